@@ -1,0 +1,115 @@
+package dev.millrace.agent;
+
+import com.codahale.metrics.MetricRegistry;
+import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.flow.Environment;
+import dev.millrace.agent.flow.OpenChannel;
+import dev.millrace.agent.state.StateFolder;
+import dev.millrace.api.Failures;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.config.Catalog;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The open channels of an agent: those of its config, and former ones that still have something to finish. */
+final class ChannelSet implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(ChannelSet.class);
+
+    private final Map<String, OpenChannel> configured = new LinkedHashMap<>();
+    private final List<OpenChannel> former = new ArrayList<>();
+
+    Map<String, OpenChannel> configured() {
+        return configured;
+    }
+
+    List<OpenChannel> all() {
+        return Stream.concat(configured.values().stream(), former.stream()).toList();
+    }
+
+    /**
+     * Opens the channels.
+     *
+     * @throws IOException also if the config would strand a backlog
+     */
+    void open(Topology topology, Catalog catalog, Environment environment) throws IOException {
+        StateFolder state = environment.state();
+        long memoryShare =
+                Runtime.getRuntime().maxMemory() / 2 / topology.channels().size();
+        Map<StateFolder.KnownChannel, Channel> wanted = new LinkedHashMap<>();
+        for (Topology.ChannelNode node : topology.channels()) {
+            wanted.put(
+                    new StateFolder.KnownChannel(
+                            node.name(), node.type(), node.channel().folder(state.channelFolder(node.name()))),
+                    node.channel());
+        }
+        List<StateFolder.KnownChannel> remembered = new ArrayList<>(wanted.keySet());
+        for (StateFolder.KnownChannel old : state.channels()) {
+            boolean inUse = wanted.keySet().stream()
+                    .anyMatch(now ->
+                            now.folder().equals(old.folder()) && now.type().equals(old.type()));
+            if (!inUse && Files.isDirectory(old.folder()) && openFormer(old, catalog, environment, memoryShare)) {
+                remembered.add(old);
+            }
+        }
+        state.remember(remembered);
+        for (var entry : wanted.entrySet()) {
+            String name = entry.getKey().name();
+            OpenChannel channel = OpenChannel.open(
+                    environment, name, entry.getValue(), entry.getKey().folder(), memoryShare);
+            configured.put(name, channel);
+            if (channel.queue().size() > 0
+                    && topology.sinks().stream()
+                            .noneMatch(sink -> sink.channel().equals(name))) {
+                LOG.warn(
+                        "Channel {} holds {} events and has no sink",
+                        name,
+                        channel.queue().size());
+            }
+        }
+    }
+
+    /** Says whether the channel still has files of a sink to finish. */
+    private boolean openFormer(StateFolder.KnownChannel old, Catalog catalog, Environment environment, long memoryShare)
+            throws IOException {
+        Optional<Channel> type = catalog.find(Channel.class, old.type()).flatMap(catalog::withDefaults);
+        if (type.isEmpty()) {
+            return false;
+        }
+        // Its metrics must not mix with those of a new channel of the same name.
+        Environment apart = new Environment(environment.state(), new MetricRegistry(), environment.clock());
+        OpenChannel channel = OpenChannel.open(apart, old.name(), type.get(), old.folder(), memoryShare);
+        former.add(channel);
+        if (channel.queue().size() > 0) {
+            throw new IOException(
+                    "the " + old.type() + " channel " + old.name() + " still holds "
+                            + channel.queue().size() + " events in " + old.folder()
+                            + ", which no channel of this config would drain. Put it back as it was until it is empty, or delete that folder to discard them");
+        }
+        return !channel.queue().progress().isEmpty();
+    }
+
+    @Override
+    public void close() throws IOException {
+        IOException failure = null;
+        for (OpenChannel channel : all()) {
+            try {
+                channel.queue().close();
+            } catch (IOException e) {
+                LOG.error("Channel {} did not close cleanly: {}", channel.name(), Failures.describe(e));
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.millrace.agent.config;
+
+import com.typesafe.config.ConfigOrigin;
+import com.typesafe.config.ConfigOriginFactory;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
+import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.Spelling;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads an agent's config files. */
+public final class ConfigLoader {
+    private static final Pattern DECLARATION = Pattern.compile("([^.]+)\\.(sources|channels|sinks)");
+    private static final char REPLACEMENT = 0xfffd;
+
+    private ConfigLoader() {}
+
+    /**
+     * Reads files, of which later ones win, and checks one agent in them.
+     *
+     * @return empty if there is an error among the problems
+     */
+    public static Optional<Topology> load(List<Path> files, String agent, Catalog catalog, Problems problems) {
+        Map<String, PropertiesFile.Value> raw = new LinkedHashMap<>();
+        files.forEach(file -> raw.putAll(PropertiesFile.read(file, problems)));
+        ConfigOrigin origin = ConfigOriginFactory.newFile(files.get(0).toString());
+        List<String> agents = raw.keySet().stream()
+                .map(DECLARATION::matcher)
+                .filter(Matcher::matches)
+                .map(key -> key.group(1))
+                .distinct()
+                .toList();
+        if (!agents.contains(agent)) {
+            if (!problems.hasErrors()) {
+                String defined = agents.isEmpty() ? "no agent" : String.join(", ", agents);
+                problems.error(
+                        origin,
+                        "there is no agent named " + agent + "; the file defines " + defined
+                                + Spelling.hint(agent, agents));
+            }
+            return Optional.empty();
+        }
+
+        Substitution substitution = new Substitution(raw, System.getenv(), System.getProperties(), problems);
+        Map<String, ConfigValue> values = new HashMap<>();
+        raw.forEach((key, value) -> {
+            if (key.startsWith(agent + ".")) {
+                String text = substitution.apply(value);
+                if ((key + value.text()).indexOf(REPLACEMENT) >= 0) {
+                    problems.error(value.origin(), "this line is not UTF-8; save the file as UTF-8");
+                }
+                if (!text.isEmpty()) {
+                    values.put(key, ConfigValueFactory.fromAnyRef(text).withOrigin(value.origin()));
+                }
+            } else if (key.matches("[^.]+\\.(sources|channels|sinks|sinkgroups)\\..+")
+                    && !agents.contains(key.split("\\.", 2)[0])) {
+                problems.warning(
+                        value.origin(),
+                        key + " belongs to no agent and has no effect" + Spelling.hint(key.split("\\.", 2)[0], agents));
+            }
+        });
+        Topology topology = new TopologyBuilder(
+                        Settings.of(values, origin, catalog, problems).under(agent, origin))
+                .build(agent);
+        return problems.hasErrors() ? Optional.empty() : Optional.of(topology);
+    }
+}

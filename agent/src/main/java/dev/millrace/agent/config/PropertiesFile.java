@@ -1,0 +1,81 @@
+package dev.millrace.agent.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.typesafe.config.ConfigOrigin;
+import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.Failures;
+import dev.millrace.api.config.Problems;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+
+/** Reads Java properties as UTF-8, and remembers the line of each key. */
+final class PropertiesFile {
+    private static final int MAX_BYTES = 16 << 20;
+    private static final char BYTE_ORDER_MARK = 0xfeff;
+
+    /** A trimmed value, before substitution. */
+    record Value(String text, ConfigOrigin origin) {}
+
+    private PropertiesFile() {}
+
+    /** The keys of a file; the last duplicate wins. */
+    static Map<String, Value> read(Path file, Problems problems) {
+        ConfigOrigin origin = ConfigOriginFactory.newFile(file.toString());
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            String text = new String(bytes, UTF_8);
+            if (bytes.length > MAX_BYTES) {
+                problems.error(
+                        origin, "a config may have " + (MAX_BYTES >> 20) + " MiB at most; is this the right file?");
+            } else if (text.indexOf(0) >= 0) {
+                problems.error(origin, "this is not UTF-8 text (it may be UTF-16); save it as UTF-8");
+            } else {
+                return parse(text, origin, problems);
+            }
+        } catch (IOException e) {
+            problems.error(origin, "cannot be read: " + Failures.describe(e));
+        }
+        return Map.of();
+    }
+
+    static Map<String, Value> parse(String text, ConfigOrigin file, Problems problems) {
+        Map<String, Value> values = new LinkedHashMap<>();
+        List<String> lines = text.substring(text.indexOf(BYTE_ORDER_MARK) == 0 ? 1 : 0)
+                .lines()
+                .toList();
+        for (int next = 0; next < lines.size(); ) {
+            int first = next++;
+            boolean comment = lines.get(first).matches("(?s)[ \\t\\f]*[#!].*");
+            while (!comment && next < lines.size() && continues(lines.get(next - 1))) {
+                next++;
+            }
+            ConfigOrigin origin = file.withLineNumber(first + 1);
+            Properties entry = new Properties();
+            try {
+                entry.load(new StringReader(String.join("\n", lines.subList(first, next))));
+            } catch (IOException | IllegalArgumentException e) {
+                problems.error(origin, "\\u needs four hex digits; double a backslash that is meant as one");
+            }
+            entry.stringPropertyNames()
+                    .forEach(key ->
+                            values.put(key, new Value(entry.getProperty(key).trim(), origin)));
+        }
+        return values;
+    }
+
+    private static boolean continues(String line) {
+        int end = line.length();
+        while (end > 0 && line.charAt(end - 1) == '\\') {
+            end--;
+        }
+        return (line.length() - end) % 2 == 1;
+    }
+}

@@ -1,0 +1,158 @@
+package dev.millrace.agent.config;
+
+import dev.millrace.agent.selector.Selector;
+import dev.millrace.api.Interceptor;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.Spelling;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.source.Source;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** Makes and wires an agent's components. It goes on after an error, so that all errors are reported at once. */
+public final class TopologyBuilder {
+    private static final Setting<List<String>> SOURCES =
+            Setting.of("sources", ValueType.NAMES, "The names of the sources.");
+    private static final Setting<List<String>> CHANNELS =
+            Setting.of("channels", ValueType.NAMES, "The names of the channels.");
+    private static final Setting<List<String>> SINKS = Setting.of("sinks", ValueType.NAMES, "The names of the sinks.");
+    private static final Setting<String> FILTERS = Setting.refused(
+            "configfilters", "Millrace has no config filters; write ${env:NAME} or ${sys:name} instead");
+
+    private static final Setting<String> TYPE =
+            Setting.text("type", "An alias or a class name.").required();
+    private static final Setting<List<String>> INTERCEPTORS =
+            Setting.of("interceptors", ValueType.NAMES, "The interceptors, in order.");
+    private static final Setting<String> SELECTOR =
+            Setting.text("selector", "The selector's keys.").with(Setting.Trait.FAMILY);
+    private static final Setting<String> CHANNEL =
+            Setting.text("channel", "The channel to drain.").required();
+
+    private final Settings agent;
+    private final List<String> channelNames;
+    private final Map<String, Topology.ChannelNode> channels = new LinkedHashMap<>();
+
+    TopologyBuilder(Settings agent) {
+        this.agent = agent;
+        this.channelNames = agent.find(CHANNELS).orElse(List.of());
+    }
+
+    Topology build(String name) {
+        Settings.attempt(() -> agent.find(FILTERS));
+        Settings.attempt(() -> agent.get(CHANNELS));
+        warnOfUndeclared(agent, List.of(SOURCES, CHANNELS, SINKS), true);
+        each(agent, CHANNELS, this::channel).forEach(node -> channels.put(node.name(), node));
+        List<Topology.SourceNode> sources = each(agent, SOURCES, this::source);
+        List<Topology.SinkNode> sinks = each(agent, SINKS, this::sink);
+        return new Topology(name, sources, List.copyOf(channels.values()), sinks);
+    }
+
+    /** Makes each component of a list from the keys under its name, and leaves out those with errors. */
+    private static <T> List<T> each(Settings parent, Setting<List<String>> list, BiFunction<String, Settings, T> make) {
+        return parent.find(list).orElse(List.of()).stream()
+                .flatMap(name ->
+                        Settings.attempt(
+                                () -> make.apply(name, parent.under(list.key() + "." + name, parent.origin(list))))
+                                .stream())
+                .toList();
+    }
+
+    /** Warns once of each component that has keys but is not in its list. */
+    private static void warnOfUndeclared(Settings parent, List<Setting<List<String>>> lists, boolean ofOtherKeys) {
+        Set<String> reported = new HashSet<>();
+        for (String key : parent.keys()) {
+            String[] parts = key.split("\\.", 3);
+            Optional<Setting<List<String>>> list =
+                    lists.stream().filter(each -> each.key().equals(parts[0])).findFirst();
+            if (list.isEmpty()) {
+                if (ofOtherKeys && !parts[0].equals(FILTERS.key())) {
+                    parent.warn(
+                            key,
+                            "is not a known key and has no effect"
+                                    + Spelling.hint(
+                                            parts[0],
+                                            lists.stream().map(Setting::key).toList()));
+                }
+                continue;
+            }
+            List<String> names = parent.find(list.get()).orElse(List.of());
+            boolean declared =
+                    parts.length == 1 || names.stream().anyMatch(name -> key.startsWith(parts[0] + "." + name + "."));
+            if (!declared && reported.add(parts[0] + "." + parts[1])) {
+                parent.warn(
+                        key,
+                        "has no effect, since " + parts[1] + " is not listed in " + parts[0]
+                                + Spelling.hint(parts[1], names));
+            }
+        }
+    }
+
+    private Topology.ChannelNode channel(String name, Settings settings) {
+        ComponentType<Channel> type = settings.type(Channel.class, TYPE);
+        return new Topology.ChannelNode(name, type.name(), settings.create(type, List.of(TYPE)));
+    }
+
+    private Topology.SourceNode source(String name, Settings settings) {
+        warnOfUndeclared(settings, List.of(INTERCEPTORS), false);
+        List<Interceptor> interceptors = each(
+                settings, INTERCEPTORS, (each, keys) -> keys.create(keys.type(Interceptor.class, TYPE), List.of(TYPE)));
+        List<String> targets = Settings.attempt(() -> wired(settings, CHANNELS, settings.get(CHANNELS)))
+                .orElse(List.of());
+        Settings keys = settings.under(SELECTOR.key(), settings.origin(TYPE));
+        List<Selector.Route> routes = Settings.attempt(
+                        () -> keys.create(keys.type(Selector.class, TYPE.byDefault("replicating")), List.of(TYPE))
+                                .routes(targets))
+                .orElse(List.of());
+        ComponentType<Source> type = settings.type(Source.class, TYPE);
+        checkBatchSizes(settings, type, targets);
+        Source source =
+                settings.create(type, List.of(TYPE, CHANNELS, INTERCEPTORS.with(Setting.Trait.NESTED), SELECTOR));
+        return new Topology.SourceNode(name, type.name(), source, interceptors, routes);
+    }
+
+    private Topology.SinkNode sink(String name, Settings settings) {
+        List<String> target = Settings.attempt(() -> wired(settings, CHANNEL, List.of(settings.get(CHANNEL))))
+                .orElse(List.of());
+        ComponentType<Sink> type = settings.type(Sink.class, TYPE);
+        checkBatchSizes(settings, type, target);
+        return new Topology.SinkNode(
+                name, type.name(), settings.create(type, List.of(TYPE, CHANNEL)), String.join("", target));
+    }
+
+    private List<String> wired(Settings settings, Setting<?> setting, List<String> names) {
+        for (String name : names) {
+            if (!channelNames.contains(name)) {
+                settings.invalid(
+                        setting,
+                        "there is no channel named " + name + "; the agent has " + String.join(", ", channelNames)
+                                + Spelling.hint(name, channelNames));
+            }
+        }
+        return names;
+    }
+
+    private void checkBatchSizes(Settings settings, ComponentType<?> type, List<String> targets) {
+        for (Setting<?> setting : type.settings()) {
+            if (setting.is(Setting.Trait.BATCH_SIZE) && settings.isSet(setting)) {
+                int size =
+                        Settings.attempt(() -> (Integer) settings.get(setting)).orElse(0);
+                targets.stream()
+                        .map(channels::get)
+                        .filter(node -> node != null && node.channel().transactionCapacity() < size)
+                        .forEach(node -> settings.invalid(
+                                setting,
+                                "this is above the transactionCapacity of channel " + node.name() + ", which is "
+                                        + node.channel().transactionCapacity() + "; lower this or raise that"));
+            }
+        }
+    }
+}

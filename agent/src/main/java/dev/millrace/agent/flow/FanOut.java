@@ -1,0 +1,165 @@
+package dev.millrace.agent.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import com.codahale.metrics.Counter;
+import dev.millrace.agent.config.Topology;
+import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.Interceptor;
+import dev.millrace.api.Position;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.source.SourceContext;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+
+/** A source's context: it runs the interceptors, and shares the events out among the channels. */
+final class FanOut extends ComponentContext implements SourceContext {
+    private static final Duration SAFE_POLL = Duration.ofMillis(10);
+
+    private final List<Interceptor> interceptors;
+    private final List<Outlet> outlets;
+
+    /** The channels whose positions count: the required ones, or all if none is. */
+    private final List<EventQueue> deciding;
+
+    private final Counter received = counter("EventReceivedCount");
+    private final Counter accepted = counter("EventAcceptedCount");
+    private boolean forcing;
+
+    FanOut(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
+        super(environment, "source", node.name());
+        interceptors = node.interceptors();
+        Counter skipped = counter("OptionalChannelSkipCount");
+        outlets = node.routes().stream()
+                .map(route -> new Outlet(node.name(), route, requireNonNull(channels.get(route.channel())), skipped))
+                .toList();
+        boolean anyRequired = !outlets.stream().allMatch(Outlet::isOptional);
+        deciding = outlets.stream()
+                .filter(outlet -> !anyRequired || !outlet.isOptional())
+                .map(Outlet::queue)
+                .toList();
+    }
+
+    /**
+     * Starts channels that are new to this source at its resume point.
+     *
+     * @param others channels that it may have fed before a config edit
+     */
+    void adoptChannels(List<EventQueue> others) throws IOException, InterruptedException {
+        boolean known =
+                deciding.stream().anyMatch(queue -> queue.positions(name()).isPresent());
+        List<Position> start = ResumePoints.of(name(), known ? deciding : others);
+        for (Outlet outlet : outlets) {
+            if (outlet.queue().positions(name()).isEmpty()) {
+                outlet.queue().adopt(name(), start);
+            }
+        }
+    }
+
+    @Override
+    public List<Position> positions() {
+        return ResumePoints.of(name(), deciding);
+    }
+
+    @Override
+    public void put(Batch batch) throws IOException {
+        Batch kept = intercept(batch);
+        outlets.forEach(outlet -> outlet.add(outlet.share(kept)));
+        accepted.inc(batch.size());
+        if (forcing) {
+            force();
+        }
+    }
+
+    @Override
+    public boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException {
+        List<Batch> kept = new ArrayList<>();
+        for (Batch batch : request) {
+            kept.add(intercept(batch));
+        }
+        Map<Outlet, List<Batch>> shares = new LinkedHashMap<>();
+        for (Outlet outlet : outlets) {
+            List<Batch> share = kept.stream().map(outlet::share).toList();
+            int events = share.stream().mapToInt(Batch::size).sum();
+            long weight = share.stream().mapToLong(Batch::weight).sum();
+            Duration wait = forcing ? Duration.ZERO : outlet.queue().keepAlive().minus(waited);
+            if (!outlet.isOptional() && events > 0 && !outlet.queue().awaitRoom(events, weight, wait)) {
+                counter("ChannelWriteFail").inc();
+                return false;
+            }
+            shares.put(outlet, share);
+        }
+        shares.forEach((outlet, share) -> {
+            share.forEach(outlet::add);
+            if (forcing || !outlet.isOptional()) {
+                outlet.force();
+            }
+        });
+        accepted.inc(request.stream().mapToInt(Batch::size).sum());
+        return true;
+    }
+
+    private Batch intercept(Batch batch) throws IOException {
+        received.inc(batch.size());
+        Batch kept = batch;
+        for (Interceptor interceptor : interceptors) {
+            kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this);
+        }
+        return kept;
+    }
+
+    /** Says whether all that was put is in the channels. */
+    boolean drain(Duration wait) throws InterruptedException {
+        Deadline deadline = Deadline.in(wait);
+        boolean drained = true;
+        for (Outlet outlet : outlets) {
+            drained &= outlet.drain(deadline);
+        }
+        return drained;
+    }
+
+    /** From now on channels take events even when they are full: the source is stopping, and has little left. */
+    void force() {
+        forcing = true;
+        outlets.forEach(Outlet::force);
+    }
+
+    @Override
+    public boolean flush(Duration wait) throws IOException, InterruptedException {
+        Deadline deadline = Deadline.in(wait);
+        return drain(wait) && sync(deadline);
+    }
+
+    boolean sync(Deadline deadline) throws IOException, InterruptedException {
+        boolean synced = true;
+        for (Outlet outlet : outlets) {
+            synced &= outlet.queue().sync(deadline.left()) || outlet.isOptional();
+        }
+        return synced;
+    }
+
+    @Override
+    public long safeOffset(String stream) {
+        return deciding.stream()
+                .mapToLong(queue -> queue.safeOffset(name(), stream))
+                .min()
+                .orElseThrow();
+    }
+
+    @Override
+    public boolean awaitSafe(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException {
+        Deadline deadline = Deadline.in(wait);
+        boolean safe = flush(wait);
+        while (safe && !offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue())) {
+            LockSupport.parkNanos(SAFE_POLL.toNanos());
+            safe = !deadline.hasPassed();
+        }
+        return safe;
+    }
+}

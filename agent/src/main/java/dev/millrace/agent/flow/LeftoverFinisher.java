@@ -1,0 +1,40 @@
+package dev.millrace.agent.flow;
+
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.Taker;
+import dev.millrace.api.sink.Finisher;
+import dev.millrace.api.sink.Progress;
+import java.io.IOException;
+
+/** Finishes the files of a sink that has been renamed, moved or removed from the config. */
+public final class LeftoverFinisher extends Worker {
+    private final EventQueue queue;
+    private final String sink;
+    private final Progress progress;
+    private final Finisher finisher;
+    private final Signal stopping;
+
+    public LeftoverFinisher(EventQueue queue, String sink, Progress progress, Finisher finisher, Signal stopping) {
+        super("finishing " + sink);
+        this.queue = queue;
+        this.sink = sink;
+        this.progress = progress;
+        this.finisher = finisher;
+        this.stopping = stopping;
+    }
+
+    @Override
+    protected void run() throws InterruptedException {
+        Retries retries = new Retries("Finishing the files of the former sink " + sink);
+        Taker taker = queue.taker(sink);
+        while (!stopping.isRaised()) {
+            try {
+                finisher.finish(progress);
+                taker.record(Progress.NONE);
+                return;
+            } catch (IOException | RuntimeException e) {
+                stopping.await(retries.failed(e));
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package dev.millrace.agent.flow;
+
+import com.codahale.metrics.Counter;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.ChannelContext;
+import dev.millrace.api.channel.EventQueue;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A channel while the agent runs, with its counters. */
+public record OpenChannel(String name, Path folder, EventQueue queue, Counter put, Counter taken) {
+    /** Opens the channel in a folder. */
+    public static OpenChannel open(Environment environment, String name, Channel channel, Path folder, long memoryShare)
+            throws IOException {
+        Opening context = new Opening(environment, name, folder, memoryShare);
+        EventQueue queue = channel.open(context);
+        context.gauge("ChannelSize", queue::size);
+        context.gauge("ChannelCapacity", queue::capacity);
+        return new OpenChannel(
+                name, folder, queue, context.counter("EventPutSuccessCount"), context.counter("EventTakeSuccessCount"));
+    }
+
+    private static final class Opening extends ComponentContext implements ChannelContext {
+        private final Path folder;
+        private final long memoryShare;
+
+        Opening(Environment environment, String name, Path folder, long memoryShare) {
+            super(environment, "channel", name);
+            this.folder = folder;
+            this.memoryShare = memoryShare;
+        }
+
+        @Override
+        public Path folder() {
+            return folder;
+        }
+
+        @Override
+        public long memoryShare() {
+            return memoryShare;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.millrace.agent.flow;
+
+import com.codahale.metrics.Counter;
+import dev.millrace.agent.selector.Selector;
+import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.channel.EventQueue;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The way from one source into one of its channels, with the batches that wait for room there. */
+final class Outlet {
+    /** A large batch goes in as pieces of this part of the channel, so that the sink can work meanwhile. */
+    private static final int PIECES = 2;
+
+    private final String source;
+    private final Selector.Route route;
+    private final OpenChannel channel;
+    private final Counter skipped;
+    private final Deque<Batch> pending = new ArrayDeque<>();
+    private @Nullable Deadline patience;
+
+    Outlet(String source, Selector.Route route, OpenChannel channel, Counter skipped) {
+        this.source = source;
+        this.route = route;
+        this.channel = channel;
+        this.skipped = skipped;
+    }
+
+    EventQueue queue() {
+        return channel.queue();
+    }
+
+    boolean isOptional() {
+        return route.optional();
+    }
+
+    Batch share(Batch batch) {
+        return route.share().apply(batch);
+    }
+
+    void add(Batch share) {
+        if (share.size() > 0 || share.span() != null) {
+            pending.addLast(share);
+        }
+    }
+
+    /** Moves pending batches into the channel as it has room, and says whether all are in or have been skipped. */
+    boolean drain(Deadline deadline) throws InterruptedException {
+        int pieceSize = (int) Math.min(Integer.MAX_VALUE, Math.max(1, queue().capacity() / PIECES));
+        for (Batch next; (next = pending.peekFirst()) != null; ) {
+            Batch piece = next.slice(0, Math.min(next.size(), pieceSize));
+            if (piece.size() == 0 || awaitRoom(piece, deadline)) {
+                enter(piece);
+            } else if (patience != null && patience.hasPassed()) {
+                piece = next;
+                skipped.inc(next.size());
+            } else {
+                return false;
+            }
+            pending.removeFirst();
+            if (piece.size() < next.size()) {
+                pending.addFirst(next.slice(piece.size(), next.size()));
+            }
+        }
+        return true;
+    }
+
+    /** An optional channel gets its keep-alive once, and no more until it has had room again. */
+    private boolean awaitRoom(Batch piece, Deadline deadline) throws InterruptedException {
+        Duration wait = deadline.left();
+        if (isOptional()) {
+            patience = patience != null ? patience : Deadline.in(queue().keepAlive());
+            wait = Collections.min(List.of(wait, patience.left()));
+        }
+        if (!queue().awaitRoom(piece.size(), piece.weight(), wait)) {
+            return false;
+        }
+        patience = null;
+        return true;
+    }
+
+    /** Puts all pending batches, whether or not they fit. */
+    void force() {
+        while (!pending.isEmpty()) {
+            enter(pending.removeFirst());
+        }
+    }
+
+    private void enter(Batch batch) {
+        queue().put(source, batch);
+        channel.put().inc(batch.size());
+    }
+}

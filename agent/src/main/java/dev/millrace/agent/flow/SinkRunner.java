@@ -1,0 +1,196 @@
+package dev.millrace.agent.flow;
+
+import com.codahale.metrics.Counter;
+import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.state.StateFolder;
+import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.channel.Taker;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.api.sink.SinkContext;
+import dev.millrace.api.sink.SinkWriter;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Runs one sink's transactions: take and write, prepare, commit, publish. After a failure what was taken goes back to
+ * the channel, and the sink is opened anew, which recovers its output to the last commit.
+ */
+public final class SinkRunner extends Worker {
+    /** The number of syncs sets the speed, so a busy sink commits only this often, or after this many bytes. */
+    private static final Duration MAX_COMMIT_DELAY = Duration.ofMillis(200);
+
+    private static final long MAX_COMMIT_BYTES = 32 << 20;
+
+    /** A sink commits sooner once its channel has been dry for a moment; after a trickle, not sooner than this. */
+    private static final Duration DRY = Duration.ofMillis(5);
+
+    private static final Duration TRICKLE_DELAY = Duration.ofMillis(50);
+    private static final long TRICKLE_BYTES = 64 << 10;
+    private static final Duration IDLE = Duration.ofMillis(100);
+    private static final int MAX_TAKE = 1 << 16;
+
+    private final Topology.SinkNode node;
+    private final OpenChannel channel;
+    private final Taker taker;
+    private final Scope context;
+    private final Retries retries;
+    private final Signal draining = new Signal();
+    private volatile Deadline drainUntil = Deadline.in(Duration.ZERO);
+    private int takeSize;
+
+    public SinkRunner(Environment environment, Topology.SinkNode node, OpenChannel channel) {
+        super("sink " + node.name());
+        this.node = node;
+        this.channel = channel;
+        taker = channel.queue().taker(node.key());
+        context = new Scope(environment);
+        retries = new Retries("Sink " + node.name());
+        takeSize = Math.min(MAX_TAKE, node.sink().batchSize());
+    }
+
+    /** No more events will be put: deliver what would not survive the stop, until the deadline, then finish. */
+    public void drain(Deadline until) {
+        drainUntil = until;
+        draining.raise();
+    }
+
+    @Override
+    protected void run() throws InterruptedException {
+        while (true) {
+            boolean lastAttempt = draining.isRaised();
+            try (SinkWriter writer = node.sink().open(context)) {
+                deliver(writer);
+                return;
+            } catch (IOException | RuntimeException | LinkageError e) {
+                taker.rollback();
+                context.counter("EventWriteFail").inc();
+                Duration pause = retries.failed(e);
+                if (lastAttempt || isOutOfTime()) {
+                    return;
+                }
+                draining.await(pause);
+            }
+        }
+    }
+
+    private void deliver(SinkWriter writer) throws IOException, InterruptedException {
+        while (!isDone()) {
+            long events = writeGroup(writer);
+            if (events > 0 || writer.wantsCommit()) {
+                commit(writer, events);
+            }
+        }
+        writer.finish();
+        while (writer.wantsCommit()) {
+            commit(writer, 0);
+        }
+    }
+
+    private boolean isDone() {
+        return draining.isRaised()
+                && (channel.queue().isDurable() || channel.queue().size() == 0 || drainUntil.hasPassed());
+    }
+
+    private boolean isOutOfTime() {
+        return draining.isRaised() && drainUntil.hasPassed();
+    }
+
+    /** Writes the batches of one commit, and says how many events they hold. */
+    private long writeGroup(SinkWriter writer) throws IOException, InterruptedException {
+        Batch batch = taker.take(takeSize, IDLE);
+        Deadline latest = Deadline.in(MAX_COMMIT_DELAY);
+        Deadline earliest = Deadline.in(TRICKLE_DELAY);
+        long events = 0;
+        long bytes = 0;
+        while (batch != null) {
+            write(writer, batch);
+            events += batch.size();
+            bytes += batch.bytes();
+            if (latest.hasPassed() || bytes >= MAX_COMMIT_BYTES) {
+                break;
+            }
+            batch = taker.take(takeSize, bytes < TRICKLE_BYTES ? DRY.plus(earliest.left()) : DRY);
+        }
+        return events;
+    }
+
+    /** Takes grow while writes are quick and shrink when they are slow, as with tiny files, so commits stay on time. */
+    private void write(SinkWriter writer, Batch batch) throws IOException, InterruptedException {
+        context.attempted.inc(batch.size());
+        Deadline quick = Deadline.in(MAX_COMMIT_DELAY.dividedBy(2));
+        writer.write(batch);
+        if (quick.hasPassed()) {
+            takeSize = Math.max(1, batch.size() / 2);
+        } else if (batch.size() == takeSize) {
+            takeSize = Math.min(MAX_TAKE, takeSize * 2);
+        }
+    }
+
+    private void commit(SinkWriter writer, long events) throws IOException, InterruptedException {
+        Progress progress = writer.prepare();
+        store(() -> taker.commit(progress), progress);
+        context.delivered.inc(events);
+        channel.taken().inc(events);
+        writer.publish();
+        if (events > 0) {
+            context.counter("BatchCompleteCount").inc();
+            retries.succeeded();
+        }
+    }
+
+    /** A write to the channel that failed may still have happened, so the only safe step is to repeat it. */
+    private void store(ChannelWrite write, Progress progress) throws IOException, InterruptedException {
+        while (true) {
+            try {
+                write.run();
+                context.progress = progress;
+                return;
+            } catch (IOException e) {
+                if (isOutOfTime()) {
+                    throw e;
+                }
+                context.counter("ChannelReadFail").inc();
+                LockSupport.parkNanos(retries.failed(e).toNanos());
+            }
+        }
+    }
+
+    private interface ChannelWrite {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private final class Scope extends ComponentContext implements SinkContext {
+        private final Counter attempted = counter("EventDrainAttemptCount");
+        private final Counter delivered = counter("EventDrainSuccessCount");
+        private Progress progress = channel.queue().progress().getOrDefault(node.key(), Progress.NONE);
+
+        Scope(Environment environment) {
+            super(environment, "sink", node.name());
+        }
+
+        @Override
+        public String owner() {
+            return agentId() + "-" + StateFolder.digest(channel.folder() + " " + node.key());
+        }
+
+        @Override
+        public Progress progress() {
+            return progress;
+        }
+
+        @Override
+        public void record(Progress next) throws IOException {
+            try {
+                if (!next.equals(progress)) {
+                    store(() -> taker.record(next), next);
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted while storing progress");
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.millrace.agent.flow;
+
+import dev.millrace.agent.config.Topology;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.source.Source;
+import dev.millrace.api.source.SourceReader;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+
+/** Runs one source: polls it while its channels have room, and opens it anew after a failure. */
+public final class SourceRunner extends Worker {
+    private static final Duration HOLD = Duration.ofMillis(100);
+    private static final Duration MIN_REST = Duration.ofMillis(1);
+    private static final Duration MAX_REST = Duration.ofMillis(200);
+    private static final Duration SYNC_INTERVAL = Duration.ofMillis(200);
+
+    /** A source that has run this long without failing counts as working again. */
+    private static final Duration PROBATION = Duration.ofSeconds(10);
+
+    private final Source source;
+    private final FanOut output;
+    private final Retries retries;
+    private final Signal stopping = new Signal();
+    private final Signal stopped = new Signal();
+    private final Signal released = new Signal();
+
+    public SourceRunner(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
+        super("source " + node.name());
+        source = node.source();
+        output = new FanOut(environment, node, channels);
+        retries = new Retries("Source " + node.name());
+    }
+
+    /** Must come before the start. The others are channels that the source may have fed before a config edit. */
+    public void adoptChannels(List<EventQueue> others) throws IOException, InterruptedException {
+        output.adoptChannels(others);
+    }
+
+    public void stopIntake() {
+        stopping.raise();
+    }
+
+    /** Waits until the source has put its last event. */
+    public boolean awaitIntakeStopped(Deadline deadline) throws InterruptedException {
+        return stopped.await(deadline.left());
+    }
+
+    /** The sinks have done what they can: the source may release what is safe, and end. */
+    public void release() {
+        released.raise();
+    }
+
+    @Override
+    protected void run() throws InterruptedException {
+        while (!stopping.isRaised()) {
+            // A new reader resumes from the channels' positions, so all that the last one put must be in them.
+            if (output.drain(HOLD)) {
+                try (SourceReader reader = source.open(output)) {
+                    read(reader);
+                    windDown(reader);
+                } catch (IOException | RuntimeException | LinkageError e) {
+                    output.counter("EventReadFail").inc();
+                    stopping.await(retries.failed(e));
+                }
+            }
+        }
+        output.force();
+        stopped.raise();
+    }
+
+    private void read(SourceReader reader) throws IOException, InterruptedException {
+        Deadline probation = Deadline.in(PROBATION);
+        Deadline nextSync = Deadline.in(Duration.ZERO);
+        Duration rest = MIN_REST;
+        while (!stopping.isRaised()) {
+            if (!output.drain(HOLD)) {
+                reader.hold();
+            } else if (reader.poll()) {
+                rest = MIN_REST;
+            } else {
+                output.drain(Duration.ZERO);
+                stopping.await(rest);
+                rest = Collections.min(List.of(rest.multipliedBy(2), MAX_REST));
+            }
+            if (nextSync.hasPassed()) {
+                // Positions that moved without any event are stored by no sink's commit.
+                output.sync(Deadline.in(Duration.ZERO));
+                nextSync = Deadline.in(SYNC_INTERVAL);
+            }
+            if (probation.hasPassed()) {
+                retries.succeeded();
+            }
+        }
+    }
+
+    private void windDown(SourceReader reader) throws IOException, InterruptedException {
+        output.force();
+        reader.stop();
+        output.flush(HOLD);
+        stopped.raise();
+        while (!released.await(HOLD)) {
+            reader.hold();
+        }
+    }
+}

@@ -1,0 +1,225 @@
+package dev.millrace.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Events that travel together: one byte buffer, the offsets into it, and a {@link Column} for each header.
+ *
+ * <p>Each body is followed in the buffer by a line feed that is no part of it, so a run of events is already a run of
+ * lines. A batch is immutable and may be shared between threads; nobody writes to {@link #data()}.
+ */
+public final class Batch {
+    private static final int BYTES_PER_REFERENCE = 8;
+    private static final int BYTES_PER_STRING = 48;
+    private static final int BYTES_PER_BATCH = 256;
+
+    private final byte[] data;
+    private final int[] starts;
+    private final int first;
+    private final int size;
+    private final long arrival;
+    private final Map<String, Column> headers;
+    private final @Nullable Span span;
+    private final Column offsets;
+
+    private Batch(
+            byte[] data,
+            int[] starts,
+            int first,
+            int size,
+            long arrival,
+            Map<String, Column> headers,
+            @Nullable Span span,
+            Column offsets) {
+        this.data = data;
+        this.starts = starts;
+        this.first = first;
+        this.size = size;
+        this.arrival = arrival;
+        this.headers = headers;
+        this.span = span;
+        this.offsets = offsets;
+    }
+
+    /**
+     * Takes over a buffer of lines.
+     *
+     * @param starts where each body begins, and then where one more would; a line feed precedes all but the first
+     * @param arrival when the events reached the agent, in epoch milliseconds
+     */
+    public static Batch wrap(byte[] data, int[] starts, int size, long arrival) {
+        return new Batch(data, starts, 0, size, arrival, Map.of(), null, Column.ABSENT);
+    }
+
+    /** A batch without events, which only moves the position of a stream. */
+    public static Batch marker(Span span) {
+        return wrap(new byte[0], new int[1], 0, 0).at(span, Column.ABSENT);
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public byte[] data() {
+        return data;
+    }
+
+    /** Where a body begins in {@link #data()}. {@code start(size())} is the end of the last line. */
+    public int start(int event) {
+        return starts[first + event];
+    }
+
+    public int length(int event) {
+        return start(event + 1) - start(event) - 1;
+    }
+
+    /** The bytes of all bodies and their line feeds. */
+    public int bytes() {
+        return start(size) - start(0);
+    }
+
+    /** About how much heap the events hold, with their headers. */
+    public long weight() {
+        long weight = BYTES_PER_BATCH + bytes() + (long) size * (Integer.BYTES + (span == null ? 0 : Long.BYTES));
+        for (Column column : headers.values()) {
+            int values = column.isShared() ? 1 : size;
+            weight += (long) values * BYTES_PER_REFERENCE;
+            for (int i = 0; i < values && !column.isNumeric(); i++) {
+                String text = column.text(i);
+                weight += text == null ? 0 : BYTES_PER_STRING + text.length();
+            }
+        }
+        return weight;
+    }
+
+    /** A copy of a body. */
+    public byte[] body(int event) {
+        return Arrays.copyOfRange(data, start(event), start(event + 1) - 1);
+    }
+
+    /** A body read as UTF-8. */
+    public String text(int event) {
+        return new String(data, start(event), length(event), UTF_8);
+    }
+
+    public long arrival() {
+        return arrival;
+    }
+
+    public Map<String, Column> headers() {
+        return headers;
+    }
+
+    public Column header(String name) {
+        return headers.getOrDefault(name, Column.ABSENT);
+    }
+
+    /** A copy of one event's headers. */
+    public Map<String, String> headersOf(int event) {
+        Map<String, String> copy = new LinkedHashMap<>();
+        headers.forEach((name, column) -> {
+            String value = column.text(event);
+            if (value != null) {
+                copy.put(name, value);
+            }
+        });
+        return copy;
+    }
+
+    /** Null if the source cannot replay these events. */
+    public @Nullable Span span() {
+        return span;
+    }
+
+    /** An event's offset in its stream, if there is a {@link #span()}. */
+    public long offset(int event) {
+        return offsets.number(event);
+    }
+
+    /** These events, placed in a stream at ascending offsets. */
+    public Batch at(Span newSpan, Column newOffsets) {
+        return new Batch(data, starts, first, size, arrival, headers, newSpan, newOffsets);
+    }
+
+    /** These events at their offsets, accounting for another stretch of their stream. */
+    public Batch accountingFor(Span newSpan) {
+        return at(newSpan, offsets);
+    }
+
+    public Batch withHeaders(Map<String, Column> newHeaders) {
+        Map<String, Column> copy = Collections.unmodifiableMap(new LinkedHashMap<>(newHeaders));
+        return new Batch(data, starts, first, size, arrival, copy, span, offsets);
+    }
+
+    public Batch withHeader(String name, Column values) {
+        Map<String, Column> changed = new LinkedHashMap<>(headers);
+        changed.put(name, values);
+        return withHeaders(changed);
+    }
+
+    /** Sets a header on the events that lack it. */
+    public Batch withDefaultHeader(String name, Column values) {
+        Column present = header(name);
+        if (!present.isShared() && !present.isNumeric()) {
+            @Nullable String[] merged = new String[size];
+            for (int i = 0; i < size; i++) {
+                merged[i] = present.has(i) ? present.text(i) : values.text(i);
+            }
+            return withHeader(name, Column.ofTexts(merged));
+        }
+        return present.has(0) ? this : withHeader(name, values);
+    }
+
+    /** The events {@code [from, to)}, without copying. Adjacent slices have adjacent spans. */
+    public Batch slice(int from, int to) {
+        Objects.checkFromToIndex(from, to, size);
+        if (from == 0 && to == size) {
+            return this;
+        }
+        Span part = span == null ? null : span.between(boundary(span, from), boundary(span, to));
+        Map<String, Column> rest = from == 0 ? headers : mapHeaders(column -> column.skip(from));
+        return new Batch(data, starts, first + from, to - from, arrival, rest, part, offsets.skip(from));
+    }
+
+    /** The events that pass a test. They account for the same span as all did. */
+    public Batch filter(IntPredicate keep) {
+        int[] kept = IntStream.range(0, size).filter(keep).toArray();
+        if (kept.length == size) {
+            return this;
+        }
+        int[] keptStarts = new int[kept.length + 1];
+        for (int i = 0; i < kept.length; i++) {
+            keptStarts[i + 1] = keptStarts[i] + length(kept[i]) + 1;
+        }
+        byte[] keptData = new byte[keptStarts[kept.length]];
+        for (int i = 0; i < kept.length; i++) {
+            System.arraycopy(data, start(kept[i]), keptData, keptStarts[i], length(kept[i]) + 1);
+        }
+        Map<String, Column> keptHeaders = mapHeaders(column -> column.pick(kept, kept.length));
+        return new Batch(
+                keptData, keptStarts, 0, kept.length, arrival, keptHeaders, span, offsets.pick(kept, kept.length));
+    }
+
+    private long boundary(Span whole, int event) {
+        if (event == 0) {
+            return whole.from();
+        }
+        return event == size ? whole.to() : offset(event);
+    }
+
+    private Map<String, Column> mapHeaders(UnaryOperator<Column> change) {
+        Map<String, Column> changed = new LinkedHashMap<>(headers);
+        changed.replaceAll((name, column) -> change.apply(column));
+        return Collections.unmodifiableMap(changed);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.millrace.api;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The values of one header for the events of a batch. Immutable: it takes over the array that it is made from. */
+public abstract class Column {
+    /** What {@link #number} gives for a value that is missing or is no whole number. */
+    public static final long NO_NUMBER = Long.MIN_VALUE;
+
+    /** A header that no event has. */
+    public static final Column ABSENT = new Shared(null);
+
+    private Column() {}
+
+    /** One value for all events. */
+    public static Column of(String value) {
+        return new Shared(value);
+    }
+
+    /** A number for each event, turned into text only on demand. */
+    public static Column ofNumbers(long[] values) {
+        return new Numbers(values, 0);
+    }
+
+    /** A text for each event; null where the event lacks the header. */
+    public static Column ofTexts(@Nullable String[] values) {
+        return new Texts(values, 0);
+    }
+
+    public abstract @Nullable String text(int event);
+
+    public long number(int event) {
+        return parse(text(event));
+    }
+
+    public boolean has(int event) {
+        return text(event) != null;
+    }
+
+    /** Whether every event is known to have the same value. */
+    public boolean isShared() {
+        return this instanceof Shared;
+    }
+
+    /** Whether the values are held as numbers. */
+    public boolean isNumeric() {
+        return this instanceof Numbers;
+    }
+
+    abstract Column skip(int events);
+
+    /** The values of the first {@code count} events listed. */
+    Column pick(int[] events, int count) {
+        if (isShared()) {
+            return this;
+        }
+        if (isNumeric()) {
+            long[] numbers = new long[count];
+            Arrays.setAll(numbers, i -> number(events[i]));
+            return ofNumbers(numbers);
+        }
+        @Nullable String[] texts = new String[count];
+        for (int i = 0; i < count; i++) {
+            texts[i] = text(events[i]);
+        }
+        return ofTexts(texts);
+    }
+
+    private static long parse(@Nullable String text) {
+        // Most headers are words, and an exception for each would be slow.
+        if (text == null || text.isEmpty() || !Character.isDigit(text.charAt(text.length() - 1))) {
+            return NO_NUMBER;
+        }
+        try {
+            return Long.parseLong(text);
+        } catch (NumberFormatException e) {
+            return NO_NUMBER;
+        }
+    }
+
+    private static final class Shared extends Column {
+        private final @Nullable String value;
+        private final long number;
+
+        Shared(@Nullable String value) {
+            this.value = value;
+            this.number = parse(value);
+        }
+
+        @Override
+        public @Nullable String text(int event) {
+            return value;
+        }
+
+        @Override
+        public long number(int event) {
+            return number;
+        }
+
+        @Override
+        Column skip(int events) {
+            return this;
+        }
+    }
+
+    private static final class Numbers extends Column {
+        private final long[] values;
+        private final int first;
+
+        Numbers(long[] values, int first) {
+            this.values = values;
+            this.first = first;
+        }
+
+        @Override
+        public String text(int event) {
+            return Long.toString(number(event));
+        }
+
+        @Override
+        public long number(int event) {
+            return values[first + event];
+        }
+
+        @Override
+        public boolean has(int event) {
+            return true;
+        }
+
+        @Override
+        Column skip(int events) {
+            return new Numbers(values, first + events);
+        }
+    }
+
+    private static final class Texts extends Column {
+        private final @Nullable String[] values;
+        private final int first;
+
+        Texts(@Nullable String[] values, int first) {
+            this.values = values;
+            this.first = first;
+        }
+
+        @Override
+        public @Nullable String text(int event) {
+            return values[first + event];
+        }
+
+        @Override
+        Column skip(int events) {
+            return new Texts(values, first + events);
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.millrace.api;
+
+import com.codahale.metrics.Counter;
+import java.io.IOException;
+import java.time.Clock;
+
+/** What the runtime gives every component. */
+public interface Context {
+    /** The component's name in the config. */
+    String name();
+
+    /** Random, and the same for as long as the agent keeps its state folder. */
+    String agentId();
+
+    Clock clock();
+
+    /** A counter of this component, made on first use. */
+    Counter counter(String name);
+
+    /**
+     * Keeps events that cannot be delivered, with the reason. They are on disk when this returns.
+     *
+     * @param reason one sentence, without event data
+     */
+    void deadLetter(Batch events, String reason) throws IOException;
+}

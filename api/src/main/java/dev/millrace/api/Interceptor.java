@@ -1,0 +1,12 @@
+package dev.millrace.api;
+
+import java.io.IOException;
+
+/** Changes or drops events between a source and its channels. It runs on the source's thread. */
+public interface Interceptor {
+    /**
+     * Gives the events that go on, in their order and with the batch's span, even if none is left. Replayed events must
+     * be kept or dropped as they were the first time.
+     */
+    Batch intercept(Batch batch, Context context) throws IOException;
+}

@@ -1,0 +1,28 @@
+package dev.millrace.api;
+
+/**
+ * The stretch of a replayable stream that a batch accounts for, whether or not any of its events are left.
+ *
+ * <p>A stream is a sequence whose offsets only grow: one life of a file, or one epoch of a Kafka partition. When a file
+ * is truncated or an offset is reset, the source begins a stream with a new name.
+ *
+ * @param begin the offset at which the source began this stream
+ * @param from the first offset accounted for
+ * @param to the offset from which reading goes on
+ * @param note whatever the source needs to find the stream again; channels keep the newest
+ */
+public record Span(String stream, long begin, long from, long to, String note, Kind kind) {
+    /** What a channel may assume about the stream. */
+    public enum Kind {
+        /** The bytes may be gone after a stop, as a rotated log is. */
+        PERISHABLE,
+        /** A server keeps the events, so a stopping channel need not save them. */
+        RETAINED,
+        /** The stream ends here and can never be read again, so its position may be forgotten. */
+        LAST
+    }
+
+    public Span between(long newFrom, long newTo) {
+        return new Span(stream, begin, newFrom, newTo, note, kind);
+    }
+}

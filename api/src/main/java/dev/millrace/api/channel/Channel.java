@@ -1,0 +1,22 @@
+package dev.millrace.api.channel;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A configured channel. Making one has no side effects. */
+public interface Channel {
+    /** The largest batch size that a source or sink on this channel may be configured with. */
+    int transactionCapacity();
+
+    /**
+     * The folder that holds this channel's data, by which it is known across config edits.
+     *
+     * @param offered a folder in the agent's state that belongs to this channel's name
+     */
+    default Path folder(Path offered) {
+        return offered;
+    }
+
+    /** Opens what {@link ChannelContext#folder()} holds, or an empty queue. */
+    EventQueue open(ChannelContext context) throws IOException;
+}

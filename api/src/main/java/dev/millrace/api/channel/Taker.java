@@ -1,0 +1,26 @@
+package dev.millrace.api.channel;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.sink.Progress;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** One sink's transaction on a channel, used by one thread. Taken events stay its own until it commits or rolls back. */
+public interface Taker {
+    /** Between one and {@code max} events, or null if none came in time. */
+    @Nullable
+    Batch take(int max, Duration wait) throws IOException, InterruptedException;
+
+    /**
+     * Removes all that was taken and stores the sink's progress, atomically and durably. After a failure the outcome is
+     * unknown: call it again, and do not roll back.
+     */
+    void commit(Progress progress) throws IOException, InterruptedException;
+
+    /** Stores progress durably, and leaves what was taken uncommitted. */
+    void record(Progress progress) throws IOException, InterruptedException;
+
+    /** Returns what was taken to the head of the channel. */
+    void rollback();
+}

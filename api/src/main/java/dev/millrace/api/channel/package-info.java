@@ -1,0 +1,5 @@
+/** The contract of a channel. */
+@NullMarked
+package dev.millrace.api.channel;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,213 @@
+package dev.millrace.api.path;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Text with Flume's percent escapes, compiled once. It splits a batch into runs of events that give the same text, and
+ * remembers the span of time for which its answer holds, so an event costs a comparison or two.
+ *
+ * <p>The text holds header values as they are: a caller that makes a path of it must confine that path. Not thread-safe.
+ */
+public final class PathTemplate {
+    private static final Pattern ESCAPE = Pattern.compile("%(?:\\{([\\w.-]+)}|\\[(\\w+)]|([\\w%]))");
+    private static final String TIMESTAMP = "timestamp";
+
+    /** The years 1 to 9999. A header beyond them is no time. */
+    private static final long EARLIEST = -62_135_596_800_000L;
+
+    private static final long LATEST = 253_402_300_799_999L;
+
+    private record HeaderPart(int index, String name) {}
+
+    private record TimePart(int index, TimeEscape escape) {}
+
+    private final TimeRule rule;
+    private final Clock clock;
+    private final List<String> parts = new ArrayList<>();
+    private final List<HeaderPart> headerParts = new ArrayList<>();
+    private final List<TimePart> timeParts = new ArrayList<>();
+    private final List<Integer> millisParts = new ArrayList<>();
+    private final Column[] columns;
+    private final long unitMillis;
+    private long validFrom = Long.MAX_VALUE;
+    private long validUntil = Long.MIN_VALUE;
+    private String text;
+
+    /** Compiles a template that passed {@link #check}. */
+    public PathTemplate(String template, TimeRule rule, Clock clock) {
+        this.rule = rule;
+        this.clock = clock;
+        Matcher escape = ESCAPE.matcher(template);
+        int literalFrom = 0;
+        while (escape.find()) {
+            parts.add(template.substring(literalFrom, escape.start()));
+            parts.add(compile(escape, parts.size()));
+            literalFrom = escape.end();
+        }
+        parts.add(template.substring(literalFrom));
+        columns = new Column[headerParts.size()];
+        text = String.join("", parts);
+        long finest = timeParts.stream()
+                .mapToLong(part -> part.escape().unit().getDuration().toMillis())
+                .min()
+                .orElse(0);
+        if (!millisParts.isEmpty()) {
+            unitMillis = 1;
+        } else {
+            unitMillis = finest == 0
+                    ? 0
+                    : Math.max(finest, rule.roundUnit().getDuration().toMillis());
+        }
+    }
+
+    /**
+     * Gives the template back.
+     *
+     * @throws IllegalArgumentException if it has an unknown {@code %[name]}
+     */
+    public static String check(String template) {
+        for (Matcher escape = ESCAPE.matcher(template); escape.find(); ) {
+            if (escape.group(2) != null && !escape.group(2).matches("(?i)localhost|ip|fqdn")) {
+                throw new IllegalArgumentException("write %[localhost], %[IP] or %[FQDN] instead of " + escape.group());
+            }
+        }
+        return template;
+    }
+
+    /** How many characters of a template come before its first escape. */
+    public static int literalLength(String template) {
+        Matcher escape = ESCAPE.matcher(template);
+        return escape.find() ? escape.start() : template.length();
+    }
+
+    /** Moves to the event {@code from}, and gives the end of a run of events that share its {@link #text()}. */
+    public int run(Batch batch, int from) {
+        boolean changed = false;
+        int end = batch.size();
+        for (int i = 0; i < columns.length; i++) {
+            HeaderPart part = headerParts.get(i);
+            columns[i] = batch.header(part.name());
+            String value = valueOf(columns[i], from);
+            changed |= !value.equals(parts.set(part.index(), value));
+        }
+        Column times = unitMillis == 0 || rule.useClock() ? Column.ABSENT : batch.header(TIMESTAMP);
+        long fallback = rule.useClock() ? clock.millis() : batch.arrival();
+        if (unitMillis != 0 && !holdsFor(timeOf(times, from, fallback))) {
+            moveTo(timeOf(times, from, fallback));
+            changed = true;
+        }
+        if (changed) {
+            text = String.join("", parts);
+        }
+        if (times.isShared() && allShared()) {
+            return end;
+        }
+        int next = from + 1;
+        while (next < end && sameHeaders(next) && (times.isShared() || holdsFor(timeOf(times, next, fallback)))) {
+            next++;
+        }
+        return next;
+    }
+
+    /** The text of the last run. */
+    public String text() {
+        return text;
+    }
+
+    private String compile(Matcher escape, int index) {
+        if (escape.group(1) != null) {
+            headerParts.add(new HeaderPart(index, escape.group(1)));
+        } else if (escape.group(2) != null) {
+            return host(escape.group(2));
+        } else if (escape.group(3).equals("%")) {
+            return "%";
+        } else if (escape.group(3).equals("t")) {
+            millisParts.add(index);
+        } else {
+            TimeEscape time = TimeEscape.of(escape.group(3).charAt(0));
+            if (time != null) {
+                timeParts.add(new TimePart(index, time));
+            }
+        }
+        return "";
+    }
+
+    private static String host(String what) {
+        try {
+            InetAddress self = InetAddress.getLocalHost();
+            return switch (what.toLowerCase(Locale.ROOT)) {
+                case "ip" -> self.getHostAddress();
+                case "fqdn" -> self.getCanonicalHostName();
+                default -> self.getHostName();
+            };
+        } catch (UnknownHostException e) {
+            throw new UncheckedIOException("%[" + what + "] needs this host's own name to resolve", e);
+        }
+    }
+
+    private boolean allShared() {
+        for (Column column : columns) {
+            if (!column.isShared()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean sameHeaders(int event) {
+        for (int i = 0; i < columns.length; i++) {
+            if (!valueOf(columns[i], event).equals(parts.get(headerParts.get(i).index()))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static String valueOf(Column column, int event) {
+        return Objects.requireNonNullElse(column.text(event), "");
+    }
+
+    private static long timeOf(Column times, int event, long fallback) {
+        long time = times.number(event);
+        return time < EARLIEST || time > LATEST ? fallback : time;
+    }
+
+    private boolean holdsFor(long time) {
+        return time >= validFrom && time < validUntil;
+    }
+
+    private void moveTo(long time) {
+        ZonedDateTime rounded = rule.round(time);
+        timeParts.forEach(part -> parts.set(part.index(), part.escape().format().apply(rounded)));
+        millisParts.forEach(index -> parts.set(index, Long.toString(time)));
+
+        Instant instant = Instant.ofEpochMilli(time);
+        ZoneRules zone = rule.zone().getRules();
+        validFrom = time - Math.floorMod(time + zone.getOffset(instant).getTotalSeconds() * 1000L, unitMillis);
+        validUntil = validFrom + unitMillis;
+        // The wall clock jumps at a change of offset, so the answer holds only on this side of one.
+        ZoneOffsetTransition before = zone.previousTransition(instant.plusMillis(1));
+        ZoneOffsetTransition after = zone.nextTransition(instant);
+        if (before != null) {
+            validFrom = Math.max(validFrom, before.getInstant().toEpochMilli());
+        }
+        if (after != null) {
+            validUntil = Math.min(validUntil, after.getInstant().toEpochMilli());
+        }
+    }
+}

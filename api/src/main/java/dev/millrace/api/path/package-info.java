@@ -1,0 +1,5 @@
+/** Names with Flume's percent escapes. */
+@NullMarked
+package dev.millrace.api.path;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,142 @@
+package dev.millrace.channels;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import dev.millrace.api.Span;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.storage.Binary;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The stored form of batches, spans and progress, as {@code docs/formats.md} describes it. */
+public final class Encoding {
+    private static final int SHARED = 0;
+    private static final int NUMBERS = 1;
+    private static final int TEXTS = 2;
+
+    private Encoding() {}
+
+    /** Writes events and headers, but not the span. */
+    public static void writeEvents(DataOutput out, Batch batch) throws IOException {
+        writeOutline(out, batch);
+        out.write(batch.data(), batch.start(0), batch.bytes());
+    }
+
+    /** Writes all that precedes the bodies. */
+    public static void writeOutline(DataOutput out, Batch batch) throws IOException {
+        int size = batch.size();
+        out.writeInt(size);
+        out.writeLong(batch.arrival());
+        Binary.writeMap(out, batch.headers(), (to, column) -> writeColumn(to, column, size));
+        ByteBuffer ends = ByteBuffer.allocate(size * Integer.BYTES);
+        for (int i = 1; i <= size; i++) {
+            ends.putInt(batch.start(i) - batch.start(0));
+        }
+        out.write(ends.array());
+    }
+
+    public static Batch readEvents(DataInput in) throws IOException {
+        int size = in.readInt();
+        long arrival = in.readLong();
+        Map<String, Column> headers = Binary.readMap(in, from -> readColumn(from, size));
+        int[] starts = new int[size + 1];
+        readBuffer(in, size * Integer.BYTES).asIntBuffer().get(starts, 1, size);
+        return Batch.wrap(readBuffer(in, starts[size]).array(), starts, size, arrival)
+                .withHeaders(headers);
+    }
+
+    public static void writeSpan(DataOutput out, @Nullable Span span) throws IOException {
+        if (span == null) {
+            out.writeByte(0);
+            return;
+        }
+        out.writeByte(
+                switch (span.kind()) {
+                    case PERISHABLE -> 1;
+                    case RETAINED -> 2;
+                    case LAST -> 3;
+                });
+        Binary.writeText(out, span.stream());
+        out.writeLong(span.begin());
+        out.writeLong(span.from());
+        out.writeLong(span.to());
+        Binary.writeText(out, span.note());
+    }
+
+    public static @Nullable Span readSpan(DataInput in) throws IOException {
+        Span.Kind kind = switch (in.readByte()) {
+            case 1 -> Span.Kind.PERISHABLE;
+            case 2 -> Span.Kind.RETAINED;
+            case 3 -> Span.Kind.LAST;
+            default -> null;
+        };
+        return kind == null
+                ? null
+                : new Span(Binary.readText(in), in.readLong(), in.readLong(), in.readLong(), Binary.readText(in), kind);
+    }
+
+    public static void writeProgress(DataOutput out, Progress progress) throws IOException {
+        Binary.writeText(out, progress.format());
+        Binary.writeList(out, progress.rows(), (to, row) -> Binary.writeList(to, row, Binary::writeText));
+    }
+
+    public static Progress readProgress(DataInput in) throws IOException {
+        return new Progress(Binary.readText(in), Binary.readList(in, from -> Binary.readList(from, Binary::readText)));
+    }
+
+    public static void writeNumbers(DataOutput out, int size, IntToLongFunction numbers) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(size * Long.BYTES);
+        for (int i = 0; i < size; i++) {
+            bytes.putLong(numbers.applyAsLong(i));
+        }
+        out.write(bytes.array());
+    }
+
+    public static Column readNumbers(DataInput in, int size) throws IOException {
+        long[] numbers = new long[size];
+        readBuffer(in, size * Long.BYTES).asLongBuffer().get(numbers);
+        return Column.ofNumbers(numbers);
+    }
+
+    private static void writeColumn(DataOutput out, Column column, int size) throws IOException {
+        if (column.isNumeric()) {
+            out.writeByte(NUMBERS);
+            writeNumbers(out, size, column::number);
+            return;
+        }
+        out.writeByte(column.isShared() ? SHARED : TEXTS);
+        for (int i = 0; i < (column.isShared() ? 1 : size); i++) {
+            String text = column.text(i);
+            out.writeBoolean(text != null);
+            if (text != null) {
+                Binary.writeText(out, text);
+            }
+        }
+    }
+
+    private static Column readColumn(DataInput in, int size) throws IOException {
+        int kind = in.readByte();
+        if (kind == NUMBERS) {
+            return readNumbers(in, size);
+        }
+        if (kind == SHARED) {
+            return in.readBoolean() ? Column.of(Binary.readText(in)) : Column.ABSENT;
+        }
+        @Nullable String[] texts = new String[size];
+        for (int i = 0; i < size; i++) {
+            texts[i] = in.readBoolean() ? Binary.readText(in) : null;
+        }
+        return Column.ofTexts(texts);
+    }
+
+    private static ByteBuffer readBuffer(DataInput in, int length) throws IOException {
+        byte[] bytes = new byte[length];
+        in.readFully(bytes);
+        return ByteBuffer.wrap(bytes);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.millrace.channels;
+
+import dev.millrace.storage.Binary;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** A set of offsets: all below a low-water mark, and ranges above it that were added out of order. */
+public final class Ranges {
+    private final TreeMap<Long, Long> above = new TreeMap<>();
+    private long low;
+
+    public Ranges(long low) {
+        this.low = low;
+    }
+
+    /** The first offset that is not in the set. */
+    public long low() {
+        return low;
+    }
+
+    /** Adds {@code [from, to)}. */
+    public void add(long from, long to) {
+        if (to <= Math.max(from, low)) {
+            return;
+        }
+        Map.Entry<Long, Long> before = above.floorEntry(from);
+        long start = before != null && before.getValue() >= from ? before.getKey() : from;
+        long end = to;
+        for (var next = above.ceilingEntry(start);
+                next != null && next.getKey() <= end;
+                next = above.ceilingEntry(start)) {
+            end = Math.max(end, next.getValue());
+            above.remove(next.getKey());
+        }
+        if (start > low) {
+            above.put(start, end);
+            return;
+        }
+        low = end;
+        while (!above.isEmpty() && above.firstKey() <= low) {
+            low = Math.max(low, above.pollFirstEntry().getValue());
+        }
+    }
+
+    /** The first offset from this one on that is not in the set. */
+    public long nextMissing(long offset) {
+        Map.Entry<Long, Long> range = above.floorEntry(offset);
+        return Math.max(Math.max(offset, low), range == null ? offset : range.getValue());
+    }
+
+    /** The first offset in the set beyond one that is missing, or {@link Long#MAX_VALUE}. */
+    public long nextPresent(long missing) {
+        return Objects.requireNonNullElse(above.higherKey(missing), Long.MAX_VALUE);
+    }
+
+    /** How many offsets above the low-water mark are in the set. */
+    public long countAbove() {
+        return above.entrySet().stream()
+                .mapToLong(range -> range.getValue() - range.getKey())
+                .sum();
+    }
+
+    public Ranges copy() {
+        Ranges copy = new Ranges(low);
+        copy.above.putAll(above);
+        return copy;
+    }
+
+    public void write(DataOutput out) throws IOException {
+        out.writeLong(low);
+        Binary.writeList(out, above.entrySet(), (to, range) -> {
+            to.writeLong(range.getKey());
+            to.writeLong(range.getValue());
+        });
+    }
+
+    public static Ranges read(DataInput in) throws IOException {
+        Ranges ranges = new Ranges(in.readLong());
+        for (int left = in.readInt(); left > 0; left--) {
+            ranges.add(in.readLong(), in.readLong());
+        }
+        return ranges;
+    }
+}

@@ -1,0 +1,55 @@
+package dev.millrace.channels.memory;
+
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.ChannelContext;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.channels.Limits;
+import java.io.IOException;
+import java.util.List;
+
+/** The settings of a memory channel. */
+public final class MemoryChannel implements Channel {
+    private static final Setting<Integer> CAPACITY = Limits.capacity("capacity", 100);
+    private static final Setting<Integer> TRANSACTION_CAPACITY = Limits.transactionCapacity(100);
+    private static final Setting<Long> BYTE_CAPACITY = Setting.of(
+                    "byteCapacity",
+                    ValueType.BYTES,
+                    "The most bytes held, headers included. 0, or anything larger, means this channel's share of half the heap.")
+            .byDefault(0);
+
+    public static final ComponentType<Channel> TYPE = new ComponentType<>(
+            Channel.class,
+            List.of("memory", "org.apache.flume.channel.MemoryChannel"),
+            "Holds events in the heap. Events that their source can replay survive a crash; others do not.",
+            List.of(
+                    CAPACITY,
+                    TRANSACTION_CAPACITY,
+                    Limits.KEEP_ALIVE,
+                    BYTE_CAPACITY,
+                    Setting.ignored("byteCapacityBufferPercentage", "Headers are counted.")),
+            MemoryChannel::new);
+
+    private final Limits limits;
+    private final long byteCapacity;
+
+    private MemoryChannel(Settings settings) {
+        limits =
+                new Limits(settings.get(CAPACITY), settings.get(TRANSACTION_CAPACITY), settings.get(Limits.KEEP_ALIVE));
+        byteCapacity = settings.get(BYTE_CAPACITY);
+    }
+
+    @Override
+    public int transactionCapacity() {
+        return limits.transactionCapacity();
+    }
+
+    @Override
+    public EventQueue open(ChannelContext context) throws IOException {
+        long bytes = byteCapacity == 0 ? context.memoryShare() : Math.min(byteCapacity, context.memoryShare());
+        return new MemoryQueue(context.name(), limits, bytes, new MemoryFolder(context.folder()));
+    }
+}

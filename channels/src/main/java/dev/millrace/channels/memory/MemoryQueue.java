@@ -1,0 +1,339 @@
+package dev.millrace.channels.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.Position;
+import dev.millrace.api.Span;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.Taker;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.channels.Ledger;
+import dev.millrace.channels.Limits;
+import dev.millrace.channels.Ranges;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An open memory channel. Its commit record says which offsets of its sources have been delivered, so after a crash
+ * the sources send exactly the rest again.
+ *
+ * <p>Taken events count against the byte limit until their commit, but not against the event limit. So a sink can
+ * group many small takes under one sync, and a rollback still needs nothing from the source.
+ *
+ * <p>{@code this} guards all fields. {@code storing} is taken first, and lets puts go on during a sync.
+ */
+final class MemoryQueue implements EventQueue {
+    private static final Logger LOG = LoggerFactory.getLogger(MemoryQueue.class);
+
+    private final String name;
+    private final Limits limits;
+    private final long byteCapacity;
+    private final MemoryFolder folder;
+    private final Object storing = new Object();
+
+    private final Deque<Held> waiting = new ArrayDeque<>();
+    private final List<MemoryTaker> takers = new ArrayList<>();
+    private long waitingEvents;
+    private long takenEvents;
+    private long heldWeight;
+
+    /** While a sink keeps failing, its takes must not make room, or each retry would let more in. */
+    private boolean sinkFailing;
+
+    private final Ledger accepted;
+    private final Ledger delivered;
+    private Ledger stored;
+    private final Map<String, Progress> progress;
+    private final String savedId;
+    private final Ranges savedDelivered;
+    private long savedEvents;
+    private boolean changed;
+    private boolean closed;
+
+    MemoryQueue(String name, Limits limits, long byteCapacity, MemoryFolder folder) throws IOException {
+        this.name = name;
+        this.limits = limits;
+        this.byteCapacity = byteCapacity;
+        this.folder = folder;
+        MemoryFolder.State state = folder.readState();
+        stored = state.delivered();
+        delivered = stored.copy();
+        accepted = stored.copy();
+        progress = new LinkedHashMap<>(state.progress());
+        MemoryFolder.Saved saved = folder.readSaved().orElse(new MemoryFolder.Saved("", List.of()));
+        savedId = saved.id();
+        savedDelivered = savedId.equals(state.savedId()) ? state.savedDelivered() : new Ranges(0);
+        saved.batches().forEach(this::restore);
+    }
+
+    private void restore(Held held) {
+        long first = held.savedAt();
+        savedEvents = first + held.size();
+        for (long from = savedDelivered.nextMissing(first); from < savedEvents; ) {
+            long to = Math.min(savedEvents, savedDelivered.nextPresent(from));
+            Held part = held.slice((int) (from - first), (int) (to - first));
+            Span span = part.batch().span();
+            if (span != null) {
+                accepted.cover(part.source(), span);
+            }
+            enqueue(part);
+            from = savedDelivered.nextMissing(to);
+        }
+    }
+
+    @Override
+    public boolean isDurable() {
+        return false;
+    }
+
+    @Override
+    public long capacity() {
+        return limits.capacity();
+    }
+
+    @Override
+    public synchronized long size() {
+        return waitingEvents + takenEvents;
+    }
+
+    @Override
+    public Duration keepAlive() {
+        return limits.keepAlive();
+    }
+
+    @Override
+    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
+        return Deadline.in(wait).await(this, () -> {
+            long occupied = waitingEvents + (sinkFailing ? takenEvents : 0);
+            return (occupied == 0 || occupied + events <= limits.capacity())
+                    && (heldWeight == 0 || heldWeight + weight <= byteCapacity);
+        });
+    }
+
+    @Override
+    public synchronized void put(String source, Batch batch) {
+        if (closed) {
+            throw new IllegalStateException("channel " + name + " is closed");
+        }
+        Span span = batch.span();
+        if (span == null) {
+            enqueue(new Held(source, batch, -1));
+            return;
+        }
+        accepted.announce(source, span);
+        delivered.announce(source, span);
+        Span gap = span.between(Math.min(span.from(), accepted.offset(source, span.stream())), span.from());
+        delivered.cover(source, gap);
+        for (Batch part : accepted.uncovered(source, batch, span)) {
+            if (part.size() == 0) {
+                delivered.cover(source, requireNonNull(part.span()));
+                changed = true;
+            }
+            enqueue(new Held(source, part, -1));
+        }
+        accepted.advance(source, span);
+        changed |= batch.size() == 0;
+    }
+
+    private void enqueue(Held held) {
+        if (held.size() > 0) {
+            waiting.addLast(held);
+            waitingEvents += held.size();
+            heldWeight += held.weight();
+            notifyAll();
+        }
+    }
+
+    @Override
+    public boolean sync(Duration wait) throws IOException {
+        store();
+        return true;
+    }
+
+    @Override
+    public synchronized Optional<List<Position>> positions(String source) {
+        return accepted.positions(source);
+    }
+
+    @Override
+    public void adopt(String source, List<Position> positions) throws IOException {
+        synchronized (this) {
+            accepted.adopt(source, positions);
+            delivered.adopt(source, positions);
+            changed = true;
+        }
+        store();
+    }
+
+    @Override
+    public synchronized long safeOffset(String source, String stream) {
+        return stored.offset(source, stream);
+    }
+
+    @Override
+    public synchronized Map<String, Progress> progress() {
+        return Map.copyOf(progress);
+    }
+
+    @Override
+    public synchronized Taker taker(String sink) {
+        MemoryTaker taker = new MemoryTaker(sink);
+        takers.add(taker);
+        return taker;
+    }
+
+    private void store() throws IOException {
+        synchronized (storing) {
+            MemoryFolder.State state;
+            synchronized (this) {
+                if (!changed) {
+                    return;
+                }
+                changed = false;
+                state = new MemoryFolder.State(delivered.copy(), Map.copyOf(progress), savedId, savedDelivered.copy());
+            }
+            boolean written = false;
+            try {
+                folder.writeState(state);
+                written = true;
+            } finally {
+                synchronized (this) {
+                    changed |= !written;
+                    stored = written ? state.delivered() : stored;
+                }
+            }
+            if (savedEvents > 0 && state.savedDelivered().low() == savedEvents) {
+                folder.deleteSaved();
+                savedEvents = 0;
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        synchronized (storing) {
+            List<Held> backlog;
+            synchronized (this) {
+                if (closed) {
+                    return;
+                }
+                closed = true;
+                takers.forEach(MemoryTaker::rollback);
+                backlog = waiting.stream().filter(MemoryQueue::needsSaving).toList();
+                // The saved batches rely on their streams being in the commit record.
+                changed |= !backlog.isEmpty();
+            }
+            store();
+            if (!backlog.isEmpty()) {
+                folder.writeSaved(backlog);
+                savedEvents = 0;
+                LOG.info(
+                        "Channel {} saved {} undelivered events for the next start",
+                        name,
+                        backlog.stream().mapToLong(Held::size).sum());
+            }
+        }
+    }
+
+    private static boolean needsSaving(Held held) {
+        Span span = held.batch().span();
+        return span == null || span.kind() != Span.Kind.RETAINED;
+    }
+
+    private final class MemoryTaker implements Taker {
+        private final String sink;
+        private final Deque<Held> taken = new ArrayDeque<>();
+
+        MemoryTaker(String sink) {
+            this.sink = sink;
+        }
+
+        @Override
+        public @Nullable Batch take(int max, Duration wait) throws InterruptedException {
+            synchronized (MemoryQueue.this) {
+                if (!Deadline.in(wait).await(MemoryQueue.this, () -> !closed && !waiting.isEmpty())) {
+                    return null;
+                }
+                Held next = waiting.removeFirst();
+                if (next.size() > max) {
+                    waiting.addFirst(next.slice(max, next.size()));
+                    next = next.slice(0, max);
+                }
+                taken.addLast(next);
+                waitingEvents -= next.size();
+                takenEvents += next.size();
+                MemoryQueue.this.notifyAll();
+                return next.batch();
+            }
+        }
+
+        @Override
+        public void commit(Progress next) throws IOException {
+            synchronized (MemoryQueue.this) {
+                setProgress(next);
+                sinkFailing &= taken.isEmpty();
+                taken.forEach(this::markDelivered);
+                taken.clear();
+                MemoryQueue.this.notifyAll();
+            }
+            store();
+        }
+
+        @Override
+        public void record(Progress next) throws IOException {
+            synchronized (MemoryQueue.this) {
+                setProgress(next);
+            }
+            store();
+        }
+
+        @Override
+        public void rollback() {
+            synchronized (MemoryQueue.this) {
+                sinkFailing |= !taken.isEmpty();
+                while (!taken.isEmpty()) {
+                    Held held = taken.removeLast();
+                    waiting.addFirst(held);
+                    waitingEvents += held.size();
+                    takenEvents -= held.size();
+                }
+                MemoryQueue.this.notifyAll();
+            }
+        }
+
+        private void setProgress(Progress next) throws IOException {
+            if (closed) {
+                throw new IOException("channel " + name + " is closed");
+            }
+            Progress before = next.equals(Progress.NONE) ? progress.remove(sink) : progress.put(sink, next);
+            changed |= !next.equals(Objects.requireNonNullElse(before, Progress.NONE));
+        }
+
+        private void markDelivered(Held held) {
+            takenEvents -= held.size();
+            heldWeight -= held.weight();
+            Span span = held.batch().span();
+            if (span != null) {
+                delivered.cover(held.source(), span);
+                changed = true;
+            }
+            if (held.savedAt() >= 0) {
+                savedDelivered.add(held.savedAt(), held.savedAt() + held.size());
+                changed = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.millrace.cli;
+
+import java.util.stream.Stream;
+
+/** Chooses the log's settings. It must run before the first logger is made. */
+final class Logging {
+    private static final String CONFIG = "log4j2.configurationFile";
+
+    private Logging() {}
+
+    /** The user's own log4j2 file wins, unless the tutorials' {@code -Dflume.root.logger=LEVEL,console} is given. */
+    static void configure() {
+        System.setProperty("log4j2.shutdownHookEnabled", "false"); // The agent logs while it stops.
+        String[] tutorial = System.getProperty("flume.root.logger", "").split(",", 2);
+        boolean console = tutorial.length == 2 && tutorial[1].contains("console");
+        if (console) {
+            System.setProperty("millrace.log.level", tutorial[0]);
+        }
+        boolean named = System.getProperty(CONFIG) != null || System.getProperty("log4j.configurationFile") != null;
+        boolean found =
+                Stream.of("xml", "properties").anyMatch(kind -> Logging.class.getResource("/log4j2." + kind) != null);
+        if (!named && (console || !found)) {
+            System.setProperty(CONFIG, "classpath:millrace-log4j2.xml");
+        }
+    }
+}

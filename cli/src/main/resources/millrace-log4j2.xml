@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<Configuration status="warn">
+  <Appenders>
+    <Console name="plain" target="SYSTEM_ERR">
+      <PatternLayout charset="UTF-8" pattern="%d{DEFAULT} %-5level %msg%n"/>
+    </Console>
+    <!-- Libraries warn of every retry, with a stack trace. A few short lines are enough. -->
+    <Console name="libraries" target="SYSTEM_ERR">
+      <BurstFilter level="error" rate="0.05" maxBurst="3"/>
+      <PatternLayout charset="UTF-8" alwaysWriteExceptions="false"
+                     pattern="%d{DEFAULT} %-5level %logger{1}: %msg%notEmpty{: %ex{short.message}}%n"/>
+    </Console>
+  </Appenders>
+  <Loggers>
+    <Logger name="dev.millrace" level="${sys:millrace.log.level:-info}" additivity="false">
+      <AppenderRef ref="plain"/>
+    </Logger>
+    <Logger name="org.apache.hadoop.util.NativeCodeLoader" level="error"/>
+    <Root level="warn">
+      <AppenderRef ref="libraries"/>
+    </Root>
+  </Loggers>
+</Configuration>

@@ -1,0 +1,26 @@
+package dev.millrace.sinks;
+
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Plugin;
+import dev.millrace.sinks.discard.NullSink;
+import dev.millrace.sinks.fileroll.FileRollSink;
+import dev.millrace.sinks.files.FileRecovery;
+import dev.millrace.sinks.hdfs.HdfsSink;
+import dev.millrace.sinks.logger.LoggerSink;
+import dev.millrace.sinks.serializer.TextSerializers;
+import java.util.List;
+
+/** The built-in sinks and serializers. */
+public final class SinkPlugin implements Plugin {
+    @Override
+    public List<ComponentType<?>> types() {
+        return List.of(
+                HdfsSink.TYPE,
+                FileRollSink.TYPE,
+                LoggerSink.TYPE,
+                NullSink.TYPE,
+                TextSerializers.BODY,
+                TextSerializers.HEADERS_AND_BODY,
+                FileRecovery.TYPE);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.millrace.sinks.files;
+
+import dev.millrace.api.sink.Progress;
+import dev.millrace.storage.Store;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What recovery needs to know of a sink's files. It holds whole locations, so it outlives the sink's settings.
+ *
+ * @param root see {@link Store#root()}
+ * @param hiddenPrefix begins the name of every file that this sink, and only this sink, has begun
+ * @param folders every folder in which such a file may be
+ */
+record FileProgress(String root, String hiddenPrefix, Set<String> folders, List<Committed> files) {
+    static final String FORMAT = "files/1";
+
+    /**
+     * A file with committed events. It is under its hidden or its in-use name, or else has been published.
+     *
+     * @param identity proves that a file under one of these names is this one
+     * @param length the bytes that hold committed events
+     */
+    record Committed(String folder, String hidden, String inUse, FileName name, String identity, long length) {
+        String path(Object fileName) {
+            return folder + "/" + fileName;
+        }
+    }
+
+    FileProgress withFolder(String folder) {
+        Set<String> more = new LinkedHashSet<>(folders);
+        more.add(folder);
+        return new FileProgress(root, hiddenPrefix, more, files);
+    }
+
+    Progress encode() {
+        if (folders.isEmpty()) {
+            return Progress.NONE;
+        }
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("store", root, hiddenPrefix));
+        folders.forEach(folder -> rows.add(List.of("folder", folder)));
+        for (Committed file : files) {
+            FileName name = file.name();
+            rows.add(List.of(
+                    "file",
+                    file.folder(),
+                    file.hidden(),
+                    file.inUse(),
+                    name.prefix(),
+                    Long.toString(name.counter()),
+                    name.suffix(),
+                    file.identity(),
+                    Long.toString(file.length())));
+        }
+        return new Progress(FORMAT, rows);
+    }
+
+    static FileProgress decode(Progress progress) {
+        List<String> store = progress.rows().get(0);
+        Set<String> folders = rows(progress, "folder").map(row -> row.get(1)).collect(Collectors.toSet());
+        List<Committed> files = rows(progress, "file")
+                .map(row -> new Committed(
+                        row.get(1),
+                        row.get(2),
+                        row.get(3),
+                        new FileName(row.get(4), Long.parseLong(row.get(5)), row.get(6)),
+                        row.get(7),
+                        Long.parseLong(row.get(8))))
+                .toList();
+        return new FileProgress(store.get(1), store.get(2), folders, files);
+    }
+
+    private static Stream<List<String>> rows(Progress progress, String kind) {
+        return progress.rows().stream().filter(row -> row.get(0).equals(kind));
+    }
+}

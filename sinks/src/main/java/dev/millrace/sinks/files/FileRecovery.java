@@ -1,0 +1,124 @@
+package dev.millrace.sinks.files;
+
+import dev.millrace.api.Deadline;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.sink.Finisher;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.storage.HadoopOptions;
+import dev.millrace.storage.Store;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings a sink's files to its last commit: cuts each back and publishes it, then deletes those that were begun and
+ * never committed. It touches only what is provably the sink's own, and any step can be repeated.
+ */
+public final class FileRecovery {
+    public static final ComponentType<Finisher> TYPE = new ComponentType<>(
+            Finisher.class,
+            List.of(FileProgress.FORMAT),
+            "Finishes the files of an hdfs or file_roll sink.",
+            List.of(),
+            settings -> progress -> recover(progress, HadoopOptions.DEFAULT));
+
+    private static final Logger LOG = LoggerFactory.getLogger(FileRecovery.class);
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private record Found(FileProgress.Committed file, String path) {}
+
+    private final Store store;
+
+    FileRecovery(Store store) {
+        this.store = store;
+    }
+
+    static void recover(Progress progress, HadoopOptions options) throws IOException {
+        if (!progress.equals(Progress.NONE)) {
+            FileProgress files = FileProgress.decode(progress);
+            try (Store store = Store.open(files.root(), options)) {
+                new FileRecovery(store).recover(files);
+            }
+        }
+    }
+
+    void recover(FileProgress progress) throws IOException {
+        List<Found> unfinished = new ArrayList<>();
+        for (FileProgress.Committed file : progress.files()) {
+            locate(file).ifPresent(path -> unfinished.add(new Found(file, path)));
+        }
+        cutAll(unfinished);
+        for (Found found : unfinished) {
+            publish(found);
+        }
+        for (String folder : progress.folders()) {
+            for (String name : store.list(folder + "/")) {
+                if (name.startsWith(progress.hiddenPrefix())) {
+                    store.delete(folder + "/" + name);
+                }
+            }
+        }
+        store.syncNames();
+    }
+
+    private Optional<String> locate(FileProgress.Committed file) throws IOException {
+        String hidden = file.path(file.hidden());
+        String inUse = file.path(file.inUse());
+        // The hidden name is looked up first: a rename that timed out may still arrive, and only goes this way.
+        boolean isHidden = store.find(hidden).isPresent();
+        if (store.find(inUse)
+                .filter(entry -> entry.identity().equals(file.identity()))
+                .isPresent()) {
+            // If it has both names, the hidden one is swept away with the uncommitted files.
+            return Optional.of(inUse);
+        }
+        return isHidden ? Optional.of(hidden) : Optional.empty();
+    }
+
+    /** Side by side, since HDFS needs a heartbeat or two for each. */
+    private void cutAll(List<Found> files) throws IOException {
+        Deadline deadline = Deadline.in(PATIENCE);
+        List<Found> left = new ArrayList<>(files);
+        while (true) {
+            for (Iterator<Found> each = left.iterator(); each.hasNext(); ) {
+                Found found = each.next();
+                if (store.cut(found.path(), found.file().length())) {
+                    each.remove();
+                }
+            }
+            if (left.isEmpty()) {
+                return;
+            }
+            if (deadline.hasPassed()) {
+                throw new IOException(
+                        store.root() + left.get(0).path() + " is still being recovered; are its DataNodes up?");
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+    }
+
+    private void publish(Found found) throws IOException {
+        FileProgress.Committed file = found.file();
+        long length = store.find(found.path()).map(Store.Entry::length).orElse(0L);
+        if (length < file.length()) {
+            LOG.error(
+                    "{}{} has {} bytes, but {} were committed; something else cut it",
+                    store.root(),
+                    found.path(),
+                    length,
+                    file.length());
+        }
+        FileName name = file.name();
+        while (!found.path().equals(file.path(name)) && !store.rename(found.path(), file.path(name))) {
+            name = name.withCounter(name.counter() + 1);
+        }
+        LOG.info("Finished {}{} at its last commit", store.root(), file.path(name));
+    }
+}

@@ -1,0 +1,28 @@
+package dev.millrace.sinks.files;
+
+import dev.millrace.api.Batch;
+
+/** Decides which events share a file, and what the file is called. Not thread-safe. */
+public interface Layout {
+    /**
+     * The events that share an open file.
+     *
+     * @param folder an absolute path without a closing slash
+     * @param stem the part of the file's name that depends on the events
+     */
+    record Bucket(String folder, String stem) {}
+
+    /** Moves to the event {@code from}, and gives the end of a run of events that share its {@link #bucket()}. */
+    int run(Batch batch, int from);
+
+    Bucket bucket();
+
+    /** The folder that holds all buckets. */
+    String top();
+
+    /** A name with a higher counter than any before it. */
+    FileName nextName(Bucket bucket);
+
+    /** What a file is called until it is finished. This may be its final name. */
+    String inUseName(FileName name);
+}

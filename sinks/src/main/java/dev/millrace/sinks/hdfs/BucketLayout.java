@@ -1,0 +1,78 @@
+package dev.millrace.sinks.hdfs;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.path.PathTemplate;
+import dev.millrace.api.path.TimeRule;
+import dev.millrace.sinks.files.FileName;
+import dev.millrace.sinks.files.Layout;
+import dev.millrace.storage.Store;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Flume's names for HDFS files: a bucket for each expanded path and prefix, and {@code PREFIX.COUNTER} in it. */
+final class BucketLayout implements Layout {
+    private static final int MAX_REMEMBERED_CHARS = 1 << 20;
+
+    /**
+     * The naming settings.
+     *
+     * @param template the folder and the file prefix, without the file system's root
+     */
+    record Names(String template, TimeRule time, String suffix, String inUsePrefix, String inUseSuffix) {}
+
+    private final Names names;
+    private final Clock clock;
+    private final boolean allowsColon;
+    private final String base;
+    private final PathTemplate below;
+    private final Map<String, Bucket> buckets = new HashMap<>();
+    private int rememberedChars;
+    private long counter;
+
+    BucketLayout(Names names, Store store, Clock clock) {
+        this.names = names;
+        this.clock = clock;
+        this.allowsColon = store.allowsColon();
+        String template = names.template();
+        int split = template.lastIndexOf('/', PathTemplate.literalLength(template) - 1) + 1;
+        this.base = store.absolute(template.substring(0, split)).replaceFirst("/$", "");
+        this.below = new PathTemplate(template.substring(split), names.time(), clock);
+    }
+
+    @Override
+    public int run(Batch batch, int from) {
+        return below.run(batch, from);
+    }
+
+    @Override
+    public Bucket bucket() {
+        Bucket bucket = buckets.get(below.text());
+        if (bucket == null) {
+            bucket = SafePath.bucket(base, below.text(), allowsColon);
+            if (rememberedChars > MAX_REMEMBERED_CHARS) {
+                buckets.clear();
+                rememberedChars = 0;
+            }
+            rememberedChars += below.text().length() + bucket.folder().length();
+            buckets.put(below.text(), bucket);
+        }
+        return bucket;
+    }
+
+    @Override
+    public String top() {
+        return base;
+    }
+
+    @Override
+    public FileName nextName(Bucket bucket) {
+        counter = Math.max(counter + 1, clock.millis());
+        return new FileName(bucket.stem() + ".", counter, names.suffix());
+    }
+
+    @Override
+    public String inUseName(FileName name) {
+        return names.inUsePrefix() + name + names.inUseSuffix();
+    }
+}

@@ -1,0 +1,252 @@
+package dev.millrace.sinks.hdfs;
+
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.path.PathTemplate;
+import dev.millrace.api.path.TimeRule;
+import dev.millrace.api.sink.Serializer;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.sink.SinkContext;
+import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.sinks.files.FileName;
+import dev.millrace.sinks.files.RollPolicy;
+import dev.millrace.sinks.files.RollingWriter;
+import dev.millrace.sinks.serializer.TextSerializers;
+import dev.millrace.storage.Codec;
+import dev.millrace.storage.HadoopOptions;
+import dev.millrace.storage.Location;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The settings of an hdfs sink. */
+public final class HdfsSink implements Sink {
+    private enum FileType {
+        SEQUENCE_FILE("SequenceFile"),
+        DATA_STREAM("DataStream"),
+        COMPRESSED_STREAM("CompressedStream");
+
+        private final String spelling;
+
+        FileType(String spelling) {
+            this.spelling = spelling;
+        }
+
+        @Override
+        public String toString() {
+            return spelling;
+        }
+    }
+
+    private enum RoundUnit {
+        SECOND(ChronoUnit.SECONDS, 60),
+        MINUTE(ChronoUnit.MINUTES, 60),
+        HOUR(ChronoUnit.HOURS, 24);
+
+        private final ChronoUnit unit;
+        private final int max;
+
+        RoundUnit(ChronoUnit unit, int max) {
+            this.unit = unit;
+            this.max = max;
+        }
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private static final ValueType<String> TEMPLATE = ValueType.TEXT.map(PathTemplate::check);
+
+    private static final Setting<Location> PATH = Setting.of(
+                    "hdfs.path",
+                    TEMPLATE.map(Location::parse).named("path"),
+                    "The folder, with [escapes](../configuration.md#escapes): `hdfs://`, `file://`, or a bare path on Hadoop's default file system.")
+            .required();
+    private static final Setting<String> PREFIX = Setting.of(
+                    "hdfs.filePrefix", TEMPLATE, "The start of each file's name, with escapes.")
+            .byDefault("FlumeData");
+    private static final Setting<String> SUFFIX = Setting.of(
+            "hdfs.fileSuffix",
+            FileName.PART,
+            "The end of each file's name, with its dot. By default, the codec's extension.");
+    private static final Setting<String> IN_USE_PREFIX =
+            Setting.of("hdfs.inUsePrefix", FileName.PART, "Put before the name of an open file.");
+    private static final Setting<String> IN_USE_SUFFIX = Setting.of(
+                    "hdfs.inUseSuffix", FileName.PART, "Put after the name of an open file.")
+            .byDefault(".tmp");
+    private static final Setting<Boolean> EMPTY_IN_USE_SUFFIX =
+            Setting.flag("hdfs.emptyInUseSuffix", false, "Whether open files go without the in-use suffix.");
+    private static final Setting<Duration> ROLL_INTERVAL = Setting.of(
+                    "hdfs.rollInterval",
+                    ValueType.SECONDS,
+                    "Finish a file this long after its first event; 0 is never.")
+            .byDefault(30);
+    private static final Setting<Long> ROLL_SIZE = Setting.of(
+                    "hdfs.rollSize",
+                    ValueType.BYTES,
+                    "Finish a file when its bodies add up to this, before compression; 0 is never.")
+            .byDefault(1024);
+    private static final Setting<Long> ROLL_COUNT = Setting.of(
+                    "hdfs.rollCount", ValueType.COUNT, "Finish a file at this many events; 0 is never.")
+            .byDefault(10);
+    private static final Setting<Duration> IDLE_TIMEOUT = Setting.of(
+                    "hdfs.idleTimeout", ValueType.SECONDS, "Finish a file that got no event for this long; 0 is never.")
+            .byDefault(0);
+    private static final Setting<Integer> MAX_OPEN_FILES = Setting.of(
+                    "hdfs.maxOpenFiles",
+                    ValueType.POSITIVE,
+                    "Beyond this many open files, the least recently used one is finished.")
+            .byDefault(5000);
+    private static final Setting<FileType> FILE_TYPE = Setting.of(
+                    "hdfs.fileType", ValueType.oneOf(FileType.class), "The kind of file.")
+            .byDefault(FileType.SEQUENCE_FILE);
+    private static final Setting<String> WRITE_FORMAT = Setting.text(
+                    "hdfs.writeFormat", "The values of a SequenceFile: `Writable` or `Text`.")
+            .byDefault("Writable");
+    private static final Setting<Codec> CODEC = Setting.of(
+            "hdfs.codeC",
+            new ValueType<>(Codec.names(), Codec::named),
+            "The compression of a CompressedStream or a SequenceFile.");
+    private static final Setting<String> SERIALIZER = TextSerializers.setting("serializer");
+    private static final Setting<ZoneId> TIME_ZONE =
+            Setting.of("hdfs.timeZone", ValueType.ZONE, "The zone of time escapes. By default, that of the process.");
+    private static final Setting<Boolean> USE_CLOCK = Setting.flag(
+            "hdfs.useLocalTimeStamp", false, "Whether time escapes use the clock instead of the `timestamp` header.");
+    private static final Setting<Boolean> ROUND =
+            Setting.flag("hdfs.round", false, "Whether the time is rounded down for all time escapes but `%t`.");
+    private static final Setting<RoundUnit> ROUND_UNIT = Setting.of(
+                    "hdfs.roundUnit", ValueType.oneOf(RoundUnit.class), "The unit of rounding.")
+            .byDefault(RoundUnit.SECOND);
+    private static final Setting<Integer> ROUND_VALUE = Setting.of(
+                    "hdfs.roundValue",
+                    ValueType.POSITIVE,
+                    "Round to a multiple of this, within the minute, hour or day.")
+            .byDefault(1);
+    private static final Setting<Integer> BATCH_SIZE =
+            Setting.batchSize("hdfs.batchSize", 100, "This sink's turn in a balancing group. It forces no sync.");
+    private static final Setting<Duration> CALL_TIMEOUT = Setting.of(
+                    "hdfs.callTimeout",
+                    ValueType.MILLISECONDS,
+                    "An HDFS call that takes longer is given up, and the sink recovers and retries; 0 is never.")
+            .byDefault(30_000);
+
+    public static final ComponentType<Sink> TYPE = new ComponentType<>(
+            Sink.class,
+            List.of("hdfs", "org.apache.flume.sink.hdfs.HDFSEventSink"),
+            "Writes rolled files to HDFS or the local disk, exactly once.",
+            List.of(
+                    PATH,
+                    PREFIX,
+                    SUFFIX,
+                    IN_USE_PREFIX,
+                    IN_USE_SUFFIX,
+                    EMPTY_IN_USE_SUFFIX,
+                    ROLL_INTERVAL,
+                    ROLL_SIZE,
+                    ROLL_COUNT,
+                    IDLE_TIMEOUT,
+                    MAX_OPEN_FILES,
+                    FILE_TYPE,
+                    WRITE_FORMAT,
+                    CODEC,
+                    SERIALIZER,
+                    TIME_ZONE,
+                    USE_CLOCK,
+                    ROUND,
+                    ROUND_UNIT,
+                    ROUND_VALUE,
+                    BATCH_SIZE,
+                    CALL_TIMEOUT,
+                    Setting.ignored("hdfs.minBlockReplicas", "Files are not rolled for under-replication."),
+                    Setting.ignored("hdfs.threadsPoolSize", "A sink has one thread."),
+                    Setting.ignored("hdfs.rollTimerPoolSize", "A sink has one thread."),
+                    Setting.ignored("hdfs.closeTries", "A file is retried until it is finished."),
+                    Setting.ignored("hdfs.retryInterval", "Retries back off by themselves."),
+                    Setting.ignored("hdfs.useRawLocalFileSystem", "Local files never get `.crc` files.")),
+            HdfsSink::new);
+
+    private final String root;
+    private final BucketLayout.Names names;
+    private final Serializer serializer;
+    private final RollPolicy policy;
+    private final HadoopOptions hadoop;
+    private final int batchSize;
+
+    private HdfsSink(Settings settings) {
+        Location location = settings.get(PATH);
+        root = location.root();
+        names = new BucketLayout.Names(
+                location.path() + "/" + settings.get(PREFIX),
+                timeRule(settings),
+                settings.find(SUFFIX)
+                        .or(() -> settings.find(CODEC).map(Codec::extension))
+                        .orElse(""),
+                settings.find(IN_USE_PREFIX).orElse(""),
+                settings.get(EMPTY_IN_USE_SUFFIX) ? "" : settings.get(IN_USE_SUFFIX));
+        serializer = serializer(settings);
+        policy = new RollPolicy(
+                settings.get(ROLL_INTERVAL),
+                settings.get(IDLE_TIMEOUT),
+                settings.get(ROLL_SIZE),
+                settings.get(ROLL_COUNT),
+                settings.get(MAX_OPEN_FILES));
+        hadoop = new HadoopOptions(settings.get(CALL_TIMEOUT));
+        batchSize = settings.get(BATCH_SIZE);
+    }
+
+    private static TimeRule timeRule(Settings settings) {
+        boolean round = settings.get(ROUND);
+        RoundUnit unit = round ? settings.get(ROUND_UNIT) : RoundUnit.SECOND;
+        int value = round ? settings.get(ROUND_VALUE) : 1;
+        if (value > unit.max) {
+            throw settings.invalid(ROUND_VALUE, "write at most " + unit.max + " for the unit " + unit);
+        }
+        return new TimeRule(
+                settings.find(TIME_ZONE).orElse(ZoneId.systemDefault()), settings.get(USE_CLOCK), unit.unit, value);
+    }
+
+    private static Serializer serializer(Settings settings) {
+        Optional<Codec> codec = settings.find(CODEC);
+        return switch (settings.get(FILE_TYPE)) {
+            case SEQUENCE_FILE -> {
+                // Only here is it checked: configs in use set it to anything beside a DataStream.
+                SequenceFileEncoder.Values values = settings.get(Setting.of(
+                                WRITE_FORMAT.key(),
+                                ValueType.oneOf(SequenceFileEncoder.Values.class),
+                                WRITE_FORMAT.about())
+                        .byDefault(SequenceFileEncoder.Values.WRITABLE));
+                yield out -> new SequenceFileEncoder(out, values, codec.orElse(null));
+            }
+            case DATA_STREAM -> {
+                if (codec.isPresent()) {
+                    throw settings.invalid(
+                            CODEC, "a DataStream is not compressed; set hdfs.fileType = CompressedStream");
+                }
+                yield settings.nested(Serializer.class, SERIALIZER);
+            }
+            case COMPRESSED_STREAM ->
+                new CompressedSerializer(
+                        codec.orElseThrow(() -> settings.invalid(FILE_TYPE, "needs hdfs.codeC")),
+                        settings.nested(Serializer.class, SERIALIZER));
+        };
+    }
+
+    @Override
+    public int batchSize() {
+        return batchSize;
+    }
+
+    @Override
+    public SinkWriter open(SinkContext context) throws IOException {
+        return RollingWriter.open(
+                context, root, hadoop, store -> new BucketLayout(names, store, context.clock()), serializer, policy);
+    }
+}

@@ -1,0 +1,5 @@
+/** The hdfs sink. */
+@NullMarked
+package dev.millrace.sinks.hdfs;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,18 @@
+package dev.millrace.sources;
+
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Plugin;
+import dev.millrace.sources.exec.ExecSource;
+import dev.millrace.sources.kafka.KafkaSource;
+import dev.millrace.sources.netcat.NetcatSource;
+import dev.millrace.sources.seq.SeqSource;
+import dev.millrace.sources.taildir.TaildirSource;
+import java.util.List;
+
+/** The built-in sources. */
+public final class SourcePlugin implements Plugin {
+    @Override
+    public List<ComponentType<?>> types() {
+        return List.of(KafkaSource.TYPE, TaildirSource.TYPE, ExecSource.TYPE, NetcatSource.TYPE, SeqSource.TYPE);
+    }
+}

@@ -1,0 +1,180 @@
+package dev.millrace.sources.net;
+
+import com.codahale.metrics.Counter;
+import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.source.SourceReader;
+import io.netty.bootstrap.AbstractBootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A source that listens on ports. One network thread decodes requests into an {@link Inbox}; the source's thread puts
+ * all that are waiting, syncs once, and only then lets them be answered.
+ */
+public final class NetworkReader implements SourceReader {
+    /** Beyond this many connections to one source, new ones are closed at once. */
+    public static final int MAX_CONNECTIONS = 4096;
+
+    private static final Logger LOG = LoggerFactory.getLogger(NetworkReader.class);
+    private static final Duration WAIT = Duration.ofMillis(100);
+    private static final Duration LAST_REQUESTS = Duration.ofSeconds(2);
+
+    /** Binds the ports of a source. */
+    public interface Ports {
+        void bind(NetworkReader reader) throws IOException;
+    }
+
+    private record Outcome(Inbox.Entry entry, boolean accepted) {}
+
+    private final SourceContext context;
+    private final Inbox inbox = new Inbox();
+    private final EventLoopGroup network;
+    private final List<Channel> listeners = new ArrayList<>();
+    private final Deque<Inbox.Entry> arrived = new ArrayDeque<>();
+    private final List<Outcome> unanswered = new ArrayList<>();
+
+    private NetworkReader(SourceContext context) {
+        this.context = context;
+        network = new MultiThreadIoEventLoopGroup(
+                1, new DefaultThreadFactory("network " + context.name(), true), NioIoHandler.newFactory());
+    }
+
+    public static SourceReader open(SourceContext context, Ports ports) throws IOException {
+        NetworkReader reader = new NetworkReader(context);
+        try {
+            ports.bind(reader);
+            return reader;
+        } catch (IOException | RuntimeException e) {
+            reader.close();
+            throw e;
+        }
+    }
+
+    /** Listens for TCP, and has each new connection's handlers added. */
+    public void listen(String host, int port, BiConsumer<SocketChannel, Inbox> handlers) throws IOException {
+        Counter connections = context.counter("OpenConnectionCount");
+        ServerBootstrap server = new ServerBootstrap()
+                .group(network)
+                .channel(NioServerSocketChannel.class)
+                .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+                // A reply that cannot be sent must not cost the lines that are still to be read.
+                .childOption(ChannelOption.AUTO_CLOSE, false)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        connections.inc();
+                        channel.closeFuture().addListener(closed -> connections.dec());
+                        if (connections.getCount() > MAX_CONNECTIONS) {
+                            var unused = channel.close();
+                        } else {
+                            handlers.accept(channel, inbox);
+                            inbox.regulate(channel);
+                        }
+                    }
+                });
+        bind(server, host, port);
+    }
+
+    private void bind(AbstractBootstrap<?, ?> bootstrap, String host, int port) throws IOException {
+        ChannelFuture bound = bootstrap.bind(InetAddress.getByName(host), port).awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException("cannot listen on " + host + ":" + port, bound.cause());
+        }
+        listeners.add(bound.channel());
+        LOG.info(
+                "Source {} listens on {}:{}",
+                context.name(),
+                host,
+                ((InetSocketAddress) bound.channel().localAddress()).getPort());
+    }
+
+    @Override
+    public boolean poll() throws IOException, InterruptedException {
+        arrived.addAll(inbox.poll(arrived.isEmpty() && unanswered.isEmpty() ? WAIT : Duration.ZERO));
+        Deadline turn = Deadline.in(WAIT);
+        while (!arrived.isEmpty() && !turn.hasPassed()) {
+            Inbox.Entry entry = arrived.removeFirst();
+            unanswered.add(new Outcome(entry, handle(entry)));
+        }
+        hold();
+        return true;
+    }
+
+    private boolean handle(Inbox.Entry entry) throws IOException, InterruptedException {
+        Request request = entry.request();
+        if (request.handling() == Request.Handling.ALL_OR_NOTHING) {
+            return context.offer(request.events(), Duration.ofNanos(System.nanoTime() - entry.arrivedNanos()));
+        }
+        for (Batch batch : request.events()) {
+            if (request.handling() == Request.Handling.WAIT) {
+                context.put(batch);
+            } else {
+                context.deadLetter(batch, "part of a message that is longer than the source allows");
+            }
+        }
+        return request.handling() == Request.Handling.WAIT;
+    }
+
+    /** Sends the replies that are due. */
+    @Override
+    public void hold() throws IOException, InterruptedException {
+        answerWithin(WAIT);
+    }
+
+    private void answerWithin(Duration wait) throws IOException, InterruptedException {
+        boolean promises = unanswered.stream()
+                .anyMatch(outcome -> outcome.accepted()
+                        && !outcome.entry().request().events().isEmpty());
+        if (!unanswered.isEmpty() && (!promises || context.flush(wait))) {
+            List<Outcome> outcomes = List.copyOf(unanswered);
+            unanswered.clear();
+            network.execute(() -> outcomes.forEach(outcome -> inbox.answer(outcome.entry(), outcome.accepted())));
+        }
+    }
+
+    /** Refuses new connections, and serves the open ones until they fall quiet: some senders get no replies to go by. */
+    @Override
+    public void stop() throws IOException, InterruptedException {
+        listeners.stream()
+                .filter(NioServerSocketChannel.class::isInstance)
+                .forEach(listener -> listener.close().awaitUninterruptibly());
+        Deadline deadline = Deadline.in(LAST_REQUESTS);
+        do {
+            while (!arrived.isEmpty()) {
+                Inbox.Entry entry = arrived.removeFirst();
+                unanswered.add(new Outcome(entry, handle(entry)));
+            }
+            answerWithin(LAST_REQUESTS);
+        } while (!deadline.hasPassed() && arrived.addAll(inbox.poll(WAIT)));
+        close();
+    }
+
+    @Override
+    public void close() {
+        network.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.millrace.sources.netcat;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.source.Source;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.source.SourceReader;
+import dev.millrace.sources.lines.Charsets;
+import dev.millrace.sources.lines.LineBuffer;
+import dev.millrace.sources.lines.Lines;
+import dev.millrace.sources.net.Connection;
+import dev.millrace.sources.net.Inbox;
+import dev.millrace.sources.net.NetworkReader;
+import dev.millrace.sources.net.Request;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.socket.SocketChannel;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.time.Clock;
+import java.util.List;
+
+/** Takes lines over TCP, and answers each once it is in the channels. */
+public record NetcatSource(String host, int port, int maxLength, boolean acknowledge, Charset charset)
+        implements Source {
+    private static final Setting<String> BIND =
+            Setting.text("bind", "The address to listen on.").required();
+    private static final Setting<Integer> PORT =
+            Setting.of("port", ValueType.PORT, "The port to listen on.").required();
+    private static final Setting<Integer> MAX_LENGTH = Setting.of(
+                    "max-line-length",
+                    ValueType.POSITIVE,
+                    "The longest line in characters, with its line feed. A longer one is answered with FAILED and kept as a dead letter; later lines go on.")
+            .byDefault(1 << 20);
+    private static final Setting<Boolean> ACKNOWLEDGE =
+            Setting.flag("ack-every-event", true, "Whether each line is answered with OK.");
+    private static final Setting<Charset> ENCODING = Setting.of(
+                    "encoding", Charsets.LINE_SAFE, "The senders' charset. Bodies are UTF-8.")
+            .byDefault("UTF-8");
+    private static final int MAX_BYTES_PER_CHARACTER = 4;
+
+    public static final ComponentType<Source> TYPE = new ComponentType<>(
+            Source.class,
+            List.of("netcat", "org.apache.flume.source.NetcatSource"),
+            "Takes lines over TCP. It cannot replay.",
+            List.of(BIND, PORT, MAX_LENGTH, ACKNOWLEDGE, ENCODING),
+            settings -> new NetcatSource(
+                    settings.get(BIND),
+                    settings.get(PORT),
+                    settings.get(MAX_LENGTH) - 1,
+                    settings.get(ACKNOWLEDGE),
+                    settings.get(ENCODING)));
+
+    @Override
+    public SourceReader open(SourceContext context) throws IOException {
+        return NetworkReader.open(
+                context,
+                reader -> reader.listen(
+                        host,
+                        port,
+                        (channel, inbox) -> channel.pipeline().addLast(new Sender(channel, inbox, context.clock()))));
+    }
+
+    private final class Sender extends Connection implements LineBuffer.Receiver {
+        private final LineBuffer buffer;
+
+        Sender(SocketChannel channel, Inbox inbox, Clock clock) {
+            super(channel, inbox);
+            buffer = new LineBuffer(
+                    (int) Math.min(Lines.MAX_LENGTH, (long) maxLength * MAX_BYTES_PER_CHARACTER), clock, this);
+        }
+
+        @Override
+        protected void received(Object message) throws IOException {
+            byte[] bytes = ByteBufUtil.getBytes((ByteBuf) message);
+            buffer.add(bytes, bytes.length);
+            if (!hold(buffer.held())) {
+                sendInTurn(text("FAILED: too many long lines at once\n"));
+                hangUp();
+            }
+        }
+
+        @Override
+        protected void ended() throws IOException {
+            buffer.end();
+        }
+
+        @Override
+        public void lines(Batch raw) {
+            Batch lines = Charsets.toUtf8(raw, charset);
+            int from = 0;
+            for (int i = 0; i < lines.size(); i++) {
+                if (lines.length(i) > maxLength && lines.text(i).length() > maxLength) {
+                    accept(lines.slice(from, i));
+                    overlong(lines.slice(i, i + 1), true);
+                    from = i + 1;
+                }
+            }
+            accept(lines.slice(from, lines.size()));
+        }
+
+        private void accept(Batch lines) {
+            submit(new Request(
+                    List.of(lines), Request.Handling.WAIT, accepted -> reply(acknowledge, "OK\n", lines.size())));
+        }
+
+        @Override
+        public void overlong(Batch piece, boolean isFirst) {
+            submit(new Request(
+                    List.of(piece),
+                    Request.Handling.OVER_LIMIT,
+                    accepted -> reply(isFirst, "FAILED: the line is longer than max-line-length\n", 1)));
+        }
+
+        private void reply(boolean wanted, String line, int times) {
+            if (wanted) {
+                send(text(line.repeat(times)));
+            }
+        }
+
+        private ByteBuf text(String text) {
+            return Unpooled.wrappedBuffer(text.getBytes(US_ASCII));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The seq source. */
+@NullMarked
+package dev.millrace.sources.seq;
+
+import org.jspecify.annotations.NullMarked;

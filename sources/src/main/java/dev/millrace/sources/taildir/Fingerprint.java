@@ -1,0 +1,73 @@
+package dev.millrace.sources.taildir;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Arrays;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** Knows a file's content by checksums of its first bytes and of the bytes before an offset. */
+record Fingerprint(long offset, int head, int tail) {
+    static final int WINDOW = 512;
+    static final Fingerprint EMPTY = new Fingerprint(0, 0, 0);
+
+    static Fingerprint of(FileChannel file, long offset) throws IOException {
+        return new Fingerprint(
+                offset, checksum(before(file, Math.min(WINDOW, offset))), checksum(before(file, offset)));
+    }
+
+    /** The window of bytes that ends at an offset; shorter if the file is. */
+    static byte[] before(FileChannel file, long offset) throws IOException {
+        byte[] window = new byte[(int) Math.min(WINDOW, offset)];
+        int length = read(file, window, window.length, offset - window.length);
+        return length == window.length ? window : Arrays.copyOf(window, length);
+    }
+
+    /** Reads until the length is reached or the file ends. */
+    static int read(FileChannel file, byte[] into, int length, long position) throws IOException {
+        ByteBuffer buffer = ByteBuffer.wrap(into, 0, length);
+        int read = 0;
+        while (buffer.hasRemaining() && read >= 0) {
+            read = file.read(buffer, position + buffer.position());
+        }
+        return buffer.position();
+    }
+
+    /** Whether bytes from the start of a file begin as this content does. */
+    boolean hasHead(byte[] start) {
+        int length = (int) Math.min(WINDOW, offset);
+        return start.length >= length && checksum(Arrays.copyOf(start, length)) == head;
+    }
+
+    /** The bytes before the offset if the file still has this content, else null. */
+    byte @Nullable [] verify(FileChannel file) throws IOException {
+        byte[] window = before(file, offset);
+        boolean same = window.length == Math.min(WINDOW, offset) && checksum(window) == tail;
+        return same && (offset <= WINDOW || hasHead(before(file, WINDOW))) ? window : null;
+    }
+
+    /** The fingerprint after more bytes, made from the bytes as they were read and not from a second look. */
+    Fingerprint extend(byte[] window, byte[] data, int length) {
+        long end = offset + length;
+        int newHead = head;
+        if (offset < WINDOW) {
+            CRC32C start = new CRC32C();
+            start.update(window);
+            start.update(data, 0, Math.min(length, WINDOW - window.length));
+            newHead = (int) start.getValue();
+        }
+        int fromData = Math.min(WINDOW, length);
+        int fromWindow = Math.min(window.length, WINDOW - fromData);
+        CRC32C last = new CRC32C();
+        last.update(window, window.length - fromWindow, fromWindow);
+        last.update(data, length - fromData, fromData);
+        return new Fingerprint(end, newHead, (int) last.getValue());
+    }
+
+    private static int checksum(byte[] bytes) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes);
+        return (int) crc.getValue();
+    }
+}

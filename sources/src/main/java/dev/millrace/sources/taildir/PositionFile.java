@@ -1,0 +1,77 @@
+package dev.millrace.sources.taildir;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.millrace.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Flume's position file: {@code [{"inode":1234,"pos":56,"file":"/var/log/app.log"}]}. */
+record PositionFile(Map<Long, Entry> entries) {
+    static final PositionFile NONE = new PositionFile(Map.of());
+
+    private static final Logger LOG = LoggerFactory.getLogger(PositionFile.class);
+
+    record Entry(long offset, String file) {}
+
+    /** The offset of a file, also if it has been rotated to a longer name since. */
+    OptionalLong offsetOf(Sighting file) {
+        Entry entry = entries.get(file.inode());
+        return entry != null && file.path().toString().startsWith(entry.file())
+                ? OptionalLong.of(entry.offset())
+                : OptionalLong.empty();
+    }
+
+    /** Flume rewrites the file in place, so a crash can leave it torn. The entries before the tear still count. */
+    static PositionFile read(Path path) throws IOException {
+        if (Files.notExists(path)) {
+            return NONE;
+        }
+        Map<Long, Entry> entries = new HashMap<>();
+        try (JsonParser json = new JsonFactory().createParser(path.toFile())) {
+            Map<String, String> fields = new HashMap<>();
+            for (JsonToken token; (token = json.nextToken()) != null; ) {
+                if (token.isScalarValue()) {
+                    fields.put(json.currentName(), json.getText());
+                } else if (token == JsonToken.END_OBJECT) {
+                    Entry entry = new Entry(
+                            Math.max(0, Long.parseLong(fields.getOrDefault("pos", ""))),
+                            Path.of(fields.getOrDefault("file", "")).normalize().toString());
+                    entries.put(Long.parseLong(fields.getOrDefault("inode", "")), entry);
+                    fields.clear();
+                }
+            }
+        } catch (JsonProcessingException | IllegalArgumentException e) {
+            LOG.warn("{} is damaged after {} entries; the other files count as not listed", path, entries.size());
+        }
+        return new PositionFile(entries);
+    }
+
+    /** One at a time, since sources that keep the default path share it. */
+    static synchronized void write(Path path, PositionFile positions) throws IOException {
+        LocalFiles.createFolder(LocalFiles.parent(path));
+        LocalFiles.replace(path, out -> {
+            try (JsonGenerator json =
+                    new JsonFactory().createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
+                json.writeStartArray();
+                for (Map.Entry<Long, Entry> entry : positions.entries.entrySet()) {
+                    json.writeStartObject();
+                    json.writeNumberField("inode", entry.getKey());
+                    json.writeNumberField("pos", entry.getValue().offset());
+                    json.writeStringField("file", entry.getValue().file());
+                    json.writeEndObject();
+                }
+                json.writeEndArray();
+            }
+        });
+    }
+}

@@ -1,0 +1,139 @@
+package dev.millrace.sources.taildir;
+
+import dev.millrace.api.Column;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.source.Source;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.source.SourceReader;
+import dev.millrace.sources.Polling;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The settings of a taildir source.
+ *
+ * @param maxTurn how many events one file may give before the next has its turn
+ */
+public record TaildirSource(
+        List<FileGroup> groups,
+        Path positionFile,
+        Duration positionInterval,
+        boolean skipToEnd,
+        Duration idleTimeout,
+        long maxTurn,
+        Optional<String> fileHeader,
+        boolean offsetHeader)
+        implements Source {
+    private static final Setting<List<String>> GROUPS = Setting.of(
+                    "filegroups", ValueType.NAMES, "The names of the file groups.")
+            .required();
+    private static final Setting<String> GROUP = Setting.text(
+                    "filegroups", "A group's files: a folder, then a regex for the whole file name.")
+            .with(Setting.Trait.FAMILY);
+    private static final Setting<String> HEADERS = Setting.text(
+                    "headers", "`headers.GROUP.NAME` sets a header on a group's events.")
+            .with(Setting.Trait.FAMILY);
+    private static final Setting<Path> POSITION_FILE = Setting.of(
+            "positionFile",
+            ValueType.PATH,
+            "Flume's position file. It is read for groups that the agent's state does not know, and kept current. By default `~/.flume/taildir_position.json`.");
+    private static final Setting<Duration> POSITION_INTERVAL = Setting.of(
+                    "writePosInterval", ValueType.MILLISECONDS, "How often the position file is written.")
+            .byDefault(3000);
+    private static final Setting<Boolean> SKIP_TO_END = Setting.flag(
+            "skipToEnd",
+            false,
+            "Whether the first start of a group skips the lines already in files that the position file does not list.");
+    private static final Setting<Duration> IDLE_TIMEOUT = Setting.of(
+                    "idleTimeout",
+                    ValueType.MILLISECONDS,
+                    "A file that has not grown for this long is closed, and its unfinished line is sent.")
+            .byDefault(120_000);
+    private static final Setting<Integer> BATCH_SIZE =
+            Setting.batchSize("batchSize", 100, "The unit of `maxBatchCount`; batches size themselves.");
+    private static final Setting<Long> MAX_BATCHES = Setting.of(
+            "maxBatchCount",
+            ValueType.COUNT,
+            "After about this many batches from one file, the next has its turn. By default a file is read as far as it went when its turn began.");
+    private static final Setting<Boolean> FILE_HEADER =
+            Setting.flag("fileHeader", false, "Whether events get their file's path as a header.");
+    private static final Setting<String> FILE_HEADER_KEY =
+            Setting.text("fileHeaderKey", "The name of that header.").byDefault("file");
+    private static final Setting<Boolean> OFFSET_HEADER =
+            Setting.flag("byteOffsetHeader", false, "Whether events get the header `byteoffset`.");
+
+    public static final ComponentType<Source> TYPE = new ComponentType<>(
+            Source.class,
+            List.of("taildir", "org.apache.flume.source.taildir.TaildirSource"),
+            "Follows growing files through renames and copytruncate. It can replay.",
+            List.of(
+                    GROUPS,
+                    GROUP,
+                    HEADERS,
+                    POSITION_FILE,
+                    POSITION_INTERVAL,
+                    SKIP_TO_END,
+                    IDLE_TIMEOUT,
+                    BATCH_SIZE,
+                    MAX_BATCHES,
+                    FILE_HEADER,
+                    FILE_HEADER_KEY,
+                    OFFSET_HEADER,
+                    Setting.ignored("cachePatternMatching", "Folders are always listed afresh."),
+                    Polling.SLEEP_INCREMENT,
+                    Polling.MAX_SLEEP),
+            TaildirSource::create);
+
+    private static Source create(Settings settings) {
+        long batches = Math.min(
+                Integer.MAX_VALUE,
+                settings.find(MAX_BATCHES).filter(count -> count > 0).orElse(Long.MAX_VALUE));
+        return new TaildirSource(
+                settings.get(GROUPS).stream().map(name -> group(settings, name)).toList(),
+                settings.find(POSITION_FILE)
+                        .orElse(Path.of(System.getProperty("user.home"), ".flume", "taildir_position.json")),
+                settings.get(POSITION_INTERVAL),
+                settings.get(SKIP_TO_END),
+                settings.get(IDLE_TIMEOUT),
+                batches * settings.get(BATCH_SIZE),
+                Optional.of(settings.get(FILE_HEADER_KEY)).filter(key -> settings.get(FILE_HEADER)),
+                settings.get(OFFSET_HEADER));
+    }
+
+    private static FileGroup group(Settings settings, String name) {
+        String key = GROUP.key() + "." + name;
+        String files = settings.family(GROUP).get(name);
+        if (files == null) {
+            throw settings.invalid(GROUPS, key + " is not set");
+        }
+        Map<String, Column> headers = new LinkedHashMap<>();
+        settings.family(HEADERS).forEach((header, value) -> {
+            if (header.startsWith(name + ".")) {
+                headers.put(header.substring(name.length() + 1), Column.of(value));
+            }
+        });
+        int split = files.lastIndexOf('/') + 1;
+        try {
+            return new FileGroup(
+                    name,
+                    ValueType.PATH.parser().apply(files.substring(0, split)),
+                    ValueType.REGEX.parser().apply(files.substring(split)),
+                    headers);
+        } catch (IllegalArgumentException e) {
+            throw settings.invalid(GROUP, key, "after the last slash, " + e.getMessage() + ", such as .*[.]log");
+        }
+    }
+
+    @Override
+    public SourceReader open(SourceContext context) throws IOException {
+        return new TaildirReader(this, context);
+    }
+}

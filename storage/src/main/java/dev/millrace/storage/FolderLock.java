@@ -1,0 +1,57 @@
+package dev.millrace.storage;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Keeps a folder for one user. The operating system lets go when the process ends, however it ends. */
+public final class FolderLock implements Closeable {
+    /** Closing any descriptor of a file drops the whole process's locks on it, so a second user must not open it. */
+    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+    private final Path folder;
+    private final FileChannel file;
+
+    private FolderLock(Path folder, FileChannel file) {
+        this.folder = folder;
+        this.file = file;
+    }
+
+    /** Makes the folder if it is missing, and locks it or fails at once. */
+    public static FolderLock acquire(Path folder) throws IOException {
+        LocalFiles.createPrivateFolder(folder);
+        Path real = folder.toRealPath();
+        if (!HELD.add(real)) {
+            throw inUse(folder);
+        }
+        boolean locked = false;
+        try {
+            FileChannel file = LocalFiles.openPrivate(real.resolve("lock"));
+            locked = file.tryLock() != null;
+            if (!locked) {
+                file.close();
+                throw inUse(folder);
+            }
+            return new FolderLock(real, file);
+        } finally {
+            if (!locked) {
+                HELD.remove(real);
+            }
+        }
+    }
+
+    private static IOException inUse(Path folder) {
+        return new IOException(folder + " is in use by a running agent; stop that one first, or use another folder");
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (file.isOpen()) {
+            file.close();
+            HELD.remove(folder);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.millrace.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Durable changes to local folders, and files that only their owner can read. */
+public final class LocalFiles {
+    private LocalFiles() {}
+
+    /** Makes the names in a folder survive a power cut. */
+    public static void syncFolder(Path folder) throws IOException {
+        try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
+            channel.force(true);
+        }
+    }
+
+    /** Makes a folder and its missing parents, durably. */
+    public static void createFolder(Path folder, FileAttribute<?>... attributes) throws IOException {
+        if (Files.isDirectory(folder)) {
+            return;
+        }
+        Path parent = parent(folder);
+        createFolder(parent);
+        try {
+            Files.createDirectory(folder, attributes);
+        } catch (FileAlreadyExistsException e) {
+            if (!Files.isDirectory(folder)) {
+                throw new FileSystemException(folder.toString(), null, "a file is where this folder should be");
+            }
+        }
+        syncFolder(parent);
+    }
+
+    public static void createPrivateFolder(Path folder) throws IOException {
+        createFolder(folder, permissions("rwx------"));
+    }
+
+    /** Opens a file for writing, and makes it if it is missing. */
+    public static FileChannel openPrivate(Path file, OpenOption... more) throws IOException {
+        Set<OpenOption> options = new HashSet<>(List.of(more));
+        options.addAll(List.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+        return FileChannel.open(file, options, permissions("rw-------"));
+    }
+
+    /** Replaces a file's content so that a crash leaves the old or the new, whole. */
+    public static void replace(Path file, Content content) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        try (FileChannel channel = openPrivate(draft, StandardOpenOption.TRUNCATE_EXISTING)) {
+            OutputStream out = new BufferedOutputStream(java.nio.channels.Channels.newOutputStream(channel));
+            content.writeTo(out);
+            out.flush();
+            channel.force(false);
+        }
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        syncFolder(parent(file));
+    }
+
+    /** The entries of a folder by name; none if it does not exist. */
+    public static List<Path> list(Path folder) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.sorted().toList();
+        } catch (NoSuchFileException | NotDirectoryException e) {
+            return List.of();
+        }
+    }
+
+    public static Path parent(Path path) {
+        return requireNonNull(path.toAbsolutePath().getParent(), "the root has no parent");
+    }
+
+    private static FileAttribute<?> permissions(String mode) {
+        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode));
+    }
+
+    /** Writes the bytes of a file. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+}

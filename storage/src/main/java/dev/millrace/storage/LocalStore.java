@@ -1,0 +1,182 @@
+package dev.millrace.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The local disk, through {@code java.nio}: Hadoop's local file system can neither sync nor truncate. */
+final class LocalStore implements Store {
+    /** The JDK copies each write into a native buffer of its size, and keeps that buffer. */
+    private static final int MAX_WRITE = 256 << 10;
+
+    private final Set<Path> changedFolders = new HashSet<>();
+
+    @Override
+    public String root() {
+        return Location.LOCAL;
+    }
+
+    @Override
+    public String absolute(String path) {
+        return Path.of(path).toAbsolutePath().normalize().toString();
+    }
+
+    @Override
+    public boolean allowsColon() {
+        return true;
+    }
+
+    @Override
+    public NewFile create(String path) throws IOException {
+        Path file = changing(path);
+        LocalFiles.createFolder(LocalFiles.parent(file));
+        Files.createFile(file);
+        return new LocalFile(entry(file).identity(), FileChannel.open(file, StandardOpenOption.WRITE));
+    }
+
+    @Override
+    public Optional<Entry> find(String path) throws IOException {
+        try {
+            return Optional.of(entry(Path.of(path)));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public List<String> list(String folder) throws IOException {
+        Path path = Path.of(folder);
+        if (!Files.isDirectory(path)) {
+            return List.of();
+        }
+        return LocalFiles.list(path).stream()
+                .map(entry -> entry.getFileName().toString())
+                .toList();
+    }
+
+    /**
+     * {@code rename(2)} replaces its target, so this links and then unlinks. If a crash comes between the two, the same
+     * call completes the job.
+     */
+    @Override
+    public boolean rename(String from, String to) throws IOException {
+        Path source = changing(from);
+        Path target = changing(to);
+        try {
+            Files.createLink(target, source);
+        } catch (FileAlreadyExistsException e) {
+            if (!Files.isSameFile(source, target)) {
+                return false;
+            }
+        } catch (FileSystemException noHardLinks) {
+            return moveIfFree(source, target);
+        }
+        Files.delete(source);
+        return true;
+    }
+
+    private static boolean moveIfFree(Path source, Path target) throws IOException {
+        try {
+            Files.move(source, target);
+            return true;
+        } catch (FileAlreadyExistsException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public void delete(String path) throws IOException {
+        Files.deleteIfExists(changing(path));
+    }
+
+    @Override
+    public boolean cut(String path, long length) throws IOException {
+        try (FileChannel file = FileChannel.open(Path.of(path), StandardOpenOption.WRITE)) {
+            file.truncate(length).force(true);
+        }
+        return true;
+    }
+
+    @Override
+    public void syncNames() throws IOException {
+        for (Path folder : changedFolders) {
+            if (Files.isDirectory(folder)) {
+                LocalFiles.syncFolder(folder);
+            }
+        }
+        changedFolders.clear();
+    }
+
+    @Override
+    public void close() {}
+
+    private Path changing(String path) {
+        Path file = Path.of(path);
+        changedFolders.add(LocalFiles.parent(file));
+        return file;
+    }
+
+    private static Entry entry(Path file) throws IOException {
+        Map<String, Object> attributes = Files.readAttributes(file, "unix:ino,size");
+        return new Entry(String.valueOf(attributes.get("ino")), (Long) requireNonNull(attributes.get("size")));
+    }
+
+    private static final class LocalFile extends NewFile {
+        private final String identity;
+        private final FileChannel channel;
+        private long length;
+
+        LocalFile(String identity, FileChannel channel) {
+            this.identity = identity;
+            this.channel = channel;
+        }
+
+        @Override
+        public String identity() {
+            return identity;
+        }
+
+        @Override
+        public long length() {
+            return length;
+        }
+
+        @Override
+        public void write(byte[] bytes, int from, int count) throws IOException {
+            for (int done = 0; done < count; ) {
+                done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_WRITE, count - done)));
+            }
+            length += count;
+        }
+
+        @Override
+        public void sync() throws IOException {
+            channel.force(false);
+        }
+
+        @Override
+        public void abandon() throws IOException {
+            channel.close();
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (channel) {
+                sync();
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.millrace.storage;
+
+import java.net.URI;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A path as a user writes it, split by hand: a {@link URI} would trip over blanks and percent signs.
+ *
+ * @param root {@code file://}, a root such as {@code hdfs://host:8020}, or empty for Hadoop's default file system
+ */
+public record Location(String root, String path) {
+    public static final String LOCAL = "file://";
+
+    private static final Pattern WITH_SCHEME =
+            Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*))?(/.*|)", Pattern.DOTALL);
+
+    /**
+     * Splits a URI or a bare path.
+     *
+     * @throws IllegalArgumentException if it names a file system that cannot be used
+     */
+    public static Location parse(String text) {
+        Matcher uri = WITH_SCHEME.matcher(text);
+        if (!uri.matches()) {
+            return new Location("", text);
+        }
+        String scheme = uri.group(1).toLowerCase(Locale.ROOT);
+        String authority = Objects.requireNonNullElse(uri.group(2), "");
+        String path = uri.group(3).isEmpty() ? "/" : uri.group(3);
+        if (scheme.equals("file")) {
+            if (!authority.isEmpty() && !authority.equals("localhost")) {
+                throw new IllegalArgumentException("write a local path with three slashes, as in file:///var/data");
+            }
+            return new Location(LOCAL, path);
+        }
+        if (!scheme.equals("hdfs")) {
+            throw new IllegalArgumentException(
+                    "write an hdfs:// or file:// path; other file systems cannot be cut back after a crash");
+        }
+        if (!authority.matches("[\\w.:\\[\\]-]*")) {
+            throw new IllegalArgumentException("write a plain HOST:PORT or a name service after hdfs://");
+        }
+        return new Location("hdfs://" + authority, path);
+    }
+}

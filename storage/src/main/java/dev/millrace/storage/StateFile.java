@@ -1,0 +1,89 @@
+package dev.millrace.storage;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
+
+/**
+ * A file that is replaced whole: a version byte, a four-letter tag, the content, and a CRC-32C of all that.
+ *
+ * @param tag says what kind of state this is
+ */
+public record StateFile(Path path, String tag) {
+    private static final int VERSION = 1;
+
+    /** Writes content. */
+    public interface Writer {
+        void write(DataOutputStream out) throws IOException;
+    }
+
+    /** Reads content whose checksum has been verified. */
+    public interface Reader<T> {
+        T read(DataInputStream in) throws IOException;
+    }
+
+    public void write(Writer writer) throws IOException {
+        LocalFiles.replace(path, file -> {
+            CheckedOutputStream checked = new CheckedOutputStream(file, new CRC32C());
+            DataOutputStream out = new DataOutputStream(new BufferedOutputStream(checked));
+            out.writeByte(VERSION);
+            out.writeBytes(tag);
+            writer.write(out);
+            out.flush();
+            new DataOutputStream(file).writeInt((int) checked.getChecksum().getValue());
+        });
+    }
+
+    /** Empty if there is no such file. */
+    public <T> Optional<T> read(Reader<T> reader) throws IOException {
+        if (Files.notExists(path)) {
+            return Optional.empty();
+        }
+        verifyChecksum();
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(path)))) {
+            int version = in.readUnsignedByte();
+            if (version != VERSION || !tag.equals(new String(in.readNBytes(tag.length()), US_ASCII))) {
+                throw new IOException(path + " has a format (version " + version
+                        + ") that this release cannot read; use the release that wrote it");
+            }
+            return Optional.of(reader.read(in));
+        }
+    }
+
+    public void delete() throws IOException {
+        if (Files.deleteIfExists(path)) {
+            LocalFiles.syncFolder(LocalFiles.parent(path));
+        }
+    }
+
+    private void verifyChecksum() throws IOException {
+        long length = Files.size(path) - Integer.BYTES;
+        try (CheckedInputStream in =
+                new CheckedInputStream(new BufferedInputStream(Files.newInputStream(path)), new CRC32C())) {
+            in.skipNBytes(length);
+            int computed = (int) in.getChecksum().getValue();
+            if (length <= 0 || computed != new DataInputStream(in).readInt()) {
+                throw new DamagedException(path);
+            }
+        }
+    }
+
+    /** The file is not what was written. */
+    public static final class DamagedException extends IOException {
+        DamagedException(Path path) {
+            super(
+                    path
+                            + " is damaged (its checksum is wrong); restore it, or move it away to go on without it, which may repeat events");
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.millrace.storage;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** A file system, reduced to what crash-safe writing needs. Paths are absolute. One thread uses it. */
+public interface Store extends Closeable {
+    /**
+     * What a name leads to.
+     *
+     * @param identity stays with the file through renames
+     */
+    record Entry(String identity, long length) {}
+
+    /** Opens the file system of a {@link Location#root()}. Hadoop is loaded only if it is needed. */
+    static Store open(String root, HadoopOptions options) throws IOException {
+        String resolved = root;
+        if (root.isEmpty()) {
+            boolean configured = Store.class.getResource("/core-site.xml") != null;
+            resolved = configured ? HadoopStore.defaultRoot() : Location.LOCAL;
+        }
+        return resolved.equals(Location.LOCAL) ? new LocalStore() : HadoopStore.open(resolved, options);
+    }
+
+    /** A root that leads here whatever the defaults are. */
+    String root();
+
+    /** Resolves a path against the working folder. */
+    String absolute(String path);
+
+    /** Whether a name may hold a colon. */
+    boolean allowsColon();
+
+    /** Makes a file that does not exist yet, and its folders. */
+    NewFile create(String path) throws IOException;
+
+    Optional<Entry> find(String path) throws IOException;
+
+    /** The names in a folder; none if it does not exist. */
+    List<String> list(String folder) throws IOException;
+
+    /** Renames a file without ever replacing another. False if the target is taken. */
+    boolean rename(String from, String to) throws IOException;
+
+    void delete(String path) throws IOException;
+
+    /**
+     * Takes a file from a writer that may have died, and cuts it back to at most that length.
+     *
+     * @return false if the file system is still at work; ask again later
+     */
+    boolean cut(String path, long length) throws IOException;
+
+    /** Makes all earlier creations, renames and deletions durable. */
+    void syncNames() throws IOException;
+}

@@ -1,0 +1,5 @@
+/** Kafka client settings. */
+@NullMarked
+package dev.millrace.wire.kafka;
+
+import org.jspecify.annotations.NullMarked;

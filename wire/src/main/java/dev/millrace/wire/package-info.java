@@ -1,0 +1,5 @@
+/** What sources, channels and sinks share to talk to other programs. */
+@NullMarked
+package dev.millrace.wire;
+
+import org.jspecify.annotations.NullMarked;
