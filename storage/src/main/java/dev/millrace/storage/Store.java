@@ -14,6 +14,11 @@ public interface Store extends Closeable {
      */
     record Entry(String identity, long length) {}
 
+    /** Opens the file system of a {@link Location#root()}. */
+    interface Opener {
+        Store open(String root) throws IOException;
+    }
+
     /** Opens the file system of a {@link Location#root()}. Hadoop is loaded only if it is needed. */
     static Store open(String root, HadoopOptions options) throws IOException {
         String resolved = root;

@@ -8,6 +8,7 @@ import java.net.UnknownHostException;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.ArrayList;
@@ -68,10 +69,10 @@ public final class PathTemplate {
                 .orElse(0);
         if (!millisParts.isEmpty()) {
             unitMillis = 1;
+        } else if (finest > 0 && (rule.roundValue() > 1 || rule.roundUnit() != ChronoUnit.SECONDS)) {
+            unitMillis = rule.roundUnit().getDuration().toMillis();
         } else {
-            unitMillis = finest == 0
-                    ? 0
-                    : Math.max(finest, rule.roundUnit().getDuration().toMillis());
+            unitMillis = finest;
         }
     }
 

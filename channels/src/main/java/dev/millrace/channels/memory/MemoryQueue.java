@@ -79,7 +79,7 @@ final class MemoryQueue implements EventQueue {
         saved.batches().forEach(this::restore);
     }
 
-    private void restore(Held held) {
+    private synchronized void restore(Held held) {
         long first = held.savedAt();
         savedEvents = first + held.size();
         for (long from = savedDelivered.nextMissing(first); from < savedEvents; ) {

@@ -1,5 +1,6 @@
 package dev.millrace.sinks.fileroll;
 
+import dev.millrace.storage.Store;
 import dev.millrace.api.Batch;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
@@ -91,8 +92,7 @@ public final class FileRollSink implements Sink {
     public SinkWriter open(SinkContext context) throws IOException {
         return RollingWriter.open(
                 context,
-                Location.LOCAL,
-                HadoopOptions.DEFAULT,
+                Location.LOCAL, root -> Store.open(root, HadoopOptions.DEFAULT),
                 store -> new Series(context.clock()),
                 serializer,
                 policy);

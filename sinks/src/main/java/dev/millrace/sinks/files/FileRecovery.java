@@ -26,7 +26,7 @@ public final class FileRecovery {
             List.of(FileProgress.FORMAT),
             "Finishes the files of an hdfs or file_roll sink.",
             List.of(),
-            settings -> progress -> recover(progress, HadoopOptions.DEFAULT));
+            settings -> progress -> recover(progress, root -> Store.open(root, HadoopOptions.DEFAULT)));
 
     private static final Logger LOG = LoggerFactory.getLogger(FileRecovery.class);
     private static final Duration POLL = Duration.ofMillis(100);
@@ -36,20 +36,20 @@ public final class FileRecovery {
 
     private final Store store;
 
-    FileRecovery(Store store) {
+    private FileRecovery(Store store) {
         this.store = store;
     }
 
-    static void recover(Progress progress, HadoopOptions options) throws IOException {
+    static void recover(Progress progress, Store.Opener stores) throws IOException {
         if (!progress.equals(Progress.NONE)) {
             FileProgress files = FileProgress.decode(progress);
-            try (Store store = Store.open(files.root(), options)) {
+            try (Store store = stores.open(files.root())) {
                 new FileRecovery(store).recover(files);
             }
         }
     }
 
-    void recover(FileProgress progress) throws IOException {
+    private void recover(FileProgress progress) throws IOException {
         List<Found> unfinished = new ArrayList<>();
         for (FileProgress.Committed file : progress.files()) {
             locate(file).ifPresent(path -> unfinished.add(new Found(file, path)));

@@ -50,7 +50,7 @@ public final class RollingWriter implements SinkWriter {
     private long nextHidden = ThreadLocalRandom.current().nextLong();
     private long nextDue = Long.MAX_VALUE;
 
-    RollingWriter(SinkContext context, Store store, Layout layout, Serializer serializer, RollPolicy policy) {
+    private RollingWriter(SinkContext context, Store store, Layout layout, Serializer serializer, RollPolicy policy) {
         this.context = context;
         this.store = store;
         this.layout = layout;
@@ -64,14 +64,14 @@ public final class RollingWriter implements SinkWriter {
     public static SinkWriter open(
             SinkContext context,
             String root,
-            HadoopOptions options,
+            Store.Opener stores,
             Function<Store, Layout> layout,
             Serializer serializer,
             RollPolicy policy)
             throws IOException {
-        FileRecovery.recover(context.progress(), options);
+        FileRecovery.recover(context.progress(), stores);
         context.record(Progress.NONE);
-        Store store = Store.open(root, options);
+        Store store = stores.open(root);
         try {
             return new RollingWriter(context, store, layout.apply(store), serializer, policy);
         } catch (RuntimeException e) {

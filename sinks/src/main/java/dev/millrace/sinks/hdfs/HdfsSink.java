@@ -1,5 +1,6 @@
 package dev.millrace.sinks.hdfs;
 
+import dev.millrace.storage.Store;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -246,7 +247,10 @@ public final class HdfsSink implements Sink {
 
     @Override
     public SinkWriter open(SinkContext context) throws IOException {
-        return RollingWriter.open(
-                context, root, hadoop, store -> new BucketLayout(names, store, context.clock()), serializer, policy);
+        return open(context, at -> Store.open(at, hadoop));
+    }
+
+    SinkWriter open(SinkContext context, Store.Opener stores) throws IOException {
+        return RollingWriter.open(context, root, stores, store -> new BucketLayout(names, store, context.clock()), serializer, policy);
     }
 }

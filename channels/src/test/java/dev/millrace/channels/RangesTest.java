@@ -1,0 +1,32 @@
+package dev.millrace.channels;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.BitSet;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
+
+class RangesTest {
+    @Property(seed = "1", tries = 300)
+    void agreesWithABitSet(@ForAll @Size(max = 25) List<@IntRange(max = 999) Integer> additions) {
+        Ranges ranges = new Ranges(5);
+        BitSet model = new BitSet();
+        model.set(0, 5);
+        for (int addition : additions) {
+            ranges.add(addition / 10, addition / 10 + addition % 10);
+            model.set(addition / 10, addition / 10 + addition % 10);
+        }
+
+        assertThat(ranges.low()).isEqualTo(model.nextClearBit(0));
+        assertThat(ranges.low() + ranges.countAbove()).isEqualTo(model.cardinality());
+        for (int offset = 0; offset < 120; offset++) {
+            int missing = model.nextClearBit(offset);
+            assertThat(ranges.nextMissing(offset)).isEqualTo(missing);
+            assertThat(ranges.nextPresent(missing))
+                    .isEqualTo(model.nextSetBit(missing) < 0 ? Long.MAX_VALUE : model.nextSetBit(missing));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.millrace.channels.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Span;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.Taker;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.testkit.ChannelContract;
+import dev.millrace.testkit.ChannelHarness;
+import dev.millrace.testkit.Components;
+import dev.millrace.testkit.Events;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class MemoryChannelTest extends ChannelContract {
+    @Override
+    protected Channel channel(int capacity) {
+        return Components.create(Channel.class, "memory", "capacity=" + capacity);
+    }
+
+    @Test
+    void takenEventsHoldTheirBytesUntilTheCommit() throws Exception {
+        EventQueue queue = open(Components.create(Channel.class, "memory", "byteCapacity=15000"));
+        Batch large = Events.of("x".repeat(10_000));
+        put(queue, large);
+        Taker taker = queue.taker("sink");
+        ChannelHarness.takeAll(taker);
+        assertThat(queue.awaitRoom(1, large.weight(), Duration.ZERO)).isFalse();
+
+        taker.commit(Progress.NONE);
+        assertThat(queue.awaitRoom(1, large.weight(), Duration.ZERO)).isTrue();
+    }
+
+    @Test
+    void aSavedBacklogIsDeliveredOnceThroughACrashAndThenDeleted() throws Exception {
+        put(open(), Events.of("a", "b", "c"));
+        closeAll();
+        Taker taker = open().taker("sink");
+        taker.take(1, WAIT);
+        taker.commit(Progress.NONE);
+        crash();
+
+        taker = open().taker("sink");
+        assertThat(ChannelHarness.takeAll(taker)).containsExactly("b", "c");
+        taker.commit(Progress.NONE);
+        assertThat(folder().resolve("saved")).doesNotExist();
+    }
+
+    @Test
+    void whatAServerRetainsIsReadAgainInsteadOfSaved() throws Exception {
+        put(open(), Events.ofStream("s", 0, 3).accountingFor(new Span("s", 0, 0, 3, "", Span.Kind.RETAINED)));
+        closeAll();
+
+        EventQueue queue = open();
+        assertThat(queue.size()).isZero();
+        assertThat(queue.safeOffset("source", "s")).isLessThanOrEqualTo(0);
+    }
+}

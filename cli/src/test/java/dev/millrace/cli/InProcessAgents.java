@@ -1,0 +1,52 @@
+package dev.millrace.cli;
+
+import dev.millrace.agent.Agent;
+import dev.millrace.api.config.Catalog;
+import dev.millrace.agent.config.ConfigLoader;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import dev.millrace.testkit.Output;
+import java.nio.file.Path;
+import dev.millrace.api.config.Problems;
+import java.nio.file.StandardOpenOption;
+import org.junit.jupiter.api.io.TempDir;
+import dev.millrace.agent.config.Topology;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+/** The base of tests that run whole agents in the test's JVM. */
+abstract class InProcessAgents {
+    @TempDir
+    Path folder;
+
+    Agent start(Conf conf) throws Exception {
+        return start(conf, folder);
+    }
+
+    static Agent start(Conf conf, Path home) throws Exception {
+        Problems problems = new Problems();
+        Optional<Topology> topology = ConfigLoader.load(List.of(conf.writeIn(home)), "a1", Catalog.load(), problems);
+        assertThat(problems.all()).isEmpty();
+        return Agent.start(topology.orElseThrow(), Catalog.load(), home.resolve("state"));
+    }
+
+    Output output(String name) throws IOException {
+        return Output.local(folder.resolve(name));
+    }
+
+    /** An output that cannot be written until the file of that name is deleted. */
+    Output blocked(String name) throws IOException {
+        Files.createFile(folder.resolve(name));
+        return output(name + "/out");
+    }
+
+    Path log(List<String> lines) throws IOException {
+        return Files.write(folder.resolve("app.log"), lines, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+
+    static void awaitCount(Agent agent, String counter, long count) {
+        await(counter).atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(20)).until(() -> agent.metrics().counter(counter).getCount() >= count);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.millrace.sinks.hdfs;
+
+import dev.millrace.storage.HadoopOptions;
+import java.io.IOException;
+import dev.millrace.storage.NewFile;
+import java.util.Set;
+import dev.millrace.storage.Store;
+/** Counts the steps that change a real store or the stored progress, and dies at one of them. */
+final class CrashPoints {
+    static final class Crash extends IOException {}
+
+    private int left = Integer.MAX_VALUE;
+
+    void crashAfter(int steps) {
+        left = steps;
+    }
+
+    /** Once dead, it stays dead until it is armed again. */
+    void step() throws Crash {
+        if (left-- <= 0) {
+            throw new Crash();
+        }
+    }
+
+    Store.Opener stores() {
+        return root -> {
+            Store real = Store.open(root, HadoopOptions.DEFAULT);
+            return (Store) java.lang.reflect.Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
+                if (Set.of("create", "rename", "delete", "cut").contains(method.getName())) {
+                    step();
+                }
+                Object result = method.invoke(real, arguments);
+                return result instanceof NewFile file ? new TearingFile(file) : result;
+            });
+        };
+    }
+
+    private final class TearingFile extends NewFile {
+        private final NewFile real;
+
+        TearingFile(NewFile real) {
+            this.real = real;
+        }
+
+        @Override
+        public void write(byte[] bytes, int from, int length) throws IOException {
+            real.write(bytes, from, length / 2);
+            step();
+            real.write(bytes, from + length / 2, length - length / 2);
+        }
+
+        @Override
+        public void sync() throws IOException {
+            step();
+            real.sync();
+        }
+
+        @Override
+        public void close() throws IOException {
+            step();
+            real.close();
+        }
+
+        @Override
+        public String identity() {
+            return real.identity();
+        }
+
+        @Override
+        public long length() {
+            return real.length();
+        }
+
+        @Override
+        public void abandon() throws IOException {
+            real.abandon();
+        }
+    }
+}

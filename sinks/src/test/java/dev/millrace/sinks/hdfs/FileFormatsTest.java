@@ -1,0 +1,88 @@
+package dev.millrace.sinks.hdfs;
+
+import java.util.ArrayList;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.millrace.testkit.Events;
+import java.nio.file.Files;
+import java.io.InputStream;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.millrace.testkit.Output;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.testkit.SinkHarness;
+import dev.millrace.api.sink.SinkWriter;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.github.luben.zstd.ZstdInputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.BinaryComparable;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.Writable;
+
+/** Each format is cut back after several commits, and then read by Hadoop. */
+class FileFormatsTest {
+    private static final List<String> BODIES = Stream.concat(IntStream.of(0, 1, 127, 128, 255, 256, 65_536, 1_100_000).mapToObj("x"::repeat), Events.numbers(0, 20_000).stream()).toList();
+
+    @TempDir
+    Path folder;
+
+    private String writeAndRecover(String... settings) throws Exception {
+        Output output = Output.local(folder);
+        Sink sink = HdfsSinkTest.sinkFor(output, settings);
+        SinkHarness harness = new SinkHarness();
+        try (SinkWriter writer = sink.open(harness)) {
+            writer.write(Events.of(BODIES.subList(0, 10)));
+            harness.commit(writer);
+            harness.commit(writer);
+            writer.write(Events.of(BODIES.subList(10, BODIES.size())));
+            harness.commit(writer);
+            writer.write(Events.of("not committed"));
+            writer.prepare();
+        }
+        harness.deliver(sink);
+        assertThat(output.names()).hasSize(1);
+        return output.names().get(0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gzip, .gz", "BZip2Codec, .bz2", "deflate, .deflate", "org.apache.hadoop.io.compress.SnappyCodec, .snappy", "LZ4, .lz4"})
+    void compressedStreams(String codec, String extension) throws Exception {
+        assertThat(writeAndRecover("hdfs.fileType=CompressedStream", "hdfs.codeC=" + codec)).endsWith(extension);
+        assertThat(Output.local(folder).finishedLines()).isEqualTo(BODIES);
+    }
+
+    /** Hadoop reads zstd only with its native library. */
+    @Test
+    void zstdStreams() throws Exception {
+        String name = writeAndRecover("hdfs.fileType=CompressedStream", "hdfs.codeC=zstd");
+        try (InputStream in = new ZstdInputStream(Files.newInputStream(folder.resolve(name)))) {
+            assertThat(new String(in.readAllBytes(), UTF_8).lines().toList()).isEqualTo(BODIES);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Writable,", "Text,", "Writable, deflate", "Text, gzip", "Text, bzip2", "Writable, snappy", "Text, lz4"})
+    void sequenceFiles(String format, String codec) throws Exception {
+        String name = writeAndRecover("hdfs.fileType=SequenceFile", "hdfs.writeFormat=" + format, codec == null ? "hdfs.round=false" : "hdfs.codeC=" + codec);
+
+        List<String> bodies = new ArrayList<>();
+        try (var reader = new SequenceFile.Reader(new Configuration(), SequenceFile.Reader.file(Output.local(folder).path(name)))) {
+            LongWritable key = new LongWritable();
+            BinaryComparable value = format.equals("Text") ? new Text() : new BytesWritable();
+            while (reader.next(key, (Writable) value)) {
+                assertThat(key.get()).isEqualTo(Events.TIME);
+                bodies.add(new String(value.getBytes(), 0, value.getLength(), UTF_8));
+            }
+            assertThat(reader.isBlockCompressed()).isEqualTo(codec != null);
+        }
+        assertThat(bodies).isEqualTo(BODIES);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.millrace.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StoreTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aRenameNeverReplacesAndCompletesOneThatACrashLeftHalfDone() throws IOException {
+        Path ours = Files.writeString(folder.resolve("ours"), "ours");
+        Path theirs = Files.writeString(folder.resolve("theirs"), "theirs");
+        Path target = Files.createLink(folder.resolve("target"), ours);
+        try (Store store = Store.open("", HadoopOptions.DEFAULT)) {
+            assertThat(store.rename(ours.toString(), theirs.toString())).isFalse();
+            assertThat(store.rename(ours.toString(), target.toString())).isTrue();
+        }
+
+        assertThat(theirs).hasContent("theirs");
+        assertThat(target).hasContent("ours");
+        assertThat(ours).doesNotExist();
+    }
+
+    @Test
+    void aCallToAServerThatNeverAnswersTimesOut() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
+                Store store = Store.open(
+                        "hdfs://127.0.0.1:" + silent.getLocalPort(), new HadoopOptions(Duration.ofMillis(300)))) {
+            assertThatThrownBy(() -> store.find("/file")).hasMessageContaining("did not answer within 300 ms");
+            assertThatThrownBy(() -> store.find("/file")).hasMessageContaining("was given up");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "hdfs://nn:8020/a b/%Y, hdfs://nn:8020, /a b/%Y",
+        "HDFS://service, hdfs://service, /",
+        "hdfs:///data, hdfs://, /data",
+        "file:/data, file://, /data",
+        "file:///data, file://, /data",
+        "logs/%H:%M, '', logs/%H:%M"
+    })
+    void locations(String text, String root, String path) {
+        assertThat(Location.parse(text)).isEqualTo(new Location(root, path));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"file://data/logs", "s3a://bucket/logs", "hdfs://%{host}/logs"})
+    void unusableLocationsAreRefused(String text) {
+        assertThatThrownBy(() -> Location.parse(text)).hasMessageStartingWith("write ");
+    }
+}

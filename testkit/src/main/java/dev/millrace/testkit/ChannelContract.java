@@ -1,0 +1,243 @@
+package dev.millrace.testkit;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.BatchBuilder;
+import dev.millrace.api.Column;
+import dev.millrace.api.Position;
+import dev.millrace.api.Span;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.Taker;
+import dev.millrace.api.sink.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every channel that keeps positions and progress must do. */
+public abstract class ChannelContract {
+    protected static final Duration WAIT = Duration.ofSeconds(10);
+    private static final Progress PROGRESS = new Progress("test", List.of(List.of("a", "b c"), List.of()));
+
+    private final List<EventQueue> opened = new ArrayList<>();
+    private Path scratch = Path.of("");
+    private Path folder = scratch;
+
+    /** A channel with that capacity. */
+    protected abstract Channel channel(int capacity);
+
+    @BeforeEach
+    protected void useFolder(@TempDir Path temporary) {
+        scratch = temporary;
+        folder = temporary.resolve("channel");
+    }
+
+    @AfterEach
+    protected void closeAll() throws IOException {
+        for (EventQueue queue : opened) {
+            queue.close();
+        }
+        opened.clear();
+    }
+
+    protected final Path folder() {
+        return folder;
+    }
+
+    protected final EventQueue open(Channel channel) throws IOException {
+        EventQueue queue = channel.open(new ChannelHarness(folder));
+        opened.add(queue);
+        return queue;
+    }
+
+    protected final EventQueue open() throws IOException {
+        return open(channel(100_000));
+    }
+
+    /** Goes on with what a kill would leave of the folder now. */
+    protected final void crash() throws IOException {
+        Path survivor = ChannelHarness.snapshot(folder, scratch.resolve(Scratch.name()));
+        closeAll();
+        Scratch.delete(folder);
+        folder = survivor;
+    }
+
+    protected static void put(EventQueue queue, Batch batch) throws IOException, InterruptedException {
+        queue.put("source", batch);
+        assertThat(queue.sync(WAIT)).isTrue();
+    }
+
+    private static List<String> take(Taker taker, int max) throws IOException, InterruptedException {
+        return Events.bodies(requireNonNull(taker.take(max, WAIT)));
+    }
+
+    @Test
+    public void aStopKeepsUndeliveredEventsWithTheirHeaders() throws Exception {
+        Batch batch = new BatchBuilder()
+                .add("one")
+                .header("only", "1")
+                .add(new byte[] {-1, '\n'})
+                .add("")
+                .build(Events.TIME)
+                .withHeader("shared", Column.of("서울"))
+                .withHeader("number", Column.ofNumbers(new long[] {7, 8, -9}));
+        try (EventQueue queue = open()) {
+            put(queue, batch);
+            take(queue.taker("sink"), 3);
+        }
+
+        Batch back = requireNonNull(open().taker("sink").take(10, WAIT));
+        assertThat(Events.headers(back)).isEqualTo(Events.headers(batch));
+        assertThat(Events.bodies(back)).isEqualTo(Events.bodies(batch));
+        assertThat(back.body(1)).containsExactly(-1, '\n');
+        assertThat(back.arrival()).isEqualTo(Events.TIME);
+    }
+
+    @Test
+    public void aRollbackReturnsEventsInOrder() throws Exception {
+        EventQueue queue = open();
+        put(queue, Events.of("a", "b", "c"));
+        put(queue, Events.of("d"));
+        Taker taker = queue.taker("sink");
+        take(taker, 1);
+        take(taker, 1);
+        taker.rollback();
+
+        assertThat(queue.size()).isEqualTo(4);
+        assertThat(ChannelHarness.takeAll(taker)).containsExactly("a", "b", "c", "d");
+    }
+
+    @Test
+    public void aCommitStoresTakesAndProgressTogether() throws Exception {
+        EventQueue queue = open();
+        put(queue, Events.ofStream("s", 0, 10));
+        Taker taker = queue.taker("sink");
+        take(taker, 4);
+        taker.commit(PROGRESS);
+        take(taker, 4);
+        queue.taker("other").record(PROGRESS);
+        assertThat(queue.safeOffset("source", "s")).isEqualTo(queue.isDurable() ? 10 : 4);
+        crash();
+
+        queue = open();
+        put(queue, Events.ofStream("s", 0, 12));
+        assertThat(queue.progress()).isEqualTo(Map.of("sink", PROGRESS, "other", PROGRESS));
+        assertThat(ChannelHarness.takeAll(queue.taker("sink"))).isEqualTo(Events.numbers(4, 12));
+    }
+
+    @Test
+    public void aBatchWithoutEventsMovesThePositionAndTheLastOneEndsIt() throws Exception {
+        put(open(), Events.ofStream("s", 0, 10).filter(event -> false));
+        crash();
+        EventQueue queue = open();
+        assertThat(queue.positions("source")).contains(List.of(new Position("s", 0, 10, "note 10")));
+
+        put(queue, Batch.marker(new Span("s", 0, 10, 10, "", Span.Kind.LAST)));
+        crash();
+        assertThat(open().positions("source")).contains(List.of());
+    }
+
+    @Test
+    public void anAdoptedSourceIsKnownAfterACrash() throws Exception {
+        EventQueue queue = open();
+        assertThat(queue.positions("source")).isEmpty();
+        queue.adopt("source", List.of(new Position("s", 2, 5, "note")));
+        crash();
+
+        assertThat(open().positions("source")).contains(List.of(new Position("s", 2, 5, "note")));
+    }
+
+    @Test
+    public void aFailingSinkMakesNoRoom() throws Exception {
+        EventQueue queue = open(channel(2));
+        assertThat(queue.awaitRoom(5, 1, Duration.ZERO))
+                .as("room in an empty channel")
+                .isTrue();
+        put(queue, Events.of("a", "b"));
+        assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isFalse();
+        Taker taker = queue.taker("sink");
+        take(taker, 2);
+        taker.rollback();
+        take(taker, 2);
+        assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isFalse();
+
+        taker.commit(Progress.NONE);
+        assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isTrue();
+    }
+
+    /** The model is a source that replays from the channel's position, and three sinks that keep what they commit. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+    public void randomPutsTakesCommitsFailuresAndRestartsDeliverEachEventOnce(long seed) throws Exception {
+        Random random = new Random(seed);
+        List<String> delivered = new ArrayList<>();
+        int produced = 0;
+        for (int life = 0; life < 6; life++) {
+            EventQueue queue = open();
+            int next = queue.positions("source").orElse(List.of()).stream()
+                    .mapToInt(at -> (int) at.offset())
+                    .sum();
+            // As when another channel of the source is further behind.
+            next -= random.nextInt(next + 1) / 2;
+            List<Taker> takers = Stream.of("a", "b", "c").map(queue::taker).toList();
+            List<List<String>> uncommitted =
+                    Stream.<List<String>>generate(ArrayList::new).limit(3).toList();
+            for (int step = 0; step < 60; step++) {
+                int sink = random.nextInt(3);
+                switch (random.nextInt(8)) {
+                    case 0, 1 -> {
+                        int from = next;
+                        next += 1 + random.nextInt(20);
+                        put(queue, Events.ofStream("s", from, next).filter(event -> (from + event) % 7 != 3));
+                        produced = Math.max(produced, next);
+                    }
+                    case 2, 3 -> {
+                        takers.get(sink).commit(Progress.NONE);
+                        delivered.addAll(uncommitted.get(sink));
+                        uncommitted.get(sink).clear();
+                    }
+                    case 4 -> {
+                        takers.get(sink).rollback();
+                        uncommitted.get(sink).clear();
+                    }
+                    default ->
+                        Optional.ofNullable(takers.get(sink).take(1 + random.nextInt(12), Duration.ZERO))
+                                .ifPresent(batch -> uncommitted.get(sink).addAll(Events.bodies(batch)));
+                }
+            }
+            if (random.nextBoolean()) {
+                crash();
+            } else {
+                closeAll();
+            }
+        }
+        EventQueue queue = open();
+        put(queue, Events.ofStream("s", 0, produced).filter(event -> event % 7 != 3));
+        Taker taker = queue.taker("a");
+        delivered.addAll(ChannelHarness.takeAll(taker));
+        taker.commit(Progress.NONE);
+
+        assertThat(delivered)
+                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, produced)
+                        .filter(event -> event % 7 != 3)
+                        .mapToObj(Integer::toString)
+                        .toList());
+        assertThat(queue.size()).isZero();
+        assertThat(queue.safeOffset("source", "s")).isEqualTo(produced);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.millrace.testkit;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.jspecify.annotations.Nullable;
+
+/** A real NameNode and DataNode in this JVM, on loopback. */
+public final class HdfsCluster implements AutoCloseable {
+    private static @Nullable HdfsCluster shared;
+
+    private final MiniDFSCluster cluster;
+
+    public HdfsCluster(Path folder, int port) throws IOException {
+        Configuration conf = new HdfsConfiguration();
+        conf.setInt("dfs.heartbeat.interval", 1); // Lease recovery and truncation each wait for a heartbeat.
+        conf.setInt("dfs.namenode.safemode.extension", 0);
+        conf.setBoolean("fs.automatic.close", false);
+        cluster = new MiniDFSCluster.Builder(conf, folder.toFile())
+                .nameNodePort(port)
+                .build();
+        cluster.waitActive();
+    }
+
+    /** The cluster that the tests of one JVM share. */
+    public static synchronized HdfsCluster shared() {
+        if (shared == null) {
+            shared = Scratch.forThisJvm(folder -> new HdfsCluster(folder, Scratch.port()));
+        }
+        return shared;
+    }
+
+    public String root() {
+        return "hdfs://" + Scratch.LOOPBACK + ":" + cluster.getNameNodePort();
+    }
+
+    /** A folder with a name of its own. It does not exist yet. */
+    public Output newFolder() throws IOException {
+        return folder("/" + Scratch.name());
+    }
+
+    public Output folder(String path) throws IOException {
+        return new Output(fileSystem(), root() + path);
+    }
+
+    public FileSystem fileSystem() throws IOException {
+        return cluster.getFileSystem();
+    }
+
+    public MiniDFSCluster nodes() {
+        return cluster;
+    }
+
+    @Override
+    public void close() {
+        cluster.shutdown();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.millrace.testkit;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Position;
+import dev.millrace.api.Span;
+import dev.millrace.api.source.Source;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.source.SourceReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plays the runtime and one channel for a source, on the test's thread. It skips no repeated event, and fails on a span
+ * that does not begin where the last one ended.
+ */
+public final class SourceHarness extends TestContext implements SourceContext, Closeable {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final List<Batch> batches = new ArrayList<>();
+    private @Nullable SourceReader reader;
+    private boolean full;
+
+    /** How many of the batches count as safe; all if it is negative. */
+    private int safeBatches = -1;
+
+    public SourceHarness start(Source source) throws IOException {
+        close();
+        reader = source.open(this);
+        return this;
+    }
+
+    public SourceReader reader() {
+        return requireNonNull(reader, "no source has been started");
+    }
+
+    /** Polls until a condition holds. */
+    public void pollUntil(Callable<Boolean> condition) {
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(1))
+                .atMost(PATIENCE)
+                .until(() -> {
+                    reader().poll();
+                    return condition.call();
+                });
+    }
+
+    /** Polls until at least that many events have come in all, and gives their bodies. */
+    public List<String> read(int events) {
+        pollUntil(() -> batches.stream().mapToInt(Batch::size).sum() >= events);
+        return bodies();
+    }
+
+    public List<String> bodies() {
+        return batches.stream().flatMap(batch -> Events.bodies(batch).stream()).toList();
+    }
+
+    public List<Map<String, String>> headers() {
+        return batches.stream().flatMap(batch -> Events.headers(batch).stream()).toList();
+    }
+
+    /** While it is full, the channel refuses requests. */
+    public void setFull(boolean isFull) {
+        full = isFull;
+    }
+
+    /** What is put from now on does not become safe, as when the sink is down. */
+    public void stallSink() {
+        safeBatches = batches.size();
+    }
+
+    /** Ends the reader, and loses all but the first events, as a crash of a memory channel does. */
+    public void crashKeeping(int events) throws IOException {
+        List<Batch> kept = new ArrayList<>();
+        int left = events;
+        for (int i = 0; i < batches.size() && (left > 0 || batches.get(i).size() == 0); i++) {
+            kept.add(batches.get(i).slice(0, Math.min(left, batches.get(i).size())));
+            left -= Math.min(left, batches.get(i).size());
+        }
+        batches.clear();
+        batches.addAll(kept);
+        close();
+        safeBatches = -1;
+    }
+
+    @Override
+    public List<Position> positions() {
+        return List.copyOf(positionsAfter(batches.size()).values());
+    }
+
+    private Map<String, Position> positionsAfter(int count) {
+        Map<String, Position> positions = new LinkedHashMap<>();
+        for (Batch batch : batches.subList(0, count)) {
+            Span span = batch.span();
+            if (span != null) {
+                positions.put(span.stream(), new Position(span.stream(), span.begin(), span.to(), span.note()));
+                if (span.kind() == Span.Kind.LAST) {
+                    positions.remove(span.stream());
+                }
+            }
+        }
+        return positions;
+    }
+
+    @Override
+    public void put(Batch batch) {
+        Span span = batch.span();
+        if (span != null) {
+            Position last = positionsAfter(batches.size()).get(span.stream());
+            assertThat(span.from()).as("start of %s", span).isEqualTo(last == null ? span.begin() : last.offset());
+        }
+        batches.add(batch);
+    }
+
+    @Override
+    public boolean offer(List<Batch> request, Duration waited) {
+        if (!full) {
+            request.forEach(this::put);
+        }
+        return !full;
+    }
+
+    @Override
+    public boolean flush(Duration wait) {
+        return safeBatches < 0;
+    }
+
+    @Override
+    public long safeOffset(String stream) {
+        Position position = positionsAfter(safeBatches < 0 ? batches.size() : Math.min(safeBatches, batches.size()))
+                .get(stream);
+        return position == null ? -1 : position.offset();
+    }
+
+    @Override
+    public boolean awaitSafe(Map<String, Long> offsets, Duration wait) {
+        return offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue());
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (reader != null) {
+            reader.close();
+            reader = null;
+        }
+    }
+}

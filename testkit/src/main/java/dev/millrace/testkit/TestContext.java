@@ -1,0 +1,48 @@
+package dev.millrace.testkit;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
+import dev.millrace.api.Batch;
+import dev.millrace.api.Context;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A context that keeps its dead letters in memory and has a clock that tests move. */
+public class TestContext implements Context {
+    /** An event that a component gave up on. */
+    public record DeadLetter(String body, String reason) {}
+
+    private final String agentId = Scratch.name();
+    private final TestClock clock = new TestClock();
+    private final MetricRegistry metrics = new MetricRegistry();
+    private final List<DeadLetter> deadLetters = new CopyOnWriteArrayList<>();
+
+    @Override
+    public final String name() {
+        return "test";
+    }
+
+    @Override
+    public final String agentId() {
+        return agentId;
+    }
+
+    @Override
+    public final TestClock clock() {
+        return clock;
+    }
+
+    @Override
+    public final Counter counter(String name) {
+        return metrics.counter(name);
+    }
+
+    @Override
+    public final void deadLetter(Batch events, String reason) {
+        Events.bodies(events).forEach(body -> deadLetters.add(new DeadLetter(body, reason)));
+    }
+
+    public final List<DeadLetter> deadLetters() {
+        return deadLetters;
+    }
+}

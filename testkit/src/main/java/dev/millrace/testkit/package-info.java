@@ -1,0 +1,5 @@
+/** In-process Kafka and HDFS, and the harnesses and contract suites for components. */
+@NullMarked
+package dev.millrace.testkit;
+
+import org.jspecify.annotations.NullMarked;
