@@ -16,6 +16,8 @@
       <AppenderRef ref="plain"/>
     </Logger>
     <Logger name="org.apache.hadoop.util.NativeCodeLoader" level="error"/>
+    <!-- Chronicle reports slow disks and damage in its own terms; the file channel says what they mean. -->
+    <Logger name="net.openhft" level="off"/>
     <Root level="warn">
       <AppenderRef ref="libraries"/>
     </Root>

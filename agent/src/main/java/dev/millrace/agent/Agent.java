@@ -5,6 +5,7 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.flow.Environment;
 import dev.millrace.agent.flow.LeftoverFinisher;
 import dev.millrace.agent.flow.OpenChannel;
+import dev.millrace.agent.flow.Resender;
 import dev.millrace.agent.flow.Signal;
 import dev.millrace.agent.flow.SinkRunner;
 import dev.millrace.agent.flow.SourceRunner;
@@ -43,7 +44,7 @@ public final class Agent implements Closeable {
     private final ChannelSet channels = new ChannelSet();
     private final List<SourceRunner> sources = new ArrayList<>();
     private final List<SinkRunner> sinks = new ArrayList<>();
-    private final List<LeftoverFinisher> finishers = new ArrayList<>();
+    private final List<Worker> chores = new ArrayList<>();
     private final Signal stopping = new Signal();
 
     private Agent(Environment environment) {
@@ -63,7 +64,7 @@ public final class Agent implements Closeable {
                 throw e;
             }
         }
-        Stream.of(agent.finishers, agent.sinks, agent.sources)
+        Stream.of(agent.chores, agent.sinks, agent.sources)
                 .flatMap(List::stream)
                 .forEach(Worker::start);
         LOG.info("Agent {} has started; its state is in {}", topology.agent(), stateFolder);
@@ -79,6 +80,7 @@ public final class Agent implements Closeable {
             source.adoptChannels(queues);
             sources.add(source);
         }
+        chores.add(new Resender(environment, topology, channels.configured(), stopping));
         for (OpenChannel channel : channels.all()) {
             Map<String, Progress> leftovers = new HashMap<>(channel.queue().progress());
             for (Topology.SinkNode node : topology.sinks()) {
@@ -90,7 +92,7 @@ public final class Agent implements Closeable {
             leftovers.forEach((sink, progress) -> catalog.find(Finisher.class, progress.format())
                     .flatMap(catalog::withDefaults)
                     .ifPresent(finisher ->
-                            finishers.add(new LeftoverFinisher(channel.queue(), sink, progress, finisher, stopping))));
+                            chores.add(new LeftoverFinisher(channel.queue(), sink, progress, finisher, stopping))));
         }
     }
 
@@ -114,7 +116,7 @@ public final class Agent implements Closeable {
                 }
                 sinks.forEach(sink -> sink.drain(drained));
                 joinAll(sinks, sinksFinished);
-                joinAll(finishers, sinksFinished);
+                joinAll(chores, sinksFinished);
             } finally {
                 sources.forEach(SourceRunner::release);
                 joinAll(sources, sourcesReleased);

@@ -53,9 +53,8 @@ final class ChannelSet implements Closeable {
         }
         List<StateFolder.KnownChannel> remembered = new ArrayList<>(wanted.keySet());
         for (StateFolder.KnownChannel old : state.channels()) {
-            boolean inUse = wanted.keySet().stream()
-                    .anyMatch(now ->
-                            now.folder().equals(old.folder()) && now.type().equals(old.type()));
+            boolean inUse =
+                    wanted.keySet().stream().anyMatch(now -> now.folder().equals(old.folder()));
             if (!inUse && Files.isDirectory(old.folder()) && openFormer(old, catalog, environment, memoryShare)) {
                 remembered.add(old);
             }

@@ -2,7 +2,7 @@ package dev.millrace.api;
 
 import java.io.IOException;
 
-/** Changes or drops events between a source and its channels. It runs on the source's thread. */
+/** Changes or drops events between a source and its channels. One thread calls it at a time. */
 public interface Interceptor {
     /**
      * Gives the events that go on, in their order and with the batch's span, even if none is left. Replayed events must

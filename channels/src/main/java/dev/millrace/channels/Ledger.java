@@ -12,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which offsets of which streams of which sources are accounted for. Not thread-safe. */
@@ -40,8 +40,11 @@ public final class Ledger {
         this.sources = sources;
     }
 
-    public Set<String> sources() {
-        return Set.copyOf(sources.keySet());
+    /** By source. */
+    public Map<String, List<Position>> positions() {
+        return sources.keySet().stream()
+                .collect(Collectors.toMap(
+                        source -> source, source -> positions(source).orElseThrow()));
     }
 
     public void adopt(String source, List<Position> positions) {

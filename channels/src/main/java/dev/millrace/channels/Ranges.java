@@ -64,6 +64,20 @@ public final class Ranges {
                 .sum();
     }
 
+    /** How many offsets of {@code [from, to)} are not in the set. */
+    public long countMissing(long from, long to) {
+        long missing = 0;
+        for (long at = nextMissing(from); at < to; at = nextMissing(Math.min(to, nextPresent(at)))) {
+            missing += Math.min(to, nextPresent(at)) - at;
+        }
+        return missing;
+    }
+
+    /** The offset after the highest in the set. */
+    public long end() {
+        return above.isEmpty() ? low : above.lastEntry().getValue();
+    }
+
     public Ranges copy() {
         Ranges copy = new Ranges(low);
         copy.above.putAll(above);

@@ -24,6 +24,8 @@ class RangesTest {
         assertThat(ranges.low() + ranges.countAbove()).isEqualTo(model.cardinality());
         for (int offset = 0; offset < 120; offset++) {
             int missing = model.nextClearBit(offset);
+            assertThat(ranges.countMissing(offset, offset + 20))
+                    .isEqualTo(20 - model.get(offset, offset + 20).cardinality());
             assertThat(ranges.nextMissing(offset)).isEqualTo(missing);
             assertThat(ranges.nextPresent(missing))
                     .isEqualTo(model.nextSetBit(missing) < 0 ? Long.MAX_VALUE : model.nextSetBit(missing));

@@ -5,6 +5,8 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,6 +42,14 @@ final class AgentOptions {
         return (state != null ? state : StateFolder.defaultPath(name, files.get(0), System.getenv()))
                 .toAbsolutePath()
                 .normalize();
+    }
+
+    Path existingStateFolder() throws IOException {
+        if (!Files.isDirectory(stateFolder())) {
+            throw new IOException("there is no state in " + stateFolder()
+                    + "; give the same -f, -n and --state-dir as to the agent, as the same user");
+        }
+        return stateFolder();
     }
 
     /** Checks the config and prints its problems. Empty if one is an error. */

@@ -12,7 +12,13 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Millrace.Version.class,
-        subcommands = {AgentCommand.class, Millrace.Version.class, CommandLine.HelpCommand.class})
+        subcommands = {
+            AgentCommand.class,
+            ChannelCommand.class,
+            DeadLettersCommand.class,
+            Millrace.Version.class,
+            CommandLine.HelpCommand.class
+        })
 public final class Millrace {
     private Millrace() {}
 

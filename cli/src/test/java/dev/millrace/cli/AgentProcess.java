@@ -1,18 +1,20 @@
 package dev.millrace.cli;
 
-import java.util.concurrent.Callable;
-import dev.millrace.testkit.Components;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.millrace.testkit.Components;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+
 /** A real agent, started by the launcher with a folder as its home. Closing it is {@code kill -9}. */
 final class AgentProcess implements AutoCloseable {
     static final Path SCRIPTS = Path.of("../scripts").toAbsolutePath().normalize();
@@ -22,7 +24,10 @@ final class AgentProcess implements AutoCloseable {
 
     AgentProcess(Path home, Map<String, String> environment, List<String> command) throws IOException {
         log = Files.createTempFile(home, "agent", ".out");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(home.toFile()).redirectErrorStream(true).redirectOutput(log.toFile());
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(home.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
         builder.environment().keySet().removeAll(List.of("HADOOP_CONF_DIR", "STATE_DIRECTORY"));
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().put("JAVA_OPTS", "-Duser.home=" + home + " -XX:TieredStopAtLevel=1");
@@ -31,11 +36,17 @@ final class AgentProcess implements AutoCloseable {
     }
 
     static AgentProcess start(Path home, Conf conf, String... more) throws IOException {
-        return millrace(home, Components.with(List.of("agent", "--conf-file", conf.writeIn(home).toString(), "--name", "a1"), more));
+        return millrace(
+                home,
+                Components.with(
+                        List.of("agent", "--conf-file", conf.writeIn(home).toString(), "--name", "a1"), more));
     }
 
     static AgentProcess millrace(Path home, String... arguments) throws IOException {
-        return new AgentProcess(home, Map.of(), List.of(Components.with(List.of(SCRIPTS.resolve("millrace").toString()), arguments)));
+        return new AgentProcess(
+                home,
+                Map.of(),
+                List.of(Components.with(List.of(SCRIPTS.resolve("millrace").toString()), arguments)));
     }
 
     String printed() {
@@ -49,7 +60,10 @@ final class AgentProcess implements AutoCloseable {
     /** Waits for a condition while the agent runs. */
     void until(Callable<Boolean> condition) {
         try {
-            await().atMost(Duration.ofSeconds(90)).pollInterval(Duration.ofMillis(10)).failFast(() -> !process.isAlive()).until(condition);
+            await().atMost(Duration.ofSeconds(90))
+                    .pollInterval(Duration.ofMillis(10))
+                    .failFast(() -> !process.isAlive())
+                    .until(condition);
         } catch (RuntimeException e) {
             throw new AssertionError("the agent printed:\n" + printed(), e);
         }
@@ -66,7 +80,9 @@ final class AgentProcess implements AutoCloseable {
     }
 
     int exitStatus() throws InterruptedException {
-        assertThat(process.waitFor(20, TimeUnit.SECONDS)).as("ended within 20 s").isTrue();
+        assertThat(process.waitFor(20, TimeUnit.SECONDS))
+                .as("ended within 20 s")
+                .isTrue();
         return process.exitValue();
     }
 

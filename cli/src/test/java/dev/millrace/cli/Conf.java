@@ -1,16 +1,17 @@
 package dev.millrace.cli;
 
 import dev.millrace.testkit.Components;
-import java.nio.file.Files;
+import dev.millrace.testkit.Output;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.millrace.testkit.Output;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** Writes the config of an agent named a1, and its lists of components. */
 final class Conf {
     private final Map<String, Set<String>> names = new LinkedHashMap<>();
@@ -30,18 +31,31 @@ final class Conf {
 
     /** A taildir source named r1. */
     Conf tail(Path log, String channels, String... settings) {
-        return source("r1", "taildir", channels, Components.with(List.of("filegroups=g", "filegroups.g=" + log, "positionFile=" + log + "-positions"), settings));
+        return source(
+                "r1",
+                "taildir",
+                channels,
+                Components.with(
+                        List.of("filegroups=g", "filegroups.g=" + log, "positionFile=" + log + "-positions"),
+                        settings));
     }
 
     /** An hdfs sink that writes lines, and rolls only if told to. */
     Conf files(String name, Output output, String channel, String... settings) {
-        List<String> basics = List.of("hdfs.path=" + output.uri(), "hdfs.fileType=DataStream", "hdfs.rollInterval=0", "hdfs.rollSize=0", "hdfs.rollCount=0");
+        List<String> basics = List.of(
+                "hdfs.path=" + output.uri(),
+                "hdfs.fileType=DataStream",
+                "hdfs.rollInterval=0",
+                "hdfs.rollSize=0",
+                "hdfs.rollCount=0");
         return sink(name, "hdfs", channel, Components.with(basics, settings));
     }
 
     Conf add(String kind, String name, String... settings) {
         names.computeIfAbsent(kind, any -> new LinkedHashSet<>()).add(name);
-        Stream.of(settings).forEach(setting -> keys.append("a1." + kind + "." + name + "." + setting.replace("\\", "\\\\") + "\n"));
+        Stream.of(settings)
+                .forEach(
+                        setting -> keys.append("a1." + kind + "." + name + "." + setting.replace("\\", "\\\\") + "\n"));
         return this;
     }
 

@@ -1,18 +1,20 @@
 package dev.millrace.cli;
 
-import dev.millrace.api.config.Catalog;
-import dev.millrace.agent.config.ConfigLoader;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import dev.millrace.storage.LocalFiles;
-import java.nio.file.Path;
-import dev.millrace.api.config.Problems;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.agent.config.ConfigLoader;
+import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Problems;
+import dev.millrace.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class ConfigErrorsTest {
     private static final String VALID = """
             a1.sources = r1
@@ -31,8 +33,12 @@ class ConfigErrorsTest {
     private List<String> problems(String agent, byte[] content) throws IOException {
         Path file = Files.write(folder.resolve("agent.conf"), content);
         Problems problems = new Problems();
-        assertThat(ConfigLoader.load(List.of(file), agent, Catalog.load(), problems).isEmpty()).isEqualTo(problems.hasErrors());
-        return problems.all().stream().map(problem -> problem.toString().replace(file.toString(), "")).toList();
+        assertThat(ConfigLoader.load(List.of(file), agent, Catalog.load(), problems)
+                        .isEmpty())
+                .isEqualTo(problems.hasErrors());
+        return problems.all().stream()
+                .map(problem -> problem.toString().replace(file.toString(), ""))
+                .toList();
     }
 
     private List<String> problems(String more) throws IOException {
@@ -48,13 +54,24 @@ class ConfigErrorsTest {
                 a1.sources.r1.batchSize = 101
                 a1.sources.r1.interceptors = i1
                 a1.sources.r1.selector.optional = other
-                """)).satisfiesExactly(
-                        line -> assertThat(line).startsWith(":9: error: a1.sinks.k1.channel = bufer").endsWith("did you mean buffer?"),
-                        line -> assertThat(line).startsWith(":10: error: a1.sinks.k1.type = hfds").contains("file_roll"),
-                        line -> assertThat(line).isEqualTo(":11: error: a1.sources.r1.totalEvents = many: write a whole number"),
-                        line -> assertThat(line).startsWith(":12: error: a1.sources.r1.batchSize = 101").contains("transactionCapacity"),
-                        line -> assertThat(line).isEqualTo(":13: error: a1.sources.r1.interceptors.i1.type is required"),
-                        line -> assertThat(line).startsWith(":14: error:").contains("other is not one of this source's channels"));
+                """))
+                .satisfiesExactly(
+                        line -> assertThat(line)
+                                .startsWith(":9: error: a1.sinks.k1.channel = bufer")
+                                .endsWith("did you mean buffer?"),
+                        line -> assertThat(line)
+                                .startsWith(":10: error: a1.sinks.k1.type = hfds")
+                                .contains("file_roll"),
+                        line -> assertThat(line)
+                                .isEqualTo(":11: error: a1.sources.r1.totalEvents = many: write a whole number"),
+                        line -> assertThat(line)
+                                .startsWith(":12: error: a1.sources.r1.batchSize = 101")
+                                .contains("transactionCapacity"),
+                        line -> assertThat(line)
+                                .isEqualTo(":13: error: a1.sources.r1.interceptors.i1.type is required"),
+                        line -> assertThat(line)
+                                .startsWith(":14: error:")
+                                .contains("other is not one of this source's channels"));
     }
 
     @Test
@@ -66,7 +83,8 @@ class ConfigErrorsTest {
                 a1.sink.k1.batchSize = 5
                 al.sinks.k1.batchSize = 5
                 a1.sinks.k1.batchSize =
-                """)).containsExactly(
+                """))
+                .containsExactly(
                         ":9: warning: a1.channels.buffer.capactiy is not a known key and has no effect; did you mean capacity?",
                         ":11: warning: a1.sinks.k2.channel has no effect, since k2 is not listed in sinks; did you mean k1?",
                         ":12: warning: a1.sink.k1.batchSize is not a known key and has no effect; did you mean sinks?",
@@ -84,20 +102,27 @@ class ConfigErrorsTest {
 
     @Test
     void aWrongAgentNameListsTheRightOnes() throws IOException {
-        assertThat(problems("agent", (VALID + "other.channels = c").getBytes(UTF_8))).containsExactly(": error: there is no agent named agent; the file defines a1, other");
+        assertThat(problems("agent", (VALID + "other.channels = c").getBytes(UTF_8)))
+                .containsExactly(": error: there is no agent named agent; the file defines a1, other");
     }
 
     @Test
     void otherEncodingsAreNamedUnlessOnlyACommentHasThem() throws IOException {
-        assertThat(problems("a1", VALID.getBytes(java.nio.charset.StandardCharsets.UTF_16))).singleElement().asString().contains("UTF-16");
+        assertThat(problems("a1", VALID.getBytes(java.nio.charset.StandardCharsets.UTF_16)))
+                .singleElement()
+                .asString()
+                .contains("UTF-16");
         assertThat(problems("a1", (VALID + "# café\n").getBytes(ISO_8859_1))).isEmpty();
-        assertThat(problems("a1", (VALID + "a1.sinks.k1.note = café\n").getBytes(ISO_8859_1))).contains(":9: error: this line is not UTF-8; save the file as UTF-8");
+        assertThat(problems("a1", (VALID + "a1.sinks.k1.note = café\n").getBytes(ISO_8859_1)))
+                .contains(":9: error: this line is not UTF-8; save the file as UTF-8");
     }
 
     @Test
     void theShippedConfigsHaveNoProblem() throws IOException {
         System.setProperty("millrace.home", "/opt/millrace");
-        List<Path> configs = LocalFiles.list(Path.of("../conf")).stream().filter(file -> file.toString().endsWith(".conf")).toList();
+        List<Path> configs = LocalFiles.list(Path.of("../conf")).stream()
+                .filter(file -> file.toString().endsWith(".conf"))
+                .toList();
         assertThat(configs).isNotEmpty();
         for (Path config : configs) {
             assertThat(problems("agent1", Files.readAllBytes(config))).isEmpty();

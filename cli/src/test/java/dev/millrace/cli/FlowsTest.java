@@ -1,37 +1,49 @@
 package dev.millrace.cli;
 
-import dev.millrace.agent.Agent;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import dev.millrace.testkit.Events;
-import java.nio.file.Files;
-import java.net.InetAddress;
-import dev.millrace.testkit.KafkaBroker;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import dev.millrace.agent.Agent;
+import dev.millrace.testkit.Events;
+import dev.millrace.testkit.KafkaBroker;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
 class FlowsTest extends InProcessAgents {
     private static final List<String> LINES = Events.numbers(0, 5000);
 
     @Test
     void fanOutAndSeveralSinksOnOneTinyChannelGiveEachLineOnce() throws Exception {
-        Conf conf = new Conf().tail(log(LINES), "c1 c2").channel("c1", "memory").channel("c2", "memory", "capacity=2")
-                .files("k1", output("one"), "c1").files("k2", output("two"), "c2").files("k3", output("two"), "c2");
+        Conf conf = new Conf()
+                .tail(log(LINES), "c1 c2")
+                .channel("c1", "memory")
+                .channel("c2", "memory", "capacity=2")
+                .files("k1", output("one"), "c1")
+                .files("k2", output("two"), "c2")
+                .files("k3", output("two"), "c2");
         try (Agent agent = start(conf)) {
             awaitCount(agent, "CHANNEL.c2.EventPutSuccessCount", LINES.size());
         }
 
         assertThat(output("one").finishedLines()).isEqualTo(LINES);
-        assertThat(output("two").finishedLines().stream().sorted().toList()).isEqualTo(LINES.stream().sorted().toList());
+        assertThat(output("two").finishedLines().stream().sorted().toList())
+                .isEqualTo(LINES.stream().sorted().toList());
     }
 
     @Test
     void aFailedDestinationIsRetriedAndSlowsTheSourceMeanwhile() throws Exception {
-        try (Agent agent = start(new Conf().tail(log(LINES), "c1").channel("c1", "memory").files("k1", blocked("block"), "c1"))) {
+        try (Agent agent =
+                start(new Conf().tail(log(LINES), "c1").channel("c1", "memory").files("k1", blocked("block"), "c1"))) {
             awaitCount(agent, "SINK.k1.EventWriteFail", 3);
-            assertThat(agent.metrics().counter("CHANNEL.c1.EventPutSuccessCount").getCount()).isLessThanOrEqualTo(200);
+            assertThat(agent.metrics()
+                            .counter("CHANNEL.c1.EventPutSuccessCount")
+                            .getCount())
+                    .isLessThanOrEqualTo(200);
             Files.delete(folder.resolve("block"));
             awaitCount(agent, "SINK.k1.EventDrainSuccessCount", LINES.size());
         }
@@ -41,8 +53,12 @@ class FlowsTest extends InProcessAgents {
 
     @Test
     void aFullOptionalChannelHoldsNothingUp() throws Exception {
-        Conf conf = new Conf().tail(log(LINES), "c1 c2", "selector.optional=c2").channel("c1", "memory").channel("c2", "memory", "keep-alive=0")
-                .files("k1", output("out"), "c1").files("k2", blocked("block"), "c2");
+        Conf conf = new Conf()
+                .tail(log(LINES), "c1 c2", "selector.optional=c2")
+                .channel("c1", "memory")
+                .channel("c2", "memory", "keep-alive=0")
+                .files("k1", output("out"), "c1")
+                .files("k2", blocked("block"), "c2");
         try (Agent agent = start(conf)) {
             awaitCount(agent, "SINK.k1.EventDrainSuccessCount", LINES.size());
             awaitCount(agent, "SOURCE.r1.OptionalChannelSkipCount", 1);
@@ -53,22 +69,31 @@ class FlowsTest extends InProcessAgents {
 
     @Test
     void aStopSavesWhatCannotBeDeliveredAndNoConfigEditStrandsIt() throws Exception {
-        try (Agent agent = start(new Conf().source("r1", "seq", "c1", "totalEvents=50").channel("c1", "memory").files("k1", blocked("block"), "c1"))) {
+        try (Agent agent = start(new Conf()
+                .source("r1", "seq", "c1", "totalEvents=50")
+                .channel("c1", "memory")
+                .files("k1", blocked("block"), "c1"))) {
             awaitCount(agent, "SOURCE.r1.EventAcceptedCount", 50);
         }
-        assertThatThrownBy(() -> start(new Conf().channel("renamed", "memory"))).hasMessageContaining("channel c1 still holds 50 events");
+        assertThatThrownBy(() -> start(new Conf().channel("renamed", "memory")))
+                .hasMessageContaining("channel c1 still holds 50 events");
 
-        start(new Conf().channel("c1", "memory").files("k1", output("out"), "c1")).close();
+        start(new Conf().channel("c1", "memory").files("k1", output("out"), "c1"))
+                .close();
         assertThat(output("out").finishedLines()).isEqualTo(Events.numbers(0, 50));
     }
 
     @Test
     void aNewChannelStartsAtTheResumePoint() throws Exception {
-        Conf conf = new Conf().tail(log(List.of("old")), "c1").channel("c1", "memory").files("k1", output("one"), "c1");
+        Conf conf = new Conf()
+                .tail(log(List.of("old")), "c1")
+                .channel("c1", "memory")
+                .files("k1", output("one"), "c1");
         try (Agent agent = start(conf)) {
             awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 1);
         }
-        try (Agent agent = start(conf.tail(log(List.of("new")), "c1 c2").channel("c2", "memory").files("k2", output("two"), "c2"))) {
+        try (Agent agent = start(
+                conf.tail(log(List.of("new")), "c1 c2").channel("c2", "memory").files("k2", output("two"), "c2"))) {
             awaitCount(agent, "SINK.k2.EventDrainSuccessCount", 1);
         }
 
@@ -78,14 +103,29 @@ class FlowsTest extends InProcessAgents {
 
     @Test
     void interceptorsSetHeadersInOrder() throws Exception {
-        Conf conf = new Conf().source("r1", "seq", "c1", "totalEvents=1", "interceptors=a b c d", "interceptors.a.type=timestamp", "interceptors.b.type=host",
-                        "interceptors.c.type=static", "interceptors.c.key=host", "interceptors.d.type=static", "interceptors.d.value=서울")
-                .channel("c1", "memory").files("k1", output("out"), "c1", "serializer=header_and_text");
+        Conf conf = new Conf()
+                .source(
+                        "r1",
+                        "seq",
+                        "c1",
+                        "totalEvents=1",
+                        "interceptors=a b c d",
+                        "interceptors.a.type=timestamp",
+                        "interceptors.b.type=host",
+                        "interceptors.c.type=static",
+                        "interceptors.c.key=host",
+                        "interceptors.d.type=static",
+                        "interceptors.d.value=서울")
+                .channel("c1", "memory")
+                .files("k1", output("out"), "c1", "serializer=header_and_text");
         try (Agent agent = start(conf)) {
             awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 1);
         }
 
-        assertThat(output("out").finishedLines()).singleElement().asString().matches("\\{host=" + InetAddress.getLocalHost().getHostAddress() + ", key=서울, timestamp=\\d{13}} 0");
+        assertThat(output("out").finishedLines())
+                .singleElement()
+                .asString()
+                .matches("\\{host=" + InetAddress.getLocalHost().getHostAddress() + ", key=서울, timestamp=\\d{13}} 0");
     }
 
     @Test
@@ -100,9 +140,18 @@ class FlowsTest extends InProcessAgents {
     void membersOfAKafkaGroupJoinAndLeaveWithoutRepeats() throws Exception {
         KafkaBroker kafka = KafkaBroker.shared();
         String topic = kafka.newTopic(4);
-        Conf conf = new Conf().source("r1", "kafka", "c1", "kafka.bootstrap.servers=" + kafka.address(), "kafka.topics=" + topic, "kafka.consumer.group.id=" + topic,
-                        "kafka.consumer.auto.offset.reset=earliest", "kafka.consumer.heartbeat.interval.ms=200")
-                .channel("c1", "memory").files("k1", output("out"), "c1");
+        Conf conf = new Conf()
+                .source(
+                        "r1",
+                        "kafka",
+                        "c1",
+                        "kafka.bootstrap.servers=" + kafka.address(),
+                        "kafka.topics=" + topic,
+                        "kafka.consumer.group.id=" + topic,
+                        "kafka.consumer.auto.offset.reset=earliest",
+                        "kafka.consumer.heartbeat.interval.ms=200")
+                .channel("c1", "memory")
+                .files("k1", output("out"), "c1");
         AtomicInteger sent = new AtomicInteger();
         Runnable send = () -> kafka.send(topic, 4, Events.numbers(sent.get(), sent.addAndGet(2000)));
         send.run();
@@ -119,6 +168,7 @@ class FlowsTest extends InProcessAgents {
             await().atMost(Duration.ofSeconds(30)).until(() -> kafka.committed(topic) == sent.get());
         }
 
-        assertThat(output("out").finishedLines().stream().sorted().toList()).isEqualTo(Events.numbers(0, sent.get()).stream().sorted().toList());
+        assertThat(output("out").finishedLines().stream().sorted().toList())
+                .isEqualTo(Events.numbers(0, sent.get()).stream().sorted().toList());
     }
 }

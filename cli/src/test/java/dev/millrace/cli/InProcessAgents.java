@@ -1,21 +1,23 @@
 package dev.millrace.cli;
 
-import dev.millrace.agent.Agent;
-import dev.millrace.api.config.Catalog;
-import dev.millrace.agent.config.ConfigLoader;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import dev.millrace.testkit.Output;
-import java.nio.file.Path;
-import dev.millrace.api.config.Problems;
-import java.nio.file.StandardOpenOption;
-import org.junit.jupiter.api.io.TempDir;
-import dev.millrace.agent.config.Topology;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.millrace.agent.Agent;
+import dev.millrace.agent.config.ConfigLoader;
+import dev.millrace.agent.config.Topology;
+import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Problems;
+import dev.millrace.testkit.Output;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The base of tests that run whole agents in the test's JVM. */
 abstract class InProcessAgents {
     @TempDir
@@ -47,6 +49,9 @@ abstract class InProcessAgents {
     }
 
     static void awaitCount(Agent agent, String counter, long count) {
-        await(counter).atMost(Duration.ofSeconds(60)).pollInterval(Duration.ofMillis(20)).until(() -> agent.metrics().counter(counter).getCount() >= count);
+        await(counter)
+                .atMost(Duration.ofSeconds(60))
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> agent.metrics().counter(counter).getCount() >= count);
     }
 }

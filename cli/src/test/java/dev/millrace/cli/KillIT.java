@@ -1,21 +1,23 @@
 package dev.millrace.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.millrace.testkit.Components;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.millrace.testkit.Events;
-import java.nio.file.Files;
 import dev.millrace.testkit.HdfsCluster;
-import java.net.InetAddress;
 import dev.millrace.testkit.KafkaBroker;
-import java.util.List;
 import dev.millrace.testkit.Output;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class KillIT {
     private static final List<String> ROLLING = List.of("hdfs.rollSize=1000000", "hdfs.idleTimeout=1");
 
@@ -23,26 +25,40 @@ class KillIT {
     Path home;
 
     @ParameterizedTest
-    @CsvSource({"memory, hdfs.fileType=DataStream", "memory, hdfs.fileType=CompressedStream hdfs.codeC=gzip"})
+    @CsvSource({"memory, hdfs.fileType=DataStream", "file, hdfs.fileType=CompressedStream hdfs.codeC=gzip"})
     void tailedLinesReachLocalFilesOnceThroughFanOutAndTwoSinks(String channel, String format) throws Exception {
         Path log = home.resolve("app.log");
         Output one = Output.local(home.resolve("one"));
         Output two = Output.local(home.resolve("two"));
         String[] settings = Components.with(ROLLING, format.split(" ", -1));
-        Conf conf = new Conf().tail(log, "c1 c2").channel("c1", channel).channel("c2", "memory", "capacity=5000")
-                .files("k1", one, "c1", settings).files("k2", one, "c1", settings).files("k3", two, "c2", settings);
+        Conf conf = new Conf()
+                .tail(log, "c1 c2")
+                .channel("c1", channel)
+                .channel("c2", "memory", "capacity=5000")
+                .files("k1", one, "c1", settings)
+                .files("k2", one, "c1", settings)
+                .files("k3", two, "c2", settings);
 
         new Ordeal(home, conf, Ordeal.appendingTo(log)).expectExactlyOnceIn(one, two);
     }
 
     @ParameterizedTest
-    @CsvSource({"memory, hdfs.fileType=DataStream", "memory, hdfs.fileType=CompressedStream hdfs.codeC=gzip"})
+    @CsvSource({"memory, hdfs.fileType=DataStream", "file, hdfs.fileType=CompressedStream hdfs.codeC=gzip"})
     void aKafkaTopicReachesHdfsOnce(String channel, String format) throws Exception {
         KafkaBroker kafka = KafkaBroker.shared();
         String topic = kafka.newTopic(3);
         Output output = HdfsCluster.shared().newFolder();
-        Conf conf = new Conf().source("r1", "kafka", "c1", "kafka.bootstrap.servers=" + kafka.address(), "kafka.topics=" + topic, "kafka.consumer.group.id=" + topic, "kafka.consumer.auto.offset.reset=earliest")
-                .channel("c1", channel).files("k1", output, "c1", Components.with(ROLLING, format.split(" ", -1)));
+        Conf conf = new Conf()
+                .source(
+                        "r1",
+                        "kafka",
+                        "c1",
+                        "kafka.bootstrap.servers=" + kafka.address(),
+                        "kafka.topics=" + topic,
+                        "kafka.consumer.group.id=" + topic,
+                        "kafka.consumer.auto.offset.reset=earliest")
+                .channel("c1", channel)
+                .files("k1", output, "c1", Components.with(ROLLING, format.split(" ", -1)));
 
         new Ordeal(home, conf, lines -> kafka.send(topic, 3, lines)).expectExactlyOnceIn(output);
     }
@@ -52,11 +68,13 @@ class KillIT {
         Path log = Files.writeString(home.resolve("app.log"), "old\n");
         Output before = Output.local(home.resolve("before"));
         Output after = Output.local(home.resolve("after"));
-        try (AgentProcess agent = AgentProcess.start(home, new Conf().tail(log, "c1").channel("c1", "memory").files("k1", before, "c1"))) {
+        try (AgentProcess agent = AgentProcess.start(
+                home, new Conf().tail(log, "c1").channel("c1", "memory").files("k1", before, "c1"))) {
             agent.until(() -> before.names().stream().anyMatch(name -> name.endsWith(".tmp")));
         }
         Ordeal.appendingTo(log).feed(List.of("new"));
-        try (AgentProcess agent = AgentProcess.start(home, new Conf().tail(log, "c2").channel("c2", "memory").files("k2", after, "c2"))) {
+        try (AgentProcess agent = AgentProcess.start(
+                home, new Conf().tail(log, "c2").channel("c2", "memory").files("k2", after, "c2"))) {
             agent.until(() -> after.bytes() > 0);
             agent.stop();
         }
@@ -70,13 +88,16 @@ class KillIT {
         Conf conf = new Conf().channel("c1", "memory");
         Output output = Output.local(home.resolve("out"));
         try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
-            conf.source("r1", "seq", "c1", "totalEvents=80").files("k1", output, "c1", "hdfs.path=hdfs://127.0.0.1:" + silent.getLocalPort() + "/out");
-            try (AgentProcess agent = AgentProcess.start(home, conf); Socket hanging = silent.accept()) {
+            conf.source("r1", "seq", "c1", "totalEvents=80")
+                    .files("k1", output, "c1", "hdfs.path=hdfs://127.0.0.1:" + silent.getLocalPort() + "/out");
+            try (AgentProcess agent = AgentProcess.start(home, conf);
+                    Socket hanging = silent.accept()) {
                 agent.stop();
             }
         }
         // The files on the lost cluster cannot be finished, which must not hold up a sink of another name.
-        try (AgentProcess agent = AgentProcess.start(home, new Conf().channel("c1", "memory").files("k2", output, "c1"))) {
+        try (AgentProcess agent =
+                AgentProcess.start(home, new Conf().channel("c1", "memory").files("k2", output, "c1"))) {
             agent.until(() -> output.bytes() > 0);
             agent.stop();
         }

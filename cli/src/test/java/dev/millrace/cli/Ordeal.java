@@ -1,16 +1,18 @@
 package dev.millrace.cli;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.millrace.testkit.Output;
-import java.nio.file.Path;
-import java.util.Random;
-import java.nio.file.StandardOpenOption;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.testkit.Output;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
 /** Kills a real agent several times while numbered lines are on their way, and counts what arrived. */
 final class Ordeal {
     private static final int KILLS = 3;
@@ -42,7 +44,9 @@ final class Ordeal {
     void expectExactlyOnceIn(Output... outputs) throws Exception {
         int killsInFlight = 0;
         for (int kill = 0; kill < KILLS; kill++) {
-            feed(IntStream.range(sent.size(), sent.size() + CHUNK).mapToObj(n -> n + " " + Long.toHexString(random.nextLong()).repeat(6)).toList());
+            feed(IntStream.range(sent.size(), sent.size() + CHUNK)
+                    .mapToObj(n -> n + " " + Long.toHexString(random.nextLong()).repeat(6))
+                    .toList());
             long enough = outputs[0].bytes() + 100_000 + random.nextInt(300_000);
             try (AgentProcess agent = AgentProcess.start(home, conf)) {
                 agent.until(() -> outputs[0].bytes() > enough);
@@ -61,7 +65,9 @@ final class Ordeal {
         for (Output output : outputs) {
             List<String> lines = output.finishedLines();
             assertThat(lines.size()).as("lines").isEqualTo(sent.size());
-            assertThat(new HashSet<>(lines).containsAll(sent)).as("each line sent is there, whole").isTrue();
+            assertThat(new HashSet<>(lines).containsAll(sent))
+                    .as("each line sent is there, whole")
+                    .isTrue();
         }
     }
 
@@ -73,7 +79,9 @@ final class Ordeal {
     private static long publishedLines(Output output) throws IOException {
         long lines = 0;
         for (String name : output.names()) {
-            lines += name.startsWith(".") || name.endsWith(".tmp") ? 0 : output.text(name).lines().count();
+            lines += name.startsWith(".") || name.endsWith(".tmp")
+                    ? 0
+                    : output.text(name).lines().count();
         }
         return lines;
     }

@@ -1,30 +1,44 @@
 package dev.millrace.cli;
 
-import dev.millrace.api.config.Catalog;
-import dev.millrace.api.channel.Channel;
-import java.util.stream.Collectors;
-import dev.millrace.api.config.ComponentType;
-import java.nio.file.Files;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.agent.selector.Selector;
 import dev.millrace.api.Interceptor;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.sink.Serializer;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.source.Source;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.millrace.agent.selector.Selector;
-import dev.millrace.api.sink.Serializer;
 import java.util.Set;
-import dev.millrace.api.config.Setting;
-import dev.millrace.api.sink.Sink;
-import dev.millrace.api.source.Source;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** Renders {@code docs/reference} from the declarations. To rewrite the pages, run it with {@code -Dreference.update}. */
 class ReferenceTest {
-    private static final Map<String, Class<?>> PAGES = Map.of("sources", Source.class, "channels", Channel.class, "sinks", Sink.class, "serializers", Serializer.class, "interceptors", Interceptor.class, "selectors", Selector.class);
+    private static final Map<String, Class<?>> PAGES = Map.of(
+            "sources",
+            Source.class,
+            "channels",
+            Channel.class,
+            "sinks",
+            Sink.class,
+            "serializers",
+            Serializer.class,
+            "interceptors",
+            Interceptor.class,
+            "selectors",
+            Selector.class);
 
     static Set<String> pages() {
         return PAGES.keySet();
@@ -35,39 +49,61 @@ class ReferenceTest {
     void isCurrent(String page) throws IOException {
         String title = Character.toUpperCase(page.charAt(0)) + page.substring(1).replace('-', ' ');
         String text = "# " + title + "\n\n<!-- Generated from the declarations by ReferenceTest. -->\n"
-                + Catalog.load().ofKind(PAGES.get(page)).stream().map(ReferenceTest::section).collect(Collectors.joining());
+                + Catalog.load().ofKind(PAGES.get(page)).stream()
+                        .map(ReferenceTest::section)
+                        .collect(Collectors.joining());
         Path file = Path.of("../docs/reference", page + ".md");
         if (Boolean.getBoolean("reference.update")) {
             Files.createDirectories(file.getParent());
             Files.writeString(file, text);
         }
 
-        assertThat(file).as("run the tests with -Dreference.update").usingCharset(UTF_8).hasContent(text);
+        assertThat(file)
+                .as("run the tests with -Dreference.update")
+                .usingCharset(UTF_8)
+                .hasContent(text);
     }
 
     private static String section(ComponentType<?> type) {
         StringBuilder text = new StringBuilder("\n## " + type.name() + "\n\n" + type.about() + "\n");
         if (type.names().size() > 1) {
-            text.append("\nAlso named ").append(code(type.names().subList(1, type.names().size()))).append(".\n");
+            text.append("\nAlso named ")
+                    .append(code(type.names().subList(1, type.names().size())))
+                    .append(".\n");
         }
-        String rows = type.settings().stream().filter(setting -> !setting.is(Setting.Trait.IGNORED)).map(ReferenceTest::row).collect(Collectors.joining());
+        String rows = type.settings().stream()
+                .filter(setting -> !setting.is(Setting.Trait.IGNORED))
+                .map(ReferenceTest::row)
+                .collect(Collectors.joining());
         if (!rows.isEmpty()) {
-            text.append("\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n").append(rows);
+            text.append("\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n")
+                    .append(rows);
         }
         Map<String, List<String>> ignored = type.settings().stream()
                 .filter(setting -> setting.is(Setting.Trait.IGNORED))
-                .collect(Collectors.groupingBy(Setting::about, LinkedHashMap::new, Collectors.mapping(ReferenceTest::key, Collectors.toList())));
+                .collect(Collectors.groupingBy(
+                        Setting::about,
+                        LinkedHashMap::new,
+                        Collectors.mapping(ReferenceTest::key, Collectors.toList())));
         if (!ignored.isEmpty()) {
             text.append("\nAccepted, without effect:\n\n");
-            ignored.forEach((why, keys) -> text.append("- ").append(code(keys)).append(". ").append(why).append('\n'));
+            ignored.forEach((why, keys) -> text.append("- ")
+                    .append(code(keys))
+                    .append(". ")
+                    .append(why)
+                    .append('\n'));
         }
         return text.toString();
     }
 
     private static String row(Setting<?> setting) {
-        String byDefault = setting.is(Setting.Trait.REQUIRED) ? "required" : code(setting.defaultText().stream().toList());
+        String byDefault = setting.is(Setting.Trait.REQUIRED)
+                ? "required"
+                : code(setting.defaultText().stream().toList());
         String old = setting.oldKeys().isEmpty() ? "" : " Old name: " + code(setting.oldKeys()) + ".";
-        return Stream.of(code(List.of(key(setting))), setting.type().name(), byDefault, setting.about() + old).map(cell -> cell.replace("|", "\\|")).collect(Collectors.joining(" | ", "| ", " |\n"));
+        return Stream.of(code(List.of(key(setting))), setting.type().name(), byDefault, setting.about() + old)
+                .map(cell -> cell.replace("|", "\\|"))
+                .collect(Collectors.joining(" | ", "| ", " |\n"));
     }
 
     private static String key(Setting<?> setting) {

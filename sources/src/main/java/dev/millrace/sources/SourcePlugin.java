@@ -3,6 +3,7 @@ package dev.millrace.sources;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
 import dev.millrace.sources.exec.ExecSource;
+import dev.millrace.sources.http.HttpSource;
 import dev.millrace.sources.kafka.KafkaSource;
 import dev.millrace.sources.netcat.NetcatSource;
 import dev.millrace.sources.seq.SeqSource;
@@ -13,6 +14,12 @@ import java.util.List;
 public final class SourcePlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
-        return List.of(KafkaSource.TYPE, TaildirSource.TYPE, ExecSource.TYPE, NetcatSource.TYPE, SeqSource.TYPE);
+        return List.of(
+                KafkaSource.TYPE,
+                TaildirSource.TYPE,
+                ExecSource.TYPE,
+                NetcatSource.TYPE,
+                HttpSource.TYPE,
+                SeqSource.TYPE);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -72,6 +73,16 @@ public final class LocalFiles {
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         syncFolder(parent(file));
+    }
+
+    /** Reads until the length is reached or the file ends. */
+    public static int read(FileChannel file, byte[] into, int length, long position) throws IOException {
+        ByteBuffer buffer = ByteBuffer.wrap(into, 0, length);
+        int read = 0;
+        while (buffer.hasRemaining() && read >= 0) {
+            read = file.read(buffer, position + buffer.position());
+        }
+        return buffer.position();
     }
 
     /** The entries of a folder by name; none if it does not exist. */

@@ -9,6 +9,7 @@ import dev.millrace.api.Column;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.ChannelReport;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.Taker;
 import dev.millrace.api.sink.Progress;
@@ -37,6 +38,7 @@ public abstract class ChannelContract {
     private final List<EventQueue> opened = new ArrayList<>();
     private Path scratch = Path.of("");
     private Path folder = scratch;
+    private ChannelHarness context = new ChannelHarness(folder);
 
     /** A channel with that capacity. */
     protected abstract Channel channel(int capacity);
@@ -59,8 +61,14 @@ public abstract class ChannelContract {
         return folder;
     }
 
+    /** That of the queue opened last. */
+    protected final ChannelHarness context() {
+        return context;
+    }
+
     protected final EventQueue open(Channel channel) throws IOException {
-        EventQueue queue = channel.open(new ChannelHarness(folder));
+        context = new ChannelHarness(folder);
+        EventQueue queue = channel.open(context);
         opened.add(queue);
         return queue;
     }
@@ -106,6 +114,24 @@ public abstract class ChannelContract {
         assertThat(Events.bodies(back)).isEqualTo(Events.bodies(batch));
         assertThat(back.body(1)).containsExactly(-1, '\n');
         assertThat(back.arrival()).isEqualTo(Events.TIME);
+    }
+
+    @Test
+    public void inspectingShowsTheBacklogAndLeavesIt() throws Exception {
+        try (EventQueue queue = open()) {
+            put(queue, Events.ofStream("s", 0, 5));
+            Taker taker = queue.taker("sink");
+            take(taker, 2);
+            taker.commit(PROGRESS);
+        }
+        List<String> backlog = new ArrayList<>();
+        ChannelReport report = channel(1).inspect(folder, batch -> backlog.addAll(Events.bodies(batch)));
+
+        assertThat(backlog).isEqualTo(Events.numbers(2, 5));
+        assertThat(report.progress()).containsOnlyKeys("sink");
+        assertThat(report.positions()).containsOnlyKeys("source");
+        assertThat(report.damage()).isEmpty();
+        assertThat(ChannelHarness.takeAll(open().taker("sink"))).isEqualTo(backlog);
     }
 
     @Test

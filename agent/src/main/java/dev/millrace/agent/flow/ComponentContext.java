@@ -22,7 +22,7 @@ public class ComponentContext implements Context {
         this.environment = environment;
         this.kind = kind;
         this.name = name;
-        deadLetters = new DeadLetters(environment.state().deadLetterFolder(), kind + "." + name, environment.clock());
+        deadLetters = new DeadLetters(environment.state().path(), kind + "." + name, environment.clock());
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.millrace.agent.flow;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
-import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.selector.Selector;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Interceptor;
@@ -22,6 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 final class FanOut extends ComponentContext implements SourceContext {
     private static final Duration SAFE_POLL = Duration.ofMillis(10);
 
+    private final String key;
     private final List<Interceptor> interceptors;
     private final List<Outlet> outlets;
 
@@ -32,12 +33,20 @@ final class FanOut extends ComponentContext implements SourceContext {
     private final Counter accepted = counter("EventAcceptedCount");
     private boolean forcing;
 
-    FanOut(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
-        super(environment, "source", node.name());
-        interceptors = node.interceptors();
+    /** Metrics and dead letters go under the name, and the channels keep the positions under the key. */
+    FanOut(
+            Environment environment,
+            String name,
+            String key,
+            List<Interceptor> interceptors,
+            List<Selector.Route> routes,
+            Map<String, OpenChannel> channels) {
+        super(environment, "source", name);
+        this.key = key;
+        this.interceptors = interceptors;
         Counter skipped = counter("OptionalChannelSkipCount");
-        outlets = node.routes().stream()
-                .map(route -> new Outlet(node.name(), route, requireNonNull(channels.get(route.channel())), skipped))
+        outlets = routes.stream()
+                .map(route -> new Outlet(key, route, requireNonNull(channels.get(route.channel())), skipped))
                 .toList();
         boolean anyRequired = !outlets.stream().allMatch(Outlet::isOptional);
         deciding = outlets.stream()
@@ -52,19 +61,18 @@ final class FanOut extends ComponentContext implements SourceContext {
      * @param others channels that it may have fed before a config edit
      */
     void adoptChannels(List<EventQueue> others) throws IOException, InterruptedException {
-        boolean known =
-                deciding.stream().anyMatch(queue -> queue.positions(name()).isPresent());
-        List<Position> start = ResumePoints.of(name(), known ? deciding : others);
+        boolean known = deciding.stream().anyMatch(queue -> queue.positions(key).isPresent());
+        List<Position> start = ResumePoints.of(key, known ? deciding : others);
         for (Outlet outlet : outlets) {
-            if (outlet.queue().positions(name()).isEmpty()) {
-                outlet.queue().adopt(name(), start);
+            if (outlet.queue().positions(key).isEmpty()) {
+                outlet.queue().adopt(key, start);
             }
         }
     }
 
     @Override
     public List<Position> positions() {
-        return ResumePoints.of(name(), deciding);
+        return ResumePoints.of(key, deciding);
     }
 
     @Override
@@ -109,7 +117,10 @@ final class FanOut extends ComponentContext implements SourceContext {
         received.inc(batch.size());
         Batch kept = batch;
         for (Interceptor interceptor : interceptors) {
-            kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this);
+            // Dead letters that are sent again pass the same interceptors on another thread.
+            synchronized (interceptor) {
+                kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this);
+            }
         }
         return kept;
     }
@@ -147,7 +158,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     @Override
     public long safeOffset(String stream) {
         return deciding.stream()
-                .mapToLong(queue -> queue.safeOffset(name(), stream))
+                .mapToLong(queue -> queue.safeOffset(key, stream))
                 .min()
                 .orElseThrow();
     }

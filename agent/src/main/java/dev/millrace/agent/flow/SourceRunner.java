@@ -31,7 +31,7 @@ public final class SourceRunner extends Worker {
     public SourceRunner(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
         super("source " + node.name());
         source = node.source();
-        output = new FanOut(environment, node, channels);
+        output = new FanOut(environment, node.name(), node.name(), node.interceptors(), node.routes(), channels);
         retries = new Retries("Source " + node.name());
     }
 

@@ -72,7 +72,7 @@ public final class StateFolder implements Closeable {
         return HexFormat.of().toHexDigits((int) checksum.getValue());
     }
 
-    static String fileName(String name) {
+    private static String fileName(String name) {
         return URLEncoder.encode(name, UTF_8).replace(".", "%2E");
     }
 
@@ -86,10 +86,6 @@ public final class StateFolder implements Closeable {
 
     public Path channelFolder(String channel) {
         return path.resolve("channels").resolve(fileName(channel));
-    }
-
-    public Path deadLetterFolder() {
-        return path.resolve("dead-letters");
     }
 
     public synchronized List<KnownChannel> channels() {

@@ -1,22 +1,23 @@
 package dev.millrace.agent.config;
 
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigOriginFactory;
-import org.junit.jupiter.params.provider.CsvSource;
-import net.jqwik.api.ForAll;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.millrace.api.config.Problems;
-import java.util.Properties;
-import net.jqwik.api.Property;
+import java.io.IOException;
 import java.io.StringReader;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PropertiesFileTest {
     private static final ConfigOrigin FILE = ConfigOriginFactory.newFile("agent.conf");
@@ -24,7 +25,10 @@ class PropertiesFileTest {
     private final Problems problems = new Problems();
 
     @Property(seed = "1", tries = 2000)
-    void readsWhatJavaReads(@ForAll @Chars({'a', 'b', 'c', '=', ':', ' ', '\n', '\\', '#', '!', '한'}) @StringLength(max = 30) String lines) throws IOException {
+    void readsWhatJavaReads(
+            @ForAll @Chars({'a', 'b', 'c', '=', ':', ' ', '\n', '\\', '#', '!', '한'}) @StringLength(max = 30)
+                    String lines)
+            throws IOException {
         String text = "first=" + lines + "\n\n";
         Properties java = new Properties();
         java.load(new StringReader(text));
@@ -32,14 +36,22 @@ class PropertiesFileTest {
         PropertiesFile.parse(text, FILE, problems).forEach((key, value) -> ours.put(key, value.text()));
         ours.remove("");
 
-        assertThat(ours).isEqualTo(java.stringPropertyNames().stream().filter(key -> !key.isEmpty()).collect(Collectors.toMap(key -> key, key -> java.getProperty(key).trim())));
+        assertThat(ours)
+                .isEqualTo(java.stringPropertyNames().stream()
+                        .filter(key -> !key.isEmpty())
+                        .collect(Collectors.toMap(
+                                key -> key, key -> java.getProperty(key).trim())));
     }
 
     @Test
     void aKeyKnowsItsLineWhateverTheLineEnds() {
-        var values = PropertiesFile.parse((char) 0xfeff + "a = 1 \r\n# comment \\\r\nb = 2 \\\r\n  3\rc 4", FILE, problems);
+        var values =
+                PropertiesFile.parse((char) 0xfeff + "a = 1 \r\n# comment \\\r\nb = 2 \\\r\n  3\rc 4", FILE, problems);
 
-        assertThat(values.entrySet()).map(entry -> entry.getKey() + "=" + entry.getValue().text() + "@" + entry.getValue().origin().lineNumber()).containsExactly("a=1@1", "b=2 3@3", "c=4@5");
+        assertThat(values.entrySet())
+                .map(entry -> entry.getKey() + "=" + entry.getValue().text() + "@"
+                        + entry.getValue().origin().lineNumber())
+                .containsExactly("a=1@1", "b=2 3@3", "c=4@5");
     }
 
     private String substitute(String text) {
@@ -65,6 +77,10 @@ class PropertiesFileTest {
     void aLoopIsAnErrorAndAnUnsetVariableAWarning() {
         substitute("${env:UNSET}${loop}");
 
-        assertThat(problems.all()).map(Object::toString).containsExactly("agent.conf:3: warning: ${env:UNSET} is not set, and stays as typed", "agent.conf:3: error: ${...} refers to itself, or expands too far");
+        assertThat(problems.all())
+                .map(Object::toString)
+                .containsExactly(
+                        "agent.conf:3: warning: ${env:UNSET} is not set, and stays as typed",
+                        "agent.conf:3: error: ${...} refers to itself, or expands too far");
     }
 }

@@ -1,7 +1,9 @@
 package dev.millrace.api.channel;
 
+import dev.millrace.api.Batch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /** A configured channel. Making one has no side effects. */
 public interface Channel {
@@ -16,6 +18,9 @@ public interface Channel {
     default Path folder(Path offered) {
         return offered;
     }
+
+    /** Reads the channel of a stopped agent, verifies it, and gives its undelivered events in order. */
+    ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException;
 
     /** Opens what {@link ChannelContext#folder()} holds, or an empty queue. */
     EventQueue open(ChannelContext context) throws IOException;

@@ -4,6 +4,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +69,11 @@ public final class Setting<T> {
     /** A key of Flume's that means nothing here, and why. */
     public static Setting<String> ignored(String key, String why) {
         return text(key, why).with(Trait.IGNORED);
+    }
+
+    /** Several such keys, with one reason. */
+    public static Stream<Setting<?>> ignored(String why, List<String> keys) {
+        return keys.stream().map(key -> ignored(key, why));
     }
 
     /** A key of Flume's that stops the start, since going on without it would be wrong. */

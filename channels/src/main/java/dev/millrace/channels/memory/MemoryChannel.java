@@ -1,7 +1,9 @@
 package dev.millrace.channels.memory;
 
+import dev.millrace.api.Batch;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelContext;
+import dev.millrace.api.channel.ChannelReport;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
@@ -9,7 +11,9 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.channels.Limits;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The settings of a memory channel. */
 public final class MemoryChannel implements Channel {
@@ -45,6 +49,17 @@ public final class MemoryChannel implements Channel {
     @Override
     public int transactionCapacity() {
         return limits.transactionCapacity();
+    }
+
+    @Override
+    public ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException {
+        MemoryFolder files = new MemoryFolder(folder);
+        MemoryFolder.State state = files.readState();
+        files.readSaved()
+                .ifPresent(saved -> saved.batches()
+                        .forEach(held ->
+                                held.without(state.deliveredOf(saved)).forEach(part -> backlog.accept(part.batch()))));
+        return new ChannelReport(state.delivered().positions(), state.progress(), List.of());
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Encoding;
+import dev.millrace.channels.Held;
 import dev.millrace.channels.Ledger;
 import dev.millrace.channels.Ranges;
 import dev.millrace.storage.Binary;
@@ -25,7 +26,11 @@ final class MemoryFolder {
      *
      * @param savedId the saved backlog to which {@code savedDelivered} applies
      */
-    record State(Ledger delivered, Map<String, Progress> progress, String savedId, Ranges savedDelivered) {}
+    record State(Ledger delivered, Map<String, Progress> progress, String savedId, Ranges savedDelivered) {
+        Ranges deliveredOf(Saved saved) {
+            return saved.id().equals(savedId) ? savedDelivered : new Ranges(0);
+        }
+    }
 
     /** Events that a stop could not drain, numbered from 0. */
     record Saved(String id, List<Held> batches) {}

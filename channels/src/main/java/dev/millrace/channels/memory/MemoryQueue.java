@@ -9,14 +9,13 @@ import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.Taker;
 import dev.millrace.api.sink.Progress;
+import dev.millrace.channels.Held;
 import dev.millrace.channels.Ledger;
 import dev.millrace.channels.Limits;
 import dev.millrace.channels.Ranges;
+import dev.millrace.channels.Shelf;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +29,6 @@ import org.slf4j.LoggerFactory;
  * An open memory channel. Its commit record says which offsets of its sources have been delivered, so after a crash
  * the sources send exactly the rest again.
  *
- * <p>Taken events count against the byte limit until their commit, but not against the event limit. So a sink can
- * group many small takes under one sync, and a rollback still needs nothing from the source.
- *
  * <p>{@code this} guards all fields. {@code storing} is taken first, and lets puts go on during a sync.
  */
 final class MemoryQueue implements EventQueue {
@@ -44,15 +40,7 @@ final class MemoryQueue implements EventQueue {
     private final MemoryFolder folder;
     private final Object storing = new Object();
 
-    private final Deque<Held> waiting = new ArrayDeque<>();
-    private final List<MemoryTaker> takers = new ArrayList<>();
-    private long waitingEvents;
-    private long takenEvents;
-    private long heldWeight;
-
-    /** While a sink keeps failing, its takes must not make room, or each retry would let more in. */
-    private boolean sinkFailing;
-
+    private final Shelf shelf = new Shelf();
     private final Ledger accepted;
     private final Ledger delivered;
     private Ledger stored;
@@ -75,22 +63,18 @@ final class MemoryQueue implements EventQueue {
         progress = new LinkedHashMap<>(state.progress());
         MemoryFolder.Saved saved = folder.readSaved().orElse(new MemoryFolder.Saved("", List.of()));
         savedId = saved.id();
-        savedDelivered = savedId.equals(state.savedId()) ? state.savedDelivered() : new Ranges(0);
+        savedDelivered = state.deliveredOf(saved);
         saved.batches().forEach(this::restore);
     }
 
-    private synchronized void restore(Held held) {
-        long first = held.savedAt();
-        savedEvents = first + held.size();
-        for (long from = savedDelivered.nextMissing(first); from < savedEvents; ) {
-            long to = Math.min(savedEvents, savedDelivered.nextPresent(from));
-            Held part = held.slice((int) (from - first), (int) (to - first));
+    private void restore(Held held) {
+        savedEvents = held.end();
+        for (Held part : held.without(savedDelivered)) {
             Span span = part.batch().span();
             if (span != null) {
                 accepted.cover(part.source(), span);
             }
-            enqueue(part);
-            from = savedDelivered.nextMissing(to);
+            shelf.add(part);
         }
     }
 
@@ -106,7 +90,7 @@ final class MemoryQueue implements EventQueue {
 
     @Override
     public synchronized long size() {
-        return waitingEvents + takenEvents;
+        return shelf.events();
     }
 
     @Override
@@ -116,11 +100,11 @@ final class MemoryQueue implements EventQueue {
 
     @Override
     public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
-        return Deadline.in(wait).await(this, () -> {
-            long occupied = waitingEvents + (sinkFailing ? takenEvents : 0);
-            return (occupied == 0 || occupied + events <= limits.capacity())
-                    && (heldWeight == 0 || heldWeight + weight <= byteCapacity);
-        });
+        return Deadline.in(wait)
+                .await(
+                        this,
+                        () -> shelf.fits(shelf.events(), events, limits.capacity())
+                                && (shelf.weight() == 0 || shelf.weight() + weight <= byteCapacity));
     }
 
     @Override
@@ -128,9 +112,10 @@ final class MemoryQueue implements EventQueue {
         if (closed) {
             throw new IllegalStateException("channel " + name + " is closed");
         }
+        notifyAll();
         Span span = batch.span();
         if (span == null) {
-            enqueue(new Held(source, batch, -1));
+            shelf.add(new Held(source, batch, -1));
             return;
         }
         accepted.announce(source, span);
@@ -142,19 +127,10 @@ final class MemoryQueue implements EventQueue {
                 delivered.cover(source, requireNonNull(part.span()));
                 changed = true;
             }
-            enqueue(new Held(source, part, -1));
+            shelf.add(new Held(source, part, -1));
         }
         accepted.advance(source, span);
         changed |= batch.size() == 0;
-    }
-
-    private void enqueue(Held held) {
-        if (held.size() > 0) {
-            waiting.addLast(held);
-            waitingEvents += held.size();
-            heldWeight += held.weight();
-            notifyAll();
-        }
     }
 
     @Override
@@ -190,9 +166,7 @@ final class MemoryQueue implements EventQueue {
 
     @Override
     public synchronized Taker taker(String sink) {
-        MemoryTaker taker = new MemoryTaker(sink);
-        takers.add(taker);
-        return taker;
+        return new MemoryTaker(sink, shelf.newHand());
     }
 
     private void store() throws IOException {
@@ -231,8 +205,9 @@ final class MemoryQueue implements EventQueue {
                     return;
                 }
                 closed = true;
-                takers.forEach(MemoryTaker::rollback);
-                backlog = waiting.stream().filter(MemoryQueue::needsSaving).toList();
+
+                backlog =
+                        shelf.recall().stream().filter(MemoryQueue::needsSaving).toList();
                 // The saved batches rely on their streams being in the commit record.
                 changed |= !backlog.isEmpty();
             }
@@ -255,28 +230,21 @@ final class MemoryQueue implements EventQueue {
 
     private final class MemoryTaker implements Taker {
         private final String sink;
-        private final Deque<Held> taken = new ArrayDeque<>();
+        private final Shelf.Hand hand;
 
-        MemoryTaker(String sink) {
+        MemoryTaker(String sink, Shelf.Hand hand) {
+            this.hand = hand;
             this.sink = sink;
         }
 
         @Override
         public @Nullable Batch take(int max, Duration wait) throws InterruptedException {
             synchronized (MemoryQueue.this) {
-                if (!Deadline.in(wait).await(MemoryQueue.this, () -> !closed && !waiting.isEmpty())) {
+                if (!Deadline.in(wait).await(MemoryQueue.this, () -> !closed && shelf.hasWaiting())) {
                     return null;
                 }
-                Held next = waiting.removeFirst();
-                if (next.size() > max) {
-                    waiting.addFirst(next.slice(max, next.size()));
-                    next = next.slice(0, max);
-                }
-                taken.addLast(next);
-                waitingEvents -= next.size();
-                takenEvents += next.size();
                 MemoryQueue.this.notifyAll();
-                return next.batch();
+                return hand.take(max);
             }
         }
 
@@ -284,9 +252,8 @@ final class MemoryQueue implements EventQueue {
         public void commit(Progress next) throws IOException {
             synchronized (MemoryQueue.this) {
                 setProgress(next);
-                sinkFailing &= taken.isEmpty();
-                taken.forEach(this::markDelivered);
-                taken.clear();
+                hand.taken().forEach(this::markDelivered);
+                hand.release();
                 MemoryQueue.this.notifyAll();
             }
             store();
@@ -303,13 +270,7 @@ final class MemoryQueue implements EventQueue {
         @Override
         public void rollback() {
             synchronized (MemoryQueue.this) {
-                sinkFailing |= !taken.isEmpty();
-                while (!taken.isEmpty()) {
-                    Held held = taken.removeLast();
-                    waiting.addFirst(held);
-                    waitingEvents += held.size();
-                    takenEvents -= held.size();
-                }
+                hand.putBack();
                 MemoryQueue.this.notifyAll();
             }
         }
@@ -323,15 +284,14 @@ final class MemoryQueue implements EventQueue {
         }
 
         private void markDelivered(Held held) {
-            takenEvents -= held.size();
-            heldWeight -= held.weight();
+
             Span span = held.batch().span();
             if (span != null) {
                 delivered.cover(held.source(), span);
                 changed = true;
             }
-            if (held.savedAt() >= 0) {
-                savedDelivered.add(held.savedAt(), held.savedAt() + held.size());
+            if (held.number() >= 0) {
+                savedDelivered.add(held.number(), held.end());
                 changed = true;
             }
         }

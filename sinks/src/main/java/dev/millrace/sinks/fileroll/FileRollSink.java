@@ -1,6 +1,5 @@
 package dev.millrace.sinks.fileroll;
 
-import dev.millrace.storage.Store;
 import dev.millrace.api.Batch;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
@@ -17,6 +16,7 @@ import dev.millrace.sinks.files.RollingWriter;
 import dev.millrace.sinks.serializer.TextSerializers;
 import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -92,7 +92,8 @@ public final class FileRollSink implements Sink {
     public SinkWriter open(SinkContext context) throws IOException {
         return RollingWriter.open(
                 context,
-                Location.LOCAL, root -> Store.open(root, HadoopOptions.DEFAULT),
+                Location.LOCAL,
+                root -> Store.open(root, HadoopOptions.DEFAULT),
                 store -> new Series(context.clock()),
                 serializer,
                 policy);

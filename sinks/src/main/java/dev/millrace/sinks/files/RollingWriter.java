@@ -7,7 +7,6 @@ import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.IOException;

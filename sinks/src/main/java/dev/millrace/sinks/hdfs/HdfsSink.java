@@ -1,6 +1,5 @@
 package dev.millrace.sinks.hdfs;
 
-import dev.millrace.storage.Store;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -18,6 +17,7 @@ import dev.millrace.sinks.serializer.TextSerializers;
 import dev.millrace.storage.Codec;
 import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -251,6 +251,7 @@ public final class HdfsSink implements Sink {
     }
 
     SinkWriter open(SinkContext context, Store.Opener stores) throws IOException {
-        return RollingWriter.open(context, root, stores, store -> new BucketLayout(names, store, context.clock()), serializer, policy);
+        return RollingWriter.open(
+                context, root, stores, store -> new BucketLayout(names, store, context.clock()), serializer, policy);
     }
 }

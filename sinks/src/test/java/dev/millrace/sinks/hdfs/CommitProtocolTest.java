@@ -1,26 +1,28 @@
 package dev.millrace.sinks.hdfs;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.millrace.api.Column;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
+import dev.millrace.testkit.HdfsCluster;
+import dev.millrace.testkit.Output;
+import dev.millrace.testkit.SinkHarness;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import dev.millrace.testkit.HdfsCluster;
-import java.io.IOException;
 import java.util.stream.IntStream;
-import java.util.List;
-import dev.millrace.testkit.Output;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.millrace.api.sink.Progress;
-import dev.millrace.testkit.SinkHarness;
-import dev.millrace.api.sink.SinkWriter;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Stops the commit protocol at each of its steps, and the recovery from there at each of its own. */
 class CommitProtocolTest {
     private static final List<String> LINES = Events.numbers(0, 9);
@@ -35,7 +37,12 @@ class CommitProtocolTest {
         int committed;
 
         Flow(Output output, String format) {
-            sink = (HdfsSink) HdfsSinkTest.sinkFor(output, Components.with(List.of(format.split(" ", -1)), "hdfs.path=" + output.uri() + "/%{to}", "hdfs.rollCount=4"));
+            sink = (HdfsSink) HdfsSinkTest.sinkFor(
+                    output,
+                    Components.with(
+                            List.of(format.split(" ", -1)),
+                            "hdfs.path=" + output.uri() + "/%{to}",
+                            "hdfs.rollCount=4"));
         }
 
         @Override
@@ -49,7 +56,8 @@ class CommitProtocolTest {
             points.crashAfter(steps);
             try (SinkWriter writer = sink.open(this, points.stores())) {
                 while (!onlyRecover && committed < LINES.size()) {
-                    writer.write(Events.of(LINES.subList(committed, committed + 3)).withHeader("to", Column.ofTexts(new String[] {"a", "b", "a"})));
+                    writer.write(Events.of(LINES.subList(committed, committed + 3))
+                            .withHeader("to", Column.ofTexts(new String[] {"a", "b", "a"})));
                     record(writer.prepare());
                     committed += 3;
                     writer.publish();
@@ -63,7 +71,12 @@ class CommitProtocolTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"hdfs.fileType=DataStream", "hdfs.fileType=CompressedStream hdfs.codeC=gzip", "hdfs.emptyInUseSuffix=true"})
+    @ValueSource(
+            strings = {
+                "hdfs.fileType=DataStream",
+                "hdfs.fileType=CompressedStream hdfs.codeC=gzip",
+                "hdfs.emptyInUseSuffix=true"
+            })
     void onTheLocalDisk(String format) throws Exception {
         int crashes = 0;
         boolean survived = false;
@@ -84,26 +97,33 @@ class CommitProtocolTest {
     @ParameterizedTest
     @ValueSource(strings = {"hdfs.fileType=DataStream", "hdfs.fileType=CompressedStream hdfs.codeC=gzip"})
     void onHdfs(String format) throws Exception {
-        List<Callable<Boolean>> runs = IntStream.range(0, 40).<Callable<Boolean>>mapToObj(step -> () -> {
-            Output output = HdfsCluster.shared().newFolder();
-            Flow flow = new Flow(output, format);
-            boolean survived = flow.run(step, false);
-            flow.run(step % 5, true);
-            verify(flow, output);
-            return survived;
-        }).toList();
+        List<Callable<Boolean>> runs = IntStream.range(0, 40)
+                .<Callable<Boolean>>mapToObj(step -> () -> {
+                    Output output = HdfsCluster.shared().newFolder();
+                    Flow flow = new Flow(output, format);
+                    boolean survived = flow.run(step, false);
+                    flow.run(step % 5, true);
+                    verify(flow, output);
+                    return survived;
+                })
+                .toList();
         ExecutorService threads = Executors.newFixedThreadPool(20);
         List<Boolean> survived = new ArrayList<>();
         for (Future<Boolean> run : threads.invokeAll(runs)) {
             survived.add(run.get());
         }
         threads.shutdown();
-        assertThat(survived).as("the steps reach past the end of the protocol").startsWith(false).endsWith(true);
+        assertThat(survived)
+                .as("the steps reach past the end of the protocol")
+                .startsWith(false)
+                .endsWith(true);
     }
 
     private static void verify(Flow flow, Output output) throws Exception {
         assertThat(flow.run(Integer.MAX_VALUE, true)).isTrue();
-        assertThat(output.finishedLines()).as(output.uri()).containsExactlyInAnyOrderElementsOf(LINES.subList(0, flow.committed));
+        assertThat(output.finishedLines())
+                .as(output.uri())
+                .containsExactlyInAnyOrderElementsOf(LINES.subList(0, flow.committed));
         assertThat(flow.run(Integer.MAX_VALUE, false)).isTrue();
         assertThat(output.finishedLines()).as(output.uri()).containsExactlyInAnyOrderElementsOf(LINES);
     }

@@ -1,10 +1,11 @@
 package dev.millrace.sinks.hdfs;
 
 import dev.millrace.storage.HadoopOptions;
-import java.io.IOException;
 import dev.millrace.storage.NewFile;
-import java.util.Set;
 import dev.millrace.storage.Store;
+import java.io.IOException;
+import java.util.Set;
+
 /** Counts the steps that change a real store or the stored progress, and dies at one of them. */
 final class CrashPoints {
     static final class Crash extends IOException {}
@@ -25,13 +26,14 @@ final class CrashPoints {
     Store.Opener stores() {
         return root -> {
             Store real = Store.open(root, HadoopOptions.DEFAULT);
-            return (Store) java.lang.reflect.Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
-                if (Set.of("create", "rename", "delete", "cut").contains(method.getName())) {
-                    step();
-                }
-                Object result = method.invoke(real, arguments);
-                return result instanceof NewFile file ? new TearingFile(file) : result;
-            });
+            return (Store) java.lang.reflect.Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
+                        if (Set.of("create", "rename", "delete", "cut").contains(method.getName())) {
+                            step();
+                        }
+                        Object result = method.invoke(real, arguments);
+                        return result instanceof NewFile file ? new TearingFile(file) : result;
+                    });
         };
     }
 

@@ -1,24 +1,21 @@
 package dev.millrace.sinks.hdfs;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.millrace.testkit.Events;
-import java.nio.file.Files;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.millrace.testkit.Output;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.millrace.api.sink.Sink;
-import dev.millrace.testkit.SinkHarness;
-import dev.millrace.api.sink.SinkWriter;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.github.luben.zstd.ZstdInputStream;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.testkit.Events;
+import dev.millrace.testkit.Output;
+import dev.millrace.testkit.SinkHarness;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.BinaryComparable;
 import org.apache.hadoop.io.BytesWritable;
@@ -26,10 +23,17 @@ import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.SequenceFile;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each format is cut back after several commits, and then read by Hadoop. */
 class FileFormatsTest {
-    private static final List<String> BODIES = Stream.concat(IntStream.of(0, 1, 127, 128, 255, 256, 65_536, 1_100_000).mapToObj("x"::repeat), Events.numbers(0, 20_000).stream()).toList();
+    private static final List<String> BODIES = Stream.concat(
+                    IntStream.of(0, 1, 127, 128, 255, 256, 65_536, 1_100_000).mapToObj("x"::repeat),
+                    Events.numbers(0, 20_000).stream())
+            .toList();
 
     @TempDir
     Path folder;
@@ -53,9 +57,16 @@ class FileFormatsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"gzip, .gz", "BZip2Codec, .bz2", "deflate, .deflate", "org.apache.hadoop.io.compress.SnappyCodec, .snappy", "LZ4, .lz4"})
+    @CsvSource({
+        "gzip, .gz",
+        "BZip2Codec, .bz2",
+        "deflate, .deflate",
+        "org.apache.hadoop.io.compress.SnappyCodec, .snappy",
+        "LZ4, .lz4"
+    })
     void compressedStreams(String codec, String extension) throws Exception {
-        assertThat(writeAndRecover("hdfs.fileType=CompressedStream", "hdfs.codeC=" + codec)).endsWith(extension);
+        assertThat(writeAndRecover("hdfs.fileType=CompressedStream", "hdfs.codeC=" + codec))
+                .endsWith(extension);
         assertThat(Output.local(folder).finishedLines()).isEqualTo(BODIES);
     }
 
@@ -69,12 +80,18 @@ class FileFormatsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"Writable,", "Text,", "Writable, deflate", "Text, gzip", "Text, bzip2", "Writable, snappy", "Text, lz4"})
+    @CsvSource({"Writable,", "Text,", "Writable, deflate", "Text, gzip", "Text, bzip2", "Writable, snappy", "Text, lz4"
+    })
     void sequenceFiles(String format, String codec) throws Exception {
-        String name = writeAndRecover("hdfs.fileType=SequenceFile", "hdfs.writeFormat=" + format, codec == null ? "hdfs.round=false" : "hdfs.codeC=" + codec);
+        String name = writeAndRecover(
+                "hdfs.fileType=SequenceFile",
+                "hdfs.writeFormat=" + format,
+                codec == null ? "hdfs.round=false" : "hdfs.codeC=" + codec);
 
         List<String> bodies = new ArrayList<>();
-        try (var reader = new SequenceFile.Reader(new Configuration(), SequenceFile.Reader.file(Output.local(folder).path(name)))) {
+        try (var reader = new SequenceFile.Reader(
+                new Configuration(),
+                SequenceFile.Reader.file(Output.local(folder).path(name)))) {
             LongWritable key = new LongWritable();
             BinaryComparable value = format.equals("Text") ? new Text() : new BytesWritable();
             while (reader.next(key, (Writable) value)) {

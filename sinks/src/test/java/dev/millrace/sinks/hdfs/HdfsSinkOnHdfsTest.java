@@ -1,17 +1,19 @@
 package dev.millrace.sinks.hdfs;
 
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.FileSinkContract;
 import dev.millrace.testkit.HdfsCluster;
+import dev.millrace.testkit.Output;
 import java.io.IOException;
 import java.util.concurrent.locks.Lock;
-import dev.millrace.testkit.Output;
-import dev.millrace.api.sink.Sink;
-import dev.millrace.api.sink.SinkWriter;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class HdfsSinkOnHdfsTest extends FileSinkContract {
     private Output output;
 
@@ -32,7 +34,8 @@ class HdfsSinkOnHdfsTest extends FileSinkContract {
 
     @Test
     void committedLinesAreReadableInTheOpenFileAndColonsAreEscaped() throws Exception {
-        try (SinkWriter writer = HdfsSinkTest.sinkFor(output, "hdfs.filePrefix=%H:%M", "hdfs.timeZone=UTC").open(harness)) {
+        try (SinkWriter writer = HdfsSinkTest.sinkFor(output, "hdfs.filePrefix=%H:%M", "hdfs.timeZone=UTC")
+                .open(harness)) {
             writer.write(Events.of("one"));
             harness.commit(writer);
 
@@ -48,7 +51,11 @@ class HdfsSinkOnHdfsTest extends FileSinkContract {
             writer.write(Events.of("one"));
             harness.commit(writer);
             writer.write(Events.of("two"));
-            Lock nameNode = HdfsCluster.shared().nodes().getNamesystem().getFsLockForTests().writeLock();
+            Lock nameNode = HdfsCluster.shared()
+                    .nodes()
+                    .getNamesystem()
+                    .getFsLockForTests()
+                    .writeLock();
             nameNode.lock();
             try {
                 assertThatThrownBy(writer::finish).hasMessageContaining("did not answer within 2000 ms");

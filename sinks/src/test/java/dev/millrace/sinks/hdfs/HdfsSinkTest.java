@@ -1,29 +1,36 @@
 package dev.millrace.sinks.hdfs;
 
-import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
-import dev.millrace.testkit.Components;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import dev.millrace.testkit.Events;
-import dev.millrace.testkit.FileSinkContract;
-import java.io.IOException;
-import java.util.List;
-import dev.millrace.testkit.Output;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.millrace.api.sink.Sink;
-import dev.millrace.api.sink.SinkWriter;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.testkit.Components;
+import dev.millrace.testkit.Events;
+import dev.millrace.testkit.FileSinkContract;
+import dev.millrace.testkit.Output;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class HdfsSinkTest extends FileSinkContract {
     @TempDir
     Path folder;
 
     static Sink sinkFor(Output output, String... settings) {
-        List<String> basics = List.of("hdfs.path=" + output.uri(), "hdfs.fileType=DataStream", "hdfs.rollInterval=0", "hdfs.rollSize=0", "hdfs.rollCount=0");
+        List<String> basics = List.of(
+                "hdfs.path=" + output.uri(),
+                "hdfs.fileType=DataStream",
+                "hdfs.rollInterval=0",
+                "hdfs.rollSize=0",
+                "hdfs.rollCount=0");
         return Components.create(Sink.class, "hdfs", Components.with(basics, settings));
     }
 
@@ -56,7 +63,8 @@ class HdfsSinkTest extends FileSinkContract {
     @ParameterizedTest
     @CsvSource({"hdfs.rollInterval=10, 4", "hdfs.idleTimeout=10, 10"})
     void rollsByAgeOrIdleness(String setting, int secondsLeft) throws Exception {
-        try (SinkWriter writer = sinkFor(output(), setting, "hdfs.inUsePrefix=_", "hdfs.fileSuffix=.log").open(harness)) {
+        try (SinkWriter writer = sinkFor(output(), setting, "hdfs.inUsePrefix=_", "hdfs.fileSuffix=.log")
+                .open(harness)) {
             writer.write(Events.of("one"));
             harness.clock().advance(Duration.ofSeconds(6));
             writer.write(Events.of("two"));
@@ -74,18 +82,24 @@ class HdfsSinkTest extends FileSinkContract {
 
     @Test
     void theLeastRecentlyUsedFileIsFinishedBeyondMaxOpenFiles() throws Exception {
-        try (SinkWriter writer = sinkFor(output(), "hdfs.filePrefix=%{to}", "hdfs.maxOpenFiles=2").open(harness)) {
+        try (SinkWriter writer = sinkFor(output(), "hdfs.filePrefix=%{to}", "hdfs.maxOpenFiles=2")
+                .open(harness)) {
             writer.write(to("a", "b", "a", "c"));
             harness.commit(writer);
 
-            assertThat(output().names()).map(name -> name.replaceAll("\\d+", "N")).containsExactly("a.N.tmp", "b.N", "c.N.tmp");
+            assertThat(output().names())
+                    .map(name -> name.replaceAll("\\d+", "N"))
+                    .containsExactly("a.N.tmp", "b.N", "c.N.tmp");
         }
     }
 
     @Test
     void noHeaderLeadsOutOfTheFolderOrStopsTheFlow() throws Exception {
-        String[] headers = {"..", "../../up", "/rooted", "a/./b", "nul\0", "x".repeat(5000), "d/".repeat(3000), "한".repeat(200)};
-        harness.deliver(sinkFor(output(), "hdfs.path=" + output().uri() + "/%{to}", "hdfs.filePrefix=p%{to}"), to(headers));
+        String[] headers = {
+            "..", "../../up", "/rooted", "a/./b", "nul\0", "x".repeat(5000), "d/".repeat(3000), "한".repeat(200)
+        };
+        harness.deliver(
+                sinkFor(output(), "hdfs.path=" + output().uri() + "/%{to}", "hdfs.filePrefix=p%{to}"), to(headers));
 
         assertThat(output().finishedLines()).containsExactlyInAnyOrder(headers);
         assertThat(folder.toFile().list()).containsExactly("out");
@@ -93,7 +107,9 @@ class HdfsSinkTest extends FileSinkContract {
 
     @Test
     void headersAreWrittenInFlumesLayout() throws Exception {
-        harness.deliver(sinkFor(output(), "serializer=HEADER_AND_TEXT", "serializer.appendNewline=false"), to("a", "b").withHeader("dc", Column.of("서울")));
+        harness.deliver(
+                sinkFor(output(), "serializer=HEADER_AND_TEXT", "serializer.appendNewline=false"),
+                to("a", "b").withHeader("dc", Column.of("서울")));
 
         assertThat(output().texts()).containsExactly("{to=a, dc=서울} a{to=b, dc=서울} b");
     }

@@ -1,7 +1,7 @@
 package dev.millrace.sources.taildir;
 
+import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
@@ -20,18 +20,8 @@ record Fingerprint(long offset, int head, int tail) {
     /** The window of bytes that ends at an offset; shorter if the file is. */
     static byte[] before(FileChannel file, long offset) throws IOException {
         byte[] window = new byte[(int) Math.min(WINDOW, offset)];
-        int length = read(file, window, window.length, offset - window.length);
+        int length = LocalFiles.read(file, window, window.length, offset - window.length);
         return length == window.length ? window : Arrays.copyOf(window, length);
-    }
-
-    /** Reads until the length is reached or the file ends. */
-    static int read(FileChannel file, byte[] into, int length, long position) throws IOException {
-        ByteBuffer buffer = ByteBuffer.wrap(into, 0, length);
-        int read = 0;
-        while (buffer.hasRemaining() && read >= 0) {
-            read = file.read(buffer, position + buffer.position());
-        }
-        return buffer.position();
     }
 
     /** Whether bytes from the start of a file begin as this content does. */

@@ -7,6 +7,7 @@ import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.lines.Lines;
+import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -200,7 +201,7 @@ final class TailedFile implements Closeable {
         for (long limit = CHUNK; ; limit *= 4) {
             int wanted = (int) Math.min(size - offset, Math.min(limit, Lines.MAX_LENGTH + 1L));
             byte[] data = new byte[wanted + 1];
-            int length = Fingerprint.read(file, data, wanted, offset);
+            int length = LocalFiles.read(file, data, wanted, offset);
             // Verified after the read, so that bytes written after a truncation are never taken for the old file's.
             byte[] window = content.offset() == offset ? content.verify(file) : null;
             if (window == null || length < wanted) {

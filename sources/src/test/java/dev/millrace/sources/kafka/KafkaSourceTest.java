@@ -60,7 +60,8 @@ class KafkaSourceTest extends ReplayingSourceContract {
                 new ProducerRecord<>(topic, 0, Events.TIME, "열쇠".getBytes(UTF_8), "one".getBytes(UTF_8));
         record.headers().add("trace-id", "7".getBytes(UTF_8));
         KafkaBroker.send(
-                kafka.address(), Stream.of(record, new ProducerRecord<>(topic, 0, Events.TIME + 1, null, null, List.of())));
+                kafka.address(),
+                Stream.of(record, new ProducerRecord<>(topic, 0, Events.TIME + 1, null, null, List.of())));
         harness.start(reading("kafka.topics=other", "kafka.topics.regex=" + topic + ".*", "header.trace=trace-id"));
 
         assertThat(harness.read(2)).containsExactly("one", "");

@@ -1,0 +1,88 @@
+package dev.millrace.agent.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.millrace.api.Batch;
+import dev.millrace.api.BatchBuilder;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** An event as a line of JSON, with {@code headers} and {@code body}, or {@code bodyBase64} if it is not UTF-8. */
+public final class EventJson {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNameLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+    private static final int VERSION = 1;
+
+    private EventJson() {}
+
+    /** Writes each event as a line that begins with the format's version and some fields. The stream stays open. */
+    public static void write(OutputStream out, Batch events, Map<String, String> fields) throws IOException {
+        try (JsonGenerator json = JSON.createGenerator(out)
+                .disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                .setRootValueSeparator(null)) {
+            for (int i = 0; i < events.size(); i++) {
+                json.writeStartObject();
+                json.writeNumberField("version", VERSION);
+                writeFields(json, fields);
+                json.writeObjectFieldStart("headers");
+                writeFields(json, events.headersOf(i));
+                json.writeEndObject();
+                String text = events.text(i);
+                byte[] body = events.body(i);
+                if (Arrays.equals(text.getBytes(UTF_8), body)) {
+                    json.writeStringField("body", text);
+                } else {
+                    json.writeBinaryField("bodyBase64", body);
+                }
+                json.writeEndObject();
+                json.writeRaw('\n');
+            }
+        }
+    }
+
+    private static void writeFields(JsonGenerator json, Map<String, String> fields) throws IOException {
+        for (Map.Entry<String, String> field : fields.entrySet()) {
+            json.writeStringField(field.getKey(), field.getValue());
+        }
+    }
+
+    /** Adds the event of a line to a builder, and gives the line's other fields. */
+    public static Map<String, String> read(String line, BatchBuilder events) throws IOException {
+        Map<String, String> fields = new HashMap<>();
+        Map<String, String> headers = new LinkedHashMap<>();
+        try (JsonParser json = JSON.createParser(line.getBytes(UTF_8))) {
+            for (JsonToken token; (token = json.nextToken()) != null; ) {
+                if (token.isScalarValue()) {
+                    (json.getParsingContext().getNestingDepth() > 1 ? headers : fields)
+                            .put(json.currentName(), json.getText());
+                }
+            }
+            String body = fields.remove("body");
+            String base64 = fields.remove("bodyBase64");
+            if (!Integer.toString(VERSION).equals(fields.get("version")) || (body == null && base64 == null)) {
+                throw new IOException("it needs \"version\": " + VERSION + " and a body");
+            }
+            events.add(body != null ? body.getBytes(UTF_8) : Base64.getDecoder().decode(base64));
+        } catch (JsonProcessingException | IllegalArgumentException e) {
+            // Without the cause, which would quote the event.
+            throw new IOException("it is not valid JSON");
+        }
+        headers.forEach(events::header);
+        return fields;
+    }
+}

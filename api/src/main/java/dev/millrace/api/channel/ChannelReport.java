@@ -1,0 +1,16 @@
+package dev.millrace.api.channel;
+
+import dev.millrace.api.Position;
+import dev.millrace.api.sink.Progress;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a stopped channel holds beside its events.
+ *
+ * @param positions by source
+ * @param progress by sink
+ * @param damage one sentence for each stretch that cannot be read
+ */
+public record ChannelReport(
+        Map<String, List<Position>> positions, Map<String, Progress> progress, List<String> damage) {}

@@ -1,0 +1,107 @@
+package dev.millrace.channels;
+
+import dev.millrace.api.Batch;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The batches that a channel has in memory: those that wait, and those that sinks have taken. Not thread-safe.
+ *
+ * <p>Taken events count against a limit in bytes until their commit, but not against one in events. So a sink can group
+ * many small takes under one sync, and a rollback still needs nothing from the source.
+ */
+public final class Shelf {
+    private final Deque<Held> waiting = new ArrayDeque<>();
+    private final List<Hand> hands = new ArrayList<>();
+    private long events;
+    private long takenEvents;
+    private long weight;
+    private boolean sinkFailing;
+
+    public void add(Held held) {
+        if (held.size() > 0) {
+            waiting.addLast(held);
+            events += held.size();
+            weight += held.weight();
+        }
+    }
+
+    public boolean hasWaiting() {
+        return !waiting.isEmpty();
+    }
+
+    /** Waiting and taken. */
+    public long events() {
+        return events;
+    }
+
+    /** Waiting and taken. */
+    public long weight() {
+        return weight;
+    }
+
+    /** Whether more events fit into a channel that holds {@code size}. An empty one takes any number. */
+    public boolean fits(long size, int more, long capacity) {
+        // While a sink keeps failing, its takes must not make room, or each retry would let more in.
+        long occupied = size - (sinkFailing ? 0 : takenEvents);
+        return occupied == 0 || occupied + more <= capacity;
+    }
+
+    /** Rolls every sink back, and gives all batches in order. */
+    public List<Held> recall() {
+        hands.forEach(Hand::putBack);
+        return List.copyOf(waiting);
+    }
+
+    public Hand newHand() {
+        Hand hand = new Hand();
+        hands.add(hand);
+        return hand;
+    }
+
+    /** What one sink has taken. */
+    public final class Hand {
+        private final Deque<Held> taken = new ArrayDeque<>();
+
+        /** Null if nothing waits. */
+        public @Nullable Batch take(int max) {
+            Held next = waiting.pollFirst();
+            if (next == null) {
+                return null;
+            }
+            if (next.size() > max) {
+                waiting.addFirst(next.slice(max, next.size()));
+                next = next.slice(0, max);
+            }
+            taken.addLast(next);
+            takenEvents += next.size();
+            return next.batch();
+        }
+
+        public Collection<Held> taken() {
+            return taken;
+        }
+
+        /** Drops what was taken, since it is committed. */
+        public void release() {
+            sinkFailing &= taken.isEmpty();
+            for (Held held; (held = taken.pollFirst()) != null; ) {
+                events -= held.size();
+                takenEvents -= held.size();
+                weight -= held.weight();
+            }
+        }
+
+        public void putBack() {
+            sinkFailing |= !taken.isEmpty();
+            for (Held held; (held = taken.pollLast()) != null; ) {
+                waiting.addFirst(held);
+                takenEvents -= held.size();
+            }
+        }
+    }
+}

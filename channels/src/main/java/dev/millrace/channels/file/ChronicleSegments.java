@@ -1,0 +1,222 @@
+package dev.millrace.channels.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.stream.Stream;
+import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.bytes.SyncMode;
+import net.openhft.chronicle.core.io.BackgroundResourceReleaser;
+import net.openhft.chronicle.queue.ChronicleQueue;
+import net.openhft.chronicle.queue.ExcerptAppender;
+import net.openhft.chronicle.queue.ExcerptTailer;
+import net.openhft.chronicle.queue.RollCycles;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
+import net.openhft.chronicle.wire.DocumentContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Segments as Chronicle queues, of which only the framing is used. Chronicle's sync is not durable and hides failures,
+ * its rolling follows the clock, its locks outlive a kill, and on a full disk its mapped writes are lost without an
+ * error. So each queue has one file for ever, is never appended to again once closed, and is zero-filled ahead and
+ * forced through a descriptor of our own.
+ */
+final class ChronicleSegments {
+    private static final Logger LOG = LoggerFactory.getLogger(ChronicleSegments.class);
+
+    /** Also covers the index blocks that Chronicle puts between records. */
+    private static final int FILL_AHEAD = 256 << 10;
+
+    /** What Chronicle writes through its mappings before there is a file to fill. */
+    private static final long ROOM_TO_CREATE = 1 << 20;
+
+    private static final int TIMEOUT_MILLIS = 500;
+    private static final ByteBuffer ZEROS =
+            ByteBuffer.allocateDirect(FILL_AHEAD).asReadOnlyBuffer();
+
+    static {
+        Stream.of("analytics", "announcer", "disk.monitor")
+                .forEach(part -> System.setProperty("chronicle." + part + ".disable", "true"));
+    }
+
+    private ChronicleSegments() {}
+
+    static Path dataFile(Path folder) {
+        return folder.resolve("19700101F.cq4");
+    }
+
+    /** A lock left by a killed process would block for as long as its process id is in use again. */
+    static void dropLocks(Path folder) throws IOException {
+        Files.deleteIfExists(folder.resolve("metadata.cq4t"));
+    }
+
+    /** A deleted file frees no space while it is mapped. */
+    static void unmapClosed() {
+        BackgroundResourceReleaser.releasePendingResources();
+    }
+
+    private static ChronicleQueue open(Path folder) throws IOException {
+        if (folder.toFile().getUsableSpace() < ROOM_TO_CREATE) {
+            throw new FileSystemException(folder.toString(), null, "No space left on device");
+        }
+        return SingleChronicleQueueBuilder.binary(folder)
+                .rollCycle(RollCycles.FAST_DAILY)
+                .timeProvider(() -> 0)
+                .syncMode(SyncMode.NONE)
+                .timeoutMS(TIMEOUT_MILLIS)
+                .build();
+    }
+
+    private static void makePrivate(Path folder) throws IOException {
+        for (Path file : LocalFiles.list(folder)) {
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+        }
+    }
+
+    static Segment.Appender create(Path folder) throws IOException {
+        LocalFiles.createPrivateFolder(folder);
+        try {
+            return new QueueAppender(folder, open(folder));
+        } catch (RuntimeException | InternalError e) {
+            throw new IOException("cannot begin " + folder + "; is the disk full?", e);
+        }
+    }
+
+    static Segment.Tailer tail(Path folder) {
+        return new QueueTailer(folder);
+    }
+
+    private static final class QueueAppender implements Segment.Appender {
+        private final Path folder;
+        private final ChronicleQueue queue;
+        private @Nullable ExcerptAppender appender;
+        private @Nullable FileChannel file;
+        private long filled;
+
+        QueueAppender(Path folder, ChronicleQueue queue) {
+            this.folder = folder;
+            this.queue = queue;
+        }
+
+        @Override
+        public void append(List<ByteBuffer> pieces) throws IOException {
+            try {
+                appender = appender != null ? appender : queue.createAppender();
+                try (DocumentContext document = appender.writingDocument()) {
+                    write(document, pieces);
+                }
+            } catch (RuntimeException | InternalError e) {
+                throw new IOException("cannot write to " + folder + "; is the disk full?", e);
+            }
+        }
+
+        private void write(DocumentContext document, List<ByteBuffer> pieces) throws IOException {
+            boolean whole = false;
+            try {
+                Bytes<?> bytes = requireNonNull(document.wire()).bytes();
+                fill(
+                        bytes.writePosition(),
+                        pieces.stream().mapToInt(ByteBuffer::remaining).sum());
+                pieces.forEach(
+                        piece -> bytes.write(piece.array(), piece.arrayOffset() + piece.position(), piece.remaining()));
+                whole = true;
+            } finally {
+                if (!whole) {
+                    document.rollbackOnClose();
+                }
+            }
+        }
+
+        /** Makes the file system find room now, where it can say no with an exception. */
+        private void fill(long position, int length) throws IOException {
+            if (file == null) {
+                file = FileChannel.open(dataFile(folder), StandardOpenOption.WRITE);
+                makePrivate(folder);
+                file.force(true);
+                LocalFiles.syncFolder(folder);
+            }
+            filled = Math.max(filled, position);
+            while (filled < position + length + FILL_AHEAD) {
+                filled += file.write(ZEROS.duplicate(), filled);
+            }
+        }
+
+        @Override
+        public void force() throws IOException {
+            requireNonNull(file).force(false);
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (queue;
+                    FileChannel descriptor = file;
+                    ExcerptAppender open = appender) {
+                LOG.debug("Closing {}", folder);
+            } catch (RuntimeException | InternalError e) {
+                throw new IOException(e);
+            }
+        }
+    }
+
+    private static final class QueueTailer implements Segment.Tailer {
+        private final Path folder;
+        private @Nullable ChronicleQueue queue;
+        private @Nullable ExcerptTailer tailer;
+
+        QueueTailer(Path folder) {
+            this.folder = folder;
+        }
+
+        @Override
+        public byte @Nullable [] next() {
+            try {
+                if (tailer == null) {
+                    queue = open(folder);
+                    makePrivate(folder);
+                    tailer = queue.createTailer();
+                }
+                // The sinks of a channel take turns at it, under a lock.
+                tailer.singleThreadedCheckReset();
+                try (DocumentContext document = tailer.readingDocument()) {
+                    return document.isPresent()
+                            ? read(requireNonNull(document.wire()).bytes())
+                            : null;
+                }
+            } catch (IOException | RuntimeException | InternalError | AssertionError e) {
+                LOG.debug("Chronicle cannot read on in {}", folder, e);
+                return null;
+            }
+        }
+
+        private static byte @Nullable [] read(Bytes<?> bytes) {
+            if (bytes.readRemaining() > Segment.Appender.MAX_FRAME + Long.BYTES) {
+                return null;
+            }
+            byte[] frame = new byte[(int) bytes.readRemaining()];
+            bytes.read(frame);
+            return frame;
+        }
+
+        @Override
+        public void close() {
+            if (tailer != null) {
+                tailer.singleThreadedCheckReset();
+                tailer.close();
+            }
+            if (queue != null) {
+                queue.close();
+            }
+        }
+    }
+}

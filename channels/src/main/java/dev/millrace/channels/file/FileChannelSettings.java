@@ -1,0 +1,187 @@
+package dev.millrace.channels.file;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.ChannelContext;
+import dev.millrace.api.channel.ChannelReport;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.channels.Held;
+import dev.millrace.channels.Limits;
+import dev.millrace.storage.FolderLock;
+import dev.millrace.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The settings of a file channel.
+ *
+ * @param dataDirs empty if the channel lives in the agent's state folder
+ */
+public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segmentSize, long minimumSpace)
+        implements Channel {
+    private static final long SEGMENT_SIZE = 48 << 20;
+    private static final long MIN_SEGMENT_SIZE = 16 << 10;
+    private static final long MIN_SPACE = 1 << 20;
+
+    private static final Setting<List<Path>> DATA_DIRS = Setting.of(
+            "dataDirs",
+            ValueType.COMMA_LIST.map(
+                    names -> names.stream().map(ValueType.PATH.parser()).toList()),
+            "The channel lives in the folder `millrace` under the first of these. By default it lives in the agent's state folder.");
+    private static final Setting<Integer> CAPACITY = Limits.capacity("capacity", 1_000_000);
+    private static final Setting<Integer> TRANSACTION_CAPACITY = Limits.transactionCapacity(10_000);
+    private static final Setting<Long> MAX_FILE_SIZE = Setting.of(
+                    "maxFileSize",
+                    ValueType.BYTES,
+                    "A new segment begins after this many bytes, or after the default if that is less.")
+            .byDefault(SEGMENT_SIZE);
+    private static final Setting<Long> MINIMUM_SPACE = Setting.of(
+                    "minimumRequiredSpace",
+                    ValueType.BYTES,
+                    "With less free disk space the channel takes no new events, and keeps draining.")
+            .byDefault(524_288_000);
+    private static final Setting<Long> MEMORY_CAPACITY = Setting.of(
+                    "memoryCapacity",
+                    ValueType.COUNT,
+                    "With `overflowCapacity`, the most events that may wait for a sink.")
+            .byDefault(10_000);
+    private static final Setting<Long> OVERFLOW_CAPACITY = Setting.of(
+                    "overflowCapacity", ValueType.COUNT, "See `memoryCapacity`.")
+            .byDefault(100_000_000);
+    private static final Setting<String> ENCRYPTION = Setting.refused(
+                    "encryption",
+                    "Millrace does not encrypt a channel. Put dataDirs on an encrypted volume, and remove the encryption keys")
+            .with(Setting.Trait.FAMILY);
+
+    public static final ComponentType<Channel> FILE = new ComponentType<>(
+            Channel.class,
+            List.of("file", "org.apache.flume.channel.file.FileChannel"),
+            "Holds events on disk. They survive a crash and a power cut.",
+            declared(Stream.of(CAPACITY)),
+            settings -> create(settings, settings.get(CAPACITY)));
+
+    public static final ComponentType<Channel> SPILLABLE = new ComponentType<>(
+            Channel.class,
+            List.of("spillablememory", "org.apache.flume.channel.SpillableMemoryChannel"),
+            "The file channel under another name: every event goes to disk, and sinks that keep up get it from memory.",
+            declared(Stream.concat(
+                    Stream.of(MEMORY_CAPACITY, OVERFLOW_CAPACITY),
+                    Setting.ignored(
+                            "Every event goes to disk.",
+                            List.of(
+                                    "capacity",
+                                    "overflowTimeout",
+                                    "overflowDeactivationThreshold",
+                                    "avgEventSize",
+                                    "byteCapacity",
+                                    "byteCapacityBufferPercentage")))),
+            settings -> create(
+                    settings,
+                    Math.max(
+                            1,
+                            Math.min(Integer.MAX_VALUE, settings.get(MEMORY_CAPACITY))
+                                    + Math.min(Integer.MAX_VALUE, settings.get(OVERFLOW_CAPACITY)))));
+
+    private static List<Setting<?>> declared(Stream<Setting<?>> own) {
+        return Stream.of(
+                        own,
+                        Stream.<Setting<?>>of(
+                                TRANSACTION_CAPACITY,
+                                Limits.KEEP_ALIVE,
+                                DATA_DIRS,
+                                MAX_FILE_SIZE,
+                                MINIMUM_SPACE,
+                                ENCRYPTION),
+                        Setting.ignored(
+                                "Checkpoints are part of the log.",
+                                List.of(
+                                        "checkpointDir",
+                                        "checkpointInterval",
+                                        "checkpointOnClose",
+                                        "useDualCheckpoints",
+                                        "backupCheckpointDir",
+                                        "compressBackupCheckpoint",
+                                        "use-fast-replay",
+                                        "use-log-replay-v1")),
+                        Setting.ignored(
+                                "Every write is synced, in groups.", List.of("fsyncPerTransaction", "fsyncInterval")))
+                .<Setting<?>>flatMap(settings -> settings)
+                .toList();
+    }
+
+    private static Channel create(Settings settings, long capacity) {
+        List<Path> dataDirs = settings.find(DATA_DIRS).orElse(List.of());
+        if (dataDirs.size() > 1) {
+            settings.warn(DATA_DIRS.key(), "names several folders; only the first is used");
+        }
+        return new FileChannelSettings(
+                new Limits(capacity, settings.get(TRANSACTION_CAPACITY), settings.get(Limits.KEEP_ALIVE)),
+                dataDirs,
+                Math.max(MIN_SEGMENT_SIZE, Math.min(SEGMENT_SIZE, settings.get(MAX_FILE_SIZE))),
+                Math.max(MIN_SPACE, settings.get(MINIMUM_SPACE)));
+    }
+
+    @Override
+    public int transactionCapacity() {
+        return limits.transactionCapacity();
+    }
+
+    @Override
+    public Path folder(Path offered) {
+        return dataDirs.isEmpty() ? offered.resolve("log") : dataDirs.get(0).resolve("millrace");
+    }
+
+    @Override
+    public EventQueue open(ChannelContext context) throws IOException {
+        if (Files.notExists(context.folder())) {
+            refuseFlumesLogs();
+        }
+        return FileQueue.open(context, this);
+    }
+
+    private void refuseFlumesLogs() throws IOException {
+        for (Path folder : dataDirs.isEmpty()
+                ? List.of(Path.of(System.getProperty("user.home"), ".flume", "file-channel", "data"))
+                : dataDirs) {
+            for (Path file : LocalFiles.list(folder)) {
+                if (file.getFileName().toString().matches("log-\\d+") && Files.size(file) > 0) {
+                    throw new IOException(
+                            folder
+                                    + " holds the logs of Flume's file channel, which Millrace cannot read. Run Flume without its sources until the channel is empty, then move the log-* files away");
+                }
+            }
+        }
+    }
+
+    @Override
+    public ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException {
+        List<String> damage = new ArrayList<>();
+        try (FolderLock lock = FolderLock.acquire(folder);
+                EventCursor cursor = new EventCursor()) {
+            Recovery recovery = Recovery.of(folder, damage::add);
+            LogState state = recovery.state();
+            for (long next = state.delivered().low(); next < state.nextEvent(); ) {
+                EventCursor.Place place = EventCursor.Place.of(next, recovery.segments(), state.nextEvent());
+                EventCursor.Found found = cursor.read(place);
+                if (found.lostUntil() > next) {
+                    damage.add(place.describeLoss(state.delivered().countMissing(next, found.lostUntil())));
+                }
+                Held events = found.events();
+                if (events != null) {
+                    events.without(state.delivered()).forEach(part -> backlog.accept(part.batch()));
+                }
+                next = state.delivered().nextMissing(events == null ? found.lostUntil() : events.end());
+            }
+            return new ChannelReport(state.ledger().positions(), state.progress(), damage);
+        }
+    }
+}

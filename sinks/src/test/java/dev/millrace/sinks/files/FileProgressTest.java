@@ -1,0 +1,35 @@
+package dev.millrace.sinks.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.api.sink.Progress;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class FileProgressTest {
+    @Test
+    void version1IsReadAndWritten() {
+        Progress stored = new Progress(
+                "files/1",
+                List.of(
+                        List.of("store", "hdfs://nn:8020", ".millrace-a-b-"),
+                        List.of("folder", "/logs"),
+                        List.of(
+                                "file",
+                                "/logs",
+                                ".millrace-a-b-1",
+                                "web.17.gz.tmp",
+                                "web.",
+                                "17",
+                                ".gz",
+                                "16386",
+                                "512")));
+        FileProgress.Committed file = new FileProgress.Committed(
+                "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512);
+        FileProgress progress = new FileProgress("hdfs://nn:8020", ".millrace-a-b-", Set.of("/logs"), List.of(file));
+
+        assertThat(FileProgress.decode(stored)).isEqualTo(progress);
+        assertThat(progress.encode()).isEqualTo(stored);
+    }
+}
