@@ -20,6 +20,7 @@
     <module>sources</module>
     <module>sinks</module>
     <module>agent</module>
+    <module>plugins</module>
     <module>cli</module>
   </modules>
 
@@ -29,7 +30,7 @@
     <kafka.version>4.4.0</kafka.version>
     <hadoop.version>3.5.0</hadoop.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.millrace</errorprone>
-    <test.jvm>"@${maven.multiModuleProjectDirectory}/scripts/jvm.options" -Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djqwik.database=target/jqwik-database</test.jvm>
+    <test.jvm>"@${maven.multiModuleProjectDirectory}/scripts/jvm.options" -Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djunit.jupiter.execution.timeout.default=4m -Djqwik.database=target/jqwik-database</test.jvm>
   </properties>
 
   <dependencyManagement>
@@ -197,6 +198,31 @@
             <artifactId>chronicle-analytics</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>1.12.2</version>
+      </dependency>
+      <dependency>
+        <groupId>io.airlift</groupId>
+        <artifactId>aircompressor</artifactId>
+        <version>2.0.3</version>
+      </dependency>
+      <dependency>
+        <groupId>joda-time</groupId>
+        <artifactId>joda-time</artifactId>
+        <version>2.14.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-minikdc</artifactId>
+        <version>${hadoop.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>millrace-plugins</artifactId>
+        <version>${project.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -1,12 +1,17 @@
 package dev.millrace.agent;
 
+import dev.millrace.agent.group.Failover;
+import dev.millrace.agent.group.LoadBalance;
 import dev.millrace.agent.interceptor.HeaderInterceptors;
-import dev.millrace.agent.selector.ReplicatingSelector;
+import dev.millrace.agent.interceptor.JsonInterceptor;
+import dev.millrace.agent.interceptor.RegexExtractor;
+import dev.millrace.agent.interceptor.RegexInterceptors;
+import dev.millrace.agent.selector.Selectors;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
 import java.util.List;
 
-/** The built-in interceptors and selectors. */
+/** The built-in interceptors, selectors and sink processors. */
 public final class AgentPlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
@@ -14,6 +19,16 @@ public final class AgentPlugin implements Plugin {
                 HeaderInterceptors.TIMESTAMP,
                 HeaderInterceptors.HOST,
                 HeaderInterceptors.STATIC,
-                ReplicatingSelector.TYPE);
+                RegexInterceptors.FILTER,
+                RegexExtractor.TYPE,
+                RegexInterceptors.REPLACE,
+                RegexInterceptors.REMOVE_HEADER,
+                JsonInterceptor.TYPE,
+                Selectors.REPLICATING,
+                Selectors.MULTIPLEXING,
+                Selectors.BALANCING,
+                LoadBalance.SINGLE,
+                Failover.TYPE,
+                LoadBalance.TYPE);
     }
 }

@@ -42,8 +42,9 @@ final class ChannelSet implements Closeable {
      */
     void open(Topology topology, Catalog catalog, Environment environment) throws IOException {
         StateFolder state = environment.state();
-        long memoryShare =
-                Runtime.getRuntime().maxMemory() / 2 / topology.channels().size();
+        long memoryShare = Runtime.getRuntime().maxMemory()
+                / 2
+                / Math.max(1, topology.channels().size());
         Map<StateFolder.KnownChannel, Channel> wanted = new LinkedHashMap<>();
         for (Topology.ChannelNode node : topology.channels()) {
             wanted.put(
@@ -79,7 +80,10 @@ final class ChannelSet implements Closeable {
     /** Says whether the channel still has files of a sink to finish. */
     private boolean openFormer(StateFolder.KnownChannel old, Catalog catalog, Environment environment, long memoryShare)
             throws IOException {
-        Optional<Channel> type = catalog.find(Channel.class, old.type()).flatMap(catalog::withDefaults);
+        Optional<Channel> type = catalog.find(Channel.class, old.type())
+                .flatMap(catalog::withDefaults)
+                // A channel that needs a server to open keeps only the state of a memory channel here.
+                .or(() -> catalog.find(Channel.class, "memory").flatMap(catalog::withDefaults));
         if (type.isEmpty()) {
             return false;
         }

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -154,6 +155,25 @@ public final class Batch {
     /** These events at their offsets, accounting for another stretch of their stream. */
     public Batch accountingFor(Span newSpan) {
         return at(newSpan, offsets);
+    }
+
+    /** These events in the place of another batch's: each takes the offset of the event that it was made from. */
+    public Batch derivedFrom(Batch original, IntUnaryOperator origin) {
+        return original.span == null
+                ? this
+                : at(
+                        original.span,
+                        original.offsets.pick(
+                                IntStream.range(0, size).map(origin).toArray(), size));
+    }
+
+    /** The first place from this one on at which to slice: events that share an offset must commit together. */
+    public int sliceEnd(int wanted) {
+        int end = Math.min(wanted, size);
+        while (span != null && end > 0 && end < size && offset(end) == offset(end - 1)) {
+            end++;
+        }
+        return end;
     }
 
     public Batch withHeaders(Map<String, Column> newHeaders) {

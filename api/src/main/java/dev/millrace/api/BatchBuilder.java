@@ -19,6 +19,7 @@ public final class BatchBuilder {
     private byte[] data;
     private int[] starts;
     private int size;
+    private long headerValues;
 
     public BatchBuilder() {
         this(16, 256);
@@ -59,7 +60,12 @@ public final class BatchBuilder {
             headers.put(name, values);
         }
         values[size - 1] = value;
+        headerValues++;
         return this;
+    }
+
+    long entries() {
+        return size + headerValues;
     }
 
     public int size() {

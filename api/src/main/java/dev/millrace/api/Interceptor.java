@@ -9,4 +9,12 @@ public interface Interceptor {
      * be kept or dropped as they were the first time.
      */
     Batch intercept(Batch batch, Context context) throws IOException;
+
+    /** Whether it might set, change or remove a header. */
+    default boolean mayChange(String header) {
+        return true;
+    }
+
+    /** Its source has ended. */
+    default void close() throws IOException {}
 }

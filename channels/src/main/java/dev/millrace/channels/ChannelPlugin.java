@@ -3,6 +3,7 @@ package dev.millrace.channels;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
 import dev.millrace.channels.file.FileChannelSettings;
+import dev.millrace.channels.kafka.KafkaChannel;
 import dev.millrace.channels.memory.MemoryChannel;
 import java.util.List;
 
@@ -10,6 +11,6 @@ import java.util.List;
 public final class ChannelPlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
-        return List.of(MemoryChannel.TYPE, FileChannelSettings.FILE, FileChannelSettings.SPILLABLE);
+        return List.of(MemoryChannel.TYPE, FileChannelSettings.FILE, FileChannelSettings.SPILLABLE, KafkaChannel.TYPE);
     }
 }

@@ -73,9 +73,10 @@ public final class Shelf {
             if (next == null) {
                 return null;
             }
-            if (next.size() > max) {
-                waiting.addFirst(next.slice(max, next.size()));
-                next = next.slice(0, max);
+            int end = next.batch().sliceEnd(max);
+            if (end < next.size()) {
+                waiting.addFirst(next.slice(end, next.size()));
+                next = next.slice(0, end);
             }
             taken.addLast(next);
             takenEvents += next.size();

@@ -24,6 +24,7 @@ import picocli.CommandLine.Option;
             "%nThe launcher also takes, in any position:",
             "  -c, --conf DIR        flume-env.sh, log4j2.xml and Hadoop's XML files",
             "  -C, --classpath PATH  More class path",
+            "  --plugins-path A:B    Folders of plugins, in place of plugins.d",
             "  -d, --dryrun          Print the java command and stop",
             "  -D..., -X...          Options for the JVM"
         })
@@ -71,8 +72,7 @@ final class AgentCommand implements Callable<Integer> {
     private static void describe(Topology topology, Logger log) {
         for (Topology.ChannelNode channel : topology.channels()) {
             Stream<String> sources = topology.sources().stream()
-                    .filter(source -> source.routes().stream()
-                            .anyMatch(route -> route.channel().equals(channel.name())))
+                    .filter(source -> source.routing().reaches(channel.name()))
                     .map(source -> source.name() + " (" + source.type() + ")");
             Stream<String> sinks = topology.sinks().stream()
                     .filter(sink -> sink.channel().equals(channel.name()))

@@ -7,6 +7,7 @@ import dev.millrace.testkit.Events;
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
+import dev.millrace.testkit.Scratch;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KillIT {
     private static final List<String> ROLLING = List.of("hdfs.rollSize=1000000", "hdfs.idleTimeout=1");
@@ -61,6 +63,50 @@ class KillIT {
                 .files("k1", output, "c1", Components.with(ROLLING, format.split(" ", -1)));
 
         new Ordeal(home, conf, lines -> kafka.send(topic, 3, lines)).expectExactlyOnceIn(output);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"memory", "file"})
+    void spooledFilesReachAFailoverGroupOnce(String channel) throws Exception {
+        Path spool = Files.createDirectory(home.resolve("spool"));
+        Output output = Output.local(home.resolve("out"));
+        Output broken = Output.local(Files.createFile(home.resolve("block")).resolve("out"));
+        Conf conf = new Conf()
+                .source("r1", "spooldir", "c1", "spoolDir=" + spool)
+                .channel("c1", channel)
+                .files("k1", broken, "c1")
+                .files("k2", output, "c1", Components.with(ROLLING))
+                .add(
+                        "sinkgroups",
+                        "g1",
+                        "sinks=k1 k2",
+                        "processor.type=failover",
+                        "processor.priority.k1=2",
+                        "processor.priority.k2=1");
+        new Ordeal(home, conf, lines -> {
+                    for (int from = 0; from < lines.size(); from += 5000) {
+                        Files.write(
+                                spool.resolve(Scratch.name()),
+                                lines.subList(from, Math.min(lines.size(), from + 5000)));
+                    }
+                })
+                .expectExactlyOnceIn(output);
+        assertThat(spool.toFile().list()).allMatch(name -> name.endsWith(".COMPLETED"));
+    }
+
+    @Test
+    void aBalancingSelectorAndABalancingGroupGiveEachLineOnce() throws Exception {
+        Path log = home.resolve("app.log");
+        Output output = Output.local(home.resolve("out"));
+        Conf conf = new Conf()
+                .tail(log, "c1 c2", "selector.type=load_balancing")
+                .channel("c1", "memory")
+                .channel("c2", "file")
+                .files("k1", output, "c1", Components.with(ROLLING))
+                .files("k2", output, "c2", Components.with(ROLLING))
+                .files("k3", output, "c2", Components.with(ROLLING))
+                .add("sinkgroups", "g1", "sinks=k2 k3", "processor.type=load_balance");
+        new Ordeal(home, conf, Ordeal.appendingTo(log)).expectExactlyOnceIn(output);
     }
 
     @Test

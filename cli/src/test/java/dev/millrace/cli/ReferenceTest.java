@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.agent.group.Processor;
 import dev.millrace.agent.selector.Selector;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
@@ -38,7 +39,9 @@ class ReferenceTest {
             "interceptors",
             Interceptor.class,
             "selectors",
-            Selector.class);
+            Selector.class,
+            "sink-processors",
+            Processor.class);
 
     static Set<String> pages() {
         return PAGES.keySet();

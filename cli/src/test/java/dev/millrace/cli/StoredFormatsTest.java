@@ -34,7 +34,12 @@ class StoredFormatsTest extends InProcessAgents {
                 Components.create(Channel.class, "file").inspect(state.resolve("channels/disk/log"), batch -> {});
         assertThat(report.damage()).isEmpty();
         assertThat(report.positions().get("r1")).map(Position::offset).containsExactly(8L);
-        assertThat(Components.create(Channel.class, "memory").inspect(state.resolve("channels/heap"), batch -> {}).progress().get("k2 hdfs").format()).isEqualTo("files/1");
+        assertThat(Components.create(Channel.class, "memory")
+                        .inspect(state.resolve("channels/heap"), batch -> {})
+                        .progress()
+                        .get("k2 hdfs")
+                        .format())
+                .isEqualTo("files/1");
         DeadLetterFile.list(DeadLetterFile.folder(state)).get(0).requestResend(state, Clock.systemUTC());
 
         Conf conf = new Conf()

@@ -2,11 +2,15 @@ package dev.millrace.sinks;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.sinks.avro.AvroSink;
 import dev.millrace.sinks.discard.NullSink;
 import dev.millrace.sinks.fileroll.FileRollSink;
 import dev.millrace.sinks.files.FileRecovery;
 import dev.millrace.sinks.hdfs.HdfsSink;
+import dev.millrace.sinks.http.HttpSink;
+import dev.millrace.sinks.kafka.KafkaSink;
 import dev.millrace.sinks.logger.LoggerSink;
+import dev.millrace.sinks.serializer.AvroSerializers;
 import dev.millrace.sinks.serializer.TextSerializers;
 import java.util.List;
 
@@ -17,10 +21,15 @@ public final class SinkPlugin implements Plugin {
         return List.of(
                 HdfsSink.TYPE,
                 FileRollSink.TYPE,
+                KafkaSink.TYPE,
+                AvroSink.TYPE,
+                HttpSink.TYPE,
                 LoggerSink.TYPE,
                 NullSink.TYPE,
                 TextSerializers.BODY,
                 TextSerializers.HEADERS_AND_BODY,
+                AvroSerializers.EVENTS,
+                AvroSerializers.BODIES,
                 FileRecovery.TYPE);
     }
 }

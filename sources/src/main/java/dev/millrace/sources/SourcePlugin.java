@@ -2,11 +2,15 @@ package dev.millrace.sources;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.sources.avro.AvroSource;
 import dev.millrace.sources.exec.ExecSource;
 import dev.millrace.sources.http.HttpSource;
 import dev.millrace.sources.kafka.KafkaSource;
 import dev.millrace.sources.netcat.NetcatSource;
+import dev.millrace.sources.netcat.NetcatUdpSource;
 import dev.millrace.sources.seq.SeqSource;
+import dev.millrace.sources.spooldir.SpoolSource;
+import dev.millrace.sources.syslog.SyslogSources;
 import dev.millrace.sources.taildir.TaildirSource;
 import java.util.List;
 
@@ -17,9 +21,15 @@ public final class SourcePlugin implements Plugin {
         return List.of(
                 KafkaSource.TYPE,
                 TaildirSource.TYPE,
+                SpoolSource.TYPE,
                 ExecSource.TYPE,
-                NetcatSource.TYPE,
                 HttpSource.TYPE,
+                AvroSource.TYPE,
+                NetcatSource.TYPE,
+                NetcatUdpSource.TYPE,
+                SyslogSources.TCP,
+                SyslogSources.MULTIPORT,
+                SyslogSources.UDP,
                 SeqSource.TYPE);
     }
 }

@@ -20,7 +20,8 @@ public enum Codec {
     DEFLATE(".deflate", "DefaultCodec"),
     SNAPPY(".snappy", "SnappyCodec"),
     LZ4(".lz4", "Lz4Codec"),
-    ZSTD(".zst", "ZStandardCodec");
+    ZSTD(".zst", "ZStandardCodec"),
+    LZOP(".lzo", "LzopCodec");
 
     private static final int BUFFER = 16 << 10;
 
@@ -57,6 +58,16 @@ public enum Codec {
         return extension;
     }
 
+    /** What a file has before its first member. */
+    public byte[] header() {
+        return this == LZOP ? LzopBlocks.header() : new byte[0];
+    }
+
+    /** What a file has after its last member. */
+    public byte[] trailer() {
+        return new byte[this == LZOP ? LzopBlocks.END_MARK_BYTES : 0];
+    }
+
     public String hadoopClass() {
         return hadoopClass;
     }
@@ -71,6 +82,7 @@ public enum Codec {
             case GZIP -> new GZIPOutputStream(kept, BUFFER);
             case DEFLATE -> new DeflaterOutputStream(kept);
             case ZSTD -> new ZstdOutputStreamNoFinalizer(kept);
+            case LZOP -> new LzopBlocks(kept);
             case BZIP2, SNAPPY, LZ4 -> HadoopCodecs.compress(hadoopClass, kept);
         };
     }

@@ -1,8 +1,10 @@
 package dev.millrace.storage;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.TimedCalls;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
@@ -38,9 +40,13 @@ final class HadoopStore implements Store {
 
     private final DistributedFileSystem hdfs;
     private final TimedCalls calls;
+    private final HadoopUser user;
+    private final HadoopOptions.Login login;
     private final Map<String, Recovery> recoveries = new HashMap<>();
 
-    private HadoopStore(DistributedFileSystem hdfs, TimedCalls calls) {
+    private HadoopStore(DistributedFileSystem hdfs, TimedCalls calls, HadoopUser user, HadoopOptions.Login login) {
+        this.user = user;
+        this.login = login;
         this.hdfs = hdfs;
         this.calls = calls;
     }
@@ -61,8 +67,15 @@ final class HadoopStore implements Store {
         // A close waits for the last block's report, which takes a few milliseconds and not the default 400.
         prefer(conf, "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "10");
         prefer(conf, "dfs.client.block.write.locateFollowingBlock.retries", "10");
-        FileSystem hdfs = FileSystem.newInstance(URI.create(root + "/"), conf);
-        return new HadoopStore((DistributedFileSystem) hdfs, new TimedCalls(root, options.callTimeout()));
+        TimedCalls calls = new TimedCalls(root, options.callTimeout());
+        try {
+            HadoopUser user = calls.get(() -> new HadoopUser(options.login(), conf));
+            FileSystem hdfs = calls.get(() -> user.connect(() -> FileSystem.newInstance(URI.create(root + "/"), conf)));
+            return new HadoopStore((DistributedFileSystem) hdfs, calls, user, options.login());
+        } catch (IOException e) {
+            calls.closeWith(() -> {});
+            throw e;
+        }
     }
 
     /** Sets a key unless the site's files do. */
@@ -71,6 +84,11 @@ final class HadoopStore implements Store {
         if (sources == null || sources[0].endsWith("-default.xml")) {
             conf.set(key, value);
         }
+    }
+
+    @Override
+    public HadoopOptions.Login login() {
+        return login;
     }
 
     @Override
@@ -144,6 +162,25 @@ final class HadoopStore implements Store {
     }
 
     @Override
+    public byte[] read(String path, int limit) throws IOException {
+        return calls.get(() -> {
+            try (InputStream in = hdfs.open(new Path(path))) {
+                return in.readNBytes(limit);
+            }
+        });
+    }
+
+    @Override
+    public void append(String path, byte[] bytes) throws IOException {
+        calls.run(() -> {
+            try (FSDataOutputStream out = hdfs.append(new Path(path))) {
+                out.write(bytes);
+                out.hsync();
+            }
+        });
+    }
+
+    @Override
     public boolean cut(String path, long length) throws IOException {
         Path file = new Path(path);
         if (!calls.get(() -> hdfs.isFileClosed(file)) && !recoverLease(path)) {
@@ -174,6 +211,7 @@ final class HadoopStore implements Store {
 
     @Override
     public void close() {
+        user.close();
         calls.closeWith(() -> {
             try (hdfs) {
                 hdfs.getClient().closeAllFilesBeingWritten(true);

@@ -3,6 +3,7 @@ package dev.millrace.storage;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -100,6 +101,21 @@ final class LocalStore implements Store {
     @Override
     public void delete(String path) throws IOException {
         Files.deleteIfExists(changing(path));
+    }
+
+    @Override
+    public byte[] read(String path, int limit) throws IOException {
+        if (!Files.isRegularFile(Path.of(path))) {
+            throw new NoSuchFileException(path);
+        }
+        try (InputStream in = Files.newInputStream(Path.of(path))) {
+            return in.readNBytes(limit);
+        }
+    }
+
+    @Override
+    public void append(String path, byte[] bytes) throws IOException {
+        Files.write(Path.of(path), bytes, StandardOpenOption.APPEND, StandardOpenOption.DSYNC);
     }
 
     @Override

@@ -21,12 +21,18 @@ public interface Store extends Closeable {
 
     /** Opens the file system of a {@link Location#root()}. Hadoop is loaded only if it is needed. */
     static Store open(String root, HadoopOptions options) throws IOException {
-        String resolved = root;
-        if (root.isEmpty()) {
-            boolean configured = Store.class.getResource("/core-site.xml") != null;
-            resolved = configured ? HadoopStore.defaultRoot() : Location.LOCAL;
-        }
+        String resolved = root.isEmpty() ? defaultRoot() : root;
         return resolved.equals(Location.LOCAL) ? new LocalStore() : HadoopStore.open(resolved, options);
+    }
+
+    /** The root of a bare path: Hadoop's default file system if there is a {@code core-site.xml}, else the local one. */
+    static String defaultRoot() throws IOException {
+        return Store.class.getResource("/core-site.xml") != null ? HadoopStore.defaultRoot() : Location.LOCAL;
+    }
+
+    /** Whom it acts as. */
+    default HadoopOptions.Login login() {
+        return HadoopOptions.Login.NONE;
     }
 
     /** A root that leads here whatever the defaults are. */
@@ -50,6 +56,12 @@ public interface Store extends Closeable {
     boolean rename(String from, String to) throws IOException;
 
     void delete(String path) throws IOException;
+
+    /** The first bytes of a regular file. */
+    byte[] read(String path, int limit) throws IOException;
+
+    /** Adds a few bytes to a closed file, durably. */
+    void append(String path, byte[] bytes) throws IOException;
 
     /**
      * Takes a file from a writer that may have died, and cuts it back to at most that length.

@@ -38,8 +38,9 @@ class StoreTest {
     void aCallToAServerThatNeverAnswersTimesOut() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
                 Store store = Store.open(
-                        "hdfs://127.0.0.1:" + silent.getLocalPort(), new HadoopOptions(Duration.ofMillis(300)))) {
-            assertThatThrownBy(() -> store.find("/file")).hasMessageContaining("did not answer within 300 ms");
+                        "hdfs://127.0.0.1:" + silent.getLocalPort(),
+                        new HadoopOptions(Duration.ofSeconds(2), HadoopOptions.Login.NONE))) {
+            assertThatThrownBy(() -> store.find("/file")).hasMessageContaining("did not answer within 2000 ms");
             assertThatThrownBy(() -> store.find("/file")).hasMessageContaining("was given up");
         }
     }

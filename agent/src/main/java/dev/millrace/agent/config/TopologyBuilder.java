@@ -1,5 +1,8 @@
 package dev.millrace.agent.config;
 
+import dev.millrace.agent.group.Processor;
+import dev.millrace.agent.group.Turns;
+import dev.millrace.agent.selector.Routing;
 import dev.millrace.agent.selector.Selector;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
@@ -14,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -25,6 +29,10 @@ public final class TopologyBuilder {
     private static final Setting<List<String>> CHANNELS =
             Setting.of("channels", ValueType.NAMES, "The names of the channels.");
     private static final Setting<List<String>> SINKS = Setting.of("sinks", ValueType.NAMES, "The names of the sinks.");
+    private static final Setting<List<String>> GROUPS =
+            Setting.of("sinkgroups", ValueType.NAMES, "The names of the sink groups.");
+    private static final Setting<String> PROCESSOR =
+            Setting.text("processor", "The keys of a group's policy.").with(Setting.Trait.FAMILY);
     private static final Setting<String> FILTERS = Setting.refused(
             "configfilters", "Millrace has no config filters; write ${env:NAME} or ${sys:name} instead");
 
@@ -40,6 +48,8 @@ public final class TopologyBuilder {
     private final Settings agent;
     private final List<String> channelNames;
     private final Map<String, Topology.ChannelNode> channels = new LinkedHashMap<>();
+    private final Map<String, Topology.SinkNode> sinks = new LinkedHashMap<>();
+    private final Set<String> grouped = new HashSet<>();
 
     TopologyBuilder(Settings agent) {
         this.agent = agent;
@@ -49,11 +59,14 @@ public final class TopologyBuilder {
     Topology build(String name) {
         Settings.attempt(() -> agent.find(FILTERS));
         Settings.attempt(() -> agent.get(CHANNELS));
-        warnOfUndeclared(agent, List.of(SOURCES, CHANNELS, SINKS), true);
+        warnOfUndeclared(agent, List.of(SOURCES, CHANNELS, SINKS, GROUPS), true);
         each(agent, CHANNELS, this::channel).forEach(node -> channels.put(node.name(), node));
         List<Topology.SourceNode> sources = each(agent, SOURCES, this::source);
-        List<Topology.SinkNode> sinks = each(agent, SINKS, this::sink);
-        return new Topology(name, sources, List.copyOf(channels.values()), sinks);
+        each(agent, SINKS, (sink, settings) -> sink(sink, settings, sources))
+                .forEach(node -> sinks.put(node.name(), node));
+        each(agent, GROUPS, (group, settings) -> group(settings))
+                .forEach(members -> members.forEach(node -> sinks.put(node.name(), node)));
+        return Relays.expand(new Topology(name, sources, List.copyOf(channels.values()), List.copyOf(sinks.values())));
     }
 
     /** Makes each component of a list from the keys under its name, and leaves out those with errors. */
@@ -108,24 +121,66 @@ public final class TopologyBuilder {
         List<String> targets = Settings.attempt(() -> wired(settings, CHANNELS, settings.get(CHANNELS)))
                 .orElse(List.of());
         Settings keys = settings.under(SELECTOR.key(), settings.origin(TYPE));
-        List<Selector.Route> routes = Settings.attempt(
+        Routing routing = Settings.attempt(
                         () -> keys.create(keys.type(Selector.class, TYPE.byDefault("replicating")), List.of(TYPE))
-                                .routes(targets))
-                .orElse(List.of());
+                                .among(targets))
+                .orElse(Routing.toAll(List.of()));
         ComponentType<Source> type = settings.type(Source.class, TYPE);
         checkBatchSizes(settings, type, targets);
         Source source =
                 settings.create(type, List.of(TYPE, CHANNELS, INTERCEPTORS.with(Setting.Trait.NESTED), SELECTOR));
-        return new Topology.SourceNode(name, type.name(), source, interceptors, routes);
+        return new Topology.SourceNode(name, type.name(), source, interceptors, routing);
     }
 
-    private Topology.SinkNode sink(String name, Settings settings) {
+    private Topology.SinkNode sink(String name, Settings settings, List<Topology.SourceNode> sources) {
         List<String> target = Settings.attempt(() -> wired(settings, CHANNEL, List.of(settings.get(CHANNEL))))
                 .orElse(List.of());
         ComponentType<Sink> type = settings.type(Sink.class, TYPE);
         checkBatchSizes(settings, type, target);
-        return new Topology.SinkNode(
-                name, type.name(), settings.create(type, List.of(TYPE, CHANNEL)), String.join("", target));
+        Sink sink = settings.create(type, List.of(TYPE, CHANNEL));
+        String channel = String.join("", target);
+        sources.stream()
+                .filter(source -> source.routing().reaches(channel))
+                .forEach(source -> source.source()
+                        .upstream()
+                        .flatMap(upstream -> sink.loopsBack(
+                                upstream,
+                                header -> source.interceptors().stream().anyMatch(each -> each.mayChange(header))))
+                        .ifPresent(advice -> settings.invalid(
+                                CHANNEL,
+                                "this sink would send the events of source " + source.name() + " back to it, for ever: "
+                                        + advice)));
+        return new Topology.SinkNode(name, type.name(), sink, channel, Turns.ALWAYS);
+    }
+
+    /** The sinks of a group, with their turns. */
+    private List<Topology.SinkNode> group(Settings settings) {
+        settings.warnOfUnknownKeys(List.of(SINKS, PROCESSOR));
+        List<String> declared = agent.find(SINKS).orElse(List.of());
+        for (String sink : settings.get(SINKS)) {
+            if (!declared.contains(sink) || !grouped.add(sink)) {
+                settings.invalid(
+                        SINKS,
+                        declared.contains(sink)
+                                ? sink + " is in another group too"
+                                : "there is no sink named " + sink + Spelling.hint(sink, declared));
+            }
+        }
+        Settings keys = settings.under(PROCESSOR.key(), settings.origin(SINKS));
+        Processor processor = keys.create(keys.type(Processor.class, TYPE.byDefault("default")), List.of(TYPE));
+        List<Topology.SinkNode> members = settings.get(SINKS).stream()
+                .map(sinks::get)
+                .filter(Objects::nonNull)
+                .toList();
+        Turns turns = members.isEmpty()
+                ? Turns.ALWAYS
+                : processor.turns(members.stream()
+                        .map(node -> new Processor.Member(
+                                node.name(), node.channel(), node.sink().batchSize()))
+                        .toList());
+        return members.stream()
+                .map(node -> new Topology.SinkNode(node.name(), node.type(), node.sink(), node.channel(), turns))
+                .toList();
     }
 
     private List<String> wired(Settings settings, Setting<?> setting, List<String> names) {

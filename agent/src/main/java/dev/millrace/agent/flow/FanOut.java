@@ -3,7 +3,7 @@ package dev.millrace.agent.flow;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
-import dev.millrace.agent.selector.Selector;
+import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Interceptor;
@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 
 /** A source's context: it runs the interceptors, and shares the events out among the channels. */
 final class FanOut extends ComponentContext implements SourceContext {
@@ -24,6 +25,7 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     private final String key;
     private final List<Interceptor> interceptors;
+    private final Function<Batch, List<Batch>> split;
     private final List<Outlet> outlets;
 
     /** The channels whose positions count: the required ones, or all if none is. */
@@ -39,13 +41,14 @@ final class FanOut extends ComponentContext implements SourceContext {
             String name,
             String key,
             List<Interceptor> interceptors,
-            List<Selector.Route> routes,
+            Routing routing,
             Map<String, OpenChannel> channels) {
         super(environment, "source", name);
         this.key = key;
         this.interceptors = interceptors;
         Counter skipped = counter("OptionalChannelSkipCount");
-        outlets = routes.stream()
+        split = routing.split();
+        outlets = routing.routes().stream()
                 .map(route -> new Outlet(key, route, requireNonNull(channels.get(route.channel())), skipped))
                 .toList();
         boolean anyRequired = !outlets.stream().allMatch(Outlet::isOptional);
@@ -77,8 +80,10 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public void put(Batch batch) throws IOException {
-        Batch kept = intercept(batch);
-        outlets.forEach(outlet -> outlet.add(outlet.share(kept)));
+        List<Batch> shares = split.apply(intercept(batch));
+        for (int i = 0; i < outlets.size(); i++) {
+            outlets.get(i).add(shares.get(i));
+        }
         accepted.inc(batch.size());
         if (forcing) {
             force();
@@ -87,13 +92,15 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException {
-        List<Batch> kept = new ArrayList<>();
+        List<List<Batch>> splits = new ArrayList<>();
         for (Batch batch : request) {
-            kept.add(intercept(batch));
+            splits.add(split.apply(intercept(batch)));
         }
         Map<Outlet, List<Batch>> shares = new LinkedHashMap<>();
         for (Outlet outlet : outlets) {
-            List<Batch> share = kept.stream().map(outlet::share).toList();
+            List<Batch> share = splits.stream()
+                    .map(each -> each.get(outlets.indexOf(outlet)))
+                    .toList();
             int events = share.stream().mapToInt(Batch::size).sum();
             long weight = share.stream().mapToLong(Batch::weight).sum();
             Duration wait = forcing ? Duration.ZERO : outlet.queue().keepAlive().minus(waited);
@@ -123,6 +130,12 @@ final class FanOut extends ComponentContext implements SourceContext {
             }
         }
         return kept;
+    }
+
+    void closeInterceptors() throws IOException {
+        for (Interceptor interceptor : interceptors) {
+            interceptor.close();
+        }
     }
 
     /** Says whether all that was put is in the channels. */

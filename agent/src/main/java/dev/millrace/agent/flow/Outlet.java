@@ -1,7 +1,7 @@
 package dev.millrace.agent.flow;
 
 import com.codahale.metrics.Counter;
-import dev.millrace.agent.selector.Selector;
+import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.channel.EventQueue;
@@ -18,13 +18,13 @@ final class Outlet {
     private static final int PIECES = 2;
 
     private final String source;
-    private final Selector.Route route;
+    private final Routing.Route route;
     private final OpenChannel channel;
     private final Counter skipped;
     private final Deque<Batch> pending = new ArrayDeque<>();
     private @Nullable Deadline patience;
 
-    Outlet(String source, Selector.Route route, OpenChannel channel, Counter skipped) {
+    Outlet(String source, Routing.Route route, OpenChannel channel, Counter skipped) {
         this.source = source;
         this.route = route;
         this.channel = channel;
@@ -39,10 +39,6 @@ final class Outlet {
         return route.optional();
     }
 
-    Batch share(Batch batch) {
-        return route.share().apply(batch);
-    }
-
     void add(Batch share) {
         if (share.size() > 0 || share.span() != null) {
             pending.addLast(share);
@@ -53,7 +49,7 @@ final class Outlet {
     boolean drain(Deadline deadline) throws InterruptedException {
         int pieceSize = (int) Math.min(Integer.MAX_VALUE, Math.max(1, queue().capacity() / PIECES));
         for (Batch next; (next = pending.peekFirst()) != null; ) {
-            Batch piece = next.slice(0, Math.min(next.size(), pieceSize));
+            Batch piece = next.slice(0, next.sliceEnd(pieceSize));
             if (piece.size() == 0 || awaitRoom(piece, deadline)) {
                 enter(piece);
             } else if (patience != null && patience.hasPassed()) {

@@ -1,7 +1,7 @@
 package dev.millrace.agent.flow;
 
 import dev.millrace.agent.config.Topology;
-import dev.millrace.agent.selector.Selector;
+import dev.millrace.agent.selector.Routing;
 import dev.millrace.agent.state.DeadLetterFile;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Column;
@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -107,7 +106,7 @@ public final class Resender extends Worker {
                         source.name(),
                         source.name() + " resent",
                         source.interceptors(),
-                        source.routes(),
+                        source.routing(),
                         channels);
             }
         }
@@ -119,13 +118,7 @@ public final class Resender extends Worker {
                 .findFirst()
                 .orElseThrow(() -> new IOException("the config has no " + component
                         + "; put the name of a source or sink that it has into the file's name"));
-        return new FanOut(
-                environment,
-                "dead-letters",
-                "dead letters",
-                List.of(),
-                List.of(new Selector.Route(channel, false, UnaryOperator.identity())),
-                channels);
+        return new FanOut(environment, "dead-letters", "dead letters", List.of(), Routing.to(channel), channels);
     }
 
     private interface Attempt {

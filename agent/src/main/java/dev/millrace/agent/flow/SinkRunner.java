@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one sink's transactions: take and write, prepare, commit, publish. After a failure what was taken goes back to
@@ -41,6 +42,9 @@ public final class SinkRunner extends Worker {
     private volatile Deadline drainUntil = Deadline.in(Duration.ZERO);
     private int takeSize;
 
+    /** After a failure commits start small, so that a sink that cannot undo its writes repeats few of them. */
+    private int groupSize = Integer.MAX_VALUE;
+
     public SinkRunner(Environment environment, Topology.SinkNode node, OpenChannel channel) {
         super("sink " + node.name());
         this.node = node;
@@ -66,6 +70,8 @@ public final class SinkRunner extends Worker {
                 return;
             } catch (IOException | RuntimeException | LinkageError e) {
                 taker.rollback();
+                node.turns().failed(node.name());
+                groupSize = 1;
                 context.counter("EventWriteFail").inc();
                 Duration pause = retries.failed(e);
                 if (lastAttempt || isOutOfTime()) {
@@ -100,7 +106,7 @@ public final class SinkRunner extends Worker {
 
     /** Writes the batches of one commit, and says how many events they hold. */
     private long writeGroup(SinkWriter writer) throws IOException, InterruptedException {
-        Batch batch = taker.take(takeSize, IDLE);
+        Batch batch = take(groupSize, IDLE);
         Deadline latest = Deadline.in(MAX_COMMIT_DELAY);
         Deadline earliest = Deadline.in(TRICKLE_DELAY);
         long events = 0;
@@ -109,12 +115,22 @@ public final class SinkRunner extends Worker {
             write(writer, batch);
             events += batch.size();
             bytes += batch.bytes();
-            if (latest.hasPassed() || bytes >= MAX_COMMIT_BYTES) {
+            if (latest.hasPassed() || bytes >= MAX_COMMIT_BYTES || events >= groupSize) {
                 break;
             }
-            batch = taker.take(takeSize, bytes < TRICKLE_BYTES ? DRY.plus(earliest.left()) : DRY);
+            batch = take(groupSize - events, bytes < TRICKLE_BYTES ? DRY.plus(earliest.left()) : DRY);
         }
         return events;
+    }
+
+    private @Nullable Batch take(long max, Duration wait) throws IOException, InterruptedException {
+        Deadline deadline = Deadline.in(wait);
+        int turn = node.turns().await(node.name(), wait);
+        Batch batch = turn == 0 ? null : taker.take((int) Math.min(max, Math.min(turn, takeSize)), deadline.left());
+        if (batch != null) {
+            node.turns().took(node.name(), batch.size());
+        }
+        return batch;
     }
 
     /** Takes grow while writes are quick and shrink when they are slow, as with tiny files, so commits stay on time. */
@@ -138,6 +154,8 @@ public final class SinkRunner extends Worker {
         if (events > 0) {
             context.counter("BatchCompleteCount").inc();
             retries.succeeded();
+            node.turns().succeeded(node.name());
+            groupSize = (int) Math.min(Integer.MAX_VALUE, 2L * groupSize);
         }
     }
 

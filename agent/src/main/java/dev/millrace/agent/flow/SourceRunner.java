@@ -31,7 +31,7 @@ public final class SourceRunner extends Worker {
     public SourceRunner(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
         super("source " + node.name());
         source = node.source();
-        output = new FanOut(environment, node.name(), node.name(), node.interceptors(), node.routes(), channels);
+        output = new FanOut(environment, node.name(), node.name(), node.interceptors(), node.routing(), channels);
         retries = new Retries("Source " + node.name());
     }
 
@@ -70,6 +70,11 @@ public final class SourceRunner extends Worker {
         }
         output.force();
         stopped.raise();
+        try {
+            output.closeInterceptors();
+        } catch (IOException | RuntimeException e) {
+            retries.failed(e);
+        }
     }
 
     private void read(SourceReader reader) throws IOException, InterruptedException {

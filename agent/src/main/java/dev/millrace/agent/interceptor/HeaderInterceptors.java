@@ -69,9 +69,9 @@ public final class HeaderInterceptors {
     }
 
     private static Interceptor setting(String header, boolean preserve, Function<Batch, String> value) {
-        return (batch, context) -> {
+        return new Editing(name -> name.equals(header) && !preserve, (batch, context) -> {
             Column column = Column.of(value.apply(batch));
             return preserve ? batch.withDefaultHeader(header, column) : batch.withHeader(header, column);
-        };
+        });
     }
 }

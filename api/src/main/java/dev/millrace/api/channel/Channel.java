@@ -3,6 +3,7 @@ package dev.millrace.api.channel;
 import dev.millrace.api.Batch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A configured channel. Making one has no side effects. */
@@ -17,6 +18,11 @@ public interface Channel {
      */
     default Path folder(Path offered) {
         return offered;
+    }
+
+    /** Present if the events are kept on a server. */
+    default Optional<Relay> relay() {
+        return Optional.empty();
     }
 
     /** Reads the channel of a stopped agent, verifies it, and gives its undelivered events in order. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One sink's transaction on a channel, used by one thread. Taken events stay its own until it commits or rolls back. */
 public interface Taker {
-    /** Between one and {@code max} events, or null if none came in time. */
+    /** Some events, no more than {@code max} unless they share an offset, or null if none came in time. */
     @Nullable
     Batch take(int max, Duration wait) throws IOException, InterruptedException;
 

@@ -1,19 +1,21 @@
 package dev.millrace.api.config;
 
 import com.typesafe.config.ConfigOriginFactory;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** All known component types. */
-public record Catalog(List<ComponentType<?>> types) {
+public record Catalog(List<Plugin> plugins, List<ComponentType<?>> types) {
     /** The types of every {@link Plugin} on the class path. */
     public static Catalog load() {
-        List<ComponentType<?>> types = new ArrayList<>();
-        ServiceLoader.load(Plugin.class).forEach(plugin -> types.addAll(plugin.types()));
-        return new Catalog(List.copyOf(types));
+        List<Plugin> plugins = ServiceLoader.load(Plugin.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList();
+        return new Catalog(
+                plugins,
+                plugins.stream().flatMap(plugin -> plugin.types().stream()).toList());
     }
 
     @SuppressWarnings("unchecked") // The kind is the type's parameter.
@@ -33,6 +35,9 @@ public record Catalog(List<ComponentType<?>> types) {
     public <T> Optional<ComponentType<T>> find(Class<T> kind, String name) {
         return ofKind(kind).stream()
                 .filter(type -> type.names().stream().anyMatch(name::equalsIgnoreCase))
-                .findFirst();
+                .findFirst()
+                .or(() -> plugins.stream()
+                        .flatMap(plugin -> plugin.resolve(kind, name).stream())
+                        .findFirst());
     }
 }

@@ -27,6 +27,9 @@ public final class Setting<T> {
         IGNORED
     }
 
+    /** Stands for every key, in a component whose keys are not known. See {@link Settings#asMap()}. */
+    public static final Setting<String> ANY = text("*", "Any key.").with(Trait.SECRET);
+
     private final String key;
     private final ValueType<T> type;
     private final String about;
@@ -129,7 +132,7 @@ public final class Setting<T> {
 
     /** Whether a key of a config belongs to this setting. */
     public boolean claims(String candidate) {
-        if (oldKeys.contains(candidate) || (candidate.equals(key) && !is(Trait.FAMILY))) {
+        if (equals(ANY) || oldKeys.contains(candidate) || (candidate.equals(key) && !is(Trait.FAMILY))) {
             return true;
         }
         return (is(Trait.FAMILY) || is(Trait.NESTED)) && candidate.startsWith(key + ".");

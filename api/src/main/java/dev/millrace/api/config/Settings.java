@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -56,6 +57,20 @@ public final class Settings {
 
     public SortedSet<String> keys() {
         return new TreeSet<>(values.root().keySet());
+    }
+
+    /** Every key with its text. */
+    public Map<String, String> asMap() {
+        return keys().stream().collect(Collectors.toMap(key -> key, this::text));
+    }
+
+    /** Reads a setting's text as another type, where that applies only together with other settings. */
+    public <T> T as(Setting<String> setting, ValueType<T> type) {
+        try {
+            return type.parser().apply(get(setting));
+        } catch (IllegalArgumentException e) {
+            throw invalid(setting, String.valueOf(e.getMessage()));
+        }
     }
 
     /** The value of a setting that is required or has a default. */
@@ -101,7 +116,9 @@ public final class Settings {
             return invalid(
                     setting,
                     "Millrace has no " + what + " of this type. It has " + String.join(", ", known)
-                            + Spelling.hint(name, known));
+                            + (name.contains(".")
+                                    ? ". If it is a plugin, put its jar into plugins.d or --plugins-path"
+                                    : Spelling.hint(name, known)));
         });
     }
 
@@ -143,6 +160,10 @@ public final class Settings {
                                         key, declared.stream().map(Setting::key).toList()));
             }
         }
+    }
+
+    public void warn(Setting<?> setting, String message) {
+        warn(givenKey(setting).orElse(setting.key()), message);
     }
 
     public void warn(String key, String message) {

@@ -1,13 +1,25 @@
 package dev.millrace.api.sink;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import dev.millrace.api.Context;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** A way to lay events out in a file. */
 public interface Serializer {
     /** Begins a file. The stream is buffered, and is not the encoder's to close. */
-    Encoder open(OutputStream out) throws IOException;
+    Encoder open(OutputStream out, Context context) throws IOException;
+
+    /** Makes dead letters of the events that could not be written, before a file is begun for them. */
+    default Batch screen(Batch batch, Context context) throws IOException {
+        return batch;
+    }
+
+    /** Events with different values here cannot share a file, as when their schemas differ. */
+    default Column kinds(Batch screened) {
+        return Column.ABSENT;
+    }
 
     /** Writes the events of one file. */
     interface Encoder {
@@ -17,7 +29,12 @@ public interface Serializer {
         /** Writes out what is held back, so that the file would be whole if it ended here. */
         default void cut() throws IOException {}
 
-        /** Ends the file. A file that recovery finishes ends at a {@link #cut} instead. */
+        /** What a file needs after a cut to be whole. Recovery appends it. */
+        default byte[] trailer() {
+            return new byte[0];
+        }
+
+        /** Ends the file. A file that recovery finishes ends with a cut and the trailer instead. */
         default void finish() throws IOException {
             cut();
         }

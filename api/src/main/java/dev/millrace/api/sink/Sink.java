@@ -1,11 +1,21 @@
 package dev.millrace.api.sink;
 
+import dev.millrace.api.source.Upstream;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A configured sink. Making one has no side effects. */
 public interface Sink {
     /** How many events this sink gets before a balancing group moves on. It never forces a sync. */
-    int batchSize();
+    default int batchSize() {
+        return 1;
+    }
+
+    /** What to do about it, if this sink would send a source's events back to that source. */
+    default Optional<String> loopsBack(Upstream source, Predicate<String> headerChangedOnTheWay) {
+        return Optional.empty();
+    }
 
     /**
      * Recovers from {@link SinkContext#progress()}, so that the destination holds exactly what was committed, and starts

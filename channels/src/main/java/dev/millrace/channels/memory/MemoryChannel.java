@@ -5,6 +5,7 @@ import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.ChannelReport;
 import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.Relay;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -13,10 +14,17 @@ import dev.millrace.channels.Limits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The settings of a memory channel. */
-public final class MemoryChannel implements Channel {
+/**
+ * The settings of a memory channel.
+ *
+ * @param byteCapacity 0 for its share of the heap
+ * @param writeThrough whether events count as synced only once its one sink has committed them
+ */
+public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrough, Optional<Relay> relay)
+        implements Channel {
     private static final Setting<Integer> CAPACITY = Limits.capacity("capacity", 100);
     private static final Setting<Integer> TRANSACTION_CAPACITY = Limits.transactionCapacity(100);
     private static final Setting<Long> BYTE_CAPACITY = Setting.of(
@@ -35,15 +43,12 @@ public final class MemoryChannel implements Channel {
                     Limits.KEEP_ALIVE,
                     BYTE_CAPACITY,
                     Setting.ignored("byteCapacityBufferPercentage", "Headers are counted.")),
-            MemoryChannel::new);
+            MemoryChannel::create);
 
-    private final Limits limits;
-    private final long byteCapacity;
-
-    private MemoryChannel(Settings settings) {
-        limits =
+    private static Channel create(Settings settings) {
+        Limits limits =
                 new Limits(settings.get(CAPACITY), settings.get(TRANSACTION_CAPACITY), settings.get(Limits.KEEP_ALIVE));
-        byteCapacity = settings.get(BYTE_CAPACITY);
+        return new MemoryChannel(limits, settings.get(BYTE_CAPACITY), false, Optional.empty());
     }
 
     @Override
@@ -65,6 +70,6 @@ public final class MemoryChannel implements Channel {
     @Override
     public EventQueue open(ChannelContext context) throws IOException {
         long bytes = byteCapacity == 0 ? context.memoryShare() : Math.min(byteCapacity, context.memoryShare());
-        return new MemoryQueue(context.name(), limits, bytes, new MemoryFolder(context.folder()));
+        return new MemoryQueue(context.name(), limits, bytes, writeThrough, new MemoryFolder(context.folder()));
     }
 }

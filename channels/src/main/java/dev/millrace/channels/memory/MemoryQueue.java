@@ -37,6 +37,7 @@ final class MemoryQueue implements EventQueue {
     private final String name;
     private final Limits limits;
     private final long byteCapacity;
+    private final boolean writeThrough;
     private final MemoryFolder folder;
     private final Object storing = new Object();
 
@@ -48,10 +49,13 @@ final class MemoryQueue implements EventQueue {
     private final String savedId;
     private final Ranges savedDelivered;
     private long savedEvents;
+    private long committedEvents;
     private boolean changed;
     private boolean closed;
 
-    MemoryQueue(String name, Limits limits, long byteCapacity, MemoryFolder folder) throws IOException {
+    MemoryQueue(String name, Limits limits, long byteCapacity, boolean writeThrough, MemoryFolder folder)
+            throws IOException {
+        this.writeThrough = writeThrough;
         this.name = name;
         this.limits = limits;
         this.byteCapacity = byteCapacity;
@@ -134,9 +138,12 @@ final class MemoryQueue implements EventQueue {
     }
 
     @Override
-    public boolean sync(Duration wait) throws IOException {
+    public boolean sync(Duration wait) throws IOException, InterruptedException {
         store();
-        return true;
+        synchronized (this) {
+            long all = committedEvents + shelf.events();
+            return !writeThrough || Deadline.in(wait).await(this, () -> committedEvents >= all);
+        }
     }
 
     @Override
@@ -284,6 +291,7 @@ final class MemoryQueue implements EventQueue {
         }
 
         private void markDelivered(Held held) {
+            committedEvents += held.size();
 
             Span span = held.batch().span();
             if (span != null) {

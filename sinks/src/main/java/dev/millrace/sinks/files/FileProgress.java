@@ -1,6 +1,7 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.sink.Progress;
+import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Store;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -16,7 +17,8 @@ import java.util.stream.Stream;
  * @param hiddenPrefix begins the name of every file that this sink, and only this sink, has begun
  * @param folders every folder in which such a file may be
  */
-record FileProgress(String root, String hiddenPrefix, Set<String> folders, List<Committed> files) {
+record FileProgress(
+        String root, HadoopOptions.Login login, String hiddenPrefix, Set<String> folders, List<Committed> files) {
     static final String FORMAT = "files/1";
 
     /**
@@ -24,8 +26,10 @@ record FileProgress(String root, String hiddenPrefix, Set<String> folders, List<
      *
      * @param identity proves that a file under one of these names is this one
      * @param length the bytes that hold committed events
+     * @param trailer what must follow them, in hex
      */
-    record Committed(String folder, String hidden, String inUse, FileName name, String identity, long length) {
+    record Committed(
+            String folder, String hidden, String inUse, FileName name, String identity, long length, String trailer) {
         String path(Object fileName) {
             return folder + "/" + fileName;
         }
@@ -34,7 +38,7 @@ record FileProgress(String root, String hiddenPrefix, Set<String> folders, List<
     FileProgress withFolder(String folder) {
         Set<String> more = new LinkedHashSet<>(folders);
         more.add(folder);
-        return new FileProgress(root, hiddenPrefix, more, files);
+        return new FileProgress(root, login, hiddenPrefix, more, files);
     }
 
     Progress encode() {
@@ -43,6 +47,9 @@ record FileProgress(String root, String hiddenPrefix, Set<String> folders, List<
         }
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("store", root, hiddenPrefix));
+        if (!login.equals(HadoopOptions.Login.NONE)) {
+            rows.add(List.of("login", login.principal(), login.keytab(), login.proxyUser()));
+        }
         folders.forEach(folder -> rows.add(List.of("folder", folder)));
         for (Committed file : files) {
             FileName name = file.name();
@@ -55,7 +62,8 @@ record FileProgress(String root, String hiddenPrefix, Set<String> folders, List<
                     Long.toString(name.counter()),
                     name.suffix(),
                     file.identity(),
-                    Long.toString(file.length())));
+                    Long.toString(file.length()),
+                    file.trailer()));
         }
         return new Progress(FORMAT, rows);
     }
@@ -70,9 +78,14 @@ record FileProgress(String root, String hiddenPrefix, Set<String> folders, List<
                         row.get(3),
                         new FileName(row.get(4), Long.parseLong(row.get(5)), row.get(6)),
                         row.get(7),
-                        Long.parseLong(row.get(8))))
+                        Long.parseLong(row.get(8)),
+                        row.get(9)))
                 .toList();
-        return new FileProgress(store.get(1), store.get(2), folders, files);
+        HadoopOptions.Login login = rows(progress, "login")
+                .map(row -> new HadoopOptions.Login(row.get(1), row.get(2), row.get(3)))
+                .findFirst()
+                .orElse(HadoopOptions.Login.NONE);
+        return new FileProgress(store.get(1), login, store.get(2), folders, files);
     }
 
     private static Stream<List<String>> rows(Progress progress, String kind) {

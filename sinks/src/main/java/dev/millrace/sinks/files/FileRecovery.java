@@ -9,6 +9,7 @@ import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,13 @@ public final class FileRecovery {
             List.of(FileProgress.FORMAT),
             "Finishes the files of an hdfs or file_roll sink.",
             List.of(),
-            settings -> progress -> recover(progress, root -> Store.open(root, HadoopOptions.DEFAULT)));
+            settings -> progress -> recover(
+                    progress,
+                    root -> Store.open(
+                            root,
+                            new HadoopOptions(
+                                    HadoopOptions.DEFAULT.callTimeout(),
+                                    FileProgress.decode(progress).login()))));
 
     private static final Logger LOG = LoggerFactory.getLogger(FileRecovery.class);
     private static final Duration POLL = Duration.ofMillis(100);
@@ -114,6 +121,9 @@ public final class FileRecovery {
                     found.path(),
                     length,
                     file.length());
+        }
+        if (!file.trailer().isEmpty()) {
+            store.append(found.path(), HexFormat.of().parseHex(file.trailer()));
         }
         FileName name = file.name();
         while (!found.path().equals(file.path(name)) && !store.rename(found.path(), file.path(name))) {

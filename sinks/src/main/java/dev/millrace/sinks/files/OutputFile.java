@@ -1,12 +1,14 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Context;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.storage.NewFile;
 import dev.millrace.storage.Store;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.HexFormat;
 
 /** One file, from its creation under a hidden name until it has its final name. */
 final class OutputFile {
@@ -28,15 +30,15 @@ final class OutputFile {
     private boolean unsynced;
     private boolean closed;
 
-    OutputFile(Layout.Bucket bucket, String hidden, NewFile file, Serializer serializer, Layout layout, long now)
+    OutputFile(Layout.Bucket bucket, String hidden, NewFile file, Serializer serializer, Layout layout, Context context)
             throws IOException {
         this.bucket = bucket;
         this.hidden = hidden;
         this.current = hidden;
         this.file = file;
         this.buffer = new BufferedOutputStream(file, BUFFER);
-        this.encoder = serializer.open(buffer);
-        this.opened = now;
+        this.encoder = serializer.open(buffer, context);
+        this.opened = context.clock().millis();
         this.name = layout.nextName(bucket);
         this.inUse = layout.inUseName(name);
     }
@@ -100,6 +102,11 @@ final class OutputFile {
 
     /** Gives the file its in-use name or, once it is closed, its final name. False if that name is taken. */
     boolean reveal(Store store) throws IOException {
+        if (closed && file.length() == 0) {
+            // The serializer wrote nothing for its events.
+            store.delete(bucket.folder() + "/" + current);
+            return true;
+        }
         String wanted = closed ? name.toString() : inUse;
         if (!current.equals(wanted) && !store.rename(bucket.folder() + "/" + current, bucket.folder() + "/" + wanted)) {
             return false;
@@ -118,6 +125,13 @@ final class OutputFile {
 
     /** Valid while all that was written is synced. */
     FileProgress.Committed describe() {
-        return new FileProgress.Committed(bucket.folder(), hidden, inUse, name, file.identity(), file.length());
+        return new FileProgress.Committed(
+                bucket.folder(),
+                hidden,
+                inUse,
+                name,
+                file.identity(),
+                file.length(),
+                closed ? "" : HexFormat.of().formatHex(encoder.trailer()));
     }
 }

@@ -3,6 +3,7 @@ package dev.millrace.sinks.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.SinkContext;
@@ -14,11 +15,13 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +34,9 @@ import org.slf4j.LoggerFactory;
 public final class RollingWriter implements SinkWriter {
     private static final Logger LOG = LoggerFactory.getLogger(RollingWriter.class);
 
+    /** The events that share an open file. */
+    private record Key(Layout.Bucket bucket, @Nullable String kind) {}
+
     private final SinkContext context;
     private final Store store;
     private final Layout layout;
@@ -39,7 +45,7 @@ public final class RollingWriter implements SinkWriter {
     private final String hiddenPrefix;
 
     /** Least recently used first. */
-    private final Map<Layout.Bucket, OutputFile> open = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Key, OutputFile> open = new LinkedHashMap<>(16, 0.75f, true);
 
     /** Open files and closed ones that wait for a commit, oldest first. */
     private final List<OutputFile> unpublished = new ArrayList<>();
@@ -80,26 +86,37 @@ public final class RollingWriter implements SinkWriter {
     }
 
     @Override
-    public void write(Batch batch) throws IOException {
+    public void write(Batch events) throws IOException {
         long now = context.clock().millis();
+        Batch batch = serializer.screen(events, context);
+        Column kinds = serializer.kinds(batch);
         for (int from = 0; from < batch.size(); ) {
             int to = layout.run(batch, from);
-            Layout.Bucket bucket = layout.bucket();
             while (from < to) {
-                OutputFile file = open.get(bucket);
+                Key key = new Key(layout.bucket(), kinds.text(from));
+                OutputFile file = open.get(key);
                 if (file == null) {
-                    file = begin(bucket, now);
+                    file = begin(key);
                 }
-                from = file.write(batch, from, to, policy, now);
+                from = file.write(batch, from, endOfKind(kinds, from, to), policy, now);
                 nextDue = Math.min(nextDue, file.dueAt(policy));
                 if (file.isFull(policy)) {
-                    roll(bucket);
+                    roll(key);
                 }
             }
         }
     }
 
-    private OutputFile begin(Layout.Bucket bucket, long now) throws IOException {
+    private static int endOfKind(Column kinds, int from, int to) {
+        int end = kinds.isShared() ? to : from + 1;
+        while (end < to && Objects.equals(kinds.text(end), kinds.text(from))) {
+            end++;
+        }
+        return end;
+    }
+
+    private OutputFile begin(Key key) throws IOException {
+        Layout.Bucket bucket = key.bucket();
         if (open.size() >= policy.maxOpenFiles()) {
             roll(open.keySet().iterator().next());
         }
@@ -108,9 +125,9 @@ public final class RollingWriter implements SinkWriter {
             context.record(stored.encode());
         }
         String hidden = hiddenPrefix + Long.toHexString(nextHidden++);
-        OutputFile file =
-                new OutputFile(bucket, hidden, store.create(bucket.folder() + "/" + hidden), serializer, layout, now);
-        open.put(bucket, file);
+        OutputFile file = new OutputFile(
+                bucket, hidden, store.create(bucket.folder() + "/" + hidden), serializer, layout, context);
+        open.put(key, file);
         unpublished.add(file);
         if (!begun) {
             begun = true;
@@ -120,8 +137,8 @@ public final class RollingWriter implements SinkWriter {
         return file;
     }
 
-    private void roll(Layout.Bucket bucket) throws IOException {
-        requireNonNull(open.remove(bucket)).close();
+    private void roll(Key key) throws IOException {
+        requireNonNull(open.remove(key)).close();
         context.counter("ConnectionClosedCount").inc();
         nextDue = 0;
     }
@@ -175,11 +192,11 @@ public final class RollingWriter implements SinkWriter {
     }
 
     private void rollIf(Predicate<OutputFile> due) throws IOException {
-        for (Layout.Bucket bucket : open.entrySet().stream()
+        for (Key key : open.entrySet().stream()
                 .filter(entry -> due.test(entry.getValue()))
                 .map(Map.Entry::getKey)
                 .toList()) {
-            roll(bucket);
+            roll(key);
         }
     }
 
@@ -187,6 +204,6 @@ public final class RollingWriter implements SinkWriter {
         List<FileProgress.Committed> files =
                 unpublished.stream().map(OutputFile::describe).toList();
         Set<String> folders = files.stream().map(FileProgress.Committed::folder).collect(Collectors.toSet());
-        return new FileProgress(store.root(), hiddenPrefix, folders, files);
+        return new FileProgress(store.root(), store.login(), hiddenPrefix, folders, files);
     }
 }

@@ -1,6 +1,8 @@
 package dev.millrace.sinks.hdfs;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import dev.millrace.api.Context;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.storage.Codec;
 import java.io.BufferedOutputStream;
@@ -13,9 +15,20 @@ record CompressedSerializer(Codec codec, Serializer inner) implements Serializer
     private static final int BUFFER = 16 << 10;
 
     @Override
-    public Encoder open(OutputStream out) throws IOException {
+    public Batch screen(Batch batch, Context context) throws IOException {
+        return inner.screen(batch, context);
+    }
+
+    @Override
+    public Column kinds(Batch screened) {
+        return inner.kinds(screened);
+    }
+
+    @Override
+    public Encoder open(OutputStream out, Context context) throws IOException {
+        out.write(codec.header());
         Members members = new Members(codec, out);
-        Encoder encoder = inner.open(members);
+        Encoder encoder = inner.open(members, context);
         return new Encoder() {
             @Override
             public void write(Batch batch, int from, int to) throws IOException {
@@ -32,6 +45,12 @@ record CompressedSerializer(Codec codec, Serializer inner) implements Serializer
             public void finish() throws IOException {
                 encoder.finish();
                 members.end();
+                out.write(trailer());
+            }
+
+            @Override
+            public byte[] trailer() {
+                return codec.trailer();
             }
         };
     }

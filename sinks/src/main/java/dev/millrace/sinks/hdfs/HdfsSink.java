@@ -19,6 +19,8 @@ import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -139,6 +141,13 @@ public final class HdfsSink implements Sink {
                     "An HDFS call that takes longer is given up, and the sink recovers and retries; 0 is never.")
             .byDefault(30_000);
 
+    private static final Setting<String> PRINCIPAL =
+            Setting.text("hdfs.kerberosPrincipal", "The Kerberos principal; `_HOST` is this host's name.");
+    private static final Setting<Path> KEYTAB =
+            Setting.of("hdfs.kerberosKeytab", ValueType.PATH, "Its keytab, from which tickets are renewed.");
+    private static final Setting<String> PROXY_USER =
+            Setting.text("hdfs.proxyUser", "The user on whose behalf files are written.");
+
     public static final ComponentType<Sink> TYPE = new ComponentType<>(
             Sink.class,
             List.of("hdfs", "org.apache.flume.sink.hdfs.HDFSEventSink"),
@@ -166,6 +175,9 @@ public final class HdfsSink implements Sink {
                     ROUND_VALUE,
                     BATCH_SIZE,
                     CALL_TIMEOUT,
+                    PRINCIPAL,
+                    KEYTAB,
+                    PROXY_USER,
                     Setting.ignored("hdfs.minBlockReplicas", "Files are not rolled for under-replication."),
                     Setting.ignored("hdfs.threadsPoolSize", "A sink has one thread."),
                     Setting.ignored("hdfs.rollTimerPoolSize", "A sink has one thread."),
@@ -199,8 +211,22 @@ public final class HdfsSink implements Sink {
                 settings.get(ROLL_SIZE),
                 settings.get(ROLL_COUNT),
                 settings.get(MAX_OPEN_FILES));
-        hadoop = new HadoopOptions(settings.get(CALL_TIMEOUT));
+        hadoop = new HadoopOptions(settings.get(CALL_TIMEOUT), login(settings));
         batchSize = settings.get(BATCH_SIZE);
+    }
+
+    private static HadoopOptions.Login login(Settings settings) {
+        String principal = settings.find(PRINCIPAL).orElse("");
+        if (settings.isSet(KEYTAB) && !settings.isSet(PRINCIPAL)) {
+            throw settings.invalid(KEYTAB, "needs " + PRINCIPAL.key());
+        }
+        if (!principal.isEmpty() && !Files.isReadable(settings.get(KEYTAB))) {
+            throw settings.invalid(KEYTAB, "this file cannot be read");
+        }
+        return new HadoopOptions.Login(
+                principal,
+                settings.find(KEYTAB).map(Path::toString).orElse(""),
+                settings.find(PROXY_USER).orElse(""));
     }
 
     private static TimeRule timeRule(Settings settings) {
@@ -219,12 +245,13 @@ public final class HdfsSink implements Sink {
         return switch (settings.get(FILE_TYPE)) {
             case SEQUENCE_FILE -> {
                 // Only here is it checked: configs in use set it to anything beside a DataStream.
-                SequenceFileEncoder.Values values = settings.get(Setting.of(
-                                WRITE_FORMAT.key(),
-                                ValueType.oneOf(SequenceFileEncoder.Values.class),
-                                WRITE_FORMAT.about())
-                        .byDefault(SequenceFileEncoder.Values.WRITABLE));
-                yield out -> new SequenceFileEncoder(out, values, codec.orElse(null));
+                SequenceFileEncoder.Values values =
+                        settings.as(WRITE_FORMAT, ValueType.oneOf(SequenceFileEncoder.Values.class));
+                if (codec.equals(Optional.of(Codec.LZOP))) {
+                    throw settings.invalid(
+                            CODEC, "lzop is a format of whole files; set hdfs.fileType = CompressedStream");
+                }
+                yield (out, context) -> new SequenceFileEncoder(out, values, codec.orElse(null));
             }
             case DATA_STREAM -> {
                 if (codec.isPresent()) {

@@ -38,11 +38,6 @@ public final class LoggerSink implements Sink {
     }
 
     @Override
-    public int batchSize() {
-        return 1;
-    }
-
-    @Override
     public SinkWriter open(SinkContext context) {
         Logger log = LoggerFactory.getLogger(LoggerSink.class);
         return batch -> {

@@ -40,10 +40,10 @@ public final class TextSerializers {
 
     private static Serializer body(boolean newline) {
         if (newline) {
-            return out -> (batch, from, to) ->
+            return (out, context) -> (batch, from, to) ->
                     out.write(batch.data(), batch.start(from), batch.start(to) - batch.start(from));
         }
-        return out -> (batch, from, to) -> {
+        return (out, context) -> (batch, from, to) -> {
             for (int i = from; i < to; i++) {
                 out.write(batch.data(), batch.start(i), batch.length(i));
             }
@@ -51,7 +51,7 @@ public final class TextSerializers {
     }
 
     private static Serializer headersAndBody(boolean newline) {
-        return out -> (batch, from, to) -> {
+        return (out, context) -> (batch, from, to) -> {
             boolean shared = batch.headers().values().stream().allMatch(Column::isShared);
             byte[] headers = {};
             for (int i = from; i < to; i++) {

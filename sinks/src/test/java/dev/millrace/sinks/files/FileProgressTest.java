@@ -3,6 +3,7 @@ package dev.millrace.sinks.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.sink.Progress;
+import dev.millrace.storage.HadoopOptions;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -14,6 +15,7 @@ class FileProgressTest {
                 "files/1",
                 List.of(
                         List.of("store", "hdfs://nn:8020", ".millrace-a-b-"),
+                        List.of("login", "web@EXAMPLE.COM", "/etc/web.keytab", ""),
                         List.of("folder", "/logs"),
                         List.of(
                                 "file",
@@ -24,10 +26,16 @@ class FileProgressTest {
                                 "17",
                                 ".gz",
                                 "16386",
-                                "512")));
+                                "512",
+                                "00")));
         FileProgress.Committed file = new FileProgress.Committed(
-                "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512);
-        FileProgress progress = new FileProgress("hdfs://nn:8020", ".millrace-a-b-", Set.of("/logs"), List.of(file));
+                "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512, "00");
+        FileProgress progress = new FileProgress(
+                "hdfs://nn:8020",
+                new HadoopOptions.Login("web@EXAMPLE.COM", "/etc/web.keytab", ""),
+                ".millrace-a-b-",
+                Set.of("/logs"),
+                List.of(file));
 
         assertThat(FileProgress.decode(stored)).isEqualTo(progress);
         assertThat(progress.encode()).isEqualTo(stored);

@@ -7,11 +7,15 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.api.source.Upstream;
 import dev.millrace.sources.Polling;
 import dev.millrace.wire.kafka.KafkaSettings;
+import dev.millrace.wire.kafka.RecordMapping;
+import dev.millrace.wire.kafka.Subscription;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The settings of a Kafka source. */
@@ -54,21 +58,30 @@ public final class KafkaSource implements Source {
             KafkaSource::new);
 
     private final Subscription subscription;
-    private final RecordBatches.Mapping mapping;
+    private final RecordMapping mapping;
+    private final Set<String> servers;
 
     private KafkaSource(Settings settings) {
         if (!settings.isSet(TOPICS) && !settings.isSet(PATTERN)) {
             throw settings.invalid(TOPICS, "or kafka.topics.regex is required");
         }
-        subscription = Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN));
-        mapping = new RecordBatches.Mapping(
+        subscription =
+                Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest");
+        servers = KafkaSettings.servers(settings);
+        mapping = new RecordMapping(
                 settings.get(FLUME_FORMAT),
+                true,
                 Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)),
                 settings.family(HEADER));
     }
 
     @Override
     public SourceReader open(SourceContext context) throws IOException {
-        return new KafkaReader(subscription, mapping, context);
+        return subscription.open(mapping, context);
+    }
+
+    @Override
+    public Optional<Upstream> upstream() {
+        return Optional.of(new Upstream(servers, subscription::reads, mapping.topicHeader()));
     }
 }

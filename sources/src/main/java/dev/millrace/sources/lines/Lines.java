@@ -61,6 +61,22 @@ public final class Lines {
         return count;
     }
 
+    /** Leaves the lines from this one on to the rest. */
+    public void keepFirst(int lines) {
+        count = lines;
+    }
+
+    /** Joins lines into events, each of which begins at one of the given lines. */
+    public Lines joinedAt(int[] firstLines) {
+        int end = end();
+        for (int i = 0; i < firstLines.length; i++) {
+            starts[i] = starts[firstLines[i]];
+        }
+        count = firstLines.length;
+        starts[count] = end;
+        return this;
+    }
+
     /** Where the unfinished rest begins. */
     public int end() {
         return starts[count];
@@ -76,7 +92,7 @@ public final class Lines {
     }
 
     /** Removes a carriage return before each line feed. This moves the lines, so ask for their places first. */
-    public Lines withoutCarriageReturns() {
+    public void dropCarriageReturns() {
         int removed = 0;
         for (int i = 0; i < count; i++) {
             int start = starts[i] + removed;
@@ -90,7 +106,6 @@ public final class Lines {
                 starts[i + 1] -= removed;
             }
         }
-        return this;
     }
 
     public Batch toBatch(long arrival) {

@@ -1,6 +1,5 @@
 package dev.millrace.sources.net;
 
-import dev.millrace.api.Failures;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
@@ -101,7 +100,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         if (failure instanceof IOException) {
             LOG.debug("The connection from {} broke", channel.remoteAddress(), failure);
         } else if (!over) {
-            LOG.warn("Closed the connection from {}: {}", channel.remoteAddress(), Failures.describe(failure));
+            inbox.reportRefusal(channel.remoteAddress(), failure);
         }
         channelInactive(context);
     }

@@ -1,6 +1,9 @@
 package dev.millrace.sources.net;
 
+import dev.millrace.api.Deadline;
+import dev.millrace.api.Failures;
 import io.netty.channel.Channel;
+import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -9,12 +12,17 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The requests of one source that have no reply yet. It bounds the source's memory: senders are not read while it is
  * full. Only {@link #poll} may be called from outside the network thread.
  */
 public final class Inbox {
+    private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+    private static final Duration REPORT_INTERVAL = Duration.ofSeconds(10);
+
     /** The bytes of whole requests beyond which reading pauses. */
     private static final long MAX_WAITING = 8 << 20;
 
@@ -31,6 +39,7 @@ public final class Inbox {
     private final Set<Channel> paused = new HashSet<>();
     private long waiting;
     private long unfinished;
+    private Deadline nextReport = Deadline.in(Duration.ZERO);
 
     Inbox() {}
 
@@ -53,6 +62,18 @@ public final class Inbox {
     boolean holdUnfinished(long before, long now) {
         unfinished += now - before;
         return now <= Math.max(before, ALWAYS_ALLOWED) || unfinished <= MAX_UNFINISHED;
+    }
+
+    /** Logs why a sender was cut off, but not so often that senders could flood the log. */
+    void reportRefusal(SocketAddress sender, Throwable why) {
+        if (nextReport.hasPassed()) {
+            // TLS quotes the bytes that it did not understand.
+            LOG.warn(
+                    "Closed the connection from {}: {}",
+                    sender,
+                    Failures.describe(why).replaceAll(": \\p{XDigit}{10,}.*", ""));
+            nextReport = Deadline.in(REPORT_INTERVAL);
+        }
     }
 
     void answer(Entry entry, boolean accepted) {

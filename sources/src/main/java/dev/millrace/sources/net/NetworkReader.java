@@ -3,19 +3,26 @@ package dev.millrace.sources.net;
 import com.codahale.metrics.Counter;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.wire.tls.Tls;
 import io.netty.bootstrap.AbstractBootstrap;
+import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,6 +32,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -38,6 +46,19 @@ public final class NetworkReader implements SourceReader {
     /** Beyond this many connections to one source, new ones are closed at once. */
     public static final int MAX_CONNECTIONS = 4096;
 
+    public static final Setting<String> BIND =
+            Setting.text("bind", "The address to listen on.").byDefault("0.0.0.0");
+    public static final Setting<Integer> PORT =
+            Setting.of("port", ValueType.PORT, "The port to listen on.").required();
+    public static final Setting<Integer> MAX_REQUEST = Setting.of(
+                    "maxRequestBytes",
+                    ValueType.POSITIVE.named("bytes"),
+                    "A larger request is refused, and its connection is closed.")
+            .byDefault(32 << 20);
+
+    private static final int MAX_DATAGRAM = 64 << 10;
+    private static final int DATAGRAMS_PER_READ = 256;
+    private static final int UDP_BUFFER = 8 << 20;
     private static final Logger LOG = LoggerFactory.getLogger(NetworkReader.class);
     private static final Duration WAIT = Duration.ofMillis(100);
     private static final Duration LAST_REQUESTS = Duration.ofSeconds(2);
@@ -74,7 +95,8 @@ public final class NetworkReader implements SourceReader {
     }
 
     /** Listens for TCP, and has each new connection's handlers added. */
-    public void listen(String host, int port, BiConsumer<SocketChannel, Inbox> handlers) throws IOException {
+    public void listen(String host, int port, Optional<Tls> tls, BiConsumer<SocketChannel, Inbox> handlers)
+            throws IOException {
         Counter connections = context.counter("OpenConnectionCount");
         ServerBootstrap server = new ServerBootstrap()
                 .group(network)
@@ -91,12 +113,26 @@ public final class NetworkReader implements SourceReader {
                         if (connections.getCount() > MAX_CONNECTIONS) {
                             var unused = channel.close();
                         } else {
+                            tls.ifPresent(keys -> channel.pipeline().addLast(new SslHandler(keys.serverEngine())));
                             handlers.accept(channel, inbox);
                             inbox.regulate(channel);
                         }
                     }
                 });
         bind(server, host, port);
+    }
+
+    /** Listens for UDP. */
+    public void receive(String host, int port, Datagrams.Decoder decoder) throws IOException {
+        Bootstrap socket = new Bootstrap()
+                .group(network)
+                .channel(NioDatagramChannel.class)
+                .option(ChannelOption.SO_RCVBUF, UDP_BUFFER)
+                .option(
+                        ChannelOption.RECVBUF_ALLOCATOR,
+                        new FixedRecvByteBufAllocator(MAX_DATAGRAM).maxMessagesPerRead(DATAGRAMS_PER_READ))
+                .handler(new Datagrams(inbox, decoder, context.clock()));
+        bind(socket, host, port);
     }
 
     private void bind(AbstractBootstrap<?, ?> bootstrap, String host, int port) throws IOException {

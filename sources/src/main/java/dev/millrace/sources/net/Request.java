@@ -20,6 +20,11 @@ public record Request(List<Batch> events, Handling handling, Consumer<Boolean> r
         OVER_LIMIT
     }
 
+    /** Events from a sender that takes no reply. */
+    public static Request unanswered(Batch events) {
+        return new Request(List.of(events), Handling.WAIT, accepted -> {});
+    }
+
     long weight() {
         // Even a request without events holds memory until it is answered.
         return 256 + events.stream().mapToLong(Batch::weight).sum();

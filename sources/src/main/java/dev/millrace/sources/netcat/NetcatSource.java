@@ -24,14 +24,13 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 
 /** Takes lines over TCP, and answers each once it is in the channels. */
 public record NetcatSource(String host, int port, int maxLength, boolean acknowledge, Charset charset)
         implements Source {
     private static final Setting<String> BIND =
             Setting.text("bind", "The address to listen on.").required();
-    private static final Setting<Integer> PORT =
-            Setting.of("port", ValueType.PORT, "The port to listen on.").required();
     private static final Setting<Integer> MAX_LENGTH = Setting.of(
                     "max-line-length",
                     ValueType.POSITIVE,
@@ -48,10 +47,10 @@ public record NetcatSource(String host, int port, int maxLength, boolean acknowl
             Source.class,
             List.of("netcat", "org.apache.flume.source.NetcatSource"),
             "Takes lines over TCP. It cannot replay.",
-            List.of(BIND, PORT, MAX_LENGTH, ACKNOWLEDGE, ENCODING),
+            List.of(BIND, NetworkReader.PORT, MAX_LENGTH, ACKNOWLEDGE, ENCODING),
             settings -> new NetcatSource(
                     settings.get(BIND),
-                    settings.get(PORT),
+                    settings.get(NetworkReader.PORT),
                     settings.get(MAX_LENGTH) - 1,
                     settings.get(ACKNOWLEDGE),
                     settings.get(ENCODING)));
@@ -63,6 +62,7 @@ public record NetcatSource(String host, int port, int maxLength, boolean acknowl
                 reader -> reader.listen(
                         host,
                         port,
+                        Optional.empty(),
                         (channel, inbox) -> channel.pipeline().addLast(new Sender(channel, inbox, context.clock()))));
     }
 

@@ -1,5 +1,6 @@
 package dev.millrace.sources.taildir;
 
+import dev.millrace.sources.files.Sighting;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -5,10 +5,10 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** The files of one folder whose names match a pattern, and the headers that their events get. */
-record FileGroup(String name, Path folder, Pattern names, Map<String, Column> headers) {
+/** The files of one folder, or of a tree of them, whose names match a pattern, and the headers that their events get. */
+record FileGroup(String name, Path folder, boolean recursive, Pattern names, Map<String, Column> headers) {
     boolean matches(Path file) {
-        return folder.equals(file.getParent())
+        return (recursive ? file.startsWith(folder) : folder.equals(file.getParent()))
                 && names.matcher(file.getFileName().toString()).matches();
     }
 }

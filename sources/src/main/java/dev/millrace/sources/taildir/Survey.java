@@ -1,7 +1,9 @@
 package dev.millrace.sources.taildir;
 
+import dev.millrace.sources.files.Sighting;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,15 +29,18 @@ final class Survey {
     Survey(List<FileGroup> groups, BiConsumer<Path, IOException> unreadable) throws IOException {
         this.groups = groups;
         for (FileGroup group : groups) {
-            if (!listings.containsKey(group.folder())) {
-                listings.put(group.folder(), list(group.folder(), unreadable));
-            }
-            for (Path path : listing(group.folder())) {
-                Sighting file = group.matches(path) ? Sighting.of(path) : null;
-                if (file != null && groupOf.putIfAbsent(file, group) == null) {
-                    matching.computeIfAbsent(file.inode(), inode -> new ArrayList<>(1))
-                            .add(file);
-                }
+            visit(group, group.folder(), unreadable);
+        }
+    }
+
+    private void visit(FileGroup group, Path folder, BiConsumer<Path, IOException> unreadable) throws IOException {
+        for (Path path : listings.computeIfAbsent(folder, any -> list(folder, unreadable))) {
+            Sighting file = group.matches(path) ? Sighting.of(path) : null;
+            if (file != null && groupOf.putIfAbsent(file, group) == null) {
+                matching.computeIfAbsent(file.inode(), inode -> new ArrayList<>(1))
+                        .add(file);
+            } else if (file == null && group.recursive() && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+                visit(group, path, unreadable);
             }
         }
     }

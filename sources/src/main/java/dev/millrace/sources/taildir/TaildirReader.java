@@ -4,6 +4,7 @@ import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.sources.files.Sighting;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * The settings of a taildir source.
@@ -30,7 +31,8 @@ public record TaildirSource(
         Duration idleTimeout,
         long maxTurn,
         Optional<String> fileHeader,
-        boolean offsetHeader)
+        boolean offsetHeader,
+        Optional<Multiline> multiline)
         implements Source {
     private static final Setting<List<String>> GROUPS = Setting.of(
                     "filegroups", ValueType.NAMES, "The names of the file groups.")
@@ -70,6 +72,18 @@ public record TaildirSource(
     private static final Setting<Boolean> OFFSET_HEADER =
             Setting.flag("byteOffsetHeader", false, "Whether events get the header `byteoffset`.");
 
+    private static final Setting<Boolean> RECURSIVE =
+            Setting.flag("recursive", false, "Whether a group also has the matching files of all its subfolders.");
+    private static final Setting<Pattern> EVENT_START = Setting.of(
+            "multiline.start",
+            ValueType.REGEX,
+            "Matches at the beginning of an event's first line. Other lines join the event before them.");
+    private static final Setting<Duration> EVENT_TIMEOUT = Setting.of(
+                    "multiline.timeout",
+                    ValueType.MILLISECONDS,
+                    "How long the last such event of a quiet file waits for more lines.")
+            .byDefault(1000);
+
     public static final ComponentType<Source> TYPE = new ComponentType<>(
             Source.class,
             List.of("taildir", "org.apache.flume.source.taildir.TaildirSource"),
@@ -87,6 +101,9 @@ public record TaildirSource(
                     FILE_HEADER,
                     FILE_HEADER_KEY,
                     OFFSET_HEADER,
+                    RECURSIVE,
+                    EVENT_START,
+                    EVENT_TIMEOUT,
                     Setting.ignored("cachePatternMatching", "Folders are always listed afresh."),
                     Polling.SLEEP_INCREMENT,
                     Polling.MAX_SLEEP),
@@ -105,7 +122,8 @@ public record TaildirSource(
                 settings.get(IDLE_TIMEOUT),
                 batches * settings.get(BATCH_SIZE),
                 Optional.of(settings.get(FILE_HEADER_KEY)).filter(key -> settings.get(FILE_HEADER)),
-                settings.get(OFFSET_HEADER));
+                settings.get(OFFSET_HEADER),
+                settings.find(EVENT_START).map(start -> new Multiline(start, settings.get(EVENT_TIMEOUT))));
     }
 
     private static FileGroup group(Settings settings, String name) {
@@ -125,6 +143,7 @@ public record TaildirSource(
             return new FileGroup(
                     name,
                     ValueType.PATH.parser().apply(files.substring(0, split)),
+                    settings.get(RECURSIVE),
                     ValueType.REGEX.parser().apply(files.substring(split)),
                     headers);
         } catch (IllegalArgumentException e) {

@@ -6,6 +6,7 @@ import dev.millrace.api.Column;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
+import dev.millrace.sources.files.Sighting;
 import dev.millrace.sources.lines.Lines;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One life of a file, from its discovery until it is truncated without a copy or is gone. It is one stream. */
@@ -46,6 +48,9 @@ final class TailedFile implements Closeable {
 
     /** The size up to which there is known to be nothing but an unfinished line. */
     private long examined;
+
+    /** Whether whole lines wait for the rest of their event. */
+    private boolean holdsLines;
 
     private long events;
     private int misses;
@@ -87,6 +92,10 @@ final class TailedFile implements Closeable {
 
     long events() {
         return events;
+    }
+
+    FileGroup group() {
+        return group;
     }
 
     Path origin() {
@@ -174,10 +183,17 @@ final class TailedFile implements Closeable {
         return context.clock().millis() - lastChange >= settings.idleTimeout().toMillis();
     }
 
+    private boolean isEventOver() {
+        return settings.multiline()
+                .filter(rule ->
+                        context.clock().millis() - lastChange < rule.timeout().toMillis())
+                .isEmpty();
+    }
+
     /** Whether there are new bytes, or an unfinished line whose time is up. */
     boolean needsReading() throws IOException {
         long size = size();
-        return size > offset && (size > examined || isIdle());
+        return size > offset && (size > examined || isIdle() || (holdsLines && isEventOver()));
     }
 
     /** How far the file went at the last look. One that has left its folder can only be asked through its descriptor. */
@@ -213,11 +229,13 @@ final class TailedFile implements Closeable {
                 setAside(window, data, firstEnd < 0 ? length : firstEnd + 1);
                 return Read.MORE;
             }
-            if (firstEnd >= 0) {
-                put(window, data, length, length);
-            } else if (atEnd && isIdle()) {
-                data[length] = '\n';
-                put(window, data, length + 1, length);
+            boolean endsHere = atEnd && isIdle() && data[length - 1] != '\n';
+            data[length] = '\n';
+            Lines lines = new Lines(
+                    data, offset == 0 ? Lines.byteOrderMark(data, length) : 0, endsHere ? length + 1 : length);
+            int[] firstLines = wholeEvents(lines, atEnd && (endsHere || isEventOver()), length > Lines.MAX_LENGTH);
+            if (lines.count() > 0) {
+                put(window, data, length, lines, firstLines);
             } else if (!atEnd) {
                 continue;
             }
@@ -226,18 +244,40 @@ final class TailedFile implements Closeable {
         }
     }
 
-    /** Puts the lines of {@code data[0, length)}, of which {@code real} bytes are in the file. */
-    private void put(byte[] window, byte[] data, int length, int real) throws IOException {
-        Lines lines = new Lines(data, offset == 0 ? Lines.byteOrderMark(data, real) : 0, length);
-        Column offsets = lines.offsets(offset);
+    /**
+     * Drops the lines of a last event that may go on, unless it has reached the limit alone.
+     *
+     * @return the first line of each event, or null if each line is one
+     */
+    private int @Nullable [] wholeEvents(Lines lines, boolean lastIsOver, boolean atLimit) {
+        int[] firstLines = settings.multiline()
+                .map(rule -> rule.firstLines(lines.toBatch(0)))
+                .orElse(null);
+        holdsLines = firstLines != null && firstLines.length > (atLimit ? 1 : 0) && !lastIsOver;
+        if (firstLines == null || !holdsLines) {
+            return firstLines;
+        }
+        lines.keepFirst(firstLines[firstLines.length - 1]);
+        return Arrays.copyOf(firstLines, firstLines.length - 1);
+    }
+
+    /** Puts lines of a buffer, whose first {@code real} bytes are in the file. */
+    private void put(byte[] window, byte[] data, int real, Lines lines, int @Nullable [] firstLines)
+            throws IOException {
+        Column lineOffsets = lines.offsets(offset);
+        Column offsets = firstLines == null
+                ? lineOffsets
+                : Column.ofNumbers(
+                        IntStream.of(firstLines).mapToLong(lineOffsets::number).toArray());
         Span span = advance(window, data, Math.min(real, lines.end()));
         Map<String, Column> headers = new LinkedHashMap<>(group.headers());
         settings.fileHeader().ifPresent(name -> headers.put(name, Column.of(origin.toString())));
         if (settings.offsetHeader()) {
             headers.put("byteoffset", offsets);
         }
+        lines.dropCarriageReturns();
         events += lines.count();
-        context.put(lines.withoutCarriageReturns()
+        context.put((firstLines == null ? lines : lines.joinedAt(firstLines))
                 .toBatch(context.clock().millis())
                 .withHeaders(headers)
                 .at(span, offsets));

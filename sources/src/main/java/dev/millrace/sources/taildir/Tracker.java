@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
+import dev.millrace.sources.files.Sighting;
 import dev.millrace.sources.lines.Lines;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
@@ -162,7 +163,7 @@ final class Tracker implements Closeable {
             return file.isIdle() && !file.needsReading();
         }
         // A folder that is missing or empty may be a mount that is not there yet.
-        return !survey.listing(LocalFiles.parent(file.origin())).isEmpty();
+        return !survey.listing(file.group().folder()).isEmpty();
     }
 
     /** Lets a truncated file's stream go on in its copy, which may already be known as a file that was never read. */

@@ -28,8 +28,8 @@ class LinesTest {
         assertThat(lines.end()).isEqualTo(text.lastIndexOf('\n') + 1);
 
         List<String> expected = List.of(text.replace("\r\n", "\n").split("\n", -1));
-        assertThat(bodies(lines.withoutCarriageReturns().toBatch(0)))
-                .isEqualTo(expected.subList(0, expected.size() - 1));
+        lines.dropCarriageReturns();
+        assertThat(bodies(lines.toBatch(0))).isEqualTo(expected.subList(0, expected.size() - 1));
     }
 
     @Property(seed = "1", tries = 500)

@@ -240,4 +240,29 @@ class TaildirSourceTest extends ReplayingSourceContract {
 
         assertThat(readExactly(lines)).containsExactlyInAnyOrderElementsOf(Events.numbers(0, lines));
     }
+
+    @Test
+    void linesJoinTheEventBeforeThemAndTheLastEventWaitsForItsTimeout() throws IOException {
+        Source source = tailing("app.log", "multiline.start=\\d{4}-");
+        append(log, "orphan\n2024-01 failed\r\n  at one\r\n  at two\n2024-02 begins\n");
+        assertThat(harness.start(source).read(2)).containsExactly("orphan", "2024-01 failed\n  at one\n  at two");
+        harness.start(source);
+        append(log, "  at three\n2024-03 ends\n");
+        harness.read(3);
+        harness.clock().advance(Duration.ofSeconds(1));
+        assertThat(harness.read(4))
+                .endsWith("2024-02 begins\n  at three", "2024-03 ends")
+                .hasSize(4);
+    }
+
+    @Test
+    void aRecursiveGroupFindsFoldersThatComeLater() throws IOException {
+        append(log, "top\n");
+        harness.start(tailing("app.log", "recursive=true")).read(1);
+        append(Files.createDirectories(log.resolveSibling("a/b")).resolve("app.log"), "deep\n");
+        append(log.resolveSibling("a/other.txt"), "never\n");
+        harness.read(2);
+        harness.start(tailing("app.log", "recursive=true"));
+        assertThat(readExactly(2)).containsExactly("top", "deep");
+    }
 }

@@ -7,9 +7,12 @@ import dev.millrace.api.config.Spelling;
 import dev.millrace.api.config.ValueType;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
@@ -26,8 +29,18 @@ public final class KafkaSettings {
         return String.join(",", servers);
     });
 
+    static final Pattern TOPIC_NAME = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
+
+    public static final ValueType<String> TOPIC = ValueType.TEXT.map(name -> {
+        if (!TOPIC_NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException("write a topic name of letters, digits, dots, dashes and underscores");
+        }
+        return name;
+    });
+
     public static final Setting<String> BOOTSTRAP = Setting.of(
                     "kafka.bootstrap.servers", SERVERS, "The brokers to ask first, as HOST:PORT.")
+            .formerly("brokerList")
             .required();
     public static final Setting<String> CONSUMER = passedOn("consumer");
     public static final Setting<String> GROUP = Setting.text(
@@ -41,7 +54,13 @@ public final class KafkaSettings {
 
     private KafkaSettings() {}
 
-    private static Setting<String> passedOn(String client) {
+    public static Set<String> servers(Settings settings) {
+        return Stream.of(settings.get(BOOTSTRAP).split(",", -1))
+                .map(server -> server.replaceFirst("^\\w+://", "").toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+    }
+
+    static Setting<String> passedOn(String client) {
         return Setting.text("kafka." + client, "Any setting of Kafka's " + client + ", such as those for SASL and SSL.")
                 .with(Setting.Trait.FAMILY)
                 .with(Setting.Trait.SECRET);

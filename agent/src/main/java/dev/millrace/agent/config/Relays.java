@@ -1,0 +1,42 @@
+package dev.millrace.agent.config;
+
+import dev.millrace.agent.group.Turns;
+import dev.millrace.agent.selector.Routing;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Turns each channel that keeps its events on a server into the flows that carry them there and back. */
+final class Relays {
+    private Relays() {}
+
+    /** The added components have a blank in their names, which no name in a config can have. */
+    static Topology expand(Topology plain) {
+        List<Topology.SourceNode> sources = new ArrayList<>(plain.sources());
+        List<Topology.ChannelNode> channels = new ArrayList<>(plain.channels());
+        List<Topology.SinkNode> sinks = new ArrayList<>(plain.sinks());
+        for (Topology.ChannelNode node : plain.channels()) {
+            node.channel().relay().ifPresent(relay -> {
+                String name = node.name();
+                String outbox = name + " outbox";
+                if (sources.stream().anyMatch(source -> source.routing().reaches(name))) {
+                    sources.replaceAll(source -> new Topology.SourceNode(
+                            source.name(),
+                            source.type(),
+                            source.source(),
+                            source.interceptors(),
+                            source.routing().withChannelsRenamed(channel -> channel.equals(name) ? outbox : channel)));
+                    channels.add(new Topology.ChannelNode(outbox, node.type(), relay.outbox()));
+                    sinks.add(
+                            new Topology.SinkNode(name + " writer", node.type(), relay.writer(), outbox, Turns.ALWAYS));
+                }
+                if (sinks.stream().anyMatch(sink -> sink.channel().equals(name))) {
+                    sources.add(new Topology.SourceNode(
+                            name + " reader", node.type(), relay.reader(), List.of(), Routing.to(name)));
+                } else {
+                    channels.remove(node);
+                }
+            });
+        }
+        return new Topology(plain.agent(), sources, channels, sinks);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.millrace.agent.group;
+
+import dev.millrace.api.Deadline;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.Spelling;
+import dev.millrace.api.config.ValueType;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/** The working sink with the highest priority gets everything. */
+public final class Failover implements Turns {
+    private static final Setting<Integer> PRIORITY = Setting.of(
+                    "priority",
+                    ValueType.integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
+                    "A sink's priority; the highest comes first. Equal ones, and then those without, come in the group's order.")
+            .with(Setting.Trait.FAMILY);
+    private static final Setting<Duration> MAX_PENALTY = Setting.of(
+                    "maxpenalty",
+                    ValueType.MILLISECONDS,
+                    "The longest rest of a failed sink, which begins at two seconds and doubles.")
+            .byDefault(30_000);
+
+    public static final ComponentType<Processor> TYPE = new ComponentType<>(
+            Processor.class,
+            List.of("failover", "org.apache.flume.sink.FailoverSinkProcessor"),
+            "The working sink with the highest priority gets everything.",
+            List.of(PRIORITY, MAX_PENALTY),
+            settings -> sinks -> new Failover(
+                    settings, sinks.stream().map(Processor.Member::name).toList()));
+
+    private final List<String> byPriority;
+    private final Health health;
+
+    private Failover(Settings settings, List<String> sinks) {
+        Map<String, Integer> priorities = settings.family(PRIORITY);
+        priorities.keySet().stream()
+                .filter(name -> !sinks.contains(name))
+                .forEach(name -> settings.warn(
+                        PRIORITY.key() + "." + name, "names no sink of this group" + Spelling.hint(name, sinks)));
+        byPriority = sinks.stream()
+                .sorted(Comparator.comparingInt((String sink) -> priorities.getOrDefault(sink, Integer.MIN_VALUE))
+                        .reversed())
+                .toList();
+        health = new Health(settings.get(MAX_PENALTY));
+    }
+
+    @Override
+    public synchronized int await(String sink, Duration wait) throws InterruptedException {
+        health.asked(sink);
+        return Deadline.in(wait)
+                        .await(
+                                this,
+                                () -> byPriority.stream()
+                                        .filter(health::isUp)
+                                        .findFirst()
+                                        .filter(sink::equals)
+                                        .isPresent())
+                ? Integer.MAX_VALUE
+                : 0;
+    }
+
+    @Override
+    public synchronized void failed(String sink) {
+        health.failed(sink);
+        notifyAll();
+    }
+
+    @Override
+    public synchronized void succeeded(String sink) {
+        health.succeeded(sink);
+    }
+}

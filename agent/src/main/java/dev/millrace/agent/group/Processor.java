@@ -1,0 +1,17 @@
+package dev.millrace.agent.group;
+
+import dev.millrace.api.config.InvalidSettings;
+import java.util.List;
+
+/** The policy of a sink group. */
+public interface Processor {
+    /** One of its sinks. */
+    record Member(String name, String channel, int batchSize) {}
+
+    /**
+     * The turns among these sinks.
+     *
+     * @throws InvalidSettings if the policy does not fit them
+     */
+    Turns turns(List<Member> sinks);
+}

@@ -1,0 +1,118 @@
+package dev.millrace.agent.interceptor;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.millrace.api.Column;
+import dev.millrace.api.Interceptor;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The interceptors that filter, rewrite or strip by a regular expression. */
+public final class RegexInterceptors {
+    private static final Setting<Pattern> REGEX = Setting.of(
+                    "regex", ValueType.REGEX, "It may match anywhere in the body.")
+            .byDefault(".*");
+    private static final Setting<Boolean> EXCLUDE =
+            Setting.flag("excludeEvents", false, "Whether the events that match are dropped, instead of the others.");
+    private static final Setting<Pattern> SEARCH =
+            Setting.of("searchPattern", ValueType.REGEX, "What to replace.").required();
+    private static final Setting<String> REPLACEMENT =
+            Setting.text("replaceString", "What to put there; `$1` is the first group. By default nothing.");
+    private static final Setting<Charset> CHARSET = Setting.of(
+                    "charset", ValueType.CHARSET, "The charset of the bodies.")
+            .byDefault("UTF-8");
+    private static final Setting<String> WITH_NAME = Setting.text("withName", "A header to remove.");
+    private static final Setting<String> FROM_LIST = Setting.text("fromList", "Several headers to remove.");
+    private static final Setting<Pattern> SEPARATOR = Setting.of(
+                    "fromListSeparator", ValueType.REGEX, "What stands between those.")
+            .byDefault("\\s*,\\s*");
+    private static final Setting<Pattern> MATCHING =
+            Setting.of("matching", ValueType.REGEX, "Remove the headers whose whole name matches.");
+
+    public static final ComponentType<Interceptor> FILTER = new ComponentType<>(
+            Interceptor.class,
+            List.of("regex_filter", "org.apache.flume.interceptor.RegexFilteringInterceptor$Builder"),
+            "Keeps or drops events by their bodies.",
+            List.of(REGEX, EXCLUDE),
+            settings -> filter(settings.get(REGEX), settings.get(EXCLUDE)));
+
+    public static final ComponentType<Interceptor> REPLACE = new ComponentType<>(
+            Interceptor.class,
+            List.of("search_replace", "org.apache.flume.interceptor.SearchAndReplaceInterceptor$Builder"),
+            "Replaces every match in the body.",
+            List.of(SEARCH, REPLACEMENT, CHARSET),
+            RegexInterceptors::replace);
+
+    public static final ComponentType<Interceptor> REMOVE_HEADER = new ComponentType<>(
+            Interceptor.class,
+            List.of("remove_header", "org.apache.flume.interceptor.RemoveHeaderInterceptor$Builder"),
+            "Removes headers.",
+            List.of(WITH_NAME, FROM_LIST, SEPARATOR, MATCHING),
+            RegexInterceptors::removeHeaders);
+
+    private RegexInterceptors() {}
+
+    private static Interceptor filter(Pattern regex, boolean exclude) {
+        return Editing.eachEvent(header -> false, (event, context) -> {
+            if (regex.matcher(event.text()).find() == exclude) {
+                event.drop();
+            }
+        });
+    }
+
+    private static Interceptor replace(Settings settings) {
+        Pattern search = settings.get(SEARCH);
+        String replacement = settings.find(REPLACEMENT).orElse("");
+        Charset charset = settings.get(CHARSET);
+        try {
+            // The same groups, in a pattern that matches nothing at all.
+            Pattern.compile("|" + search.pattern()).matcher("").replaceFirst(replacement);
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw settings.invalid(REPLACEMENT, e.getMessage() + "; write \\\\$ for a dollar sign");
+        }
+        String bytewise = new String(replacement.getBytes(charset), ISO_8859_1);
+        return Editing.eachEvent(header -> false, (event, context) -> {
+            ByteBuffer body = ByteBuffer.wrap(event.data(), event.start(), event.length());
+            try {
+                Matcher matches = search.matcher(charset.newDecoder().decode(body));
+                if (matches.find()) {
+                    event.setBody(matches.replaceAll(replacement).getBytes(charset));
+                }
+            } catch (CharacterCodingException e) {
+                // Byte by byte, so that a mask still applies and the bad bytes pass through.
+                event.setBody(search.matcher(new String(event.data(), event.start(), event.length(), ISO_8859_1))
+                        .replaceAll(bytewise)
+                        .getBytes(ISO_8859_1));
+            }
+        });
+    }
+
+    private static Interceptor removeHeaders(Settings settings) {
+        Set<String> names = new HashSet<>(settings.find(FROM_LIST)
+                .map(list -> List.of(settings.get(SEPARATOR).split(list, -1)))
+                .orElse(List.of()));
+        settings.find(WITH_NAME).ifPresent(names::add);
+        Predicate<String> removed = settings.find(MATCHING)
+                .map(Pattern::asMatchPredicate)
+                .orElse(name -> false)
+                .or(names::contains);
+        return new Editing(removed, (batch, context) -> {
+            Map<String, Column> kept = new LinkedHashMap<>(batch.headers());
+            kept.keySet().removeIf(removed);
+            return batch.withHeaders(kept);
+        });
+    }
+}

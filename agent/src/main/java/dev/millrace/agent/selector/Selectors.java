@@ -1,0 +1,123 @@
+package dev.millrace.agent.selector;
+
+import dev.millrace.api.Column;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.Spelling;
+import dev.millrace.api.config.ValueType;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+
+/** Flume's three selectors. */
+public final class Selectors {
+    private static final Setting<List<String>> OPTIONAL = Setting.of(
+            "optional",
+            ValueType.NAMES,
+            "Channels that miss events while they are full, instead of slowing the source.");
+    private static final Setting<String> HEADER =
+            Setting.text("header", "The header whose value decides.").byDefault("flume.selector.header");
+    private static final Setting<List<String>> MAPPING = Setting.of(
+                    "mapping", ValueType.NAMES, "The channels for one value.")
+            .with(Setting.Trait.FAMILY);
+    private static final Setting<List<String>> OPTIONAL_MAPPING = Setting.of(
+                    "optional",
+                    ValueType.NAMES,
+                    "More channels for one value. They miss events while they are full, unless a mapping or the default names them too.")
+            .with(Setting.Trait.FAMILY);
+    private static final Setting<List<String>> DEFAULT = Setting.of(
+            "default", ValueType.NAMES, "The channels for other values. Without any, such events are dropped.");
+    private static final Setting<String> POLICY = Setting.ignored(
+            "policy",
+            "Events go round the channels. Those that can be replayed go by a hash of their position, so that they go the same way again.");
+
+    public static final ComponentType<Selector> REPLICATING = new ComponentType<>(
+            Selector.class,
+            List.of("replicating", "org.apache.flume.channel.ReplicatingChannelSelector"),
+            "Gives every event to every channel.",
+            List.of(OPTIONAL),
+            settings -> channels -> replicating(settings, channels));
+
+    public static final ComponentType<Selector> MULTIPLEXING = new ComponentType<>(
+            Selector.class,
+            List.of("multiplexing", "org.apache.flume.channel.MultiplexingChannelSelector"),
+            "Picks an event's channels by a header.",
+            List.of(HEADER, MAPPING, OPTIONAL_MAPPING, DEFAULT),
+            settings -> channels -> multiplexing(settings, channels));
+
+    public static final ComponentType<Selector> BALANCING = new ComponentType<>(
+            Selector.class,
+            List.of("load_balancing", "org.apache.flume.channel.LoadBalancingChannelSelector"),
+            "Gives each event to one channel.",
+            List.of(POLICY),
+            settings -> Selectors::balancing);
+
+    private Selectors() {}
+
+    private static Routing replicating(Settings settings, List<String> channels) {
+        List<String> optional = checked(
+                settings, OPTIONAL, OPTIONAL.key(), settings.find(OPTIONAL).orElse(List.of()), channels);
+        return Routing.toAll(channels.stream()
+                .map(name -> new Routing.Route(name, optional.contains(name)))
+                .toList());
+    }
+
+    private static Routing multiplexing(Settings settings, List<String> channels) {
+        String header = settings.get(HEADER);
+        List<String> byDefault =
+                checked(settings, DEFAULT, DEFAULT.key(), settings.find(DEFAULT).orElse(List.of()), channels);
+        Map<String, List<String>> mapped = settings.family(MAPPING);
+        Map<String, List<String>> optional = settings.family(OPTIONAL_MAPPING);
+        mapped.forEach((value, names) -> checked(settings, MAPPING, MAPPING.key() + "." + value, names, channels));
+        optional.forEach((value, names) ->
+                checked(settings, OPTIONAL_MAPPING, OPTIONAL_MAPPING.key() + "." + value, names, channels));
+        List<Routing.Route> routes = channels.stream()
+                .map(name -> new Routing.Route(
+                        name,
+                        !byDefault.contains(name) && mapped.values().stream().noneMatch(names -> names.contains(name))))
+                .toList();
+        return new Routing(routes, batch -> {
+            Column values = batch.header(header);
+            return channels.stream()
+                    .map(name -> batch.filter(event -> {
+                        String value = values.text(event);
+                        return mapped.getOrDefault(value, byDefault).contains(name)
+                                || optional.getOrDefault(value, List.of()).contains(name);
+                    }))
+                    .toList();
+        });
+    }
+
+    private static Routing balancing(List<String> channels) {
+        AtomicLong sent = new AtomicLong();
+        return new Routing(
+                channels.stream().map(name -> new Routing.Route(name, false)).toList(), batch -> {
+                    long first = sent.getAndAdd(batch.size());
+                    IntToLongFunction ticket =
+                            batch.span() == null ? event -> first + event : event -> scramble(batch.offset(event));
+                    return IntStream.range(0, channels.size())
+                            .mapToObj(route ->
+                                    batch.filter(event -> ticket.applyAsLong(event) % channels.size() == route))
+                            .toList();
+                });
+    }
+
+    /** Fibonacci hashing, so that lines of one length do not all go the same way. It must never change. */
+    private static long scramble(long offset) {
+        return (offset * 0x9e3779b97f4a7c15L) >>> 33;
+    }
+
+    private static List<String> checked(
+            Settings settings, Setting<?> setting, String key, List<String> named, List<String> channels) {
+        for (String name : named) {
+            if (!channels.contains(name)) {
+                throw settings.invalid(
+                        setting, key, name + " is not one of this source's channels" + Spelling.hint(name, channels));
+            }
+        }
+        return named;
+    }
+}

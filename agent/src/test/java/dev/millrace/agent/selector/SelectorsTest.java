@@ -1,0 +1,39 @@
+package dev.millrace.agent.selector;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import dev.millrace.testkit.Components;
+import dev.millrace.testkit.Events;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class SelectorsTest {
+    private static List<List<String>> shares(Routing routing, Batch batch) {
+        return routing.split().apply(batch).stream().map(Events::bodies).toList();
+    }
+
+    @Test
+    void anOptionalMappingAddsToTheDefault() {
+        String[] states = {"CZ", "US", "DE", null};
+        Routing routing = Components.create(
+                        Selector.class, "multiplexing", "header=state", "mapping.CZ=a", "optional.US=c", "default=b")
+                .among(List.of("a", "b", "c"));
+        assertThat(shares(routing, Events.of("cz", "us", "de", "none").withHeader("state", Column.ofTexts(states))))
+                .containsExactly(List.of("cz"), List.of("us", "de", "none"), List.of("us"));
+        assertThat(routing.routes()).map(Routing.Route::optional).containsExactly(false, false, true);
+    }
+
+    @Test
+    void balancingIsEvenAndRepeatsItselfForReplayedEvents() {
+        Routing routing = Components.create(Selector.class, "load_balancing").among(List.of("a", "b", "c"));
+        List<List<String>> first = shares(routing, Events.ofStream("s", 0, 3000));
+        List<List<String>> replayed = shares(routing, Events.ofStream("s", 1001, 3000));
+        for (int i = 0; i < 3; i++) {
+            assertThat(first.get(i))
+                    .hasSizeBetween(900, 1100)
+                    .endsWith(replayed.get(i).toArray(String[]::new));
+        }
+    }
+}

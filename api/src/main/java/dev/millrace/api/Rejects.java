@@ -1,0 +1,28 @@
+package dev.millrace.api;
+
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Collects the bad events of a batch, so that their dead letters cost one sync for each reason. */
+public final class Rejects {
+    private final Batch batch;
+    private final Map<String, BitSet> byReason = new LinkedHashMap<>();
+
+    public Rejects(Batch batch) {
+        this.batch = batch;
+    }
+
+    /** The reason is one sentence, without event data. */
+    public void add(int event, String reason) {
+        byReason.computeIfAbsent(reason, any -> new BitSet()).set(event);
+    }
+
+    public void deadLetter(Context context) throws IOException {
+        for (Map.Entry<String, BitSet> group : byReason.entrySet()) {
+            context.deadLetter(batch.filter(group.getValue()::get), group.getKey());
+        }
+        byReason.clear();
+    }
+}

@@ -1,0 +1,71 @@
+package dev.millrace.api;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * Makes blocking calls on a thread of their own, so that the caller can give up on one. A call that timed out may still
+ * take effect, so no later call is made.
+ */
+public final class TimedCalls {
+    private final String target;
+    private final Duration timeout;
+    private final ExecutorService thread;
+
+    public TimedCalls(String target, Duration timeout) {
+        this.target = target;
+        this.timeout = timeout;
+        this.thread = Executors.newSingleThreadExecutor(task -> daemon(task, "calls to " + target));
+    }
+
+    /** A call without a result. */
+    public interface Action {
+        void run() throws IOException;
+    }
+
+    public <T> T get(Callable<T> call) throws IOException {
+        if (thread.isShutdown()) {
+            throw new IOException("the connection to " + target + " was given up");
+        }
+        Future<T> result = thread.submit(call);
+        try {
+            return timeout.isZero() ? result.get() : result.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+        } catch (TimeoutException e) {
+            thread.shutdownNow();
+            throw new IOException(target + " did not answer within " + timeout.toMillis() + " ms");
+        } catch (InterruptedException e) {
+            thread.shutdownNow();
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for " + target);
+        }
+    }
+
+    public void run(Action action) throws IOException {
+        get(() -> {
+            action.run();
+            return true;
+        });
+    }
+
+    /** Ends the calls, and runs a last one that nobody waits for, since it may hang too. */
+    public void closeWith(Runnable last) {
+        thread.shutdownNow();
+        daemon(last, "closing " + target).start();
+    }
+
+    private static Thread daemon(Runnable task, String name) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.millrace.plugins;
+
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads Flume plugins apart from Millrace's own libraries: with Flume's jars, the libraries that such plugins count on,
+ * and the bridge. As in Flume, all plugins share it, and Flume's jars come before theirs.
+ */
+final class FlumeLoader extends URLClassLoader {
+    /** Both sides must see the same classes of these. */
+    private static final List<String> SHARED = List.of("dev.millrace.api.", "org.slf4j.", "org.apache.logging.log4j.");
+
+    /** A Flume installation has these too. A plugin's own copy wins. */
+    private static final List<String> LENT = List.of("org.apache.hadoop.", "org.apache.kafka.");
+
+    private final List<Path> nativeFolders;
+
+    FlumeLoader(UserJars jars) throws IOException {
+        super(
+                "flume-plugins",
+                new URL[] {
+                    FlumeLoader.class.getProtectionDomain().getCodeSource().getLocation()
+                },
+                getPlatformClassLoader());
+        nativeFolders = jars.nativeFolders();
+        Stream.of(UserJars.urls(UserJars.jarsIn(Path.of(System.getProperty("millrace.flume.lib", "flume")))))
+                .forEach(this::addURL);
+        Stream.of(UserJars.urls(jars.entries())).forEach(this::addURL);
+    }
+
+    @Override
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        ClassLoader own = FlumeLoader.class.getClassLoader();
+        if (SHARED.stream().anyMatch(name::startsWith)) {
+            return own.loadClass(name);
+        }
+        try {
+            return super.loadClass(name, resolve);
+        } catch (ClassNotFoundException e) {
+            if (LENT.stream().anyMatch(name::startsWith)) {
+                return own.loadClass(name);
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    protected @Nullable String findLibrary(String name) {
+        return nativeFolders.stream()
+                .map(folder -> folder.resolve(System.mapLibraryName(name)).toAbsolutePath())
+                .filter(Files::exists)
+                .map(Path::toString)
+                .findFirst()
+                .orElse(null);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.millrace.plugins;
+
+import dev.millrace.storage.LocalFiles;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The jars and class folders of users' plugins.
+ *
+ * @param nativeFolders where their native libraries are
+ */
+record UserJars(List<Path> entries, List<Path> nativeFolders) {
+    /** From the system properties that the launcher sets. */
+    static UserJars find() {
+        try {
+            List<Path> entries = new ArrayList<>();
+            List<Path> nativeFolders = new ArrayList<>();
+            for (Path folder : paths("millrace.plugins.path")) {
+                entries.addAll(jarsIn(folder));
+                for (Path plugin : LocalFiles.list(folder)) {
+                    entries.addAll(jarsIn(plugin.resolve("lib")));
+                    entries.addAll(jarsIn(plugin.resolve("libext")));
+                    nativeFolders.add(plugin.resolve("native"));
+                }
+            }
+            for (Path entry : paths("millrace.plugins.classpath")) {
+                entries.addAll(entry.endsWith("*") ? jarsIn(LocalFiles.parent(entry)) : List.of(entry));
+            }
+            return new UserJars(entries, nativeFolders);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot list the plugins", e);
+        }
+    }
+
+    private static List<Path> paths(String property) {
+        return Stream.of(System.getProperty(property, "").split(File.pathSeparator, -1))
+                .filter(path -> !path.isEmpty())
+                .map(Path::of)
+                .toList();
+    }
+
+    static List<Path> jarsIn(Path folder) throws IOException {
+        return Files.isDirectory(folder)
+                ? LocalFiles.list(folder).stream()
+                        .filter(file -> file.toString().endsWith(".jar"))
+                        .toList()
+                : List.of();
+    }
+
+    static URL[] urls(List<Path> paths) {
+        return paths.stream().map(UserJars::url).toArray(URL[]::new);
+    }
+
+    private static URL url(Path path) {
+        try {
+            return path.toUri().toURL();
+        } catch (MalformedURLException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.millrace.plugins.flume;
+
+import dev.millrace.api.Failures;
+import dev.millrace.api.Interceptor;
+import dev.millrace.api.TimedCalls;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Plugin;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.sink.Serializer;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.source.Source;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.apache.flume.conf.Configurables;
+
+/** Makes component types of classes that were compiled against Flume. */
+public final class FlumeBridge implements Plugin {
+    private static final Setting<String> TYPE = Setting.text("type", "The plugin's class.");
+
+    /** Makes a configured instance of a user's class. */
+    interface Instances<F> {
+        F create() throws ReflectiveOperationException;
+    }
+
+    @Override
+    public List<ComponentType<?>> types() {
+        return List.of();
+    }
+
+    @Override
+    public <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {
+        if (!List.of(Interceptor.class, Serializer.class, Source.class, Sink.class)
+                .contains(kind)) {
+            return Optional.empty();
+        }
+        return Optional.of(new ComponentType<>(
+                kind, List.of(name), "A Flume plugin.", List.of(Setting.ANY), settings -> {
+                    try {
+                        return kind.cast(inPluginContext(() ->
+                                adapt(kind, FlumeBridge.class.getClassLoader().loadClass(name), settings.asMap())));
+                    } catch (Exception | LinkageError e) {
+                        throw settings.invalid(
+                                TYPE,
+                                "the plugin " + name + " cannot be used: "
+                                        + withoutSecrets(describe(e), settings.asMap()));
+                    }
+                }));
+    }
+
+    private static Object adapt(Class<?> kind, Class<?> type, Map<String, String> keys)
+            throws ReflectiveOperationException {
+        if (kind == Interceptor.class) {
+            return new FlumeInterceptor(instances(type, org.apache.flume.interceptor.Interceptor.Builder.class, keys)
+                    .create()
+                    .build());
+        }
+        if (kind == Serializer.class) {
+            return new FlumeSerializer(
+                    instances(type, org.apache.flume.serialization.EventSerializer.Builder.class, keys)
+                            .create(),
+                    keys);
+        }
+        if (kind == Source.class) {
+            var sources = instances(type, org.apache.flume.Source.class, keys);
+            sources.create();
+            return (Source) context -> new FlumeSource(call(sources::create), context);
+        }
+        var sinks = instances(type, org.apache.flume.Sink.class, keys);
+        sinks.create();
+        return (Sink) context -> new FlumeSink(call(sinks::create), context);
+    }
+
+    private static <F> Instances<F> instances(Class<?> type, Class<F> expected, Map<String, String> keys) {
+        if (!expected.isAssignableFrom(type)) {
+            throw new IllegalArgumentException("it does not implement " + expected.getName()
+                    + (expected.getSimpleName().equals("Builder") ? "; name its builder, as in CLASS$Builder" : ""));
+        }
+        return () -> {
+            F instance = type.asSubclass(expected).getConstructor().newInstance();
+            Configurables.configure(instance, new org.apache.flume.Context(keys));
+            return instance;
+        };
+    }
+
+    private static String describe(Throwable failure) {
+        return failure instanceof NoClassDefFoundError
+                ? "it needs " + failure.getMessage() + "; put that jar into its libext folder"
+                : Failures.describe(failure);
+    }
+
+    private static String withoutSecrets(String message, Map<String, String> keys) {
+        String safe = message;
+        for (Map.Entry<String, String> key : keys.entrySet()) {
+            safe = key.getKey().matches("(?i).*(pass|secret|token|key|jaas|credential).*")
+                    ? safe.replace(key.getValue(), "***")
+                    : safe;
+        }
+        return safe;
+    }
+
+    /** Libraries find a plugin's classes and resources through the thread's loader. */
+    static <T> T inPluginContext(Callable<T> work) throws Exception {
+        Thread thread = Thread.currentThread();
+        ClassLoader before = thread.getContextClassLoader();
+        thread.setContextClassLoader(FlumeBridge.class.getClassLoader());
+        try {
+            return work.call();
+        } finally {
+            thread.setContextClassLoader(before);
+        }
+    }
+
+    /** Runs plugin code, any failure of which is one of the component. */
+    static <T> T call(Callable<T> work) throws IOException {
+        try {
+            return inPluginContext(work);
+        } catch (Exception e) {
+            throw e instanceof IOException failure ? failure : new IOException(e);
+        }
+    }
+
+    /** The same, without a result. */
+    static void run(TimedCalls.Action work) throws IOException {
+        call(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** Names only the class, since a message often quotes the event. */
+    static String reason(Throwable failure) {
+        return "a plugin threw " + failure.getClass().getName();
+    }
+}

@@ -1,0 +1,5 @@
+/** The avro sink. */
+@NullMarked
+package dev.millrace.sinks.avro;
+
+import org.jspecify.annotations.NullMarked;

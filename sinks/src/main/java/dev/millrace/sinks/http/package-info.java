@@ -1,0 +1,5 @@
+/** The http sink. */
+@NullMarked
+package dev.millrace.sinks.http;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The Kafka sink. */
+@NullMarked
+package dev.millrace.sinks.kafka;
+
+import org.jspecify.annotations.NullMarked;

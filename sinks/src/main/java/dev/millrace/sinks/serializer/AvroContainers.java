@@ -1,0 +1,74 @@
+package dev.millrace.sinks.serializer;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.sink.Serializer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import org.apache.avro.Schema;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Writes datums that are already encoded into Avro container files. A block ends at each cut. */
+record AvroContainers(String codec, int blockSize) {
+    static final Setting<String> CODEC = Setting.of(
+                    "compressionCodec",
+                    new ValueType<>("null, deflate, snappy, bzip2, zstandard", AvroContainers::checkCodec),
+                    "The compression of the blocks.")
+            .byDefault("null");
+    static final Setting<Integer> BLOCK_SIZE = Setting.of(
+                    "syncIntervalBytes",
+                    ValueType.integer(32, 1 << 30).named("bytes"),
+                    "The size of a block before compression.")
+            .byDefault(2_048_000);
+
+    /** Gives the encoded datum of an event. */
+    interface Datums {
+        ByteBuffer of(Batch batch, int event);
+    }
+
+    static AvroContainers of(Settings settings) {
+        return new AvroContainers(settings.get(CODEC), settings.get(BLOCK_SIZE));
+    }
+
+    private static String checkCodec(String name) {
+        if (!name.matches("(?i)null|deflate|snappy|bzip2|zstandard")) {
+            throw new IllegalArgumentException("write null, deflate, snappy, bzip2 or zstandard");
+        }
+        return name.toLowerCase(Locale.ROOT);
+    }
+
+    /** Begins a file, whose schema is that of its first event. */
+    Serializer.Encoder open(OutputStream out, BiFunction<Batch, Integer, Schema> schema, Datums datums) {
+        return new Serializer.Encoder() {
+            private @Nullable DataFileWriter<Object> file;
+
+            @Override
+            public void write(Batch batch, int from, int to) throws IOException {
+                if (file == null) {
+                    file = new DataFileWriter<>(new GenericDatumWriter<>())
+                            .setCodec(CodecFactory.fromString(codec))
+                            .setSyncInterval(blockSize)
+                            .create(schema.apply(batch, from), out);
+                }
+                for (int i = from; i < to; i++) {
+                    file.appendEncoded(datums.of(batch, i));
+                }
+            }
+
+            @Override
+            public void cut() throws IOException {
+                if (file != null) {
+                    file.flush();
+                }
+            }
+        };
+    }
+}

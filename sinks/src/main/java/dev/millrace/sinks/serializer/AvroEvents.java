@@ -1,0 +1,32 @@
+package dev.millrace.sinks.serializer;
+
+import dev.millrace.api.Context;
+import dev.millrace.api.sink.Serializer;
+import dev.millrace.wire.AvroOutput;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
+
+/** Whole events in an Avro container. */
+record AvroEvents(AvroContainers containers) implements Serializer {
+    private static final Schema EVENT = SchemaBuilder.record("Event")
+            .fields()
+            .name("headers")
+            .type()
+            .map()
+            .values()
+            .stringType()
+            .noDefault()
+            .requiredBytes("body")
+            .endRecord();
+
+    @Override
+    public Encoder open(OutputStream out, Context context) {
+        AvroOutput datum = new AvroOutput();
+        return containers.open(out, (batch, first) -> EVENT, (batch, event) -> {
+            datum.reset();
+            return ByteBuffer.wrap(datum.event(batch, event).toByteArray());
+        });
+    }
+}

@@ -1,0 +1,117 @@
+package dev.millrace.sinks.serializer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.Cursor;
+import dev.millrace.storage.HadoopOptions;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.nio.file.FileSystemException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches and parses Avro schemas, and remembers them. An event cannot make it contact a host of the event's choice. */
+final class Schemas {
+    private static final int MAX_BYTES = 4 << 20;
+    private static final int MAX_REMEMBERED = 256;
+    private static final int TIMEOUT_MILLIS = 30_000;
+
+    private final Optional<String> defaultUrl;
+    private final Optional<String> allowedPrefix;
+    private final Map<String, Optional<String>> fetched = new HashMap<>();
+    private final Map<String, Schema> parsed = new HashMap<>();
+
+    Schemas(Optional<String> defaultUrl, Optional<String> allowedPrefix) {
+        this.defaultUrl = defaultUrl;
+        this.allowedPrefix = allowedPrefix;
+    }
+
+    Schema parse(String text) {
+        if (parsed.size() > MAX_REMEMBERED) {
+            parsed.clear();
+        }
+        try {
+            return parsed.computeIfAbsent(text, new Schema.Parser()::parse);
+        } catch (RuntimeException e) {
+            throw new Cursor.Rejected("its Avro schema is not valid");
+        }
+    }
+
+    /** The text at the URL from an event's header, or at the default one. */
+    String fetch(@Nullable String header) throws IOException {
+        String url = header != null
+                ? header
+                : defaultUrl.orElseThrow(() -> new Cursor.Rejected("it has no Avro schema, and schemaURL is not set"));
+        Optional<String> text = fetched.get(url);
+        if (text == null) {
+            boolean configured = defaultUrl.filter(url::equals).isPresent();
+            try {
+                text = Optional.of(new String(
+                        read(
+                                url,
+                                configured
+                                        || allowedPrefix
+                                                .filter(prefix -> isBelow(url, prefix))
+                                                .isPresent()),
+                        UTF_8));
+            } catch (FileNotFoundException | FileSystemException | IllegalArgumentException e) {
+                if (configured) {
+                    throw new IOException("there is no readable schema at schemaURL");
+                }
+                text = Optional.empty();
+            }
+            if (fetched.size() > MAX_REMEMBERED) {
+                fetched.clear();
+            }
+            fetched.put(url, text);
+        }
+        return text.orElseThrow(() -> new Cursor.Rejected("there is no Avro schema at its URL"));
+    }
+
+    /** A prefix that ends in a host name must not also cover longer host names. */
+    private static boolean isBelow(String url, String prefix) {
+        return url.startsWith(prefix.matches("\\w+://[^/]*") ? prefix + "/" : prefix) && !url.contains("..");
+    }
+
+    private static byte[] read(String url, boolean mayBeRemote) throws IOException {
+        if (url.matches("(?i)https?:.*")) {
+            requireAllowed(mayBeRemote);
+            HttpURLConnection connection =
+                    (HttpURLConnection) URI.create(url).toURL().openConnection();
+            connection.setInstanceFollowRedirects(false);
+            connection.setConnectTimeout(TIMEOUT_MILLIS);
+            connection.setReadTimeout(TIMEOUT_MILLIS);
+            int status = connection.getResponseCode();
+            if (status != HttpURLConnection.HTTP_OK) {
+                String message = "the server of an Avro schema answered with status " + status;
+                throw status < HttpURLConnection.HTTP_INTERNAL_ERROR
+                        ? new FileNotFoundException(message)
+                        : new IOException(message);
+            }
+            try (InputStream in = connection.getInputStream()) {
+                return in.readNBytes(MAX_BYTES);
+            }
+        }
+        Location location = Location.parse(url);
+        requireAllowed(mayBeRemote
+                || List.of("", Location.LOCAL, "hdfs://", Store.defaultRoot()).contains(location.root()));
+        try (Store store = Store.open(location.root(), HadoopOptions.DEFAULT)) {
+            return store.read(store.absolute(location.path()), MAX_BYTES);
+        }
+    }
+
+    private static void requireAllowed(boolean allowed) {
+        if (!allowed) {
+            throw new Cursor.Rejected("its schema URL is on another host; allow that with schemaURLPrefix");
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.millrace.sources.avro;
+
+import dev.millrace.sources.net.Connection;
+import dev.millrace.sources.net.Inbox;
+import dev.millrace.sources.net.Request;
+import dev.millrace.wire.avro.AvroRpc;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.socket.SocketChannel;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+
+/** Gathers the packets of one client, and answers each call once its events are in the channels. */
+final class AvroConnection extends Connection {
+    private enum Next {
+        SERIAL,
+        BUFFER_COUNT,
+        BUFFER_LENGTH,
+        CONTENT
+    }
+
+    private final int maxBytes;
+    private final Clock clock;
+    private final ByteBuffer number = ByteBuffer.allocate(Integer.BYTES);
+    private ByteArrayOutputStream content = new ByteArrayOutputStream();
+    private Next next = Next.SERIAL;
+    private int serial;
+    private int buffersLeft;
+    private int bytesLeft;
+    private boolean greeted;
+
+    AvroConnection(SocketChannel channel, Inbox inbox, int maxBytes, Clock clock) {
+        super(channel, inbox);
+        this.maxBytes = maxBytes;
+        this.clock = clock;
+    }
+
+    @Override
+    protected void received(Object message) {
+        ByteBuf in = (ByteBuf) message;
+        while (in.isReadable()) {
+            if (next == Next.CONTENT) {
+                int length = Math.min(bytesLeft, in.readableBytes());
+                content.writeBytes(ByteBufUtil.getBytes(in.readSlice(length)));
+                bytesLeft -= length;
+                if (!hold(content.size())) {
+                    throw new IllegalArgumentException("too many large calls at once");
+                }
+            } else if (!number.put(in.readByte()).hasRemaining()) {
+                take(number.getInt(0));
+                number.clear();
+            }
+            if (next == Next.CONTENT && bytesLeft == 0) {
+                next = --buffersLeft > 0 ? Next.BUFFER_LENGTH : Next.SERIAL;
+                if (buffersLeft == 0) {
+                    dispatch();
+                }
+            }
+        }
+    }
+
+    private void take(int value) {
+        if (next == Next.SERIAL) {
+            serial = value;
+            next = Next.BUFFER_COUNT;
+        } else if (value < 0 || value > maxBytes - content.size() || (value == 0 && next == Next.BUFFER_COUNT)) {
+            throw new IllegalArgumentException(
+                    "it is no Avro client with the same ssl and compression-type, or its call is larger than maxRequestBytes");
+        } else if (next == Next.BUFFER_COUNT) {
+            buffersLeft = value;
+            next = Next.BUFFER_LENGTH;
+        } else {
+            bytesLeft = value;
+            next = Next.CONTENT;
+        }
+    }
+
+    private void dispatch() {
+        boolean handshake = !greeted;
+        int replyTo = serial;
+        AvroRpc.Call call = AvroRpc.readCall(handshake, ByteBuffer.wrap(content.toByteArray()), clock.millis());
+        greeted = true;
+        content = new ByteArrayOutputStream();
+        hold(0);
+        submit(new Request(
+                call.events(),
+                Request.Handling.ALL_OR_NOTHING,
+                accepted -> send(
+                        Unpooled.wrappedBuffer(AvroRpc.packet(replyTo, AvroRpc.reply(handshake, call, accepted))))));
+    }
+}

@@ -1,0 +1,5 @@
+/** The avro source. */
+@NullMarked
+package dev.millrace.sources.avro;
+
+import org.jspecify.annotations.NullMarked;

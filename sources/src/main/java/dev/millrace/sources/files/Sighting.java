@@ -1,0 +1,55 @@
+package dev.millrace.sources.files;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A regular file as one look at its folder found it. */
+public record Sighting(Path path, long device, long inode, long size, long modified) {
+    /** Null if the path leads to no regular file. */
+    public static @Nullable Sighting of(Path path) throws IOException {
+        Map<String, Object> stat;
+        try {
+            stat = Files.readAttributes(path, "unix:dev,ino,size,lastModifiedTime,isRegularFile");
+        } catch (FileSystemException goneOrUnreachable) {
+            return null;
+        }
+        if (!(Boolean) requireNonNull(stat.get("isRegularFile"))) {
+            return null;
+        }
+        FileTime modified = (FileTime) requireNonNull(stat.get("lastModifiedTime"));
+        return new Sighting(path, number(stat, "dev"), number(stat, "ino"), number(stat, "size"), modified.toMillis());
+    }
+
+    private static long number(Map<String, Object> stat, String name) {
+        return (Long) requireNonNull(stat.get(name));
+    }
+
+    public boolean isSameFile(Sighting other) {
+        return device == other.device && inode == other.inode;
+    }
+
+    /** Null if the name has moved on to another file meanwhile. */
+    public @Nullable FileChannel open() throws IOException {
+        FileChannel channel;
+        try {
+            channel = FileChannel.open(path);
+        } catch (NoSuchFileException e) {
+            return null;
+        }
+        Sighting now = of(path);
+        if (now == null || !isSameFile(now)) {
+            channel.close();
+            return null;
+        }
+        return channel;
+    }
+}

@@ -1,0 +1,122 @@
+package dev.millrace.sources.spooldir;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.sources.files.Sighting;
+import dev.millrace.storage.LocalFiles;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** A spool folder: which of its files are still to be read, and how a file is marked as done. */
+record Spool(
+        Path folder,
+        boolean recursive,
+        Pattern include,
+        Pattern ignore,
+        Order order,
+        String suffix,
+        Ending ending,
+        Path trackerFolder) {
+    static final String FAILED = ".FAILED";
+
+    /** Which file is read next. */
+    enum Order {
+        OLDEST,
+        YOUNGEST,
+        RANDOM
+    }
+
+    /** What happens to a file once all its events are safe. */
+    enum Ending {
+        RENAME,
+        DELETE,
+        MARK_IN_TRACKER
+    }
+
+    /** The files that are not done, in the order in which to read them. */
+    List<Sighting> waiting() throws IOException {
+        List<Sighting> files = new ArrayList<>();
+        if (!Files.isDirectory(folder)) {
+            throw new NoSuchFileException(folder.toString(), null, "there is no such folder; make it");
+        }
+        collect(folder, files);
+        Comparator<Sighting> byAge = Comparator.comparingLong(Sighting::modified);
+        switch (order) {
+            case OLDEST -> files.sort(byAge);
+            case YOUNGEST -> files.sort(byAge.reversed());
+            case RANDOM -> Collections.shuffle(files);
+        }
+        return files;
+    }
+
+    private void collect(Path parent, List<Sighting> files) throws IOException {
+        for (Path path : LocalFiles.list(parent)) {
+            String name = path.getFileName().toString();
+            if (name.startsWith(".")
+                    || name.endsWith(suffix)
+                    || name.endsWith(FAILED)
+                    || ignore.matcher(name).matches()
+                    || path.equals(trackerFolder)) {
+                continue;
+            }
+            if (recursive && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+                collect(path, files);
+            } else if (include.matcher(name).matches()) {
+                Sighting file = Sighting.of(path);
+                if (file != null && !isMarked(file)) {
+                    files.add(file);
+                }
+            }
+        }
+    }
+
+    /** Flume's marks are empty. Ours hold the size and time, so that a name can come a second time. */
+    private boolean isMarked(Sighting file) throws IOException {
+        return ending == Ending.MARK_IN_TRACKER
+                && Files.exists(mark(file))
+                && List.of("", stamp(file)).contains(Files.readString(mark(file)));
+    }
+
+    private Path mark(Sighting file) {
+        return trackerFolder.resolve(folder.relativize(file.path()) + suffix);
+    }
+
+    private static String stamp(Sighting file) {
+        return "1 " + file.size() + " " + file.modified();
+    }
+
+    /** Marks a file as done. It is durable once the file's folder is synced. */
+    void complete(Sighting file) throws IOException {
+        switch (ending) {
+            case RENAME -> rename(file.path(), suffix);
+            case DELETE -> Files.delete(file.path());
+            case MARK_IN_TRACKER -> {
+                LocalFiles.createFolder(LocalFiles.parent(mark(file)));
+                LocalFiles.replace(mark(file), out -> out.write(stamp(file).getBytes(UTF_8)));
+            }
+        }
+    }
+
+    /** Adds a suffix, with a number before it if that name is taken. */
+    static Path rename(Path file, String ending) throws IOException {
+        for (int number = 0; ; number++) {
+            try {
+                return Files.move(
+                        file, file.resolveSibling(file.getFileName() + (number == 0 ? "" : "." + number) + ending));
+            } catch (FileAlreadyExistsException e) {
+                if (number == Integer.MAX_VALUE) {
+                    throw e;
+                }
+            }
+        }
+    }
+}

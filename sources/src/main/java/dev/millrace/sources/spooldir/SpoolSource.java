@@ -1,0 +1,204 @@
+package dev.millrace.sources.spooldir;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.source.Source;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.source.SourceReader;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The settings of a spooldir source. */
+public record SpoolSource(
+        Spool spool,
+        Deserializer deserializer,
+        Duration pollDelay,
+        Optional<String> fileHeader,
+        Optional<String> nameHeader)
+        implements Source {
+    private enum Delete {
+        NEVER,
+        IMMEDIATE
+    }
+
+    private enum Tracking {
+        RENAME,
+        TRACKER_DIR
+    }
+
+    private enum Kind {
+        LINE,
+        AVRO
+    }
+
+    private enum SchemaType {
+        HASH,
+        LITERAL
+    }
+
+    private enum OnError {
+        FAIL,
+        REPLACE,
+        IGNORE;
+
+        CodingErrorAction action() {
+            return switch (this) {
+                case FAIL -> CodingErrorAction.REPORT;
+                case REPLACE -> CodingErrorAction.REPLACE;
+                case IGNORE -> CodingErrorAction.IGNORE;
+            };
+        }
+    }
+
+    private static final Setting<Path> FOLDER = Setting.of(
+                    "spoolDir", ValueType.PATH, "The folder. Move whole files into it.")
+            .required();
+    private static final Setting<String> SUFFIX = Setting.text(
+                    "fileSuffix", "Added to the name of a file that is done.")
+            .byDefault(".COMPLETED");
+    private static final Setting<Delete> DELETE = Setting.of(
+                    "deletePolicy", ValueType.oneOf(Delete.class), "Whether a file that is done is deleted.")
+            .byDefault(Delete.NEVER);
+    private static final Setting<Tracking> TRACKING = Setting.of(
+                    "trackingPolicy",
+                    ValueType.oneOf(Tracking.class),
+                    "Whether a file that is done is renamed, or is noted in `trackerDir`.")
+            .byDefault(Tracking.RENAME);
+    private static final Setting<String> TRACKER = Setting.text(
+                    "trackerDir", "The folder of those notes, relative to `spoolDir`.")
+            .byDefault(".flumespool");
+    private static final Setting<Pattern> INCLUDE = Setting.of(
+                    "includePattern", ValueType.REGEX, "The names to read. Hidden files are never read.")
+            .byDefault("^.*$");
+    private static final Setting<Pattern> IGNORE = Setting.of(
+                    "ignorePattern", ValueType.REGEX, "The names to leave alone.")
+            .byDefault("^$");
+    private static final Setting<Spool.Order> ORDER = Setting.of(
+                    "consumeOrder", ValueType.oneOf(Spool.Order.class), "Which file is read next.")
+            .byDefault(Spool.Order.OLDEST);
+    private static final Setting<Boolean> RECURSIVE =
+            Setting.flag("recursiveDirectorySearch", false, "Whether subfolders are read too.");
+    private static final Setting<Duration> POLL_DELAY = Setting.of(
+                    "pollDelay", ValueType.MILLISECONDS, "How often the folder is listed.")
+            .byDefault(500);
+    private static final Setting<Charset> INPUT = Setting.of(
+                    "inputCharset", ValueType.CHARSET, "The charset of the files.")
+            .byDefault("UTF-8");
+    private static final Setting<OnError> ON_ERROR = Setting.of(
+            "decodeErrorPolicy",
+            ValueType.oneOf(OnError.class),
+            "What to do about bytes that are not in that charset. FAIL sets the file aside. By default they pass through UTF-8, and are replaced in other charsets.");
+    private static final Setting<Kind> KIND = Setting.of(
+                    "deserializer",
+                    ValueType.TEXT
+                            .map(name -> name.replaceFirst(
+                                    "^org\\.apache\\.flume\\.serialization\\.(Line|Avro)(Event)?Deserializer\\$Builder$",
+                                    "$1"))
+                            .map(ValueType.oneOf(Kind.class).parser())
+                            .named("LINE, AVRO"),
+                    "Whether events are lines, or the datums of Avro containers.")
+            .byDefault(Kind.LINE);
+    private static final Setting<Integer> MAX_LENGTH = Setting.of(
+                    "deserializer.maxLineLength",
+                    ValueType.POSITIVE,
+                    "A line of more characters is split. By default none is.")
+            .formerly("bufferMaxLineLength");
+    private static final Setting<Charset> OUTPUT = Setting.of(
+                    "deserializer.outputCharset", ValueType.CHARSET, "The charset of the bodies.")
+            .byDefault("UTF-8");
+    private static final Setting<SchemaType> SCHEMA_TYPE = Setting.of(
+                    "deserializer.schemaType",
+                    ValueType.oneOf(SchemaType.class),
+                    "Whether Avro events get `flume.avro.schema.hash` or `flume.avro.schema.literal`.")
+            .byDefault(SchemaType.HASH);
+    private static final Setting<Boolean> FILE_HEADER =
+            Setting.flag("fileHeader", false, "Whether events get their file's path as a header.");
+    private static final Setting<String> FILE_HEADER_KEY =
+            Setting.text("fileHeaderKey", "The name of that header.").byDefault("file");
+    private static final Setting<Boolean> NAME_HEADER =
+            Setting.flag("basenameHeader", false, "Whether events get their file's name as a header.");
+    private static final Setting<String> NAME_HEADER_KEY =
+            Setting.text("basenameHeaderKey", "The name of that header.").byDefault("basename");
+
+    public static final ComponentType<Source> TYPE = new ComponentType<>(
+            Source.class,
+            List.of("spooldir", "org.apache.flume.source.SpoolDirectorySource"),
+            "Reads each file that is put into a folder, once. It can replay. A file that cannot be read gets the suffix `.FAILED`, and the rest go on.",
+            List.of(
+                    FOLDER,
+                    SUFFIX,
+                    DELETE,
+                    TRACKING,
+                    TRACKER,
+                    INCLUDE,
+                    IGNORE,
+                    ORDER,
+                    RECURSIVE,
+                    POLL_DELAY,
+                    INPUT,
+                    ON_ERROR,
+                    KIND,
+                    MAX_LENGTH,
+                    OUTPUT,
+                    SCHEMA_TYPE,
+                    FILE_HEADER,
+                    FILE_HEADER_KEY,
+                    NAME_HEADER,
+                    NAME_HEADER_KEY,
+                    Setting.batchSize("batchSize", 100, "Checked against the channels; batches size themselves."),
+                    Setting.ignored("maxBackoff", "A full channel makes the source wait."),
+                    Setting.ignored("bufferMaxLines", "Batches size themselves.")),
+            SpoolSource::create);
+
+    private static Source create(Settings settings) {
+        Spool.Ending kept =
+                settings.get(TRACKING) == Tracking.RENAME ? Spool.Ending.RENAME : Spool.Ending.MARK_IN_TRACKER;
+        Spool spool = new Spool(
+                settings.get(FOLDER),
+                settings.get(RECURSIVE),
+                settings.get(INCLUDE),
+                settings.get(IGNORE),
+                settings.get(ORDER),
+                settings.get(SUFFIX),
+                settings.get(DELETE) == Delete.IMMEDIATE ? Spool.Ending.DELETE : kept,
+                settings.get(FOLDER).resolve(settings.get(TRACKER)).normalize());
+        Deserializer deserializer = settings.get(KIND) == Kind.AVRO
+                ? new AvroDeserializer(settings.get(SCHEMA_TYPE) == SchemaType.LITERAL)
+                : new LineDeserializer(
+                        settings.get(INPUT),
+                        settings.get(OUTPUT),
+                        settings.find(ON_ERROR).map(OnError::action),
+                        settings.find(MAX_LENGTH));
+        return new SpoolSource(
+                spool,
+                deserializer,
+                settings.get(POLL_DELAY),
+                Optional.of(settings.get(FILE_HEADER_KEY)).filter(key -> settings.get(FILE_HEADER)),
+                Optional.of(settings.get(NAME_HEADER_KEY)).filter(key -> settings.get(NAME_HEADER)));
+    }
+
+    Batch withHeaders(Batch events, Path file) {
+        Map<String, Column> headers = new LinkedHashMap<>(events.headers());
+        fileHeader.ifPresent(name -> headers.put(name, Column.of(file.toString())));
+        nameHeader.ifPresent(
+                name -> headers.put(name, Column.of(file.getFileName().toString())));
+        return events.withHeaders(headers);
+    }
+
+    @Override
+    public SourceReader open(SourceContext context) throws IOException {
+        return new SpoolReader(this, context);
+    }
+}

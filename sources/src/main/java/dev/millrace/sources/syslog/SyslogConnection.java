@@ -1,0 +1,64 @@
+package dev.millrace.sources.syslog;
+
+import dev.millrace.api.BatchBuilder;
+import dev.millrace.sources.net.Connection;
+import dev.millrace.sources.net.Inbox;
+import dev.millrace.sources.net.Request;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.socket.SocketChannel;
+import java.net.InetAddress;
+import java.time.Clock;
+import java.util.List;
+
+/** One sender of syslog over TCP. It gets no replies. */
+final class SyslogConnection extends Connection implements SyslogFrames.Receiver {
+    private final SyslogEvents decoder;
+    private final SyslogFrames frames;
+    private final InetAddress sender;
+    private final Clock clock;
+    private BatchBuilder events = new BatchBuilder();
+
+    SyslogConnection(SocketChannel channel, Inbox inbox, SyslogEvents decoder, int maxLength, Clock clock) {
+        super(channel, inbox);
+        this.decoder = decoder;
+        this.clock = clock;
+        frames = new SyslogFrames(maxLength, this);
+        sender = channel.remoteAddress().getAddress();
+    }
+
+    @Override
+    protected void received(Object bytes) {
+        frames.add(ByteBufUtil.getBytes((ByteBuf) bytes));
+        flush();
+        if (!hold(frames.held())) {
+            hangUp();
+        }
+    }
+
+    @Override
+    protected void ended() {
+        frames.end();
+        flush();
+    }
+
+    @Override
+    public void message(byte[] message) {
+        decoder.add(message, sender, clock, events);
+    }
+
+    @Override
+    public void overlong(byte[] piece) {
+        submit(new Request(
+                List.of(new BatchBuilder().add(piece).build(clock.millis())),
+                Request.Handling.OVER_LIMIT,
+                refused -> {}));
+    }
+
+    private void flush() {
+        if (events.size() > 0) {
+            submit(Request.unanswered(events.build(clock.millis())));
+            events = new BatchBuilder();
+        }
+    }
+}

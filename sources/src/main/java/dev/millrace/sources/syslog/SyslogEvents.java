@@ -1,0 +1,38 @@
+package dev.millrace.sources.syslog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.BatchBuilder;
+import java.net.InetAddress;
+import java.nio.charset.Charset;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+
+/** Makes the events of one port of a syslog source. */
+record SyslogEvents(
+        SyslogParser parser,
+        Charset charset,
+        Map<String, String> fixedHeaders,
+        Optional<String> addressHeader,
+        Optional<String> hostHeader) {
+    /** Adds a message without its line end, unless nothing else is in it. */
+    void add(byte[] framed, InetAddress sender, Clock clock, BatchBuilder events) {
+        int length = framed.length;
+        while (length > 0 && (framed[length - 1] == '\n' || framed[length - 1] == '\r')) {
+            length--;
+        }
+        if (length > 0) {
+            parser.add(
+                    charset.equals(UTF_8)
+                            ? Arrays.copyOf(framed, length)
+                            : new String(framed, 0, length, charset).getBytes(UTF_8),
+                    clock,
+                    events);
+            fixedHeaders.forEach(events::header);
+            addressHeader.ifPresent(name -> events.header(name, sender.getHostAddress()));
+            hostHeader.ifPresent(name -> events.header(name, sender.getHostName()));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.millrace.storage;
+
+import dev.millrace.api.Failures;
+import java.io.IOException;
+import java.security.PrivilegedExceptionAction;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.SecurityUtil;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.slf4j.LoggerFactory;
+
+/** The user that one HDFS client acts as. Each has a login of its own, so sinks can use different principals. */
+final class HadoopUser {
+    private final UserGroupInformation loggedIn;
+    private final UserGroupInformation acting;
+    private volatile boolean closed;
+
+    HadoopUser(HadoopOptions.Login login, Configuration conf) throws IOException {
+        loggedIn = login.principal().isEmpty() ? UserGroupInformation.getCurrentUser() : logIn(login, conf);
+        acting = login.proxyUser().isEmpty()
+                ? loggedIn
+                : UserGroupInformation.createProxyUser(login.proxyUser(), loggedIn);
+    }
+
+    private static synchronized UserGroupInformation logIn(HadoopOptions.Login login, Configuration conf)
+            throws IOException {
+        // Without this, Hadoop would quietly ignore the keytab.
+        conf.set("hadoop.security.authentication", "kerberos");
+        if (!UserGroupInformation.isSecurityEnabled()) {
+            UserGroupInformation.setConfiguration(conf);
+        }
+        return UserGroupInformation.loginUserFromKeytabAndReturnUGI(
+                SecurityUtil.getServerPrincipal(login.principal(), ""), login.keytab());
+    }
+
+    /** Hadoop renews only the JVM's own login, and a client needs its ticket while idle too, to keep its leases. */
+    private void renewInTime() {
+        if (!closed && loggedIn.isFromKeytab()) {
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(() -> {
+                try {
+                    loggedIn.checkTGTAndReloginFromKeytab();
+                } catch (IOException e) {
+                    LoggerFactory.getLogger(HadoopUser.class)
+                            .warn("Cannot renew the Kerberos ticket: {}", Failures.describe(e));
+                }
+                renewInTime();
+            });
+        }
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    /** Makes the client, and keeps its ticket fresh until {@link #close}. */
+    <T> T connect(PrivilegedExceptionAction<T> action) throws IOException, InterruptedException {
+        T client = acting.doAs(action);
+        renewInTime();
+        return client;
+    }
+}
