@@ -5,7 +5,7 @@
   <artifactId>millrace</artifactId>
   <version>0.1.0-SNAPSHOT</version>
   <packaging>pom</packaging>
-  <description>Moves logs and Kafka topics into files and HDFS, exactly once.</description>
+  <description>Moves logs, Kafka topics and tables, exactly once.</description>
 
   <licenses>
     <license><name>Apache-2.0</name></license>
@@ -20,6 +20,8 @@
     <module>sources</module>
     <module>sinks</module>
     <module>agent</module>
+    <module>records</module>
+    <module>bulk</module>
     <module>plugins</module>
     <module>cli</module>
   </modules>
@@ -223,6 +225,46 @@
         <groupId>dev.millrace</groupId>
         <artifactId>millrace-plugins</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>millrace-records</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>millrace-bulk</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.7</version>
+      </dependency>
+      <dependency>
+        <groupId>nl.big-o</groupId>
+        <artifactId>liqp</artifactId>
+        <version>0.9.2.3</version>
+      </dependency>
+      <dependency>
+        <groupId>com.ibm.icu</groupId>
+        <artifactId>icu4j</artifactId>
+        <version>79.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.20.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.18.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

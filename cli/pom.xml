@@ -52,6 +52,10 @@
       <artifactId>hadoop-minikdc</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-bulk</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,6 +1,12 @@
 package dev.millrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.api.Failures;
+import dev.millrace.records.config.ConfigException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -8,22 +14,25 @@ import picocli.CommandLine.Command;
 /** The entry point. */
 @Command(
         name = "millrace",
-        description = "Moves logs and Kafka topics into files and HDFS, exactly once.",
+        description = "Moves logs, Kafka topics and tables, exactly once.",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Millrace.Version.class,
         subcommands = {
             AgentCommand.class,
             ChannelCommand.class,
-            DeadLettersCommand.class,
+            DeadLettersCommand.class, ExampleCommand.class, GuessCommand.class, PreviewCommand.class, RunCommand.class, RunCommand.Cleanup.class,
             Millrace.Version.class,
             CommandLine.HelpCommand.class
         })
 public final class Millrace {
-    private Millrace() {}
+    /** As in Embulk. */
+private static final int BAD_USAGE = 255;
+
+private Millrace() {}
 
     public static void main(String[] arguments) {
-        Logging.configure();
+        Logging.configure(); System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8)); System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
         System.exit(commandLine().execute(arguments));
     }
 
@@ -31,15 +40,15 @@ public final class Millrace {
         return new CommandLine(new Millrace())
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setOverwrittenOptionsAllowed(true)
-                .setExpandAtFiles(false)
+                .setExpandAtFiles(false).setExitCodeExceptionMapper(failure -> failure instanceof CommandLine.ParameterException ? BAD_USAGE : 1)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    command.getErr().println("millrace: " + Failures.describe(failure));
+                    command.getErr().println((failure instanceof ConfigException ? "" : "millrace: ") + Failures.describe(failure));
                     LoggerFactory.getLogger(Millrace.class).debug("The failure in full", failure);
                     return 1;
                 });
     }
 
-    @Command(name = "version", description = "Prints the version.")
+    @Command(name = "version", aliases = "-version", description = "Prints the version.")
     static final class Version implements CommandLine.IVersionProvider, Runnable {
         @Override
         public String[] getVersion() {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** A real agent, started by the launcher with a folder as its home. Closing it is {@code kill -9}. */
 final class AgentProcess implements AutoCloseable {
@@ -69,7 +70,12 @@ final class AgentProcess implements AutoCloseable {
         }
     }
 
-    void untilPrinted(String text) {
+    /** The same, for a state that lasts only a moment. */
+void spinUntil(BooleanSupplier condition) {
+ while (!condition.getAsBoolean()) { assertThat(process.isAlive()).as(this::printed).isTrue(); }
+}
+
+void untilPrinted(String text) {
         until(() -> printed().contains(text));
     }
 

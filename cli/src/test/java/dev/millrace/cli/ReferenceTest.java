@@ -8,21 +8,28 @@ import dev.millrace.agent.selector.Selector;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.config.Catalog;
-import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.source.Source;
+import dev.millrace.bulk.Input;
+import dev.millrace.bulk.LoadConfig;
+import dev.millrace.records.Compression;
+import dev.millrace.records.Filter;
+import dev.millrace.records.Formatter;
+import dev.millrace.records.Parser;
+import dev.millrace.records.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Renders {@code docs/reference} from the declarations. To rewrite the pages, run it with {@code -Dreference.update}. */
@@ -43,18 +50,21 @@ class ReferenceTest {
             "sink-processors",
             Processor.class);
 
-    static Set<String> pages() {
-        return PAGES.keySet();
-    }
+    private static final Map<String, Class<?>> LOADER_PAGES = Map.of("bulk/inputs", Input.class, "bulk/compression", Compression.class, "bulk/parsers", Parser.class, "bulk/filters", Filter.class, "bulk/formatters", Formatter.class, "bulk/outputs", dev.millrace.bulk.Output.class);
+
+static Stream<Arguments> pages() {
+ Map<String, Stream<String>> pages = new TreeMap<>();
+ PAGES.forEach((page, kind) -> pages.put(page, Catalog.load().ofKind(kind).stream().map(type -> section(type.names(), type.about(), type.settings()))));
+ LOADER_PAGES.forEach((page, kind) -> pages.put(page, Registry.load().ofKind(kind).stream().map(type -> section(type.names(), type.about(), type.settings()))));
+ pages.put("bulk/exec", Stream.of(section(List.of("exec"), "How a load's work is done. `-X KEY=VALUE` sets these too.", LoadConfig.EXEC_SETTINGS)));
+ return pages.entrySet().stream().map(page -> Arguments.of(page.getKey(), page.getValue()));
+}
 
     @ParameterizedTest
     @MethodSource("pages")
-    void isCurrent(String page) throws IOException {
-        String title = Character.toUpperCase(page.charAt(0)) + page.substring(1).replace('-', ' ');
+    void isCurrent(String page, Stream<String> sections) throws IOException { String name = page.replaceFirst(".*/", ""); String title = Character.toUpperCase(name.charAt(0)) + name.substring(1).replace('-', ' ');
         String text = "# " + title + "\n\n<!-- Generated from the declarations by ReferenceTest. -->\n"
-                + Catalog.load().ofKind(PAGES.get(page)).stream()
-                        .map(ReferenceTest::section)
-                        .collect(Collectors.joining());
+                + sections.collect(Collectors.joining());
         Path file = Path.of("../docs/reference", page + ".md");
         if (Boolean.getBoolean("reference.update")) {
             Files.createDirectories(file.getParent());
@@ -67,14 +77,14 @@ class ReferenceTest {
                 .hasContent(text);
     }
 
-    private static String section(ComponentType<?> type) {
-        StringBuilder text = new StringBuilder("\n## " + type.name() + "\n\n" + type.about() + "\n");
-        if (type.names().size() > 1) {
+    private static String section(List<String> names, String about, List<Setting<?>> settings) {
+        StringBuilder text = new StringBuilder("\n## " + names.get(0) + "\n\n" + about + "\n");
+        if (names.size() > 1) {
             text.append("\nAlso named ")
-                    .append(code(type.names().subList(1, type.names().size())))
+                    .append(code(names.subList(1, names.size())))
                     .append(".\n");
         }
-        String rows = type.settings().stream()
+        String rows = settings.stream()
                 .filter(setting -> !setting.is(Setting.Trait.IGNORED))
                 .map(ReferenceTest::row)
                 .collect(Collectors.joining());
@@ -82,7 +92,7 @@ class ReferenceTest {
             text.append("\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n")
                     .append(rows);
         }
-        Map<String, List<String>> ignored = type.settings().stream()
+        Map<String, List<String>> ignored = settings.stream()
                 .filter(setting -> setting.is(Setting.Trait.IGNORED))
                 .collect(Collectors.groupingBy(
                         Setting::about,

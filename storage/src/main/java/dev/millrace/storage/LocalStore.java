@@ -2,6 +2,8 @@ package dev.millrace.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -12,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -195,4 +198,16 @@ final class LocalStore implements Store {
             }
         }
     }
+
+
+@Override public List<Child> children(String folder) throws IOException {
+ List<Child> children = new ArrayList<>();
+ for (Path path : LocalFiles.list(Path.of(folder))) {
+  File file = path.toFile();
+  if (file.exists()) { children.add(new Child(file.getName(), file.isDirectory(), Files.isSymbolicLink(path), file.length(), file.lastModified())); }
+ }
+ return children;
+}
+
+@Override public InputStream openToRead(String path) throws IOException { return new FileInputStream(path); }
 }

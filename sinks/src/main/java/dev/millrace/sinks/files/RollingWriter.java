@@ -61,7 +61,7 @@ public final class RollingWriter implements SinkWriter {
         this.layout = layout;
         this.serializer = serializer;
         this.policy = policy;
-        this.hiddenPrefix = ".millrace-" + context.owner() + "-";
+        this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
         this.stored = describe();
     }
 

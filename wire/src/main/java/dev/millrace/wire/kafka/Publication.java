@@ -6,6 +6,7 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.sink.SinkWriter;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -42,7 +43,12 @@ public record Publication(
         if (settings.find(ACKS).filter(acks -> !acks.matches("all|-1")).isPresent()) {
             settings.warn(ACKS, "is raised to all, since less can lose events");
         }
-        config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, settings.get(KafkaSettings.BOOTSTRAP));
+        return withDefaults(config, settings.get(KafkaSettings.BOOTSTRAP)); }
+
+/** The same, from settings in Kafka's own names. */
+public static Map<String, Object> withDefaults(Map<String, ?> own, String servers) {
+Map<String, Object> config = new HashMap<>(own);
+config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
         config.put(ProducerConfig.ACKS_CONFIG, "all");
         config.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
         // If a partition refuses a producer's first request and takes its second, the first can never be written.

@@ -1,0 +1,42 @@
+package dev.millrace.bulk;
+
+import dev.millrace.records.Feed;
+import dev.millrace.records.Schema;
+import dev.millrace.records.guess.Guess;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** Where a load's rows come from. Making one has no side effects. */
+public interface Input {
+    /** Why the input is read. */
+    enum Purpose { PREVIEW, FULL_RUN, INCREMENTAL_RUN }
+
+    Plan plan(Purpose purpose) throws IOException;
+
+    /** Works out the options that the seed lacks, from up to that many bytes. */
+    default Guess guess(long budget, boolean allStrings) throws IOException { return new Guess(Map.of(), List.of("This input has nothing to guess")); }
+
+    /** The work of one run. */
+    interface Plan extends Closeable {
+        Schema schema();
+
+        /** A task that succeeded is not done again by a resumed run that plans an equal one. */
+        List<Data> tasks();
+
+        /** The sum of what all tasks will report as progress, or 0 if it is not known. */
+        default long bytes() { return 0; }
+
+        /** Reads one task, and gives its report. Several tasks may be read at once. */
+        Data read(int task, Feed feed) throws IOException;
+
+        /** What the next run must know. It has no side effects. */
+        default Data diff(List<Data> reports) { return Data.NONE; }
+
+        /** The output has all the rows. Gives more of the diff, if that is known only now. */
+        default Data committed(List<Data> reports) throws IOException { return Data.NONE; }
+
+        @Override default void close() throws IOException {}
+    }
+}

@@ -1,0 +1,68 @@
+package dev.millrace.bulk;
+
+import dev.millrace.records.PageWriter;
+import dev.millrace.records.Schema;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+
+/** Where a load's rows go. Making one has no side effects. */
+public interface Output {
+    /** What a failed or repeated run does to the destination. */
+    enum Guarantee {
+        /** Rows arrive as they are written, so some may repeat. */
+        AT_LEAST_ONCE,
+        /** Rows are staged, and a commit adds them. */
+        STAGED,
+        /** Rows are staged, and unless the run is incremental a commit replaces an earlier run's. */
+        REPLACING
+    }
+
+    /**
+     * One run, as an output sees it.
+     *
+     * @param owner the same for each run of a config, and safe in a name
+     */
+    record Job(Schema schema, int tasks, String owner, boolean incremental) {}
+
+    default Guarantee guarantee() { return Guarantee.AT_LEAST_ONCE; }
+
+    Load begin(Job job) throws IOException;
+
+    /** The output during one run. */
+    interface Load extends Closeable {
+        /** Begins a task. Unless the load is serial, several may be open at once. */
+        Writer open(int task) throws IOException;
+
+        /** Whether tasks must follow each other. */
+        default boolean isSerial() { return false; }
+
+        /** Whether what a task of a failed run staged is still there. */
+        default boolean holds(Data report) throws IOException { return true; }
+
+        /** Removes what this owner has staged, in any run, except for these reports. */
+        default void discardAllBut(List<Data> reports) throws IOException {}
+
+        /**
+         * Makes the staged rows final, and gives the output's part of the diff. After a crash or a failure it is called again.
+         *
+         * @throws Refused if nothing was changed
+         */
+        default Data commit(List<Data> reports) throws IOException { return Data.NONE; }
+
+        @Override default void close() throws IOException {}
+    }
+
+    /** The writer of one task. Closing it without a report gives the task up. */
+    interface Writer extends PageWriter, Closeable {
+        /** Follows {@link #finish}: all rows are durable, and this is what the commit needs to know of them. */
+        default Data report() { return Data.NONE; }
+
+        @Override default void close() throws IOException {}
+    }
+
+    /** The destination did not take a commit, and is as it was. */
+    final class Refused extends IOException {
+        public Refused(String message) { super(message); }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.millrace.bulk.input;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.bulk.Data;
+import dev.millrace.bulk.Input;
+import dev.millrace.records.ColumnType;
+import dev.millrace.records.Feed;
+import dev.millrace.records.PageFiller;
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.ConfigException;
+import dev.millrace.records.config.Node;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.json.Json;
+import dev.millrace.records.text.CellParser;
+import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.time.TimeOptions;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Rows that are written in the config. */
+public record ConfigInput(List<TextColumn> columns, List<Node> values) implements Input, Input.Plan {
+    private static final Setting<String> VALUES = Options.list("values", "Tasks, each a list of rows, each a list of values.").required();
+
+    public static final Component<Input> TYPE = new Component<>(Input.class, List.of("config"), "Gives rows that are written in the config.", List.of(TextColumn.COLUMNS, VALUES, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE, TimeOptions.DEFAULT_DATE), options -> new ConfigInput(TextColumn.list(options), options.nodes(VALUES)));
+
+    @Override public Plan plan(Purpose purpose) { return this; }
+
+    @Override public Schema schema() { return TextColumn.schema(columns); }
+
+    @Override public List<Data> tasks() { return IntStream.range(0, values.size()).mapToObj(task -> new Data(Map.of("index", task))).toList(); }
+
+    @Override public Data read(int task, Feed feed) throws IOException {
+        CellParser[] parsers = TextColumn.parsers(columns);
+        PageFiller pages = new PageFiller(schema(), "in.values", feed);
+        for (Node row : items(values.get(task))) {
+            List<Node> cells = items(row);
+            if (cells.size() != parsers.length) { throw new ConfigException(row.origin(), "this row has " + cells.size() + " values, and there are " + parsers.length + " columns"); }
+            pages.add((column, into, index) -> {
+                Node cell = cells.get(column);
+                if (cell.plain() != null) { parsers[column].parse(cell instanceof Node.Scalar scalar && into.type() != ColumnType.JSON ? scalar.text() : Json.text(cell.plain()), into, index); }
+            });
+        }
+        pages.flush();
+        return Data.NONE;
+    }
+
+    private static List<Node> items(Node node) {
+        if (node instanceof Node.Sequence list) { return list.items(); }
+        throw new ConfigException(node.origin(), "in.values is a list of tasks, each a list of rows, each a list of values");
+    }
+}

@@ -1,0 +1,48 @@
+package dev.millrace.bulk.input;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.bulk.Data;
+import dev.millrace.records.config.Options;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The files that earlier runs loaded. Our own list counts while {@code last_path} is the one written with it. Else, as
+ * with Embulk's diff or after an edit, every path up to {@code last_path} counts as loaded.
+ *
+ * @param sizes by path
+ */
+record LoadedFiles(Optional<String> lastPath, Optional<Data> sizes) {
+    static final Setting<String> LAST_PATH = Setting.text("last_path", "Only paths that sort after this are read. The diff file sets it.");
+    static final Setting<String> LOADED = Options.mapping("loaded", "Written by `-c`: the files that have been loaded. It wins over `last_path` until that is edited.");
+
+    private static final int VERSION = 1;
+
+    static LoadedFiles of(Options input) {
+        Optional<String> lastPath = input.find(LAST_PATH);
+        Data loaded = Data.of(input.section(LOADED).node().plain());
+        if (input.isSet(LOADED) && loaded.number("version") != VERSION) { throw input.invalid(LOADED, "was written by a later release; use that release"); }
+        return new LoadedFiles(lastPath, Optional.of(loaded.data("files")).filter(files -> loaded.has(LAST_PATH.key()) && lastPath.equals(Optional.of(loaded.text(LAST_PATH.key())))));
+    }
+
+    boolean contains(String path) {
+        return sizes.map(known -> known.has(path)).orElseGet(() -> lastPath.filter(last -> plain(path).compareTo(plain(last)) <= 0).isPresent());
+    }
+
+    private static String plain(String path) { return path.replaceFirst("^\\./", ""); }
+
+    boolean hasChanged(FileListing.Found file) { return sizes.filter(known -> known.has(file.name()) && known.number(file.name()) != file.size()).isPresent(); }
+
+    /** The diff once all of these files are loaded. */
+    Data after(List<FileListing.Found> present) {
+        Map<String, Object> all = new TreeMap<>();
+        present.forEach(file -> all.put(file.name(), file.size()));
+        sizes.ifPresent(known -> known.values().keySet().forEach(path -> all.put(path, known.number(path))));
+        Optional<String> last = Stream.concat(lastPath.stream(), all.keySet().stream()).max(Comparator.comparing(LoadedFiles::plain));
+        return last.map(path -> new Data(new TreeMap<>(Map.of(LAST_PATH.key(), path, LOADED.key(), new TreeMap<>(Map.of("version", VERSION, LAST_PATH.key(), path, "files", all)).descendingMap())))).orElse(Data.NONE);
+    }
+}

@@ -1,0 +1,5 @@
+/** The built-in outputs. */
+@NullMarked
+package dev.millrace.bulk.output;
+
+import org.jspecify.annotations.NullMarked;

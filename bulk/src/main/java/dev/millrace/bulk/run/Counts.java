@@ -1,0 +1,12 @@
+package dev.millrace.bulk.run;
+
+import java.util.Locale;
+
+/** How many rows went where. Those that are neither written nor rejected were dropped by a filter. */
+public record Counts(long read, long written, long rejected) {
+    static final Counts NONE = new Counts(0, 0, 0);
+
+    Counts plus(Counts more) { return new Counts(read + more.read, written + more.written, rejected + more.rejected); }
+
+    @Override public String toString() { return String.format(Locale.ENGLISH, "%,d rows read, %,d written, %,d rejected", read, written, rejected); }
+}

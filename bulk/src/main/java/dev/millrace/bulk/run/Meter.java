@@ -1,0 +1,25 @@
+package dev.millrace.bulk.run;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.OptionalDouble;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** How far a run has come. Thread-safe. */
+public final class Meter {
+    private final AtomicReference<Counts> counts = new AtomicReference<>(Counts.NONE);
+    private final AtomicLong bytes = new AtomicLong();
+    private volatile long allBytes;
+
+    public Counts counts() { return requireNonNull(counts.get()); }
+
+    /** From 0 to 1; empty if the input's size is not known. */
+    public OptionalDouble share() { return allBytes == 0 ? OptionalDouble.empty() : OptionalDouble.of(Math.min(1, (double) bytes.get() / allBytes)); }
+
+    void expect(long total) { allBytes = total; }
+
+    void advance(long more) { bytes.addAndGet(more); }
+
+    void add(Counts more) { counts.accumulateAndGet(more, Counts::plus); }
+}

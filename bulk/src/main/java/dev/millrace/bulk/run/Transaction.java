@@ -1,0 +1,207 @@
+package dev.millrace.bulk.run;
+
+import dev.millrace.api.Deadline;
+import dev.millrace.bulk.Data;
+import dev.millrace.bulk.Input;
+import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.Output;
+import dev.millrace.records.FilterChain;
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Node;
+import dev.millrace.records.config.YamlReader;
+import dev.millrace.records.json.Json;
+import dev.millrace.storage.LocalFiles;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * One run of a config, all or nothing.
+ *
+ * <p>Tasks stage their output. When all have succeeded, a journal records what they staged and the new diff. From then on
+ * the run counts as done: if it is cut short, the next one finishes its commit before anything else.
+ */
+public final class Transaction {
+    private static final Duration RESUME_INTERVAL = Duration.ofSeconds(1);
+    private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+
+    private final RunFiles files;
+    private final Node.Mapping plainConfig;
+    private final Function<Node.Mapping, LoadConfig> reader;
+    private final Meter meter;
+    private final Consumer<String> notes;
+
+    public Transaction(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Meter meter, Consumer<String> notes) {
+        this.files = files;
+        this.plainConfig = YamlReader.read(files.config());
+        this.reader = reader;
+        this.meter = meter;
+        this.notes = notes;
+    }
+
+    private LoadConfig config() { return reader.apply(plainConfig.merge(files.readDiff())); }
+
+    /** Otherwise a run that was cut short can simply be made again. */
+    private boolean needsJournal(Output output) { return files.isIncremental() || output.guarantee() == Output.Guarantee.STAGED; }
+
+    public void run() throws IOException {
+        try (Closeable lock = needsJournal(config().output()) ? files.lock() : () -> {}) {
+            Optional<RunRecord> finished = finishEarlierCommit();
+            LoadConfig config = config();
+            Output output = config.output();
+            try (Input.Plan plan = config.input().plan(files.isIncremental() ? Input.Purpose.INCREMENTAL_RUN : Input.Purpose.FULL_RUN)) {
+                if (!files.isIncremental() && finished.filter(run -> names(run.tasks().stream().map(TaskResult::task).toList()).equals(names(plan.tasks()))).isPresent()) {
+                    meter.add(finished.get().counts());
+                    return;
+                }
+                try (FilterChain filters = FilterChain.bind(config.options(), plan.schema()); Output.Load load = output.begin(job(filters.schema(), plan.tasks().size()))) {
+                    new Attempt(config, plan, filters, load).run(needsJournal(output));
+                }
+            }
+        }
+    }
+
+    /** Drops what a failed run left. */
+    public void cleanUp() throws IOException {
+        LoadConfig config = config();
+        Output output = config.output();
+        try (Closeable lock = needsJournal(output) ? files.lock() : () -> {}) {
+            finishEarlierCommit();
+            Optional<RunRecord> failed = resumable();
+            if (failed.isPresent() && output.guarantee() != Output.Guarantee.AT_LEAST_ONCE) {
+                try (Output.Load load = output.begin(job(failed.get().schema(), 0))) { load.discardAllBut(List.of()); }
+            }
+            rejects(config).discardAllBut(List.of());
+            notes.accept(failed.isPresent() ? "Dropped the failed run" : "There is no failed run to drop");
+            deleteResumeFile();
+        }
+    }
+
+    private static List<String> names(List<Data> tasks) { return tasks.stream().map(Data::canonical).toList(); }
+
+    private Output.Job job(Schema schema, int tasks) { return new Output.Job(schema, tasks, files.owner(), files.isIncremental()); }
+
+    private RejectFiles rejects(LoadConfig config) { return new RejectFiles(config.rejectFolder(), files.owner()); }
+
+    private Optional<RunRecord> resumable() throws IOException { return files.resume().isPresent() ? RunRecord.read(files.resume().get()) : Optional.empty(); }
+
+    private void deleteResumeFile() throws IOException { if (files.resume().isPresent()) { Files.deleteIfExists(files.resume().get()); } }
+
+    private Optional<RunRecord> finishEarlierCommit() throws IOException {
+        Optional<RunRecord> journal = RunRecord.read(files.journal());
+        if (journal.isPresent()) {
+            RunRecord run = journal.get();
+            LoadConfig config = config();
+            notes.accept("Finishing the commit of an earlier run: " + run.counts());
+            if (config.output().guarantee() != Output.Guarantee.AT_LEAST_ONCE) {
+                try (Output.Load load = config.output().begin(job(run.schema(), run.tasks().size()))) { commit(load, run); }
+            }
+            conclude(config, run, run.diff());
+        }
+        return journal;
+    }
+
+    private Data commit(Output.Load load, RunRecord run) throws IOException {
+        try { return load.commit(run.outputReports()); }
+        catch (Output.Refused e) { Files.deleteIfExists(files.journal()); throw e; }
+    }
+
+    private void conclude(LoadConfig config, RunRecord run, Data diff) throws IOException {
+        rejects(config).publish(run).ifPresent(file -> notes.accept("The rejected rows are in " + file));
+        files.writeDiff(plainConfig, diff);
+        deleteResumeFile();
+        if (Files.deleteIfExists(files.journal())) { LocalFiles.syncFolder(LocalFiles.parent(files.journal())); }
+    }
+
+    /** The tasks and the commit of this run. */
+    private final class Attempt {
+        private final LoadConfig config;
+        private final Input.Plan plan;
+        private final FilterChain filters;
+        private final Output.Load load;
+        private final String digest;
+        private final String started = STAMP.format(Instant.now());
+        private final SortedMap<Integer, TaskResult> done = new TreeMap<>();
+        private Deadline nextSave = Deadline.in(Duration.ZERO);
+
+        Attempt(LoadConfig config, Input.Plan plan, FilterChain filters, Output.Load load) {
+            this.config = config;
+            this.plan = plan;
+            this.filters = filters;
+            this.load = load;
+            digest = RunFiles.digest(Json.text(config.options().node().plain()));
+        }
+
+        void run(boolean journaled) throws IOException {
+            resume();
+            discardAllBut(List.copyOf(done.values()));
+            meter.expect(plan.bytes());
+            try {
+                save();
+                new Tasks(plan, filters, load, rejects(config), meter).run(IntStream.range(0, plan.tasks().size()).filter(task -> !done.containsKey(task)).boxed().toList(), config.threads(), (task, result) -> {
+                    done.put(task, result);
+                    if (nextSave.hasPassed()) { save(); nextSave = Deadline.in(RESUME_INTERVAL); }
+                });
+                save();
+                commitAll(journaled);
+            } catch (IOException | RuntimeException e) {
+                try (Closeable tidyUp = this::giveUp) { throw e; }
+            }
+        }
+
+        private void commitAll(boolean journaled) throws IOException {
+            List<Data> reports = done.values().stream().map(TaskResult::input).toList();
+            Data inputDiff = plan.diff(reports);
+            RunRecord run = record(new Data(Map.of("in", inputDiff.values())));
+            if (journaled) { run.write(files.journal()); }
+            Data outputDiff = commit(load, run);
+            filters.committed();
+            conclude(config, run, new Data(Map.of("in", inputDiff.plus(plan.committed(reports)).values(), "out", outputDiff.values())));
+        }
+
+        private void resume() throws IOException {
+            Optional<RunRecord> failed = resumable();
+            if (failed.isEmpty()) { return; }
+            Map<String, TaskResult> earlier = new HashMap<>();
+            failed.filter(run -> run.config().equals(digest)).ifPresent(run -> run.tasks().forEach(result -> earlier.put(result.task().canonical(), result)));
+            List<String> tasks = names(plan.tasks());
+            for (int task = 0; task < tasks.size(); task++) {
+                TaskResult result = earlier.remove(tasks.get(task));
+                if (result != null && load.holds(result.output()) && RejectFiles.holds(result)) {
+                    done.put(task, result);
+                    meter.add(result.counts());
+                    meter.advance(result.task().number("size"));
+                }
+            }
+            notes.accept(failed.get().config().equals(digest) ? "Resuming: " + done.size() + " of " + tasks.size() + " tasks are done already" : "The config has changed since the failed run, so all tasks are done anew");
+        }
+
+        private RunRecord record(Data diff) { return new RunRecord(digest, started, filters.schema(), List.copyOf(done.values()), diff); }
+
+        private void save() throws IOException { if (files.resume().isPresent()) { record(Data.NONE).write(files.resume().get()); } }
+
+        /** What a journal names must stay for the next run to commit. */
+        private void giveUp() throws IOException {
+            save();
+            if (Files.notExists(files.journal())) { discardAllBut(files.resume().isPresent() ? List.copyOf(done.values()) : List.of()); }
+        }
+
+        private void discardAllBut(List<TaskResult> kept) throws IOException {
+            rejects(config).discardAllBut(kept);
+            load.discardAllBut(kept.stream().map(TaskResult::output).toList());
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.millrace.bulk;
+
+import dev.millrace.bulk.run.Counts;
+import dev.millrace.bulk.run.Meter;
+import dev.millrace.bulk.run.RunFiles;
+import dev.millrace.bulk.run.Transaction;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.config.Registry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The base of tests that run whole loads in a folder. */
+abstract class Loads {
+    @TempDir Path folder;
+    final List<String> notes = new ArrayList<>();
+
+    String in(String more) { return "in: {type: file, path_prefix: " + folder + "/in/, parser: {type: csv, newline: LF, columns: [{name: id, type: long}, {name: v, type: string}]" + more + "}}\n"; }
+
+    static String out(String prefix) { return "out: {type: file, path_prefix: '" + prefix + "', file_ext: csv, formatter: {type: csv, newline: LF, header_line: false}}\n"; }
+
+    String files() { return in("") + out(folder + "/out/p"); }
+
+    void put(String name, String text) throws IOException {
+        Files.createDirectories(folder.resolve(name).getParent());
+        Files.writeString(folder.resolve(name), text);
+    }
+
+    dev.millrace.testkit.Output output() throws IOException { return dev.millrace.testkit.Output.local(folder.resolve("out")); }
+
+    /** The flags are {@code c} for a diff file and {@code r} for a resume file. */
+    Transaction transaction(String config, String flags, Meter meter) throws IOException {
+        put("config.yml", config);
+        RunFiles files = new RunFiles(folder.resolve("config.yml"), Optional.of(folder.resolve("diff.yml")).filter(any -> flags.contains("c")), Optional.empty(), Optional.of(folder.resolve("resume.yml")).filter(any -> flags.contains("r")), folder.resolve("home"));
+        return new Transaction(files, node -> new LoadConfig(new Options(node, Registry.load(), warning -> notes.add(warning.toString())).withDefaults(Map.of("exec", Map.of("reject_dir", folder + "/rejects")))), meter, notes::add);
+    }
+
+    Counts run(String config, String flags) throws IOException {
+        Meter meter = new Meter();
+        transaction(config, flags, meter).run();
+        return meter.counts();
+    }
+}

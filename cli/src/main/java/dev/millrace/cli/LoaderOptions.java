@@ -1,0 +1,53 @@
+package dev.millrace.cli;
+
+import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Setting;
+import dev.millrace.bulk.LoadConfig;
+import dev.millrace.records.config.Node;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.config.Registry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that all of the loader's commands have. */
+final class LoaderOptions {
+    @Option(names = {"-l", "--log-level"}, paramLabel = "LEVEL", description = "error, warn, info or debug.")
+    String logLevel = "";
+
+    @Option(names = {"--log-path", "--log"}, paramLabel = "FILE", description = "Append the messages to this file too.")
+    @Nullable Path logPath;
+
+    @Option(names = "-X", paramLabel = "KEY=VALUE", description = "An option of exec, such as max_threads.")
+    Map<String, String> system = new LinkedHashMap<>();
+
+    private final Set<Problems.Problem> warned = new HashSet<>();
+    private @Nullable Registry registry;
+
+    LoadConfig config(Node.Mapping file) {
+        if (logLevel.matches("(?i)debug|trace")) { System.setProperty("millrace.log.level", "debug"); }
+        registry = registry != null ? registry : Registry.load();
+        Map<String, String> exec = new HashMap<>(system);
+        exec.keySet().retainAll(LoadConfig.EXEC_SETTINGS.stream().map(Setting::key).toList());
+        return new LoadConfig(new Options(file, registry, warning -> { if (warned.add(warning)) { report(warning.toString()); } }).withDefaults(Map.of("exec", exec)));
+    }
+
+    /** Prints a message, unless the level asks only for trouble. */
+    void note(String message) { if (!logLevel.matches("(?i)error|warn|fatal")) { report(message); } }
+
+    synchronized void report(String message) {
+        System.err.println(ProgressBar.CLEAR + message);
+        try {
+            if (logPath != null) { Files.writeString(logPath, message + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND); }
+        } catch (IOException e) { throw new UncheckedIOException(e); }
+    }
+}

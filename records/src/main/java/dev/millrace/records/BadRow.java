@@ -1,0 +1,12 @@
+package dev.millrace.records;
+
+/**
+ * A row that a parser or a filter could not read.
+ *
+ * @param line counted from 1; for an input without lines, the row's number
+ * @param text the row as it came
+ * @param tolerated whether the config says to go on without it
+ */
+public record BadRow(String source, long line, byte[] text, String reason, boolean tolerated) {
+    @Override public String toString() { return source + ":" + line + ": " + reason; }
+}

@@ -1,0 +1,110 @@
+package dev.millrace.records;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.Options;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+
+/** A decoder or an encoder. Each of the formats can be a series of members, so pages are compressed side by side. */
+public record Compression(Kind kind, int level) {
+    public static final Setting<String> DECODERS = Options.list("decoders", "The [decoders](compression.md), outermost first.");
+    public static final Setting<String> ENCODERS = Options.list("encoders", "The [encoders](compression.md), innermost first.");
+
+    private static final int BUFFER = 64 << 10;
+
+    /** The formats, with the bytes that they begin with. */
+    public enum Kind {
+        GZIP("1f8b08", 0, 6, 9),
+        BZIP2("425a683[1-9](314159|177245)", 1, 9, 9),
+        ZSTD("28b52ffd|5.2a4d18", 1, 3, 22);
+
+        private final Pattern magic;
+        private final int lowest;
+        private final int usual;
+        private final int highest;
+
+        Kind(String magic, int lowest, int usual, int highest) {
+            this.magic = Pattern.compile(magic);
+            this.lowest = lowest;
+            this.usual = usual;
+            this.highest = highest;
+        }
+
+        public static Optional<Kind> of(byte[] head) {
+            String hex = HexFormat.of().formatHex(head, 0, Math.min(head.length, Long.BYTES));
+            return Stream.of(values()).filter(kind -> kind.magic.matcher(hex).lookingAt()).findFirst();
+        }
+
+        public Component<Compression> component() {
+            Setting<Integer> level = Setting.of("level", ValueType.integer(lowest, highest), "How hard the encoder works, from " + lowest + " to " + highest + ".").byDefault(usual);
+            return new Component<>(Compression.class, List.of(toString()), "Reads or writes " + this + ".", List.of(level), options -> new Compression(this, options.get(level)));
+        }
+
+        @Override public String toString() { return name().toLowerCase(Locale.ROOT); }
+    }
+
+    /** A list of decoders or encoders. Closing a stream that it gives closes the one that it was given. */
+    public record Chain(List<Compression> steps) {
+        public static final Chain NONE = new Chain(List.of());
+
+        public static Chain of(Options options, Setting<String> list) {
+            return new Chain(options.items(list).stream().map(item -> item.create(Compression.class)).toList());
+        }
+
+        public InputStream decode(InputStream raw) throws IOException {
+            InputStream in = raw;
+            for (Compression step : steps) { in = step.decode(new BufferedInputStream(in, BUFFER)); }
+            return in;
+        }
+
+        public OutputStream encode(OutputStream raw) throws IOException {
+            OutputStream out = raw;
+            for (int i = steps.size() - 1; i >= 0; i--) { out = steps.get(i).encode(out); }
+            return out;
+        }
+
+        /** One whole member. */
+        public Bytes pack(Bytes plain) throws IOException {
+            if (steps.isEmpty() || plain.size() == 0) { return plain; }
+            Bytes packed = new Bytes(plain.size() / 4);
+            try (OutputStream out = encode(packed)) { plain.writeTo(out); }
+            return packed;
+        }
+    }
+
+    private InputStream decode(InputStream in) throws IOException {
+        in.mark(1);
+        if (in.read() < 0) { return in; }
+        in.reset();
+        return switch (kind) {
+            // The JDK's reader can take a cut or a slow second member for the end of the file.
+            case GZIP -> GzipCompressorInputStream.builder().setInputStream(in).setDecompressConcatenated(true).get();
+            case BZIP2 -> new BZip2CompressorInputStream(in, true);
+            case ZSTD -> new ZstdInputStreamNoFinalizer(in);
+        };
+    }
+
+    private OutputStream encode(OutputStream out) throws IOException {
+        return switch (kind) {
+            case GZIP -> new GZIPOutputStream(out, BUFFER) { { def.setLevel(level); } };
+            case BZIP2 -> new BZip2CompressorOutputStream(out, level);
+            case ZSTD -> new ZstdOutputStreamNoFinalizer(out, level);
+        };
+    }
+}

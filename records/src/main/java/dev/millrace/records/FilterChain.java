@@ -1,0 +1,58 @@
+package dev.millrace.records;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.records.config.Options;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The {@code filters} of a config, as one stage. */
+public record FilterChain(Schema schema, List<Filter.Stage> stages) implements Filter.Stage {
+    public static final Setting<String> FILTERS = Options.list("filters", "The filters, in order.");
+
+    public static FilterChain bind(Options config, Schema input) throws IOException {
+        List<Filter.Stage> stages = new ArrayList<>();
+        Schema schema = input;
+        for (Options filter : config.items(FILTERS)) {
+            Filter.Stage stage = filter.create(Filter.class).bind(schema);
+            stages.add(stage);
+            schema = stage.schema();
+        }
+        return new FilterChain(schema, stages);
+    }
+
+    @Override public Page apply(Page page) throws IOException { return applyFrom(0, page); }
+
+    private Page applyFrom(int first, Page page) throws IOException {
+        Page result = page;
+        for (Filter.Stage stage : stages.subList(first, stages.size())) { result = stage.apply(result); }
+        return result;
+    }
+
+    @Override public boolean isOrdered() { return stages.stream().anyMatch(Filter.Stage::isOrdered); }
+
+    @Override public FilterChain forTask() throws IOException {
+        List<Filter.Stage> own = new ArrayList<>();
+        for (Filter.Stage stage : stages) { own.add(stage.forTask()); }
+        return new FilterChain(schema, own);
+    }
+
+    /** Ends a task. What one stage held back passes the later ones. */
+    public List<Page> finishAll() throws IOException {
+        List<Page> rest = new ArrayList<>();
+        for (int i = 0; i < stages.size(); i++) {
+            Optional<Page> held = stages.get(i).finish();
+            if (held.isPresent()) { rest.add(applyFrom(i + 1, held.get())); }
+        }
+        return rest;
+    }
+
+    @Override public void committed() throws IOException {
+        for (int i = stages.size() - 1; i >= 0; i--) { stages.get(i).committed(); }
+    }
+
+    @Override public void close() throws IOException {
+        for (int i = stages.size() - 1; i >= 0; i--) { stages.get(i).close(); }
+    }
+}

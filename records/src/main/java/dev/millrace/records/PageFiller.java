@@ -1,0 +1,50 @@
+package dev.millrace.records;
+
+import java.io.IOException;
+
+/** Gathers rows that come one at a time into pages for a feed. */
+public final class PageFiller {
+    private static final int MAX_ROWS = 4096;
+    private static final int MAX_BYTES = 1 << 20;
+    private static final int FIRST_CAPACITY = 64;
+
+    private final Schema schema;
+    private final String source;
+    private final Feed feed;
+    private Page page;
+    private long rows;
+
+    public PageFiller(Schema schema, String source, Feed feed) {
+        this.schema = schema;
+        this.source = source;
+        this.feed = feed;
+        page = new Page(schema, FIRST_CAPACITY, new Origin.Counted(source, 0));
+    }
+
+    /**
+     * Adds a row, whose cells are set one by one.
+     *
+     * @throws IOException also if a cell throws {@link BadValue}
+     */
+    public void add(CellSetter setter) throws IOException {
+        int row = page.beginRow();
+        rows++;
+        for (int column = 0; column < schema.size(); column++) {
+            try { setter.set(column, page.column(column), row); }
+            catch (BadValue e) { throw new IOException(source + ", row " + rows + ": " + e.in(schema.field(column)).getMessage()); }
+        }
+        page.endRow(row, row);
+        if (page.size() == MAX_ROWS || page.weight() > MAX_BYTES) { flush(); }
+    }
+
+    public void flush() throws IOException {
+        Page full = page;
+        if (full.size() > 0) {
+            page = new Page(schema, full.size(), new Origin.Counted(source, rows));
+            feed.add(() -> full);
+        }
+    }
+
+    /** Sets the cell of one column. */
+    public interface CellSetter { void set(int column, Cells cells, int row) throws IOException; }
+}

@@ -1,0 +1,23 @@
+package dev.millrace.records;
+
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.Extension;
+import dev.millrace.records.csv.CsvFormatter;
+import dev.millrace.records.csv.CsvParser;
+import dev.millrace.records.filter.ColumnFilter;
+import dev.millrace.records.filter.RemoveColumnsFilter;
+import dev.millrace.records.filter.RenameFilter;
+import dev.millrace.records.filter.RowFilter;
+import dev.millrace.records.filter.TypecastFilter;
+import dev.millrace.records.json.JsonFormatters;
+import dev.millrace.records.json.JsonRecords;
+import java.util.List;
+
+/** The built-in parsers, filters, formatters and codecs. */
+public final class RecordsExtension implements Extension {
+    @Override public List<Component<?>> components() {
+        return List.of(CsvParser.TYPE, JsonRecords.JSON, JsonRecords.JSON_LINES, CsvFormatter.TYPE, JsonFormatters.JSON_LINES, JsonFormatters.FAST,
+            RenameFilter.TYPE, RemoveColumnsFilter.TYPE, ColumnFilter.TYPE, RowFilter.TYPE, TypecastFilter.TYPE,
+            Compression.Kind.GZIP.component(), Compression.Kind.BZIP2.component(), Compression.Kind.ZSTD.component());
+    }
+}

@@ -1,0 +1,51 @@
+package dev.millrace.records.config;
+
+import com.typesafe.config.ConfigOriginFactory;
+import java.io.StringWriter;
+import java.util.Collection;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.NodeId;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Writes YAML as people do: in blocks, with a simple item of a list on one line. Scalars keep their spelling. */
+public final class YamlWriter {
+    private static final Resolver RESOLVER = new Resolver();
+    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+
+    private YamlWriter() {}
+
+    public static String write(Map<String, ?> plain) { return write(Node.of(plain, ConfigOriginFactory.newSimple())); }
+
+    public static String write(Node node) {
+        DumperOptions options = new DumperOptions();
+        options.setSplitLines(false);
+        StringWriter out = new StringWriter();
+        new Yaml(options).serialize(convert(node, false), out);
+        return out.toString();
+    }
+
+    private static org.yaml.snakeyaml.nodes.Node convert(Node node, boolean isItem) {
+        if (node instanceof Node.Scalar scalar) { return scalar(scalar.text(), scalar.plain() instanceof String); }
+        if (node instanceof Node.Sequence list) {
+            return new SequenceNode(Tag.SEQ, list.items().stream().map(item -> convert(item, true)).toList(), style(list.items(), true));
+        }
+        Map<String, Node> members = ((Node.Mapping) node).members();
+        return new MappingNode(Tag.MAP, members.entrySet().stream().map(member -> new NodeTuple(scalar(member.getKey(), true), convert(member.getValue(), false))).toList(), style(members.values(), isItem));
+    }
+
+    private static DumperOptions.FlowStyle style(Collection<Node> values, boolean mayFlow) {
+        return mayFlow && values.stream().allMatch(Node.Scalar.class::isInstance) ? DumperOptions.FlowStyle.FLOW : DumperOptions.FlowStyle.BLOCK;
+    }
+
+    private static ScalarNode scalar(String text, boolean isString) {
+        return new ScalarNode(isString ? Tag.STR : RESOLVER.resolve(NodeId.scalar, text, true), text, null, null, CONTROL.matcher(text).find() ? DumperOptions.ScalarStyle.DOUBLE_QUOTED : DumperOptions.ScalarStyle.PLAIN);
+    }
+}

@@ -1,0 +1,214 @@
+package dev.millrace.records.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.records.Bytes;
+import dev.millrace.records.text.Chunk;
+import dev.millrace.records.text.Newline;
+import dev.millrace.records.text.Scan;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the fields of CSV records, without copying them. The thread that cuts a file into chunks and those that parse the
+ * chunks all use this, so they agree on where each record ends. Not thread-safe.
+ */
+public final class CsvTokenizer implements Chunk.Framing {
+    private static final byte CR = '\r';
+    private static final byte LF = '\n';
+    private static final int UNFINISHED = -1;
+    private static final int TOO_LONG = -2;
+
+    private enum Form { BARE, QUOTED, ESCAPED }
+
+    private final CsvDialect dialect;
+    private final byte[] delimiter;
+    private final byte[] comment;
+    private final byte @Nullable [] onlyLineEnd;
+    private final int quote;
+    private final int escape;
+    private byte[] data = {};
+    private int limit;
+    private boolean moreFollows;
+    private int[] starts = new int[16];
+    private int[] ends = new int[16];
+    private Form[] forms = new Form[16];
+    private int fields;
+    private int end;
+    private @Nullable String problem;
+
+    public CsvTokenizer(CsvDialect dialect) {
+        this.dialect = dialect;
+        delimiter = dialect.delimiter().getBytes(UTF_8);
+        comment = dialect.comment().getBytes(UTF_8);
+        onlyLineEnd = dialect.lineEnd().map(Newline::bytes).orElse(null);
+        quote = dialect.quote();
+        escape = dialect.escape() == CsvDialect.NONE ? quote : dialect.escape();
+    }
+
+    /** 0 for a comment or an empty line. */
+    public int fields() { return fields; }
+
+    public int start(int field) { return starts[field]; }
+
+    public int end(int field) { return ends[field]; }
+
+    /** Where the record ends, before its line end. */
+    public int end() { return end; }
+
+    public boolean isQuoted(int field) { return forms[field] != Form.BARE; }
+
+    /** Whether a field's value differs from its bytes; see {@link #unescape}. */
+    public boolean isEscaped(int field) { return forms[field] == Form.ESCAPED; }
+
+    /** What is wrong with the record's quotes, if anything is. */
+    public @Nullable String problem() { return problem; }
+
+    /** Whether the fields from this one on have nothing but spaces. */
+    public boolean isBlankFrom(int first) {
+        for (int field = first; field < fields; field++) {
+            if (isQuoted(field) || skipSpaces(starts[field]) < ends[field]) { return false; }
+        }
+        return true;
+    }
+
+    /** Reads the record at a place in some whole records, and says where the next one begins. */
+    public int next(byte[] bytes, int from, int to) {
+        data = bytes;
+        limit = to;
+        moreFollows = false;
+        return record(from);
+    }
+
+    /** Only a line with a quote can be part of a longer record, so only those are read. */
+    @Override public int boundary(byte[] bytes, int length) {
+        data = bytes;
+        limit = length;
+        limit = lineStart(onlyLineEnd == null ? Chunk.lastLineEnd(bytes, length) : length, 0);
+        moreFollows = true;
+        int at = 0;
+        while (at < limit && quote != CsvDialect.NONE) {
+            int found = Scan.find(data, at, limit, (byte) quote);
+            int start = lineStart(found, at);
+            at = found == limit ? limit : record(start);
+            if (at == UNFINISHED) { return start; }
+        }
+        return limit;
+    }
+
+    private int lineStart(int from, int floor) {
+        int at = from;
+        while (at > floor && !(onlyLineEnd == null ? data[at - 1] == LF || data[at - 1] == CR : at >= onlyLineEnd.length && lineEndLength(at - onlyLineEnd.length) > 0)) { at--; }
+        return at;
+    }
+
+    private int record(int from) {
+        fields = 0;
+        problem = null;
+        if (lineEndLength(from) > 0 || (comment.length > 0 && Scan.startsWith(data, from, limit, comment))) { return endRecord(lineEnd(from)); }
+        for (int at = from; ; at += delimiter.length) {
+            int start = dialect.trim() ? skipSpaces(at) : at;
+            if (start < limit && data[start] == quote) {
+                at = quoted(start + 1);
+                if (at == UNFINISHED && moreFollows) { return UNFINISHED; }
+                if (at < 0) {
+                    problem = "a quote is not closed, or not within max_quoted_size_limit" + escapeHint();
+                    add(start, start, Form.QUOTED);
+                    return endRecord(lineEnd(start));
+                }
+            } else {
+                at = fieldEnd(start);
+                int last = at;
+                while (dialect.trim() && last > start && data[last - 1] == ' ') { last--; }
+                add(start, last, Form.BARE);
+            }
+            if (at == limit || lineEndLength(at) > 0) { return endRecord(at); }
+        }
+    }
+
+    private int endRecord(int at) { end = at; return at + lineEndLength(at); }
+
+    /** Adds a field that begins after its quote, and gives the place of what ends it. */
+    private int quoted(int from) {
+        Form form = Form.QUOTED;
+        for (int at = from; at < limit; at++) {
+            byte next = data[at];
+            if (next == quote || next == escape) {
+                boolean escapes = at + 1 < limit && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
+                if (escapes && !(dialect.strayQuotes() && next == quote && isFieldEnd(skipSpaces(at + 2)))) {
+                    form = Form.ESCAPED;
+                    at++;
+                } else if (next == quote && (!dialect.strayQuotes() || isFieldEnd(skipSpaces(at + 1)))) {
+                    add(from, at, form);
+                    return afterQuote(skipSpaces(at + 1));
+                }
+            } else if (next == LF || next == CR) {
+                form = Form.ESCAPED;
+                if (at - from > dialect.maxQuoted()) { return TOO_LONG; }
+            }
+        }
+        return UNFINISHED;
+    }
+
+    private int afterQuote(int at) {
+        if (isFieldEnd(at)) { return at; }
+        problem = "text follows a closing quote; a quote inside quotes must be doubled" + escapeHint();
+        return fieldEnd(at);
+    }
+
+    private String escapeHint() { return escape == quote ? "" : "; if a value ends in " + (char) escape + ", set escape to the quote"; }
+
+    private boolean isFieldEnd(int at) { return at == limit || lineEndLength(at) > 0 || Scan.startsWith(data, at, limit, delimiter); }
+
+    private int fieldEnd(int from) {
+        int at = Scan.find(data, from, limit, delimiter[0], LF, CR);
+        while ((delimiter.length > 1 || onlyLineEnd != null) && !isFieldEnd(at)) { at = Scan.find(data, at + 1, limit, delimiter[0], LF, CR); }
+        return at;
+    }
+
+    private int lineEnd(int from) {
+        int at = from;
+        while (at < limit && lineEndLength(at) == 0) { at++; }
+        return at;
+    }
+
+    private int lineEndLength(int at) {
+        if (at >= limit || (data[at] != LF && data[at] != CR)) { return 0; }
+        if (onlyLineEnd != null) { return Scan.startsWith(data, at, limit, onlyLineEnd) ? onlyLineEnd.length : 0; }
+        return data[at] == CR && at + 1 < limit && data[at + 1] == LF ? 2 : 1;
+    }
+
+    private int skipSpaces(int from) {
+        int at = from;
+        while (at < limit && data[at] == ' ' && delimiter[0] != ' ') { at++; }
+        return at;
+    }
+
+    private void add(int from, int to, Form form) {
+        if (fields == starts.length) {
+            starts = Arrays.copyOf(starts, fields * 2);
+            ends = Arrays.copyOf(ends, fields * 2);
+            forms = Arrays.copyOf(forms, fields * 2);
+        }
+        starts[fields] = from;
+        ends[fields] = to;
+        forms[fields++] = form;
+    }
+
+    /** Replaces a buffer's content with a field's value, in which each line end becomes {@code newline}. */
+    public void unescape(int field, byte[] newline, Bytes out) {
+        out.truncate(0);
+        int to = ends[field];
+        for (int at = starts[field]; at < to; at++) {
+            byte next = data[at];
+            int lineEnd = lineEndLength(at);
+            if (lineEnd > 0) {
+                out.write(newline);
+                at += lineEnd - 1;
+            } else {
+                boolean escapes = isEscaped(field) && at + 1 < to && (next == quote || next == escape) && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
+                out.write(escapes ? data[++at] : next);
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.millrace.records.filter;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.records.Cells;
+import dev.millrace.records.ColumnType;
+import dev.millrace.records.Field;
+import dev.millrace.records.Filter;
+import dev.millrace.records.Page;
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.Node;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.json.Json;
+import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.time.TimeOptions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Picks, copies, adds and drops columns, or values inside json columns. */
+public final class ColumnFilter {
+    private static final Setting<String> COLUMNS = Options.list("columns", "The columns to keep, in this order. Each has `name`, and may have `src` to copy from and `default` for nulls. A new one needs `type`. A name may be a path such as `$.column.key[*]`.");
+    private static final Setting<String> ADD = Options.list("add_columns", "Columns to add, in the same form.");
+    private static final Setting<String> DROP = Options.list("drop_columns", "Columns to drop, each with its `name`.");
+    private static final Setting<String> SOURCE = Setting.text("src", "");
+    private static final Setting<String> DEFAULT = Setting.text("default", "");
+    private static final Setting<ColumnType> COLUMN_TYPE = Setting.of("type", ValueType.oneOf(ColumnType.class), "");
+
+    public static final Component<Filter> TYPE = new Component<>(Filter.class, List.of("column"), "Picks, copies, adds and drops columns.", List.of(COLUMNS, ADD, DROP, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE), options -> schema -> new ColumnFilter(options, schema).bind());
+
+    private record Made(Field field, Function<Page, Cells> cells) {}
+
+    private final Options options;
+    private final Schema input;
+    private final List<Made> columns = new ArrayList<>();
+
+    private ColumnFilter(Options options, Schema input) { this.options = options; this.input = input; }
+
+    private Filter.Stage bind() {
+        if (options.isSet(COLUMNS) && options.isSet(DROP)) { throw options.invalid(DROP, "cannot be used together with columns"); }
+        if (options.isSet(COLUMNS)) { keep(entries(COLUMNS)); }
+        else { IntStream.range(0, input.size()).forEach(index -> columns.add(new Made(input.field(index), page -> page.column(index)))); }
+        entries(DROP).forEach(this::drop);
+        entries(ADD).forEach(this::add);
+        if (columns.isEmpty()) { throw options.invalid(Options.TYPE, "leaves no column"); }
+        return new Filter.Stateless(schema(), page -> page.with(columns.stream().map(column -> column.cells().apply(page)).toList()));
+    }
+
+    private Schema schema() { return new Schema(columns.stream().map(Made::field).toList()); }
+
+    private List<Options> entries(Setting<String> list) {
+        return options.items(list).stream().map(entry -> entry.check(List.of(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE))).toList();
+    }
+
+    private static JsonPath path(Options entry, Setting<String> setting) { return entry.blame(setting, () -> JsonPath.of(entry.get(setting))); }
+
+    private void keep(List<Options> entries) {
+        Map<String, List<JsonPath>> inner = new LinkedHashMap<>();
+        List<Options> ordered = new ArrayList<>(entries);
+        ordered.sort(Comparator.comparing(entry -> !path(entry, TextColumn.NAME).steps().isEmpty()));
+        for (Options entry : ordered) {
+            JsonPath path = path(entry, TextColumn.NAME);
+            if (!path.steps().isEmpty()) {
+                if (!schema().names().contains(path.column())) {
+                    int index = entry.blame(TextColumn.NAME, () -> path.columnIn(input));
+                    columns.add(new Made(input.field(index), page -> page.column(index)));
+                }
+                inner.computeIfAbsent(path.column(), any -> new ArrayList<>()).add(path);
+            }
+            add(entry);
+        }
+        inner.values().forEach(paths -> edit(paths.get(0).columnIn(schema()), tree -> JsonPath.retain(tree, paths, 0)));
+    }
+
+    private void drop(Options entry) {
+        JsonPath path = path(entry, TextColumn.NAME);
+        int index = entry.blame(TextColumn.NAME, () -> path.columnIn(schema()));
+        if (path.steps().isEmpty()) { columns.remove(index); } else { edit(index, tree -> path.slots(tree).forEach(JsonPath.Slot::remove)); }
+    }
+
+    private void add(Options entry) {
+        JsonPath path = path(entry, TextColumn.NAME);
+        if (!path.steps().isEmpty()) { addInside(entry, path); return; }
+        String source = entry.find(SOURCE).orElse(path.column());
+        if (!entry.isSet(SOURCE) && !input.names().contains(source) && entry.isSet(COLUMN_TYPE)) {
+            ColumnType type = entry.get(COLUMN_TYPE);
+            addWithDefault(entry, new Field(source, type), page -> new Cells(type, page.size()));
+        } else {
+            int index = entry.blame(entry.isSet(SOURCE) ? SOURCE : TextColumn.NAME, () -> input.indexOf(source));
+            addWithDefault(entry, input.field(index).named(path.column()), page -> page.column(index));
+        }
+    }
+
+    private void addWithDefault(Options entry, Field field, Function<Page, Cells> source) {
+        Object fallback = defaultOf(entry, field.type());
+        columns.add(new Made(field, fallback == null ? source : page -> {
+            Cells from = source.apply(page);
+            Cells filled = new Cells(field.type(), page.size());
+            for (int row = 0; row < page.size(); row++) { filled.set(row, from.isNull(row) ? fallback : from.get(row)); }
+            return filled;
+        }));
+    }
+
+    private @Nullable Object defaultOf(Options entry, ColumnType type) {
+        Node given = entry.node().members().get(DEFAULT.key());
+        if (given == null || given.plain() == null) { return null; }
+        String text = given instanceof Node.Scalar scalar ? scalar.text() : Json.text(given.plain());
+        return entry.blame(DEFAULT, () -> Casts.cast(text, type, TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT)));
+    }
+
+    private void addInside(Options entry, JsonPath path) {
+        JsonPath source = entry.isSet(SOURCE) ? path(entry, SOURCE) : path;
+        if (!source.column().equals(path.column()) || source.steps().isEmpty()) { throw entry.invalid(SOURCE, "write a path in the same column as the name"); }
+        ColumnType type = entry.find(COLUMN_TYPE).orElse(ColumnType.STRING);
+        Object given = defaultOf(entry, type);
+        Object fallback = type == ColumnType.JSON && given != null ? Json.parse((String) given) : given;
+        edit(entry.blame(TextColumn.NAME, () -> path.columnIn(schema())), tree -> {
+            List<JsonPath.Slot> from = source.slots(tree);
+            List<JsonPath.Slot> to = path.slots(tree);
+            for (int i = 0; i < to.size(); i++) {
+                Object value = from.isEmpty() ? null : from.get(Math.min(i, from.size() - 1)).get();
+                to.get(i).set(value != null ? value : fallback);
+            }
+        });
+    }
+
+    private void edit(int index, Consumer<Object> change) {
+        Made before = columns.get(index);
+        columns.set(index, new Made(before.field(), page -> JsonPath.edit(before.cells().apply(page), page.size(), change)));
+    }
+}

@@ -1,0 +1,68 @@
+package dev.millrace.records.guess;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.records.config.Options;
+import dev.millrace.records.csv.CsvDialect;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds the delimiter, quote and comment marker under which the start of a file is most like a table. */
+final class DialectGuess {
+    private static final Pattern EXCEL_SEPARATOR = Pattern.compile("\"?sep=(.)\"?\\R");
+
+    private record Candidate(Map<String, Object> options, List<Row> rows) {
+        int width() { return Row.usual(rows, Row::width); }
+
+        /** The share of rows that have the usual width. One column is the last resort. */
+        double evenness() {
+            int width = width();
+            double share = rows.stream().filter(row -> row.width() == width && !row.broken()).count() / (rows.size() + 1.0);
+            return width > 1 ? share : Math.min(share, 0.3);
+        }
+
+        int quoted() { return rows.stream().mapToInt(Row::quoted).sum(); }
+    }
+
+    private DialectGuess() {}
+
+    /** What the seed sets is used as it is. */
+    static Map<String, Object> of(Options seed, byte[] head) {
+        Matcher excel = EXCEL_SEPARATOR.matcher(new String(head, UTF_8));
+        List<Candidate> candidates = new ArrayList<>();
+        // Of equals the first wins, and commas inside values are far more common than the others are.
+        for (String delimiter : excel.lookingAt() ? List.of(excel.group(1)) : List.of("\t", ";", "|", ",")) {
+            for (String quote : List.of("\"", "'")) {
+                for (boolean trim : List.of(false, true)) {
+                    Map<String, Object> options = new LinkedHashMap<>();
+                    options.put("delimiter", delimiter);
+                    options.put("quote", quote);
+                    options.put("escape", quote);
+                    options.put("trim_if_not_quoted", trim);
+                    Candidate candidate = new Candidate(options, Row.read(head, CsvDialect.of(seed.withDefaults(options))));
+                    if (quote.equals("\"") || (candidate.quoted() > 1 && candidate.rows().stream().noneMatch(Row::broken))) { candidates.add(candidate); }
+                }
+            }
+        }
+        Candidate best = Collections.max(candidates, Comparator.comparingDouble(Candidate::evenness).thenComparingInt(Candidate::quoted).thenComparingInt(Candidate::width).thenComparing(each -> each.width() == 1 && ",".equals(each.options().get("delimiter"))));
+        commentMarker(best).ifPresent(marker -> best.options().put("comment_line_marker", marker));
+        return best.options();
+    }
+
+    /** A marker counts only if no line that begins with it is a row, since the run would drop that row. */
+    private static Optional<String> commentMarker(Candidate table) {
+        int width = table.width();
+        return Stream.of("#", "//", "```").filter(marker -> {
+            List<Row> marked = table.rows().stream().filter(row -> row.text().startsWith(marker)).toList();
+            return !marked.isEmpty() && marked.stream().allMatch(row -> row.width() != width || row.text().startsWith(marker + " ") || marker.equals("```")) && (marked.stream().anyMatch(row -> row.width() != width) || marker.equals("```"));
+        }).findFirst();
+    }
+}

@@ -1,0 +1,85 @@
+package dev.millrace.records.guess;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.records.Bytes;
+import dev.millrace.records.csv.CsvDialect;
+import dev.millrace.records.csv.CsvTokenizer;
+import dev.millrace.records.text.Chunk;
+import dev.millrace.records.text.Newline;
+import dev.millrace.records.text.TextInput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over all of the sample, under one dialect. */
+final class TableProfile {
+    /** The most columns that a guess makes. */
+    static final int MAX_COLUMNS = 16_384;
+
+    private static final Pattern TOTAL = Pattern.compile("(?i)\\W*(grand |sub)?(totals?|sum|summe|gesamt|合計|합계)\\W*");
+
+    final List<ColumnProfile> columns = new ArrayList<>();
+    /** The first place of each thing that only some files have. */
+    @Nullable String broken;
+    @Nullable String total;
+    @Nullable String narrowest;
+    int minWidth = Integer.MAX_VALUE;
+    long brokenRows;
+    boolean emptyRows;
+    boolean whole;
+
+    private final CsvTokenizer record;
+    private final Bytes value = new Bytes(0);
+
+    private TableProfile(CsvDialect dialect) { record = new CsvTokenizer(dialect); }
+
+    static TableProfile of(Sample sample, Charset charset, CsvDialect dialect, int skipped) throws IOException {
+        TableProfile table = new TableProfile(dialect);
+        table.whole = sample.read((in, name, share) -> {
+            InputStream text = TextInput.open(in, charset);
+            dialect.skipLines(text, skipped);
+            return Sample.chunks(text, name, skipped + 1L, share, new CsvTokenizer(dialect), table::add);
+        });
+        return table;
+    }
+
+    ColumnProfile column(int index) {
+        while (columns.size() <= index) { columns.add(new ColumnProfile()); }
+        return columns.get(index);
+    }
+
+    private void add(Chunk chunk) throws IOException {
+        for (int at = 0, next; at < chunk.length(); at = next) {
+            next = record.next(chunk.data(), at, chunk.length());
+            int start = at;
+            Supplier<String> place = () -> chunk.name() + ":" + chunk.line(start);
+            if (record.problem() != null) {
+                broken = brokenRows++ == 0 ? place.get() + ": " + record.problem() : broken;
+            } else if (record.isBlankFrom(0)) {
+                emptyRows |= record.fields() > 1;
+            } else {
+                addRow(chunk.data(), place);
+                if (chunk.isLast() && TOTAL.matcher(new String(chunk.data(), record.start(0), record.end(0) - record.start(0), UTF_8)).matches()) { total = place.get(); }
+            }
+        }
+    }
+
+    private void addRow(byte[] data, Supplier<String> place) throws IOException {
+        if (record.fields() > MAX_COLUMNS) { throw new IOException(place.get() + ": a guess takes " + MAX_COLUMNS + " columns at most; is this CSV?"); }
+        if (record.fields() < minWidth) { minWidth = record.fields(); narrowest = place.get(); }
+        for (int field = 0; field < record.fields(); field++) {
+            if (record.isEscaped(field)) {
+                record.unescape(field, Newline.LF.bytes(), value);
+                column(field).add(value.data(), 0, value.size(), true, place);
+            } else {
+                column(field).add(data, record.start(field), record.end(field), record.isQuoted(field), place);
+            }
+        }
+    }
+}

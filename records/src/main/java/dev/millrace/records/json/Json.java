@@ -1,0 +1,150 @@
+package dev.millrace.records.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.millrace.records.BadValue;
+import dev.millrace.records.Bytes;
+import dev.millrace.records.text.Numbers;
+import dev.millrace.records.text.Utf8;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JSON as compact text and as plain values: maps, lists, strings, numbers and booleans. A number keeps all its digits.
+ * What is not JSON throws {@link BadValue}.
+ */
+public final class Json {
+    static final JsonFactory FACTORY = JsonFactory.builder().disable(JsonFactory.Feature.CHARSET_DETECTION).disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+        .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build()).build();
+
+    private Json() {}
+
+    /** Reads the value that a parser is on. */
+    interface Reading<T extends @Nullable Object> { T from(JsonParser json) throws IOException; }
+
+    /** Reads bytes that must be exactly one value. */
+    static <T extends @Nullable Object> T readWhole(byte[] data, int from, int to, Reading<T> reading) {
+        try (JsonParser json = FACTORY.createParser(data, from, to - from)) {
+            if (json.nextToken() == null) { throw new BadValue("there is no JSON value"); }
+            T result = reading.from(json);
+            if (json.nextToken() != null) { throw new BadValue("more follows the JSON value"); }
+            return result;
+        } catch (IOException e) {
+            String why = e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : "";
+            throw BadValue.of(new String(data, from, to - from, UTF_8), "is not valid JSON: " + why.replaceAll("(?s) \\((start marker|for |but|index).*|\\p{Cc}", ""));
+        }
+    }
+
+    public static void compact(byte[] data, int from, int to, Bytes out) {
+        readWhole(data, from, to, json -> { copy(json, out); return true; });
+    }
+
+    /** Writes the value that a parser is on. */
+    static void copy(JsonParser json, Bytes out) throws IOException {
+        JsonToken token = json.currentToken();
+        if (token.isStructStart()) {
+            out.write(token == JsonToken.START_OBJECT ? '{' : '[');
+            for (int i = 0; !json.nextToken().isStructEnd(); i++) {
+                if (i > 0) { out.write(','); }
+                if (token == JsonToken.START_OBJECT) {
+                    writeString(json.currentName(), out);
+                    out.write(':');
+                    json.nextToken();
+                }
+                copy(json, out);
+            }
+            out.write(token == JsonToken.START_OBJECT ? '}' : ']');
+        } else if (token == JsonToken.VALUE_STRING) {
+            writeString(json.getText(), out);
+        } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Numbers.fitsDouble(json.getText())) {
+            Numbers.writeDouble(json.getDoubleValue(), out);
+        } else {
+            out.write(json.getText());
+        }
+    }
+
+    public static @Nullable Object parse(String text) {
+        byte[] bytes = Utf8.encode(text);
+        return Json.<@Nullable Object>readWhole(bytes, 0, bytes.length, Json::plain);
+    }
+
+    private static @Nullable Object plain(JsonParser json) throws IOException {
+        switch (json.currentToken()) {
+            case START_OBJECT -> {
+                Map<String, @Nullable Object> members = new LinkedHashMap<>();
+                for (String name; (name = json.nextFieldName()) != null; ) { json.nextToken(); members.put(name, plain(json)); }
+                return members;
+            }
+            case START_ARRAY -> {
+                List<@Nullable Object> items = new ArrayList<>();
+                while (json.nextToken() != JsonToken.END_ARRAY) { items.add(plain(json)); }
+                return items;
+            }
+            case VALUE_NUMBER_INT -> { return json.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? json.getDecimalValue() : (Object) json.getLongValue(); }
+            case VALUE_NUMBER_FLOAT -> { return Numbers.fitsDouble(json.getText()) ? (Object) json.getDoubleValue() : json.getDecimalValue(); }
+            case VALUE_TRUE, VALUE_FALSE -> { return json.getBooleanValue(); }
+            case VALUE_NULL -> { return null; }
+            default -> { return json.getText(); }
+        }
+    }
+
+    public static String text(@Nullable Object plain) {
+        Bytes out = new Bytes(0);
+        write(plain, out);
+        return out.toString();
+    }
+
+    private static void write(@Nullable Object plain, Bytes out) {
+        if (plain instanceof Map<?, ?> || plain instanceof List<?>) {
+            boolean isObject = plain instanceof Map<?, ?>;
+            out.write(isObject ? '{' : '[');
+            int start = out.size();
+            for (Object item : isObject ? ((Map<?, ?>) plain).entrySet() : (List<?>) plain) {
+                if (out.size() > start) { out.write(','); }
+                if (item instanceof Map.Entry<?, ?> member) {
+                    writeString(String.valueOf(member.getKey()), out);
+                    out.write(':');
+                }
+                write(item instanceof Map.Entry<?, ?> member ? member.getValue() : item, out);
+            }
+            out.write(isObject ? '}' : ']');
+        } else if (plain == null || plain instanceof Boolean || (plain instanceof Number && !(plain instanceof Double real && !Double.isFinite(real)))) {
+            out.write(String.valueOf(plain));
+        } else {
+            writeString(plain.toString(), out);
+        }
+    }
+
+    public static void writeString(String text, Bytes out) {
+        byte[] bytes = Utf8.encode(text);
+        writeString(bytes, 0, bytes.length, out);
+    }
+
+    /** Writes UTF-8 as a JSON string. */
+    public static void writeString(byte[] data, int from, int to, Bytes out) {
+        out.write('"');
+        int plainFrom = from;
+        for (int at = from; at < to; at++) {
+            int next = data[at] & 0xff;
+            if (next < ' ' || next == '"' || next == '\\') {
+                out.write(data, plainFrom, at - plainFrom);
+                plainFrom = at + 1;
+                int brief = "\"\\\b\f\n\r\t".indexOf(next);
+                out.write('\\');
+                if (brief >= 0) { out.write("\"\\bfnrt".charAt(brief)); } else { out.write("u00" + HexFormat.of().toHexDigits((byte) next)); }
+            }
+        }
+        out.write(data, plainFrom, to - plainFrom);
+        out.write('"');
+    }
+}

@@ -1,0 +1,94 @@
+package dev.millrace.records.json;
+
+import dev.millrace.records.text.Chunk;
+import dev.millrace.records.text.Scan;
+
+/**
+ * Finds the values in a sequence of JSON, on one line each or on many, by counting brackets. A broken value ends before the
+ * next line that begins with a bracket, so it costs no more than itself. Not thread-safe.
+ */
+final class JsonFraming implements Chunk.Framing {
+    static final int UNFINISHED = -1;
+
+    private static final byte CR = '\r';
+    private static final byte LF = '\n';
+
+    private final boolean entersArrays;
+    private int openArrays;
+
+    /** If it enters arrays, the items of an outermost array are values of their own, so the array may be of any size. */
+    JsonFraming(boolean entersArrays) { this.entersArrays = entersArrays; }
+
+    /** Whether the bytes passed so far have left an array open. */
+    boolean isInsideArray() { return openArrays > 0; }
+
+    /** A framing that goes on from here. */
+    JsonFraming copy() {
+        JsonFraming copy = new JsonFraming(entersArrays);
+        copy.openArrays = openArrays;
+        return copy;
+    }
+
+    @Override public int boundary(byte[] data, int length) {
+        for (int at = 0; ; ) {
+            int start = skipGap(data, at, length);
+            at = start == length ? UNFINISHED : valueEnd(data, start, length);
+            if (at == UNFINISHED) { return start; }
+        }
+    }
+
+    /** Where the next value begins. */
+    int skipGap(byte[] data, int from, int to) {
+        int at = from;
+        for (; at < to; at++) {
+            if (entersArrays && data[at] == '[') { openArrays++; }
+            else if (data[at] == ']' && openArrays > 0) { openArrays--; }
+            else if (data[at] != ',' && !isBlank(data[at])) { break; }
+        }
+        return at;
+    }
+
+    /** Where the value that begins here ends, or {@link #UNFINISHED}. */
+    int valueEnd(byte[] data, int from, int to) {
+        if (data[from] != '{' && data[from] != '[') {
+            int end = Scan.find(data, from, to, CR, LF, LF);
+            return end == to ? UNFINISHED : end;
+        }
+        int depth = 0;
+        byte last = ':';
+        for (int at = from; at < to; at++) {
+            byte next = data[at];
+            if (next == '"') {
+                at = stringEnd(data, at + 1, to);
+                if (at < to && data[at] != '"') { return brokenEnd(data, from, to); }
+            } else if (next == '{' || next == '[') {
+                if (last != ':' && last != ',' && last != '[') { return brokenEnd(data, from, to); }
+                depth++;
+            } else if ((next == '}' || next == ']') && --depth == 0) {
+                return at + 1;
+            }
+            last = isBlank(next) ? last : next;
+        }
+        return UNFINISHED;
+    }
+
+    /** Before the next line that begins with a bracket, and is indented no further than the broken value. */
+    int brokenEnd(byte[] data, int from, int to) {
+        int indent = 0;
+        while (from - indent > 0 && data[from - indent - 1] == ' ') { indent++; }
+        for (int end = from; (end = Scan.find(data, end + 1, to, CR, LF, LF)) < to; ) {
+            int first = end + 1;
+            while (first < to && first <= end + indent && data[first] == ' ') { first++; }
+            if (first < to && (data[first] == '{' || data[first] == '[')) { return end; }
+        }
+        return UNFINISHED;
+    }
+
+    private static int stringEnd(byte[] data, int from, int to) {
+        int at = from;
+        while ((at = Scan.find(data, at, to, (byte) '"', (byte) '\\', LF)) < to && data[at] == '\\') { at = Math.min(to, at + 2); }
+        return at;
+    }
+
+    private static boolean isBlank(byte next) { return next >= 0 && next <= ' '; }
+}

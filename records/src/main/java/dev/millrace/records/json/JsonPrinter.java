@@ -1,0 +1,100 @@
+package dev.millrace.records.json;
+
+import dev.millrace.records.BadValue;
+import dev.millrace.records.Bytes;
+import dev.millrace.records.Cells;
+import dev.millrace.records.Page;
+import dev.millrace.records.Schema;
+import dev.millrace.records.text.Numbers;
+import dev.millrace.records.text.TextFormat;
+import dev.millrace.records.text.Utf8;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.function.Function;
+
+/** Writes each row as one JSON object. JSON has no NaN or Infinity, so those become strings. */
+public final class JsonPrinter implements TextFormat.RowPrinter {
+    /** How one column is written. */
+    public enum Shape {
+        VALUE,
+        /** A string that holds JSON is written as that JSON. */
+        EMBEDDED,
+        /** The members of such JSON become members of the row. */
+        EXPLODED,
+        LEFT_OUT
+    }
+
+    /** Writes a time without its quotes. */
+    public interface Times { void print(long seconds, int nanos, Bytes out); }
+
+    /** ISO 8601, with as many decimals as are needed. */
+    public static Times iso(ZoneId zone) {
+        return (seconds, nanos, out) -> out.write(DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.ofEpochSecond(seconds, nanos).atZone(zone)));
+    }
+
+    private final byte[][] keys;
+    private final List<Shape> shapes;
+    private final Times times;
+    private final byte[] rowEnd;
+
+    public JsonPrinter(Schema schema, Function<String, Shape> shape, Times times, String rowEnd) {
+        keys = schema.names().stream().map(name -> Utf8.encode(Json.text(name) + ":")).toArray(byte[][]::new);
+        shapes = schema.names().stream().map(shape).toList();
+        this.times = times;
+        this.rowEnd = Utf8.encode(rowEnd);
+    }
+
+    @Override public void print(Page page, int row, Bytes out) {
+        out.write('{');
+        int start = out.size();
+        for (int i = 0; i < keys.length; i++) {
+            Cells cells = page.column(i);
+            Shape shape = shapes.get(i);
+            int member = out.size();
+            if (member > start) { out.write(','); }
+            if (shape == Shape.LEFT_OUT || (shape == Shape.EXPLODED && !explode(cells, row, out))) {
+                out.truncate(member);
+            } else if (shape != Shape.EXPLODED) {
+                out.write(keys[i]);
+                value(cells, row, shape == Shape.EMBEDDED, out);
+            }
+        }
+        out.write('}');
+        out.write(rowEnd);
+    }
+
+    private boolean explode(Cells cells, int row, Bytes out) {
+        Bytes object = new Bytes(0);
+        value(cells, row, true, object);
+        if (!cells.isNull(row) && object.data()[0] != '{') { throw BadValue.of(object, "is not a JSON object, so it cannot be exploded"); }
+        out.write(object.data(), 1, object.size() - 2);
+        return !cells.isNull(row) && object.size() > 2;
+    }
+
+    private void value(Cells cells, int row, boolean embedded, Bytes out) {
+        if (cells.isNull(row)) { out.write("null"); return; }
+        int from = cells.start(row);
+        switch (cells.type()) {
+            case BOOLEAN -> out.write(Boolean.toString(cells.getBoolean(row)));
+            case LONG -> Numbers.writeLong(cells.getLong(row), out);
+            case DOUBLE -> {
+                if (Double.isFinite(cells.getDouble(row))) { Numbers.writeDouble(cells.getDouble(row), out); }
+                else { Json.writeString(Double.toString(cells.getDouble(row)), out); }
+            }
+            case TIMESTAMP -> {
+                int start = out.size();
+                times.print(cells.getLong(row), cells.nanos(row), out);
+                int end = out.size();
+                Json.writeString(out.data(), start, end, out);
+                out.remove(start, end);
+            }
+            case JSON -> out.write(cells.data(), from, cells.length(row));
+            case STRING -> {
+                if (embedded) { Json.compact(cells.data(), from, from + cells.length(row), out); }
+                else { Json.writeString(cells.data(), from, from + cells.length(row), out); }
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.millrace.records.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.records.BadValue;
+import dev.millrace.records.Bytes;
+import dev.millrace.records.Compression;
+import dev.millrace.records.Formatter;
+import dev.millrace.records.Page;
+import dev.millrace.records.PageWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+
+/**
+ * A format that is a header and then one text for each row. Pages are formatted, converted and compressed side by side.
+ *
+ * @param header in UTF-8
+ */
+public record TextFormat(Bytes header, RowPrinter rows, Charset charset) implements Formatter.Format {
+    /** Writes rows as UTF-8. Several threads use it at once. */
+    public interface RowPrinter { void print(Page page, int row, Bytes out); }
+
+    @Override public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+        encoders.pack(convert(header, true)).writeTo(out);
+        return page -> {
+            Bytes text = new Bytes((int) Math.min(1 << 20, page.weight() * 3 / 2));
+            for (int row = 0; row < page.size(); row++) { rows.print(page, row, text); }
+            Bytes packed = encoders.pack(convert(text, false));
+            return () -> packed.writeTo(out);
+        };
+    }
+
+    private Bytes convert(Bytes utf8, boolean first) throws IOException {
+        if (charset.equals(UTF_8)) { return utf8; }
+        CharBuffer text = CharBuffer.wrap(utf8.toString());
+        try {
+            ByteBuffer encoded = charset.newEncoder().encode(text);
+            // Some charsets begin whatever they encode with a byte order mark.
+            int mark = 2 * "a".getBytes(charset).length - "aa".getBytes(charset).length;
+            int skipped = Math.min(mark, encoded.limit());
+            Bytes converted = new Bytes(encoded.limit());
+            converted.write("a".getBytes(charset), 0, first ? mark : 0);
+            converted.write(encoded.array(), skipped, encoded.limit() - skipped);
+            return converted;
+        } catch (CharacterCodingException e) {
+            throw new IOException(charset + " has no character for the start of " + BadValue.quote(text.toString().lines().findFirst().orElse("")) + "; write UTF-8, or replace that character");
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.millrace.records.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.records.BadValue;
+
+/** Checks on UTF-8, so that no character is ever replaced without a word. */
+public final class Utf8 {
+    private Utf8() {}
+
+    public static boolean isValid(byte[] data, int from, int to) {
+        for (int at = from; (at = Scan.skipAscii(data, at, to)) < to; ) {
+            int lead = data[at++] & 0xff;
+            int more = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
+            if (lead < 0xc2 || lead > 0xf4 || to - at < more) { return false; }
+            int code = lead & (0x3f >> more);
+            for (int i = 0; i < more; i++) {
+                if ((data[at] & 0xc0) != 0x80) { return false; }
+                code = code << 6 | (data[at++] & 0x3f);
+            }
+            boolean overlong = code < (more == 3 ? 0x10000 : more == 2 ? 0x800 : 0);
+            if (overlong || code > Character.MAX_CODE_POINT || (code >= Character.MIN_SURROGATE && code <= Character.MAX_SURROGATE)) { return false; }
+        }
+        return true;
+    }
+
+    /**
+     * Encodes a text.
+     *
+     * @throws BadValue if it has half of a surrogate pair
+     */
+    public static byte[] encode(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at++))) {
+                throw BadValue.of(text, "has half of a surrogate pair, which is no character");
+            }
+        }
+        return text.getBytes(UTF_8);
+    }
+}
