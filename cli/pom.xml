@@ -56,6 +56,10 @@
       <groupId>dev.millrace</groupId>
       <artifactId>millrace-bulk</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-databases</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>millrace-plugins</artifactId>
-  <description>Hosts users' jars. No other module may see Flume's classes.</description>
+  <description>Hosts users' jars and Ruby code. No other module may see Flume's classes.</description>
 
   <properties>
     <flume.version>1.11.0</flume.version>
@@ -55,6 +55,10 @@
       <artifactId>millrace-testkit</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-bulk</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -85,6 +89,19 @@
                 <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.13.2</version></artifactItem>
                 <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.13.2</version></artifactItem>
                 <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.13.2</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <!-- Apart from our own libraries, some of which it holds in other versions. -->
+          <execution>
+            <id>ruby</id>
+            <phase>process-classes</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/ruby</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem><groupId>org.jruby</groupId><artifactId>jruby-complete</artifactId><version>9.4.14.0</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>

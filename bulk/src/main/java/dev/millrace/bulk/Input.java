@@ -15,8 +15,8 @@ public interface Input {
 
     Plan plan(Purpose purpose) throws IOException;
 
-    /** Works out the options that the seed lacks, from up to that many bytes. */
-    default Guess guess(long budget, boolean allStrings) throws IOException { return new Guess(Map.of(), List.of("This input has nothing to guess")); }
+    /** Works out the options that the seed lacks, from up to that many bytes, with some guess plugins. */
+    default Guess guess(long budget, List<String> guessers) throws IOException { return new Guess(Map.of(), List.of("This input has nothing to guess")); }
 
     /** The work of one run. */
     interface Plan extends Closeable {

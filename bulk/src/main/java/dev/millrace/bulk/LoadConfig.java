@@ -20,7 +20,7 @@ public record LoadConfig(Options options) {
     private static final Setting<Path> REJECT_FOLDER = Setting.of("reject_dir", ValueType.PATH, "Where reject files go.").byDefault(".");
     private static final long MIN_SAMPLE = 256 << 20;
     private static final Setting<Long> SAMPLE = Setting.of("guess_sample_buffer_bytes", ValueType.BYTES, "How much `guess` reads. Less than the default counts as the default.").byDefault(MIN_SAMPLE);
-    private static final Setting<String> GUESSERS = Options.list("guess_plugins", "`csv_all_strings` makes every column a string.");
+    private static final Setting<String> GUESSERS = Options.list("guess_plugins", "`csv_all_strings` makes every column a string. Other names are Ruby guess plugins, which are asked first.");
     private static final Setting<Integer> PREVIEW_ROWS = Setting.of("preview_sample_rows", ValueType.POSITIVE, "How many rows `preview` shows.").byDefault(15);
 
     /** The options under {@code exec}. */
@@ -52,6 +52,6 @@ public record LoadConfig(Options options) {
     /** Guesses the input's options, with the help of some more guess plugins. */
     public Guess guess(List<String> guessers) throws IOException {
         Options exec = options.section(EXEC);
-        return input().guess(Math.max(MIN_SAMPLE, exec.get(SAMPLE)), Stream.concat(guessers.stream(), exec.texts(GUESSERS).stream()).anyMatch("csv_all_strings"::equals));
+        return input().guess(Math.max(MIN_SAMPLE, exec.get(SAMPLE)), Stream.concat(guessers.stream(), exec.texts(GUESSERS).stream()).toList());
     }
 }

@@ -3,19 +3,26 @@ package dev.millrace.cli;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Setting;
 import dev.millrace.bulk.LoadConfig;
+import dev.millrace.plugins.ruby.RubySetup;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -30,12 +37,24 @@ final class LoaderOptions {
     @Option(names = "-X", paramLabel = "KEY=VALUE", description = "An option of exec, such as max_threads.")
     Map<String, String> system = new LinkedHashMap<>();
 
-    private final Set<Problems.Problem> warned = new HashSet<>();
+    @Option(names = {"-L", "--load"}, paramLabel = "DIR", description = "A Ruby plugin's folder.")
+List<Path> plugins = new ArrayList<>();
+
+@Option(names = {"-I", "--load-path"}, paramLabel = "DIR", description = "More of Ruby's load path.")
+List<Path> loadPath = new ArrayList<>();
+
+@Option(names = {"-b", "--bundle"}, paramLabel = "DIR", description = "The folder of a Gemfile.")
+String bundle = "";
+
+private final Set<Problems.Problem> warned = new HashSet<>();
     private @Nullable Registry registry;
 
     LoadConfig config(Node.Mapping file) {
         if (logLevel.matches("(?i)debug|trace")) { System.setProperty("millrace.log.level", "debug"); }
-        registry = registry != null ? registry : Registry.load();
+        System.setProperty(RubySetup.LOAD_PATH, Stream.concat(plugins.stream().map(plugin -> plugin.resolve("lib")), loadPath.stream()).map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+System.setProperty(RubySetup.BUNDLE, bundle);
+Optional.ofNullable(system.get("gem_home")).ifPresent(folder -> System.setProperty(RubySetup.GEM_HOME, folder));
+registry = registry != null ? registry : Registry.load();
         Map<String, String> exec = new HashMap<>(system);
         exec.keySet().retainAll(LoadConfig.EXEC_SETTINGS.stream().map(Setting::key).toList());
         return new LoadConfig(new Options(file, registry, warning -> { if (warned.add(warning)) { report(warning.toString()); } }).withDefaults(Map.of("exec", exec)));

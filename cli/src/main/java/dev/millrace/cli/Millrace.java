@@ -21,7 +21,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             AgentCommand.class,
             ChannelCommand.class,
-            DeadLettersCommand.class, ExampleCommand.class, GuessCommand.class, PreviewCommand.class, RunCommand.class, RunCommand.Cleanup.class,
+            DeadLettersCommand.class, ExampleCommand.class, GuessCommand.class, PreviewCommand.class, RunCommand.class, RunCommand.Cleanup.class, NewCommand.class, RubyCommands.Gem.class, RubyCommands.Bundle.class, RubyCommands.MakeBundle.class,
             Millrace.Version.class,
             CommandLine.HelpCommand.class
         })

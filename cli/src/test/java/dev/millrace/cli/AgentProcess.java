@@ -85,7 +85,9 @@ void untilPrinted(String text) {
         assertThat(exitStatus()).as(printed()).isZero();
     }
 
-    int exitStatus() throws InterruptedException {
+    int awaitEnd() throws InterruptedException { return process.waitFor(); }
+
+int exitStatus() throws InterruptedException {
         assertThat(process.waitFor(20, TimeUnit.SECONDS))
                 .as("ended within 20 s")
                 .isTrue();

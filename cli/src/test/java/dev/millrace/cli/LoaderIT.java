@@ -9,38 +9,28 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class LoaderIT {
+class LoaderIT extends Commands {
     private static final String CONFIG = """
             in: {type: file, path_prefix: in/, parser: {type: csv, columns: [{name: id, type: long}]}}
             out: {type: file, path_prefix: out/p, file_ext: csv, formatter: {type: csv, newline: LF, header_line: false}}
             """;
     private static final int FILES = 600;
 
-    @TempDir Path home;
-
-    private String succeed(String... arguments) throws Exception {
-        try (AgentProcess command = AgentProcess.millrace(home, arguments)) {
-            assertThat(command.exitStatus()).as(command.printed()).isZero();
-            return command.printed();
-        }
-    }
-
     @Test void theFirstDayGoesFromExampleToRun() throws Exception {
-        succeed("example", "try1");
-        succeed("guess", "try1/seed.yml", "-o", "config.yml");
-        assertThat(succeed("preview", "config.yml")).contains("|       1 |       32,864 | 2015-01-27 19:23:49 UTC |");
-        assertThat(succeed("run", "config.yml", "-c", "diff.yml")).contains("1,32864,2015-01-27 19:23:49,20150127,embulk").endsWith("4 rows read, 4 written, 0 rejected\n");
-        assertThat(succeed("run", "-X", "max_threads=1", "config.yml", "-c", "diff.yml")).isEqualTo("0 rows read, 0 written, 0 rejected\n");
+        succeed("example try1");
+        succeed("guess try1/seed.yml -o config.yml");
+        assertThat(succeed("preview config.yml")).contains("|       1 |       32,864 | 2015-01-27 19:23:49 UTC |");
+        assertThat(succeed("run config.yml -c diff.yml")).contains("1,32864,2015-01-27 19:23:49,20150127,embulk").endsWith("4 rows read, 4 written, 0 rejected\n");
+        assertThat(succeed("run -X max_threads=1 config.yml -c diff.yml")).isEqualTo("0 rows read, 0 written, 0 rejected\n");
     }
 
     @Test void aGuessShowsNoPassword() throws Exception {
         Files.writeString(home.resolve("data.csv"), "a\n1\n");
         Files.writeString(home.resolve("seed.yml"), "in: {type: file, path_prefix: data}\nout: {type: postgresql, password: s3cret}");
-        assertThat(succeed("guess", "seed.yml", "-o", "config.yml")).doesNotContain("s3cret");
+        assertThat(succeed("guess seed.yml -o config.yml")).doesNotContain("s3cret");
         assertThat(home.resolve("config.yml")).content().contains("s3cret");
     }
 
@@ -57,7 +47,7 @@ class LoaderIT {
         assertThat(out.list()).as("killed during the tasks").allMatch(name -> name.startsWith("."));
         try (AgentProcess run = AgentProcess.millrace(home, arguments)) { run.spinUntil(new File(out, "p000.00.csv")::exists); }
         assertThat(out.list()).as("killed during the commit").anyMatch(name -> name.startsWith("."));
-        succeed(arguments);
+        succeed(line);
 
         assertThat(Output.local(out.toPath()).finishedLines().stream().map(Integer::valueOf).sorted().toList()).isEqualTo(IntStream.range(0, FILES * 50).boxed().toList());
     }

@@ -6,10 +6,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.MalformedURLException;
 import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /**
@@ -40,7 +43,16 @@ record UserJars(List<Path> entries, List<Path> nativeFolders) {
         }
     }
 
-    private static List<Path> paths(String property) {
+    /** Native plugins see Millrace's own classes. */
+URLClassLoader loader() { return new URLClassLoader("plugins", urls(entries), UserJars.class.getClassLoader()); }
+
+/** The implementations of a service that are in these jars. */
+<T> List<T> providers(Class<T> service, ClassLoader loader) {
+ try { return entries.isEmpty() ? List.of() : ServiceLoader.load(service, loader).stream().filter(provider -> loader.equals(provider.type().getClassLoader())).map(ServiceLoader.Provider::get).toList(); }
+ catch (ServiceConfigurationError | LinkageError e) { throw new IllegalStateException("a plugin cannot be loaded", e); }
+}
+
+private static List<Path> paths(String property) {
         return Stream.of(System.getProperty(property, "").split(File.pathSeparator, -1))
                 .filter(path -> !path.isEmpty())
                 .map(Path::of)

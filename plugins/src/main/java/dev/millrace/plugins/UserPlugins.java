@@ -6,31 +6,18 @@ import java.io.IOException;
 import java.net.URLClassLoader;
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** Offers the types of native plugins, and Flume plugins by their class names. Flume is loaded only once one is named. */
 public final class UserPlugins implements Plugin {
     private final UserJars jars = UserJars.find();
     private final URLClassLoader loader =
-            new URLClassLoader("plugins", UserJars.urls(jars.entries()), UserPlugins.class.getClassLoader());
+            jars.loader();
     private @Nullable Plugin bridge;
 
     @Override
     public List<ComponentType<?>> types() {
-        if (jars.entries().isEmpty()) {
-            return List.of();
-        }
-        try {
-            return ServiceLoader.load(Plugin.class, loader).stream()
-                    .filter(provider -> loader.equals(provider.type().getClassLoader()))
-                    .flatMap(provider -> provider.get().types().stream())
-                    .toList();
-        } catch (ServiceConfigurationError | LinkageError e) {
-            throw new IllegalStateException("a plugin cannot be loaded", e);
-        }
-    }
+return jars.providers(Plugin.class, loader).stream().flatMap(plugin -> plugin.types().stream()).toList(); }
 
     @Override
     public <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {

@@ -8,5 +8,8 @@ package dev.millrace.records;
  * @param tolerated whether the config says to go on without it
  */
 public record BadRow(String source, long line, byte[] text, String reason, boolean tolerated) {
-    @Override public String toString() { return source + ":" + line + ": " + reason; }
+    @Override
+    public String toString() {
+        return source + ":" + line + ": " + reason;
+    }
 }

@@ -4,10 +4,14 @@ package dev.millrace.records;
 public final class BadValue extends RuntimeException {
     private static final int MAX_SHOWN = 80;
 
-    public BadValue(String reason) { super(reason, null, false, false); }
+    public BadValue(String reason) {
+        super(reason, null, false, false);
+    }
 
     /** As in {@code "two" is not a whole number}. */
-    public static BadValue of(Object value, String problem) { return new BadValue(quote(value.toString()) + " " + problem); }
+    public static BadValue of(Object value, String problem) {
+        return new BadValue(quote(value.toString()) + " " + problem);
+    }
 
     /** A value for a message: short, on one line, and unable to drive a terminal. */
     public static String quote(String value) {
@@ -15,5 +19,7 @@ public final class BadValue extends RuntimeException {
         return '"' + shown.replaceAll("\\p{Cc}", "?") + '"';
     }
 
-    public BadValue in(Field column) { return new BadValue("column " + column.name() + ": " + getMessage()); }
+    public BadValue in(Field column) {
+        return new BadValue("column " + column.name() + ": " + getMessage());
+    }
 }

@@ -11,19 +11,30 @@ public final class Bytes extends OutputStream {
     private byte[] data;
     private int size;
 
-    public Bytes(int capacity) { data = new byte[capacity]; }
+    public Bytes(int capacity) {
+        data = new byte[capacity];
+    }
 
     /** Valid until the next write. */
-    public byte[] data() { return data; }
+    public byte[] data() {
+        return data;
+    }
 
-    public int size() { return size; }
+    public int size() {
+        return size;
+    }
 
-    public void truncate(int newSize) { size = newSize; }
+    public void truncate(int newSize) {
+        size = newSize;
+    }
 
     /** Removes {@code [from, to)}, as a value after which its escaped form has been written. */
-public void remove(int from, int to) { System.arraycopy(data, to, data, from, size - to); size -= to - from; }
+    public void remove(int from, int to) {
+        System.arraycopy(data, to, data, from, size - to);
+        size -= to - from;
+    }
 
-/** Grows by that many bytes, for the caller to fill, and says where they begin. */
+    /** Grows by that many bytes, for the caller to fill, and says where they begin. */
     public int extend(int length) {
         int at = size;
         size = Math.addExact(at, length);
@@ -33,18 +44,38 @@ public void remove(int from, int to) { System.arraycopy(data, to, data, from, si
         return at;
     }
 
-    @Override public void write(int value) { int at = extend(1); data[at] = (byte) value; }
+    @Override
+    public void write(int value) {
+        int at = extend(1);
+        data[at] = (byte) value;
+    }
 
-    @Override public void write(byte[] bytes) { write(bytes, 0, bytes.length); }
+    @Override
+    public void write(byte[] bytes) {
+        write(bytes, 0, bytes.length);
+    }
 
-    @Override public void write(byte[] bytes, int from, int length) { int at = extend(length); System.arraycopy(bytes, from, data, at, length); }
+    @Override
+    public void write(byte[] bytes, int from, int length) {
+        int at = extend(length);
+        System.arraycopy(bytes, from, data, at, length);
+    }
 
     /** Writes UTF-8. */
-    public void write(String text) { write(text.getBytes(UTF_8)); }
+    public void write(String text) {
+        write(text.getBytes(UTF_8));
+    }
 
-    public void writeTo(OutputStream out) throws IOException { out.write(data, 0, size); }
+    public void writeTo(OutputStream out) throws IOException {
+        out.write(data, 0, size);
+    }
 
-    public byte[] toArray() { return Arrays.copyOf(data, size); }
+    public byte[] toArray() {
+        return Arrays.copyOf(data, size);
+    }
 
-    @Override public String toString() { return new String(data, 0, size, UTF_8); }
+    @Override
+    public String toString() {
+        return new String(data, 0, size, UTF_8);
+    }
 }

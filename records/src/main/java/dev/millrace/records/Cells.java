@@ -18,7 +18,9 @@ public final class Cells {
     private long[] words;
     private int[] nanos;
 
-    public Cells(ColumnType type, int capacity) { this(type, capacity, new Bytes(0)); }
+    public Cells(ColumnType type, int capacity) {
+        this(type, capacity, new Bytes(0));
+    }
 
     private Cells(ColumnType type, int capacity, Bytes texts) {
         this.type = type;
@@ -28,29 +30,49 @@ public final class Cells {
         nanos = new int[type == ColumnType.TIMESTAMP ? capacity : 0];
     }
 
-    public ColumnType type() { return type; }
+    public ColumnType type() {
+        return type;
+    }
 
-    public boolean isNull(int row) { return !present[row]; }
+    public boolean isNull(int row) {
+        return !present[row];
+    }
 
-    public boolean getBoolean(int row) { return words[row] != 0; }
+    public boolean getBoolean(int row) {
+        return words[row] != 0;
+    }
 
     /** A long, or the epoch second of a timestamp. */
-    public long getLong(int row) { return words[row]; }
+    public long getLong(int row) {
+        return words[row];
+    }
 
-    public double getDouble(int row) { return Double.longBitsToDouble(words[row]); }
+    public double getDouble(int row) {
+        return Double.longBitsToDouble(words[row]);
+    }
 
-    public int nanos(int row) { return nanos[row]; }
+    public int nanos(int row) {
+        return nanos[row];
+    }
 
     /** The buffer that holds all texts. */
-    public byte[] data() { return texts.data(); }
+    public byte[] data() {
+        return texts.data();
+    }
 
-    public int start(int row) { return (int) (words[row] >>> Integer.SIZE); }
+    public int start(int row) {
+        return (int) (words[row] >>> Integer.SIZE);
+    }
 
-    public int length(int row) { return (int) words[row]; }
+    public int length(int row) {
+        return (int) words[row];
+    }
 
     /** A value as an object of the class that its type names. */
     public @Nullable Object get(int row) {
-        if (isNull(row)) { return null; }
+        if (isNull(row)) {
+            return null;
+        }
         return switch (type) {
             case BOOLEAN -> getBoolean(row);
             case LONG -> getLong(row);
@@ -62,25 +84,43 @@ public final class Cells {
 
     /** Takes an object of the class that the type names. */
     public void set(int row, @Nullable Object value) {
-        if (value == null) { setNull(row); return; }
+        if (value == null) {
+            setNull(row);
+            return;
+        }
         switch (type) {
             case BOOLEAN -> setBoolean(row, (Boolean) value);
             case LONG -> setLong(row, (Long) value);
             case DOUBLE -> setDouble(row, (Double) value);
             case TIMESTAMP -> setTime(row, ((Instant) value).getEpochSecond(), ((Instant) value).getNano());
-            case STRING, JSON -> { byte[] text = Utf8.encode((String) value); setText(row, text, 0, text.length); }
+            case STRING, JSON -> {
+                byte[] text = Utf8.encode((String) value);
+                setText(row, text, 0, text.length);
+            }
         }
     }
 
-    public void setNull(int row) { present[row] = false; }
+    public void setNull(int row) {
+        present[row] = false;
+    }
 
-    public void setBoolean(int row, boolean value) { setLong(row, value ? 1 : 0); }
+    public void setBoolean(int row, boolean value) {
+        setLong(row, value ? 1 : 0);
+    }
 
-    public void setLong(int row, long value) { present[row] = true; words[row] = value; }
+    public void setLong(int row, long value) {
+        present[row] = true;
+        words[row] = value;
+    }
 
-    public void setDouble(int row, double value) { setLong(row, Double.doubleToRawLongBits(value)); }
+    public void setDouble(int row, double value) {
+        setLong(row, Double.doubleToRawLongBits(value));
+    }
 
-    public void setTime(int row, long epochSecond, int nano) { setLong(row, epochSecond); nanos[row] = nano; }
+    public void setTime(int row, long epochSecond, int nano) {
+        setLong(row, epochSecond);
+        nanos[row] = nano;
+    }
 
     /** Takes valid UTF-8. */
     public void setText(int row, byte[] text, int from, int to) {
@@ -94,14 +134,18 @@ public final class Cells {
         nanos = type == ColumnType.TIMESTAMP ? Arrays.copyOf(nanos, capacity) : nanos;
     }
 
-    long weight(int rows) { return texts.size() + (long) rows * Long.BYTES; }
+    long weight(int rows) {
+        return texts.size() + (long) rows * Long.BYTES;
+    }
 
     Cells pick(int[] rows) {
         Cells picked = new Cells(type, rows.length, texts);
         for (int i = 0; i < rows.length; i++) {
             picked.present[i] = present[rows[i]];
             picked.words[i] = words[rows[i]];
-            if (nanos.length > 0) { picked.nanos[i] = nanos[rows[i]]; }
+            if (nanos.length > 0) {
+                picked.nanos[i] = nanos[rows[i]];
+            }
         }
         return picked;
     }

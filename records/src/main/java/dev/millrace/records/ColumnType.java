@@ -18,7 +18,12 @@ public enum ColumnType {
     /** {@link String}, which holds compact JSON. */
     JSON;
 
-    public boolean isText() { return this == STRING || this == JSON; }
+    public boolean isText() {
+        return this == STRING || this == JSON;
+    }
 
-    @Override public String toString() { return name().toLowerCase(Locale.ROOT); }
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 }

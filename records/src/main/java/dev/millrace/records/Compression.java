@@ -6,6 +6,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
+import dev.millrace.storage.Codec;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,8 +24,10 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /** A decoder or an encoder. Each of the formats can be a series of members, so pages are compressed side by side. */
 public record Compression(Kind kind, int level) {
-    public static final Setting<String> DECODERS = Options.list("decoders", "The [decoders](compression.md), outermost first.");
-    public static final Setting<String> ENCODERS = Options.list("encoders", "The [encoders](compression.md), innermost first.");
+    public static final Setting<String> DECODERS =
+            Options.list("decoders", "The [decoders](compression.md), outermost first.");
+    public static final Setting<String> ENCODERS =
+            Options.list("encoders", "The [encoders](compression.md), innermost first.");
 
     private static final int BUFFER = 64 << 10;
 
@@ -48,53 +51,84 @@ public record Compression(Kind kind, int level) {
 
         public static Optional<Kind> of(byte[] head) {
             String hex = HexFormat.of().formatHex(head, 0, Math.min(head.length, Long.BYTES));
-            return Stream.of(values()).filter(kind -> kind.magic.matcher(hex).lookingAt()).findFirst();
+            return Stream.of(values())
+                    .filter(kind -> kind.magic.matcher(hex).lookingAt())
+                    .findFirst();
         }
 
         public Component<Compression> component() {
-            Setting<Integer> level = Setting.of("level", ValueType.integer(lowest, highest), "How hard the encoder works, from " + lowest + " to " + highest + ".").byDefault(usual);
-            return new Component<>(Compression.class, List.of(toString()), "Reads or writes " + this + ".", List.of(level), options -> new Compression(this, options.get(level)));
+            Setting<Integer> level = Setting.of(
+                            "level",
+                            ValueType.integer(lowest, highest),
+                            "How hard the encoder works, from " + lowest + " to " + highest + ".")
+                    .byDefault(usual);
+            return new Component<>(
+                    Compression.class,
+                    List.of(toString()),
+                    "Reads or writes " + this + ".",
+                    List.of(level),
+                    options -> new Compression(this, options.get(level)));
         }
 
-        @Override public String toString() { return name().toLowerCase(Locale.ROOT); }
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
-    /** A list of decoders or encoders. Closing a stream that it gives closes the one that it was given. */
+    /** A list of decoders or encoders. */
     public record Chain(List<Compression> steps) {
         public static final Chain NONE = new Chain(List.of());
 
         public static Chain of(Options options, Setting<String> list) {
-            return new Chain(options.items(list).stream().map(item -> item.create(Compression.class)).toList());
+            return new Chain(options.items(list).stream()
+                    .map(item -> item.create(Compression.class))
+                    .toList());
         }
 
         public InputStream decode(InputStream raw) throws IOException {
             InputStream in = raw;
-            for (Compression step : steps) { in = step.decode(new BufferedInputStream(in, BUFFER)); }
+            for (Compression step : steps) {
+                in = step.decode(new BufferedInputStream(in, BUFFER));
+            }
             return in;
         }
 
-        public OutputStream encode(OutputStream raw) throws IOException {
-            OutputStream out = raw;
-            for (int i = steps.size() - 1; i >= 0; i--) { out = steps.get(i).encode(out); }
+        /** Closing the stream ends the member, and leaves {@code raw} open. */
+        public OutputStream encodeInto(OutputStream raw) throws IOException {
+            OutputStream out = Codec.keptOpen(raw);
+            for (int i = steps.size() - 1; i >= 0; i--) {
+                out = steps.get(i).encode(out);
+            }
             return out;
         }
 
         /** One whole member. */
         public Bytes pack(Bytes plain) throws IOException {
-            if (steps.isEmpty() || plain.size() == 0) { return plain; }
+            if (steps.isEmpty() || plain.size() == 0) {
+                return plain;
+            }
             Bytes packed = new Bytes(plain.size() / 4);
-            try (OutputStream out = encode(packed)) { plain.writeTo(out); }
+            try (OutputStream out = encodeInto(packed)) {
+                plain.writeTo(out);
+            }
             return packed;
         }
     }
 
     private InputStream decode(InputStream in) throws IOException {
         in.mark(1);
-        if (in.read() < 0) { return in; }
+        if (in.read() < 0) {
+            return in;
+        }
         in.reset();
         return switch (kind) {
             // The JDK's reader can take a cut or a slow second member for the end of the file.
-            case GZIP -> GzipCompressorInputStream.builder().setInputStream(in).setDecompressConcatenated(true).get();
+            case GZIP ->
+                GzipCompressorInputStream.builder()
+                        .setInputStream(in)
+                        .setDecompressConcatenated(true)
+                        .get();
             case BZIP2 -> new BZip2CompressorInputStream(in, true);
             case ZSTD -> new ZstdInputStreamNoFinalizer(in);
         };
@@ -102,7 +136,12 @@ public record Compression(Kind kind, int level) {
 
     private OutputStream encode(OutputStream out) throws IOException {
         return switch (kind) {
-            case GZIP -> new GZIPOutputStream(out, BUFFER) { { def.setLevel(level); } };
+            case GZIP ->
+                new GZIPOutputStream(out, BUFFER) {
+                    {
+                        def.setLevel(level);
+                    }
+                };
             case BZIP2 -> new BZip2CompressorOutputStream(out, level);
             case ZSTD -> new ZstdOutputStreamNoFinalizer(out, level);
         };

@@ -5,7 +5,9 @@ import java.io.IOException;
 /** Takes the rows of one task, in order, as pieces of work that any core can do. */
 public interface Feed {
     /** The work that makes one page. */
-    interface Piece { Page read() throws IOException; }
+    interface Piece {
+        Page read() throws IOException;
+    }
 
     /** Waits while too many pieces are unfinished. A failure means that the reader must stop. */
     void add(Piece piece) throws IOException;

@@ -19,22 +19,32 @@ public interface Filter {
         Page apply(Page page) throws IOException;
 
         /** Whether each task needs a stage of its own, which gets its pages in order. */
-        default boolean isOrdered() { return false; }
+        default boolean isOrdered() {
+            return false;
+        }
 
-        default Stage forTask() throws IOException { return this; }
+        default Stage forTask() throws IOException {
+            return this;
+        }
 
         /** Ends a task, and gives the rows that it held back. */
-        default Optional<Page> finish() throws IOException { return Optional.empty(); }
+        default Optional<Page> finish() throws IOException {
+            return Optional.empty();
+        }
 
         /** The run has succeeded. */
         default void committed() throws IOException {}
 
         /** The run has ended. */
-        @Override default void close() throws IOException {}
+        @Override
+        default void close() throws IOException {}
     }
 
     /** A stage without state. */
     record Stateless(Schema schema, UnaryOperator<Page> change) implements Stage {
-        @Override public Page apply(Page page) { return change.apply(page); }
+        @Override
+        public Page apply(Page page) {
+            return change.apply(page);
+        }
     }
 }

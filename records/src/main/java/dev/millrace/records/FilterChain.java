@@ -22,19 +22,30 @@ public record FilterChain(Schema schema, List<Filter.Stage> stages) implements F
         return new FilterChain(schema, stages);
     }
 
-    @Override public Page apply(Page page) throws IOException { return applyFrom(0, page); }
+    @Override
+    public Page apply(Page page) throws IOException {
+        return applyFrom(0, page);
+    }
 
     private Page applyFrom(int first, Page page) throws IOException {
         Page result = page;
-        for (Filter.Stage stage : stages.subList(first, stages.size())) { result = stage.apply(result); }
+        for (Filter.Stage stage : stages.subList(first, stages.size())) {
+            result = stage.apply(result);
+        }
         return result;
     }
 
-    @Override public boolean isOrdered() { return stages.stream().anyMatch(Filter.Stage::isOrdered); }
+    @Override
+    public boolean isOrdered() {
+        return stages.stream().anyMatch(Filter.Stage::isOrdered);
+    }
 
-    @Override public FilterChain forTask() throws IOException {
+    @Override
+    public FilterChain forTask() throws IOException {
         List<Filter.Stage> own = new ArrayList<>();
-        for (Filter.Stage stage : stages) { own.add(stage.forTask()); }
+        for (Filter.Stage stage : stages) {
+            own.add(stage.forTask());
+        }
         return new FilterChain(schema, own);
     }
 
@@ -43,16 +54,24 @@ public record FilterChain(Schema schema, List<Filter.Stage> stages) implements F
         List<Page> rest = new ArrayList<>();
         for (int i = 0; i < stages.size(); i++) {
             Optional<Page> held = stages.get(i).finish();
-            if (held.isPresent()) { rest.add(applyFrom(i + 1, held.get())); }
+            if (held.isPresent()) {
+                rest.add(applyFrom(i + 1, held.get()));
+            }
         }
         return rest;
     }
 
-    @Override public void committed() throws IOException {
-        for (int i = stages.size() - 1; i >= 0; i--) { stages.get(i).committed(); }
+    @Override
+    public void committed() throws IOException {
+        for (int i = stages.size() - 1; i >= 0; i--) {
+            stages.get(i).committed();
+        }
     }
 
-    @Override public void close() throws IOException {
-        for (int i = stages.size() - 1; i >= 0; i--) { stages.get(i).close(); }
+    @Override
+    public void close() throws IOException {
+        for (int i = stages.size() - 1; i >= 0; i--) {
+            stages.get(i).close();
+        }
     }
 }

@@ -17,6 +17,7 @@ public interface Formatter {
         /** The run has succeeded. */
         default void committed() throws IOException {}
 
-        @Override default void close() throws IOException {}
+        @Override
+        default void close() throws IOException {}
     }
 }

@@ -14,8 +14,14 @@ public interface Origin {
 
     /** For rows that are only counted. A stretch begins at the row's index in its page. */
     record Counted(String name, long before) implements Origin {
-        @Override public long line(int from) { return before + from + 1; }
+        @Override
+        public long line(int from) {
+            return before + from + 1;
+        }
 
-        @Override public byte @Nullable [] text(int from, int to) { return null; }
+        @Override
+        public byte @Nullable [] text(int from, int to) {
+            return null;
+        }
     }
 }

@@ -21,11 +21,19 @@ public final class Page {
     private final List<BadRow> rejected;
     /** Each row's stretch in the origin. */
     private long[] places;
+
     private int size;
 
     /** An empty page with room for some rows. It grows beyond them. */
     public Page(Schema schema, int capacity, Origin origin) {
-        this(schema.fields().stream().map(field -> new Cells(field.type(), capacity)).toArray(Cells[]::new), origin, new ArrayList<>(), new long[capacity], 0);
+        this(
+                schema.fields().stream()
+                        .map(field -> new Cells(field.type(), capacity))
+                        .toArray(Cells[]::new),
+                origin,
+                new ArrayList<>(),
+                new long[capacity],
+                0);
     }
 
     private Page(Cells[] columns, Origin origin, List<BadRow> rejected, long[] places, int size) {
@@ -36,18 +44,28 @@ public final class Page {
         this.size = size;
     }
 
-    public int size() { return size; }
+    public int size() {
+        return size;
+    }
 
-    public Cells column(int index) { return columns[index]; }
+    public Cells column(int index) {
+        return columns[index];
+    }
 
-    public List<Cells> columns() { return List.of(columns); }
+    public List<Cells> columns() {
+        return List.of(columns);
+    }
 
-    public List<BadRow> rejected() { return rejected; }
+    public List<BadRow> rejected() {
+        return rejected;
+    }
 
     /** About how many bytes the values take. */
     public long weight() {
         long weight = 0;
-        for (Cells column : columns) { weight += column.weight(size); }
+        for (Cells column : columns) {
+            weight += column.weight(size);
+        }
         return weight;
     }
 
@@ -55,38 +73,60 @@ public final class Page {
     public int beginRow() {
         if (size == places.length) {
             places = Arrays.copyOf(places, size * 2 + 1);
-            for (Cells column : columns) { column.grow(places.length); }
+            for (Cells column : columns) {
+                column.grow(places.length);
+            }
         }
-        for (Cells column : columns) { column.setNull(size); }
+        for (Cells column : columns) {
+            column.setNull(size);
+        }
         return size;
     }
 
     /** Adds the row that was begun, with its stretch in the origin. */
-    public void endRow(int from, int to) { places[size++] = (long) from << Integer.SIZE | to; }
+    public void endRow(int from, int to) {
+        places[size++] = (long) from << Integer.SIZE | to;
+    }
 
     /** Where a row's stretch in the origin begins. */
-    public int from(int row) { return (int) (places[row] >>> Integer.SIZE); }
+    public int from(int row) {
+        return (int) (places[row] >>> Integer.SIZE);
+    }
 
     /** Notes a stretch of the origin that gave no row. */
     public void reject(int from, int to, BadValue why, boolean tolerated) {
-        rejected.add(new BadRow(origin.name(), origin.line(from), Objects.requireNonNullElse(origin.text(from, to), new byte[0]), String.valueOf(why.getMessage()), tolerated));
+        rejected.add(new BadRow(
+                origin.name(),
+                origin.line(from),
+                Objects.requireNonNullElse(origin.text(from, to), new byte[0]),
+                String.valueOf(why.getMessage()),
+                tolerated));
     }
 
     /** Notes a row as bad. The caller must also leave it out. */
     public void reject(int row, BadValue why, boolean tolerated) {
         byte[] text = origin.text(from(row), (int) places[row]);
-        rejected.add(new BadRow(origin.name(), origin.line(from(row)), text != null ? text : values(row).toString().getBytes(UTF_8), String.valueOf(why.getMessage()), tolerated));
+        rejected.add(new BadRow(
+                origin.name(),
+                origin.line(from(row)),
+                text != null ? text : values(row).toString().getBytes(UTF_8),
+                String.valueOf(why.getMessage()),
+                tolerated));
     }
 
     /** The values of a row, as {@link Cells#get} gives them. */
     public List<@Nullable Object> values(int row) {
         List<@Nullable Object> values = new ArrayList<>(columns.length);
-        for (Cells column : columns) { values.add(column.get(row)); }
+        for (Cells column : columns) {
+            values.add(column.get(row));
+        }
         return values;
     }
 
     /** The same rows with other columns. */
-    public Page with(List<Cells> newColumns) { return new Page(newColumns.toArray(Cells[]::new), origin, rejected, places, size); }
+    public Page with(List<Cells> newColumns) {
+        return new Page(newColumns.toArray(Cells[]::new), origin, rejected, places, size);
+    }
 
     /** The rows that pass a test, which is made once for each, in order. */
     public Page filter(IntPredicate keep) {
@@ -95,6 +135,11 @@ public final class Page {
     }
 
     public Page pick(int[] rows) {
-        return new Page(Stream.of(columns).map(column -> column.pick(rows)).toArray(Cells[]::new), origin, rejected, IntStream.of(rows).mapToLong(row -> places[row]).toArray(), rows.length);
+        return new Page(
+                Stream.of(columns).map(column -> column.pick(rows)).toArray(Cells[]::new),
+                origin,
+                rejected,
+                IntStream.of(rows).mapToLong(row -> places[row]).toArray(),
+                rows.length);
     }
 }

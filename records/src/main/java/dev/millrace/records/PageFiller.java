@@ -30,11 +30,17 @@ public final class PageFiller {
         int row = page.beginRow();
         rows++;
         for (int column = 0; column < schema.size(); column++) {
-            try { setter.set(column, page.column(column), row); }
-            catch (BadValue e) { throw new IOException(source + ", row " + rows + ": " + e.in(schema.field(column)).getMessage()); }
+            try {
+                setter.set(column, page.column(column), row);
+            } catch (BadValue e) {
+                throw new IOException(source + ", row " + rows + ": "
+                        + e.in(schema.field(column)).getMessage());
+            }
         }
         page.endRow(row, row);
-        if (page.size() == MAX_ROWS || page.weight() > MAX_BYTES) { flush(); }
+        if (page.size() == MAX_ROWS || page.weight() > MAX_BYTES) {
+            flush();
+        }
     }
 
     public void flush() throws IOException {
@@ -46,5 +52,7 @@ public final class PageFiller {
     }
 
     /** Sets the cell of one column. */
-    public interface CellSetter { void set(int column, Cells cells, int row) throws IOException; }
+    public interface CellSetter {
+        void set(int column, Cells cells, int row) throws IOException;
+    }
 }

@@ -11,5 +11,7 @@ public interface PageWriter {
     default void finish() throws IOException {}
 
     /** The second step. One thread takes them all, in the order of the pages. */
-    interface Step { void write() throws IOException; }
+    interface Step {
+        void write() throws IOException;
+    }
 }

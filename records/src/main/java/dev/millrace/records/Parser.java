@@ -7,9 +7,15 @@ import java.io.InputStream;
 /** Makes rows of a file's bytes. Several threads use it at once. */
 public interface Parser {
     /** The option with which a parser or a filter is told to go on after a bad row. */
-    Setting<Boolean> STOP_ON_INVALID = Setting.flag("stop_on_invalid_record", true, "Whether a row that cannot be read fails the run. Else it goes to the reject file.");
+    Setting<Boolean> STOP_ON_INVALID = Setting.flag(
+            "stop_on_invalid_record",
+            true,
+            "Whether a row that cannot be read fails the run. Else it goes to the reject file.");
 
     Schema schema();
+
+    /** The run has succeeded. */
+    default void committed() throws IOException {}
 
     /** Reads one file to its end. */
     void read(InputStream in, String name, Feed feed) throws IOException;

@@ -15,9 +15,22 @@ import java.util.List;
 
 /** The built-in parsers, filters, formatters and codecs. */
 public final class RecordsExtension implements Extension {
-    @Override public List<Component<?>> components() {
-        return List.of(CsvParser.TYPE, JsonRecords.JSON, JsonRecords.JSON_LINES, CsvFormatter.TYPE, JsonFormatters.JSON_LINES, JsonFormatters.FAST,
-            RenameFilter.TYPE, RemoveColumnsFilter.TYPE, ColumnFilter.TYPE, RowFilter.TYPE, TypecastFilter.TYPE,
-            Compression.Kind.GZIP.component(), Compression.Kind.BZIP2.component(), Compression.Kind.ZSTD.component());
+    @Override
+    public List<Component<?>> components() {
+        return List.of(
+                CsvParser.TYPE,
+                JsonRecords.JSON,
+                JsonRecords.JSON_LINES,
+                CsvFormatter.TYPE,
+                JsonFormatters.JSON_LINES,
+                JsonFormatters.FAST,
+                RenameFilter.TYPE,
+                RemoveColumnsFilter.TYPE,
+                ColumnFilter.TYPE,
+                RowFilter.TYPE,
+                TypecastFilter.TYPE,
+                Compression.Kind.GZIP.component(),
+                Compression.Kind.BZIP2.component(),
+                Compression.Kind.ZSTD.component());
     }
 }

@@ -5,13 +5,21 @@ import java.util.List;
 
 /** The columns of some rows. */
 public record Schema(List<Field> fields) {
-    public Schema { fields = List.copyOf(fields); }
+    public Schema {
+        fields = List.copyOf(fields);
+    }
 
-    public int size() { return fields.size(); }
+    public int size() {
+        return fields.size();
+    }
 
-    public Field field(int column) { return fields.get(column); }
+    public Field field(int column) {
+        return fields.get(column);
+    }
 
-    public List<String> names() { return fields.stream().map(Field::name).toList(); }
+    public List<String> names() {
+        return fields.stream().map(Field::name).toList();
+    }
 
     /**
      * The first column of that name.

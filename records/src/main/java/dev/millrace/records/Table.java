@@ -20,56 +20,95 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
 
     public String horizontal() {
         List<List<String>> lines = new ArrayList<>();
-        lines.add(schema.fields().stream().map(field -> safe(field.name() + ":" + field.type())).toList());
+        lines.add(schema.fields().stream()
+                .map(field -> safe(field.name() + ":" + field.type()))
+                .toList());
         rows.forEach(row -> lines.add(row.stream().map(Table::cell).toList()));
-        int[] widths = IntStream.range(0, schema.size()).map(column -> lines.stream().mapToInt(line -> width(line.get(column))).max().orElse(0)).toArray();
+        int[] widths = IntStream.range(0, schema.size())
+                .map(column -> lines.stream()
+                        .mapToInt(line -> width(line.get(column)))
+                        .max()
+                        .orElse(0))
+                .toArray();
         String border = IntStream.of(widths).mapToObj("-"::repeat).collect(Collectors.joining("-+-", "+-", "-+\n"));
         StringBuilder table = new StringBuilder(border);
         for (int i = 0; i < lines.size(); i++) {
             List<String> line = lines.get(i);
-            table.append(IntStream.range(0, widths.length).mapToObj(column -> rightAligned(line.get(column), widths[column])).collect(Collectors.joining(" | ", "| ", " |\n"))).append(i == 0 ? border : "");
+            table.append(IntStream.range(0, widths.length)
+                            .mapToObj(column -> rightAligned(line.get(column), widths[column]))
+                            .collect(Collectors.joining(" | ", "| ", " |\n")))
+                    .append(i == 0 ? border : "");
         }
         return table.append(rows.isEmpty() ? "" : border).toString();
     }
 
     public String vertical() {
-        int names = schema.names().stream().mapToInt(name -> width(safe(name))).max().orElse(0);
-        int types = schema.fields().stream().mapToInt(field -> field.type().toString().length()).max().orElse(0);
+        int names = schema.names().stream()
+                .mapToInt(name -> width(safe(name)))
+                .max()
+                .orElse(0);
+        int types = schema.fields().stream()
+                .mapToInt(field -> field.type().toString().length())
+                .max()
+                .orElse(0);
         StringBuilder text = new StringBuilder();
         for (int row = 0; row < rows.size(); row++) {
-            text.append("*".repeat(27)).append(' ').append(row).append(' ').append("*".repeat(27)).append('\n');
+            text.append("*".repeat(27))
+                    .append(' ')
+                    .append(row)
+                    .append(' ')
+                    .append("*".repeat(27))
+                    .append('\n');
             for (int column = 0; column < schema.size(); column++) {
                 Field field = schema.field(column);
-                text.append(rightAligned(safe(field.name()), names) + " (" + rightAligned(field.type().toString(), types) + ") : " + safe(String.valueOf(rows.get(row).get(column))) + "\n");
+                text.append(rightAligned(safe(field.name()), names) + " ("
+                        + rightAligned(field.type().toString(), types) + ") : "
+                        + safe(String.valueOf(rows.get(row).get(column))) + "\n");
             }
         }
         return text.toString();
     }
 
     private static String cell(@Nullable Object value) {
-        if (value instanceof Long number) { return String.format(Locale.ENGLISH, "%,d", number); }
-        if (value instanceof Instant time) { return time.toString().replace('T', ' ').replace("Z", " UTC"); }
+        if (value instanceof Long number) {
+            return String.format(Locale.ENGLISH, "%,d", number);
+        }
+        if (value instanceof Instant time) {
+            return time.toString().replace('T', ' ').replace("Z", " UTC");
+        }
         return value == null ? "" : safe(value.toString());
     }
 
     private static String safe(String text) {
         return CONTROL.matcher(text).replaceAll(found -> {
             int brief = "\n\r\t".indexOf(found.group());
-            return brief >= 0 ? "\\\\" + "nrt".charAt(brief) : "\\\\x" + HexFormat.of().toHexDigits((byte) found.group().charAt(0));
+            return brief >= 0
+                    ? "\\\\" + "nrt".charAt(brief)
+                    : "\\\\x" + HexFormat.of().toHexDigits((byte) found.group().charAt(0));
         });
     }
 
-    private static String rightAligned(String text, int width) { return " ".repeat(width - width(text)) + text; }
+    private static String rightAligned(String text, int width) {
+        return " ".repeat(width - width(text)) + text;
+    }
 
     /** The columns of a terminal that a text takes. */
     private static int width(String text) {
-        return GRAPHEME.matcher(text).results().mapToInt(grapheme -> isWide(grapheme.group()) ? 2 : 1).sum();
+        return GRAPHEME.matcher(text)
+                .results()
+                .mapToInt(grapheme -> isWide(grapheme.group()) ? 2 : 1)
+                .sum();
     }
 
     private static boolean isWide(String grapheme) {
         int first = grapheme.codePointAt(0);
-        if (first <= Byte.MAX_VALUE) { return false; }
+        if (first <= Byte.MAX_VALUE) {
+            return false;
+        }
         int kind = UCharacter.getIntPropertyValue(first, UProperty.EAST_ASIAN_WIDTH);
-        return kind == UCharacter.EastAsianWidth.WIDE || kind == UCharacter.EastAsianWidth.FULLWIDTH || grapheme.indexOf(EMOJI_STYLE) >= 0 || UCharacter.hasBinaryProperty(first, UProperty.EMOJI_PRESENTATION);
+        return kind == UCharacter.EastAsianWidth.WIDE
+                || kind == UCharacter.EastAsianWidth.FULLWIDTH
+                || grapheme.indexOf(EMOJI_STYLE) >= 0
+                || UCharacter.hasBinaryProperty(first, UProperty.EMOJI_PRESENTATION);
     }
 }

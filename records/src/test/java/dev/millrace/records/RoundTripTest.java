@@ -23,45 +23,78 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
 class RoundTripTest {
-    private static final String COLUMNS = "columns: [{name: boolean, type: boolean}, {name: long, type: long}, {name: double, type: double}, {name: string, type: string}, {name: timestamp, type: timestamp}, {name: json, type: json}]";
-    private static final Schema SCHEMA = new Schema(Stream.of(ColumnType.values()).map(type -> new Field(type.toString(), type)).toList());
-    private static final List<String> PIECES = List.of("\"", "'", "\\", ",", ";;", "\t", "\n", " ", "서울", "😀", "#", "a", "{", "x".repeat(300));
+    private static final String COLUMNS =
+            "columns: [{name: boolean, type: boolean}, {name: long, type: long}, {name: double, type: double}, {name: string, type: string}, {name: timestamp, type: timestamp}, {name: json, type: json}]";
+    private static final Schema SCHEMA = new Schema(Stream.of(ColumnType.values())
+            .map(type -> new Field(type.toString(), type))
+            .toList());
+    private static final List<String> PIECES =
+            List.of("\"", "'", "\\", ",", ";;", "\t", "\n", " ", "서울", "😀", "#", "a", "{", "x".repeat(300));
 
-    private static String text(Random random) { return random.ints(random.nextInt(8), 0, PIECES.size()).mapToObj(PIECES::get).collect(Collectors.joining()); }
+    private static String text(Random random) {
+        return random.ints(random.nextInt(8), 0, PIECES.size())
+                .mapToObj(PIECES::get)
+                .collect(Collectors.joining());
+    }
 
     /** Enough of them that chunks end inside quoted values. */
     private static List<List<Object>> rows(long seed) {
         Random random = new Random(seed);
         return Stream.generate(() -> {
-            List<Object> row = Arrays.asList(random.nextBoolean(), random.nextLong() >> random.nextInt(64), random.nextBoolean() ? random.nextInt(1_000_000) / 100.0 : random.nextGaussian() * 1e9, text(random), Instant.ofEpochSecond(random.nextInt(), random.nextInt(1_000_000_000)), Json.text(Map.of(text(random), List.of(text(random), 1.5))));
-            row.replaceAll(value -> random.nextInt(8) == 0 ? null : value);
-            return row;
-        }).limit(3000).toList();
+                    List<Object> row = Arrays.asList(
+                            random.nextBoolean(),
+                            random.nextLong() >> random.nextInt(64),
+                            random.nextBoolean() ? random.nextInt(1_000_000) / 100.0 : random.nextGaussian() * 1e9,
+                            text(random),
+                            Instant.ofEpochSecond(random.nextInt(), random.nextInt(1_000_000_000)),
+                            Json.text(Map.of(text(random), List.of(text(random), 1.5))));
+                    row.replaceAll(value -> random.nextInt(8) == 0 ? null : value);
+                    return row;
+                })
+                .limit(3000)
+                .toList();
     }
 
     @Property(seed = "1", tries = 25)
     void csvGivesBackEveryValue(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        String dialect = List.of("escape: '\"'", "escape: '\\', delimiter: ';;'", "quote: \"'\", escape: \"'\", delimiter: \"\\t\", null_string: NIL", "escape: '\"', charset: UTF-16").get(random.nextInt(4));
+        String dialect = List.of(
+                        "escape: '\"'",
+                        "escape: '\\', delimiter: ';;'",
+                        "quote: \"'\", escape: \"'\", delimiter: \"\\t\", null_string: NIL",
+                        "escape: '\"', charset: UTF-16")
+                .get(random.nextInt(4));
         List<List<Object>> rows = rows(seed);
-        byte[] file = Rows.of(SCHEMA, rows).format("{type: csv, default_timestamp_format: '%F %T.%N %z', default_timezone: Asia/Seoul, " + dialect + ", newline: " + Newline.values()[random.nextInt(3)] + "}");
-        Rows back = Rows.parse(Rows.options("{type: csv, newline: LF, skip_header_lines: 1, " + dialect + ", " + COLUMNS + "}"), file);
+        byte[] file = Rows.of(SCHEMA, rows)
+                .format("{type: csv, default_timestamp_format: '%F %T.%N %z', default_timezone: Asia/Seoul, " + dialect
+                        + ", newline: " + Newline.values()[random.nextInt(3)] + "}");
+        Rows back = Rows.parse(
+                Rows.options("{type: csv, newline: LF, skip_header_lines: 1, " + dialect + ", " + COLUMNS + "}"), file);
         assertThat(back.rejected()).isEmpty();
         assertThat(back.values()).isEqualTo(rows);
     }
 
     @Property(seed = "1", tries = 10)
-    void jsonLinesGiveBackEveryValueThroughAnyCodec(@ForAll long seed, @ForAll Compression.Kind codec) throws IOException {
+    void jsonLinesGiveBackEveryValueThroughAnyCodec(@ForAll long seed, @ForAll Compression.Kind codec)
+            throws IOException {
         List<List<Object>> rows = rows(seed);
         Compression compression = new Compression(codec, 1);
-        byte[] file = Rows.of(SCHEMA, rows).format("{type: fast_jsonl, default_timestamp_format: '%F %T.%N %z'}", compression);
+        byte[] file = Rows.of(SCHEMA, rows)
+                .format("{type: fast_jsonl, default_timestamp_format: '%F %T.%N %z'}", compression);
         Compression.Chain decoders = new Compression.Chain(List.of(compression));
-        assertThat(Rows.parse(Rows.options("{type: jsonl, " + COLUMNS + "}"), decoders.decode(new ByteArrayInputStream(file)).readAllBytes()).values()).isEqualTo(rows);
-        assertThatThrownBy(() -> decoders.decode(new ByteArrayInputStream(file, 0, file.length - 5)).readAllBytes()).isInstanceOf(IOException.class);
+        assertThat(Rows.parse(
+                                Rows.options("{type: jsonl, " + COLUMNS + "}"),
+                                decoders.decode(new ByteArrayInputStream(file)).readAllBytes())
+                        .values())
+                .isEqualTo(rows);
+        assertThatThrownBy(() -> decoders.decode(new ByteArrayInputStream(file, 0, file.length - 5))
+                        .readAllBytes())
+                .isInstanceOf(IOException.class);
     }
 
     @Property(seed = "1", tries = 5000)
-    void numbersAreReadAndWrittenAsJavaDoes(@ForAll long digits, @ForAll @IntRange(max = 63) int shift, @ForAll @IntRange(max = 12) int scale) {
+    void numbersAreReadAndWrittenAsJavaDoes(
+            @ForAll long digits, @ForAll @IntRange(max = 63) int shift, @ForAll @IntRange(max = 12) int scale) {
         byte[] text = BigDecimal.valueOf(digits >> shift, scale).toPlainString().getBytes(UTF_8);
         double value = Double.parseDouble(new String(text, UTF_8));
         Bytes out = new Bytes(0);
@@ -77,6 +110,7 @@ class RoundTripTest {
         byte[] bytes = "aé서😀".getBytes(UTF_8);
         bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
         bytes[random.nextInt(bytes.length)] ^= (byte) random.nextInt(64);
-        assertThat(Utf8.isValid(bytes, 0, bytes.length)).isEqualTo(Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes));
+        assertThat(Utf8.isValid(bytes, 0, bytes.length))
+                .isEqualTo(Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes));
     }
 }

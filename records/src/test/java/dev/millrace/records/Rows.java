@@ -20,13 +20,19 @@ public final class Rows {
     private final List<Page> pages = new ArrayList<>();
     private final Schema schema;
 
-    private Rows(Schema schema) { this.schema = schema; }
-
-    public static Options options(String yaml) {
-        return new Options(YamlReader.parse(yaml, ConfigOriginFactory.newFile("test.yml")), REGISTRY, warning -> { throw new AssertionError(warning.toString()); });
+    private Rows(Schema schema) {
+        this.schema = schema;
     }
 
-    public static Rows parse(String parser, String text) throws IOException { return parse(options(parser), text.getBytes(UTF_8)); }
+    public static Options options(String yaml) {
+        return new Options(YamlReader.parse(yaml, ConfigOriginFactory.newFile("test.yml")), REGISTRY, warning -> {
+            throw new AssertionError(warning.toString());
+        });
+    }
+
+    public static Rows parse(String parser, String text) throws IOException {
+        return parse(options(parser), text.getBytes(UTF_8));
+    }
 
     public static Rows parse(Options options, byte[] bytes) throws IOException {
         Parser parser = options.create(Parser.class);
@@ -38,7 +44,9 @@ public final class Rows {
     public static Rows of(Schema schema, List<List<Object>> values) throws IOException {
         Rows rows = new Rows(schema);
         PageFiller filler = new PageFiller(schema, "in", piece -> rows.pages.add(piece.read()));
-        for (List<Object> row : values) { filler.add((column, cells, index) -> cells.set(index, row.get(column))); }
+        for (List<Object> row : values) {
+            filler.add((column, cells, index) -> cells.set(index, row.get(column)));
+        }
         filler.flush();
         return rows;
     }
@@ -46,24 +54,46 @@ public final class Rows {
     public Rows filter(String filter) throws IOException {
         Filter.Stage stage = options(filter).create(Filter.class).bind(schema);
         Rows result = new Rows(stage.schema());
-        for (Page page : pages) { result.pages.add(stage.apply(page)); }
+        for (Page page : pages) {
+            result.pages.add(stage.apply(page));
+        }
         return result;
     }
 
     public byte[] format(String formatter, Compression... encoders) throws IOException {
         Bytes out = new Bytes(0);
-        PageWriter writer = options(formatter).create(Formatter.class).bind(schema).open(out, new Compression.Chain(List.of(encoders)));
-        for (Page page : pages) { writer.encode(page).write(); }
+        PageWriter writer = options(formatter)
+                .create(Formatter.class)
+                .bind(schema)
+                .open(out, new Compression.Chain(List.of(encoders)));
+        for (Page page : pages) {
+            writer.encode(page).write();
+        }
         writer.finish();
         return out.toArray();
     }
 
-    public List<String> names() { return schema.names(); }
+    public List<String> names() {
+        return schema.names();
+    }
 
-    public List<List<Object>> values() { return pages.stream().flatMap(page -> IntStream.range(0, page.size()).mapToObj(page::values)).toList(); }
+    public List<List<Object>> values() {
+        return pages.stream()
+                .flatMap(page -> IntStream.range(0, page.size()).mapToObj(page::values))
+                .toList();
+    }
 
     /** Each row as its values with bars between them. */
-    public List<String> texts() { return values().stream().map(row -> row.stream().map(String::valueOf).collect(Collectors.joining("|"))).toList(); }
+    public List<String> texts() {
+        return values().stream()
+                .map(row -> row.stream().map(String::valueOf).collect(Collectors.joining("|")))
+                .toList();
+    }
 
-    public List<String> rejected() { return pages.stream().flatMap(page -> page.rejected().stream()).map(BadRow::toString).toList(); }
+    public List<String> rejected() {
+        return pages.stream()
+                .flatMap(page -> page.rejected().stream())
+                .map(BadRow::toString)
+                .toList();
+    }
 }

@@ -87,6 +87,11 @@ public enum Codec {
         };
     }
 
+    /** The same stream, which ignores being closed. */
+    public static OutputStream keptOpen(OutputStream out) {
+        return new KeptOpen(out);
+    }
+
     private static final class KeptOpen extends FilterOutputStream {
         KeptOpen(OutputStream out) {
             super(out);

@@ -135,16 +135,33 @@ final class HadoopStore implements Store {
     }
 
     @Override
-    public List<String> list(String folder) throws IOException { return children(folder).stream().map(Child::name).toList(); }
+    public List<String> list(String folder) throws IOException {
+        return children(folder).stream().map(Child::name).toList();
+    }
 
-    @Override public List<Child> children(String folder) throws IOException {
- try { return Stream.of(calls.get(() -> hdfs.listStatus(new Path(folder)))).map(status -> new Child(status.getPath().getName(), status.isDirectory(), false, status.getLen(), status.getModificationTime())).toList(); }
- catch (FileNotFoundException e) { return List.of(); }
-}
+    @Override
+    public List<Child> children(String folder) throws IOException {
+        try {
+            return Stream.of(calls.get(() -> hdfs.listStatus(new Path(folder))))
+                    .map(status -> new Child(
+                            status.getPath().getName(),
+                            status.isDirectory(),
+                            false,
+                            status.getLen(),
+                            status.getModificationTime()))
+                    .toList();
+        } catch (FileNotFoundException e) {
+            return List.of();
+        }
+    }
 
-@Override public InputStream openToRead(String path) throws IOException { return calls.get(() -> hdfs.open(new Path(path))); }
+    @Override
+    public InputStream openToRead(String path) throws IOException {
+        return calls.get(() -> hdfs.open(new Path(path)));
+    }
 
-@Override public boolean rename(String from, String to) throws IOException {
+    @Override
+    public boolean rename(String from, String to) throws IOException {
         try {
             // Unlike the plain rename, this one says why it fails, and never moves a file into a folder of that name.
             calls.run(() -> hdfs.rename(new Path(from), new Path(to), org.apache.hadoop.fs.Options.Rename.NONE));

@@ -199,15 +199,25 @@ final class LocalStore implements Store {
         }
     }
 
+    @Override
+    public List<Child> children(String folder) throws IOException {
+        List<Child> children = new ArrayList<>();
+        for (Path path : LocalFiles.list(Path.of(folder))) {
+            File file = path.toFile();
+            if (file.exists()) {
+                children.add(new Child(
+                        file.getName(),
+                        file.isDirectory(),
+                        Files.isSymbolicLink(path),
+                        file.length(),
+                        file.lastModified()));
+            }
+        }
+        return children;
+    }
 
-@Override public List<Child> children(String folder) throws IOException {
- List<Child> children = new ArrayList<>();
- for (Path path : LocalFiles.list(Path.of(folder))) {
-  File file = path.toFile();
-  if (file.exists()) { children.add(new Child(file.getName(), file.isDirectory(), Files.isSymbolicLink(path), file.length(), file.lastModified())); }
- }
- return children;
-}
-
-@Override public InputStream openToRead(String path) throws IOException { return new FileInputStream(path); }
+    @Override
+    public InputStream openToRead(String path) throws IOException {
+        return new FileInputStream(path);
+    }
 }

@@ -18,9 +18,11 @@ public record Location(String root, String path) {
             Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*))?(/.*|)", Pattern.DOTALL);
 
     /** For the loader, to which a bare path is local whatever Hadoop's default is. */
-public String rootOrLocal() { return root.isEmpty() ? LOCAL : root; }
+    public String rootOrLocal() {
+        return root.isEmpty() ? LOCAL : root;
+    }
 
-/** Splits a URI or a bare path.
+    /** Splits a URI or a bare path.
      *
      * @throws IllegalArgumentException if it names a file system that cannot be used
      */

@@ -9,13 +9,13 @@ import java.util.Optional;
 /** A file system, reduced to what crash-safe writing needs. Paths are absolute. One thread uses it. */
 public interface Store extends Closeable {
     /** Begins the name of each file that is not finished yet. */
-String HIDDEN = ".millrace-";
+    String HIDDEN = ".millrace-";
 
-/** A regular file or a folder, as the listing of its folder shows it. A link is described by its target. */
-record Child(String name, boolean isFolder, boolean isLink, long length, long modified) {}
+    /** A regular file or a folder, as the listing of its folder shows it. A link is described by its target. */
+    record Child(String name, boolean isFolder, boolean isLink, long length, long modified) {}
 
-/**
- * What a name leads to.
+    /**
+     * What a name leads to.
      *
      * @param identity stays with the file through renames
      */
@@ -60,12 +60,12 @@ record Child(String name, boolean isFolder, boolean isLink, long length, long mo
     List<String> list(String folder) throws IOException;
 
     /** The files and folders in a folder; none if it does not exist. */
-List<Child> children(String folder) throws IOException;
+    List<Child> children(String folder) throws IOException;
 
-/** Opens a file. Any thread may call this. */
-InputStream openToRead(String path) throws IOException;
+    /** Opens a file. Any thread may call this. */
+    InputStream openToRead(String path) throws IOException;
 
-/** Renames a file without ever replacing another. False if the target is taken. */
+    /** Renames a file without ever replacing another. False if the target is taken. */
     boolean rename(String from, String to) throws IOException;
 
     void delete(String path) throws IOException;

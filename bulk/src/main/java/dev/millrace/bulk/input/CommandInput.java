@@ -34,11 +34,11 @@ public record CommandInput(Options options) implements Input {
 
     private InputStream pipe(Shell shell) { return options.get(PIPE) == Pipe.STDOUT ? shell.process().getInputStream() : shell.process().getErrorStream(); }
 
-    @Override public Guess guess(long budget, boolean allStrings) throws IOException {
+    @Override public Guess guess(long budget, List<String> guessers) throws IOException {
         try (Shell shell = start()) {
             byte[] sample = pipe(shell).readNBytes(SAMPLE);
             if (sample.length < SAMPLE) { shell.awaitSuccess(); }
-            return Guess.of(options, List.of(new Sample.File(NAME, () -> new ByteArrayInputStream(sample))), sample.length < SAMPLE ? budget : SAMPLE / 2, allStrings);
+            return Guess.of(options, List.of(new Sample.File(NAME, () -> new ByteArrayInputStream(sample))), sample.length < SAMPLE ? budget : SAMPLE / 2, guessers);
         }
     }
 
@@ -49,7 +49,9 @@ public record CommandInput(Options options) implements Input {
 
             @Override public List<Data> tasks() { return List.of(Data.NONE); }
 
-            @Override public Data read(int task, Feed feed) throws IOException {
+            @Override public Data committed(List<Data> reports) throws IOException { decoding.parser().committed(); return Data.NONE; }
+
+@Override public Data read(int task, Feed feed) throws IOException {
                 try (Shell shell = start()) {
                     decoding.read(pipe(shell), NAME, feed);
                     shell.awaitSuccess();

@@ -44,11 +44,11 @@ public final class FileInput implements Input {
         return files;
     }
 
-    @Override public Guess guess(long budget, boolean allStrings) throws IOException {
+    @Override public Guess guess(long budget, List<String> guessers) throws IOException {
         try (Store store = connect()) {
             List<FileListing.Found> files = list(store, false);
             List<FileListing.Found> fresh = files.stream().filter(file -> !loaded.contains(file.name())).toList();
-            return Guess.of(options, (fresh.isEmpty() ? files : fresh).stream().map(file -> new Sample.File(file.name(), () -> store.openToRead(file.path()))).toList(), budget, allStrings);
+            return Guess.of(options, (fresh.isEmpty() ? files : fresh).stream().map(file -> new Sample.File(file.name(), () -> store.openToRead(file.path()))).toList(), budget, guessers);
         }
     }
 
@@ -90,6 +90,8 @@ public final class FileInput implements Input {
 
         @Override public Data diff(List<Data> reports) { return loaded.after(present); }
 
-        @Override public void close() throws IOException { store.close(); }
+        @Override public Data committed(List<Data> reports) throws IOException { decoding.parser().committed(); return Data.NONE; }
+
+@Override public void close() throws IOException { store.close(); }
     }
 }

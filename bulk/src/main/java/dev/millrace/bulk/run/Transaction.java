@@ -106,9 +106,7 @@ public final class Transaction {
             RunRecord run = journal.get();
             LoadConfig config = config();
             notes.accept("Finishing the commit of an earlier run: " + run.counts());
-            if (config.output().guarantee() != Output.Guarantee.AT_LEAST_ONCE) {
-                try (Output.Load load = config.output().begin(job(run.schema(), run.tasks().size()))) { commit(load, run); }
-            }
+            try (Output.Load load = config.output().begin(job(run.schema(), run.tasks().size()))) { commit(load, run); }
             conclude(config, run, run.diff());
         }
         return journal;
@@ -166,8 +164,8 @@ public final class Transaction {
             List<Data> reports = done.values().stream().map(TaskResult::input).toList();
             Data inputDiff = plan.diff(reports);
             RunRecord run = record(new Data(Map.of("in", inputDiff.values())));
-            if (journaled) { run.write(files.journal()); }
-            Data outputDiff = commit(load, run);
+            boolean repeatable = config.output().guarantee() != Output.Guarantee.AT_LEAST_ONCE;
+if (journaled && repeatable) { run.write(files.journal()); } Data outputDiff = commit(load, run);
             filters.committed();
             conclude(config, run, new Data(Map.of("in", inputDiff.plus(plan.committed(reports)).values(), "out", outputDiff.values())));
         }

@@ -10,4 +10,5 @@ import java.util.function.Function;
  * @param kind the contract, such as {@code Filter.class}
  * @param factory has no side effects
  */
-public record Component<T>(Class<T> kind, List<String> names, String about, List<Setting<?>> settings, Function<Options, T> factory) {}
+public record Component<T>(
+        Class<T> kind, List<String> names, String about, List<Setting<?>> settings, Function<Options, T> factory) {}

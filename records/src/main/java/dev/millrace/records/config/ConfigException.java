@@ -5,5 +5,7 @@ import dev.millrace.api.config.Problems;
 
 /** A mistake in a config, with its file and line. */
 public final class ConfigException extends RuntimeException {
-    public ConfigException(ConfigOrigin origin, String message) { super(new Problems.Problem(true, origin, message).toString()); }
+    public ConfigException(ConfigOrigin origin, String message) {
+        super(new Problems.Problem(true, origin, message).toString());
+    }
 }

@@ -9,5 +9,7 @@ public interface Extension {
     List<Component<?>> components();
 
     /** A component that cannot be listed beforehand, as one that is a Ruby file. */
-    default <T> Optional<Component<T>> resolve(Class<T> kind, String name) { return Optional.empty(); }
+    default <T> Optional<Component<T>> resolve(Class<T> kind, String name) {
+        return Optional.empty();
+    }
 }

@@ -12,14 +12,16 @@ public sealed interface Node {
     ConfigOrigin origin();
 
     /** The value as maps, lists, strings, numbers and booleans. */
-    @Nullable Object plain();
+    @Nullable
+    Object plain();
 
     /** A scalar. Its value is what YAML makes of its text. */
     record Scalar(String text, @Nullable Object plain, ConfigOrigin origin) implements Node {}
 
     /** A list. */
     record Sequence(List<Node> items, ConfigOrigin origin) implements Node {
-        @Override public List<@Nullable Object> plain() {
+        @Override
+        public List<@Nullable Object> plain() {
             List<@Nullable Object> values = new ArrayList<>();
             items.forEach(item -> values.add(item.plain()));
             return values;
@@ -28,7 +30,8 @@ public sealed interface Node {
 
     /** Keys with values, in their order. */
     record Mapping(Map<String, Node> members, ConfigOrigin origin) implements Node {
-        @Override public Map<String, @Nullable Object> plain() {
+        @Override
+        public Map<String, @Nullable Object> plain() {
             Map<String, @Nullable Object> values = new LinkedHashMap<>();
             members.forEach((key, value) -> values.put(key, value.plain()));
             return values;
@@ -37,12 +40,18 @@ public sealed interface Node {
         /** These members with another mapping's over them, at every depth. */
         public Mapping merge(Mapping over) {
             Map<String, Node> merged = new LinkedHashMap<>(members);
-            over.members.forEach((key, value) -> merged.merge(key, value, (old, next) -> old instanceof Mapping below && next instanceof Mapping above ? below.merge(above) : next));
+            over.members.forEach((key, value) -> merged.merge(
+                    key,
+                    value,
+                    (old, next) ->
+                            old instanceof Mapping below && next instanceof Mapping above ? below.merge(above) : next));
             return new Mapping(merged, origin);
         }
 
         /** These members, and those of another mapping that they lack, at every depth. */
-        public Mapping withDefaults(Mapping defaults) { return merge(defaults).merge(this); }
+        public Mapping withDefaults(Mapping defaults) {
+            return merge(defaults).merge(this);
+        }
     }
 
     static Mapping of(Map<?, ?> plain, ConfigOrigin origin) {
@@ -52,8 +61,12 @@ public sealed interface Node {
     }
 
     static Node of(@Nullable Object plain, ConfigOrigin origin) {
-        if (plain instanceof Map<?, ?> map) { return of(map, origin); }
-        if (plain instanceof List<?> list) { return new Sequence(list.stream().map(item -> of(item, origin)).toList(), origin); }
+        if (plain instanceof Map<?, ?> map) {
+            return of(map, origin);
+        }
+        if (plain instanceof List<?> list) {
+            return new Sequence(list.stream().map(item -> of(item, origin)).toList(), origin);
+        }
         return new Scalar(String.valueOf(plain), plain, origin);
     }
 }

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /** One mapping of a YAML config, read through declared settings. A mistake throws {@link ConfigException}. */
 public final class Options {
-    public static final Setting<String> TYPE = Setting.text("type", "The component.").required();
+    public static final Setting<String> TYPE =
+            Setting.text("type", "The component.").required();
 
     private final Node.Mapping node;
     private final String prefix;
@@ -24,7 +25,9 @@ public final class Options {
     private final Consumer<Problems.Problem> warnings;
 
     /** The whole of a config. */
-    public Options(Node.Mapping node, Registry registry, Consumer<Problems.Problem> warnings) { this(node, "", registry, warnings); }
+    public Options(Node.Mapping node, Registry registry, Consumer<Problems.Problem> warnings) {
+        this(node, "", registry, warnings);
+    }
 
     private Options(Node.Mapping node, String prefix, Registry registry, Consumer<Problems.Problem> warnings) {
         this.node = node;
@@ -34,43 +37,74 @@ public final class Options {
     }
 
     /** Declares a setting to read with {@link #items} or {@link #texts}. */
-    public static Setting<String> list(String key, String about) { return Setting.of(key, ValueType.TEXT.named("list"), about); }
+    public static Setting<String> list(String key, String about) {
+        return Setting.of(key, ValueType.TEXT.named("list"), about);
+    }
 
     /** Declares a setting to read with {@link #section} or {@link #textMap}. */
-    public static Setting<String> mapping(String key, String about) { return Setting.of(key, ValueType.TEXT.named("mapping"), about); }
+    public static Setting<String> mapping(String key, String about) {
+        return Setting.of(key, ValueType.TEXT.named("mapping"), about);
+    }
 
-    public Node.Mapping node() { return node; }
+    public Node.Mapping node() {
+        return node;
+    }
 
     /** These options, and the given ones where they have none. */
-    public Options withDefaults(Map<String, ?> defaults) { return new Options(node.withDefaults(Node.of(defaults, node.origin())), prefix, registry, warnings); }
+    public Options withDefaults(Map<String, ?> defaults) {
+        return new Options(node.withDefaults(Node.of(defaults, node.origin())), prefix, registry, warnings);
+    }
+
+    /** Options that only name a type. */
+    public Options ofType(String name) {
+        return new Options(Node.of(Map.of(TYPE.key(), name), node.origin()), "", registry, warnings);
+    }
 
     /** Whether the key is there, even with a null. */
-    public boolean mentions(Setting<?> setting) { return node.members().containsKey(keyOf(setting)); }
+    public boolean mentions(Setting<?> setting) {
+        return node.members().containsKey(keyOf(setting));
+    }
 
-    public boolean isSet(Setting<?> setting) { return value(setting).isPresent(); }
+    public boolean isSet(Setting<?> setting) {
+        return value(setting).isPresent();
+    }
 
     /** The value of a setting that is required or has a default. */
-    public <T> T get(Setting<T> setting) { return find(setting).orElseThrow(() -> invalid(setting, "is required")); }
+    public <T> T get(Setting<T> setting) {
+        return find(setting).orElseThrow(() -> invalid(setting, "is required"));
+    }
 
     /** The value or the default, if there is either. */
     public <T> Optional<T> find(Setting<T> setting) {
-        return value(setting).map(value -> parse(setting, text(setting, value))).or(() -> setting.defaultText().map(setting.type().parser()));
+        return value(setting)
+                .map(value -> parse(setting, text(setting, value)))
+                .or(() -> setting.defaultText().map(setting.type().parser()));
     }
 
     /** The same, except that a null turns the default off. */
-    public <T> Optional<T> findUnlessNull(Setting<T> setting) { return mentions(setting) && !isSet(setting) ? Optional.empty() : find(setting); }
+    public <T> Optional<T> findUnlessNull(Setting<T> setting) {
+        return mentions(setting) && !isSet(setting) ? Optional.empty() : find(setting);
+    }
 
     /** A mapping; an empty one if it is not set. */
-    public Options section(Setting<?> setting) { return child(setting, value(setting).orElseGet(() -> Node.of(Map.of(), node.origin()))); }
+    public Options section(Setting<?> setting) {
+        return child(setting, value(setting).orElseGet(() -> Node.of(Map.of(), node.origin())));
+    }
 
     /** The mappings of a list. */
-    public List<Options> items(Setting<?> setting) { return nodes(setting).stream().map(item -> child(setting, item)).toList(); }
+    public List<Options> items(Setting<?> setting) {
+        return nodes(setting).stream().map(item -> child(setting, item)).toList();
+    }
 
     /** The scalars of a list. */
-    public List<String> texts(Setting<?> setting) { return nodes(setting).stream().map(item -> text(setting, item)).toList(); }
+    public List<String> texts(Setting<?> setting) {
+        return nodes(setting).stream().map(item -> text(setting, item)).toList();
+    }
 
     public List<Node> nodes(Setting<?> setting) {
-        return value(setting).map(value -> value instanceof Node.Sequence list ? list.items() : List.of(value)).orElse(List.of());
+        return value(setting)
+                .map(value -> value instanceof Node.Sequence list ? list.items() : List.of(value))
+                .orElse(List.of());
     }
 
     /** The scalars of a mapping. */
@@ -91,15 +125,26 @@ public final class Options {
     /** Makes the component that {@code type} names. */
     public <T> T create(Class<T> kind) {
         Component<T> component = component(kind);
-        return component.factory().apply(check(Stream.concat(Stream.of(TYPE), component.settings().stream()).toList())); }
+        return component
+                .factory()
+                .apply(check(Stream.concat(Stream.of(TYPE), component.settings().stream())
+                        .toList()));
+    }
 
     private <T> Component<T> component(Class<T> kind) {
         // Embulk can name a plugin by its Maven coordinates, and YAML reads the name null as no value.
-        String name = node.members().get(TYPE.key()) instanceof Node.Mapping ? section(TYPE).get(Setting.text("name", ""))
-            : mentions(TYPE) ? find(TYPE).orElse("null") : get(TYPE);
+        String name = node.members().get(TYPE.key()) instanceof Node.Mapping
+                ? section(TYPE).get(Setting.text("name", ""))
+                : mentions(TYPE) ? find(TYPE).orElse("null") : get(TYPE);
         return registry.find(kind, name).orElseThrow(() -> {
-            List<String> known = registry.ofKind(kind).stream().map(component -> component.names().get(0)).sorted().toList();
-            return invalid(TYPE, "Millrace has no such " + kind.getSimpleName().toLowerCase(Locale.ROOT) + ". It has " + String.join(", ", known) + Spelling.hint(name, known));
+            List<String> known = registry.ofKind(kind).stream()
+                    .map(component -> component.names().get(0))
+                    .sorted()
+                    .toList();
+            return invalid(
+                    TYPE,
+                    "Millrace has no such " + kind.getSimpleName().toLowerCase(Locale.ROOT) + ". It has "
+                            + String.join(", ", known) + Spelling.hint(name, known));
         });
     }
 
@@ -109,50 +154,78 @@ public final class Options {
         node.members().forEach((key, value) -> {
             if (declared.stream().noneMatch(setting -> setting.claims(key))) {
                 String hint = Spelling.hint(key, known);
-                if (!hint.isEmpty()) { throw new ConfigException(value.origin(), prefix + key + " is not a known option" + hint); }
-                warnings.accept(new Problems.Problem(false, value.origin(), prefix + key + " is not a known option and has no effect"));
+                if (!hint.isEmpty()) {
+                    throw new ConfigException(value.origin(), prefix + key + " is not a known option" + hint);
+                }
+                warnings.accept(new Problems.Problem(
+                        false, value.origin(), prefix + key + " is not a known option and has no effect"));
             }
         });
         for (Setting<?> setting : declared) {
-            if (setting.is(Setting.Trait.REQUIRED) && !(setting.equals(TYPE) ? mentions(setting) : isSet(setting))) { throw invalid(setting, "is required"); }
+            if (setting.is(Setting.Trait.REQUIRED) && !(setting.equals(TYPE) ? mentions(setting) : isSet(setting))) {
+                throw invalid(setting, "is required");
+            }
         }
         return this;
     }
 
     /** Runs a step in which an {@link IllegalArgumentException} or a {@link BadValue} is a mistake in a setting. */
     public <T> T blame(Setting<?> setting, Supplier<T> step) {
-        try { return step.get(); } catch (IllegalArgumentException | BadValue e) { throw invalid(setting, String.valueOf(e.getMessage())); }
+        try {
+            return step.get();
+        } catch (IllegalArgumentException | BadValue e) {
+            throw invalid(setting, String.valueOf(e.getMessage()));
+        }
     }
 
-    public void warn(Setting<?> setting, String message) { warnings.accept(new Problems.Problem(false, value(setting).orElse(node).origin(), message)); }
+    public void warn(Setting<?> setting, String message) {
+        warnings.accept(new Problems.Problem(false, value(setting).orElse(node).origin(), message));
+    }
 
-public ConfigException invalid(Setting<?> setting, String message) {
+    public ConfigException invalid(Setting<?> setting, String message) {
         Node value = node.members().get(keyOf(setting));
-        String shown = value instanceof Node.Scalar scalar && !setting.is(Setting.Trait.SECRET) ? " " + BadValue.quote(scalar.text()) : "";
-        return new ConfigException(value == null ? node.origin() : value.origin(), prefix + keyOf(setting) + (value == null ? " " : shown + ": ") + message);
+        String shown = value instanceof Node.Scalar scalar && !setting.is(Setting.Trait.SECRET)
+                ? " " + BadValue.quote(scalar.text())
+                : "";
+        return new ConfigException(
+                value == null ? node.origin() : value.origin(),
+                prefix + keyOf(setting) + (value == null ? " " : shown + ": ") + message);
     }
 
     private String keyOf(Setting<?> setting) {
-        return Stream.concat(Stream.of(setting.key()), setting.oldKeys().stream()).filter(node.members()::containsKey).findFirst().orElse(setting.key());
+        return Stream.concat(Stream.of(setting.key()), setting.oldKeys().stream())
+                .filter(node.members()::containsKey)
+                .findFirst()
+                .orElse(setting.key());
     }
 
     private Optional<Node> value(Setting<?> setting) {
-        return Optional.ofNullable(node.members().get(keyOf(setting))).filter(value -> !(value instanceof Node.Scalar scalar) || scalar.plain() != null);
+        return Optional.ofNullable(node.members().get(keyOf(setting)))
+                .filter(value -> !(value instanceof Node.Scalar scalar) || scalar.plain() != null);
     }
 
     private Options child(Setting<?> setting, Node value) {
-        if (value instanceof Node.Mapping mapping) { return new Options(mapping, prefix + keyOf(setting) + ".", registry, warnings); }
-        throw new ConfigException(value.origin(), prefix + keyOf(setting) + ": write keys with values here, such as {name: value}");
+        if (value instanceof Node.Mapping mapping) {
+            return new Options(mapping, prefix + keyOf(setting) + ".", registry, warnings);
+        }
+        throw new ConfigException(
+                value.origin(), prefix + keyOf(setting) + ": write keys with values here, such as {name: value}");
     }
 
     private String text(Setting<?> setting, Node value) {
-        if (value instanceof Node.Scalar scalar) { return scalar.text(); }
+        if (value instanceof Node.Scalar scalar) {
+            return scalar.text();
+        }
         throw invalid(setting, "write a single value, in quotes if it has brackets");
     }
 
     private <T> T parse(Setting<T> setting, String text) {
-        if (!setting.type().equals(ValueType.BOOLEAN)) { return blame(setting, () -> setting.type().parser().apply(text)); }
-        if (!text.matches("(?i)true|yes|on|false|no|off")) { throw invalid(setting, "write true or false"); }
+        if (!setting.type().equals(ValueType.BOOLEAN)) {
+            return blame(setting, () -> setting.type().parser().apply(text));
+        }
+        if (!text.matches("(?i)true|yes|on|false|no|off")) {
+            throw invalid(setting, "write true or false");
+        }
         return setting.type().parser().apply(Boolean.toString(text.matches("(?i)true|yes|on")));
     }
 }

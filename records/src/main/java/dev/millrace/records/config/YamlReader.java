@@ -40,21 +40,26 @@ public final class YamlReader {
     private final Scalars scalars = new Scalars();
     private int values;
 
-    private YamlReader(ConfigOrigin file) { this.file = file; }
+    private YamlReader(ConfigOrigin file) {
+        this.file = file;
+    }
 
     /** Reads a file. One named {@code *.liquid} is rendered first. */
     public static Node.Mapping read(Path path) {
         String text = text(path);
         return path.toString().endsWith(".liquid")
-            ? parse(Liquid.render(text, path, System.getenv()), ConfigOriginFactory.newFile(path + " (rendered)"))
-            : parse(text, ConfigOriginFactory.newFile(path.toString()));
+                ? parse(Liquid.render(text, path, System.getenv()), ConfigOriginFactory.newFile(path + " (rendered)"))
+                : parse(text, ConfigOriginFactory.newFile(path.toString()));
     }
 
     static String text(Path path) {
         ConfigOrigin origin = ConfigOriginFactory.newFile(path.toString());
         try (InputStream in = Files.newInputStream(path)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) { throw new ConfigException(origin, "a config may have " + (MAX_BYTES >> 20) + " MiB at most; is this the right file?"); }
+            if (bytes.length > MAX_BYTES) {
+                throw new ConfigException(
+                        origin, "a config may have " + (MAX_BYTES >> 20) + " MiB at most; is this the right file?");
+            }
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (CharacterCodingException e) {
             throw new ConfigException(origin, "this is not UTF-8 text; save it as UTF-8");
@@ -71,33 +76,54 @@ public final class YamlReader {
         try {
             var root = new Yaml(limits).compose(new StringReader(text));
             Node node = root == null ? Node.of(Map.of(), file) : new YamlReader(file).convert(root, file, 0);
-            if (node instanceof Node.Mapping mapping) { return mapping; }
+            if (node instanceof Node.Mapping mapping) {
+                return mapping;
+            }
             throw new ConfigException(file, "write keys with values, such as in: and out:");
         } catch (MarkedYAMLException e) {
             Mark mark = e.getProblemMark();
-            String hint = String.valueOf(e.getProblem()).contains("cannot start any token") ? "; indent with spaces, and put quotes around a value that begins with % or @" : "";
-            throw new ConfigException(mark == null ? file : file.withLineNumber(mark.getLine() + 1), "this is not valid YAML: " + e.getProblem() + hint);
+            String hint = String.valueOf(e.getProblem()).contains("cannot start any token")
+                    ? "; indent with spaces, and put quotes around a value that begins with % or @"
+                    : "";
+            throw new ConfigException(
+                    mark == null ? file : file.withLineNumber(mark.getLine() + 1),
+                    "this is not valid YAML: " + e.getProblem() + hint);
         } catch (YAMLException e) {
             throw new ConfigException(file, "this is not valid YAML: " + e.getMessage());
         }
     }
 
-    private ConfigOrigin lineOf(org.yaml.snakeyaml.nodes.Node node) { return file.withLineNumber(node.getStartMark().getLine() + 1); }
+    private ConfigOrigin lineOf(org.yaml.snakeyaml.nodes.Node node) {
+        return file.withLineNumber(node.getStartMark().getLine() + 1);
+    }
 
     private Node convert(org.yaml.snakeyaml.nodes.Node node, ConfigOrigin origin, int depth) {
-        if (++values > MAX_VALUES || depth > MAX_DEPTH) { throw new ConfigException(origin, "this nests too deeply, or its aliases expand too far"); }
-        if (node instanceof ScalarNode scalar) { return new Node.Scalar(scalar.getValue(), scalars.valueOf(scalar), origin); }
+        if (++values > MAX_VALUES || depth > MAX_DEPTH) {
+            throw new ConfigException(origin, "this nests too deeply, or its aliases expand too far");
+        }
+        if (node instanceof ScalarNode scalar) {
+            return new Node.Scalar(scalar.getValue(), scalars.valueOf(scalar), origin);
+        }
         if (node instanceof SequenceNode list) {
-            return new Node.Sequence(list.getValue().stream().map(item -> convert(item, lineOf(item), depth + 1)).toList(), origin);
+            return new Node.Sequence(
+                    list.getValue().stream()
+                            .map(item -> convert(item, lineOf(item), depth + 1))
+                            .toList(),
+                    origin);
         }
         Map<String, Node> members = new LinkedHashMap<>();
         for (NodeTuple member : ((MappingNode) node).getValue()) {
             if (!(member.getKeyNode() instanceof ScalarNode key)) {
-                throw new ConfigException(lineOf(member.getKeyNode()), "write a plain key here; a file with {{ }} must be named *.yml.liquid");
+                throw new ConfigException(
+                        lineOf(member.getKeyNode()),
+                        "write a plain key here; a file with {{ }} must be named *.yml.liquid");
             }
             Node value = convert(member.getValueNode(), lineOf(key), depth + 1);
             if (key.getTag().equals(Tag.MERGE)) {
-                (value instanceof Node.Sequence several ? several.items() : List.of(value)).stream().filter(Node.Mapping.class::isInstance).forEach(base -> ((Node.Mapping) base).members().forEach(members::putIfAbsent));
+                (value instanceof Node.Sequence several ? several.items() : List.of(value))
+                        .stream()
+                                .filter(Node.Mapping.class::isInstance)
+                                .forEach(base -> ((Node.Mapping) base).members().forEach(members::putIfAbsent));
             } else {
                 members.put(key.getValue(), value);
             }
@@ -107,12 +133,19 @@ public final class YamlReader {
 
     /** YAML's nulls, booleans and numbers. Everything else, dates included, is text. */
     private static final class Scalars extends SafeConstructor {
-        Scalars() { super(new LoaderOptions()); }
+        Scalars() {
+            super(new LoaderOptions());
+        }
 
-        @Nullable Object valueOf(ScalarNode node) {
+        @Nullable
+        Object valueOf(ScalarNode node) {
             try {
-                return Set.of(Tag.NULL, Tag.BOOL, Tag.INT, Tag.FLOAT).contains(node.getTag()) ? getConstructor(node).construct(node) : node.getValue();
-            } catch (NumberFormatException e) { return node.getValue(); }
+                return Set.of(Tag.NULL, Tag.BOOL, Tag.INT, Tag.FLOAT).contains(node.getTag())
+                        ? getConstructor(node).construct(node)
+                        : node.getValue();
+            } catch (NumberFormatException e) {
+                return node.getValue();
+            }
         }
     }
 }

@@ -22,7 +22,9 @@ public final class YamlWriter {
 
     private YamlWriter() {}
 
-    public static String write(Map<String, ?> plain) { return write(Node.of(plain, ConfigOriginFactory.newSimple())); }
+    public static String write(Map<String, ?> plain) {
+        return write(Node.of(plain, ConfigOriginFactory.newSimple()));
+    }
 
     public static String write(Node node) {
         DumperOptions options = new DumperOptions();
@@ -33,19 +35,38 @@ public final class YamlWriter {
     }
 
     private static org.yaml.snakeyaml.nodes.Node convert(Node node, boolean isItem) {
-        if (node instanceof Node.Scalar scalar) { return scalar(scalar.text(), scalar.plain() instanceof String); }
+        if (node instanceof Node.Scalar scalar) {
+            return scalar(scalar.text(), scalar.plain() instanceof String);
+        }
         if (node instanceof Node.Sequence list) {
-            return new SequenceNode(Tag.SEQ, list.items().stream().map(item -> convert(item, true)).toList(), style(list.items(), true));
+            return new SequenceNode(
+                    Tag.SEQ,
+                    list.items().stream().map(item -> convert(item, true)).toList(),
+                    style(list.items(), true));
         }
         Map<String, Node> members = ((Node.Mapping) node).members();
-        return new MappingNode(Tag.MAP, members.entrySet().stream().map(member -> new NodeTuple(scalar(member.getKey(), true), convert(member.getValue(), false))).toList(), style(members.values(), isItem));
+        return new MappingNode(
+                Tag.MAP,
+                members.entrySet().stream()
+                        .map(member -> new NodeTuple(scalar(member.getKey(), true), convert(member.getValue(), false)))
+                        .toList(),
+                style(members.values(), isItem));
     }
 
     private static DumperOptions.FlowStyle style(Collection<Node> values, boolean mayFlow) {
-        return mayFlow && values.stream().allMatch(Node.Scalar.class::isInstance) ? DumperOptions.FlowStyle.FLOW : DumperOptions.FlowStyle.BLOCK;
+        return mayFlow && values.stream().allMatch(Node.Scalar.class::isInstance)
+                ? DumperOptions.FlowStyle.FLOW
+                : DumperOptions.FlowStyle.BLOCK;
     }
 
     private static ScalarNode scalar(String text, boolean isString) {
-        return new ScalarNode(isString ? Tag.STR : RESOLVER.resolve(NodeId.scalar, text, true), text, null, null, CONTROL.matcher(text).find() ? DumperOptions.ScalarStyle.DOUBLE_QUOTED : DumperOptions.ScalarStyle.PLAIN);
+        return new ScalarNode(
+                isString ? Tag.STR : RESOLVER.resolve(NodeId.scalar, text, true),
+                text,
+                null,
+                null,
+                CONTROL.matcher(text).find()
+                        ? DumperOptions.ScalarStyle.DOUBLE_QUOTED
+                        : DumperOptions.ScalarStyle.PLAIN);
     }
 }

@@ -22,23 +22,61 @@ import java.util.stream.IntStream;
 
 /** Writes CSV. A value is written as it is, and only written again if it turns out to need quotes. */
 public final class CsvFormatter implements TextFormat.RowPrinter {
-    private enum Quoting { MINIMAL, ALL, NONE }
+    private enum Quoting {
+        MINIMAL,
+        ALL,
+        NONE
+    }
 
-    private static final Setting<Boolean> HEADER = Setting.flag("header_line", true, "Whether each file begins with the columns' names.");
-    private static final Setting<Integer> QUOTE = Setting.of("quote", CsvDialect.CHARACTER, "What surrounds a quoted field.").byDefault('"');
-    private static final Setting<Quoting> QUOTING = Setting.of("quote_policy", ValueType.oneOf(Quoting.class), "Which values are quoted. NONE escapes delimiters and line ends instead.").byDefault(Quoting.MINIMAL);
-    private static final Setting<Integer> ESCAPE = Setting.of("escape", CsvDialect.CHARACTER, "What goes before a quote in a value. By default the quote, or a backslash under NONE.");
-    private static final Setting<String> NULL_STRING = Setting.text("null_string", "The text of a null. By default nothing.");
-    private static final Setting<Newline> NEWLINE = Setting.of("newline", Newline.TYPE, "What ends a row.").byDefault(Newline.CRLF);
-    private static final Setting<Newline> INNER_NEWLINE = Setting.of("newline_in_field", Newline.TYPE, "What a line end in a value becomes.").byDefault(Newline.LF);
-    private static final Setting<Boolean> GUARD_FORMULAS = Setting.flag("escape_formulas", false, "Whether a string that a spreadsheet would run as a formula gets an apostrophe before it.");
+    private static final Setting<Boolean> HEADER =
+            Setting.flag("header_line", true, "Whether each file begins with the columns' names.");
+    private static final Setting<Integer> QUOTE = Setting.of(
+                    "quote", CsvDialect.CHARACTER, "What surrounds a quoted field.")
+            .byDefault('"');
+    private static final Setting<Quoting> QUOTING = Setting.of(
+                    "quote_policy",
+                    ValueType.oneOf(Quoting.class),
+                    "Which values are quoted. NONE escapes delimiters and line ends instead.")
+            .byDefault(Quoting.MINIMAL);
+    private static final Setting<Integer> ESCAPE = Setting.of(
+            "escape",
+            CsvDialect.CHARACTER,
+            "What goes before a quote in a value. By default the quote, or a backslash under NONE.");
+    private static final Setting<String> NULL_STRING =
+            Setting.text("null_string", "The text of a null. By default nothing.");
+    private static final Setting<Newline> NEWLINE =
+            Setting.of("newline", Newline.TYPE, "What ends a row.").byDefault(Newline.CRLF);
+    private static final Setting<Newline> INNER_NEWLINE = Setting.of(
+                    "newline_in_field", Newline.TYPE, "What a line end in a value becomes.")
+            .byDefault(Newline.LF);
+    private static final Setting<Boolean> GUARD_FORMULAS = Setting.flag(
+            "escape_formulas",
+            false,
+            "Whether a string that a spreadsheet would run as a formula gets an apostrophe before it.");
 
-    public static final Component<Formatter> TYPE = new Component<>(Formatter.class, List.of("csv"), "Writes delimited text.",
-        List.of(HEADER, CsvDialect.DELIMITER, QUOTE, QUOTING, ESCAPE, NULL_STRING, NEWLINE, INNER_NEWLINE, GUARD_FORMULAS, TextInput.CHARSET, TimeOptions.DEFAULT_OUTPUT_FORMAT, TimeOptions.DEFAULT_ZONE, CellPrinter.COLUMN_OPTIONS),
-        options -> schema -> {
-            CsvFormatter csv = new CsvFormatter(options, schema);
-            return new TextFormat(options.get(HEADER) ? csv.header(schema) : new Bytes(0), csv, options.get(TextInput.CHARSET));
-        });
+    public static final Component<Formatter> TYPE = new Component<>(
+            Formatter.class,
+            List.of("csv"),
+            "Writes delimited text.",
+            List.of(
+                    HEADER,
+                    CsvDialect.DELIMITER,
+                    QUOTE,
+                    QUOTING,
+                    ESCAPE,
+                    NULL_STRING,
+                    NEWLINE,
+                    INNER_NEWLINE,
+                    GUARD_FORMULAS,
+                    TextInput.CHARSET,
+                    TimeOptions.DEFAULT_OUTPUT_FORMAT,
+                    TimeOptions.DEFAULT_ZONE,
+                    CellPrinter.COLUMN_OPTIONS),
+            options -> schema -> {
+                CsvFormatter csv = new CsvFormatter(options, schema);
+                return new TextFormat(
+                        options.get(HEADER) ? csv.header(schema) : new Bytes(0), csv, options.get(TextInput.CHARSET));
+            });
 
     private final CellPrinter[] printers;
     private final Quoting quoting;
@@ -58,13 +96,17 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         quoting = options.get(QUOTING);
         delimiter = Utf8.encode(options.get(CsvDialect.DELIMITER));
         quote = options.get(QUOTE) == CsvDialect.NONE ? '"' : options.get(QUOTE);
-        escape = options.find(ESCAPE).filter(given -> given != CsvDialect.NONE).orElse(quoting == Quoting.NONE ? '\\' : quote);
+        escape = options.find(ESCAPE)
+                .filter(given -> given != CsvDialect.NONE)
+                .orElse(quoting == Quoting.NONE ? '\\' : quote);
         nullText = Utf8.encode(options.find(NULL_STRING).orElse(""));
         newline = options.get(NEWLINE).bytes();
         innerNewline = options.get(INNER_NEWLINE).bytes();
         guardFormulas = options.get(GUARD_FORMULAS);
         IntStream.of(delimiter[0] & 0xff, quote, '\r', '\n').forEach(each -> special[each] = true);
-        boolean numbersAreSafe = quoting != Quoting.ALL && nullText.length == 0 && "0123456789.-EtruefalsNIniy".chars().noneMatch(each -> special[each]);
+        boolean numbersAreSafe = quoting != Quoting.ALL
+                && nullText.length == 0
+                && "0123456789.-EtruefalsNIniy".chars().noneMatch(each -> special[each]);
         harmless = new boolean[schema.size()];
         for (int i = 0; i < harmless.length; i++) {
             ColumnType type = schema.field(i).type();
@@ -84,47 +126,73 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         return out;
     }
 
-    @Override public void print(Page page, int row, Bytes out) {
+    @Override
+    public void print(Page page, int row, Bytes out) {
         for (int i = 0; i < printers.length; i++) {
-            if (i > 0) { write(delimiter, out); }
+            if (i > 0) {
+                write(delimiter, out);
+            }
             Cells cells = page.column(i);
-            if (cells.isNull(row)) { out.write(nullText); continue; }
+            if (cells.isNull(row)) {
+                out.write(nullText);
+                continue;
+            }
             int start = out.size();
             printers[i].print(cells, row, out);
-            if (!harmless[i]) { protect(out, start, guardFormulas && cells.type() == ColumnType.STRING); }
+            if (!harmless[i]) {
+                protect(out, start, guardFormulas && cells.type() == ColumnType.STRING);
+            }
         }
         write(newline, out);
     }
 
-    private static void write(byte[] few, Bytes out) { for (byte each : few) { out.write(each); } }
+    private static void write(byte[] few, Bytes out) {
+        for (byte each : few) {
+            out.write(each);
+        }
+    }
 
     /** Quotes or escapes the value at the end of the buffer, if it needs that. */
     private void protect(Bytes out, int start, boolean mayBeFormula) {
         byte[] data = out.data();
         int end = out.size();
         boolean formula = mayBeFormula && end > start && "=+-@\t\r".indexOf(data[start]) >= 0;
-        boolean needed = formula || quoting == Quoting.ALL || (end - start == nullText.length && Scan.startsWith(data, start, end, nullText));
+        boolean needed = formula
+                || quoting == Quoting.ALL
+                || (end - start == nullText.length && Scan.startsWith(data, start, end, nullText));
         for (int at = start; at < end && !needed; at++) {
-            needed = special[data[at] & 0xff] && (data[at] != delimiter[0] || Scan.startsWith(data, at, end, delimiter));
+            needed =
+                    special[data[at] & 0xff] && (data[at] != delimiter[0] || Scan.startsWith(data, at, end, delimiter));
         }
         if (needed) {
-            rewrite(data, start, end, formula, out); out.remove(start, end);
+            rewrite(data, start, end, formula, out);
+            out.remove(start, end);
         }
     }
 
     private void rewrite(byte[] data, int from, int to, boolean formula, Bytes out) {
         boolean quoted = quoting != Quoting.NONE;
-        if (quoted) { out.write(quote); }
-        if (formula) { out.write('\''); }
+        if (quoted) {
+            out.write(quote);
+        }
+        if (formula) {
+            out.write('\'');
+        }
         for (int at = from; at < to; at++) {
             byte next = data[at];
             boolean lineEnd = next == '\r' || next == '\n';
-            if (quoted ? next == quote || next == escape : lineEnd || Scan.startsWith(data, at, to, delimiter)) { out.write(escape); }
+            if (quoted ? next == quote || next == escape : lineEnd || Scan.startsWith(data, at, to, delimiter)) {
+                out.write(escape);
+            }
             if (lineEnd) {
                 write(innerNewline, out);
                 at += next == '\r' && at + 1 < to && data[at + 1] == '\n' ? 1 : 0;
-            } else { out.write(next); }
+            } else {
+                out.write(next);
+            }
         }
-        if (quoted) { out.write(quote); }
+        if (quoted) {
+            out.write(quote);
+        }
     }
 }

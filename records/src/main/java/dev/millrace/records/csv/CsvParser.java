@@ -28,17 +28,49 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads CSV. */
 public final class CsvParser implements Parser {
-    public static final Setting<Integer> SKIP_LINES = Setting.of("skip_header_lines", ValueType.integer(0, Integer.MAX_VALUE), "The lines to skip at the start of each file.").byDefault(0);
-    public static final Setting<String> NULL_STRING = Setting.text("null_string", "The text of a null, quoted or not. Without it, an empty field without quotes is null.");
+    public static final Setting<Integer> SKIP_LINES = Setting.of(
+                    "skip_header_lines",
+                    ValueType.integer(0, Integer.MAX_VALUE),
+                    "The lines to skip at the start of each file.")
+            .byDefault(0);
+    public static final Setting<String> NULL_STRING = Setting.text(
+            "null_string", "The text of a null, quoted or not. Without it, an empty field without quotes is null.");
 
-    private static final Setting<Boolean> HEADER_LINE = Setting.flag("header_line", false, "The old way to skip one line.");
-    private static final Setting<Newline> NEWLINE = Setting.of("newline", Newline.TYPE, "What a line end inside quotes becomes.").byDefault(Newline.CRLF);
-    private static final Setting<Boolean> OPTIONAL_COLUMNS = Setting.flag("allow_optional_columns", false, "Whether a short row is filled with nulls.");
-    private static final Setting<Boolean> EXTRA_COLUMNS = Setting.flag("allow_extra_columns", false, "Whether a long row is cut. Empty fields at its end are always allowed.");
-    private static final Setting<Boolean> SKIP_EMPTY_ROWS = Setting.flag("skip_empty_rows", false, "Whether a row of bare delimiters is skipped. Else it is a row of nulls.");
+    private static final Setting<Boolean> HEADER_LINE =
+            Setting.flag("header_line", false, "The old way to skip one line.");
+    private static final Setting<Newline> NEWLINE = Setting.of(
+                    "newline", Newline.TYPE, "What a line end inside quotes becomes.")
+            .byDefault(Newline.CRLF);
+    private static final Setting<Boolean> OPTIONAL_COLUMNS =
+            Setting.flag("allow_optional_columns", false, "Whether a short row is filled with nulls.");
+    private static final Setting<Boolean> EXTRA_COLUMNS = Setting.flag(
+            "allow_extra_columns", false, "Whether a long row is cut. Empty fields at its end are always allowed.");
+    private static final Setting<Boolean> SKIP_EMPTY_ROWS = Setting.flag(
+            "skip_empty_rows", false, "Whether a row of bare delimiters is skipped. Else it is a row of nulls.");
 
-    public static final Component<Parser> TYPE = new Component<>(Parser.class, List.of("csv"), "Reads delimited text. Empty lines are skipped.",
-        Stream.of(List.<Setting<?>>of(TextColumn.COLUMNS), CsvDialect.SETTINGS, List.<Setting<?>>of(SKIP_LINES, HEADER_LINE, NULL_STRING, OPTIONAL_COLUMNS, EXTRA_COLUMNS, SKIP_EMPTY_ROWS, STOP_ON_INVALID, TextInput.CHARSET, NEWLINE, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE, TimeOptions.DEFAULT_DATE)).flatMap(List::stream).toList(), CsvParser::new);
+    public static final Component<Parser> TYPE = new Component<>(
+            Parser.class,
+            List.of("csv"),
+            "Reads delimited text. Empty lines are skipped.",
+            Stream.of(
+                            List.<Setting<?>>of(TextColumn.COLUMNS),
+                            CsvDialect.SETTINGS,
+                            List.<Setting<?>>of(
+                                    SKIP_LINES,
+                                    HEADER_LINE,
+                                    NULL_STRING,
+                                    OPTIONAL_COLUMNS,
+                                    EXTRA_COLUMNS,
+                                    SKIP_EMPTY_ROWS,
+                                    STOP_ON_INVALID,
+                                    TextInput.CHARSET,
+                                    NEWLINE,
+                                    TimeOptions.DEFAULT_FORMAT,
+                                    TimeOptions.DEFAULT_ZONE,
+                                    TimeOptions.DEFAULT_DATE))
+                    .flatMap(List::stream)
+                    .toList(),
+            CsvParser::new);
 
     private final List<TextColumn> columns;
     private final Schema schema;
@@ -66,9 +98,13 @@ public final class CsvParser implements Parser {
         tolerant = !options.get(STOP_ON_INVALID);
     }
 
-    @Override public Schema schema() { return schema; }
+    @Override
+    public Schema schema() {
+        return schema;
+    }
 
-    @Override public void read(InputStream in, String name, Feed feed) throws IOException {
+    @Override
+    public void read(InputStream in, String name, Feed feed) throws IOException {
         InputStream text = TextInput.open(in, charset);
         dialect.skipLines(text, skipLines);
         Chunk.split(text, name, skipLines + 1L, new CsvTokenizer(dialect), chunk -> feed.add(() -> parse(chunk)));
@@ -89,9 +125,13 @@ public final class CsvParser implements Parser {
             boolean valid = Utf8.isValid(data, from, to);
             for (int at = from, next; at < to; at = next) {
                 next = record.next(data, at, to);
-                if (isSkipped()) { continue; }
+                if (isSkipped()) {
+                    continue;
+                }
                 try {
-                    if (!valid && !Utf8.isValid(data, at, record.end())) { throw TextInput.notIn(charset); }
+                    if (!valid && !Utf8.isValid(data, at, record.end())) {
+                        throw TextInput.notIn(charset);
+                    }
                     checkShape();
                     fill(data, page);
                     page.endRow(at, record.end());
@@ -102,15 +142,19 @@ public final class CsvParser implements Parser {
         }
 
         private boolean isSkipped() {
-            return record.fields() == 0 || ((skipEmptyRows || (record.fields() == 1 && parsers.length > 1)) && record.isBlankFrom(0));
+            return record.fields() == 0
+                    || ((skipEmptyRows || (record.fields() == 1 && parsers.length > 1)) && record.isBlankFrom(0));
         }
 
         private void checkShape() {
             String problem = record.problem();
-            if (problem != null) { throw new BadValue(problem); }
+            if (problem != null) {
+                throw new BadValue(problem);
+            }
             boolean few = record.fields() < parsers.length;
             if (few ? !optionalColumns : (!extraColumns && !record.isBlankFrom(parsers.length))) {
-                throw new BadValue("this row has " + record.fields() + " fields, and there are " + parsers.length + " columns; check the delimiter, or set " + (few ? OPTIONAL_COLUMNS : EXTRA_COLUMNS).key());
+                throw new BadValue("this row has " + record.fields() + " fields, and there are " + parsers.length
+                        + " columns; check the delimiter, or set " + (few ? OPTIONAL_COLUMNS : EXTRA_COLUMNS).key());
             }
         }
 
@@ -124,13 +168,19 @@ public final class CsvParser implements Parser {
                     } else {
                         set(field, data, record.start(field), record.end(field), page.column(field), row);
                     }
-                } catch (BadValue e) { throw e.in(schema.field(field)); }
+                } catch (BadValue e) {
+                    throw e.in(schema.field(field));
+                }
             }
         }
 
         private void set(int field, byte[] data, int from, int to, Cells cells, int row) {
-            boolean isNull = nullText == null ? from == to && !record.isQuoted(field) : to - from == nullText.length && Scan.startsWith(data, from, to, nullText);
-            if (!isNull) { parsers[field].parse(data, from, to, cells, row); }
+            boolean isNull = nullText == null
+                    ? from == to && !record.isQuoted(field)
+                    : to - from == nullText.length && Scan.startsWith(data, from, to, nullText);
+            if (!isNull) {
+                parsers[field].parse(data, from, to, cells, row);
+            }
         }
     }
 }

@@ -19,7 +19,11 @@ public final class CsvTokenizer implements Chunk.Framing {
     private static final int UNFINISHED = -1;
     private static final int TOO_LONG = -2;
 
-    private enum Form { BARE, QUOTED, ESCAPED }
+    private enum Form {
+        BARE,
+        QUOTED,
+        ESCAPED
+    }
 
     private final CsvDialect dialect;
     private final byte[] delimiter;
@@ -47,27 +51,43 @@ public final class CsvTokenizer implements Chunk.Framing {
     }
 
     /** 0 for a comment or an empty line. */
-    public int fields() { return fields; }
+    public int fields() {
+        return fields;
+    }
 
-    public int start(int field) { return starts[field]; }
+    public int start(int field) {
+        return starts[field];
+    }
 
-    public int end(int field) { return ends[field]; }
+    public int end(int field) {
+        return ends[field];
+    }
 
     /** Where the record ends, before its line end. */
-    public int end() { return end; }
+    public int end() {
+        return end;
+    }
 
-    public boolean isQuoted(int field) { return forms[field] != Form.BARE; }
+    public boolean isQuoted(int field) {
+        return forms[field] != Form.BARE;
+    }
 
     /** Whether a field's value differs from its bytes; see {@link #unescape}. */
-    public boolean isEscaped(int field) { return forms[field] == Form.ESCAPED; }
+    public boolean isEscaped(int field) {
+        return forms[field] == Form.ESCAPED;
+    }
 
     /** What is wrong with the record's quotes, if anything is. */
-    public @Nullable String problem() { return problem; }
+    public @Nullable String problem() {
+        return problem;
+    }
 
     /** Whether the fields from this one on have nothing but spaces. */
     public boolean isBlankFrom(int first) {
         for (int field = first; field < fields; field++) {
-            if (isQuoted(field) || skipSpaces(starts[field]) < ends[field]) { return false; }
+            if (isQuoted(field) || skipSpaces(starts[field]) < ends[field]) {
+                return false;
+            }
         }
         return true;
     }
@@ -81,7 +101,8 @@ public final class CsvTokenizer implements Chunk.Framing {
     }
 
     /** Only a line with a quote can be part of a longer record, so only those are read. */
-    @Override public int boundary(byte[] bytes, int length) {
+    @Override
+    public int boundary(byte[] bytes, int length) {
         data = bytes;
         limit = length;
         limit = lineStart(onlyLineEnd == null ? Chunk.lastLineEnd(bytes, length) : length, 0);
@@ -91,26 +112,37 @@ public final class CsvTokenizer implements Chunk.Framing {
             int found = Scan.find(data, at, limit, (byte) quote);
             int start = lineStart(found, at);
             at = found == limit ? limit : record(start);
-            if (at == UNFINISHED) { return start; }
+            if (at == UNFINISHED) {
+                return start;
+            }
         }
         return limit;
     }
 
     private int lineStart(int from, int floor) {
         int at = from;
-        while (at > floor && !(onlyLineEnd == null ? data[at - 1] == LF || data[at - 1] == CR : at >= onlyLineEnd.length && lineEndLength(at - onlyLineEnd.length) > 0)) { at--; }
+        while (at > floor
+                && !(onlyLineEnd == null
+                        ? data[at - 1] == LF || data[at - 1] == CR
+                        : at >= onlyLineEnd.length && lineEndLength(at - onlyLineEnd.length) > 0)) {
+            at--;
+        }
         return at;
     }
 
     private int record(int from) {
         fields = 0;
         problem = null;
-        if (lineEndLength(from) > 0 || (comment.length > 0 && Scan.startsWith(data, from, limit, comment))) { return endRecord(lineEnd(from)); }
+        if (lineEndLength(from) > 0 || (comment.length > 0 && Scan.startsWith(data, from, limit, comment))) {
+            return endRecord(lineEnd(from));
+        }
         for (int at = from; ; at += delimiter.length) {
             int start = dialect.trim() ? skipSpaces(at) : at;
             if (start < limit && data[start] == quote) {
                 at = quoted(start + 1);
-                if (at == UNFINISHED && moreFollows) { return UNFINISHED; }
+                if (at == UNFINISHED && moreFollows) {
+                    return UNFINISHED;
+                }
                 if (at < 0) {
                     problem = "a quote is not closed, or not within max_quoted_size_limit" + escapeHint();
                     add(start, start, Form.QUOTED);
@@ -119,14 +151,21 @@ public final class CsvTokenizer implements Chunk.Framing {
             } else {
                 at = fieldEnd(start);
                 int last = at;
-                while (dialect.trim() && last > start && data[last - 1] == ' ') { last--; }
+                while (dialect.trim() && last > start && data[last - 1] == ' ') {
+                    last--;
+                }
                 add(start, last, Form.BARE);
             }
-            if (at == limit || lineEndLength(at) > 0) { return endRecord(at); }
+            if (at == limit || lineEndLength(at) > 0) {
+                return endRecord(at);
+            }
         }
     }
 
-    private int endRecord(int at) { end = at; return at + lineEndLength(at); }
+    private int endRecord(int at) {
+        end = at;
+        return at + lineEndLength(at);
+    }
 
     /** Adds a field that begins after its quote, and gives the place of what ends it. */
     private int quoted(int from) {
@@ -134,7 +173,8 @@ public final class CsvTokenizer implements Chunk.Framing {
         for (int at = from; at < limit; at++) {
             byte next = data[at];
             if (next == quote || next == escape) {
-                boolean escapes = at + 1 < limit && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
+                boolean escapes =
+                        at + 1 < limit && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
                 if (escapes && !(dialect.strayQuotes() && next == quote && isFieldEnd(skipSpaces(at + 2)))) {
                     form = Form.ESCAPED;
                     at++;
@@ -144,43 +184,61 @@ public final class CsvTokenizer implements Chunk.Framing {
                 }
             } else if (next == LF || next == CR) {
                 form = Form.ESCAPED;
-                if (at - from > dialect.maxQuoted()) { return TOO_LONG; }
+                if (at - from > dialect.maxQuoted()) {
+                    return TOO_LONG;
+                }
             }
         }
         return UNFINISHED;
     }
 
     private int afterQuote(int at) {
-        if (isFieldEnd(at)) { return at; }
+        if (isFieldEnd(at)) {
+            return at;
+        }
         problem = "text follows a closing quote; a quote inside quotes must be doubled" + escapeHint();
         return fieldEnd(at);
     }
 
-    private String escapeHint() { return escape == quote ? "" : "; if a value ends in " + (char) escape + ", set escape to the quote"; }
+    private String escapeHint() {
+        return escape == quote ? "" : "; if a value ends in " + (char) escape + ", set escape to the quote";
+    }
 
-    private boolean isFieldEnd(int at) { return at == limit || lineEndLength(at) > 0 || Scan.startsWith(data, at, limit, delimiter); }
+    private boolean isFieldEnd(int at) {
+        return at == limit || lineEndLength(at) > 0 || Scan.startsWith(data, at, limit, delimiter);
+    }
 
     private int fieldEnd(int from) {
         int at = Scan.find(data, from, limit, delimiter[0], LF, CR);
-        while ((delimiter.length > 1 || onlyLineEnd != null) && !isFieldEnd(at)) { at = Scan.find(data, at + 1, limit, delimiter[0], LF, CR); }
+        while ((delimiter.length > 1 || onlyLineEnd != null) && !isFieldEnd(at)) {
+            at = Scan.find(data, at + 1, limit, delimiter[0], LF, CR);
+        }
         return at;
     }
 
     private int lineEnd(int from) {
         int at = from;
-        while (at < limit && lineEndLength(at) == 0) { at++; }
+        while (at < limit && lineEndLength(at) == 0) {
+            at++;
+        }
         return at;
     }
 
     private int lineEndLength(int at) {
-        if (at >= limit || (data[at] != LF && data[at] != CR)) { return 0; }
-        if (onlyLineEnd != null) { return Scan.startsWith(data, at, limit, onlyLineEnd) ? onlyLineEnd.length : 0; }
+        if (at >= limit || (data[at] != LF && data[at] != CR)) {
+            return 0;
+        }
+        if (onlyLineEnd != null) {
+            return Scan.startsWith(data, at, limit, onlyLineEnd) ? onlyLineEnd.length : 0;
+        }
         return data[at] == CR && at + 1 < limit && data[at + 1] == LF ? 2 : 1;
     }
 
     private int skipSpaces(int from) {
         int at = from;
-        while (at < limit && data[at] == ' ' && delimiter[0] != ' ') { at++; }
+        while (at < limit && data[at] == ' ' && delimiter[0] != ' ') {
+            at++;
+        }
         return at;
     }
 
@@ -206,7 +264,10 @@ public final class CsvTokenizer implements Chunk.Framing {
                 out.write(newline);
                 at += lineEnd - 1;
             } else {
-                boolean escapes = isEscaped(field) && at + 1 < to && (next == quote || next == escape) && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
+                boolean escapes = isEscaped(field)
+                        && at + 1 < to
+                        && (next == quote || next == escape)
+                        && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
                 out.write(escapes ? data[++at] : next);
             }
         }

@@ -26,8 +26,12 @@ public final class Casts {
      * @throws BadValue if the value has no such form
      */
     public static @Nullable Object cast(@Nullable Object value, ColumnType to, TimeOptions times) {
-        if (value == null) { return null; }
-        if (to == ColumnType.STRING) { return value instanceof Instant time ? times.printer().print(time) : value.toString(); }
+        if (value == null) {
+            return null;
+        }
+        if (to == ColumnType.STRING) {
+            return value instanceof Instant time ? times.printer().print(time) : value.toString();
+        }
         if (value instanceof String text) {
             Cells cell = new Cells(to, 1);
             new CellParser(new TextColumn(new Field("", to), times)).parse(text, cell, 0);
@@ -35,8 +39,12 @@ public final class Casts {
         }
         try {
             return switch (to) {
-                case DOUBLE -> value instanceof Double ? value : (Object) number(value).doubleValue();
-                case LONG -> number(value).setScale(0, value instanceof Instant ? RoundingMode.FLOOR : RoundingMode.DOWN).longValueExact();
+                case DOUBLE ->
+                    value instanceof Double ? value : (Object) number(value).doubleValue();
+                case LONG ->
+                    number(value)
+                            .setScale(0, value instanceof Instant ? RoundingMode.FLOOR : RoundingMode.DOWN)
+                            .longValueExact();
                 case BOOLEAN -> cast(number(value).toPlainString().replaceFirst("\\.0+$", ""), to, times);
                 case TIMESTAMP -> instant(number(value));
                 default -> Json.text(value);
@@ -47,11 +55,15 @@ public final class Casts {
     }
 
     private static BigDecimal number(Object value) {
-        if (value instanceof Instant time) { return BigDecimal.valueOf(time.getEpochSecond()).add(BigDecimal.valueOf(time.getNano(), NANO_DIGITS)); }
+        if (value instanceof Instant time) {
+            return BigDecimal.valueOf(time.getEpochSecond()).add(BigDecimal.valueOf(time.getNano(), NANO_DIGITS));
+        }
         return value instanceof Boolean flag ? BigDecimal.valueOf(flag ? 1 : 0) : new BigDecimal(value.toString());
     }
 
     private static Instant instant(BigDecimal seconds) {
-        return Instant.ofEpochSecond(seconds.toBigInteger().longValueExact(), seconds.remainder(BigDecimal.ONE).movePointRight(NANO_DIGITS).longValue());
+        return Instant.ofEpochSecond(
+                seconds.toBigInteger().longValueExact(),
+                seconds.remainder(BigDecimal.ONE).movePointRight(NANO_DIGITS).longValue());
     }
 }

@@ -26,14 +26,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks, copies, adds and drops columns, or values inside json columns. */
 public final class ColumnFilter {
-    private static final Setting<String> COLUMNS = Options.list("columns", "The columns to keep, in this order. Each has `name`, and may have `src` to copy from and `default` for nulls. A new one needs `type`. A name may be a path such as `$.column.key[*]`.");
+    private static final Setting<String> COLUMNS = Options.list(
+            "columns",
+            "The columns to keep, in this order. Each has `name`, and may have `src` to copy from and `default` for nulls. A new one needs `type`. A name may be a path such as `$.column.key[*]`.");
     private static final Setting<String> ADD = Options.list("add_columns", "Columns to add, in the same form.");
     private static final Setting<String> DROP = Options.list("drop_columns", "Columns to drop, each with its `name`.");
     private static final Setting<String> SOURCE = Setting.text("src", "");
     private static final Setting<String> DEFAULT = Setting.text("default", "");
     private static final Setting<ColumnType> COLUMN_TYPE = Setting.of("type", ValueType.oneOf(ColumnType.class), "");
 
-    public static final Component<Filter> TYPE = new Component<>(Filter.class, List.of("column"), "Picks, copies, adds and drops columns.", List.of(COLUMNS, ADD, DROP, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE), options -> schema -> new ColumnFilter(options, schema).bind());
+    public static final Component<Filter> TYPE = new Component<>(
+            Filter.class,
+            List.of("column"),
+            "Picks, copies, adds and drops columns.",
+            List.of(COLUMNS, ADD, DROP, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE),
+            options -> schema -> new ColumnFilter(options, schema).bind());
 
     private record Made(Field field, Function<Page, Cells> cells) {}
 
@@ -41,30 +48,53 @@ public final class ColumnFilter {
     private final Schema input;
     private final List<Made> columns = new ArrayList<>();
 
-    private ColumnFilter(Options options, Schema input) { this.options = options; this.input = input; }
+    private ColumnFilter(Options options, Schema input) {
+        this.options = options;
+        this.input = input;
+    }
 
     private Filter.Stage bind() {
-        if (options.isSet(COLUMNS) && options.isSet(DROP)) { throw options.invalid(DROP, "cannot be used together with columns"); }
-        if (options.isSet(COLUMNS)) { keep(entries(COLUMNS)); }
-        else { IntStream.range(0, input.size()).forEach(index -> columns.add(new Made(input.field(index), page -> page.column(index)))); }
+        if (options.isSet(COLUMNS) && options.isSet(DROP)) {
+            throw options.invalid(DROP, "cannot be used together with columns");
+        }
+        if (options.isSet(COLUMNS)) {
+            keep(entries(COLUMNS));
+        } else {
+            IntStream.range(0, input.size())
+                    .forEach(index -> columns.add(new Made(input.field(index), page -> page.column(index))));
+        }
         entries(DROP).forEach(this::drop);
         entries(ADD).forEach(this::add);
-        if (columns.isEmpty()) { throw options.invalid(Options.TYPE, "leaves no column"); }
-        return new Filter.Stateless(schema(), page -> page.with(columns.stream().map(column -> column.cells().apply(page)).toList()));
+        if (columns.isEmpty()) {
+            throw options.invalid(Options.TYPE, "leaves no column");
+        }
+        return new Filter.Stateless(
+                schema(),
+                page -> page.with(columns.stream()
+                        .map(column -> column.cells().apply(page))
+                        .toList()));
     }
 
-    private Schema schema() { return new Schema(columns.stream().map(Made::field).toList()); }
+    private Schema schema() {
+        return new Schema(columns.stream().map(Made::field).toList());
+    }
 
     private List<Options> entries(Setting<String> list) {
-        return options.items(list).stream().map(entry -> entry.check(List.of(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE))).toList();
+        return options.items(list).stream()
+                .map(entry -> entry.check(
+                        List.of(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE)))
+                .toList();
     }
 
-    private static JsonPath path(Options entry, Setting<String> setting) { return entry.blame(setting, () -> JsonPath.of(entry.get(setting))); }
+    private static JsonPath path(Options entry, Setting<String> setting) {
+        return entry.blame(setting, () -> JsonPath.of(entry.get(setting)));
+    }
 
     private void keep(List<Options> entries) {
         Map<String, List<JsonPath>> inner = new LinkedHashMap<>();
         List<Options> ordered = new ArrayList<>(entries);
-        ordered.sort(Comparator.comparing(entry -> !path(entry, TextColumn.NAME).steps().isEmpty()));
+        ordered.sort(Comparator.comparing(
+                entry -> !path(entry, TextColumn.NAME).steps().isEmpty()));
         for (Options entry : ordered) {
             JsonPath path = path(entry, TextColumn.NAME);
             if (!path.steps().isEmpty()) {
@@ -82,12 +112,19 @@ public final class ColumnFilter {
     private void drop(Options entry) {
         JsonPath path = path(entry, TextColumn.NAME);
         int index = entry.blame(TextColumn.NAME, () -> path.columnIn(schema()));
-        if (path.steps().isEmpty()) { columns.remove(index); } else { edit(index, tree -> path.slots(tree).forEach(JsonPath.Slot::remove)); }
+        if (path.steps().isEmpty()) {
+            columns.remove(index);
+        } else {
+            edit(index, tree -> path.slots(tree).forEach(JsonPath.Slot::remove));
+        }
     }
 
     private void add(Options entry) {
         JsonPath path = path(entry, TextColumn.NAME);
-        if (!path.steps().isEmpty()) { addInside(entry, path); return; }
+        if (!path.steps().isEmpty()) {
+            addInside(entry, path);
+            return;
+        }
         String source = entry.find(SOURCE).orElse(path.column());
         if (!entry.isSet(SOURCE) && !input.names().contains(source) && entry.isSet(COLUMN_TYPE)) {
             ColumnType type = entry.get(COLUMN_TYPE);
@@ -100,24 +137,35 @@ public final class ColumnFilter {
 
     private void addWithDefault(Options entry, Field field, Function<Page, Cells> source) {
         Object fallback = defaultOf(entry, field.type());
-        columns.add(new Made(field, fallback == null ? source : page -> {
-            Cells from = source.apply(page);
-            Cells filled = new Cells(field.type(), page.size());
-            for (int row = 0; row < page.size(); row++) { filled.set(row, from.isNull(row) ? fallback : from.get(row)); }
-            return filled;
-        }));
+        columns.add(new Made(
+                field,
+                fallback == null
+                        ? source
+                        : page -> {
+                            Cells from = source.apply(page);
+                            Cells filled = new Cells(field.type(), page.size());
+                            for (int row = 0; row < page.size(); row++) {
+                                filled.set(row, from.isNull(row) ? fallback : from.get(row));
+                            }
+                            return filled;
+                        }));
     }
 
     private @Nullable Object defaultOf(Options entry, ColumnType type) {
         Node given = entry.node().members().get(DEFAULT.key());
-        if (given == null || given.plain() == null) { return null; }
+        if (given == null || given.plain() == null) {
+            return null;
+        }
         String text = given instanceof Node.Scalar scalar ? scalar.text() : Json.text(given.plain());
-        return entry.blame(DEFAULT, () -> Casts.cast(text, type, TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT)));
+        return entry.blame(
+                DEFAULT, () -> Casts.cast(text, type, TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT)));
     }
 
     private void addInside(Options entry, JsonPath path) {
         JsonPath source = entry.isSet(SOURCE) ? path(entry, SOURCE) : path;
-        if (!source.column().equals(path.column()) || source.steps().isEmpty()) { throw entry.invalid(SOURCE, "write a path in the same column as the name"); }
+        if (!source.column().equals(path.column()) || source.steps().isEmpty()) {
+            throw entry.invalid(SOURCE, "write a path in the same column as the name");
+        }
         ColumnType type = entry.find(COLUMN_TYPE).orElse(ColumnType.STRING);
         Object given = defaultOf(entry, type);
         Object fallback = type == ColumnType.JSON && given != null ? Json.parse((String) given) : given;
@@ -125,7 +173,9 @@ public final class ColumnFilter {
             List<JsonPath.Slot> from = source.slots(tree);
             List<JsonPath.Slot> to = path.slots(tree);
             for (int i = 0; i < to.size(); i++) {
-                Object value = from.isEmpty() ? null : from.get(Math.min(i, from.size() - 1)).get();
+                Object value = from.isEmpty()
+                        ? null
+                        : from.get(Math.min(i, from.size() - 1)).get();
                 to.get(i).set(value != null ? value : fallback);
             }
         });
@@ -133,6 +183,8 @@ public final class ColumnFilter {
 
     private void edit(int index, Consumer<Object> change) {
         Made before = columns.get(index);
-        columns.set(index, new Made(before.field(), page -> JsonPath.edit(before.cells().apply(page), page.size(), change)));
+        columns.set(
+                index,
+                new Made(before.field(), page -> JsonPath.edit(before.cells().apply(page), page.size(), change)));
     }
 }

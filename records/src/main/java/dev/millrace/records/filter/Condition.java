@@ -16,26 +16,43 @@ interface Condition {
 
     /** A column, or a literal if the column is negative. */
     record Operand(ColumnType type, int column, @Nullable Object literal) {
-        static Operand of(Schema schema, String name) { return new Operand(schema.field(schema.indexOf(name)).type(), schema.indexOf(name), null); }
+        static Operand of(Schema schema, String name) {
+            return new Operand(schema.field(schema.indexOf(name)).type(), schema.indexOf(name), null);
+        }
 
-        static Operand of(ColumnType type, Object literal) { return new Operand(type, -1, literal); }
+        static Operand of(ColumnType type, Object literal) {
+            return new Operand(type, -1, literal);
+        }
 
-        @Nullable Object value(Page page, int row) { return column < 0 ? literal : page.column(column).get(row); }
+        @Nullable
+        Object value(Page page, int row) {
+            return column < 0 ? literal : page.column(column).get(row);
+        }
 
-        boolean isNumber() { return type == ColumnType.LONG || type == ColumnType.DOUBLE; }
+        boolean isNumber() {
+            return type == ColumnType.LONG || type == ColumnType.DOUBLE;
+        }
     }
 
-    default Condition negated() { return (page, row) -> !holds(page, row); }
+    default Condition negated() {
+        return (page, row) -> !holds(page, row);
+    }
 
     /** All of the conditions, or any of them. */
     static Condition join(List<Condition> parts, boolean all) {
         return (page, row) -> {
-            for (Condition part : parts) { if (part.holds(page, row) != all) { return !all; } }
+            for (Condition part : parts) {
+                if (part.holds(page, row) != all) {
+                    return !all;
+                }
+            }
             return all;
         };
     }
 
-    static Condition isNull(Operand operand) { return (page, row) -> operand.value(page, row) == null; }
+    static Condition isNull(Operand operand) {
+        return (page, row) -> operand.value(page, row) == null;
+    }
 
     /**
      * Compares two operands.
@@ -43,9 +60,13 @@ interface Condition {
      * @throws IllegalArgumentException if the operator does not fit them
      */
     static Condition compare(Operand left, String operator, Operand right) {
-        if (left.type() != right.type() && !(left.isNumber() && right.isNumber())) { throw new IllegalArgumentException("a " + left.type() + " cannot be compared with a " + right.type()); }
+        if (left.type() != right.type() && !(left.isNumber() && right.isNumber())) {
+            throw new IllegalArgumentException("a " + left.type() + " cannot be compared with a " + right.type());
+        }
         String name = operator.toUpperCase(Locale.ROOT);
-        if (name.equals("!=") || name.equals("<>")) { return compare(left, "=", right).negated(); }
+        if (name.equals("!=") || name.equals("<>")) {
+            return compare(left, "=", right).negated();
+        }
         BiPredicate<Object, Object> test = switch (name) {
             case "=", "==" -> (a, b) -> order(a, b) == 0;
             case "<" -> (a, b) -> order(a, b) < 0;
@@ -63,9 +84,15 @@ interface Condition {
 
     private static BiPredicate<Object, Object> textTest(String operator, Operand right) {
         if (right.type() == ColumnType.STRING) {
-            if (operator.matches("START_WITH|STARTSWITH")) { return (a, b) -> ((String) a).startsWith((String) b); }
-            if (operator.matches("END_WITH|ENDSWITH")) { return (a, b) -> ((String) a).endsWith((String) b); }
-            if (operator.matches("INCLUDE|CONTAINS")) { return (a, b) -> ((String) a).contains((String) b); }
+            if (operator.matches("START_WITH|STARTSWITH")) {
+                return (a, b) -> ((String) a).startsWith((String) b);
+            }
+            if (operator.matches("END_WITH|ENDSWITH")) {
+                return (a, b) -> ((String) a).endsWith((String) b);
+            }
+            if (operator.matches("INCLUDE|CONTAINS")) {
+                return (a, b) -> ((String) a).contains((String) b);
+            }
             if (operator.equals("REGEXP") && right.literal() instanceof String regex) {
                 Pattern pattern = ValueType.REGEX.parser().apply(regex);
                 return (a, b) -> pattern.matcher((String) a).find();
@@ -77,6 +104,8 @@ interface Condition {
     @SuppressWarnings("unchecked") // Both are of one type.
     private static int order(Object a, Object b) {
         // Adding zero makes the two zeros equal.
-        return a instanceof Double || b instanceof Double ? Double.compare(((Number) a).doubleValue() + 0.0, ((Number) b).doubleValue() + 0.0) : ((Comparable<Object>) a).compareTo(b);
+        return a instanceof Double || b instanceof Double
+                ? Double.compare(((Number) a).doubleValue() + 0.0, ((Number) b).doubleValue() + 0.0)
+                : ((Comparable<Object>) a).compareTo(b);
     }
 }

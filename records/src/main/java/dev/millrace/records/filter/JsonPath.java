@@ -23,45 +23,73 @@ import org.jspecify.annotations.Nullable;
 record JsonPath(String column, List<Object> steps) {
     private static final Pattern STEP = Pattern.compile("\\G(?:\\.([^.\\[]+)|\\['([^']*)']|\\[(\\d{1,9}|\\*)])");
 
-    private enum Every { ITEM }
+    private enum Every {
+        ITEM
+    }
 
-    static boolean isPath(String name) { return name.startsWith("$.") || name.startsWith("$["); }
+    static boolean isPath(String name) {
+        return name.startsWith("$.") || name.startsWith("$[");
+    }
 
     /** A plain name is a path without steps. */
     static JsonPath of(String text) {
-        if (!isPath(text)) { return new JsonPath(text, List.of()); }
+        if (!isPath(text)) {
+            return new JsonPath(text, List.of());
+        }
         List<Object> steps = new ArrayList<>();
         int end = 0;
         for (Matcher step = STEP.matcher(text.substring(1)); step.find(); end = step.end()) {
             String index = step.group(3);
-            steps.add(index == null ? Objects.requireNonNullElse(step.group(1), step.group(2)) : index.equals("*") ? Every.ITEM : (Object) Integer.valueOf(index));
+            steps.add(
+                    index == null
+                            ? Objects.requireNonNullElse(step.group(1), step.group(2))
+                            : index.equals("*") ? Every.ITEM : (Object) Integer.valueOf(index));
         }
-        if (end != text.length() - 1) { throw new IllegalArgumentException("write a path such as $.column.key[0]"); }
+        if (end != text.length() - 1) {
+            throw new IllegalArgumentException("write a path such as $.column.key[0]");
+        }
         return new JsonPath(steps.get(0).toString(), steps.subList(1, steps.size()));
     }
 
     /** Its column, which must be json if the path leads into it. */
     int columnIn(Schema schema) {
         int index = schema.indexOf(column);
-        if (!steps.isEmpty() && schema.field(index).type() != ColumnType.JSON) { throw new IllegalArgumentException("column " + column + " is not json"); }
+        if (!steps.isEmpty() && schema.field(index).type() != ColumnType.JSON) {
+            throw new IllegalArgumentException("column " + column + " is not json");
+        }
         return index;
     }
 
     /** One place in a tree: an object or an array, and a name or an index in it. */
     record Slot(Object parent, Object key) {
-        boolean exists() { return parent instanceof Map<?, ?> object ? object.containsKey(key) : (int) key < ((List<?>) parent).size(); }
+        boolean exists() {
+            return parent instanceof Map<?, ?> object ? object.containsKey(key) : (int) key < ((List<?>) parent).size();
+        }
 
-        @Nullable Object get() { return !exists() ? null : parent instanceof Map<?, ?> object ? object.get(key) : ((List<?>) parent).get((int) key); }
+        @Nullable
+        Object get() {
+            return !exists()
+                    ? null
+                    : parent instanceof Map<?, ?> object ? object.get(key) : ((List<?>) parent).get((int) key);
+        }
 
         @SuppressWarnings("unchecked") // Json makes them so.
         void set(@Nullable Object value) {
-            if (parent instanceof Map<?, ?>) { ((Map<Object, @Nullable Object>) parent).put(key, value); }
-            else if (exists()) { ((List<@Nullable Object>) parent).set((int) key, value); }
-            else { ((List<@Nullable Object>) parent).add(value); }
+            if (parent instanceof Map<?, ?>) {
+                ((Map<Object, @Nullable Object>) parent).put(key, value);
+            } else if (exists()) {
+                ((List<@Nullable Object>) parent).set((int) key, value);
+            } else {
+                ((List<@Nullable Object>) parent).add(value);
+            }
         }
 
         void remove() {
-            if (parent instanceof Map<?, ?> object) { object.remove(key); } else if (exists()) { ((List<?>) parent).remove((int) key); }
+            if (parent instanceof Map<?, ?> object) {
+                object.remove(key);
+            } else if (exists()) {
+                ((List<?>) parent).remove((int) key);
+            }
         }
     }
 
@@ -75,36 +103,64 @@ record JsonPath(String column, List<Object> steps) {
 
     private void collect(@Nullable Object node, int depth, List<Slot> found) {
         for (Slot slot : children(node, steps.get(depth))) {
-            if (depth + 1 == steps.size()) { found.add(slot); } else { collect(slot.get(), depth + 1, found); }
+            if (depth + 1 == steps.size()) {
+                found.add(slot);
+            } else {
+                collect(slot.get(), depth + 1, found);
+            }
         }
     }
 
     private static List<Slot> children(@Nullable Object node, Object step) {
-        if (node instanceof List<?> items && step == Every.ITEM) { return IntStream.range(0, items.size()).mapToObj(i -> new Slot(items, i)).toList(); }
-        return node != null && (step instanceof String ? node instanceof Map<?, ?> : node instanceof List<?>) ? List.of(new Slot(node, step)) : List.of();
+        if (node instanceof List<?> items && step == Every.ITEM) {
+            return IntStream.range(0, items.size())
+                    .mapToObj(i -> new Slot(items, i))
+                    .toList();
+        }
+        return node != null && (step instanceof String ? node instanceof Map<?, ?> : node instanceof List<?>)
+                ? List.of(new Slot(node, step))
+                : List.of();
     }
 
     /** Removes from a tree all that is not on one of the paths. */
     static void retain(@Nullable Object node, List<JsonPath> paths, int depth) {
-        if (paths.stream().anyMatch(path -> path.steps.size() == depth)) { return; }
-        List<Slot> slots = new ArrayList<>(node instanceof Map<?, ?> object ? object.keySet().stream().map(key -> new Slot(object, key)).toList() : children(node, Every.ITEM));
+        if (paths.stream().anyMatch(path -> path.steps.size() == depth)) {
+            return;
+        }
+        List<Slot> slots = new ArrayList<>(
+                node instanceof Map<?, ?> object
+                        ? object.keySet().stream()
+                                .map(key -> new Slot(object, key))
+                                .toList()
+                        : children(node, Every.ITEM));
         Collections.reverse(slots);
         for (Slot slot : slots) {
-            List<JsonPath> through = paths.stream().filter(path -> path.steps.get(depth).equals(slot.key()) || (path.steps.get(depth) == Every.ITEM && node instanceof List<?>)).toList();
-            if (through.isEmpty()) { slot.remove(); } else { retain(slot.get(), through, depth + 1); }
+            List<JsonPath> through = paths.stream()
+                    .filter(path -> path.steps.get(depth).equals(slot.key())
+                            || (path.steps.get(depth) == Every.ITEM && node instanceof List<?>))
+                    .toList();
+            if (through.isEmpty()) {
+                slot.remove();
+            } else {
+                retain(slot.get(), through, depth + 1);
+            }
         }
     }
 
     /** A copy of a json column in which each tree has been changed in place. */
     static Cells edit(Cells json, int rows, Consumer<Object> change) {
         Cells edited = new Cells(ColumnType.JSON, rows);
-        for (int row = 0; row < rows; row++) { edited.set(row, edit(json.get(row), change)); }
+        for (int row = 0; row < rows; row++) {
+            edited.set(row, edit(json.get(row), change));
+        }
         return edited;
     }
 
     static @Nullable Object edit(@Nullable Object text, Consumer<Object> change) {
         Object tree = text == null ? null : Json.parse((String) text);
-        if (tree == null) { return text; }
+        if (tree == null) {
+            return text;
+        }
         change.accept(tree);
         return Json.text(tree);
     }

@@ -12,20 +12,37 @@ import java.util.stream.IntStream;
 public final class RemoveColumnsFilter {
     private static final Setting<String> REMOVE = Options.list("remove", "The columns to drop.");
     private static final Setting<String> KEEP = Options.list("keep", "Or the columns to keep.");
-    private static final Setting<Boolean> ACCEPT_UNMATCHED = Setting.flag("accept_unmatched_columns", false, "Whether a name that no column has is allowed.");
+    private static final Setting<Boolean> ACCEPT_UNMATCHED =
+            Setting.flag("accept_unmatched_columns", false, "Whether a name that no column has is allowed.");
 
-    public static final Component<Filter> TYPE = new Component<>(Filter.class, List.of("remove_columns"), "Drops columns.", List.of(REMOVE, KEEP, ACCEPT_UNMATCHED), options -> schema -> bind(options, schema));
+    public static final Component<Filter> TYPE = new Component<>(
+            Filter.class,
+            List.of("remove_columns"),
+            "Drops columns.",
+            List.of(REMOVE, KEEP, ACCEPT_UNMATCHED),
+            options -> schema -> bind(options, schema));
 
     private RemoveColumnsFilter() {}
 
     private static Filter.Stage bind(Options options, Schema input) {
         boolean keep = options.isSet(KEEP);
-        if (keep == options.isSet(REMOVE)) { throw options.invalid(Options.TYPE, "needs either remove or keep"); }
+        if (keep == options.isSet(REMOVE)) {
+            throw options.invalid(Options.TYPE, "needs either remove or keep");
+        }
         Setting<String> list = keep ? KEEP : REMOVE;
         List<String> names = options.texts(list);
-        if (!options.get(ACCEPT_UNMATCHED)) { names.forEach(name -> options.blame(list, () -> input.indexOf(name))); }
-        List<Integer> kept = IntStream.range(0, input.size()).filter(column -> names.contains(input.field(column).name()) == keep).boxed().toList();
-        if (kept.isEmpty()) { throw options.invalid(list, "leaves no column"); }
-        return new Filter.Stateless(new Schema(kept.stream().map(input::field).toList()), page -> page.with(kept.stream().map(page::column).toList()));
+        if (!options.get(ACCEPT_UNMATCHED)) {
+            names.forEach(name -> options.blame(list, () -> input.indexOf(name)));
+        }
+        List<Integer> kept = IntStream.range(0, input.size())
+                .filter(column -> names.contains(input.field(column).name()) == keep)
+                .boxed()
+                .toList();
+        if (kept.isEmpty()) {
+            throw options.invalid(list, "leaves no column");
+        }
+        return new Filter.Stateless(
+                new Schema(kept.stream().map(input::field).toList()),
+                page -> page.with(kept.stream().map(page::column).toList()));
     }
 }

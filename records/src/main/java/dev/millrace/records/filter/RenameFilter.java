@@ -21,41 +21,82 @@ import java.util.stream.Collectors;
 /** Renames columns, by a list and then by rules. */
 public final class RenameFilter {
     private static final Setting<String> COLUMNS = Options.mapping("columns", "New names by old ones.");
-    private static final Setting<String> RULES = Options.list("rules", "Then these, in order. Each has a `rule`: `upper_to_lower`; `lower_to_upper`; `character_types` (`pass_types`, `pass_characters`, `replace`); `first_character_types` (the same, or `prefix`); `regex_replace` (`match`, `replace`); `truncate` (`max_length`); `unique_number_suffix` (`delimiter`, `digits`, `max_length`, `offset`).");
+    private static final Setting<String> RULES = Options.list(
+            "rules",
+            "Then these, in order. Each has a `rule`: `upper_to_lower`; `lower_to_upper`; `character_types` (`pass_types`, `pass_characters`, `replace`); `first_character_types` (the same, or `prefix`); `regex_replace` (`match`, `replace`); `truncate` (`max_length`); `unique_number_suffix` (`delimiter`, `digits`, `max_length`, `offset`).");
 
-    public static final Component<Filter> TYPE = new Component<>(Filter.class, List.of("rename"), "Renames columns.", List.of(COLUMNS, RULES), options -> schema -> bind(options, schema));
+    public static final Component<Filter> TYPE = new Component<>(
+            Filter.class,
+            List.of("rename"),
+            "Renames columns.",
+            List.of(COLUMNS, RULES),
+            options -> schema -> bind(options, schema));
 
-    private enum Rule { UPPER_TO_LOWER, LOWER_TO_UPPER, CHARACTER_TYPES, FIRST_CHARACTER_TYPES, REGEX_REPLACE, TRUNCATE, UNIQUE_NUMBER_SUFFIX }
+    private enum Rule {
+        UPPER_TO_LOWER,
+        LOWER_TO_UPPER,
+        CHARACTER_TYPES,
+        FIRST_CHARACTER_TYPES,
+        REGEX_REPLACE,
+        TRUNCATE,
+        UNIQUE_NUMBER_SUFFIX
+    }
 
-    private static final Setting<Rule> RULE = Setting.of("rule", ValueType.oneOf(Rule.class), "").required();
+    private static final Setting<Rule> RULE =
+            Setting.of("rule", ValueType.oneOf(Rule.class), "").required();
     private static final Setting<String> PASS_TYPES = Options.list("pass_types", "");
-    private static final Setting<String> PASS_CHARACTERS = Setting.text("pass_characters", "").byDefault("");
+    private static final Setting<String> PASS_CHARACTERS =
+            Setting.text("pass_characters", "").byDefault("");
     private static final Setting<String> REPLACE = Setting.text("replace", "");
     private static final Setting<String> PREFIX = Setting.text("prefix", "");
     private static final Setting<Pattern> MATCH = Setting.of("match", ValueType.REGEX, "");
     private static final Setting<Integer> MAX_LENGTH = Setting.of("max_length", ValueType.POSITIVE, "");
-    private static final Setting<String> DELIMITER = Setting.text("delimiter", "").byDefault("_");
-    private static final Setting<Integer> DIGITS = Setting.of("digits", ValueType.integer(1, 100), "").byDefault(1);
-    private static final Setting<Long> OFFSET = Setting.of("offset", ValueType.COUNT, "").byDefault(1);
+    private static final Setting<String> DELIMITER =
+            Setting.text("delimiter", "").byDefault("_");
+    private static final Setting<Integer> DIGITS =
+            Setting.of("digits", ValueType.integer(1, 100), "").byDefault(1);
+    private static final Setting<Long> OFFSET =
+            Setting.of("offset", ValueType.COUNT, "").byDefault(1);
 
     private RenameFilter() {}
 
     private static Filter.Stage bind(Options options, Schema input) {
         Map<String, String> renamed = options.textMap(COLUMNS);
         renamed.keySet().forEach(old -> options.blame(COLUMNS, () -> input.indexOf(old)));
-        List<String> names = input.names().stream().map(name -> renamed.getOrDefault(name, name)).toList();
+        List<String> names = input.names().stream()
+                .map(name -> renamed.getOrDefault(name, name))
+                .toList();
         for (Options rule : options.items(RULES)) {
-            names = apply(rule.check(List.of(RULE, PASS_TYPES, PASS_CHARACTERS, REPLACE, PREFIX, MATCH, MAX_LENGTH, DELIMITER, DIGITS, OFFSET)), names);
+            names = apply(
+                    rule.check(List.of(
+                            RULE,
+                            PASS_TYPES,
+                            PASS_CHARACTERS,
+                            REPLACE,
+                            PREFIX,
+                            MATCH,
+                            MAX_LENGTH,
+                            DELIMITER,
+                            DIGITS,
+                            OFFSET)),
+                    names);
         }
         Iterator<String> next = names.iterator();
-        return new Filter.Stateless(new Schema(input.fields().stream().map(field -> field.named(next.next())).toList()), page -> page);
+        return new Filter.Stateless(
+                new Schema(input.fields().stream()
+                        .map(field -> field.named(next.next()))
+                        .toList()),
+                page -> page);
     }
 
     private static List<String> apply(Options rule, List<String> names) {
         UnaryOperator<String> change = switch (rule.get(RULE)) {
             case UPPER_TO_LOWER -> name -> name.toLowerCase(Locale.ROOT);
             case LOWER_TO_UPPER -> name -> name.toUpperCase(Locale.ROOT);
-            case CHARACTER_TYPES -> name -> name.replaceAll(others(rule), Matcher.quoteReplacement(rule.find(REPLACE).orElse("_")));
+            case CHARACTER_TYPES ->
+                name -> name.replaceAll(
+                        others(rule),
+                        Matcher.quoteReplacement(rule.find(REPLACE).orElse("_")));
             case FIRST_CHARACTER_TYPES -> name -> name.replaceFirst("^" + others(rule), firstReplacement(rule));
             case REGEX_REPLACE -> name -> replace(rule, name);
             case TRUNCATE -> name -> cut(name, rule.find(MAX_LENGTH).orElse(128));
@@ -68,22 +109,33 @@ public final class RenameFilter {
     private static String others(Options rule) {
         List<String> types = rule.texts(PASS_TYPES);
         String characters = rule.get(PASS_CHARACTERS);
-        if (!List.of("a-z", "A-Z", "0-9").containsAll(types)) { throw rule.invalid(PASS_TYPES, "write some of a-z, A-Z and 0-9"); }
+        if (!List.of("a-z", "A-Z", "0-9").containsAll(types)) {
+            throw rule.invalid(PASS_TYPES, "write some of a-z, A-Z and 0-9");
+        }
         String passing = String.join("", types) + (characters.isEmpty() ? "" : Pattern.quote(characters));
         return passing.isEmpty() ? "[\\s\\S]" : "[^" + passing + "]";
     }
 
     private static String firstReplacement(Options rule) {
-        if (rule.isSet(PREFIX) == rule.isSet(REPLACE)) { throw rule.invalid(RULE, "needs either replace or prefix"); }
-        return rule.isSet(PREFIX) ? Matcher.quoteReplacement(rule.get(PREFIX)) + "$0" : Matcher.quoteReplacement(rule.get(REPLACE));
+        if (rule.isSet(PREFIX) == rule.isSet(REPLACE)) {
+            throw rule.invalid(RULE, "needs either replace or prefix");
+        }
+        return rule.isSet(PREFIX)
+                ? Matcher.quoteReplacement(rule.get(PREFIX)) + "$0"
+                : Matcher.quoteReplacement(rule.get(REPLACE));
     }
 
     private static String replace(Options rule, String name) {
-        try { return rule.get(MATCH).matcher(name).replaceAll(rule.get(REPLACE)); }
-        catch (IllegalArgumentException | IndexOutOfBoundsException e) { throw rule.invalid(REPLACE, String.valueOf(e.getMessage())); }
+        try {
+            return rule.get(MATCH).matcher(name).replaceAll(rule.get(REPLACE));
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            throw rule.invalid(REPLACE, String.valueOf(e.getMessage()));
+        }
     }
 
-    private static String cut(String name, int length) { return name.substring(0, Math.min(name.length(), Math.max(0, length))); }
+    private static String cut(String name, int length) {
+        return name.substring(0, Math.min(name.length(), Math.max(0, length)));
+    }
 
     private static UnaryOperator<String> numbering(Options rule, List<String> names) {
         int max = rule.find(MAX_LENGTH).orElse(Integer.MAX_VALUE);

@@ -12,24 +12,45 @@ import java.util.Optional;
 
 /** Keeps the rows that pass a test. */
 public final class RowFilter {
-    private enum Join { AND, OR }
+    private enum Join {
+        AND,
+        OR
+    }
 
-    private static final Setting<String> WHERE = Setting.text("where", "A test such as `age >= 18 AND (\"home town\" START_WITH 'S' OR seen > TIMESTAMP '2024-01-31')`. There are also `END_WITH`, `INCLUDE`, `REGEXP`, `IS [NOT] NULL` and `NOT`. A null passes only `!=` and `IS NULL`.");
-    private static final Setting<String> CONDITIONS = Options.list("conditions", "The older form. Each has `column`, `operator`, `argument` and `not`; and `format` and `timezone` for a time.");
-    private static final Setting<Join> JOIN = Setting.of("condition", ValueType.oneOf(Join.class), "How those are joined.").byDefault(Join.AND);
+    private static final Setting<String> WHERE = Setting.text(
+            "where",
+            "A test such as `age >= 18 AND (\"home town\" START_WITH 'S' OR seen > TIMESTAMP '2024-01-31')`. There are also `END_WITH`, `INCLUDE`, `REGEXP`, `IS [NOT] NULL` and `NOT`. A null passes only `!=` and `IS NULL`.");
+    private static final Setting<String> CONDITIONS = Options.list(
+            "conditions",
+            "The older form. Each has `column`, `operator`, `argument` and `not`; and `format` and `timezone` for a time.");
+    private static final Setting<Join> JOIN = Setting.of(
+                    "condition", ValueType.oneOf(Join.class), "How those are joined.")
+            .byDefault(Join.AND);
     private static final Setting<String> COLUMN = Setting.text("column", "").required();
     private static final Setting<String> OPERATOR = Setting.text("operator", "").byDefault("==");
     private static final Setting<String> ARGUMENT = Setting.text("argument", "");
     private static final Setting<Boolean> NOT = Setting.flag("not", false, "");
 
-    public static final Component<Filter> TYPE = new Component<>(Filter.class, List.of("row"), "Keeps the rows that pass a test.", List.of(WHERE, CONDITIONS, JOIN), options -> schema -> bind(options, schema));
+    public static final Component<Filter> TYPE = new Component<>(
+            Filter.class,
+            List.of("row"),
+            "Keeps the rows that pass a test.",
+            List.of(WHERE, CONDITIONS, JOIN),
+            options -> schema -> bind(options, schema));
 
     private RowFilter() {}
 
     private static Filter.Stage bind(Options options, Schema schema) {
-        if (options.isSet(WHERE) == options.isSet(CONDITIONS)) { throw options.invalid(Options.TYPE, "needs either where or conditions"); }
-        Condition condition = options.isSet(WHERE) ? options.blame(WHERE, () -> WhereParser.parse(options.get(WHERE), schema))
-            : Condition.join(options.items(CONDITIONS).stream().map(entry -> entry(entry, schema)).toList(), options.get(JOIN) == Join.AND);
+        if (options.isSet(WHERE) == options.isSet(CONDITIONS)) {
+            throw options.invalid(Options.TYPE, "needs either where or conditions");
+        }
+        Condition condition = options.isSet(WHERE)
+                ? options.blame(WHERE, () -> WhereParser.parse(options.get(WHERE), schema))
+                : Condition.join(
+                        options.items(CONDITIONS).stream()
+                                .map(entry -> entry(entry, schema))
+                                .toList(),
+                        options.get(JOIN) == Join.AND);
         return new Filter.Stateless(schema, page -> page.filter(row -> condition.holds(page, row)));
     }
 
@@ -39,10 +60,19 @@ public final class RowFilter {
         String operator = entry.get(OPERATOR);
         Condition condition;
         if (operator.matches("(?i)IS (NOT )?NULL")) {
-            condition = operator.equalsIgnoreCase("IS NULL") ? Condition.isNull(column) : Condition.isNull(column).negated();
+            condition = operator.equalsIgnoreCase("IS NULL")
+                    ? Condition.isNull(column)
+                    : Condition.isNull(column).negated();
         } else {
-            Object argument = entry.blame(ARGUMENT, () -> Optional.ofNullable(Casts.cast(entry.get(ARGUMENT), column.type(), TimeOptions.of(entry, entry, TimeOptions.DEFAULT_FORMAT))).orElseThrow(() -> entry.invalid(ARGUMENT, "is empty")));
-            condition = entry.blame(OPERATOR, () -> Condition.compare(column, operator, Condition.Operand.of(column.type(), argument)));
+            Object argument = entry.blame(
+                    ARGUMENT,
+                    () -> Optional.ofNullable(Casts.cast(
+                                    entry.get(ARGUMENT),
+                                    column.type(),
+                                    TimeOptions.of(entry, entry, TimeOptions.DEFAULT_FORMAT)))
+                            .orElseThrow(() -> entry.invalid(ARGUMENT, "is empty")));
+            condition = entry.blame(
+                    OPERATOR, () -> Condition.compare(column, operator, Condition.Operand.of(column.type(), argument)));
         }
         return entry.get(NOT) ? condition.negated() : condition;
     }

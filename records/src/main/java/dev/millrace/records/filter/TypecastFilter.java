@@ -22,19 +22,40 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes the types of columns, or of values inside json columns. */
 public final class TypecastFilter implements Filter.Stage {
-    private static final Setting<String> COLUMNS = Options.list("columns", "Each has `name`, which may be a path such as `$.column.key`, and `type`; and `format` and `timezone` for times.");
+    private static final Setting<String> COLUMNS = Options.list(
+            "columns",
+            "Each has `name`, which may be a path such as `$.column.key`, and `type`; and `format` and `timezone` for times.");
 
-    public static final Component<Filter> TYPE = new Component<>(Filter.class, List.of("typecast"), "Changes types. A double loses its fraction as a long, and a time is a number of seconds.",
-        List.of(COLUMNS, Parser.STOP_ON_INVALID, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE, TimeOptions.DEFAULT_DATE), options -> schema -> new TypecastFilter(options, schema));
+    public static final Component<Filter> TYPE = new Component<>(
+            Filter.class,
+            List.of("typecast"),
+            "Changes types. A double loses its fraction as a long, and a time is a number of seconds.",
+            List.of(
+                    COLUMNS,
+                    Parser.STOP_ON_INVALID,
+                    TimeOptions.DEFAULT_FORMAT,
+                    TimeOptions.DEFAULT_ZONE,
+                    TimeOptions.DEFAULT_DATE),
+            options -> schema -> new TypecastFilter(options, schema));
 
     private record Cast(int column, JsonPath path, ColumnType type, TimeOptions times) {
-        @Nullable Object apply(@Nullable Object value) {
-            if (path.steps().isEmpty()) { return Casts.cast(value, type, times); }
-            return JsonPath.edit(value, tree -> path.slots(tree).stream().filter(JsonPath.Slot::exists).forEach(slot -> {
-                Object old = slot.get();
-                Object cast = Casts.cast(old instanceof Map<?, ?> || old instanceof List<?> ? Json.text(old) : old, type, times);
-                slot.set(type == ColumnType.JSON && cast != null ? Json.parse((String) cast) : cast);
-            }));
+        @Nullable
+        Object apply(@Nullable Object value) {
+            if (path.steps().isEmpty()) {
+                return Casts.cast(value, type, times);
+            }
+            return JsonPath.edit(
+                    value,
+                    tree -> path.slots(tree).stream()
+                            .filter(JsonPath.Slot::exists)
+                            .forEach(slot -> {
+                                Object old = slot.get();
+                                Object cast = Casts.cast(
+                                        old instanceof Map<?, ?> || old instanceof List<?> ? Json.text(old) : old,
+                                        type,
+                                        times);
+                                slot.set(type == ColumnType.JSON && cast != null ? Json.parse((String) cast) : cast);
+                            }));
         }
     }
 
@@ -45,26 +66,41 @@ public final class TypecastFilter implements Filter.Stage {
     private TypecastFilter(Options options, Schema input) {
         List<Field> fields = new ArrayList<>(input.fields());
         for (Options entry : options.items(COLUMNS)) {
-            entry.check(List.of(TextColumn.NAME, TextColumn.TYPE, TimeOptions.FORMAT, TimeOptions.ZONE, TimeOptions.DATE));
+            entry.check(
+                    List.of(TextColumn.NAME, TextColumn.TYPE, TimeOptions.FORMAT, TimeOptions.ZONE, TimeOptions.DATE));
             JsonPath path = entry.blame(TextColumn.NAME, () -> JsonPath.of(entry.get(TextColumn.NAME)));
-            Cast cast = new Cast(entry.blame(TextColumn.NAME, () -> path.columnIn(new Schema(fields))), path, entry.get(TextColumn.TYPE), TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT));
-            if (path.steps().isEmpty()) { fields.set(cast.column(), new Field(path.column(), cast.type())); }
+            Cast cast = new Cast(
+                    entry.blame(TextColumn.NAME, () -> path.columnIn(new Schema(fields))),
+                    path,
+                    entry.get(TextColumn.TYPE),
+                    TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT));
+            if (path.steps().isEmpty()) {
+                fields.set(cast.column(), new Field(path.column(), cast.type()));
+            }
             casts.add(cast);
         }
         schema = new Schema(fields);
         tolerant = !options.get(Parser.STOP_ON_INVALID);
     }
 
-    @Override public Schema schema() { return schema; }
+    @Override
+    public Schema schema() {
+        return schema;
+    }
 
-    @Override public Page apply(Page page) {
+    @Override
+    public Page apply(Page page) {
         List<Cells> columns = new ArrayList<>(page.columns());
         Map<Integer, BadValue> bad = new TreeMap<>();
         for (Cast cast : casts) {
             Cells from = columns.get(cast.column());
             Cells to = new Cells(cast.path().steps().isEmpty() ? cast.type() : ColumnType.JSON, page.size());
             for (int row = 0; row < page.size(); row++) {
-                try { to.set(row, cast.apply(from.get(row))); } catch (BadValue e) { bad.putIfAbsent(row, e.in(schema.field(cast.column()))); }
+                try {
+                    to.set(row, cast.apply(from.get(row)));
+                } catch (BadValue e) {
+                    bad.putIfAbsent(row, e.in(schema.field(cast.column())));
+                }
             }
             columns.set(cast.column(), to);
         }

@@ -16,35 +16,48 @@ import java.util.stream.Collectors;
 
 /** Reads the {@code where} of the row filter. A mistake throws {@link IllegalArgumentException}. */
 final class WhereParser {
-    private static final Pattern TOKEN = Pattern.compile("\\G\\s*('(?:[^'\\\\]++|\\\\.|'')*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|-?\\d+(?:\\.\\d+)?|[\\p{L}_][\\p{L}\\d_]*|[<>!=]=|<>|\\S)");
+    private static final Pattern TOKEN = Pattern.compile(
+            "\\G\\s*('(?:[^'\\\\]++|\\\\.|'')*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|-?\\d+(?:\\.\\d+)?|[\\p{L}_][\\p{L}\\d_]*|[<>!=]=|<>|\\S)");
     private static final int MAX_DEPTH = 200;
-    private static final List<String> TIME_FORMATS = List.of("%F %T.%N %z", "%F %T.%N", "%F %z", "%F", "%FT%T.%N%z", "%s.%N");
+    private static final List<String> TIME_FORMATS =
+            List.of("%F %T.%N %z", "%F %T.%N", "%F %z", "%F", "%FT%T.%N%z", "%s.%N");
 
     private final Schema schema;
     private final Deque<String> tokens;
 
     private WhereParser(String text, Schema schema) {
         this.schema = schema;
-        tokens = TOKEN.matcher(text).results().map(token -> token.group(1)).collect(Collectors.toCollection(ArrayDeque::new));
+        tokens = TOKEN.matcher(text)
+                .results()
+                .map(token -> token.group(1))
+                .collect(Collectors.toCollection(ArrayDeque::new));
     }
 
     static Condition parse(String text, Schema schema) {
         WhereParser parser = new WhereParser(text, schema);
         Condition condition = parser.series(false, 0);
-        if (!parser.tokens.isEmpty()) { throw new IllegalArgumentException("write AND or OR before " + parser.next()); }
+        if (!parser.tokens.isEmpty()) {
+            throw new IllegalArgumentException("write AND or OR before " + parser.next());
+        }
         return condition;
     }
 
     /** Terms joined by AND, or such series joined by OR. */
     private Condition series(boolean and, int depth) {
         List<Condition> parts = new ArrayList<>();
-        do { parts.add(and ? term(depth) : series(true, depth)); } while (accept(and ? "AND" : "OR"));
+        do {
+            parts.add(and ? term(depth) : series(true, depth));
+        } while (accept(and ? "AND" : "OR"));
         return Condition.join(parts, and);
     }
 
     private Condition term(int depth) {
-        if (depth > MAX_DEPTH) { throw new IllegalArgumentException("this nests more than " + MAX_DEPTH + " deep"); }
-        if (accept("NOT")) { return term(depth + 1).negated(); }
+        if (depth > MAX_DEPTH) {
+            throw new IllegalArgumentException("this nests more than " + MAX_DEPTH + " deep");
+        }
+        if (accept("NOT")) {
+            return term(depth + 1).negated();
+        }
         if (accept("(")) {
             Condition inner = series(false, depth + 1);
             expect(")");
@@ -63,35 +76,63 @@ final class WhereParser {
 
     private Condition.Operand operand() {
         String token = next();
-        if (token.equalsIgnoreCase("TIMESTAMP") && !tokens.isEmpty() && tokens.getFirst().matches("(?s)['\\d-].*")) { return time(operand()); }
+        if (token.equalsIgnoreCase("TIMESTAMP")
+                && !tokens.isEmpty()
+                && tokens.getFirst().matches("(?s)['\\d-].*")) {
+            return time(operand());
+        }
         if (token.matches("(?s)'.*'|\".*\"")) {
             String text = token.substring(1, token.length() - 1).replaceAll("\\\\(['\"\\\\])|'(')", "$1$2");
-            return token.startsWith("'") ? Condition.Operand.of(ColumnType.STRING, text) : Condition.Operand.of(schema, text);
+            return token.startsWith("'")
+                    ? Condition.Operand.of(ColumnType.STRING, text)
+                    : Condition.Operand.of(schema, text);
         }
-        if (token.matches("(?i)true|false")) { return Condition.Operand.of(ColumnType.BOOLEAN, Boolean.valueOf(token)); }
-        if (token.matches("-?\\d+")) { return Condition.Operand.of(ColumnType.LONG, Long.valueOf(token)); }
-        return token.matches("-?\\d.*") ? Condition.Operand.of(ColumnType.DOUBLE, Double.valueOf(token)) : Condition.Operand.of(schema, token);
+        if (token.matches("(?i)true|false")) {
+            return Condition.Operand.of(ColumnType.BOOLEAN, Boolean.valueOf(token));
+        }
+        if (token.matches("-?\\d+")) {
+            return Condition.Operand.of(ColumnType.LONG, Long.valueOf(token));
+        }
+        return token.matches("-?\\d.*")
+                ? Condition.Operand.of(ColumnType.DOUBLE, Double.valueOf(token))
+                : Condition.Operand.of(schema, token);
     }
 
     /** A literal beside a time is a time. */
     private static Condition.Operand beside(Condition.Operand operand, Condition.Operand other) {
-        return other.type() == ColumnType.TIMESTAMP && operand.type() != ColumnType.TIMESTAMP && operand.column() < 0 ? time(operand) : operand;
+        return other.type() == ColumnType.TIMESTAMP && operand.type() != ColumnType.TIMESTAMP && operand.column() < 0
+                ? time(operand)
+                : operand;
     }
 
     private static Condition.Operand time(Condition.Operand literal) {
-        String text = literal.literal() instanceof Double real ? BigDecimal.valueOf(real).toPlainString() : String.valueOf(literal.literal());
-        return Condition.Operand.of(ColumnType.TIMESTAMP, TIME_FORMATS.stream().flatMap(format -> new TimeParser(TimeFormat.of(format), ZoneOffset.UTC, LocalDate.EPOCH).parse(text).stream()).findFirst()
-            .orElseThrow(() -> new IllegalArgumentException(text + " is no time; write one such as '2024-01-31 09:00:00 +0900'")));
+        String text = literal.literal() instanceof Double real
+                ? BigDecimal.valueOf(real).toPlainString()
+                : String.valueOf(literal.literal());
+        return Condition.Operand.of(
+                ColumnType.TIMESTAMP,
+                TIME_FORMATS.stream()
+                        .flatMap(format -> new TimeParser(TimeFormat.of(format), ZoneOffset.UTC, LocalDate.EPOCH)
+                                .parse(text).stream())
+                        .findFirst()
+                        .orElseThrow(() -> new IllegalArgumentException(
+                                text + " is no time; write one such as '2024-01-31 09:00:00 +0900'")));
     }
 
     private String next() {
-        if (tokens.isEmpty()) { throw new IllegalArgumentException("this ends too soon"); }
+        if (tokens.isEmpty()) {
+            throw new IllegalArgumentException("this ends too soon");
+        }
         return tokens.removeFirst();
     }
 
-    private boolean accept(String word) { return word.equalsIgnoreCase(tokens.peekFirst()) && tokens.remove(tokens.getFirst()); }
+    private boolean accept(String word) {
+        return word.equalsIgnoreCase(tokens.peekFirst()) && tokens.remove(tokens.getFirst());
+    }
 
     private void expect(String word) {
-        if (!accept(word)) { throw new IllegalArgumentException(word + " is missing"); }
+        if (!accept(word)) {
+            throw new IllegalArgumentException(word + " is missing");
+        }
     }
 }

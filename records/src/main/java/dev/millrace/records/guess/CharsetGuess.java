@@ -25,7 +25,8 @@ final class CharsetGuess {
     /** ICU's names, and the wider charsets that Windows saves under them. */
     private static final Map<String, String> WIDER = Map.of("Shift_JIS", "MS932", "ISO-8859-1", "windows-1252");
     /** One accented letter in a word of ASCII ones. */
-    private static final Pattern ACCENT = Pattern.compile("(?<![\\x80-\\xff])(?:[a-zA-Z][\\xc0-\\xff]|[\\xc0-\\xff][a-z]{2}|[\\xa0-\\xbf][ \\d,])(?![\\x80-\\xff])");
+    private static final Pattern ACCENT = Pattern.compile(
+            "(?<![\\x80-\\xff])(?:[a-zA-Z][\\xc0-\\xff]|[\\xc0-\\xff][a-z]{2}|[\\xa0-\\xbf][ \\d,])(?![\\x80-\\xff])");
 
     private final Bytes foreign = new Bytes(0);
     private long validLines;
@@ -36,18 +37,31 @@ final class CharsetGuess {
 
     static Charset of(Sample sample, List<String> notes) throws IOException {
         String start = HexFormat.of().formatHex(Arrays.copyOf(sample.head(), 4));
-        if (start.matches("fffe0000|0000feff")) { return Charset.forName("UTF-32"); }
-        if (start.matches("(fffe|feff)....")) { return StandardCharsets.UTF_16; }
-        if (start.matches("(?!00)..00(?!00)..00")) { return StandardCharsets.UTF_16LE; }
-        if (start.matches("00(?!00)..00(?!00)..")) { return StandardCharsets.UTF_16BE; }
+        if (start.matches("fffe0000|0000feff")) {
+            return Charset.forName("UTF-32");
+        }
+        if (start.matches("(fffe|feff)....")) {
+            return StandardCharsets.UTF_16;
+        }
+        if (start.matches("(?!00)..00(?!00)..00")) {
+            return StandardCharsets.UTF_16LE;
+        }
+        if (start.matches("00(?!00)..00(?!00)..")) {
+            return StandardCharsets.UTF_16BE;
+        }
         CharsetGuess lines = new CharsetGuess();
         sample.read((in, name, share) -> Sample.chunks(in, name, 1, share, Chunk::lastLineEnd, lines::look));
         if (lines.invalidLines <= lines.validLines / 4 || start.startsWith("efbbbf")) {
-            if (lines.invalidLines > 0) { notes.add(lines.firstInvalid + " is not UTF-8, though other lines are. The run will stop there; mend it, or set stop_on_invalid_record: false"); }
+            if (lines.invalidLines > 0) {
+                notes.add(
+                        lines.firstInvalid
+                                + " is not UTF-8, though other lines are. The run will stop there; mend it, or set stop_on_invalid_record: false");
+            }
             return UTF_8;
         }
         Charset charset = detect(lines.foreign.toArray());
-        notes.add("The input is not UTF-8, and looks like " + charset + ". Check its letters with millrace preview, and set charset if they are wrong");
+        notes.add("The input is not UTF-8, and looks like " + charset
+                + ". Check its letters with millrace preview, and set charset if they are wrong");
         return charset;
     }
 
@@ -55,11 +69,16 @@ final class CharsetGuess {
         byte[] data = chunk.data();
         for (int at = 0, end; (at = Scan.skipAscii(data, at, chunk.length())) < chunk.length(); at = end) {
             end = Scan.find(data, at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
-            if (Utf8.isValid(data, at, end)) { validLines++; continue; }
+            if (Utf8.isValid(data, at, end)) {
+                validLines++;
+                continue;
+            }
             firstInvalid = invalidLines++ == 0 ? chunk.name() + ":" + chunk.line(at) : firstInvalid;
             if (foreign.size() < ENOUGH) {
                 int word = at;
-                while (word > 0 && data[word - 1] >= 'A') { word--; }
+                while (word > 0 && data[word - 1] >= 'A') {
+                    word--;
+                }
                 foreign.write(data, word, end - word);
                 foreign.write(' ');
             }
@@ -68,16 +87,25 @@ final class CharsetGuess {
 
     private static Charset detect(byte[] bytes) {
         String text = new String(bytes, ISO_8859_1);
-        boolean latin = ACCENT.matcher(text).results().count() * 2 > text.chars().filter(each -> each > Byte.MAX_VALUE).count();
+        boolean latin = ACCENT.matcher(text).results().count() * 2
+                > text.chars().filter(each -> each > Byte.MAX_VALUE).count();
         // ICU judges by counts, and cannot tell anything from a few words.
         byte[] repeated = text.repeat(ENOUGH / bytes.length + 1).getBytes(ISO_8859_1);
         for (CharsetMatch match : new CharsetDetector().setText(repeated).detectAll()) {
             String name = WIDER.getOrDefault(match.getName(), match.getName());
-            boolean plausible = latin ? name.matches("ISO-8859-[29]|windows-125[024]") && bytes.length > ENOUGH / 8 : !name.startsWith("UTF") && !name.startsWith("IBM") && !name.matches("ISO-8859-[29]|windows-125[024]");
-            if (plausible && Charset.isSupported(name) && decodes(Charset.forName(name), bytes)) { return Charset.forName(name); }
+            boolean plausible = latin
+                    ? name.matches("ISO-8859-[29]|windows-125[024]") && bytes.length > ENOUGH / 8
+                    : !name.startsWith("UTF")
+                            && !name.startsWith("IBM")
+                            && !name.matches("ISO-8859-[29]|windows-125[024]");
+            if (plausible && Charset.isSupported(name) && decodes(Charset.forName(name), bytes)) {
+                return Charset.forName(name);
+            }
         }
         return decodes(WESTERN, bytes) ? WESTERN : ISO_8859_1;
     }
 
-    private static boolean decodes(Charset charset, byte[] bytes) { return new String(bytes, charset).indexOf(0xfffd) < 0; }
+    private static boolean decodes(Charset charset, byte[] bytes) {
+        return new String(bytes, charset).indexOf(0xfffd) < 0;
+    }
 }

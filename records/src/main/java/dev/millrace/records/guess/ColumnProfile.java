@@ -30,14 +30,21 @@ final class ColumnProfile {
 
     /** A column that is mostly words by then is text, whatever follows. */
     private static final int TRIAL = 1000;
-    private static final Pattern CODE_NAME = Pattern.compile("(?i)(.*[^a-z])?(id|no|nr|num|key|sku|zip)|.*(code|number|amount|count|price|total|(?-i:I[dD]))");
-    private static final List<Set<String>> BOOLEAN_PAIRS = List.of(Set.of("yes", "no"), Set.of("y", "n"), Set.of("t", "f"), Set.of("on", "off"));
+
+    private static final Pattern CODE_NAME = Pattern.compile(
+            "(?i)(.*[^a-z])?(id|no|nr|num|key|sku|zip)|.*(code|number|amount|count|price|total|(?-i:I[dD]))");
+    private static final List<Set<String>> BOOLEAN_PAIRS =
+            List.of(Set.of("yes", "no"), Set.of("y", "n"), Set.of("t", "f"), Set.of("on", "off"));
     /** The years 2000 to 2039, as spreadsheets count days. */
     private static final int FIRST_SERIAL = 36_526;
+
     private static final int LAST_SERIAL = 51_135;
 
     private record Example(String place, String value) {
-        @Override public String toString() { return BadValue.quote(value) + " at " + place; }
+        @Override
+        public String toString() {
+            return BadValue.quote(value) + " at " + place;
+        }
     }
 
     private final long[] counts = new long[Shape.values().length];
@@ -52,22 +59,39 @@ final class ColumnProfile {
     private boolean serials = true;
     private boolean threeDecimals = true;
 
-    boolean isEmpty() { return values == 0 && markers.isEmpty(); }
+    boolean isEmpty() {
+        return values == 0 && markers.isEmpty();
+    }
 
-    Set<String> markers() { return markers.keySet(); }
+    Set<String> markers() {
+        return markers.keySet();
+    }
 
-    boolean isPadded() { return padded != null; }
+    boolean isPadded() {
+        return padded != null;
+    }
 
     /** Takes in a cell. The place is asked for only if the cell is remembered. */
     void add(byte[] data, int start, int end, boolean quoted, Supplier<String> place) {
         int from = start;
         int to = end;
-        while (from < to && data[from] == ' ') { from++; }
-        while (from < to && data[to - 1] == ' ') { to--; }
-        if (from == to) { return; }
-        if (padded == null && !quoted && to - from < end - start) { padded = new Example(place.get(), new String(data, start, end - start, UTF_8)); }
-        if (to - from <= 4 && "Nn\\#".indexOf(data[from]) >= 0 && NULL_MARKERS.contains(new String(data, from, to - from, UTF_8))) {
-            markers.computeIfAbsent(new String(data, from, to - from, UTF_8), marker -> new Example(place.get(), marker));
+        while (from < to && data[from] == ' ') {
+            from++;
+        }
+        while (from < to && data[to - 1] == ' ') {
+            to--;
+        }
+        if (from == to) {
+            return;
+        }
+        if (padded == null && !quoted && to - from < end - start) {
+            padded = new Example(place.get(), new String(data, start, end - start, UTF_8));
+        }
+        if (to - from <= 4
+                && "Nn\\#".indexOf(data[from]) >= 0
+                && NULL_MARKERS.contains(new String(data, from, to - from, UTF_8))) {
+            markers.computeIfAbsent(
+                    new String(data, from, to - from, UTF_8), marker -> new Example(place.get(), marker));
         } else if (++values > TRIAL && count(Shape.TEXT) * 2 > values) {
             counts[Shape.TEXT.ordinal()]++;
         } else {
@@ -83,21 +107,33 @@ final class ColumnProfile {
             String text = isTime ? "" : new String(data, from, to - from, UTF_8);
             shape = isTime ? Shape.TIME : Shape.of(text);
             beyondDouble |= shape == Shape.WHOLE && !Numbers.fitsDouble(text);
-            if (shape == Shape.BOOLEAN) { booleans.add(text.toLowerCase(Locale.ROOT)); }
+            if (shape == Shape.BOOLEAN) {
+                booleans.add(text.toLowerCase(Locale.ROOT));
+            }
         }
-        if (counts[shape.ordinal()]++ == 0) { examples.put(shape, new Example(place.get(), new String(data, from, to - from, UTF_8))); }
-        if (wasTime && !isTime) { firstOtherTime = new Example(place.get(), new String(data, from, to - from, UTF_8)); }
+        if (counts[shape.ordinal()]++ == 0) {
+            examples.put(shape, new Example(place.get(), new String(data, from, to - from, UTF_8)));
+        }
+        if (wasTime && !isTime) {
+            firstOtherTime = new Example(place.get(), new String(data, from, to - from, UTF_8));
+        }
         threeDecimals &= shape != Shape.DECIMAL || (to - from > 4 && data[to - 4] == '.');
         serials = serials && isNumber(shape) && isSerial(Numbers.parseDouble(data, from, to));
     }
 
-    private static boolean isNumber(Shape shape) { return shape == Shape.WHOLE || shape == Shape.DECIMAL; }
+    private static boolean isNumber(Shape shape) {
+        return shape == Shape.WHOLE || shape == Shape.DECIMAL;
+    }
 
-    private static boolean isSerial(double days) { return days >= FIRST_SERIAL && days <= LAST_SERIAL; }
+    private static boolean isSerial(double days) {
+        return days >= FIRST_SERIAL && days <= LAST_SERIAL;
+    }
 
     private long count(Shape... shapes) {
         long sum = 0;
-        for (Shape shape : shapes) { sum += counts[shape.ordinal()]; }
+        for (Shape shape : shapes) {
+            sum += counts[shape.ordinal()];
+        }
         return sum;
     }
 
@@ -107,8 +143,11 @@ final class ColumnProfile {
      * @param nullString the marker that the parser reads as null
      * @param localDecimals whether the file is from a place where a point may group digits
      */
-    Map<String, Object> decide(String name, Optional<String> nullString, boolean localDecimals, Consumer<String> notes) {
-        Optional<Example> stray = markers.values().stream().filter(marker -> !nullString.equals(Optional.of(marker.value()))).findFirst();
+    Map<String, Object> decide(
+            String name, Optional<String> nullString, boolean localDecimals, Consumer<String> notes) {
+        Optional<Example> stray = markers.values().stream()
+                .filter(marker -> !nullString.equals(Optional.of(marker.value())))
+                .findFirst();
         ColumnType type = type(name);
         Consumer<String> staysText = why -> notes.accept("Column " + name + " stays a string: " + why);
         if (type != ColumnType.STRING && stray.isPresent()) {
@@ -117,12 +156,16 @@ final class ColumnProfile {
         } else if (type == ColumnType.STRING) {
             explain(name).ifPresent(staysText);
         } else if (type == ColumnType.DOUBLE && threeDecimals && localDecimals) {
-            staysText.accept("the point in " + examples.get(Shape.DECIMAL) + " may group thousands. If it is a decimal point, write type: double");
+            staysText.accept("the point in " + examples.get(Shape.DECIMAL)
+                    + " may group thousands. If it is a decimal point, write type: double");
             type = ColumnType.STRING;
         } else if (type == ColumnType.TIMESTAMP && count(Shape.WHOLE) > 0) {
-            notes.accept("Column " + name + " is read as times, since every value is one. If they are codes, write type: string");
+            notes.accept("Column " + name
+                    + " is read as times, since every value is one. If they are codes, write type: string");
         } else if (serials) {
-            notes.accept("Column " + name + " stays numbers, though they may be a spreadsheet's serial dates. If so, save it with the dates as text");
+            notes.accept(
+                    "Column " + name
+                            + " stays numbers, though they may be a spreadsheet's serial dates. If so, save it with the dates as text");
         }
         return entry(name, type, type == ColumnType.TIMESTAMP ? times.formats().get(0) : "");
     }
@@ -131,44 +174,84 @@ final class ColumnProfile {
         Map<String, Object> entry = new LinkedHashMap<>();
         entry.put("name", name);
         entry.put("type", type.toString());
-        if (!format.isEmpty()) { entry.put("format", format); }
+        if (!format.isEmpty()) {
+            entry.put("format", format);
+        }
         return entry;
     }
 
     private ColumnType type(String name) {
-        if (values == 0) { return ColumnType.STRING; }
-        if (times.formats().size() == 1 && count(Shape.TEXT) == 0 && (count(Shape.WHOLE) == 0 || (values > 1 && !CODE_NAME.matcher(name).matches()))) { return ColumnType.TIMESTAMP; }
-        if (count(Shape.WHOLE) == values) { return ColumnType.LONG; }
-        if (count(Shape.WHOLE, Shape.DECIMAL) == values && !beyondDouble) { return ColumnType.DOUBLE; }
+        if (values == 0) {
+            return ColumnType.STRING;
+        }
+        if (times.formats().size() == 1
+                && count(Shape.TEXT) == 0
+                && (count(Shape.WHOLE) == 0
+                        || (values > 1 && !CODE_NAME.matcher(name).matches()))) {
+            return ColumnType.TIMESTAMP;
+        }
+        if (count(Shape.WHOLE) == values) {
+            return ColumnType.LONG;
+        }
+        if (count(Shape.WHOLE, Shape.DECIMAL) == values && !beyondDouble) {
+            return ColumnType.DOUBLE;
+        }
         // One word alone, such as NO, may as well be a country.
-        if (count(Shape.BOOLEAN) == values && (Set.of("true", "false").containsAll(booleans) || BOOLEAN_PAIRS.contains(booleans))) { return ColumnType.BOOLEAN; }
+        if (count(Shape.BOOLEAN) == values
+                && (Set.of("true", "false").containsAll(booleans) || BOOLEAN_PAIRS.contains(booleans))) {
+            return ColumnType.BOOLEAN;
+        }
         return count(Shape.JSON) == values ? ColumnType.JSON : ColumnType.STRING;
     }
 
     /** Why a column is text although most of it looks like something else. */
     private Optional<String> explain(String name) {
         if (times.formats().size() > 1) {
-            return Optional.of("its dates, such as " + examples.get(Shape.TIME) + ", are ambiguous, since day and month can be read in more than one order. Write one of:" + times.formats().stream().map(format -> "\n  " + YamlWriter.write(Node.of(List.of(entry(name, ColumnType.TIMESTAMP, format)), ConfigOriginFactory.newSimple())).strip()).collect(Collectors.joining()));
+            return Optional.of("its dates, such as " + examples.get(Shape.TIME)
+                    + ", are ambiguous, since day and month can be read in more than one order. Write one of:"
+                    + times.formats().stream()
+                            .map(format -> "\n  "
+                                    + YamlWriter.write(Node.of(
+                                                    List.of(entry(name, ColumnType.TIMESTAMP, format)),
+                                                    ConfigOriginFactory.newSimple()))
+                                            .strip())
+                            .collect(Collectors.joining()));
         }
         if (values > 0 && count(Shape.WHOLE, Shape.DECIMAL, Shape.CODE, Shape.LOCAL_NUMBER) * 2 >= values) {
-            Optional<String> odd = oddCells(EnumSet.of(Shape.WHOLE, Shape.DECIMAL, Shape.CODE, Shape.LOCAL_NUMBER), "a number");
-            return odd.or(() -> Optional.ofNullable(examples.get(Shape.LOCAL_NUMBER)).map(example -> example + " has a local number format: a decimal comma, thousands separators, a unit or other digits. Save it with plain numbers such as 1234.5"))
-                .or(() -> Optional.ofNullable(examples.get(Shape.CODE)).map(example -> "a number would change the digits of " + example))
-                .or(() -> Optional.of("a double cannot hold its largest whole numbers"));
+            Optional<String> odd =
+                    oddCells(EnumSet.of(Shape.WHOLE, Shape.DECIMAL, Shape.CODE, Shape.LOCAL_NUMBER), "a number");
+            return odd.or(
+                            () -> Optional.ofNullable(examples.get(Shape.LOCAL_NUMBER))
+                                    .map(
+                                            example -> example
+                                                    + " has a local number format: a decimal comma, thousands separators, a unit or other digits. Save it with plain numbers such as 1234.5"))
+                    .or(() -> Optional.ofNullable(examples.get(Shape.CODE))
+                            .map(example -> "a number would change the digits of " + example))
+                    .or(() -> Optional.of("a double cannot hold its largest whole numbers"));
         }
         if (values > 0 && count(Shape.TIME) * 2 >= values) {
-            return oddCells(EnumSet.of(Shape.TIME), "a time").or(() -> Optional.of(Objects.requireNonNullElse(firstOtherTime, examples.get(Shape.TIME)) + " is no real date, or is not in the format of those before it"));
+            return oddCells(EnumSet.of(Shape.TIME), "a time")
+                    .or(() -> Optional.of(Objects.requireNonNullElse(firstOtherTime, examples.get(Shape.TIME))
+                            + " is no real date, or is not in the format of those before it"));
         }
-        return count(Shape.BOOLEAN) * 2 > values && booleans.size() > 1 ? oddCells(EnumSet.of(Shape.BOOLEAN), "true or false") : Optional.empty();
+        return count(Shape.BOOLEAN) * 2 > values && booleans.size() > 1
+                ? oddCells(EnumSet.of(Shape.BOOLEAN), "true or false")
+                : Optional.empty();
     }
 
     private Optional<String> oddCells(EnumSet<Shape> usual, String what) {
         Set<Shape> odd = EnumSet.complementOf(usual);
         long cells = count(odd.toArray(Shape[]::new));
-        return odd.stream().filter(examples::containsKey).findFirst().map(shape -> examples.get(shape) + " is not " + what + " (" + cells + " of " + values + " cells are not). Mend that row, skip it, or name the value as null_string");
+        return odd.stream()
+                .filter(examples::containsKey)
+                .findFirst()
+                .map(shape -> examples.get(shape) + " is not " + what + " (" + cells + " of " + values
+                        + " cells are not). Mend that row, skip it, or name the value as null_string");
     }
 
     Optional<String> paddingNote(String name) {
-        return Optional.ofNullable(padded).map(example -> "Column " + name + " keeps the spaces around " + example + ". To drop them, set trim_if_not_quoted: true");
+        return Optional.ofNullable(padded)
+                .map(example -> "Column " + name + " keeps the spaces around " + example
+                        + ". To drop them, set trim_if_not_quoted: true");
     }
 }

@@ -22,21 +22,45 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
     Map<String, Object> guess(boolean allStrings) throws IOException {
         Map<String, Object> parser = DialectGuess.of(seed, head.getBytes(UTF_8));
         List<Row> rows = Row.read(head.getBytes(UTF_8), dialect(parser));
-        if (rows.isEmpty()) { throw new IOException("the input has no rows, so there is nothing to guess from"); }
-        HeaderGuess header = seed.isSet(CsvParser.SKIP_LINES) ? HeaderGuess.after(seed.get(CsvParser.SKIP_LINES), rows) : HeaderGuess.of(rows, notes);
+        if (rows.isEmpty()) {
+            throw new IOException("the input has no rows, so there is nothing to guess from");
+        }
+        HeaderGuess header = seed.isSet(CsvParser.SKIP_LINES)
+                ? HeaderGuess.after(seed.get(CsvParser.SKIP_LINES), rows)
+                : HeaderGuess.of(rows, notes);
         TableProfile table = profile(parser, header.skipped());
 
-        Optional<String> nullString = seed.mentions(CsvParser.NULL_STRING) ? seed.find(CsvParser.NULL_STRING) : ColumnProfile.NULL_MARKERS.stream().filter(marker -> table.columns.stream().anyMatch(column -> column.markers().contains(marker))).findFirst();
+        Optional<String> nullString = seed.mentions(CsvParser.NULL_STRING)
+                ? seed.find(CsvParser.NULL_STRING)
+                : ColumnProfile.NULL_MARKERS.stream()
+                        .filter(marker -> table.columns.stream()
+                                .anyMatch(column -> column.markers().contains(marker)))
+                        .findFirst();
         List<String> names = names(header.names(), table);
         boolean localDecimals = dialect(parser).delimiter().equals(";");
-        List<Map<String, Object>> columns = IntStream.range(0, names.size()).mapToObj(i -> allStrings || seed.isSet(TextColumn.COLUMNS) ? ColumnProfile.entry(names.get(i), ColumnType.STRING, "") : table.column(i).decide(names.get(i), nullString, localDecimals, notes::add)).toList();
+        List<Map<String, Object>> columns = IntStream.range(0, names.size())
+                .mapToObj(i -> allStrings || seed.isSet(TextColumn.COLUMNS)
+                        ? ColumnProfile.entry(names.get(i), ColumnType.STRING, "")
+                        : table.column(i).decide(names.get(i), nullString, localDecimals, notes::add))
+                .toList();
 
-        boolean trim = dialect(parser).trim() || IntStream.range(0, names.size()).anyMatch(i -> table.column(i).isPadded() && !"string".equals(columns.get(i).get("type"))) || (names.size() > 1 && IntStream.range(1, names.size()).allMatch(i -> table.column(i).isPadded()));
-        if (!trim) { IntStream.range(0, names.size()).forEach(i -> table.column(i).paddingNote(names.get(i)).ifPresent(notes::add)); }
+        boolean trim = dialect(parser).trim()
+                || IntStream.range(0, names.size())
+                        .anyMatch(i -> table.column(i).isPadded()
+                                && !"string".equals(columns.get(i).get("type")))
+                || (names.size() > 1
+                        && IntStream.range(1, names.size())
+                                .allMatch(i -> table.column(i).isPadded()));
+        if (!trim) {
+            IntStream.range(0, names.size())
+                    .forEach(i -> table.column(i).paddingNote(names.get(i)).ifPresent(notes::add));
+        }
         nullString.ifPresent(marker -> parser.put(CsvParser.NULL_STRING.key(), marker));
         parser.put(CsvDialect.TRIM.key(), trim);
         parser.put(CsvParser.SKIP_LINES.key(), header.skipped());
-        if (table.emptyRows) { parser.put("skip_empty_rows", true); }
+        if (table.emptyRows) {
+            parser.put("skip_empty_rows", true);
+        }
         parser.put("allow_extra_columns", false);
         parser.put("allow_optional_columns", table.minWidth < names.size());
         parser.put(TextColumn.COLUMNS.key(), columns);
@@ -44,16 +68,22 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
         return parser;
     }
 
-    private CsvDialect dialect(Map<String, Object> parser) { return CsvDialect.of(seed.withDefaults(parser)); }
+    private CsvDialect dialect(Map<String, Object> parser) {
+        return CsvDialect.of(seed.withDefaults(parser));
+    }
 
     /** A backslash is an escape only if the quotes make no sense without that. */
     private TableProfile profile(Map<String, Object> parser, int skipped) throws IOException {
         TableProfile doubled = TableProfile.of(sample, charset, dialect(parser), skipped);
-        if (doubled.brokenRows == 0) { return doubled; }
+        if (doubled.brokenRows == 0) {
+            return doubled;
+        }
         Map<String, Object> other = new HashMap<>(parser);
         other.put(CsvDialect.ESCAPE.key(), "\\");
         TableProfile escaped = TableProfile.of(sample, charset, dialect(other), skipped);
-        if (escaped.brokenRows >= doubled.brokenRows) { return doubled; }
+        if (escaped.brokenRows >= doubled.brokenRows) {
+            return doubled;
+        }
         parser.putAll(other);
         return escaped;
     }
@@ -61,19 +91,38 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
     /** A name of its own for each column that has a name or a value. */
     private static List<String> names(List<String> header, TableProfile table) {
         int width = Math.max(header.size(), table.columns.size());
-        while (width > 1 && table.column(width - 1).isEmpty() && (width > header.size() || header.get(width - 1).isEmpty())) { width--; }
+        while (width > 1
+                && table.column(width - 1).isEmpty()
+                && (width > header.size() || header.get(width - 1).isEmpty())) {
+            width--;
+        }
         Set<String> names = new LinkedHashSet<>();
         for (int i = 0; i < width; i++) {
             String name = i < header.size() && !header.get(i).isEmpty() ? header.get(i) : "c" + i;
-            while (!names.add(name)) { name += "_" + i; }
+            while (!names.add(name)) {
+                name += "_" + i;
+            }
         }
         return List.copyOf(names);
     }
 
     private void report(TableProfile table, int width) {
-        if (table.broken != null) { notes.add(table.broken + ". The run will stop there; mend it, set quote: null, or set stop_on_invalid_record: false"); }
-        if (table.minWidth < width) { notes.add(table.narrowest + " has " + table.minWidth + " of " + width + " fields, so allow_optional_columns fills short rows with nulls"); }
-        if (table.total != null) { notes.add(table.total + " looks like a row of totals, and is loaded like any other. Remove it, or drop it with a row filter"); }
-        if (!table.whole) { notes.add("Only " + (sample.budget() >> 20) + " MiB of the input were read. To read more, set exec.guess_sample_buffer_bytes"); }
+        if (table.broken != null) {
+            notes.add(table.broken
+                    + ". The run will stop there; mend it, set quote: null, or set stop_on_invalid_record: false");
+        }
+        if (table.minWidth < width) {
+            notes.add(table.narrowest + " has " + table.minWidth + " of " + width
+                    + " fields, so allow_optional_columns fills short rows with nulls");
+        }
+        if (table.total != null) {
+            notes.add(
+                    table.total
+                            + " looks like a row of totals, and is loaded like any other. Remove it, or drop it with a row filter");
+        }
+        if (!table.whole) {
+            notes.add("Only " + (sample.budget() >> 20)
+                    + " MiB of the input were read. To read more, set exec.guess_sample_buffer_bytes");
+        }
     }
 }

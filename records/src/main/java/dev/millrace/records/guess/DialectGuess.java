@@ -20,16 +20,23 @@ final class DialectGuess {
     private static final Pattern EXCEL_SEPARATOR = Pattern.compile("\"?sep=(.)\"?\\R");
 
     private record Candidate(Map<String, Object> options, List<Row> rows) {
-        int width() { return Row.usual(rows, Row::width); }
+        int width() {
+            return Row.usual(rows, Row::width);
+        }
 
         /** The share of rows that have the usual width. One column is the last resort. */
         double evenness() {
             int width = width();
-            double share = rows.stream().filter(row -> row.width() == width && !row.broken()).count() / (rows.size() + 1.0);
+            double share = rows.stream()
+                            .filter(row -> row.width() == width && !row.broken())
+                            .count()
+                    / (rows.size() + 1.0);
             return width > 1 ? share : Math.min(share, 0.3);
         }
 
-        int quoted() { return rows.stream().mapToInt(Row::quoted).sum(); }
+        int quoted() {
+            return rows.stream().mapToInt(Row::quoted).sum();
+        }
     }
 
     private DialectGuess() {}
@@ -47,12 +54,23 @@ final class DialectGuess {
                     options.put("quote", quote);
                     options.put("escape", quote);
                     options.put("trim_if_not_quoted", trim);
-                    Candidate candidate = new Candidate(options, Row.read(head, CsvDialect.of(seed.withDefaults(options))));
-                    if (quote.equals("\"") || (candidate.quoted() > 1 && candidate.rows().stream().noneMatch(Row::broken))) { candidates.add(candidate); }
+                    Candidate candidate =
+                            new Candidate(options, Row.read(head, CsvDialect.of(seed.withDefaults(options))));
+                    if (quote.equals("\"")
+                            || (candidate.quoted() > 1
+                                    && candidate.rows().stream().noneMatch(Row::broken))) {
+                        candidates.add(candidate);
+                    }
                 }
             }
         }
-        Candidate best = Collections.max(candidates, Comparator.comparingDouble(Candidate::evenness).thenComparingInt(Candidate::quoted).thenComparingInt(Candidate::width).thenComparing(each -> each.width() == 1 && ",".equals(each.options().get("delimiter"))));
+        Candidate best = Collections.max(
+                candidates,
+                Comparator.comparingDouble(Candidate::evenness)
+                        .thenComparingInt(Candidate::quoted)
+                        .thenComparingInt(Candidate::width)
+                        .thenComparing(each ->
+                                each.width() == 1 && ",".equals(each.options().get("delimiter"))));
         commentMarker(best).ifPresent(marker -> best.options().put("comment_line_marker", marker));
         return best.options();
     }
@@ -60,9 +78,18 @@ final class DialectGuess {
     /** A marker counts only if no line that begins with it is a row, since the run would drop that row. */
     private static Optional<String> commentMarker(Candidate table) {
         int width = table.width();
-        return Stream.of("#", "//", "```").filter(marker -> {
-            List<Row> marked = table.rows().stream().filter(row -> row.text().startsWith(marker)).toList();
-            return !marked.isEmpty() && marked.stream().allMatch(row -> row.width() != width || row.text().startsWith(marker + " ") || marker.equals("```")) && (marked.stream().anyMatch(row -> row.width() != width) || marker.equals("```"));
-        }).findFirst();
+        return Stream.of("#", "//", "```")
+                .filter(marker -> {
+                    List<Row> marked = table.rows().stream()
+                            .filter(row -> row.text().startsWith(marker))
+                            .toList();
+                    return !marked.isEmpty()
+                            && marked.stream()
+                                    .allMatch(row -> row.width() != width
+                                            || row.text().startsWith(marker + " ")
+                                            || marker.equals("```"))
+                            && (marked.stream().anyMatch(row -> row.width() != width) || marker.equals("```"));
+                })
+                .findFirst();
     }
 }

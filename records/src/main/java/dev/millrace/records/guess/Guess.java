@@ -18,36 +18,63 @@ import java.util.Optional;
 
 /** What a guess found: the options {@code decoders} and {@code parser} of an input, and what the user should know of them. */
 public record Guess(Map<String, Object> options, List<String> notes) {
-    public static final Setting<String> PARSER = Options.mapping("parser", "The [parser](parsers.md). `millrace guess` can fill it in.");
+    public static final Setting<String> PARSER =
+            Options.mapping("parser", "The [parser](parsers.md). `millrace guess` can fill it in.");
 
+    private static final String ALL_STRINGS = "csv_all_strings";
     private static final int MAX_DECODERS = 4;
 
     /** Guesses what an input's options do not say. */
-    public static Guess of(Options input, List<Sample.File> files, long budget, boolean allStrings) throws IOException {
+    public static Guess of(Options input, List<Sample.File> files, long budget, List<String> guessers)
+            throws IOException {
         Map<String, Object> found = new LinkedHashMap<>();
-        List<Compression> decoders = new ArrayList<>(Compression.Chain.of(input, Compression.DECODERS).steps());
+        List<Compression> decoders = new ArrayList<>(
+                Compression.Chain.of(input, Compression.DECODERS).steps());
         Sample sample = new Sample(files, new Compression.Chain(decoders), budget);
-        for (Optional<Compression.Kind> next; decoders.size() < MAX_DECODERS && !input.isSet(Compression.DECODERS) && (next = Compression.Kind.of(sample.head())).isPresent(); ) {
+        for (Optional<Compression.Kind> next;
+                decoders.size() < MAX_DECODERS
+                        && !input.isSet(Compression.DECODERS)
+                        && (next = Compression.Kind.of(sample.head())).isPresent(); ) {
             decoders.add(new Compression(next.get(), 0));
-            found.put(Compression.DECODERS.key(), decoders.stream().map(each -> Map.of("type", each.kind().toString())).toList());
+            found.put(
+                    Compression.DECODERS.key(),
+                    decoders.stream()
+                            .map(each -> Map.of("type", each.kind().toString()))
+                            .toList());
+        }
+        for (String name : guessers.stream()
+                .filter(name -> !name.matches("gzip|bzip2|zstd|json|csv|charset|newline|" + ALL_STRINGS))
+                .toList()) {
+            found.putAll(
+                    input.ofType(name).create(Guesser.class).guess(input.node().plain(), sample.head()));
+            if (found.containsKey(PARSER.key())) {
+                return new Guess(found, List.of());
+            }
         }
         List<String> notes = new ArrayList<>();
-        found.put(PARSER.key(), parser(input.section(PARSER), sample, allStrings, notes));
+        found.put(PARSER.key(), parser(input.section(PARSER), sample, guessers.contains(ALL_STRINGS), notes));
         return new Guess(found, notes);
     }
 
-    private static Map<String, Object> parser(Options seed, Sample sample, boolean allStrings, List<String> notes) throws IOException {
+    private static Map<String, Object> parser(Options seed, Sample sample, boolean allStrings, List<String> notes)
+            throws IOException {
         Map<String, Object> parser = new LinkedHashMap<>();
         Optional<String> type = seed.find(Options.TYPE);
-        if (type.filter(name -> !name.matches("csv|json|jsonl")).isPresent()) { return parser; }
+        if (type.filter(name -> !name.matches("csv|json|jsonl")).isPresent()) {
+            return parser;
+        }
         Charset charset = seed.isSet(TextInput.CHARSET) ? seed.get(TextInput.CHARSET) : CharsetGuess.of(sample, notes);
-        String text = new String(TextInput.open(new ByteArrayInputStream(sample.head()), charset).readAllBytes(), UTF_8);
+        String text = new String(
+                TextInput.open(new ByteArrayInputStream(sample.head()), charset).readAllBytes(), UTF_8);
         if (text.startsWith("PK\3\4") || text.chars().filter(each -> each == 0).count() > text.length() / 20 + 2) {
-            throw new IOException(sample.files().get(0).name() + " is not CSV or JSON text; unpack an archive, or save a spreadsheet as CSV");
+            throw new IOException(sample.files().get(0).name()
+                    + " is not CSV or JSON text; unpack an archive, or save a spreadsheet as CSV");
         }
         parser.put("charset", charset.name().equals("windows-31j") ? "MS932" : charset.name());
         parser.put("newline", newline(text).name());
-        parser.put("type", type.orElse(text.matches("(?s)\\s*((//|```)[^\\n]*\\s+)?(\\[\\s*)?\\{\\s*[\"}].*") ? "json" : "csv"));
+        parser.put(
+                "type",
+                type.orElse(text.matches("(?s)\\s*((//|```)[^\\n]*\\s+)?(\\[\\s*)?\\{\\s*[\"}].*") ? "json" : "csv"));
         if (parser.get("type").equals("csv")) {
             parser.putAll(new CsvGuess(seed, sample, charset, text, notes).guess(allStrings));
         } else if (text.stripLeading().startsWith("[") && parser.get("type").equals("json")) {

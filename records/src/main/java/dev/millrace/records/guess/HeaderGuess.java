@@ -17,60 +17,117 @@ record HeaderGuess(int skipped, List<String> names) {
     private static final Pattern NO_VALUE = Pattern.compile("(?i)n/?a|null|none|nan|-+|\\?|#.*|\\\\N|-?inf(inity)?|");
 
     /** Columns are often named after years or months. */
-private static final Pattern PERIOD = Pattern.compile("(19|20)\\d\\d([-/.]\\d\\d?){0,2}");
+    private static final Pattern PERIOD = Pattern.compile("(19|20)\\d\\d([-/.]\\d\\d?){0,2}");
 
-static HeaderGuess of(List<Row> rows, List<String> notes) {
+    static HeaderGuess of(List<Row> rows, List<String> notes) {
         List<Row> body = rows.subList(rows.size() / 2, rows.size());
         int filled = Row.usual(body, Row::filled);
         int reach = Math.min(Row.usual(body, Row::reach), Row.usual(rows, Row::width));
-        List<Integer> typed = IntStream.range(0, reach).filter(column -> isTyped(body, column)).boxed().toList();
+        List<Integer> typed = IntStream.range(0, reach)
+                .filter(column -> isTyped(body, column))
+                .boxed()
+                .toList();
         Predicate<Row> full = row -> row.width() >= reach && row.filled() * 2 > filled;
 
         Row header = null;
         for (Row row : rows.subList(0, Math.min(rows.size(), MAX_TITLE_ROWS))) {
-            if (full.test(row) && !typed.isEmpty() && !namesTypedColumn(row, typed, body)) { break; }
+            if (full.test(row) && !typed.isEmpty() && !namesTypedColumn(row, typed, body)) {
+                break;
+            }
             // Rows of group names above the header, and of units below it, have fewer distinct cells.
-            if (full.test(row) && (header == null || (!typed.isEmpty() && distinct(row) > distinct(header)))) { header = row; }
+            if (full.test(row) && (header == null || (!typed.isEmpty() && distinct(row) > distinct(header)))) {
+                header = row;
+            }
         }
-        if (header != null && typed.isEmpty() && !looksLikeNames(header, rows)) { header = null; }
+        if (header != null && typed.isEmpty() && !looksLikeNames(header, rows)) {
+            header = null;
+        }
 
-        int titleRows = header != null ? rows.indexOf(header) : (int) rows.stream().limit(MAX_TITLE_ROWS).takeWhile(row -> row.width() < reach).count();
+        int titleRows = header != null
+                ? rows.indexOf(header)
+                : (int) rows.stream()
+                        .limit(MAX_TITLE_ROWS)
+                        .takeWhile(row -> row.width() < reach)
+                        .count();
         Row first = rows.get(Math.min(titleRows, rows.size() - 1));
-        if (titleRows > 0) { notes.add("The lines before line " + first.line() + " are skipped as a title. If they are data, lower skip_header_lines"); }
+        if (titleRows > 0) {
+            notes.add("The lines before line " + first.line()
+                    + " are skipped as a title. If they are data, lower skip_header_lines");
+        }
         if (header == null) {
-            notes.add("There seems to be no header, so line " + first.line() + " is loaded as data. If it is the header, set skip_header_lines: " + first.line() + " and guess again");
+            notes.add("There seems to be no header, so line " + first.line()
+                    + " is loaded as data. If it is the header, set skip_header_lines: " + first.line()
+                    + " and guess again");
             return new HeaderGuess(first.line() - 1, List.of());
         }
-        if (typed.isEmpty()) { notes.add("All columns are text, and line " + header.line() + " is taken for their names. If it is data, lower skip_header_lines"); }
+        if (typed.isEmpty()) {
+            notes.add("All columns are text, and line " + header.line()
+                    + " is taken for their names. If it is data, lower skip_header_lines");
+        }
         return new HeaderGuess(header.line() + header.lines() - 1, header.cells());
     }
 
     /** For a seed that says how many lines to skip: the last of them is the header if it is wide enough. */
     static HeaderGuess after(int skipped, List<Row> rows) {
         List<Row> data = rows.stream().filter(row -> row.line() > skipped).toList();
-        return new HeaderGuess(skipped, rows.stream().filter(row -> row.line() <= skipped && row.width() >= Row.usual(data, Row::reach)).reduce((some, next) -> distinct(next) > distinct(some) ? next : some).map(Row::cells).orElse(List.of()));
+        return new HeaderGuess(
+                skipped,
+                rows.stream()
+                        .filter(row -> row.line() <= skipped && row.width() >= Row.usual(data, Row::reach))
+                        .reduce((some, next) -> distinct(next) > distinct(some) ? next : some)
+                        .map(Row::cells)
+                        .orElse(List.of()));
     }
 
-    private static long distinct(Row row) { return row.cells().stream().filter(cell -> !cell.isEmpty()).distinct().count(); }
+    private static long distinct(Row row) {
+        return row.cells().stream().filter(cell -> !cell.isEmpty()).distinct().count();
+    }
 
     private static boolean isTyped(List<Row> body, int column) {
-        List<String> cells = body.stream().map(row -> row.cell(column)).filter(NO_VALUE.asMatchPredicate().negate()).toList();
+        List<String> cells = body.stream()
+                .map(row -> row.cell(column))
+                .filter(NO_VALUE.asMatchPredicate().negate())
+                .toList();
         return !cells.isEmpty() && cells.stream().filter(Shape::isValue).count() * 2 >= cells.size();
     }
 
     /** Whether a row has words over most of the columns of numbers or times, as no row of data has. */
     private static boolean namesTypedColumn(Row row, List<Integer> typed, List<Row> body) {
-        List<Integer> named = typed.stream().filter(column -> !NO_VALUE.matcher(row.cell(column)).matches() && !Shape.isValue(row.cell(column))).toList();
-        long values = typed.stream().map(row::cell).filter(cell -> Shape.isValue(cell) && !PERIOD.matcher(cell).matches()).count();
-long periods = typed.stream().filter(column -> PERIOD.matcher(row.cell(column)).matches() && body.stream().noneMatch(other -> PERIOD.matcher(other.cell(column)).matches())).count();
-if (periods > 1 && values == 0) { return true; }
-return named.size() > values && named.stream().anyMatch(column -> body.stream().noneMatch(other -> !other.equals(row) && other.cell(column).equals(row.cell(column))));
+        List<Integer> named = typed.stream()
+                .filter(column -> !NO_VALUE.matcher(row.cell(column)).matches() && !Shape.isValue(row.cell(column)))
+                .toList();
+        long values = typed.stream()
+                .map(row::cell)
+                .filter(cell -> Shape.isValue(cell) && !PERIOD.matcher(cell).matches())
+                .count();
+        long periods = typed.stream()
+                .filter(column -> PERIOD.matcher(row.cell(column)).matches()
+                        && body.stream()
+                                .noneMatch(other ->
+                                        PERIOD.matcher(other.cell(column)).matches()))
+                .count();
+        if (periods > 1 && values == 0) {
+            return true;
+        }
+        return named.size() > values
+                && named.stream()
+                        .anyMatch(column -> body.stream()
+                                .noneMatch(other ->
+                                        !other.equals(row) && other.cell(column).equals(row.cell(column))));
     }
 
     private static boolean looksLikeNames(Row header, List<Row> rows) {
-        return distinct(header) == header.filled() && IntStream.range(0, header.reach()).allMatch(column -> {
-            String name = header.cell(column);
-            return name.length() <= MAX_NAME && !name.matches("(?s).*(\\w@\\w|://).*") && (name.isEmpty() || rows.stream().filter(row -> row.cell(column).equals(name)).count() == 1);
-        });
+        return distinct(header) == header.filled()
+                && IntStream.range(0, header.reach()).allMatch(column -> {
+                    String name = header.cell(column);
+                    return name.length() <= MAX_NAME
+                            && !name.matches("(?s).*(\\w@\\w|://).*")
+                            && (name.isEmpty()
+                                    || rows.stream()
+                                                    .filter(row ->
+                                                            row.cell(column).equals(name))
+                                                    .count()
+                                            == 1);
+                });
     }
 }

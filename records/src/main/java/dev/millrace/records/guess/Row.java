@@ -37,7 +37,15 @@ record Row(int line, int lines, String text, List<String> cells, int quoted, boo
                     record.unescape(field, Newline.LF.bytes(), value);
                     cells.add(value.toString().strip());
                 }
-                rows.add(new Row(line, lines, text, cells, (int) IntStream.range(0, cells.size()).filter(record::isQuoted).count(), record.problem() != null));
+                rows.add(new Row(
+                        line,
+                        lines,
+                        text,
+                        cells,
+                        (int) IntStream.range(0, cells.size())
+                                .filter(record::isQuoted)
+                                .count(),
+                        record.problem() != null));
             }
             line += lines;
         }
@@ -46,16 +54,33 @@ record Row(int line, int lines, String text, List<String> cells, int quoted, boo
 
     /** The most common value of a measure; the larger of two as common. */
     static int usual(List<Row> rows, ToIntFunction<Row> measure) {
-        return rows.stream().collect(Collectors.groupingBy(measure::applyAsInt, Collectors.counting())).entrySet().stream()
-            .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey())).map(Map.Entry::getKey).orElse(0);
+        return rows.stream()
+                .collect(Collectors.groupingBy(measure::applyAsInt, Collectors.counting()))
+                .entrySet()
+                .stream()
+                .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+                .map(Map.Entry::getKey)
+                .orElse(0);
     }
 
-    int width() { return cells.size(); }
+    int width() {
+        return cells.size();
+    }
 
-    int filled() { return (int) cells.stream().filter(cell -> !cell.isEmpty()).count(); }
+    int filled() {
+        return (int) cells.stream().filter(cell -> !cell.isEmpty()).count();
+    }
 
     /** The width without empty cells at the end. */
-    int reach() { return IntStream.range(0, width()).filter(i -> !cells.get(i).isEmpty()).max().orElse(-1) + 1; }
+    int reach() {
+        return IntStream.range(0, width())
+                        .filter(i -> !cells.get(i).isEmpty())
+                        .max()
+                        .orElse(-1)
+                + 1;
+    }
 
-    String cell(int column) { return column < width() ? cells.get(column) : ""; }
+    String cell(int column) {
+        return column < width() ? cells.get(column) : "";
+    }
 }

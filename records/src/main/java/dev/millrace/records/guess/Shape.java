@@ -9,35 +9,59 @@ import org.jspecify.annotations.Nullable;
 
 /** What the text of one cell looks like. */
 enum Shape {
-    WHOLE, DECIMAL,
+    WHOLE,
+    DECIMAL,
     /** Digits that a number would change: with a zero or a plus in front, or too many. */
     CODE,
     /** A number with a decimal comma, grouped digits, a unit or a currency. */
     LOCAL_NUMBER,
-    BOOLEAN, TIME, JSON, TEXT;
+    BOOLEAN,
+    TIME,
+    JSON,
+    TEXT;
 
     private static final int SAFE_DIGITS = 15;
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,3})?");
-    private static final Pattern LOCAL = Pattern.compile("[-+(]?\\p{Sc}?\\h?-?\\p{Nd}++([.,'’．，\\h]\\p{Nd}++){0,6}\\h?(\\p{Sc}|%|\\)|[°\\p{L}][\\p{L}/²³]{0,5})?");
+    private static final Pattern LOCAL = Pattern.compile(
+            "[-+(]?\\p{Sc}?\\h?-?\\p{Nd}++([.,'’．，\\h]\\p{Nd}++){0,6}\\h?(\\p{Sc}|%|\\)|[°\\p{L}][\\p{L}/²³]{0,5})?");
     private static final Pattern BOOLEANS = Pattern.compile("(?i)true|false|yes|no|on|off|[tfyn]");
     private static final int MAX_LENGTH = 64;
 
     /** Whether a cell holds something that a column's name would not. */
-    static boolean isValue(String cell) { return of(cell) != TEXT && !cell.matches("(?i)[tfyn]|no|on"); }
+    static boolean isValue(String cell) {
+        return of(cell) != TEXT && !cell.matches("(?i)[tfyn]|no|on");
+    }
 
     static Shape of(String cell) {
-        if (cell.startsWith("{") || cell.startsWith("[")) { return isJson(cell) ? JSON : TEXT; }
-        if (cell.length() > MAX_LENGTH) { return TEXT; }
-        if (NUMBER.matcher(cell).matches()) { return ofNumber(cell); }
-        if (BOOLEANS.matcher(cell).matches()) { return BOOLEAN; }
-        if (!TimeShapes.formatsFor(cell).isEmpty()) { return TIME; }
+        if (cell.startsWith("{") || cell.startsWith("[")) {
+            return isJson(cell) ? JSON : TEXT;
+        }
+        if (cell.length() > MAX_LENGTH) {
+            return TEXT;
+        }
+        if (NUMBER.matcher(cell).matches()) {
+            return ofNumber(cell);
+        }
+        if (BOOLEANS.matcher(cell).matches()) {
+            return BOOLEAN;
+        }
+        if (!TimeShapes.formatsFor(cell).isEmpty()) {
+            return TIME;
+        }
         return LOCAL.matcher(cell).matches() ? LOCAL_NUMBER : TEXT;
     }
 
     private static Shape ofNumber(String cell) {
         int first = cell.startsWith("-") ? 1 : 0;
-        if (cell.startsWith("+") || (cell.length() > first + 1 && cell.charAt(first) == '0' && Character.isDigit(cell.charAt(first + 1)))) { return CODE; }
-        if (cell.chars().skip(first).allMatch(Character::isDigit)) { return cell.length() <= SAFE_DIGITS || new BigInteger(cell).bitLength() < Long.SIZE ? WHOLE : CODE; }
+        if (cell.startsWith("+")
+                || (cell.length() > first + 1
+                        && cell.charAt(first) == '0'
+                        && Character.isDigit(cell.charAt(first + 1)))) {
+            return CODE;
+        }
+        if (cell.chars().skip(first).allMatch(Character::isDigit)) {
+            return cell.length() <= SAFE_DIGITS || new BigInteger(cell).bitLength() < Long.SIZE ? WHOLE : CODE;
+        }
         return Numbers.fitsDouble(cell) ? DECIMAL : CODE;
     }
 
@@ -46,13 +70,24 @@ enum Shape {
         int first = data[from] == '-' ? from + 1 : from;
         int point = -1;
         for (int at = first; at < to; at++) {
-            if (data[at] == '.' && point < 0 && at > first) { point = at; } else if (data[at] < '0' || data[at] > '9') { return null; }
+            if (data[at] == '.' && point < 0 && at > first) {
+                point = at;
+            } else if (data[at] < '0' || data[at] > '9') {
+                return null;
+            }
         }
-        boolean plain = to > first && to - first <= SAFE_DIGITS && (data[first] != '0' || (point < 0 ? to : point) == first + 1);
+        boolean plain = to > first
+                && to - first <= SAFE_DIGITS
+                && (data[first] != '0' || (point < 0 ? to : point) == first + 1);
         return !plain ? null : point < 0 ? WHOLE : DECIMAL;
     }
 
     private static boolean isJson(String cell) {
-        try { Json.parse(cell); return true; } catch (BadValue e) { return false; }
+        try {
+            Json.parse(cell);
+            return true;
+        } catch (BadValue e) {
+            return false;
+        }
     }
 }

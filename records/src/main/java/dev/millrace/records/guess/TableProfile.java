@@ -26,9 +26,15 @@ final class TableProfile {
 
     final List<ColumnProfile> columns = new ArrayList<>();
     /** The first place of each thing that only some files have. */
-    @Nullable String broken;
-    @Nullable String total;
-    @Nullable String narrowest;
+    @Nullable
+    String broken;
+
+    @Nullable
+    String total;
+
+    @Nullable
+    String narrowest;
+
     int minWidth = Integer.MAX_VALUE;
     long brokenRows;
     boolean emptyRows;
@@ -37,7 +43,9 @@ final class TableProfile {
     private final CsvTokenizer record;
     private final Bytes value = new Bytes(0);
 
-    private TableProfile(CsvDialect dialect) { record = new CsvTokenizer(dialect); }
+    private TableProfile(CsvDialect dialect) {
+        record = new CsvTokenizer(dialect);
+    }
 
     static TableProfile of(Sample sample, Charset charset, CsvDialect dialect, int skipped) throws IOException {
         TableProfile table = new TableProfile(dialect);
@@ -50,7 +58,9 @@ final class TableProfile {
     }
 
     ColumnProfile column(int index) {
-        while (columns.size() <= index) { columns.add(new ColumnProfile()); }
+        while (columns.size() <= index) {
+            columns.add(new ColumnProfile());
+        }
         return columns.get(index);
     }
 
@@ -65,14 +75,24 @@ final class TableProfile {
                 emptyRows |= record.fields() > 1;
             } else {
                 addRow(chunk.data(), place);
-                if (chunk.isLast() && TOTAL.matcher(new String(chunk.data(), record.start(0), record.end(0) - record.start(0), UTF_8)).matches()) { total = place.get(); }
+                if (chunk.isLast()
+                        && TOTAL.matcher(new String(
+                                        chunk.data(), record.start(0), record.end(0) - record.start(0), UTF_8))
+                                .matches()) {
+                    total = place.get();
+                }
             }
         }
     }
 
     private void addRow(byte[] data, Supplier<String> place) throws IOException {
-        if (record.fields() > MAX_COLUMNS) { throw new IOException(place.get() + ": a guess takes " + MAX_COLUMNS + " columns at most; is this CSV?"); }
-        if (record.fields() < minWidth) { minWidth = record.fields(); narrowest = place.get(); }
+        if (record.fields() > MAX_COLUMNS) {
+            throw new IOException(place.get() + ": a guess takes " + MAX_COLUMNS + " columns at most; is this CSV?");
+        }
+        if (record.fields() < minWidth) {
+            minWidth = record.fields();
+            narrowest = place.get();
+        }
         for (int field = 0; field < record.fields(); field++) {
             if (record.isEscaped(field)) {
                 record.unescape(field, Newline.LF.bytes(), value);

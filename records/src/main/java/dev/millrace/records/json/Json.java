@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Bytes;
 import dev.millrace.records.text.Numbers;
@@ -24,29 +25,47 @@ import org.jspecify.annotations.Nullable;
  * What is not JSON throws {@link BadValue}.
  */
 public final class Json {
-    static final JsonFactory FACTORY = JsonFactory.builder().disable(JsonFactory.Feature.CHARSET_DETECTION).disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-        .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build()).build();
+    static final JsonFactory FACTORY = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            // Python writes NaN, and people leave a last comma. Neither is ambiguous.
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
 
     private Json() {}
 
     /** Reads the value that a parser is on. */
-    interface Reading<T extends @Nullable Object> { T from(JsonParser json) throws IOException; }
+    interface Reading<T extends @Nullable Object> {
+        T from(JsonParser json) throws IOException;
+    }
 
     /** Reads bytes that must be exactly one value. */
     static <T extends @Nullable Object> T readWhole(byte[] data, int from, int to, Reading<T> reading) {
         try (JsonParser json = FACTORY.createParser(data, from, to - from)) {
-            if (json.nextToken() == null) { throw new BadValue("there is no JSON value"); }
+            if (json.nextToken() == null) {
+                throw new BadValue("there is no JSON value");
+            }
             T result = reading.from(json);
-            if (json.nextToken() != null) { throw new BadValue("more follows the JSON value"); }
+            if (json.nextToken() != null) {
+                throw new BadValue("more follows the JSON value");
+            }
             return result;
         } catch (IOException e) {
             String why = e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : "";
-            throw BadValue.of(new String(data, from, to - from, UTF_8), "is not valid JSON: " + why.replaceAll("(?s) \\((start marker|for |but|index).*|\\p{Cc}", ""));
+            throw BadValue.of(
+                    new String(data, from, to - from, UTF_8),
+                    "is not valid JSON: " + why.replaceAll("(?s) \\((start marker|for |but|index).*|\\p{Cc}", ""));
         }
     }
 
     public static void compact(byte[] data, int from, int to, Bytes out) {
-        readWhole(data, from, to, json -> { copy(json, out); return true; });
+        readWhole(data, from, to, json -> {
+            copy(json, out);
+            return true;
+        });
     }
 
     /** Writes the value that a parser is on. */
@@ -55,7 +74,9 @@ public final class Json {
         if (token.isStructStart()) {
             out.write(token == JsonToken.START_OBJECT ? '{' : '[');
             for (int i = 0; !json.nextToken().isStructEnd(); i++) {
-                if (i > 0) { out.write(','); }
+                if (i > 0) {
+                    out.write(',');
+                }
                 if (token == JsonToken.START_OBJECT) {
                     writeString(json.currentName(), out);
                     out.write(':');
@@ -64,13 +85,18 @@ public final class Json {
                 copy(json, out);
             }
             out.write(token == JsonToken.START_OBJECT ? '}' : ']');
-        } else if (token == JsonToken.VALUE_STRING) {
+        } else if (token == JsonToken.VALUE_STRING
+                || (token == JsonToken.VALUE_NUMBER_FLOAT && isWord(json.getText()))) {
             writeString(json.getText(), out);
         } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Numbers.fitsDouble(json.getText())) {
             Numbers.writeDouble(json.getDoubleValue(), out);
         } else {
             out.write(json.getText());
         }
+    }
+
+    private static boolean isWord(String number) {
+        return Character.isLetter(number.charAt(number.length() - 1));
     }
 
     public static @Nullable Object parse(String text) {
@@ -82,19 +108,38 @@ public final class Json {
         switch (json.currentToken()) {
             case START_OBJECT -> {
                 Map<String, @Nullable Object> members = new LinkedHashMap<>();
-                for (String name; (name = json.nextFieldName()) != null; ) { json.nextToken(); members.put(name, plain(json)); }
+                for (String name; (name = json.nextFieldName()) != null; ) {
+                    json.nextToken();
+                    members.put(name, plain(json));
+                }
                 return members;
             }
             case START_ARRAY -> {
                 List<@Nullable Object> items = new ArrayList<>();
-                while (json.nextToken() != JsonToken.END_ARRAY) { items.add(plain(json)); }
+                while (json.nextToken() != JsonToken.END_ARRAY) {
+                    items.add(plain(json));
+                }
                 return items;
             }
-            case VALUE_NUMBER_INT -> { return json.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? json.getDecimalValue() : (Object) json.getLongValue(); }
-            case VALUE_NUMBER_FLOAT -> { return Numbers.fitsDouble(json.getText()) ? (Object) json.getDoubleValue() : json.getDecimalValue(); }
-            case VALUE_TRUE, VALUE_FALSE -> { return json.getBooleanValue(); }
-            case VALUE_NULL -> { return null; }
-            default -> { return json.getText(); }
+            case VALUE_NUMBER_INT -> {
+                return json.getNumberType() == JsonParser.NumberType.BIG_INTEGER
+                        ? json.getDecimalValue()
+                        : (Object) json.getLongValue();
+            }
+            case VALUE_NUMBER_FLOAT -> {
+                return Numbers.fitsDouble(json.getText()) || isWord(json.getText())
+                        ? (Object) json.getDoubleValue()
+                        : json.getDecimalValue();
+            }
+            case VALUE_TRUE, VALUE_FALSE -> {
+                return json.getBooleanValue();
+            }
+            case VALUE_NULL -> {
+                return null;
+            }
+            default -> {
+                return json.getText();
+            }
         }
     }
 
@@ -110,7 +155,9 @@ public final class Json {
             out.write(isObject ? '{' : '[');
             int start = out.size();
             for (Object item : isObject ? ((Map<?, ?>) plain).entrySet() : (List<?>) plain) {
-                if (out.size() > start) { out.write(','); }
+                if (out.size() > start) {
+                    out.write(',');
+                }
                 if (item instanceof Map.Entry<?, ?> member) {
                     writeString(String.valueOf(member.getKey()), out);
                     out.write(':');
@@ -118,7 +165,9 @@ public final class Json {
                 write(item instanceof Map.Entry<?, ?> member ? member.getValue() : item, out);
             }
             out.write(isObject ? '}' : ']');
-        } else if (plain == null || plain instanceof Boolean || (plain instanceof Number && !(plain instanceof Double real && !Double.isFinite(real)))) {
+        } else if (plain == null
+                || plain instanceof Boolean
+                || (plain instanceof Number && !(plain instanceof Double real && !Double.isFinite(real)))) {
             out.write(String.valueOf(plain));
         } else {
             writeString(plain.toString(), out);
@@ -141,7 +190,11 @@ public final class Json {
                 plainFrom = at + 1;
                 int brief = "\"\\\b\f\n\r\t".indexOf(next);
                 out.write('\\');
-                if (brief >= 0) { out.write("\"\\bfnrt".charAt(brief)); } else { out.write("u00" + HexFormat.of().toHexDigits((byte) next)); }
+                if (brief >= 0) {
+                    out.write("\"\\bfnrt".charAt(brief));
+                } else {
+                    out.write("u00" + HexFormat.of().toHexDigits((byte) next));
+                }
             }
         }
         out.write(data, plainFrom, to - plainFrom);

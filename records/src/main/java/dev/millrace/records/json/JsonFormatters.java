@@ -22,27 +22,61 @@ import java.util.Map;
 /** The jsonl and fast_jsonl formatters. */
 public final class JsonFormatters {
     private enum RowEnd {
-        LF("\n"), CRLF("\r\n"), CR("\r"), NUL("\0"), NO("");
+        LF("\n"),
+        CRLF("\r\n"),
+        CR("\r"),
+        NUL("\0"),
+        NO("");
 
         private final String text;
 
-        RowEnd(String text) { this.text = text; }
+        RowEnd(String text) {
+            this.text = text;
+        }
     }
 
-    private static final Setting<Charset> ENCODING = Setting.of("encoding", ValueType.CHARSET, "The charset of the files.").byDefault("UTF-8");
-    private static final Setting<RowEnd> NEWLINE = Setting.of("newline", ValueType.oneOf(RowEnd.class), "What ends a row.").byDefault(RowEnd.LF);
-    private static final Setting<String> EMBEDDED = Options.list("json_columns", "String columns to write as the JSON that they hold.");
-    private static final Setting<String> EXPLODED = Options.list("explode_json_columns", "Columns whose members become members of the row.");
-    private static final Setting<ZoneId> ZONE = Setting.of("timezone", Zones.TYPE, "The zone of times.").byDefault("UTC");
-    private static final Setting<DateTimeFormatter> DATE_FORMAT = Setting.of("date_format", ValueType.TEXT.map(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH)), "The pattern of times, for Java's `DateTimeFormatter`. By default ISO 8601.");
+    private static final Setting<Charset> ENCODING = Setting.of(
+                    "encoding", ValueType.CHARSET, "The charset of the files.")
+            .byDefault("UTF-8");
+    private static final Setting<RowEnd> NEWLINE = Setting.of(
+                    "newline", ValueType.oneOf(RowEnd.class), "What ends a row.")
+            .byDefault(RowEnd.LF);
+    private static final Setting<String> EMBEDDED =
+            Options.list("json_columns", "String columns to write as the JSON that they hold.");
+    private static final Setting<String> EXPLODED =
+            Options.list("explode_json_columns", "Columns whose members become members of the row.");
+    private static final Setting<ZoneId> ZONE =
+            Setting.of("timezone", Zones.TYPE, "The zone of times.").byDefault("UTC");
+    private static final Setting<DateTimeFormatter> DATE_FORMAT = Setting.of(
+            "date_format",
+            ValueType.TEXT.map(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH)),
+            "The pattern of times, for Java's `DateTimeFormatter`. By default ISO 8601.");
 
-    public static final Component<Formatter> JSON_LINES = new Component<>(Formatter.class, List.of("jsonl"), "Writes one JSON object a line.", List.of(ENCODING, NEWLINE, DATE_FORMAT, ZONE, EMBEDDED), options -> {
-        ZoneId zone = options.get(ZONE);
-        return formatter(options, options.find(DATE_FORMAT).<JsonPrinter.Times>map(format -> (seconds, nanos, out) -> out.write(format.format(Instant.ofEpochSecond(seconds, nanos).atZone(zone)))).orElse(JsonPrinter.iso(zone)));
-    });
+    public static final Component<Formatter> JSON_LINES = new Component<>(
+            Formatter.class,
+            List.of("jsonl"),
+            "Writes one JSON object a line.",
+            List.of(ENCODING, NEWLINE, DATE_FORMAT, ZONE, EMBEDDED),
+            options -> {
+                ZoneId zone = options.get(ZONE);
+                return formatter(
+                        options,
+                        options.find(DATE_FORMAT)
+                                .<JsonPrinter.Times>map(format -> (seconds, nanos, out) -> out.write(format.format(
+                                        Instant.ofEpochSecond(seconds, nanos).atZone(zone))))
+                                .orElse(JsonPrinter.iso(zone)));
+            });
 
-    public static final Component<Formatter> FAST = new Component<>(Formatter.class, List.of("fast_jsonl"), "The same, with the csv formatter's times.", List.of(ENCODING, NEWLINE, TimeOptions.DEFAULT_OUTPUT_FORMAT, TimeOptions.DEFAULT_ZONE, EMBEDDED, EXPLODED),
-        options -> formatter(options, new TimePrinter(options.get(TimeOptions.DEFAULT_OUTPUT_FORMAT), options.get(TimeOptions.DEFAULT_ZONE))::print));
+    public static final Component<Formatter> FAST = new Component<>(
+            Formatter.class,
+            List.of("fast_jsonl"),
+            "The same, with the csv formatter's times.",
+            List.of(ENCODING, NEWLINE, TimeOptions.DEFAULT_OUTPUT_FORMAT, TimeOptions.DEFAULT_ZONE, EMBEDDED, EXPLODED),
+            options -> formatter(
+                    options,
+                    new TimePrinter(
+                                    options.get(TimeOptions.DEFAULT_OUTPUT_FORMAT),
+                                    options.get(TimeOptions.DEFAULT_ZONE))::print));
 
     private JsonFormatters() {}
 
@@ -55,7 +89,14 @@ public final class JsonFormatters {
                     shapes.put(name, list.equals(EMBEDDED) ? JsonPrinter.Shape.EMBEDDED : JsonPrinter.Shape.EXPLODED);
                 }
             }
-            return new TextFormat(new Bytes(0), new JsonPrinter(schema, name -> shapes.getOrDefault(name, JsonPrinter.Shape.VALUE), times, options.get(NEWLINE).text), options.get(ENCODING));
+            return new TextFormat(
+                    new Bytes(0),
+                    new JsonPrinter(
+                            schema,
+                            name -> shapes.getOrDefault(name, JsonPrinter.Shape.VALUE),
+                            times,
+                            options.get(NEWLINE).text),
+                    options.get(ENCODING));
         };
     }
 }

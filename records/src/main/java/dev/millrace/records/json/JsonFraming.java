@@ -17,10 +17,14 @@ final class JsonFraming implements Chunk.Framing {
     private int openArrays;
 
     /** If it enters arrays, the items of an outermost array are values of their own, so the array may be of any size. */
-    JsonFraming(boolean entersArrays) { this.entersArrays = entersArrays; }
+    JsonFraming(boolean entersArrays) {
+        this.entersArrays = entersArrays;
+    }
 
     /** Whether the bytes passed so far have left an array open. */
-    boolean isInsideArray() { return openArrays > 0; }
+    boolean isInsideArray() {
+        return openArrays > 0;
+    }
 
     /** A framing that goes on from here. */
     JsonFraming copy() {
@@ -29,11 +33,14 @@ final class JsonFraming implements Chunk.Framing {
         return copy;
     }
 
-    @Override public int boundary(byte[] data, int length) {
+    @Override
+    public int boundary(byte[] data, int length) {
         for (int at = 0; ; ) {
             int start = skipGap(data, at, length);
             at = start == length ? UNFINISHED : valueEnd(data, start, length);
-            if (at == UNFINISHED) { return start; }
+            if (at == UNFINISHED) {
+                return start;
+            }
         }
     }
 
@@ -41,9 +48,13 @@ final class JsonFraming implements Chunk.Framing {
     int skipGap(byte[] data, int from, int to) {
         int at = from;
         for (; at < to; at++) {
-            if (entersArrays && data[at] == '[') { openArrays++; }
-            else if (data[at] == ']' && openArrays > 0) { openArrays--; }
-            else if (data[at] != ',' && !isBlank(data[at])) { break; }
+            if (entersArrays && data[at] == '[') {
+                openArrays++;
+            } else if (data[at] == ']' && openArrays > 0) {
+                openArrays--;
+            } else if (data[at] != ',' && !isBlank(data[at])) {
+                break;
+            }
         }
         return at;
     }
@@ -60,9 +71,13 @@ final class JsonFraming implements Chunk.Framing {
             byte next = data[at];
             if (next == '"') {
                 at = stringEnd(data, at + 1, to);
-                if (at < to && data[at] != '"') { return brokenEnd(data, from, to); }
+                if (at < to && data[at] != '"') {
+                    return brokenEnd(data, from, to);
+                }
             } else if (next == '{' || next == '[') {
-                if (last != ':' && last != ',' && last != '[') { return brokenEnd(data, from, to); }
+                if (last != ':' && last != ',' && last != '[') {
+                    return brokenEnd(data, from, to);
+                }
                 depth++;
             } else if ((next == '}' || next == ']') && --depth == 0) {
                 return at + 1;
@@ -75,20 +90,30 @@ final class JsonFraming implements Chunk.Framing {
     /** Before the next line that begins with a bracket, and is indented no further than the broken value. */
     int brokenEnd(byte[] data, int from, int to) {
         int indent = 0;
-        while (from - indent > 0 && data[from - indent - 1] == ' ') { indent++; }
+        while (from - indent > 0 && data[from - indent - 1] == ' ') {
+            indent++;
+        }
         for (int end = from; (end = Scan.find(data, end + 1, to, CR, LF, LF)) < to; ) {
             int first = end + 1;
-            while (first < to && first <= end + indent && data[first] == ' ') { first++; }
-            if (first < to && (data[first] == '{' || data[first] == '[')) { return end; }
+            while (first < to && first <= end + indent && data[first] == ' ') {
+                first++;
+            }
+            if (first < to && (data[first] == '{' || data[first] == '[')) {
+                return end;
+            }
         }
         return UNFINISHED;
     }
 
     private static int stringEnd(byte[] data, int from, int to) {
         int at = from;
-        while ((at = Scan.find(data, at, to, (byte) '"', (byte) '\\', LF)) < to && data[at] == '\\') { at = Math.min(to, at + 2); }
+        while ((at = Scan.find(data, at, to, (byte) '"', (byte) '\\', LF)) < to && data[at] == '\\') {
+            at = Math.min(to, at + 2);
+        }
         return at;
     }
 
-    private static boolean isBlank(byte next) { return next >= 0 && next <= ' '; }
+    private static boolean isBlank(byte next) {
+        return next >= 0 && next <= ' ';
+    }
 }

@@ -27,11 +27,14 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
     }
 
     /** Writes a time without its quotes. */
-    public interface Times { void print(long seconds, int nanos, Bytes out); }
+    public interface Times {
+        void print(long seconds, int nanos, Bytes out);
+    }
 
     /** ISO 8601, with as many decimals as are needed. */
     public static Times iso(ZoneId zone) {
-        return (seconds, nanos, out) -> out.write(DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.ofEpochSecond(seconds, nanos).atZone(zone)));
+        return (seconds, nanos, out) -> out.write(DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
+                Instant.ofEpochSecond(seconds, nanos).atZone(zone)));
     }
 
     private final byte[][] keys;
@@ -40,20 +43,25 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
     private final byte[] rowEnd;
 
     public JsonPrinter(Schema schema, Function<String, Shape> shape, Times times, String rowEnd) {
-        keys = schema.names().stream().map(name -> Utf8.encode(Json.text(name) + ":")).toArray(byte[][]::new);
+        keys = schema.names().stream()
+                .map(name -> Utf8.encode(Json.text(name) + ":"))
+                .toArray(byte[][]::new);
         shapes = schema.names().stream().map(shape).toList();
         this.times = times;
         this.rowEnd = Utf8.encode(rowEnd);
     }
 
-    @Override public void print(Page page, int row, Bytes out) {
+    @Override
+    public void print(Page page, int row, Bytes out) {
         out.write('{');
         int start = out.size();
         for (int i = 0; i < keys.length; i++) {
             Cells cells = page.column(i);
             Shape shape = shapes.get(i);
             int member = out.size();
-            if (member > start) { out.write(','); }
+            if (member > start) {
+                out.write(',');
+            }
             if (shape == Shape.LEFT_OUT || (shape == Shape.EXPLODED && !explode(cells, row, out))) {
                 out.truncate(member);
             } else if (shape != Shape.EXPLODED) {
@@ -68,20 +76,28 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
     private boolean explode(Cells cells, int row, Bytes out) {
         Bytes object = new Bytes(0);
         value(cells, row, true, object);
-        if (!cells.isNull(row) && object.data()[0] != '{') { throw BadValue.of(object, "is not a JSON object, so it cannot be exploded"); }
+        if (!cells.isNull(row) && object.data()[0] != '{') {
+            throw BadValue.of(object, "is not a JSON object, so it cannot be exploded");
+        }
         out.write(object.data(), 1, object.size() - 2);
         return !cells.isNull(row) && object.size() > 2;
     }
 
     private void value(Cells cells, int row, boolean embedded, Bytes out) {
-        if (cells.isNull(row)) { out.write("null"); return; }
+        if (cells.isNull(row)) {
+            out.write("null");
+            return;
+        }
         int from = cells.start(row);
         switch (cells.type()) {
             case BOOLEAN -> out.write(Boolean.toString(cells.getBoolean(row)));
             case LONG -> Numbers.writeLong(cells.getLong(row), out);
             case DOUBLE -> {
-                if (Double.isFinite(cells.getDouble(row))) { Numbers.writeDouble(cells.getDouble(row), out); }
-                else { Json.writeString(Double.toString(cells.getDouble(row)), out); }
+                if (Double.isFinite(cells.getDouble(row))) {
+                    Numbers.writeDouble(cells.getDouble(row), out);
+                } else {
+                    Json.writeString(Double.toString(cells.getDouble(row)), out);
+                }
             }
             case TIMESTAMP -> {
                 int start = out.size();
@@ -92,8 +108,11 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
             }
             case JSON -> out.write(cells.data(), from, cells.length(row));
             case STRING -> {
-                if (embedded) { Json.compact(cells.data(), from, from + cells.length(row), out); }
-                else { Json.writeString(cells.data(), from, from + cells.length(row), out); }
+                if (embedded) {
+                    Json.compact(cells.data(), from, from + cells.length(row), out);
+                } else {
+                    Json.writeString(cells.data(), from, from + cells.length(row), out);
+                }
             }
         }
     }

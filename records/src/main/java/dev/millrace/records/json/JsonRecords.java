@@ -14,6 +14,7 @@ import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Chunk;
+import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
 import dev.millrace.records.text.Utf8;
@@ -34,26 +35,74 @@ import java.util.stream.Stream;
 
 /** The json and jsonl parsers. */
 public final class JsonRecords implements Parser {
-    private enum Escapes { PASSTHROUGH, SKIP, UNESCAPE }
+    private enum Escapes {
+        PASSTHROUGH,
+        SKIP,
+        UNESCAPE
+    }
 
     private static final ValueType<List<String>> POINTER = new ValueType<>("JSON Pointer", text -> {
-        if (!text.isEmpty() && !text.startsWith("/")) { throw new IllegalArgumentException("write a JSON Pointer such as /user/id"); }
-        return Stream.of(text.split("/", -1)).skip(1).map(step -> step.replace("~1", "/").replace("~0", "~")).toList();
+        if (!text.isEmpty() && !text.startsWith("/")) {
+            throw new IllegalArgumentException("write a JSON Pointer such as /user/id");
+        }
+        return Stream.of(text.split("/", -1))
+                .skip(1)
+                .map(step -> step.replace("~1", "/").replace("~0", "~"))
+                .toList();
     });
-    private static final Setting<String> COLUMNS = Options.list("columns", "As for csv; `element_at` is a JSON Pointer to a column's value. Without them there is one json column, `record`.");
+    private static final Setting<String> COLUMNS = Options.list(
+            "columns",
+            "As for csv; `element_at` is a JSON Pointer to a column's value. Without them there is one json column, `record`.");
     private static final Setting<List<String>> ELEMENT_AT = Setting.of("element_at", POINTER, "Where the value is.");
-    private static final Setting<List<String>> ROOT = Setting.of("root", POINTER, "Where the record, or the array of them, is in each value.");
-    private static final Setting<Escapes> ESCAPES = Setting.of("invalid_string_escapes", ValueType.oneOf(Escapes.class), "Whether an escape that JSON lacks makes a bad row, is dropped, or loses its backslash.").byDefault(Escapes.PASSTHROUGH);
-    private static final Setting<Boolean> DEFAULT_TYPECAST = Setting.flag("default_typecast", true, "Whether a string may give a number or a boolean. A column can set its own `typecast`.");
-    private static final Setting<Boolean> TYPECAST = Setting.of("typecast", ValueType.BOOLEAN, "The same for one column.");
+    private static final Setting<List<String>> ROOT =
+            Setting.of("root", POINTER, "Where the record, or the array of them, is in each value.");
+    private static final Setting<Escapes> ESCAPES = Setting.of(
+                    "invalid_string_escapes",
+                    ValueType.oneOf(Escapes.class),
+                    "Whether an escape that JSON lacks makes a bad row, is dropped, or loses its backslash.")
+            .byDefault(Escapes.PASSTHROUGH);
+    private static final Setting<Boolean> DEFAULT_TYPECAST = Setting.flag(
+            "default_typecast",
+            true,
+            "Whether a string may give a number or a boolean. A column can set its own `typecast`.");
+    private static final Setting<Boolean> TYPECAST =
+            Setting.of("typecast", ValueType.BOOLEAN, "The same for one column.");
     private static final Setting<String> NEWLINE = Setting.ignored("newline", "Every line end counts.");
+    private static final byte[] COMMENT = Utf8.encode("//");
+    private static final byte[] FENCE = Utf8.encode("```");
     private static final Pattern ESCAPE = Pattern.compile("(\\\\(?:[\"\\\\/bfnrt]|u\\p{XDigit}{4}))|\\\\(.)");
 
-    public static final Component<Parser> JSON = new Component<>(Parser.class, List.of("json"), "Reads a sequence of JSON objects, on one line each or on many. A missing member is null.",
-        List.of(COLUMNS, ROOT, ESCAPES, STOP_ON_INVALID, TextInput.CHARSET, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE, TimeOptions.DEFAULT_DATE, NEWLINE, Setting.ignored("flatten_json_array", "The items of an array are always records.")), JsonRecords::new);
+    public static final Component<Parser> JSON = new Component<>(
+            Parser.class,
+            List.of("json"),
+            "Reads a sequence of JSON objects, on one line each or on many. A missing member is null.",
+            List.of(
+                    COLUMNS,
+                    ROOT,
+                    ESCAPES,
+                    STOP_ON_INVALID,
+                    TextInput.CHARSET,
+                    TimeOptions.DEFAULT_FORMAT,
+                    TimeOptions.DEFAULT_ZONE,
+                    TimeOptions.DEFAULT_DATE,
+                    NEWLINE,
+                    Setting.ignored("flatten_json_array", "The items of an array are always records.")),
+            JsonRecords::new);
 
-    public static final Component<Parser> JSON_LINES = new Component<>(Parser.class, List.of("jsonl"), "Reads JSON Lines into typed columns.",
-        List.of(TextColumn.COLUMNS, DEFAULT_TYPECAST, STOP_ON_INVALID, TextInput.CHARSET, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE, TimeOptions.DEFAULT_DATE, NEWLINE), JsonRecords::new);
+    public static final Component<Parser> JSON_LINES = new Component<>(
+            Parser.class,
+            List.of("jsonl"),
+            "Reads JSON Lines into typed columns.",
+            List.of(
+                    TextColumn.COLUMNS,
+                    DEFAULT_TYPECAST,
+                    STOP_ON_INVALID,
+                    TextInput.CHARSET,
+                    TimeOptions.DEFAULT_FORMAT,
+                    TimeOptions.DEFAULT_ZONE,
+                    TimeOptions.DEFAULT_DATE,
+                    NEWLINE),
+            JsonRecords::new);
 
     private final List<TextColumn> columns;
     private final Schema schema;
@@ -65,13 +114,22 @@ public final class JsonRecords implements Parser {
     private final boolean tolerant;
 
     private JsonRecords(Options given) {
-        Options options = given.isSet(COLUMNS) ? given : given.withDefaults(Map.of("columns", List.of(Map.of("name", "record", "type", "json", "element_at", ""))));
+        Options options = given.isSet(COLUMNS)
+                ? given
+                : given.withDefaults(
+                        Map.of("columns", List.of(Map.of("name", "record", "type", "json", "element_at", ""))));
         columns = TextColumn.list(options, ELEMENT_AT, TYPECAST);
         schema = TextColumn.schema(columns);
         List<Options> entries = options.items(COLUMNS);
         for (int i = 0; i < entries.size(); i++) {
-            wanted.add(entries.get(i).find(ELEMENT_AT).orElse(List.of(schema.field(i).name())), i);
-            if (!entries.get(i).find(TYPECAST).orElse(options.get(DEFAULT_TYPECAST))) { strict.add(i); }
+            wanted.add(
+                    entries.get(i)
+                            .find(ELEMENT_AT)
+                            .orElse(List.of(schema.field(i).name())),
+                    i);
+            if (!entries.get(i).find(TYPECAST).orElse(options.get(DEFAULT_TYPECAST))) {
+                strict.add(i);
+            }
         }
         root = options.find(ROOT).orElse(List.of());
         escapes = options.get(ESCAPES);
@@ -79,9 +137,13 @@ public final class JsonRecords implements Parser {
         tolerant = !options.get(STOP_ON_INVALID);
     }
 
-    @Override public Schema schema() { return schema; }
+    @Override
+    public Schema schema() {
+        return schema;
+    }
 
-    @Override public void read(InputStream in, String name, Feed feed) throws IOException {
+    @Override
+    public void read(InputStream in, String name, Feed feed) throws IOException {
         JsonFraming framing = new JsonFraming(root.isEmpty());
         Deque<JsonFraming> atStart = new ArrayDeque<>(List.of(framing.copy()));
         Chunk.split(TextInput.open(in, charset), name, 1, framing, chunk -> {
@@ -102,35 +164,48 @@ public final class JsonRecords implements Parser {
                 end = framing.valueEnd(data, at, length);
                 end = end == JsonFraming.UNFINISHED ? framing.brokenEnd(data, at, length) : end;
                 end = end == JsonFraming.UNFINISHED ? length : end;
-                read(data, at, end, page);
+                if (!Scan.startsWith(data, at, end, COMMENT) && !Scan.startsWith(data, at, end, FENCE)) {
+                    read(data, at, end, page);
+                }
             }
             if (chunk.isLast() && framing.isInsideArray()) {
-                page.reject(length, length, new BadValue("the file ends inside an array; it may have been cut"), tolerant);
+                page.reject(
+                        length, length, new BadValue("the file ends inside an array; it may have been cut"), tolerant);
             }
             return page;
         }
 
         void read(byte[] data, int from, int to, Page page) {
             try {
-                if (!Utf8.isValid(data, from, to)) { throw TextInput.notIn(charset); }
-                if (escapes != Escapes.PASSTHROUGH) { mend(data, from, to); }
+                if (!Utf8.isValid(data, from, to)) {
+                    throw TextInput.notIn(charset);
+                }
+                if (escapes != Escapes.PASSTHROUGH) {
+                    mend(data, from, to);
+                }
                 if (root.isEmpty()) {
                     rows.fill(data, from, to, page, page.beginRow());
                     page.endRow(from, to);
                 } else {
                     readBelowRoot(data, from, to, page);
                 }
-            } catch (BadValue e) { page.reject(from, to, e, tolerant); }
+            } catch (BadValue e) {
+                page.reject(from, to, e, tolerant);
+            }
         }
 
         private void readBelowRoot(byte[] data, int from, int to, Page page) {
             List<int[]> records = new ArrayList<>();
-            if (!Json.<Boolean>readWhole(data, from, to, json -> locate(json, 0, records))) { throw new BadValue("this value has nothing at root"); }
+            if (!Json.<Boolean>readWhole(data, from, to, json -> locate(json, 0, records))) {
+                throw new BadValue("this value has nothing at root");
+            }
             for (int[] record : records) {
                 try {
                     rows.fill(data, from + record[0], from + record[1], page, page.beginRow());
                     page.endRow(from + record[0], from + record[1]);
-                } catch (BadValue e) { page.reject(from + record[0], from + record[1], e, tolerant); }
+                } catch (BadValue e) {
+                    page.reject(from + record[0], from + record[1], e, tolerant);
+                }
             }
         }
     }
@@ -144,9 +219,16 @@ public final class JsonRecords implements Parser {
             records.add(new int[] {start, (int) json.currentLocation().getByteOffset()});
         } else if (json.currentToken().isStructStart()) {
             for (int index = 0; !json.nextToken().isStructEnd(); index++) {
-                String step = json.currentToken() == JsonToken.FIELD_NAME ? json.currentName() : Integer.toString(index);
-                if (json.currentToken() == JsonToken.FIELD_NAME) { json.nextToken(); }
-                if (depth == root.size() || step.equals(root.get(depth))) { found |= locate(json, depth + 1, records); } else { json.skipChildren(); }
+                String step =
+                        json.currentToken() == JsonToken.FIELD_NAME ? json.currentName() : Integer.toString(index);
+                if (json.currentToken() == JsonToken.FIELD_NAME) {
+                    json.nextToken();
+                }
+                if (depth == root.size() || step.equals(root.get(depth))) {
+                    found |= locate(json, depth + 1, records);
+                } else {
+                    json.skipChildren();
+                }
             }
         }
         return found;
@@ -154,7 +236,9 @@ public final class JsonRecords implements Parser {
 
     /** Removes the invalid escapes of a value in place, and fills its end with blanks. */
     private void mend(byte[] data, int from, int to) {
-        byte[] mended = ESCAPE.matcher(new String(data, from, to - from, UTF_8)).replaceAll(escapes == Escapes.SKIP ? "$1" : "$1$2").getBytes(UTF_8);
+        byte[] mended = ESCAPE.matcher(new String(data, from, to - from, UTF_8))
+                .replaceAll(escapes == Escapes.SKIP ? "$1" : "$1$2")
+                .getBytes(UTF_8);
         System.arraycopy(mended, 0, data, from, mended.length);
         Arrays.fill(data, from + mended.length, to, (byte) ' ');
     }

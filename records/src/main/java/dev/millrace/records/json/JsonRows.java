@@ -28,8 +28,11 @@ final class JsonRows {
         private final List<Integer> columns = new ArrayList<>();
 
         void add(List<String> path, int column) {
-            if (path.isEmpty()) { columns.add(column); }
-            else { children.computeIfAbsent(path.get(0), any -> new Wanted()).add(path.subList(1, path.size()), column); }
+            if (path.isEmpty()) {
+                columns.add(column);
+            } else {
+                children.computeIfAbsent(path.get(0), any -> new Wanted()).add(path.subList(1, path.size()), column);
+            }
         }
     }
 
@@ -50,7 +53,9 @@ final class JsonRows {
     /** Fills a row that was begun. */
     void fill(byte[] data, int from, int to, Page page, int row) {
         Json.readWhole(data, from, to, json -> {
-            if (json.currentToken() != JsonToken.START_OBJECT) { throw BadValue.of(new String(data, from, to - from, UTF_8), "is not a JSON object"); }
+            if (json.currentToken() != JsonToken.START_OBJECT) {
+                throw BadValue.of(new String(data, from, to - from, UTF_8), "is not a JSON object");
+            }
             visit(json, root, page, row);
             return true;
         });
@@ -58,36 +63,66 @@ final class JsonRows {
 
     private void visit(JsonParser json, @Nullable Wanted wanted, Page page, int row) throws IOException {
         JsonToken token = json.currentToken();
-        if (wanted == null || token == JsonToken.VALUE_NULL) { json.skipChildren(); return; }
-        if (wanted.columns.isEmpty()) { descend(json, wanted, page, row); return; }
+        if (wanted == null || token == JsonToken.VALUE_NULL) {
+            json.skipChildren();
+            return;
+        }
+        if (wanted.columns.isEmpty()) {
+            descend(json, wanted, page, row);
+            return;
+        }
         compact.truncate(0);
-        if (token.isStructStart()) { Json.copy(json, compact); }
+        if (token.isStructStart()) {
+            Json.copy(json, compact);
+        }
         for (int i = 0; i < wanted.columns.size(); i++) {
             int column = wanted.columns.get(i);
-            try { set(json, token, column, page.column(column), row); } catch (BadValue e) { throw e.in(schema.field(column)); }
+            try {
+                set(json, token, column, page.column(column), row);
+            } catch (BadValue e) {
+                throw e.in(schema.field(column));
+            }
         }
         if (token.isStructStart() && !wanted.children.isEmpty()) {
-            Json.readWhole(compact.toArray(), 0, compact.size(), again -> { descend(again, wanted, page, row); return true; });
+            Json.readWhole(compact.toArray(), 0, compact.size(), again -> {
+                descend(again, wanted, page, row);
+                return true;
+            });
         }
     }
 
     private void descend(JsonParser json, Wanted wanted, Page page, int row) throws IOException {
         if (json.currentToken() == JsonToken.START_OBJECT) {
-            for (String name; (name = json.nextFieldName()) != null; ) { json.nextToken(); visit(json, wanted.children.get(name), page, row); }
+            for (String name; (name = json.nextFieldName()) != null; ) {
+                json.nextToken();
+                visit(json, wanted.children.get(name), page, row);
+            }
         } else if (json.currentToken() == JsonToken.START_ARRAY) {
-            for (int i = 0; json.nextToken() != JsonToken.END_ARRAY; i++) { visit(json, wanted.children.get(Integer.toString(i)), page, row); }
+            for (int i = 0; json.nextToken() != JsonToken.END_ARRAY; i++) {
+                visit(json, wanted.children.get(Integer.toString(i)), page, row);
+            }
         }
     }
 
     private void set(JsonParser json, JsonToken token, int column, Cells cells, int row) throws IOException {
         ColumnType type = cells.type();
         if (token.isStructStart() || type == ColumnType.JSON) {
-            if (token.isScalarValue()) { compact.truncate(0); Json.copy(json, compact); }
-            if (!type.isText()) { throw BadValue.of(compact, "is not a " + type); }
+            if (token.isScalarValue()) {
+                compact.truncate(0);
+                Json.copy(json, compact);
+            }
+            if (!type.isText()) {
+                throw BadValue.of(compact, "is not a " + type);
+            }
             cells.setText(row, compact.data(), 0, compact.size());
-        } else if (type == ColumnType.LONG && token == JsonToken.VALUE_NUMBER_INT && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
+        } else if (type == ColumnType.LONG
+                && token == JsonToken.VALUE_NUMBER_INT
+                && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
             cells.setLong(row, json.getLongValue());
-        } else if (token == JsonToken.VALUE_STRING && type != ColumnType.STRING && type != ColumnType.TIMESTAMP && strict.contains(column)) {
+        } else if (token == JsonToken.VALUE_STRING
+                && type != ColumnType.STRING
+                && type != ColumnType.TIMESTAMP
+                && strict.contains(column)) {
             throw BadValue.of(json.getText(), "is a string, and typecast is off");
         } else {
             parsers[column].parse(json.getText(), cells, row);

@@ -27,7 +27,9 @@ public final class CellParser {
         times = column.field().type() == ColumnType.TIMESTAMP ? column.times().parser() : null;
     }
 
-    private static byte[][] words(String... words) { return Stream.of(words).map(word -> word.getBytes(US_ASCII)).toArray(byte[][]::new); }
+    private static byte[][] words(String... words) {
+        return Stream.of(words).map(word -> word.getBytes(US_ASCII)).toArray(byte[][]::new);
+    }
 
     public void parse(String text, Cells cells, int row) {
         byte[] bytes = Utf8.encode(text);
@@ -40,12 +42,21 @@ public final class CellParser {
      * @throws BadValue if the text is not of the column's type
      */
     public void parse(byte[] data, int start, int end, Cells cells, int row) {
-        if (cells.type() == ColumnType.STRING) { cells.setText(row, data, start, end); return; }
+        if (cells.type() == ColumnType.STRING) {
+            cells.setText(row, data, start, end);
+            return;
+        }
         int from = start;
         int to = end;
-        while (from < to && data[from] == ' ') { from++; }
-        while (from < to && data[to - 1] == ' ') { to--; }
-        if (from == to) { return; }
+        while (from < to && data[from] == ' ') {
+            from++;
+        }
+        while (from < to && data[to - 1] == ' ') {
+            to--;
+        }
+        if (from == to) {
+            return;
+        }
         switch (cells.type()) {
             case LONG -> cells.setLong(row, Numbers.parseLong(data, from, to));
             case DOUBLE -> cells.setDouble(row, Numbers.parseDouble(data, from, to));
@@ -60,21 +71,31 @@ public final class CellParser {
     }
 
     private void parseTime(TimeParser parser, byte[] data, int from, int to, Cells cells, int row) {
-        if (!parser.parse(data, from, to)) { throw BadValue.of(new String(data, from, to - from, UTF_8), "is not a real time in the format " + column.times().format()); }
+        if (!parser.parse(data, from, to)) {
+            throw BadValue.of(
+                    new String(data, from, to - from, UTF_8),
+                    "is not a real time in the format " + column.times().format());
+        }
         cells.setTime(row, parser.seconds(), parser.nanos());
     }
 
     private static boolean parseBoolean(byte[] data, int from, int to) {
         for (int i = 0; i < TRUE.length; i++) {
-            if (isWord(data, from, to, TRUE[i])) { return true; }
-            if (isWord(data, from, to, FALSE[i])) { return false; }
+            if (isWord(data, from, to, TRUE[i])) {
+                return true;
+            }
+            if (isWord(data, from, to, FALSE[i])) {
+                return false;
+            }
         }
         throw BadValue.of(new String(data, from, to - from, UTF_8), "is neither true nor false");
     }
 
     private static boolean isWord(byte[] data, int from, int to, byte[] lowerCase) {
         boolean same = to - from == lowerCase.length;
-        for (int i = 0; same && i < lowerCase.length; i++) { same = data[from + i] >= '0' && (data[from + i] | ' ') == lowerCase[i]; }
+        for (int i = 0; same && i < lowerCase.length; i++) {
+            same = data[from + i] >= '0' && (data[from + i] | ' ') == lowerCase[i];
+        }
         return same;
     }
 }

@@ -14,7 +14,8 @@ import java.util.Map;
 
 /** Writes the values of one column as plain text. Immutable. */
 public record CellPrinter(TimePrinter times) {
-    public static final Setting<String> COLUMN_OPTIONS = Options.mapping("column_options", "The `format` and `timezone` of single columns, by name.");
+    public static final Setting<String> COLUMN_OPTIONS =
+            Options.mapping("column_options", "The `format` and `timezone` of single columns, by name.");
 
     private static final byte[] TRUE = "true".getBytes(US_ASCII);
     private static final byte[] FALSE = "false".getBytes(US_ASCII);
@@ -26,7 +27,13 @@ public record CellPrinter(TimePrinter times) {
             formatter.blame(COLUMN_OPTIONS, () -> schema.indexOf(name));
             column.check(List.of(TimeOptions.FORMAT, TimeOptions.ZONE));
         });
-        return schema.names().stream().map(name -> new CellPrinter(TimeOptions.of(formatter, own.getOrDefault(name, formatter.section(Setting.text("", ""))), TimeOptions.DEFAULT_OUTPUT_FORMAT).printer())).toList();
+        return schema.names().stream()
+                .map(name -> new CellPrinter(TimeOptions.of(
+                                formatter,
+                                own.getOrDefault(name, formatter.section(Setting.text("", ""))),
+                                TimeOptions.DEFAULT_OUTPUT_FORMAT)
+                        .printer()))
+                .toList();
     }
 
     /** Writes a cell that is not null. */

@@ -9,7 +9,8 @@ import java.util.Arrays;
 /** Some whole records of a file, as UTF-8. It counts lines only when asked, as for a bad row. */
 public final class Chunk implements Origin {
     /** The largest record. */
-    public static final int MAX_RECORD = (int) Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 16);
+    public static final int MAX_RECORD =
+            (int) Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private static final int SIZE = 256 << 10;
 
@@ -18,7 +19,7 @@ public final class Chunk implements Origin {
     private final int length;
     private final long firstLine;
     private final boolean last;
-private final byte lineEnd;
+    private final byte lineEnd;
     private int countedTo;
     private int counted;
 
@@ -29,9 +30,12 @@ private final byte lineEnd;
     }
 
     /** Is given the chunks of a file in order. */
-    public interface Receiver { void accept(Chunk chunk) throws IOException; }
+    public interface Receiver {
+        void accept(Chunk chunk) throws IOException;
+    }
 
-    private Chunk(String name, byte[] data, int length, long firstLine, boolean last) { this.last = last;
+    private Chunk(String name, byte[] data, int length, long firstLine, boolean last) {
+        this.last = last;
         this.name = name;
         this.data = data;
         this.length = length;
@@ -40,19 +44,23 @@ private final byte lineEnd;
     }
 
     /** Cuts the rest of a stream into chunks. */
-    public static void split(InputStream in, String name, long firstLine, Framing framing, Receiver receiver) throws IOException {
+    public static void split(InputStream in, String name, long firstLine, Framing framing, Receiver receiver)
+            throws IOException {
         byte[] buffer = in.readNBytes(SIZE);
         long line = firstLine;
         int filled = buffer.length;
-        for (boolean last = false; !last; ) { last = filled < Math.max(SIZE, buffer.length);
+        for (boolean last = false; !last; ) {
+            last = filled < Math.max(SIZE, buffer.length);
             int end = last ? filled : framing.boundary(buffer, filled);
             if (end == 0 && filled > MAX_RECORD) {
-                throw new IOException(name + ":" + line + ": a record may have " + (MAX_RECORD >> 20) + " MiB at most; check the parser's settings, or give Java more heap with -Xmx");
+                throw new IOException(name + ":" + line + ": a record may have " + (MAX_RECORD >> 20)
+                        + " MiB at most; check the parser's settings, or give Java more heap with -Xmx");
             }
             int rest = filled - end;
             byte[] next = new byte[last ? 0 : Math.max(SIZE, Math.min(MAX_RECORD + 1, 2 * rest))];
             System.arraycopy(buffer, end, next, 0, rest);
-            if (end > 0 || last) { Chunk chunk = new Chunk(name, buffer, end, line, last);
+            if (end > 0 || last) {
+                Chunk chunk = new Chunk(name, buffer, end, line, last);
                 line += Scan.count(buffer, 0, end, chunk.lineEnd);
                 receiver.accept(chunk);
             }
@@ -65,26 +73,45 @@ private final byte lineEnd;
     public static int lastLineEnd(byte[] data, int length) {
         // A last carriage return may be half of a line end.
         int end = length > 0 && data[length - 1] == '\r' ? length - 1 : length;
-        while (end > 0 && data[end - 1] != '\n' && data[end - 1] != '\r') { end--; }
+        while (end > 0 && data[end - 1] != '\n' && data[end - 1] != '\r') {
+            end--;
+        }
         return end;
     }
 
-    public byte[] data() { return data; }
+    public byte[] data() {
+        return data;
+    }
 
-    public boolean isLast() { return last; }
+    public boolean isLast() {
+        return last;
+    }
 
-public int length() { return length; }
+    public int length() {
+        return length;
+    }
 
     /** A guess at the number of records, which wide rows cannot make costly. */
-    public int rowsFor(Schema schema) { return Math.min(Scan.count(data, 0, length, lineEnd), length / schema.size()) + 1; }
+    public int rowsFor(Schema schema) {
+        return Math.min(Scan.count(data, 0, length, lineEnd), length / schema.size()) + 1;
+    }
 
-    @Override public String name() { return name; }
+    @Override
+    public String name() {
+        return name;
+    }
 
-    @Override public long line(int from) {
-        counted = from < countedTo ? Scan.count(data, 0, from, lineEnd) : counted + Scan.count(data, countedTo, from, lineEnd);
+    @Override
+    public long line(int from) {
+        counted = from < countedTo
+                ? Scan.count(data, 0, from, lineEnd)
+                : counted + Scan.count(data, countedTo, from, lineEnd);
         countedTo = from;
         return firstLine + counted;
     }
 
-    @Override public byte[] text(int from, int to) { return Arrays.copyOfRange(data, from, to); }
+    @Override
+    public byte[] text(int from, int to) {
+        return Arrays.copyOfRange(data, from, to);
+    }
 }

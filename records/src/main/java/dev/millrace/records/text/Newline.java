@@ -6,13 +6,19 @@ import dev.millrace.api.config.ValueType;
 
 /** A line end. */
 public enum Newline {
-    CRLF("\r\n"), LF("\n"), CR("\r");
+    CRLF("\r\n"),
+    LF("\n"),
+    CR("\r");
 
     public static final ValueType<Newline> TYPE = ValueType.oneOf(Newline.class);
 
     private final String text;
 
-    Newline(String text) { this.text = text; }
+    Newline(String text) {
+        this.text = text;
+    }
 
-    public byte[] bytes() { return text.getBytes(US_ASCII); }
+    public byte[] bytes() {
+        return text.getBytes(US_ASCII);
+    }
 }

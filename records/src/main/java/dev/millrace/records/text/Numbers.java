@@ -13,9 +13,13 @@ public final class Numbers {
     private static final int MAX_SAFE_DIGITS = 18;
     /** A whole number of this many digits is exact as a double, so one division by a power of ten rounds correctly. */
     private static final int MAX_EXACT_DIGITS = 15;
-    private static final long[] POWERS = LongStream.iterate(1, power -> power * 10).limit(MAX_SAFE_DIGITS + 1).toArray();
+
+    private static final long[] POWERS = LongStream.iterate(1, power -> power * 10)
+            .limit(MAX_SAFE_DIGITS + 1)
+            .toArray();
     /** Between these Java writes a double without an exponent. */
     private static final double MIN_PLAIN = 1e-3;
+
     private static final double MAX_PLAIN = 1e7;
     private static final int MAX_PLAIN_DECIMALS = 8;
     private static final Pattern WHOLE = Pattern.compile("[-+]?\\d{1,40}(\\.\\d{0,40})?([eE][-+]?\\d{1,2})?");
@@ -31,11 +35,21 @@ public final class Numbers {
         int first = from < to && data[from] == '-' ? from + 1 : from;
         long value = 0;
         int at = first;
-        for (; at < to && data[at] >= '0' && data[at] <= '9'; at++) { value = value * 10 + data[at] - '0'; }
-        if (at == to && at > first && at - first <= MAX_SAFE_DIGITS) { return first > from ? -value : value; }
+        for (; at < to && data[at] >= '0' && data[at] <= '9'; at++) {
+            value = value * 10 + data[at] - '0';
+        }
+        if (at == to && at > first && at - first <= MAX_SAFE_DIGITS) {
+            return first > from ? -value : value;
+        }
         String text = new String(data, from, to - from, UTF_8);
-        if (!WHOLE.matcher(text).matches()) { throw BadValue.of(text, "is not a whole number"); }
-        try { return new BigDecimal(text).longValueExact(); } catch (ArithmeticException e) { throw BadValue.of(text, "is not a whole number of 64 bits"); }
+        if (!WHOLE.matcher(text).matches()) {
+            throw BadValue.of(text, "is not a whole number");
+        }
+        try {
+            return new BigDecimal(text).longValueExact();
+        } catch (ArithmeticException e) {
+            throw BadValue.of(text, "is not a whole number of 64 bits");
+        }
     }
 
     /**
@@ -49,8 +63,13 @@ public final class Numbers {
         int point = -1;
         int at = first;
         for (; at < to; at++) {
-            if (data[at] >= '0' && data[at] <= '9') { digits = digits * 10 + data[at] - '0'; }
-            else if (data[at] == '.' && point < 0) { point = at; } else { break; }
+            if (data[at] >= '0' && data[at] <= '9') {
+                digits = digits * 10 + data[at] - '0';
+            } else if (data[at] == '.' && point < 0) {
+                point = at;
+            } else {
+                break;
+            }
         }
         int count = at - first - (point < 0 ? 0 : 1);
         if (at == to && count > 0 && count <= MAX_EXACT_DIGITS) {
@@ -60,27 +79,43 @@ public final class Numbers {
         String text = new String(data, from, to - from, UTF_8);
         try {
             double value = Double.parseDouble(text);
-            if (Double.isFinite(value) ? !Character.isLetter(data[to - 1]) : Character.isLetter(data[to - 1])) { return value; }
+            if (Double.isFinite(value) ? !Character.isLetter(data[to - 1]) : Character.isLetter(data[to - 1])) {
+                return value;
+            }
         } catch (NumberFormatException e) {
             throw BadValue.of(text, "is not a number");
         }
         throw BadValue.of(text, "is not a number that a double can hold");
     }
 
-    public static void writeLong(long value, Bytes out) { writePadded(value, 1, (byte) '0', out); }
+    public static void writeLong(long value, Bytes out) {
+        writePadded(value, 1, (byte) '0', out);
+    }
 
     /** Writes at least {@code width} digits or pads. */
     public static void writePadded(long value, int width, byte pad, Bytes out) {
-        if (value == Long.MIN_VALUE) { out.write(Long.toString(value)); return; }
-        if (value < 0) { out.write('-'); }
+        if (value == Long.MIN_VALUE) {
+            out.write(Long.toString(value));
+            return;
+        }
+        if (value < 0) {
+            out.write('-');
+        }
         long rest = Math.abs(value);
         int length = width;
-        while (length < POWERS.length && rest >= POWERS[length]) { length++; }
+        while (length < POWERS.length && rest >= POWERS[length]) {
+            length++;
+        }
         int start = out.extend(length);
         byte[] data = out.data();
         int at = start + length;
-        do { data[--at] = (byte) ('0' + rest % 10); rest /= 10; } while (rest > 0);
-        while (at > start) { data[--at] = pad; }
+        do {
+            data[--at] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        } while (rest > 0);
+        while (at > start) {
+            data[--at] = pad;
+        }
     }
 
     /** Writes what {@link Double#toString} gives. */
@@ -89,7 +124,9 @@ public final class Numbers {
         for (int decimals = 1; size >= MIN_PLAIN && size < MAX_PLAIN && decimals <= MAX_PLAIN_DECIMALS; decimals++) {
             long digits = (long) Math.rint(size * POWERS[decimals]);
             if ((double) digits / POWERS[decimals] == size) {
-                if (value < 0) { out.write('-'); }
+                if (value < 0) {
+                    out.write('-');
+                }
                 writeLong((long) size, out);
                 out.write('.');
                 writePadded(digits - (long) size * POWERS[decimals], decimals, (byte) '0', out);
@@ -104,6 +141,8 @@ public final class Numbers {
         try {
             double value = Double.parseDouble(decimal);
             return Double.isFinite(value) && new BigDecimal(decimal).compareTo(BigDecimal.valueOf(value)) == 0;
-        } catch (NumberFormatException e) { return false; }
+        } catch (NumberFormatException e) {
+            return false;
+        }
     }
 }

@@ -13,7 +13,9 @@ public final class Scan {
     private Scan() {}
 
     /** The first such byte in {@code [from, to)}, or {@code to}. */
-    public static int find(byte[] data, int from, int to, byte wanted) { return find(data, from, to, wanted, wanted, wanted); }
+    public static int find(byte[] data, int from, int to, byte wanted) {
+        return find(data, from, to, wanted, wanted, wanted);
+    }
 
     /** The first of three bytes in {@code [from, to)}, or {@code to}. */
     public static int find(byte[] data, int from, int to, byte a, byte b, byte c) {
@@ -21,31 +23,49 @@ public final class Scan {
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
             long word = (long) WORDS.get(data, at);
             long found = matches(word, a) | matches(word, b) | matches(word, c);
-            if (found != 0) { return at + Long.numberOfTrailingZeros(found) / Byte.SIZE; }
+            if (found != 0) {
+                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+            }
         }
-        while (at < to && data[at] != a && data[at] != b && data[at] != c) { at++; }
+        while (at < to && data[at] != a && data[at] != b && data[at] != c) {
+            at++;
+        }
         return at;
     }
 
     public static int count(byte[] data, int from, int to, byte wanted) {
         int count = 0;
         int at = from;
-        for (; at <= to - Long.BYTES; at += Long.BYTES) { count += Long.bitCount(matches((long) WORDS.get(data, at), wanted)); }
-        for (; at < to; at++) { count += data[at] == wanted ? 1 : 0; }
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
+            count += Long.bitCount(matches((long) WORDS.get(data, at), wanted));
+        }
+        for (; at < to; at++) {
+            count += data[at] == wanted ? 1 : 0;
+        }
         return count;
     }
 
     /** The first byte in {@code [from, to)} that is not ASCII, or {@code to}. */
     public static int skipAscii(byte[] data, int from, int to) {
         int at = from;
-        while (at <= to - Long.BYTES && ((long) WORDS.get(data, at) & ~LOW_BITS) == 0) { at += Long.BYTES; }
-        while (at < to && data[at] >= 0) { at++; }
+        while (at <= to - Long.BYTES && ((long) WORDS.get(data, at) & ~LOW_BITS) == 0) {
+            at += Long.BYTES;
+        }
+        while (at < to && data[at] >= 0) {
+            at++;
+        }
         return at;
     }
 
     public static boolean startsWith(byte[] data, int from, int to, byte[] prefix) {
-        if (to - from < prefix.length) { return false; }
-        for (int i = 0; i < prefix.length; i++) { if (data[from + i] != prefix[i]) { return false; } }
+        if (to - from < prefix.length) {
+            return false;
+        }
+        for (int i = 0; i < prefix.length; i++) {
+            if (data[from + i] != prefix[i]) {
+                return false;
+            }
+        }
         return true;
     }
 

@@ -13,21 +13,48 @@ import java.util.stream.Stream;
 
 /** An entry of a {@code columns} list: a column whose values come as text. */
 public record TextColumn(Field field, TimeOptions times) {
-    public static final Setting<String> COLUMNS = Options.list("columns", "Each has `name` and `type`, and may have its own `format`, `timezone` and `date`.").required();
-    public static final Setting<String> NAME = Setting.text("name", "The column's name.").required();
-    public static final Setting<ColumnType> TYPE = Setting.of("type", ValueType.oneOf(ColumnType.class), "The column's type.").required();
+    public static final Setting<String> COLUMNS = Options.list(
+                    "columns", "Each has `name` and `type`, and may have its own `format`, `timezone` and `date`.")
+            .required();
+    public static final Setting<String> NAME =
+            Setting.text("name", "The column's name.").required();
+    public static final Setting<ColumnType> TYPE = Setting.of(
+                    "type", ValueType.oneOf(ColumnType.class), "The column's type.")
+            .required();
 
     /** Reads a component's columns, which may have more options than the usual ones. */
     public static List<TextColumn> list(Options component, Setting<?>... more) {
-        List<Setting<?>> declared = Stream.concat(Stream.of(NAME, TYPE, TimeOptions.FORMAT, TimeOptions.ZONE, TimeOptions.DATE, Setting.ignored("index", "")), Stream.of(more)).toList();
-        List<TextColumn> columns = component.items(COLUMNS).stream().map(column -> column.check(declared)).map(column -> new TextColumn(
-            new Field(column.get(NAME), column.get(TYPE), column.find(TimeOptions.FORMAT).map(TimeFormat::toString)), TimeOptions.of(component, column, TimeOptions.DEFAULT_FORMAT))).toList();
-        if (columns.isEmpty()) { throw component.invalid(COLUMNS, "list at least one column"); }
+        List<Setting<?>> declared = Stream.concat(
+                        Stream.of(
+                                NAME,
+                                TYPE,
+                                TimeOptions.FORMAT,
+                                TimeOptions.ZONE,
+                                TimeOptions.DATE,
+                                Setting.ignored("index", "")),
+                        Stream.of(more))
+                .toList();
+        List<TextColumn> columns = component.items(COLUMNS).stream()
+                .map(column -> column.check(declared))
+                .map(column -> new TextColumn(
+                        new Field(
+                                column.get(NAME),
+                                column.get(TYPE),
+                                column.find(TimeOptions.FORMAT).map(TimeFormat::toString)),
+                        TimeOptions.of(component, column, TimeOptions.DEFAULT_FORMAT)))
+                .toList();
+        if (columns.isEmpty()) {
+            throw component.invalid(COLUMNS, "list at least one column");
+        }
         return columns;
     }
 
-    public static Schema schema(List<TextColumn> columns) { return new Schema(columns.stream().map(TextColumn::field).toList()); }
+    public static Schema schema(List<TextColumn> columns) {
+        return new Schema(columns.stream().map(TextColumn::field).toList());
+    }
 
     /** Parsers for one thread. */
-    public static CellParser[] parsers(List<TextColumn> columns) { return columns.stream().map(CellParser::new).toArray(CellParser[]::new); }
+    public static CellParser[] parsers(List<TextColumn> columns) {
+        return columns.stream().map(CellParser::new).toArray(CellParser[]::new);
+    }
 }

@@ -22,20 +22,27 @@ import java.nio.charset.Charset;
  */
 public record TextFormat(Bytes header, RowPrinter rows, Charset charset) implements Formatter.Format {
     /** Writes rows as UTF-8. Several threads use it at once. */
-    public interface RowPrinter { void print(Page page, int row, Bytes out); }
+    public interface RowPrinter {
+        void print(Page page, int row, Bytes out);
+    }
 
-    @Override public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+    @Override
+    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
         encoders.pack(convert(header, true)).writeTo(out);
         return page -> {
             Bytes text = new Bytes((int) Math.min(1 << 20, page.weight() * 3 / 2));
-            for (int row = 0; row < page.size(); row++) { rows.print(page, row, text); }
+            for (int row = 0; row < page.size(); row++) {
+                rows.print(page, row, text);
+            }
             Bytes packed = encoders.pack(convert(text, false));
             return () -> packed.writeTo(out);
         };
     }
 
     private Bytes convert(Bytes utf8, boolean first) throws IOException {
-        if (charset.equals(UTF_8)) { return utf8; }
+        if (charset.equals(UTF_8)) {
+            return utf8;
+        }
         CharBuffer text = CharBuffer.wrap(utf8.toString());
         try {
             ByteBuffer encoded = charset.newEncoder().encode(text);
@@ -47,7 +54,9 @@ public record TextFormat(Bytes header, RowPrinter rows, Charset charset) impleme
             converted.write(encoded.array(), skipped, encoded.limit() - skipped);
             return converted;
         } catch (CharacterCodingException e) {
-            throw new IOException(charset + " has no character for the start of " + BadValue.quote(text.toString().lines().findFirst().orElse("")) + "; write UTF-8, or replace that character");
+            throw new IOException(charset + " has no character for the start of "
+                    + BadValue.quote(text.toString().lines().findFirst().orElse(""))
+                    + "; write UTF-8, or replace that character");
         }
     }
 }

@@ -19,7 +19,8 @@ import java.util.Arrays;
 
 /** Gives a file's text as UTF-8 without a byte order mark. A byte that is not in the charset comes as 0xFF. */
 public final class TextInput extends InputStream {
-    public static final Setting<Charset> CHARSET = Setting.of("charset", ValueType.CHARSET, "The charset of the files.").byDefault("UTF-8");
+    public static final Setting<Charset> CHARSET = Setting.of("charset", ValueType.CHARSET, "The charset of the files.")
+            .byDefault("UTF-8");
 
     private static final byte[] BYTE_ORDER_MARK = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
     private static final int CHARS = 16 << 10;
@@ -31,24 +32,39 @@ public final class TextInput extends InputStream {
 
     private TextInput(InputStream in, Charset charset) {
         // Half a surrogate pair cannot be encoded, which marks the place.
-        reader = new InputStreamReader(in, charset.newDecoder().onMalformedInput(CodingErrorAction.REPLACE).onUnmappableCharacter(CodingErrorAction.REPLACE).replaceWith(String.valueOf(Character.MAX_LOW_SURROGATE)));
+        reader = new InputStreamReader(
+                in,
+                charset.newDecoder()
+                        .onMalformedInput(CodingErrorAction.REPLACE)
+                        .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                        .replaceWith(String.valueOf(Character.MAX_LOW_SURROGATE)));
     }
 
     /** The stream supports marks. */
     public static InputStream open(InputStream raw, Charset charset) throws IOException {
         InputStream in = new BufferedInputStream(charset.equals(UTF_8) ? raw : new TextInput(raw, charset));
         in.mark(BYTE_ORDER_MARK.length);
-        if (!Arrays.equals(in.readNBytes(BYTE_ORDER_MARK.length), BYTE_ORDER_MARK)) { in.reset(); }
+        if (!Arrays.equals(in.readNBytes(BYTE_ORDER_MARK.length), BYTE_ORDER_MARK)) {
+            in.reset();
+        }
         return in;
     }
 
     /** The reason to give for a record with such a byte. */
-    public static BadValue notIn(Charset charset) { return new BadValue("this is not " + charset + " text; set charset, or decoders if the file is compressed"); }
+    public static BadValue notIn(Charset charset) {
+        return new BadValue("this is not " + charset + " text; set charset, or decoders if the file is compressed");
+    }
 
-    @Override public int read() throws IOException { return fill() ? ready.get() & 0xff : -1; }
+    @Override
+    public int read() throws IOException {
+        return fill() ? ready.get() & 0xff : -1;
+    }
 
-    @Override public int read(byte[] into, int from, int length) throws IOException {
-        if (!fill()) { return -1; }
+    @Override
+    public int read(byte[] into, int from, int length) throws IOException {
+        if (!fill()) {
+            return -1;
+        }
         int count = Math.min(length, ready.remaining());
         ready.get(into, from, count);
         return count;
@@ -56,10 +72,15 @@ public final class TextInput extends InputStream {
 
     private boolean fill() throws IOException {
         while (!ready.hasRemaining()) {
-            if (reader.read(chars) < 0) { return false; }
+            if (reader.read(chars) < 0) {
+                return false;
+            }
             chars.flip();
             ready.clear();
-            while (encoder.encode(chars, ready, false).isError()) { chars.get(); ready.put((byte) 0xff); }
+            while (encoder.encode(chars, ready, false).isError()) {
+                chars.get();
+                ready.put((byte) 0xff);
+            }
             chars.compact();
             ready.flip();
         }

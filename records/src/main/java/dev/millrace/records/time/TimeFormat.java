@@ -15,13 +15,40 @@ public final class TimeFormat {
     public static final ValueType<TimeFormat> TYPE = new ValueType<>("time format", TimeFormat::of);
 
     static final char LITERAL = '\'';
-    static final List<String> MONTHS = List.of("January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December");
-    static final List<String> DAYS = List.of("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday");
+    static final List<String> MONTHS = List.of(
+            "January",
+            "February",
+            "March",
+            "April",
+            "May",
+            "June",
+            "July",
+            "August",
+            "September",
+            "October",
+            "November",
+            "December");
+    static final List<String> DAYS =
+            List.of("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday");
 
-    private static final Pattern DIRECTIVE = Pattern.compile("%([-0_^#]*)(\\d{0,2})(:{0,2})[EO]?(.?)|[^%]+", Pattern.DOTALL);
+    private static final Pattern DIRECTIVE =
+            Pattern.compile("%([-0_^#]*)(\\d{0,2})(:{0,2})[EO]?(.?)|[^%]+", Pattern.DOTALL);
     private static final String NUMERIC = "YCymdejHkIlMSLNsQUWVGguw";
     private static final String WORDS = "BbAaPpzZ";
-    private static final Map<String, String> COMPOSITES = Map.ofEntries(Map.entry("F", "%Y-%m-%d"), Map.entry("T", "%H:%M:%S"), Map.entry("X", "%H:%M:%S"), Map.entry("D", "%m/%d/%y"), Map.entry("x", "%m/%d/%y"), Map.entry("R", "%H:%M"), Map.entry("r", "%I:%M:%S %p"), Map.entry("c", "%a %b %e %H:%M:%S %Y"), Map.entry("+", "%a %b %e %H:%M:%S %Z %Y"), Map.entry("v", "%e-%^b-%Y"), Map.entry("h", "%b"), Map.entry("n", "\n"), Map.entry("t", "\t"));
+    private static final Map<String, String> COMPOSITES = Map.ofEntries(
+            Map.entry("F", "%Y-%m-%d"),
+            Map.entry("T", "%H:%M:%S"),
+            Map.entry("X", "%H:%M:%S"),
+            Map.entry("D", "%m/%d/%y"),
+            Map.entry("x", "%m/%d/%y"),
+            Map.entry("R", "%H:%M"),
+            Map.entry("r", "%I:%M:%S %p"),
+            Map.entry("c", "%a %b %e %H:%M:%S %Y"),
+            Map.entry("+", "%a %b %e %H:%M:%S %Z %Y"),
+            Map.entry("v", "%e-%^b-%Y"),
+            Map.entry("h", "%b"),
+            Map.entry("n", "\n"),
+            Map.entry("t", "\t"));
 
     /**
      * One directive, or one byte of literal text.
@@ -30,13 +57,18 @@ public final class TimeFormat {
      * @param pad what fills a number up to its width, or the literal byte
      */
     record Item(char code, byte pad, int width, boolean upperCase, int colons) {
-        boolean isNumeric() { return NUMERIC.indexOf(code) >= 0; }
+        boolean isNumeric() {
+            return NUMERIC.indexOf(code) >= 0;
+        }
     }
 
     private final String pattern;
     final Item[] items;
 
-    private TimeFormat(String pattern, Item[] items) { this.pattern = pattern; this.items = items; }
+    private TimeFormat(String pattern, Item[] items) {
+        this.pattern = pattern;
+        this.items = items;
+    }
 
     /**
      * Compiles a format.
@@ -56,11 +88,17 @@ public final class TimeFormat {
         for (Matcher next = DIRECTIVE.matcher(pattern); next.find(); ) {
             String letter = next.group(4);
             if (letter == null || letter.equals("%")) {
-                for (byte literal : (letter == null ? next.group() : letter).getBytes(UTF_8)) { items.add(new Item(LITERAL, literal, 0, false, 0)); }
+                for (byte literal : (letter == null ? next.group() : letter).getBytes(UTF_8)) {
+                    items.add(new Item(LITERAL, literal, 0, false, 0));
+                }
             } else if (COMPOSITES.containsKey(letter)) {
                 compile(COMPOSITES.get(letter), items);
             } else if (letter.length() == 1 && (NUMERIC + WORDS).contains(letter)) {
-                items.add(directive(letter.charAt(0), next.group(1), next.group(2), next.group(3).length()));
+                items.add(directive(
+                        letter.charAt(0),
+                        next.group(1),
+                        next.group(2),
+                        next.group(3).length()));
             } else {
                 throw new IllegalArgumentException(next.group() + " is not a directive; write %% for a percent sign");
             }
@@ -77,8 +115,16 @@ public final class TimeFormat {
         };
         boolean blanks = flags.contains("_") || ("ekl".indexOf(code) >= 0 && !flags.contains("0"));
         int wanted = width.isEmpty() ? usual : Integer.parseInt(width);
-        return new Item(code, (byte) (blanks ? ' ' : '0'), flags.contains("-") && code != 'N' && code != 'L' ? 1 : wanted, flags.contains("^") || flags.contains("#"), colons);
+        return new Item(
+                code,
+                (byte) (blanks ? ' ' : '0'),
+                flags.contains("-") && code != 'N' && code != 'L' ? 1 : wanted,
+                flags.contains("^") || flags.contains("#"),
+                colons);
     }
 
-    @Override public String toString() { return pattern; }
+    @Override
+    public String toString() {
+        return pattern;
+    }
 }

@@ -31,6 +31,7 @@ public final class TimeParser {
     private final LocalDate defaultDate;
     /** The value of each directive, by its letter. */
     private final int[] fields = new int[128];
+
     private final boolean[] used = new boolean[128];
     private byte[] text = {};
     private int at;
@@ -52,9 +53,13 @@ public final class TimeParser {
     }
 
     /** The epoch second of the time read last. */
-    public long seconds() { return seconds; }
+    public long seconds() {
+        return seconds;
+    }
 
-    public int nanos() { return nanos; }
+    public int nanos() {
+        return nanos;
+    }
 
     public Optional<Instant> parse(String time) {
         byte[] bytes = time.getBytes(UTF_8);
@@ -72,7 +77,13 @@ public final class TimeParser {
         for (int i = 0; i < items.length; i++) {
             TimeFormat.Item item = items[i];
             if (item.code() != TimeFormat.LITERAL) {
-                if (!read(item, i + 1 < items.length && items[i + 1].code() != TimeFormat.LITERAL && items[i + 1].isNumeric())) { return false; }
+                if (!read(
+                        item,
+                        i + 1 < items.length
+                                && items[i + 1].code() != TimeFormat.LITERAL
+                                && items[i + 1].isNumeric())) {
+                    return false;
+                }
             } else if (item.pad() == ' ') {
                 skipBlanks();
             } else if (at < end && text[at] == item.pad()) {
@@ -84,7 +95,11 @@ public final class TimeParser {
                 return false;
             }
         }
-        try { return at == end && resolve(); } catch (DateTimeException noSuchDate) { return false; }
+        try {
+            return at == end && resolve();
+        } catch (DateTimeException noSuchDate) {
+            return false;
+        }
     }
 
     /** Directives that mean the same share a field. */
@@ -114,27 +129,40 @@ public final class TimeParser {
             case 'L', 'N' -> fraction(numberFollows ? item.width() : Integer.MAX_VALUE);
             case 's', 'Q' -> epoch();
             case 'z', 'Z' -> zone();
-            default -> { skipBlanks(); yield number(1, 2); }
+            default -> {
+                skipBlanks();
+                yield number(1, 2);
+            }
         };
         fields[slot(code)] = value;
         return value != UNSET && (value > 0 || slot(code) != 'm');
     }
 
-    private void skipBlanks() { while (at < end && text[at] == ' ') { at++; } }
+    private void skipBlanks() {
+        while (at < end && text[at] == ' ') {
+            at++;
+        }
+    }
 
-    private boolean atDigit() { return at < end && text[at] >= '0' && text[at] <= '9'; }
+    private boolean atDigit() {
+        return at < end && text[at] >= '0' && text[at] <= '9';
+    }
 
     private int number(int minDigits, int maxDigits) {
         int value = 0;
         int digits = 0;
-        for (; digits < maxDigits && atDigit(); digits++) { value = value * 10 + text[at++] - '0'; }
+        for (; digits < maxDigits && atDigit(); digits++) {
+            value = value * 10 + text[at++] - '0';
+        }
         return digits < minDigits ? UNSET : value;
     }
 
     private int fraction(int maxDigits) {
         int from = at;
         nanos = number(1, Math.min(maxDigits, NANO_DIGITS));
-        for (int digits = at - from; digits < NANO_DIGITS; digits++) { nanos *= 10; }
+        for (int digits = at - from; digits < NANO_DIGITS; digits++) {
+            nanos *= 10;
+        }
         return at == from ? UNSET : 0;
     }
 
@@ -142,7 +170,9 @@ public final class TimeParser {
         negative = at < end && text[at] == '-';
         at += negative ? 1 : 0;
         int from = at;
-        for (seconds = 0; atDigit() && at - from < MAX_EPOCH_DIGITS; ) { seconds = seconds * 10 + text[at++] - '0'; }
+        for (seconds = 0; atDigit() && at - from < MAX_EPOCH_DIGITS; ) {
+            seconds = seconds * 10 + text[at++] - '0';
+        }
         return at == from ? UNSET : 0;
     }
 
@@ -151,7 +181,11 @@ public final class TimeParser {
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
             int length = 0;
-            while (length < name.length() && at + length < end && (text[at + length] | ' ') == (name.charAt(length) | ' ')) { length++; }
+            while (length < name.length()
+                    && at + length < end
+                    && (text[at + length] | ' ') == (name.charAt(length) | ' ')) {
+                length++;
+            }
             if (length >= Math.min(3, name.length())) {
                 at += length == name.length() ? length : 3;
                 return i;
@@ -163,13 +197,22 @@ public final class TimeParser {
     private int zone() {
         int from = at;
         boolean region = false;
-        while (at < end && (Character.isLetter(text[at]) || (at > from && (text[at] == '/' || text[at] == '_')) || (region && text[at] == '-'))) { region |= text[at++] == '/'; }
+        while (at < end
+                && (Character.isLetter(text[at])
+                        || (at > from && (text[at] == '/' || text[at] == '_'))
+                        || (region && text[at] == '-'))) {
+            region |= text[at++] == '/';
+        }
         offset = 0;
         hasOffset = true;
         if (at < end && (text[at] == '+' || text[at] == '-')) {
-            return at == from || new String(text, from, at - from, US_ASCII).matches("(?i)GMT|UTC") ? numericOffset() : UNSET;
+            return at == from || new String(text, from, at - from, US_ASCII).matches("(?i)GMT|UTC")
+                    ? numericOffset()
+                    : UNSET;
         }
-        if (at == from + 1 && text[from] == 'Z') { return 0; }
+        if (at == from + 1 && text[from] == 'Z') {
+            return 0;
+        }
         Optional<ZoneId> named = Zones.find(new String(text, from, at - from, US_ASCII));
         hasOffset = false;
         zone = named.map(ZoneId::getRules).orElse(defaultZone);
@@ -186,44 +229,74 @@ public final class TimeParser {
     }
 
     private int offsetPart() {
-        if (at < end && text[at] == ':') { at++; } else if (!atDigit()) { return 0; }
+        if (at < end && text[at] == ':') {
+            at++;
+        } else if (!atDigit()) {
+            return 0;
+        }
         return number(2, 2);
     }
 
-    private int field(char slot, int byDefault) { return used[slot] ? fields[slot] : byDefault; }
+    private int field(char slot, int byDefault) {
+        return used[slot] ? fields[slot] : byDefault;
+    }
 
     private boolean resolve() {
         if (used['s'] || used['Q']) {
-            Instant time = used['Q'] ? Instant.ofEpochMilli(negative ? -seconds : seconds) : Instant.ofEpochSecond(negative ? -seconds : seconds, negative ? -nanos : nanos);
+            Instant time = used['Q']
+                    ? Instant.ofEpochMilli(negative ? -seconds : seconds)
+                    : Instant.ofEpochSecond(negative ? -seconds : seconds, negative ? -nanos : nanos);
             seconds = time.getEpochSecond();
             nanos = time.getNano();
             return true;
         }
         int hour = field('I', field('H', 0));
-        if ((used['I'] || used['p']) && hour > 12) { return false; }
+        if ((used['I'] || used['p']) && hour > 12) {
+            return false;
+        }
         hour = used['p'] ? hour % 12 + fields['p'] * 12 : hour;
         int minute = field('M', 0);
         int second = field('S', 0);
-        if (hour > (minute + second == 0 ? 24 : 23) || minute > 59 || second > 60) { return false; }
+        if (hour > (minute + second == 0 ? 24 : 23) || minute > 59 || second > 60) {
+            return false;
+        }
         long local = date().toEpochDay() * 86_400 + (hour * 60L + minute) * 60 + second;
         // For a time that occurs twice, or never, this is the offset from before the change.
-        seconds = local - (hasOffset ? offset : (zone.isFixedOffset() ? zone.getOffset(Instant.EPOCH) : zone.getOffset(LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC))).getTotalSeconds());
+        seconds = local
+                - (hasOffset
+                        ? offset
+                        : (zone.isFixedOffset()
+                                        ? zone.getOffset(Instant.EPOCH)
+                                        : zone.getOffset(LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC)))
+                                .getTotalSeconds());
         return true;
     }
 
     private LocalDate date() {
         int year = used['y'] ? fullYear(fields['y']) : field('Y', defaultDate.getYear());
-        if (used['d'] || used['m']) { return LocalDate.of(year, field('m', used['Y'] || used['y'] ? 1 : defaultDate.getMonthValue()), field('d', 1)); }
-        if (used['j']) { return LocalDate.ofYearDay(year, fields['j']); }
+        if (used['d'] || used['m']) {
+            return LocalDate.of(
+                    year, field('m', used['Y'] || used['y'] ? 1 : defaultDate.getMonthValue()), field('d', 1));
+        }
+        if (used['j']) {
+            return LocalDate.ofYearDay(year, fields['j']);
+        }
         if (used['V']) {
-            return LocalDate.of(used['g'] ? fullYear(fields['g']) : field('G', year), 1, 4).with(IsoFields.WEEK_OF_WEEK_BASED_YEAR, fields['V']).with(ChronoField.DAY_OF_WEEK, (field('w', 1) + 6) % 7 + 1);
+            return LocalDate.of(used['g'] ? fullYear(fields['g']) : field('G', year), 1, 4)
+                    .with(IsoFields.WEEK_OF_WEEK_BASED_YEAR, fields['V'])
+                    .with(ChronoField.DAY_OF_WEEK, (field('w', 1) + 6) % 7 + 1);
         }
         if (used['U'] || used['W']) {
             DayOfWeek first = used['U'] ? DayOfWeek.SUNDAY : DayOfWeek.MONDAY;
-            return LocalDate.of(year, 1, 1).with(TemporalAdjusters.nextOrSame(first)).plusWeeks(field('U', fields['W']) - 1L).plusDays(Math.floorMod(field('w', first.getValue()) - first.getValue(), 7));
+            return LocalDate.of(year, 1, 1)
+                    .with(TemporalAdjusters.nextOrSame(first))
+                    .plusWeeks(field('U', fields['W']) - 1L)
+                    .plusDays(Math.floorMod(field('w', first.getValue()) - first.getValue(), 7));
         }
         return used['Y'] || used['y'] ? LocalDate.of(year, 1, 1) : defaultDate;
     }
 
-    private int fullYear(int twoDigits) { return field('C', twoDigits < FIRST_SHORT_YEAR ? 20 : 19) * 100 + twoDigits; }
+    private int fullYear(int twoDigits) {
+        return field('C', twoDigits < FIRST_SHORT_YEAR ? 20 : 19) * 100 + twoDigits;
+    }
 }

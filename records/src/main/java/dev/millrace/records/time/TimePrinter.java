@@ -25,18 +25,27 @@ public record TimePrinter(TimeFormat format, ZoneId zone) {
     }
 
     public void print(long seconds, int nanos, Bytes out) {
-        int offset = (zone instanceof ZoneOffset fixed ? fixed : zone.getRules().getOffset(Instant.ofEpochSecond(seconds))).getTotalSeconds();
+        int offset = (zone instanceof ZoneOffset fixed
+                        ? fixed
+                        : zone.getRules().getOffset(Instant.ofEpochSecond(seconds)))
+                .getTotalSeconds();
         if (offset % 60 != 0 && format.toString().contains("z")) {
-// Old local times have offsets with seconds, which %z cannot show.
-offset -= offset % 60; }
-LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(seconds + offset, SECONDS_PER_DAY));
+            // Old local times have offsets with seconds, which %z cannot show.
+            offset -= offset % 60;
+        }
+        LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(seconds + offset, SECONDS_PER_DAY));
         int clock = Math.floorMod(seconds + offset, SECONDS_PER_DAY);
         for (TimeFormat.Item item : format.items) {
             switch (item.code()) {
                 case TimeFormat.LITERAL -> out.write(item.pad());
                 case 'L', 'N' -> fraction(nanos, item.width(), out);
                 case 'z' -> offset(offset, item.colons(), out);
-                case 'Z' -> out.write(zone.equals(ZoneOffset.UTC) ? "UTC" : ZONE_NAME.format(Instant.ofEpochSecond(seconds).atZone(zone)));
+                case 'Z' ->
+                    out.write(
+                            zone.equals(ZoneOffset.UTC)
+                                    ? "UTC"
+                                    : ZONE_NAME.format(
+                                            Instant.ofEpochSecond(seconds).atZone(zone)));
                 case 'B', 'b', 'A', 'a', 'P', 'p' -> out.write(word(item, date, clock));
                 case 's' -> Numbers.writeLong(seconds, out);
                 case 'Q' -> Numbers.writeLong(seconds * 1000 + nanos / 1_000_000, out);
@@ -82,7 +91,9 @@ LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(seconds + offset, SECONDS_PE
     private static void fraction(int nanos, int digits, Bytes out) {
         int end = out.size() + digits;
         Numbers.writePadded(nanos, NANO_DIGITS, (byte) '0', out);
-        while (out.size() < end) { out.write('0'); }
+        while (out.size() < end) {
+            out.write('0');
+        }
         out.truncate(end);
     }
 
@@ -91,7 +102,9 @@ LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(seconds + offset, SECONDS_PE
         out.write(offset < 0 ? '-' : '+');
         Numbers.writePadded(size / 3600, 2, (byte) '0', out);
         for (int part = 0; part < Math.max(1, colons); part++) {
-            if (colons > 0) { out.write(':'); }
+            if (colons > 0) {
+                out.write(':');
+            }
             Numbers.writePadded(part == 0 ? size / 60 % 60 : size % 60, 2, (byte) '0', out);
         }
     }

@@ -14,36 +14,58 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ConfigFilesTest {
-    @TempDir Path folder;
+    @TempDir
+    Path folder;
 
-    @Test void aMisspeltOptionNamesItsLineAndTheNearestOne() {
-        assertThatThrownBy(() -> Rows.parse("type: csv\nskip_header_line: 1\ncolumns: [{name: a, type: long}]", "")).hasMessage("test.yml:2: error: skip_header_line is not a known option; did you mean skip_header_lines?");
-        assertThatThrownBy(() -> Rows.parse("type: csv\ncolumns:\n- {name: a, type: long}\n- {name: b, type: int}", "")).hasMessageStartingWith("test.yml:4: error: columns.type \"int\": write one of boolean, long");
+    @Test
+    void aMisspeltOptionNamesItsLineAndTheNearestOne() {
+        assertThatThrownBy(() -> Rows.parse("type: csv\nskip_header_line: 1\ncolumns: [{name: a, type: long}]", ""))
+                .hasMessage(
+                        "test.yml:2: error: skip_header_line is not a known option; did you mean skip_header_lines?");
+        assertThatThrownBy(() -> Rows.parse("type: csv\ncolumns:\n- {name: a, type: long}\n- {name: b, type: int}", ""))
+                .hasMessageStartingWith("test.yml:4: error: columns.type \"int\": write one of boolean, long");
     }
 
-    @Test void namesKeepTheirSpellingThroughAliasesAndRewriting() throws IOException {
-        String yaml = "{type: csv, columns: [&a {name: no, type: long}, {<<: *a, name: 2020-01-01}, {<<: *a, name: 007}, {<<: *a, name: '서울: #'}]}";
-        assertThat(Rows.parse(YamlWriter.write(Rows.options(yaml).node()), "").names()).containsExactly("no", "2020-01-01", "007", "서울: #");
+    @Test
+    void namesKeepTheirSpellingThroughAliasesAndRewriting() throws IOException {
+        String yaml =
+                "{type: csv, columns: [&a {name: no, type: long}, {<<: *a, name: 2020-01-01}, {<<: *a, name: 007}, {<<: *a, name: '서울: #'}]}";
+        assertThat(Rows.parse(YamlWriter.write(Rows.options(yaml).node()), "").names())
+                .containsExactly("no", "2020-01-01", "007", "서울: #");
     }
 
-    @Test void aSyntaxErrorDoesNotQuoteTheFile() {
-        assertThatThrownBy(() -> Rows.options("a: 1\npassword: s3cret: x")).hasMessageStartingWith("test.yml:2: error: this is not valid YAML").hasMessageNotContaining("s3cret");
+    @Test
+    void aSyntaxErrorDoesNotQuoteTheFile() {
+        assertThatThrownBy(() -> Rows.options("a: 1\npassword: s3cret: x"))
+                .hasMessageStartingWith("test.yml:2: error: this is not valid YAML")
+                .hasMessageNotContaining("s3cret");
     }
 
-    @Test void aliasesCannotBlowAFileUp() {
-        String bomb = "a0: &a0 [x]\n" + IntStream.range(1, 40).mapToObj(n -> "a" + n + ": &a" + n + " [*a" + (n - 1) + ", *a" + (n - 1) + "]\n").collect(Collectors.joining());
+    @Test
+    void aliasesCannotBlowAFileUp() {
+        String bomb = "a0: &a0 [x]\n"
+                + IntStream.range(1, 40)
+                        .mapToObj(n -> "a" + n + ": &a" + n + " [*a" + (n - 1) + ", *a" + (n - 1) + "]\n")
+                        .collect(Collectors.joining());
         assertThatThrownBy(() -> Rows.options(bomb)).hasMessageContaining("expand too far");
     }
 
-    @Test void aTemplateTakesDefaultsConditionsAndIncludes() throws IOException {
+    @Test
+    void aTemplateTakesDefaultsConditionsAndIncludes() throws IOException {
         Files.writeString(folder.resolve("_part.yml.liquid"), "{{ who | upcase }}-{{ env.A }}");
-        assertThat(Liquid.render("{% include 'part', who: 'me' %} {{ env.B | default: 'b' }}{% if env.C %}{{ env.C }}{% endif %}", folder.resolve("c.yml.liquid"), Map.of("A", "a"))).isEqualTo("ME-a b");
+        assertThat(Liquid.render(
+                        "{% include 'part', who: 'me' %} {{ env.B | default: 'b' }}{% if env.C %}{{ env.C }}{% endif %}",
+                        folder.resolve("c.yml.liquid"), Map.of("A", "a")))
+                .isEqualTo("ME-a b");
     }
 
-    @Test void anUnsetVariableAndAnEndlessIncludeAreErrors() throws IOException {
+    @Test
+    void anUnsetVariableAndAnEndlessIncludeAreErrors() throws IOException {
         Files.writeString(folder.resolve("_self.yml.liquid"), "{% include 'self' %}");
         Path file = folder.resolve("c.yml.liquid");
-        assertThatThrownBy(() -> Liquid.render("a: 1\nb: {{ env.GONE | upcase }}", file, Map.of())).hasMessageStartingWith(file + ":2: error: env.GONE is not set");
-        assertThatThrownBy(() -> Liquid.render("{% include 'self' %}", file, Map.of())).hasMessageContaining("does it include itself?");
+        assertThatThrownBy(() -> Liquid.render("a: 1\nb: {{ env.GONE | upcase }}", file, Map.of()))
+                .hasMessageStartingWith(file + ":2: error: env.GONE is not set");
+        assertThatThrownBy(() -> Liquid.render("{% include 'self' %}", file, Map.of()))
+                .hasMessageContaining("does it include itself?");
     }
 }

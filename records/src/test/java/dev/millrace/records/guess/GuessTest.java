@@ -23,17 +23,34 @@ class GuessTest {
     private final List<String> notes = new ArrayList<>();
 
     private Rows load(byte[] file) throws IOException {
-        Guess guess = Guess.of(Rows.options("{}"), List.of(new Sample.File("in", () -> new ByteArrayInputStream(file))), Long.MAX_VALUE, false);
+        Guess guess = Guess.of(
+                Rows.options("{}"),
+                List.of(new Sample.File("in", () -> new ByteArrayInputStream(file))),
+                Long.MAX_VALUE,
+                List.of());
         notes.addAll(guess.notes());
         Rows rows = Rows.parse(Rows.options(YamlWriter.write(guess.options())).section(Guess.PARSER), file);
         assertThat(rows.rejected()).isEmpty();
         return rows;
     }
 
-    private Rows load(String file) throws IOException { return load(file.getBytes(UTF_8)); }
+    private Rows load(String file) throws IOException {
+        return load(file.getBytes(UTF_8));
+    }
 
     static Stream<String> asPeopleSaveIt() {
-        return Stream.of((char) 0xfeff + CLEAN.replace("\n", "\r\n"), CLEAN.replace('\n', '\r'), "Report,,\n,,\n" + CLEAN + ",,\n,,\n", "Exported,2024-01-31\n\n" + CLEAN, "who,,what\n" + CLEAN, CLEAN.replace("\n", ",\n"), "sep=;\n" + CLEAN.replaceAll(",(?! )", ";"), CLEAN.replaceAll(",(?! )", ", "), CLEAN.replace('"', '\'').replace("Cy", "'Cy'"), "```csv\n" + CLEAN + "```\n", CLEAN.replace("\n2", "\n  \n# a comment\n2"));
+        return Stream.of(
+                (char) 0xfeff + CLEAN.replace("\n", "\r\n"),
+                CLEAN.replace('\n', '\r'),
+                "Report,,\n,,\n" + CLEAN + ",,\n,,\n",
+                "Exported,2024-01-31\n\n" + CLEAN,
+                "who,,what\n" + CLEAN,
+                CLEAN.replace("\n", ",\n"),
+                "sep=;\n" + CLEAN.replaceAll(",(?! )", ";"),
+                CLEAN.replaceAll(",(?! )", ", "),
+                CLEAN.replace('"', '\'').replace("Cy", "'Cy'"),
+                "```csv\n" + CLEAN + "```\n",
+                CLEAN.replace("\n2", "\n  \n# a comment\n2"));
     }
 
     @ParameterizedTest
@@ -45,9 +62,19 @@ class GuessTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"MS932, 東京の本", "EUC-KR, 서울 사람이다", "windows-1252, Zürich café", "UTF-16, 서울", "UTF-16LE, 서울", "GB18030, 我们的中国", "windows-1251, Это очень хороший день"})
+    @CsvSource({
+        "MS932, 東京の本",
+        "EUC-KR, 서울 사람이다",
+        "windows-1252, Zürich café",
+        "UTF-16, 서울",
+        "UTF-16LE, 서울",
+        "GB18030, 我们的中国",
+        "windows-1251, Это очень хороший день"
+    })
     void aShortFileKeepsItsLetters(String charset, String text) throws IOException {
-        assertThat(load(("id,v\n1," + text + "\n2,b\n").getBytes(Charset.forName(charset))).texts()).containsExactly("1|" + text, "2|b");
+        assertThat(load(("id,v\n1," + text + "\n2,b\n").getBytes(Charset.forName(charset)))
+                        .texts())
+                .containsExactly("1|" + text, "2|b");
     }
 
     @ParameterizedTest
@@ -58,30 +85,45 @@ class GuessTest {
             1.234,5 | local number format
             """)
     void oneLateCellKeepsAColumnAsTextAndIsNamed(String cell, String note) throws IOException {
-        assertThat(load("id;v\n" + "1;5\n".repeat(100_000) + "2;" + cell).values()).last().isEqualTo(List.of(2L, cell));
+        assertThat(load("id;v\n" + "1;5\n".repeat(100_000) + "2;" + cell).values())
+                .last()
+                .isEqualTo(List.of(2L, cell));
         assertThat(notes).singleElement().asString().contains("Column v stays a string", note);
     }
 
-    @Test void whatOnlyLooksLikeAnotherTypeKeepsItsOwn() throws IOException {
-        assertThat(load("country,code,no,path\nNO,20010203,1,\"C:\\dir\\\"\nNO,20010204,2,\"\\\\srv\\a\"\n").texts()).containsExactly("NO|20010203|1|C:\\dir\\", "NO|20010204|2|\\\\srv\\a");
+    @Test
+    void whatOnlyLooksLikeAnotherTypeKeepsItsOwn() throws IOException {
+        assertThat(load("country,code,no,path\nNO,20010203,1,\"C:\\dir\\\"\nNO,20010204,2,\"\\\\srv\\a\"\n")
+                        .texts())
+                .containsExactly("NO|20010203|1|C:\\dir\\", "NO|20010204|2|\\\\srv\\a");
     }
 
-    @Test void backslashEscapesAndOptionalFractionsAreFound() throws IOException {
-        assertThat(load("at,v\n2024-01-02T03:04:05Z,\"a \\\"b\\\" c\"\n2024-01-02T03:04:05.5+09:00,d\n").texts()).containsExactly("2024-01-02T03:04:05Z|a \"b\" c", "2024-01-01T18:04:05.500Z|d");
+    @Test
+    void backslashEscapesAndOptionalFractionsAreFound() throws IOException {
+        assertThat(load("at,v\n2024-01-02T03:04:05Z,\"a \\\"b\\\" c\"\n2024-01-02T03:04:05.5+09:00,d\n")
+                        .texts())
+                .containsExactly("2024-01-02T03:04:05Z|a \"b\" c", "2024-01-01T18:04:05.500Z|d");
     }
 
-    @Test void anAmbiguousDateGetsALineForEachReading() throws IOException {
+    @Test
+    void anAmbiguousDateGetsALineForEachReading() throws IOException {
         assertThat(load("id,day\n1,03/04/2021\n2,05/06/2021\n").texts()).contains("1|03/04/2021");
-        assertThat(notes).singleElement().asString().contains("- {name: day, type: timestamp, format: '%m/%d/%Y'}", "'%d/%m/%Y'");
+        assertThat(notes)
+                .singleElement()
+                .asString()
+                .contains("- {name: day, type: timestamp, format: '%m/%d/%Y'}", "'%d/%m/%Y'");
     }
 
-    @Test void headersAreToldFromData() throws IOException {
+    @Test
+    void headersAreToldFromData() throws IOException {
         assertThat(load("name,city\nAnn,Seoul\nBo,Oslo\n").names()).containsExactly("name", "city");
-        assertThat(load("region,2023,2024\nnorth,1.5,2\nsouth,3,4\n").names()).containsExactly("region", "2023", "2024");
+        assertThat(load("region,2023,2024\nnorth,1.5,2\nsouth,3,4\n").names())
+                .containsExactly("region", "2023", "2024");
         assertThat(load((char) 0xfeff + "1,N/A\n2,5\n3,6\n").values()).hasSize(3);
     }
 
-    @Test void aJsonArrayIsLoadedAndAnEmptyFileIsNamed() throws IOException {
+    @Test
+    void aJsonArrayIsLoadedAndAnEmptyFileIsNamed() throws IOException {
         assertThat(load("[{\"a\":1},\n{\"a\":2}]").values()).hasSize(2);
         assertThatThrownBy(() -> load("\n")).hasMessageContaining("empty");
     }

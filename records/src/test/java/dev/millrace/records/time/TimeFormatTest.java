@@ -18,23 +18,60 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class TimeFormatTest {
     private static final ZoneId NEW_YORK = ZoneId.of("America/New_York");
-    private static final List<String> WHOLE = List.of("%F %T.%N %z", "%Y%m%d%H%M%S%9N%:z", "%a, %-d %^b %Y %l:%M:%S.%N %p %z", "%s.%N", "%Y-%j %T.%N %Z", "%G-W%V-%u %T.%N %z", "%Y %U %A %T.%N %z", "%Y %W %w %T.%N %z", "%C%y %B %e %k:%M:%S.%N %z");
+    private static final List<String> WHOLE = List.of(
+            "%F %T.%N %z",
+            "%Y%m%d%H%M%S%9N%:z",
+            "%a, %-d %^b %Y %l:%M:%S.%N %p %z",
+            "%s.%N",
+            "%Y-%j %T.%N %Z",
+            "%G-W%V-%u %T.%N %z",
+            "%Y %U %A %T.%N %z",
+            "%Y %W %w %T.%N %z",
+            "%C%y %B %e %k:%M:%S.%N %z");
 
-    private static Optional<Instant> parse(String format, String text) { return new TimeParser(TimeFormat.of(format), NEW_YORK, LocalDate.EPOCH).parse(text); }
+    private static Optional<Instant> parse(String format, String text) {
+        return new TimeParser(TimeFormat.of(format), NEW_YORK, LocalDate.EPOCH).parse(text);
+    }
 
     @Property(seed = "1", tries = 3000)
-    void whatIsWrittenIsReadBack(@ForAll @LongRange(max = 4_000_000_000L) long seconds, @ForAll @IntRange(max = 999_999_999) int nanos, @ForAll @IntRange(max = 8) int format) {
+    void whatIsWrittenIsReadBack(
+            @ForAll @LongRange(max = 4_000_000_000L) long seconds,
+            @ForAll @IntRange(max = 999_999_999) int nanos,
+            @ForAll @IntRange(max = 8) int format) {
         Instant time = Instant.ofEpochSecond(seconds, nanos);
-        assertThat(parse(WHOLE.get(format), new TimePrinter(TimeFormat.of(WHOLE.get(format)), NEW_YORK).print(time))).contains(time);
+        assertThat(parse(WHOLE.get(format), new TimePrinter(TimeFormat.of(WHOLE.get(format)), NEW_YORK).print(time)))
+                .contains(time);
     }
 
     @ParameterizedTest
-    @CsvSource({"%F %T %Z, 2021-07-01 12:00:00 PDT, 2021-07-01T19:00:00Z", "%F %R, 2021-11-07 01:30, 2021-11-07T05:30:00Z", "%F %R, 2021-03-14 02:30, 2021-03-14T07:30:00Z", "%FT%T.%L%z, 2021-1-2T3:4:5Z, 2021-01-02T03:04:05Z", "%F %T %z, 2021-01-02 09:00:00 Asia/Seoul, 2021-01-02T00:00:00Z", "%Q, -1500, 1969-12-31T23:59:58.5Z"})
-    void reads(String format, String text, Instant expected) { assertThat(parse(format, text)).contains(expected); }
+    @CsvSource({
+        "%F %T %Z, 2021-07-01 12:00:00 PDT, 2021-07-01T19:00:00Z",
+        "%F %R, 2021-11-07 01:30, 2021-11-07T05:30:00Z",
+        "%F %R, 2021-03-14 02:30, 2021-03-14T07:30:00Z",
+        "%FT%T.%L%z, 2021-1-2T3:4:5Z, 2021-01-02T03:04:05Z",
+        "%F %T %z, 2021-01-02 09:00:00 Asia/Seoul, 2021-01-02T00:00:00Z",
+        "%Q, -1500, 1969-12-31T23:59:58.5Z"
+    })
+    void reads(String format, String text, Instant expected) {
+        assertThat(parse(format, text)).contains(expected);
+    }
 
     @ParameterizedTest
-    @CsvSource({"%F, 2021-02-30", "%F, 2021-02-03 10:00:00", "%m/%d/%Y, 1/2/21", "%I %p, 13 PM", "%T, 24:00:01", "%T %z, 03:04:05 PM", "%b, Foo"})
-    void refuses(String format, String text) { assertThat(parse(format, text)).isEmpty(); }
+    @CsvSource({
+        "%F, 2021-02-30",
+        "%F, 2021-02-03 10:00:00",
+        "%m/%d/%Y, 1/2/21",
+        "%I %p, 13 PM",
+        "%T, 24:00:01",
+        "%T %z, 03:04:05 PM",
+        "%b, Foo"
+    })
+    void refuses(String format, String text) {
+        assertThat(parse(format, text)).isEmpty();
+    }
 
-    @Test void aJavaPatternIsNamedAsTheMistake() { assertThatThrownBy(() -> TimeFormat.of("yyyy-MM-dd")).hasMessageContaining("Ruby-style"); }
+    @Test
+    void aJavaPatternIsNamedAsTheMistake() {
+        assertThatThrownBy(() -> TimeFormat.of("yyyy-MM-dd")).hasMessageContaining("Ruby-style");
+    }
 }

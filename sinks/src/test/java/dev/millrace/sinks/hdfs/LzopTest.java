@@ -7,15 +7,13 @@ import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.Events;
+import dev.millrace.testkit.Installed;
 import dev.millrace.testkit.Output;
 import dev.millrace.testkit.SinkHarness;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,9 +23,7 @@ class LzopTest {
 
     @Test
     void theLzopCommandReadsFinishedAndRecoveredFiles() throws Exception {
-        Assumptions.assumeTrue(
-                Stream.of(System.getenv("PATH").split(":", -1)).anyMatch(bin -> Files.exists(Path.of(bin, "lzop"))),
-                "lzop is not installed");
+        Installed.require("lzop");
         SinkHarness harness = new SinkHarness();
         Sink sink = HdfsSinkTest.sinkFor(Output.local(folder), "hdfs.fileType=CompressedStream", "hdfs.codeC=lzop");
         try (SinkWriter writer = sink.open(harness)) {

@@ -43,12 +43,13 @@ public record Publication(
         if (settings.find(ACKS).filter(acks -> !acks.matches("all|-1")).isPresent()) {
             settings.warn(ACKS, "is raised to all, since less can lose events");
         }
-        return withDefaults(config, settings.get(KafkaSettings.BOOTSTRAP)); }
+        return withDefaults(config, settings.get(KafkaSettings.BOOTSTRAP));
+    }
 
-/** The same, from settings in Kafka's own names. */
-public static Map<String, Object> withDefaults(Map<String, ?> own, String servers) {
-Map<String, Object> config = new HashMap<>(own);
-config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
+    /** The same, from settings in Kafka's own names. */
+    public static Map<String, Object> withDefaults(Map<String, ?> own, String servers) {
+        Map<String, Object> config = new HashMap<>(own);
+        config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
         config.put(ProducerConfig.ACKS_CONFIG, "all");
         config.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
         // If a partition refuses a producer's first request and takes its second, the first can never be written.

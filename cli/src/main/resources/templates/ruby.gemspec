@@ -1,0 +1,7 @@
+Gem::Specification.new do |spec|
+  spec.name = '@PROJECT@'
+  spec.version = '0.1.0'
+  spec.summary = 'The @NAME@ @CATEGORY@ plugin'
+  spec.authors = ['The authors of @PROJECT@']
+  spec.files = Dir.chdir(__dir__) { Dir['lib/**/*.rb'] }
+end

@@ -1,0 +1,93 @@
+package dev.millrace.databases;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.bulk.Data;
+import dev.millrace.records.Bytes;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.json.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where an incremental input stands. Unless its columns are unique, later rows may share the last value. So the next query
+ * includes that value, and the rows that had it are known by their digests and left out.
+ */
+final class Bookmark {
+    static final Setting<String> LAST_RECORD = Options.list("last_record", "The values after which to go on. The diff file sets them.");
+    static final Setting<String> LAST_ROWS = Options.mapping("last_rows", "Written by `-c`: digests of the loaded rows that have those values.");
+
+    private static final int VERSION = 1;
+    private static final int MAX_TIES = 2_000_000;
+
+    private final List<String> start;
+    private final boolean tracksTies;
+    private final boolean knowsTies;
+    /** How often each digest is still to be left out. */
+    private final Map<Long, Integer> loaded = new HashMap<>();
+    private List<Object> last = List.of();
+    /** The rows that have the last values. The first is kept whole, so that a row without a tie costs no digest. */
+    private List<@Nullable Object> firstTie = List.of();
+    private final Bytes moreTies = new Bytes(0);
+
+    Bookmark(Options input, boolean tracksTies) {
+        this.tracksTies = tracksTies;
+        start = input.texts(LAST_RECORD);
+        Data stored = Data.of(input.section(LAST_ROWS).node().plain());
+        if (input.isSet(LAST_ROWS) && stored.number("version") != VERSION) { throw input.invalid(LAST_ROWS, "was written by a later release; use that release"); }
+        knowsTies = tracksTies && stored.has("digests") && input.section(LAST_ROWS).texts(LAST_RECORD).equals(start);
+        for (ByteBuffer digests = ByteBuffer.wrap(Base64.getDecoder().decode(knowsTies ? stored.text("digests") : "")); digests.hasRemaining(); ) { loaded.merge(digests.getLong(), 1, Integer::sum); }
+    }
+
+    /** Empty on a first run. */
+    List<String> start() { return start; }
+
+    /** Whether the query must give the rows with the start's own values too. */
+    boolean includesStart() { return knowsTies; }
+
+    /**
+     * Moves to the next row, and says whether it is new.
+     *
+     * @param identity its primary key, or all of its values
+     */
+    boolean advance(List<Object> values, List<@Nullable Object> identity) throws IOException {
+        if (tracksTies && isTie(values)) {
+            if (moreTies.size() >= MAX_TIES * Long.BYTES) { throw new IOException("more than " + MAX_TIES + " rows share one value of incremental_columns; add a unique column to them"); }
+            moreTies.write(digest(identity));
+        } else {
+            firstTie = identity;
+            moreTies.truncate(0);
+        }
+        last = values;
+        if (loaded.isEmpty()) { return true; }
+        Long key = ByteBuffer.wrap(digest(identity)).getLong();
+        boolean known = loaded.containsKey(key);
+        loaded.computeIfPresent(key, (digest, left) -> left == 1 ? null : left - 1);
+        return !known;
+    }
+
+    /** A server may hold strings equal that differ in case or in trailing spaces. Too many ties do no harm. */
+    private boolean isTie(List<Object> values) {
+        return !last.isEmpty() && IntStream.range(0, values.size()).allMatch(i -> values.get(i) instanceof String text ? text.stripTrailing().equalsIgnoreCase(last.get(i).toString().stripTrailing()) : values.get(i).equals(last.get(i)));
+    }
+
+    private static byte[] digest(List<@Nullable Object> identity) { return ByteBuffer.allocate(Long.BYTES).putLong(UUID.nameUUIDFromBytes(Json.text(identity).getBytes(UTF_8)).getLeastSignificantBits()).array(); }
+
+    /** The input's part of the diff. With no rows it is empty, which keeps the place. */
+    Data diff() {
+        if (last.isEmpty()) { return Data.NONE; }
+        List<Object> record = last.stream().map(SourceColumn::stored).toList();
+        if (!tracksTies) { return new Data(Map.of(LAST_RECORD.key(), record)); }
+        moreTies.write(digest(firstTie));
+        return new Data(Map.of(LAST_RECORD.key(), record, LAST_ROWS.key(), new TreeMap<>(Map.of("version", VERSION, LAST_RECORD.key(), record, "digests", Base64.getEncoder().encodeToString(moreTies.toArray()))).descendingMap()));
+    }
+}

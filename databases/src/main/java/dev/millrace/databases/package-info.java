@@ -1,0 +1,5 @@
+/** The PostgreSQL and MySQL inputs and outputs. */
+@NullMarked
+package dev.millrace.databases;
+
+import org.jspecify.annotations.NullMarked;

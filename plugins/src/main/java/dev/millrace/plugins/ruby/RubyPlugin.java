@@ -1,0 +1,11 @@
+package dev.millrace.plugins.ruby;
+
+import dev.millrace.records.Field;
+import dev.millrace.records.config.Options;
+import java.io.IOException;
+import java.util.List;
+
+/** A Ruby plugin that a config names. */
+record RubyPlugin(String category, String name, Options options) {
+    RubyHost.Transaction begin(List<Field> input, int tasks, boolean preview) throws IOException { return JRuby.host().begin(category, name, options.node().plain(), input, tasks, preview); }
+}
