@@ -200,6 +200,11 @@
             <groupId>net.openhft</groupId>
             <artifactId>chronicle-analytics</artifactId>
           </exclusion>
+          <!-- For pinning threads to cores, and for generating code. -->
+          <exclusion><groupId>net.java.dev.jna</groupId><artifactId>*</artifactId></exclusion>
+          <exclusion><groupId>net.openhft</groupId><artifactId>affinity</artifactId></exclusion>
+          <exclusion><groupId>net.openhft</groupId><artifactId>compiler</artifactId></exclusion>
+          <exclusion><groupId>commons-cli</groupId><artifactId>commons-cli</artifactId></exclusion>
         </exclusions>
       </dependency>
       <dependency>

@@ -73,6 +73,7 @@
             <goals><goal>copy-dependencies</goal></goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <excludeArtifactIds>jspecify,jsr305,checker-qual</excludeArtifactIds>
               <stripVersion>true</stripVersion>
               <overWriteIfNewer>true</overWriteIfNewer>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
@@ -108,4 +109,61 @@
     </plugins>
     <finalName>millrace-cli</finalName>
   </build>
+
+  <profiles>
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property><name>!quick</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>single</goal></goals>
+                <configuration>
+                  <descriptors><descriptor>src/package/tarball.xml</descriptor></descriptors>
+                  <finalName>millrace-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.15</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals><goal>jdeb</goal></goals>
+                <configuration>
+                  <deb>${project.build.directory}/millrace_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/src/package/deb</controlDir>
+                  <compression>none</compression>
+                  <attach>false</attach>
+                  <dataSet>
+                    <data>
+                      <type>archive</type>
+                      <src>${project.build.directory}/millrace-${project.version}.tar.gz</src>
+                      <mapper><type>perm</type><strip>1</strip><prefix>/usr/share/millrace</prefix><uid>0</uid><gid>0</gid><user>root</user><group>root</group></mapper>
+                    </data>
+                    <data><type>link</type><linkName>/usr/bin/millrace</linkName><linkTarget>/usr/share/millrace/bin/millrace</linkTarget></data>
+                    <data><type>file</type><src>${project.basedir}/src/package/millrace.bash</src><dst>/usr/share/bash-completion/completions/millrace</dst></data>
+                    <data><type>file</type><src>${project.basedir}/src/package/millrace@.service</src><dst>/lib/systemd/system/millrace@.service</dst></data>
+                    <data><type>file</type><src>${project.basedir}/src/package/example.conf</src><dst>/etc/millrace/example.conf</dst></data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

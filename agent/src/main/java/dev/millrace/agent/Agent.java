@@ -12,7 +12,7 @@ import dev.millrace.agent.flow.SourceRunner;
 import dev.millrace.agent.flow.Worker;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.Failures;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
@@ -26,11 +26,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running agent. */
+/** A running agent. One thread at a time may reload or close it. */
 public final class Agent implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
@@ -41,95 +44,123 @@ public final class Agent implements Closeable {
     private static final Duration SOURCES_RELEASED = Duration.ofSeconds(18);
 
     private final Environment environment;
+    private final Catalog catalog;
     private final ChannelSet channels = new ChannelSet();
-    private final List<SourceRunner> sources = new ArrayList<>();
-    private final List<SinkRunner> sinks = new ArrayList<>();
+    private final List<Flow> flows = new ArrayList<>();
+    /** They may use any channel, so every reload begins them anew. */
     private final List<Worker> chores = new ArrayList<>();
-    private final Signal stopping = new Signal();
+    /** Stopped workers that hang. Those that take their places wait for them. */
+    private final List<Worker> stragglers = new ArrayList<>();
+    private Signal choresStopping = new Signal();
+    private volatile Topology running;
 
-    private Agent(Environment environment) {
+    private Agent(String name, Environment environment, Catalog catalog) {
         this.environment = environment;
+        this.catalog = catalog;
+        running = Topology.join(name, List.of());
     }
 
     /** Opens the state and the channels, and starts the flows. If it fails, nothing has been started. */
-    public static Agent start(Topology topology, Catalog catalog, Path stateFolder)
-            throws IOException, InterruptedException {
-        Agent agent = new Agent(new Environment(
-                StateFolder.open(stateFolder), new MetricRegistry(), Clock.system(ZoneId.systemDefault())));
-        try {
-            agent.assemble(topology, catalog);
-        } catch (IOException | RuntimeException e) {
-            try (StateFolder state = agent.environment.state();
-                    ChannelSet opened = agent.channels) {
-                throw e;
-            }
+    public static Agent start(Topology topology, Catalog catalog, Path stateFolder) throws IOException, InterruptedException {
+        Agent agent = new Agent(topology.agent(), new Environment(StateFolder.open(stateFolder), Clock.system(ZoneId.systemDefault())), catalog);
+        try { agent.begin(topology.flows()); }
+        catch (IOException | RuntimeException e) {
+            try (StateFolder state = agent.environment.state()) { throw e; }
         }
-        Stream.of(agent.chores, agent.sinks, agent.sources)
-                .flatMap(List::stream)
-                .forEach(Worker::start);
         LOG.info("Agent {} has started; its state is in {}", topology.agent(), stateFolder);
         return agent;
     }
 
-    private void assemble(Topology topology, Catalog catalog) throws IOException, InterruptedException {
-        channels.open(topology, catalog, environment);
-        List<EventQueue> queues =
-                channels.all().stream().map(OpenChannel::queue).toList();
-        for (Topology.SourceNode node : topology.sources()) {
-            SourceRunner source = new SourceRunner(environment, node, channels.configured());
-            source.adoptChannels(queues);
-            sources.add(source);
-        }
-        chores.add(new Resender(environment, topology, channels.configured(), stopping));
-        for (OpenChannel channel : channels.all()) {
-            Map<String, Progress> leftovers = new HashMap<>(channel.queue().progress());
-            for (Topology.SinkNode node : topology.sinks()) {
-                if (channel.equals(channels.configured().get(node.channel()))) {
-                    sinks.add(new SinkRunner(environment, node, channel));
-                    leftovers.remove(node.key());
-                }
+    /**
+     * Changes to another config. Flows that are the same in both go on running.
+     *
+     * @return why the old flows are running again instead, if the new ones could not start
+     * @throws IOException if neither could
+     */
+    public Optional<String> reload(Topology next) throws IOException, InterruptedException {
+        Set<Set<String>> wanted = next.flows().stream().map(Topology::fingerprint).collect(Collectors.toSet());
+        List<Flow> stale = flows.stream().filter(flow -> !wanted.remove(flow.plan().fingerprint())).toList();
+        List<Topology> fresh = next.flows().stream().filter(flow -> wanted.contains(flow.fingerprint())).toList();
+        if (!stale.isEmpty() || !fresh.isEmpty()) {
+            stop(stale);
+            try { begin(fresh); }
+            catch (IOException e) {
+                begin(stale.stream().map(Flow::plan).toList());
+                return Optional.of(Failures.describe(e));
             }
-            leftovers.forEach((sink, progress) -> catalog.find(Finisher.class, progress.format())
-                    .flatMap(catalog::withDefaults)
-                    .ifPresent(finisher ->
-                            chores.add(new LeftoverFinisher(channel.queue(), sink, progress, finisher, stopping))));
         }
+        LOG.info("Reloaded: {} flows unchanged, {} stopped, {} started", flows.size() - fresh.size(), stale.size(), fresh.size());
+        return Optional.empty();
     }
 
-    public MetricRegistry metrics() {
-        return environment.metrics();
+    /** Adds flows to those that run. If it fails, none has been added. */
+    private void begin(List<Topology> plans) throws IOException, InterruptedException {
+        Topology added = Topology.join(running.agent(), plans).expanded();
+        Topology all = Topology.join(running.agent(), Stream.concat(flows.stream().map(Flow::running), Stream.of(added)).toList());
+        Flow.ids(added).forEach(environment::forget);
+        List<Flow> fresh = new ArrayList<>();
+        try {
+            channels.open(all, catalog, environment);
+            for (Topology plan : plans) { fresh.add(Flow.assemble(plan, environment, channels)); }
+        } catch (IOException | RuntimeException e) {
+            try (Closeable undo = () -> channels.close(added.channels().stream().map(Topology.ChannelNode::name).toList())) { throw e; }
+        }
+        running = all;
+        choresStopping = new Signal();
+        chores.add(new Resender(environment, all, channels.configured(), choresStopping));
+        channels.all().forEach(this::finishLeftovers);
+        stragglers.removeIf(Worker::hasEnded);
+        Stream.concat(chores.stream(), fresh.stream().flatMap(flow -> Stream.concat(flow.sinks().stream(), flow.sources().stream()))).forEach(worker -> worker.startAfter(stragglers));
+        flows.addAll(fresh);
+        plans.forEach(plan -> plan.channels().forEach(channel -> LOG.info("Flow: {}", plan.draw(channel))));
+    }
+
+    private void finishLeftovers(OpenChannel channel) {
+        Map<String, Progress> leftovers = new HashMap<>(channel.queue().progress());
+        if (channel.equals(channels.configured().get(channel.name()))) { running.sinksOf(channel.name()).forEach(sink -> leftovers.remove(sink.key())); }
+        leftovers.forEach((sink, progress) -> catalog.find(Finisher.class, progress.format()).flatMap(catalog::withDefaults).ifPresent(finisher -> chores.add(new LeftoverFinisher(channel.queue(), sink, progress, finisher, choresStopping))));
+    }
+
+    /** The components that run now. Any thread may ask. */
+    public Topology topology() { return running; }
+
+    public Environment environment() { return environment; }
+
+    public MetricRegistry metrics() { return environment.metrics(); }
+
+    @Override public void close() throws IOException {
+        try (StateFolder state = environment.state()) { stop(List.copyOf(flows)); }
+        catch (InterruptedException e) { Thread.currentThread().interrupt(); }
     }
 
     /** Stops the intake, drains what the sinks can take, and saves the rest. It ends in time whatever hangs. */
-    @Override
-    public void close() throws IOException {
+    private void stop(List<Flow> stopping) throws IOException, InterruptedException {
         Deadline intakeStopped = Deadline.in(INTAKE_STOPPED);
         Deadline drained = Deadline.in(DRAINED);
         Deadline sinksFinished = Deadline.in(SINKS_FINISHED);
         Deadline sourcesReleased = Deadline.in(SOURCES_RELEASED);
-        stopping.raise();
-        try (StateFolder state = environment.state()) {
-            try (channels) {
-                sources.forEach(SourceRunner::stopIntake);
-                for (SourceRunner source : sources) {
-                    source.awaitIntakeStopped(intakeStopped);
-                }
-                sinks.forEach(sink -> sink.drain(drained));
-                joinAll(sinks, sinksFinished);
-                joinAll(chores, sinksFinished);
-            } finally {
-                sources.forEach(SourceRunner::release);
-                joinAll(sources, sourcesReleased);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        List<SourceRunner> sources = stopping.stream().flatMap(flow -> flow.sources().stream()).toList();
+        List<SinkRunner> sinks = stopping.stream().flatMap(flow -> flow.sinks().stream()).toList();
+        flows.removeAll(stopping);
+        choresStopping.raise();
+        try (Closeable closing = () -> channels.close(stopping.stream().flatMap(flow -> flow.channelNames().stream()).toList())) {
+            sources.forEach(SourceRunner::stopIntake);
+            for (SourceRunner source : sources) { source.awaitIntakeStopped(intakeStopped); }
+            sinks.forEach(sink -> sink.drain(drained));
+            joinAll(sinks, sinksFinished);
+            joinAll(chores, sinksFinished);
+            chores.clear();
+        } finally {
+            sources.forEach(SourceRunner::release);
+            joinAll(sources, sourcesReleased);
         }
     }
 
-    private static void joinAll(List<? extends Worker> workers, Deadline deadline) throws InterruptedException {
+    private void joinAll(List<? extends Worker> workers, Deadline deadline) throws InterruptedException {
         for (Worker worker : workers) {
             if (!worker.join(deadline)) {
                 LOG.warn("Stopping without waiting longer for {}; the next start recovers its work", worker);
+                stragglers.add(worker);
             }
         }
     }

@@ -1,6 +1,5 @@
 package dev.millrace.agent;
 
-import com.codahale.metrics.MetricRegistry;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.flow.Environment;
 import dev.millrace.agent.flow.OpenChannel;
@@ -8,43 +7,39 @@ import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Failures;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.config.Catalog;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The open channels of an agent: those of its config, and former ones that still have something to finish. */
-final class ChannelSet implements Closeable {
+final class ChannelSet {
     private static final Logger LOG = LoggerFactory.getLogger(ChannelSet.class);
 
     private final Map<String, OpenChannel> configured = new LinkedHashMap<>();
     private final List<OpenChannel> former = new ArrayList<>();
 
-    Map<String, OpenChannel> configured() {
-        return configured;
-    }
+    Map<String, OpenChannel> configured() { return Map.copyOf(configured); }
 
     List<OpenChannel> all() {
         return Stream.concat(configured.values().stream(), former.stream()).toList();
     }
 
     /**
-     * Opens the channels.
+     * Opens those of the channels that are not open yet.
      *
      * @throws IOException also if the config would strand a backlog
      */
     void open(Topology topology, Catalog catalog, Environment environment) throws IOException {
         StateFolder state = environment.state();
-        long memoryShare = Runtime.getRuntime().maxMemory()
-                / 2
-                / Math.max(1, topology.channels().size());
+        long memoryShare = Runtime.getRuntime().maxMemory() / 2 / Math.max(1, topology.channels().size());
         Map<StateFolder.KnownChannel, Channel> wanted = new LinkedHashMap<>();
         for (Topology.ChannelNode node : topology.channels()) {
             wanted.put(
@@ -60,22 +55,17 @@ final class ChannelSet implements Closeable {
                 remembered.add(old);
             }
         }
-        state.remember(remembered);
         for (var entry : wanted.entrySet()) {
-            String name = entry.getKey().name();
+            String name = entry.getKey().name(); if (configured.containsKey(name)) { continue; }
             OpenChannel channel = OpenChannel.open(
                     environment, name, entry.getValue(), entry.getKey().folder(), memoryShare);
             configured.put(name, channel);
             if (channel.queue().size() > 0
-                    && topology.sinks().stream()
-                            .noneMatch(sink -> sink.channel().equals(name))) {
+                    && topology.sinksOf(name).isEmpty()) {
                 LOG.warn(
                         "Channel {} holds {} events and has no sink",
                         name,
-                        channel.queue().size());
-            }
-        }
-    }
+                        channel.queue().size()); } } state.remember(remembered); }
 
     /** Says whether the channel still has files of a sink to finish. */
     private boolean openFormer(StateFolder.KnownChannel old, Catalog catalog, Environment environment, long memoryShare)
@@ -88,7 +78,7 @@ final class ChannelSet implements Closeable {
             return false;
         }
         // Its metrics must not mix with those of a new channel of the same name.
-        Environment apart = new Environment(environment.state(), new MetricRegistry(), environment.clock());
+        Environment apart = new Environment(environment.state(), environment.clock());
         OpenChannel channel = OpenChannel.open(apart, old.name(), type.get(), old.folder(), memoryShare);
         former.add(channel);
         if (channel.queue().size() > 0) {
@@ -100,10 +90,8 @@ final class ChannelSet implements Closeable {
         return !channel.queue().progress().isEmpty();
     }
 
-    @Override
-    public void close() throws IOException {
-        IOException failure = null;
-        for (OpenChannel channel : all()) {
+    /** Closes some of the configured channels, and all former ones. */
+void close(List<String> names) throws IOException { List<OpenChannel> closing = Stream.concat(names.stream().map(configured::remove).filter(Objects::nonNull), former.stream()).toList(); former.clear(); IOException failure = null; for (OpenChannel channel : closing) {
             try {
                 channel.queue().close();
             } catch (IOException e) {

@@ -23,7 +23,7 @@ public final class TimedCalls {
     public TimedCalls(String target, Duration timeout) {
         this.target = target;
         this.timeout = timeout;
-        this.thread = Executors.newSingleThreadExecutor(task -> daemon(task, "calls to " + target));
+        this.thread = Executors.newSingleThreadExecutor(task -> Threads.daemon("calls to " + target, task));
     }
 
     /** A call without a result. */
@@ -60,12 +60,8 @@ public final class TimedCalls {
     /** Ends the calls, and runs a last one that nobody waits for, since it may hang too. */
     public void closeWith(Runnable last) {
         thread.shutdownNow();
-        daemon(last, "closing " + target).start();
+        Threads.daemon("closing " + target, last).start();
     }
 
-    private static Thread daemon(Runnable task, String name) {
-        Thread thread = new Thread(task, name);
-        thread.setDaemon(true);
-        return thread;
-    }
+    
 }

@@ -1,13 +1,27 @@
 package dev.millrace.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.agent.Agent;
+import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.monitor.ControlSocket;
+import dev.millrace.agent.monitor.HttpMonitor;
+import dev.millrace.agent.monitor.Jmx;
+import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Problems;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -15,73 +29,72 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs an agent until the process is told to stop. */
-@Command(
-        name = "agent",
-        aliases = "node",
-        description = "Runs the flows of a Flume config.",
-        sortOptions = false,
-        footer = {
-            "%nThe launcher also takes, in any position:",
-            "  -c, --conf DIR        flume-env.sh, log4j2.xml and Hadoop's XML files",
-            "  -C, --classpath PATH  More class path",
-            "  --plugins-path A:B    Folders of plugins, in place of plugins.d",
-            "  -d, --dryrun          Print the java command and stop",
-            "  -D..., -X...          Options for the JVM"
-        })
+@Command(name = "agent", aliases = "node", description = "Runs the flows of a Flume config.", sortOptions = false,
+    footer = {"%nThe launcher also takes, in any position:", "  -c, --conf DIR          flume-env.sh, log4j2.xml and Hadoop's XML files", "  -C, --classpath PATH    More class path", "      --plugins-path A:B  Folders of plugins, in place of plugins.d", "  -d, --dryrun            Print the java command and stop", "  -D..., -X...            Options for the JVM"})
 final class AgentCommand implements Callable<Integer> {
-    @Mixin
-    AgentOptions options = new AgentOptions();
+    private static final String FLUMES_PORT = "41414";
 
-    @Option(
-            names = {"--no-reload-conf", "-no-reload-conf"},
-            description = "Accepted; the config is read once.")
+    @Mixin AgentOptions options = new AgentOptions();
+
+    @Option(names = {"--monitor", "-monitor"}, paramLabel = "[HOST:]PORT", description = "Serve the metrics and the live page, on loopback unless a host is given.")
+    @Nullable String monitor;
+
+    @Option(names = {"--no-reload-conf", "-no-reload-conf"}, description = "Reload the config only on SIGHUP.")
     boolean noReload;
 
-    @Option(
-            names = {"-i", "--poll-interval", "-poll-interval"},
-            paramLabel = "SECONDS",
-            description = "Accepted; the config is read once.")
-    int pollInterval;
+    @Option(names = {"-i", "--poll-interval", "-poll-interval"}, paramLabel = "SECONDS", description = "How often to look whether the config has changed. By default 30.")
+    int pollInterval = 30;
 
-    @Override
-    public Integer call() throws IOException, InterruptedException {
+    private volatile @Nullable Agent running;
+
+    @Override public Integer call() throws IOException, InterruptedException {
         Catalog catalog = Catalog.load();
+        ConfigWatch watch = new ConfigWatch(options.files());
         Optional<Topology> topology = options.load(catalog);
-        if (topology.isEmpty()) {
-            return 1;
-        }
+        if (topology.isEmpty()) { return 1; }
         Logger log = LoggerFactory.getLogger(AgentCommand.class);
+        Optional<InetSocketAddress> address = monitorAddress(log);
         Lifetime lifetime = new Lifetime(log);
         int status = 1;
         try {
-            try (Agent agent = Agent.start(topology.get(), catalog, options.stateFolder())) {
-                describe(topology.get(), log);
-                lifetime.awaitStop();
+            try (HttpMonitor http = address.isPresent() ? new HttpMonitor(address.get(), this::status) : null; Agent agent = Agent.start(topology.get(), catalog, options.stateFolder()); ControlSocket control = new ControlSocket(agent)) {
+                running = agent;
+                if (http != null) { http.start(); }
+                Systemd.notify("READY=1");
+                serve(agent, catalog, watch, lifetime, log);
                 log.info("Stopping");
             }
             log.info("Stopped");
             status = lifetime.hasCrashed() ? 1 : 0;
         } catch (IOException e) {
             System.err.println("millrace: " + Failures.describe(e));
-        } finally {
-            lifetime.end(status);
-        }
+        } finally { lifetime.end(status); }
         return status;
     }
 
-    private static void describe(Topology topology, Logger log) {
-        for (Topology.ChannelNode channel : topology.channels()) {
-            Stream<String> sources = topology.sources().stream()
-                    .filter(source -> source.routing().reaches(channel.name()))
-                    .map(source -> source.name() + " (" + source.type() + ")");
-            Stream<String> sinks = topology.sinks().stream()
-                    .filter(sink -> sink.channel().equals(channel.name()))
-                    .map(sink -> sink.name() + " (" + sink.type() + ")");
-            log.info("Flow: {} -> {} ({}) -> {}", list(sources), channel.name(), channel.type(), list(sinks));
+    private Status status() { return Status.of(requireNonNull(running)); }
+
+    private void serve(Agent agent, Catalog catalog, ConfigWatch watch, Lifetime lifetime, Logger log) throws IOException, InterruptedException {
+        Jmx jmx = new Jmx(this::status);
+        jmx.update();
+        for (Lifetime.Event event; (event = lifetime.await(watch.nextLook(Duration.ofSeconds(Math.max(1, pollInterval))))) != Lifetime.Event.STOP; ) {
+            if (event == Lifetime.Event.RELOAD || (!noReload && watch.hasSettledOnAChange())) {
+                watch.accept();
+                Problems problems = new Problems();
+                Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), catalog, problems);
+                problems.all().forEach(problem -> log.warn("{}", problem));
+                (next.isPresent() ? agent.reload(next.get()) : Optional.of("it has errors")).ifPresent(why -> log.error("The old flows go on, and the new config is not used: {}", why));
+                jmx.update();
+            }
         }
     }
 
-    private static String list(Stream<String> names) {
-        return names.reduce((some, next) -> some + ", " + next).orElse("nothing");
+    private Optional<InetSocketAddress> monitorAddress(Logger log) throws IOException {
+        String type = System.getProperty("flume.monitoring.type", "");
+        if (!type.matches("(?i)|http")) { log.warn("Millrace has no {} reporter; use --monitor, or JMX", type); }
+        String text = monitor != null ? monitor : type.equalsIgnoreCase("http") ? System.getProperty("flume.monitoring.port", FLUMES_PORT) : "";
+        Matcher parts = Pattern.compile("(?:(.+):)?(\\d{1,5})").matcher(text);
+        if (!text.isEmpty() && !parts.matches()) { throw new IOException("write --monitor PORT, or --monitor HOST:PORT"); }
+        return text.isEmpty() ? Optional.empty() : Optional.of(new InetSocketAddress(InetAddress.getByName(Objects.requireNonNullElse(parts.group(1), "127.0.0.1")), Integer.parseInt(parts.group(2))));
     }
 }

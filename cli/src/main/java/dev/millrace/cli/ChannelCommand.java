@@ -86,7 +86,7 @@ final class ChannelCommand {
         if (topology.isEmpty()) {
             return 1;
         }
-        List<Topology.ChannelNode> channels = topology.get().channels().stream()
+        List<Topology.ChannelNode> channels = topology.get().expanded().channels().stream()
                 .filter(node -> only == null || node.name().equals(only))
                 .toList();
         if (channels.isEmpty()) {

@@ -19,11 +19,11 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Millrace.Version.class,
         subcommands = {
-            AgentCommand.class,
+            AgentCommand.class, CheckCommand.class, TopCommand.class, TapCommand.class,
             ChannelCommand.class,
             DeadLettersCommand.class, ExampleCommand.class, GuessCommand.class, PreviewCommand.class, RunCommand.class, RunCommand.Cleanup.class, NewCommand.class, RubyCommands.Gem.class, RubyCommands.Bundle.class, RubyCommands.MakeBundle.class,
             Millrace.Version.class,
-            CommandLine.HelpCommand.class
+            picocli.AutoComplete.GenerateCompletion.class, CommandLine.HelpCommand.class
         })
 public final class Millrace {
     /** As in Embulk. */

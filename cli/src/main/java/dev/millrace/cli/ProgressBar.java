@@ -8,7 +8,7 @@ import java.util.TimerTask;
 
 /** Shows how far a run has come, if standard error is a terminal. */
 final class ProgressBar implements AutoCloseable {
-    private static final boolean ON_TERMINAL = Boolean.getBoolean("millrace.terminal");
+    static final boolean ON_TERMINAL = Boolean.getBoolean("millrace.terminal");
     private static final int WIDTH = 24;
     private static final long INTERVAL_MILLIS = 250;
 

@@ -79,7 +79,9 @@ void untilPrinted(String text) {
         until(() -> printed().contains(text));
     }
 
-    /** Sends SIGTERM, and expects a clean end within the promised time. */
+    void hangUp() throws IOException, InterruptedException { assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid()).start().waitFor()).isZero(); }
+
+/** Sends SIGTERM, and expects a clean end within the promised time. */
     void stop() throws InterruptedException {
         process.destroy();
         assertThat(exitStatus()).as(printed()).isZero();

@@ -7,6 +7,7 @@ package dev.millrace.records;
  * @param text the row as it came
  * @param tolerated whether the config says to go on without it
  */
+@SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 public record BadRow(String source, long line, byte[] text, String reason, boolean tolerated) {
     @Override
     public String toString() {

@@ -79,7 +79,8 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
         return value == null ? "" : safe(value.toString());
     }
 
-    private static String safe(String text) {
+    /** A text on one line, with its control characters spelt out. */
+public static String safe(String text) {
         return CONTROL.matcher(text).replaceAll(found -> {
             int brief = "\n\r\t".indexOf(found.group());
             return brief >= 0

@@ -1,6 +1,5 @@
 package dev.millrace.storage;
 
-import dev.millrace.api.Failures;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.concurrent.CompletableFuture;
@@ -41,9 +40,8 @@ final class HadoopUser {
                 try {
                     loggedIn.checkTGTAndReloginFromKeytab();
                 } catch (IOException e) {
-                    LoggerFactory.getLogger(HadoopUser.class)
-                            .warn("Cannot renew the Kerberos ticket: {}", Failures.describe(e));
-                }
+// If it stays so, the next call fails and says why.
+LoggerFactory.getLogger(HadoopUser.class).debug("Cannot renew the Kerberos ticket", e); }
                 renewInTime();
             });
         }

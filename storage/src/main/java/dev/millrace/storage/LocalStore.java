@@ -220,4 +220,9 @@ final class LocalStore implements Store {
     public InputStream openToRead(String path) throws IOException {
         return new FileInputStream(path);
     }
+
+
+@Override public void checkWritable(String folder) throws IOException {
+ if (!Files.isDirectory(Path.of(folder)) || !Files.isWritable(Path.of(folder))) { throw new IOException(folder + " is not a folder that this user can write in"); }
+}
 }

@@ -1,8 +1,10 @@
 package dev.millrace.storage;
 
+import dev.millrace.api.Probe;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -37,7 +39,20 @@ public interface Store extends Closeable {
         return Store.class.getResource("/core-site.xml") != null ? HadoopStore.defaultRoot() : Location.LOCAL;
     }
 
-    /** Whom it acts as. */
+    /** Tries whether files could be made in a folder, without making any. */
+static Optional<String> probe(String root, HadoopOptions options, String folder) throws IOException {
+ try (Store store = open(root, new HadoopOptions(Probe.PATIENCE, options.login()))) {
+  Path existing = Path.of(store.absolute(folder));
+  while (store.find(existing.toString()).isEmpty()) { existing = LocalFiles.parent(existing); }
+  store.checkWritable(existing.toString());
+  return Optional.of("can write in " + store.root() + existing);
+ }
+}
+
+/** Fails unless this is a folder in which files can be made. */
+void checkWritable(String folder) throws IOException;
+
+/** Whom it acts as. */
     default HadoopOptions.Login login() {
         return HadoopOptions.Login.NONE;
     }

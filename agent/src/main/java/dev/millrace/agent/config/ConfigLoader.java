@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads an agent's config files. */
 public final class ConfigLoader {
@@ -33,12 +34,7 @@ public final class ConfigLoader {
         Map<String, PropertiesFile.Value> raw = new LinkedHashMap<>();
         files.forEach(file -> raw.putAll(PropertiesFile.read(file, problems)));
         ConfigOrigin origin = ConfigOriginFactory.newFile(files.get(0).toString());
-        List<String> agents = raw.keySet().stream()
-                .map(DECLARATION::matcher)
-                .filter(Matcher::matches)
-                .map(key -> key.group(1))
-                .distinct()
-                .toList();
+        List<String> agents = agentsOf(raw.keySet().stream());
         if (!agents.contains(agent)) {
             if (!problems.hasErrors()) {
                 String defined = agents.isEmpty() ? "no agent" : String.join(", ", agents);
@@ -73,4 +69,10 @@ public final class ConfigLoader {
                 .build(agent);
         return problems.hasErrors() ? Optional.empty() : Optional.of(topology);
     }
+
+
+/** The agents that some files define. */
+public static List<String> agents(List<Path> files) { return agentsOf(files.stream().flatMap(file -> PropertiesFile.read(file, new Problems()).keySet().stream())); }
+
+private static List<String> agentsOf(Stream<String> keys) { return keys.map(DECLARATION::matcher).filter(Matcher::matches).map(key -> key.group(1)).distinct().toList(); }
 }

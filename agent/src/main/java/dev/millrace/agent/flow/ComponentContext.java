@@ -7,20 +7,21 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import java.io.IOException;
 import java.time.Clock;
-import java.util.Locale;
 import java.util.function.LongSupplier;
+import org.slf4j.LoggerFactory;
 
 /** The part of a context that is the same for every kind of component. */
 public class ComponentContext implements Context {
     private final Environment environment;
-    private final String kind;
+    private final String id;
+private final Vitals vitals;
     private final String name;
     private final DeadLetters deadLetters;
 
     /** The kind is {@code source}, {@code channel} or {@code sink}. */
     public ComponentContext(Environment environment, String kind, String name) {
         this.environment = environment;
-        this.kind = kind;
+        id = Environment.id(kind, name); vitals = environment.vitals(id);
         this.name = name;
         deadLetters = new DeadLetters(environment.state().path(), kind + "." + name, environment.clock());
     }
@@ -55,8 +56,12 @@ public class ComponentContext implements Context {
         counter("DeadLetterCount").inc(events.size());
     }
 
-    /** Named as Flume names them: {@code SINK.k1.EventDrainSuccessCount}. */
-    private String metric(String metric) {
-        return MetricRegistry.name(kind.toUpperCase(Locale.ROOT), name, metric);
-    }
+    @Override public final void trouble(String reason) {
+ if (!reason.isEmpty() && vitals.stuck().isEmpty()) { LoggerFactory.getLogger(ComponentContext.class).warn("{} is stuck: {}", name, reason); }
+ vitals.trouble(reason);
+}
+
+final Vitals vitals() { return vitals; }
+
+private String metric(String metric) { return MetricRegistry.name(id, metric); }
 }

@@ -25,7 +25,7 @@ public final class LeftoverFinisher extends Worker {
 
     @Override
     protected void run() throws InterruptedException {
-        Retries retries = new Retries("Finishing the files of the former sink " + sink);
+        Retries retries = new Retries("Finishing the files of the former sink " + sink, new Vitals());
         Taker taker = queue.taker(sink);
         while (!stopping.isRaised()) {
             try {

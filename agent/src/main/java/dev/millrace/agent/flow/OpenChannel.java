@@ -6,9 +6,10 @@ import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.EventQueue;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** A channel while the agent runs, with its counters. */
-public record OpenChannel(String name, Path folder, EventQueue queue, Counter put, Counter taken) {
+public record OpenChannel(String name, Path folder, EventQueue queue, Vitals vitals, List<Counter> put, Counter offered, Counter taken) {
     /** Opens the channel in a folder. */
     public static OpenChannel open(Environment environment, String name, Channel channel, Path folder, long memoryShare)
             throws IOException {
@@ -17,7 +18,7 @@ public record OpenChannel(String name, Path folder, EventQueue queue, Counter pu
         context.gauge("ChannelSize", queue::size);
         context.gauge("ChannelCapacity", queue::capacity);
         return new OpenChannel(
-                name, folder, queue, context.counter("EventPutSuccessCount"), context.counter("EventTakeSuccessCount"));
+                name, folder, queue, context.vitals(), List.of(context.counter("EventPutAttemptCount"), context.counter("EventPutSuccessCount")), context.counter("EventTakeAttemptCount"), context.counter("EventTakeSuccessCount"));
     }
 
     private static final class Opening extends ComponentContext implements ChannelContext {

@@ -89,6 +89,6 @@ final class Outlet {
 
     private void enter(Batch batch) {
         queue().put(source, batch);
-        channel.put().inc(batch.size());
+        channel.put().forEach(counter -> counter.inc(batch.size())); channel.vitals().passes(batch);
     }
 }

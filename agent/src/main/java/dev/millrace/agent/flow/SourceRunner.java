@@ -32,7 +32,7 @@ public final class SourceRunner extends Worker {
         super("source " + node.name());
         source = node.source();
         output = new FanOut(environment, node.name(), node.name(), node.interceptors(), node.routing(), channels);
-        retries = new Retries("Source " + node.name());
+        retries = new Retries("Source " + node.name(), output.vitals());
     }
 
     /** Must come before the start. The others are channels that the source may have fed before a config edit. */
@@ -57,7 +57,8 @@ public final class SourceRunner extends Worker {
     @Override
     protected void run() throws InterruptedException {
         while (!stopping.isRaised()) {
-            // A new reader resumes from the channels' positions, so all that the last one put must be in them.
+            output.vitals().beat();
+// A new reader resumes from the channels' positions, so all that the last one put must be in them.
             if (output.drain(HOLD)) {
                 try (SourceReader reader = source.open(output)) {
                     read(reader);
@@ -82,8 +83,7 @@ public final class SourceRunner extends Worker {
         Deadline nextSync = Deadline.in(Duration.ZERO);
         Duration rest = MIN_REST;
         while (!stopping.isRaised()) {
-            if (!output.drain(HOLD)) {
-                reader.hold();
+            output.vitals().beat(); if (!output.drain(HOLD)) { reader.hold();
             } else if (reader.poll()) {
                 rest = MIN_REST;
             } else {

@@ -1,22 +1,25 @@
 package dev.millrace.agent.flow;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Threads;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** The one thread of a component. It is never interrupted, since that would close whatever file it is writing. */
 public abstract class Worker {
     private final Thread thread;
+private List<Worker> predecessors = List.of();
 
     protected Worker(String name) {
-        thread = new Thread(this::runToEnd, name);
-        thread.setDaemon(true);
+        thread = Threads.daemon(name, this::runToEnd);
     }
 
     protected abstract void run() throws InterruptedException;
 
-    public final void start() {
-        thread.start();
-    }
+    /** It begins its work once those of the others that have its name have ended, since they would undo each other's. */
+public final void startAfter(List<Worker> others) { predecessors = others.stream().filter(other -> other.toString().equals(toString())).toList(); thread.start(); }
+
+public final boolean hasEnded() { return !thread.isAlive(); }
 
     /** Says whether the thread has ended by the deadline. */
     public final boolean join(Deadline deadline) throws InterruptedException {
@@ -30,9 +33,7 @@ public abstract class Worker {
     }
 
     private void runToEnd() {
-        try {
-            run();
-        } catch (InterruptedException e) {
+        try { for (Worker other : predecessors) { other.thread.join(); } run(); } catch (InterruptedException e) {
             throw new IllegalStateException(thread.getName() + " was interrupted", e);
         }
     }

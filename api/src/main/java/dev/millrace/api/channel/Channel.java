@@ -1,13 +1,17 @@
 package dev.millrace.api.channel;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Probe;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A configured channel. Making one has no side effects. */
-public interface Channel {
+public interface Channel extends Probe {
+/** Whether events survive a crash here, so that a stop need not drain them. */
+default boolean isDurable() { return false; }
+
     /** The largest batch size that a source or sink on this channel may be configured with. */
     int transactionCapacity();
 

@@ -51,7 +51,7 @@ public record KafkaOutput(Options options) implements Output {
         Map<String, Integer> headers = new HashMap<>();
         Map.of("topic", TOPIC_COLUMN, "key", KEY_COLUMN, "partition", PARTITION_COLUMN).forEach((header, setting) -> options.find(setting).ifPresent(name -> headers.put(header, options.blame(setting, () -> schema.indexOf(name)))));
         Publication publication = new Publication(Publication.withDefaults(options.textMap(PRODUCER), String.join(",", options.texts(BROKERS))), options.get(TOPIC), Optional.of("topic"), false, Optional.empty(), Optional.of("partition"), Optional.empty(), Map.of());
-        return task -> new Sender(publication.open(new FailOnRefusal()), json, headers);
+        return task -> new Sender(publication.connect(new FailOnRefusal()), json, headers);
     }
 
     private record Sender(SinkWriter kafka, JsonPrinter json, Map<String, Integer> headers) implements Writer {

@@ -1,5 +1,6 @@
 package dev.millrace.bulk.run;
 
+import dev.millrace.api.Threads;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Input;
 import dev.millrace.bulk.Output;
@@ -63,10 +64,6 @@ final class Tasks {
     }
 
     private static ExecutorService pool(int threads, String name) {
-        return Executors.newFixedThreadPool(threads, work -> {
-            Thread thread = new Thread(work, name);
-            thread.setDaemon(true);
-            return thread;
-        });
+        return Executors.newFixedThreadPool(threads, work -> Threads.daemon(name, work));
     }
 }

@@ -12,12 +12,16 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Limits;
 import dev.millrace.storage.FolderLock;
+import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -130,8 +134,13 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
                 Math.max(MIN_SPACE, settings.get(MINIMUM_SPACE)));
     }
 
-    @Override
-    public int transactionCapacity() {
+    @Override public boolean isDurable() { return true; }
+
+@Override public Optional<String> probe() throws IOException {
+ return dataDirs.isEmpty() ? Optional.empty() : Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, dataDirs.get(0).toString());
+}
+
+@Override public int transactionCapacity() {
         return limits.transactionCapacity();
     }
 

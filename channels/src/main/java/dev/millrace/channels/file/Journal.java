@@ -2,6 +2,7 @@ package dev.millrace.channels.file;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Threads;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Ranges;
@@ -80,8 +81,7 @@ final class Journal {
         space = new DiskSpace(context.folder(), settings.minimumSpace());
         hasSpace = true;
         checkSpace();
-        thread = new Thread(this::run, "channel " + context.name());
-        thread.setDaemon(true);
+        thread = Threads.daemon("channel " + context.name(), this::run);
     }
 
     void start() {
@@ -253,7 +253,8 @@ final class Journal {
 
     private void checkSpace() {
         boolean now = space.admitsEvents();
-        if (now != hasSpace) {
+        context.trouble(failing ? "it cannot write to " + context.folder() : now ? "" : "its disk has less than minimumRequiredSpace free");
+if (now != hasSpace) {
             if (now) {
                 LOG.info("Channel {} has disk space again", context.name());
             } else {

@@ -11,6 +11,7 @@ import dev.millrace.wire.kafka.KafkaSettings;
 import dev.millrace.wire.kafka.Publication;
 import dev.millrace.wire.kafka.RecordMapping;
 import dev.millrace.wire.kafka.Subscription;
+import dev.millrace.wire.kafka.TopicSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -75,8 +76,7 @@ public final class KafkaChannel {
         RecordMapping mapping = new RecordMapping(flumeFormat, false, Optional.empty(), Map.of());
         Relay relay = new Relay(
                 new MemoryChannel(LIMITS, 0, true, Optional.empty()),
-                publication::open,
-                context -> subscription.open(mapping, context));
+                publication, new TopicSource(subscription, mapping, KafkaSettings.servers(settings)));
         return new MemoryChannel(LIMITS, 0, false, Optional.of(relay));
     }
 }

@@ -3,7 +3,7 @@ package dev.millrace.plugins.flume;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Batches;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.Failures;
+import dev.millrace.api.Threads;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
@@ -49,9 +49,7 @@ final class FlumeSource implements SourceReader {
         this.context = context;
         plugin.setName(context.name());
         plugin.setChannelProcessor(new Processor());
-        Thread thread = new Thread(life, "plugin " + context.name());
-        thread.setDaemon(true);
-        thread.start();
+        Threads.daemon("plugin " + context.name(), life).start();
     }
 
     private boolean live() throws IOException, InterruptedException {
@@ -79,13 +77,7 @@ final class FlumeSource implements SourceReader {
 
     /** A failure does not restart the plugin, which would lose its place. */
     private boolean process(PollableSource pollable) {
-        try {
-            return pollable.process() == PollableSource.Status.READY;
-        } catch (EventDeliveryException | RuntimeException e) {
-            LoggerFactory.getLogger(FlumeSource.class)
-                    .error("Source {} failed and keeps trying: {}", context.name(), Failures.describe(e));
-            return false;
-        }
+        try { boolean ready = pollable.process() == PollableSource.Status.READY; context.trouble(""); return ready; } catch (EventDeliveryException | RuntimeException e) { context.trouble("the plugin threw " + e.getClass().getName()); LoggerFactory.getLogger(FlumeSource.class).debug("The failure in full", e); return false; }
     }
 
     @Override

@@ -47,7 +47,7 @@ final class ColumnProfile {
         }
     }
 
-    private final long[] counts = new long[Shape.values().length];
+    private final Map<Shape, long[]> counts = new EnumMap<>(Shape.class);
     private final Map<Shape, Example> examples = new EnumMap<>(Shape.class);
     private final Map<String, Example> markers = new LinkedHashMap<>();
     private final Set<String> booleans = new HashSet<>();
@@ -93,7 +93,7 @@ final class ColumnProfile {
             markers.computeIfAbsent(
                     new String(data, from, to - from, UTF_8), marker -> new Example(place.get(), marker));
         } else if (++values > TRIAL && count(Shape.TEXT) * 2 > values) {
-            counts[Shape.TEXT.ordinal()]++;
+            tally(Shape.TEXT)[0]++;
         } else {
             classify(data, from, to, place);
         }
@@ -111,7 +111,7 @@ final class ColumnProfile {
                 booleans.add(text.toLowerCase(Locale.ROOT));
             }
         }
-        if (counts[shape.ordinal()]++ == 0) {
+        if (tally(shape)[0]++ == 0) {
             examples.put(shape, new Example(place.get(), new String(data, from, to - from, UTF_8)));
         }
         if (wasTime && !isTime) {
@@ -129,10 +129,12 @@ final class ColumnProfile {
         return days >= FIRST_SERIAL && days <= LAST_SERIAL;
     }
 
-    private long count(Shape... shapes) {
+    private long[] tally(Shape shape) { return counts.computeIfAbsent(shape, any -> new long[1]); }
+
+private long count(Shape... shapes) {
         long sum = 0;
         for (Shape shape : shapes) {
-            sum += counts[shape.ordinal()];
+            sum += tally(shape)[0];
         }
         return sum;
     }

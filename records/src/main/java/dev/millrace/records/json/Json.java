@@ -18,6 +18,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,12 +39,12 @@ public final class Json {
     private Json() {}
 
     /** Reads the value that a parser is on. */
-    interface Reading<T extends @Nullable Object> {
+    interface Reading<T> {
         T from(JsonParser json) throws IOException;
     }
 
     /** Reads bytes that must be exactly one value. */
-    static <T extends @Nullable Object> T readWhole(byte[] data, int from, int to, Reading<T> reading) {
+    static <T> T readWhole(byte[] data, int from, int to, Reading<T> reading) {
         try (JsonParser json = FACTORY.createParser(data, from, to - from)) {
             if (json.nextToken() == null) {
                 throw new BadValue("there is no JSON value");
@@ -101,7 +102,7 @@ public final class Json {
 
     public static @Nullable Object parse(String text) {
         byte[] bytes = Utf8.encode(text);
-        return Json.<@Nullable Object>readWhole(bytes, 0, bytes.length, Json::plain);
+        return readWhole(bytes, 0, bytes.length, json -> Optional.ofNullable(plain(json))).orElse(null);
     }
 
     private static @Nullable Object plain(JsonParser json) throws IOException {

@@ -127,9 +127,9 @@ public final class Numbers {
                 if (value < 0) {
                     out.write('-');
                 }
-                writeLong((long) size, out);
+                long whole = (long) size; writeLong(whole, out);
                 out.write('.');
-                writePadded(digits - (long) size * POWERS[decimals], decimals, (byte) '0', out);
+                writePadded(digits - whole * POWERS[decimals], decimals, (byte) '0', out);
                 return;
             }
         }

@@ -51,7 +51,7 @@ public record TextFormat(Bytes header, RowPrinter rows, Charset charset) impleme
             int skipped = Math.min(mark, encoded.limit());
             Bytes converted = new Bytes(encoded.limit());
             converted.write("a".getBytes(charset), 0, first ? mark : 0);
-            converted.write(encoded.array(), skipped, encoded.limit() - skipped);
+            converted.write(encoded.array(), encoded.arrayOffset() + skipped, encoded.limit() - skipped);
             return converted;
         } catch (CharacterCodingException e) {
             throw new IOException(charset + " has no character for the start of "

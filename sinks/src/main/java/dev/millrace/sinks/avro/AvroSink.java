@@ -112,4 +112,7 @@ public record AvroSink(
             }
         };
     }
+
+
+@Override public Optional<String> probe() throws IOException { AvroClient.connect(this).close(); return Optional.of(host + ":" + port + " takes connections"); }
 }

@@ -1,6 +1,7 @@
 package dev.millrace.sinks.fileroll;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Context;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -25,6 +26,7 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The settings and the file names of a file_roll sink. */
 public final class FileRollSink implements Sink {
@@ -88,8 +90,13 @@ public final class FileRollSink implements Sink {
         return batchSize;
     }
 
-    @Override
-    public SinkWriter open(SinkContext context) throws IOException {
+    @Override public boolean isExactlyOnce() { return true; }
+
+@Override public Optional<String> probe() throws IOException { return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, bucket.folder()); }
+
+@Override public List<String> preview(Batch events, Context context) { return new Series(context.clock()).places(Location.LOCAL, events); }
+
+@Override public SinkWriter open(SinkContext context) throws IOException {
         return RollingWriter.open(
                 context,
                 Location.LOCAL,

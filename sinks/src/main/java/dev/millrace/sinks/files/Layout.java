@@ -1,6 +1,9 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.Batch;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /** Decides which events share a file, and what the file is called. Not thread-safe. */
 public interface Layout {
@@ -25,4 +28,12 @@ public interface Layout {
 
     /** What a file is called until it is finished. This may be its final name. */
     String inUseName(FileName name);
+
+
+/** The files that would be begun for some events. */
+default List<String> places(String root, Batch events) {
+ Set<Bucket> buckets = new LinkedHashSet<>();
+ for (int from = 0; from < events.size(); ) { from = run(events, from); buckets.add(bucket()); }
+ return buckets.stream().map(bucket -> root + bucket.folder() + "/" + nextName(bucket)).toList();
+}
 }

@@ -152,8 +152,7 @@ public final class RollingWriter implements SinkWriter {
             file.sync();
             nextDue = Math.min(nextDue, file.dueAt(policy));
         }
-        store.syncNames();
-        stored = describe();
+        context.level("OpenFileCount", open.size()); store.syncNames(); stored = describe();
         return stored.encode();
     }
 

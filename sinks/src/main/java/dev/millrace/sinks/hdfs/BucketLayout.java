@@ -5,10 +5,10 @@ import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TimeRule;
 import dev.millrace.sinks.files.FileName;
 import dev.millrace.sinks.files.Layout;
-import dev.millrace.storage.Store;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Flume's names for HDFS files: a bucket for each expanded path and prefix, and {@code PREFIX.COUNTER} in it. */
 final class BucketLayout implements Layout {
@@ -30,13 +30,14 @@ final class BucketLayout implements Layout {
     private int rememberedChars;
     private long counter;
 
-    BucketLayout(Names names, Store store, Clock clock) {
+    /** The operator makes a path absolute. */
+BucketLayout(Names names, UnaryOperator<String> absolute, boolean allowsColon, Clock clock) {
         this.names = names;
         this.clock = clock;
-        this.allowsColon = store.allowsColon();
+        this.allowsColon = allowsColon;
         String template = names.template();
         int split = template.lastIndexOf('/', PathTemplate.literalLength(template) - 1) + 1;
-        this.base = store.absolute(template.substring(0, split)).replaceFirst("/$", "");
+        this.base = absolute.apply(template.substring(0, split)).replaceFirst("/$", "");
         this.below = new PathTemplate(template.substring(split), names.time(), clock);
     }
 

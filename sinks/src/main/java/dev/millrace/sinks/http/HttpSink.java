@@ -12,7 +12,9 @@ import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.wire.tls.Tls;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.ProxySelector;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
@@ -149,7 +151,14 @@ public final class HttpSink implements Sink {
         };
     }
 
-    private int post(HttpClient http, Batch batch, int event) throws IOException, InterruptedException {
+    @Override public Optional<String> probe() throws IOException {
+ URI endpoint = request.build().uri();
+ try (Socket socket = new Socket()) { socket.connect(new InetSocketAddress(host, endpoint.getPort() >= 0 ? endpoint.getPort() : endpoint.toURL().getDefaultPort()), timeoutMillis); }
+ catch (IOException e) { throw new IOException("cannot connect to " + host, e); }
+ return Optional.of(host + " takes connections");
+}
+
+private int post(HttpClient http, Batch batch, int event) throws IOException, InterruptedException {
         var body = HttpRequest.BodyPublishers.ofByteArray(batch.data(), batch.start(event), batch.length(event));
         var response = http.sendAsync(request.copy().POST(body).build(), HttpResponse.BodyHandlers.discarding());
         try {

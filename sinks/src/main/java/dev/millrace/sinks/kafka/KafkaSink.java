@@ -1,10 +1,13 @@
 package dev.millrace.sinks.kafka;
 
+import dev.millrace.api.Batch;
+import dev.millrace.api.Context;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.path.PathTemplate;
+import dev.millrace.api.path.TimeRule;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** The settings of a Kafka sink. */
 public record KafkaSink(Publication publication, Set<String> servers, int batchSize) implements Sink {
@@ -95,4 +99,12 @@ public record KafkaSink(Publication publication, Set<String> servers, int batchS
     public SinkWriter open(SinkContext context) throws IOException {
         return publication.open(context);
     }
+
+
+@Override public Optional<String> probe() throws IOException { return publication.probe(); }
+
+@Override public List<String> preview(Batch events, Context context) {
+ PathTemplate topic = new PathTemplate(publication.topic(), TimeRule.local(), context.clock());
+ return IntStream.range(0, events.size()).mapToObj(event -> { topic.run(events, event); return "topic " + publication.topicHeader().map(header -> events.header(header).text(event)).orElse(topic.text()); }).distinct().toList();
+}
 }

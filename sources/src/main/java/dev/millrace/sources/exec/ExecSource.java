@@ -67,4 +67,7 @@ public record ExecSource(List<String> command, Optional<Duration> restartAfter, 
     public SourceReader open(SourceContext context) throws IOException {
         return new ExecReader(this, context);
     }
+
+
+@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException { return Optional.of(open(context)); }
 }

@@ -5,21 +5,17 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Source;
-import dev.millrace.api.source.SourceContext;
-import dev.millrace.api.source.SourceReader;
-import dev.millrace.api.source.Upstream;
 import dev.millrace.sources.Polling;
 import dev.millrace.wire.kafka.KafkaSettings;
 import dev.millrace.wire.kafka.RecordMapping;
 import dev.millrace.wire.kafka.Subscription;
-import java.io.IOException;
+import dev.millrace.wire.kafka.TopicSource;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The settings of a Kafka source. */
-public final class KafkaSource implements Source {
+public final class KafkaSource {
     private static final Setting<List<String>> TOPICS = Setting.of(
                     "kafka.topics", ValueType.COMMA_LIST, "The topics to read.")
             .formerly("topic");
@@ -55,33 +51,9 @@ public final class KafkaSource implements Source {
                     KafkaSettings.MIGRATE,
                     Polling.SLEEP_INCREMENT,
                     Polling.MAX_SLEEP),
-            KafkaSource::new);
+            KafkaSource::create);
 
-    private final Subscription subscription;
-    private final RecordMapping mapping;
-    private final Set<String> servers;
+private KafkaSource() {}
 
-    private KafkaSource(Settings settings) {
-        if (!settings.isSet(TOPICS) && !settings.isSet(PATTERN)) {
-            throw settings.invalid(TOPICS, "or kafka.topics.regex is required");
-        }
-        subscription =
-                Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest");
-        servers = KafkaSettings.servers(settings);
-        mapping = new RecordMapping(
-                settings.get(FLUME_FORMAT),
-                true,
-                Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)),
-                settings.family(HEADER));
-    }
-
-    @Override
-    public SourceReader open(SourceContext context) throws IOException {
-        return subscription.open(mapping, context);
-    }
-
-    @Override
-    public Optional<Upstream> upstream() {
-        return Optional.of(new Upstream(servers, subscription::reads, mapping.topicHeader()));
-    }
-}
+private static Source create(Settings settings) { if (!settings.isSet(TOPICS) && !settings.isSet(PATTERN)) { throw settings.invalid(TOPICS, "or kafka.topics.regex is required"); }
+return new TopicSource(Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest"), new RecordMapping(settings.get(FLUME_FORMAT), true, Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)), settings.family(HEADER)), KafkaSettings.servers(settings)); } }

@@ -10,6 +10,7 @@ import dev.millrace.api.source.SourceReader;
 import dev.millrace.sources.Polling;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Counts from 0, for trying things out. */
 public record SeqSource(long total) implements Source {
@@ -50,4 +51,7 @@ public record SeqSource(long total) implements Source {
             public void close() {}
         };
     }
+
+
+@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException { return Optional.of(open(context)); }
 }

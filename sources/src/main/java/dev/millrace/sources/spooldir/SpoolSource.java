@@ -9,11 +9,16 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.sources.files.Sighting;
+import dev.millrace.storage.HadoopOptions;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -201,4 +206,31 @@ public record SpoolSource(
     public SourceReader open(SourceContext context) throws IOException {
         return new SpoolReader(this, context);
     }
+
+
+@Override public boolean canReplay() { return true; }
+
+/** The first events of the next file. */
+@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
+ Iterator<Sighting> files = spool.waiting().iterator();
+ return Optional.of(new SourceReader() {
+  @Override public boolean poll() throws IOException {
+   if (!files.hasNext()) { return false; }
+   Path file = files.next().path();
+   try (Deserializer.Events events = deserializer.open(file, context)) {
+    int left = wanted;
+    for (List<Batch> some; left > 0 && (some = events.next()) != null; ) { for (Batch batch : some) { context.put(withHeaders(batch, file)); left -= batch.size(); } }
+   }
+   return true;
+  }
+
+  @Override public void close() {}
+ });
+}
+
+@Override public Optional<String> probe() throws IOException {
+ int waiting = spool.waiting().size();
+ Path written = spool.ending() == Spool.Ending.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
+ return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, written.toString()).map(found -> waiting + " files wait; " + found);
+}
 }

@@ -9,9 +9,12 @@ import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.sources.Polling;
+import dev.millrace.sources.files.Sighting;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,4 +158,25 @@ public record TaildirSource(
     public SourceReader open(SourceContext context) throws IOException {
         return new TaildirReader(this, context);
     }
+
+
+@Override public boolean canReplay() { return true; }
+
+/** The first lines of the file that was written last. */
+@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
+ Tracker tracker = new Tracker(new TaildirSource(groups, Path.of("/dev/null"), positionInterval, false, idleTimeout, maxTurn, fileHeader, offsetHeader, multiline), context);
+ return Optional.of(new SourceReader() {
+  @Override public boolean poll() throws IOException { List<TailedFile> unread = tracker.scan(); return !unread.isEmpty() && unread.get(unread.size() - 1).read() == TailedFile.Read.MORE; }
+
+  @Override public void close() throws IOException { tracker.close(); }
+ });
+}
+
+@Override public Optional<String> probe() throws IOException {
+ List<Path> unreadable = new ArrayList<>();
+ List<Sighting> files = new Survey(groups, (folder, failure) -> unreadable.add(folder)).allMatching();
+ files.stream().map(Sighting::path).filter(file -> !Files.isReadable(file)).forEach(unreadable::add);
+ if (!unreadable.isEmpty()) { throw new IOException(unreadable.get(0) + " is missing, or this user cannot read it"); }
+ return Optional.of(files.size() + " files match, and can be read");
+}
 }

@@ -41,7 +41,9 @@ final class KafkaReader implements SourceReader, ConsumerRebalanceListener {
     /** How long the group is kept waiting for a sink, before a partition is given up with events uncommitted. */
     private static final Duration HANDOVER = Duration.ofSeconds(8);
 
-    private final SourceContext context;
+    private static final Duration SILENCE = Duration.ofSeconds(15);
+
+private final SourceContext context;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Claims claims;
     private final RecordBatches batches;
@@ -51,7 +53,8 @@ final class KafkaReader implements SourceReader, ConsumerRebalanceListener {
     private final Set<TopicPartition> unclaimed = new HashSet<>();
 
     private Deadline nextCommit = Deadline.in(COMMIT_INTERVAL);
-    private boolean stopping;
+    private Deadline contactDue = Deadline.in(SILENCE.multipliedBy(2));
+private boolean stopping;
 
     KafkaReader(Subscription subscription, RecordMapping mapping, SourceContext context) throws IOException {
         this.context = context;
@@ -125,8 +128,7 @@ final class KafkaReader implements SourceReader, ConsumerRebalanceListener {
 
     private void commitInTime() {
         if (nextCommit.hasPassed()) {
-            nextCommit = Deadline.in(COMMIT_INTERVAL);
-            Map<Partition, Long> safe = newlySafe(owned.values());
+            nextCommit = Deadline.in(COMMIT_INTERVAL); report(); Map<Partition, Long> safe = newlySafe(owned.values());
             if (!safe.isEmpty()) {
                 consumer.commitAsync(commitsOf(safe), (offsets, failure) -> {
                     if (failure == null) {
@@ -137,7 +139,14 @@ final class KafkaReader implements SourceReader, ConsumerRebalanceListener {
         }
     }
 
-    private Map<Partition, Long> newlySafe(Collection<Partition> partitions) {
+    /** A consumer whose brokers are gone does not fail; it only falls silent. */
+private void report() {
+ context.level("LagEvents", owned.keySet().stream().mapToLong(id -> consumer.currentLag(id).orElse(0)).sum());
+ if (consumer.metrics().entrySet().stream().anyMatch(metric -> metric.getKey().name().equals("last-heartbeat-seconds-ago") && metric.getValue().metricValue() instanceof Double seconds && seconds >= 0 && seconds < SILENCE.toSeconds())) { contactDue = Deadline.in(SILENCE); }
+ context.trouble(contactDue.hasPassed() ? "it has no contact with its Kafka group" : "");
+}
+
+private Map<Partition, Long> newlySafe(Collection<Partition> partitions) {
         Map<Partition, Long> safe = new HashMap<>();
         for (Partition partition : partitions) {
             long offset = context.safeOffset(partition.stream());

@@ -4,9 +4,12 @@ import dev.millrace.api.Context;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -25,7 +28,7 @@ public record Publication(
         Optional<Integer> partition,
         Optional<String> partitionHeader,
         Optional<String> timestampHeader,
-        Map<String, String> copiedHeaders) {
+        Map<String, String> copiedHeaders) implements Sink {
     public static final Setting<String> PRODUCER = KafkaSettings.passedOn("producer");
     public static final Setting<Integer> PARTITION = Setting.of(
             "defaultPartitionId",
@@ -59,7 +62,12 @@ public record Publication(
         return config;
     }
 
-    public SinkWriter open(Context context) throws IOException {
+    public SinkWriter connect(Context context) throws IOException {
         return new KafkaWriter(this, context);
     }
+
+
+@Override public SinkWriter open(SinkContext context) throws IOException { return connect(context); }
+
+@Override public Optional<String> probe() throws IOException { return KafkaProbe.of(config, topic.contains("%") ? List.of() : List.of(topic), org.apache.kafka.common.acl.AclOperation.WRITE); }
 }

@@ -2,8 +2,6 @@ package dev.millrace.wire.kafka;
 
 import dev.millrace.api.Context;
 import dev.millrace.api.config.Settings;
-import dev.millrace.api.source.SourceContext;
-import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -62,9 +60,5 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
 
     public boolean reads(String topic) {
         return pattern.map(regex -> regex.matcher(topic).matches()).orElse(topics.contains(topic));
-    }
-
-    public SourceReader open(RecordMapping mapping, SourceContext context) throws IOException {
-        return new KafkaReader(this, mapping, context);
     }
 }

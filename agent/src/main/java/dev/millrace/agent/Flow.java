@@ -1,0 +1,40 @@
+package dev.millrace.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.flow.Environment;
+import dev.millrace.agent.flow.OpenChannel;
+import dev.millrace.agent.flow.SinkRunner;
+import dev.millrace.agent.flow.SourceRunner;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The running part of an agent that a reload keeps or replaces as a whole.
+ *
+ * @param plan as the config has it
+ * @param running with its relays expanded
+ */
+record Flow(Topology plan, Topology running, List<SourceRunner> sources, List<SinkRunner> sinks) {
+    /** Makes its workers, without starting them. Its channels are open. */
+    static Flow assemble(Topology plan, Environment environment, ChannelSet channels) throws IOException, InterruptedException {
+        Topology running = plan.expanded();
+        List<SourceRunner> sources = new ArrayList<>();
+        for (Topology.SourceNode node : running.sources()) {
+            SourceRunner source = new SourceRunner(environment, node, channels.configured());
+            source.adoptChannels(channels.all().stream().map(OpenChannel::queue).toList());
+            sources.add(source);
+        }
+        return new Flow(plan, running, sources, running.sinks().stream().map(node -> new SinkRunner(environment, node, requireNonNull(channels.configured().get(node.channel())))).toList());
+    }
+
+    List<String> channelNames() { return running.channels().stream().map(Topology.ChannelNode::name).toList(); }
+
+    static Stream<String> ids(Topology topology) {
+        return Stream.of(topology.sources().stream().map(node -> Environment.id("source", node.name())), topology.channels().stream().map(node -> Environment.id("channel", node.name())), topology.sinks().stream().map(node -> Environment.id("sink", node.name()))).flatMap(Function.identity());
+    }
+}

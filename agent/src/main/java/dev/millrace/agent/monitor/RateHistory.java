@@ -1,0 +1,37 @@
+package dev.millrace.agent.monitor;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Each component's events a second, over the last five minutes. Thread-safe. */
+final class RateHistory {
+    static final Duration STEP = Duration.ofSeconds(2);
+
+    private static final int STEPS = 150;
+
+    private final Map<String, Deque<Long>> rates = new HashMap<>();
+    private Map<String, Long> counts = Map.of();
+    private Instant time = Instant.EPOCH;
+
+    synchronized void record(Status status) {
+        Map<String, Long> now = status.parts().stream().collect(Collectors.toMap(Status.Part::id, Status.Part::events));
+        long millis = Math.max(1, Duration.between(time, status.time()).toMillis());
+        rates.keySet().retainAll(now.keySet());
+        now.forEach((id, count) -> {
+            Deque<Long> own = rates.computeIfAbsent(id, any -> new ArrayDeque<>());
+            if (counts.containsKey(id)) { own.addLast(Math.max(0, count - counts.get(id)) * 1000 / millis); }
+            if (own.size() > STEPS) { own.removeFirst(); }
+        });
+        counts = now;
+        time = status.time();
+    }
+
+    /** Oldest first. */
+    synchronized List<Long> of(String id) { return List.copyOf(rates.getOrDefault(id, new ArrayDeque<>())); }
+}

@@ -1,0 +1,82 @@
+package dev.millrace.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.agent.config.ConfigLoader;
+import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.inspect.Delivery;
+import dev.millrace.api.Failures;
+import dev.millrace.api.Probe;
+import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Problems;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Explains a config without starting it. */
+@Command(name = "check", description = "Shows a config's errors, its flows and what each promises. It starts nothing.")
+final class CheckCommand implements Callable<Integer> {
+    private static final Pattern KEY_AND_VALUE = Pattern.compile("\\s*([^=:\\s]+)[=:\\s]*(.*?)\\s*");
+
+    @Mixin AgentOptions options = new AgentOptions();
+
+    @Option(names = "--connect", description = "Also try the brokers, the paths and the permissions.")
+    boolean connect;
+
+    private int errors;
+
+    @Override public Integer call() throws IOException {
+        Catalog catalog = Catalog.load();
+        for (String name : options.names()) {
+            Problems problems = new Problems();
+            Optional<Topology> topology = ConfigLoader.load(options.files(), name, catalog, problems);
+            for (Problems.Problem problem : problems.all()) {
+                errors += problem.isError() ? 1 : 0;
+                System.out.println(problem + lineOf(problem).map(line -> "\n    " + line).orElse(""));
+            }
+            topology.ifPresent(this::explain);
+        }
+        System.out.println(errors == 0 ? "No errors" : errors + (errors == 1 ? " error" : " errors"));
+        return errors == 0 ? 0 : 1;
+    }
+
+    /** Its value is shown only if the message shows it, since a misspelt key may hold a password. */
+    private static Optional<String> lineOf(Problems.Problem problem) throws IOException {
+        int number = problem.origin().lineNumber();
+        if (number < 1) { return Optional.empty(); }
+        return new String(Files.readAllBytes(Path.of(problem.origin().filename())), UTF_8).lines().skip(number - 1L).findFirst().map(KEY_AND_VALUE::matcher).filter(Matcher::matches)
+            .map(line -> number + " | " + line.group(1) + " = " + (problem.message().contains("= " + line.group(2)) ? line.group(2) : "..."));
+    }
+
+    private void explain(Topology topology) {
+        System.out.println("Agent " + topology.agent());
+        for (Topology.ChannelNode channel : topology.channels()) {
+            System.out.println("  " + topology.draw(channel));
+            for (Topology.SinkNode sink : topology.sinksOf(channel.name())) {
+                topology.sourcesOf(channel.name()).forEach(source -> System.out.println("    " + source.name() + " to " + sink.name() + ": " + Delivery.of(source, channel, sink)));
+                sink.sink().advice().forEach(advice -> System.out.println("    advice for " + sink.name() + ": " + advice));
+            }
+        }
+        if (connect) {
+            Topology running = topology.expanded();
+            running.sources().forEach(node -> probe("source " + node.name(), node.source()));
+            running.channels().forEach(node -> probe("channel " + node.name(), node.channel()));
+            running.sinks().forEach(node -> probe("sink " + node.name(), node.sink()));
+        }
+    }
+
+    private void probe(String name, Probe component) {
+        try { component.probe().ifPresent(found -> System.out.println("  " + name + ": " + found)); }
+        catch (IOException | RuntimeException e) {
+            errors++;
+            System.out.println("  " + name + ": error: " + Failures.describe(e));
+        }
+    }
+}

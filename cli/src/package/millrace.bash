@@ -1,0 +1,3 @@
+# Completion for bash, and for zsh after bashcompinit.
+# shellcheck source=/dev/null
+source <(millrace generate-completion)
