@@ -292,6 +292,11 @@
         <artifactId>testcontainers</artifactId>
         <version>2.0.5</version>
       </dependency>
+      <dependency>
+        <groupId>org.checkerframework</groupId>
+        <artifactId>checker-qual</artifactId>
+        <version>3.55.1</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -51,6 +51,7 @@ public final class Agent implements Closeable {
     private final List<Worker> chores = new ArrayList<>();
     /** Stopped workers that hang. Those that take their places wait for them. */
     private final List<Worker> stragglers = new ArrayList<>();
+
     private Signal choresStopping = new Signal();
     private volatile Topology running;
 
@@ -61,11 +62,18 @@ public final class Agent implements Closeable {
     }
 
     /** Opens the state and the channels, and starts the flows. If it fails, nothing has been started. */
-    public static Agent start(Topology topology, Catalog catalog, Path stateFolder) throws IOException, InterruptedException {
-        Agent agent = new Agent(topology.agent(), new Environment(StateFolder.open(stateFolder), Clock.system(ZoneId.systemDefault())), catalog);
-        try { agent.begin(topology.flows()); }
-        catch (IOException | RuntimeException e) {
-            try (StateFolder state = agent.environment.state()) { throw e; }
+    public static Agent start(Topology topology, Catalog catalog, Path stateFolder)
+            throws IOException, InterruptedException {
+        Agent agent = new Agent(
+                topology.agent(),
+                new Environment(StateFolder.open(stateFolder), Clock.system(ZoneId.systemDefault())),
+                catalog);
+        try {
+            agent.begin(topology.flows());
+        } catch (IOException | RuntimeException e) {
+            try (StateFolder state = agent.environment.state()) {
+                throw e;
+            }
         }
         LOG.info("Agent {} has started; its state is in {}", topology.agent(), stateFolder);
         return agent;
@@ -78,59 +86,95 @@ public final class Agent implements Closeable {
      * @throws IOException if neither could
      */
     public Optional<String> reload(Topology next) throws IOException, InterruptedException {
-        Set<Set<String>> wanted = next.flows().stream().map(Topology::fingerprint).collect(Collectors.toSet());
-        List<Flow> stale = flows.stream().filter(flow -> !wanted.remove(flow.plan().fingerprint())).toList();
-        List<Topology> fresh = next.flows().stream().filter(flow -> wanted.contains(flow.fingerprint())).toList();
+        Set<Set<String>> wanted =
+                next.flows().stream().map(Topology::fingerprint).collect(Collectors.toSet());
+        List<Flow> stale = flows.stream()
+                .filter(flow -> !wanted.remove(flow.plan().fingerprint()))
+                .toList();
+        List<Topology> fresh = next.flows().stream()
+                .filter(flow -> wanted.contains(flow.fingerprint()))
+                .toList();
         if (!stale.isEmpty() || !fresh.isEmpty()) {
             stop(stale);
-            try { begin(fresh); }
-            catch (IOException e) {
+            try {
+                begin(fresh);
+            } catch (IOException e) {
                 begin(stale.stream().map(Flow::plan).toList());
                 return Optional.of(Failures.describe(e));
             }
         }
-        LOG.info("Reloaded: {} flows unchanged, {} stopped, {} started", flows.size() - fresh.size(), stale.size(), fresh.size());
+        LOG.info(
+                "Reloaded: {} flows unchanged, {} stopped, {} started",
+                flows.size() - fresh.size(),
+                stale.size(),
+                fresh.size());
         return Optional.empty();
     }
 
     /** Adds flows to those that run. If it fails, none has been added. */
     private void begin(List<Topology> plans) throws IOException, InterruptedException {
         Topology added = Topology.join(running.agent(), plans).expanded();
-        Topology all = Topology.join(running.agent(), Stream.concat(flows.stream().map(Flow::running), Stream.of(added)).toList());
+        Topology all = Topology.join(
+                running.agent(),
+                Stream.concat(flows.stream().map(Flow::running), Stream.of(added))
+                        .toList());
         Flow.ids(added).forEach(environment::forget);
         List<Flow> fresh = new ArrayList<>();
         try {
             channels.open(all, catalog, environment);
-            for (Topology plan : plans) { fresh.add(Flow.assemble(plan, environment, channels)); }
+            for (Topology plan : plans) {
+                fresh.add(Flow.assemble(plan, environment, channels));
+            }
         } catch (IOException | RuntimeException e) {
-            try (Closeable undo = () -> channels.close(added.channels().stream().map(Topology.ChannelNode::name).toList())) { throw e; }
+            try (Closeable undo = () -> channels.close(
+                    added.channels().stream().map(Topology.ChannelNode::name).toList())) {
+                throw e;
+            }
         }
         running = all;
         choresStopping = new Signal();
         chores.add(new Resender(environment, all, channels.configured(), choresStopping));
         channels.all().forEach(this::finishLeftovers);
         stragglers.removeIf(Worker::hasEnded);
-        Stream.concat(chores.stream(), fresh.stream().flatMap(flow -> Stream.concat(flow.sinks().stream(), flow.sources().stream()))).forEach(worker -> worker.startAfter(stragglers));
+        Stream.concat(
+                        chores.stream(),
+                        fresh.stream().flatMap(flow -> Stream.concat(flow.sinks().stream(), flow.sources().stream())))
+                .forEach(worker -> worker.startAfter(stragglers));
         flows.addAll(fresh);
         plans.forEach(plan -> plan.channels().forEach(channel -> LOG.info("Flow: {}", plan.draw(channel))));
     }
 
     private void finishLeftovers(OpenChannel channel) {
         Map<String, Progress> leftovers = new HashMap<>(channel.queue().progress());
-        if (channel.equals(channels.configured().get(channel.name()))) { running.sinksOf(channel.name()).forEach(sink -> leftovers.remove(sink.key())); }
-        leftovers.forEach((sink, progress) -> catalog.find(Finisher.class, progress.format()).flatMap(catalog::withDefaults).ifPresent(finisher -> chores.add(new LeftoverFinisher(channel.queue(), sink, progress, finisher, choresStopping))));
+        if (channel.equals(channels.configured().get(channel.name()))) {
+            running.sinksOf(channel.name()).forEach(sink -> leftovers.remove(sink.key()));
+        }
+        leftovers.forEach((sink, progress) -> catalog.find(Finisher.class, progress.format())
+                .flatMap(catalog::withDefaults)
+                .ifPresent(finisher ->
+                        chores.add(new LeftoverFinisher(channel.queue(), sink, progress, finisher, choresStopping))));
     }
 
     /** The components that run now. Any thread may ask. */
-    public Topology topology() { return running; }
+    public Topology topology() {
+        return running;
+    }
 
-    public Environment environment() { return environment; }
+    public Environment environment() {
+        return environment;
+    }
 
-    public MetricRegistry metrics() { return environment.metrics(); }
+    public MetricRegistry metrics() {
+        return environment.metrics();
+    }
 
-    @Override public void close() throws IOException {
-        try (StateFolder state = environment.state()) { stop(List.copyOf(flows)); }
-        catch (InterruptedException e) { Thread.currentThread().interrupt(); }
+    @Override
+    public void close() throws IOException {
+        try (StateFolder state = environment.state()) {
+            stop(List.copyOf(flows));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Stops the intake, drains what the sinks can take, and saves the rest. It ends in time whatever hangs. */
@@ -139,13 +183,18 @@ public final class Agent implements Closeable {
         Deadline drained = Deadline.in(DRAINED);
         Deadline sinksFinished = Deadline.in(SINKS_FINISHED);
         Deadline sourcesReleased = Deadline.in(SOURCES_RELEASED);
-        List<SourceRunner> sources = stopping.stream().flatMap(flow -> flow.sources().stream()).toList();
-        List<SinkRunner> sinks = stopping.stream().flatMap(flow -> flow.sinks().stream()).toList();
+        List<SourceRunner> sources =
+                stopping.stream().flatMap(flow -> flow.sources().stream()).toList();
+        List<SinkRunner> sinks =
+                stopping.stream().flatMap(flow -> flow.sinks().stream()).toList();
         flows.removeAll(stopping);
         choresStopping.raise();
-        try (Closeable closing = () -> channels.close(stopping.stream().flatMap(flow -> flow.channelNames().stream()).toList())) {
+        try (Closeable closing = () -> channels.close(
+                stopping.stream().flatMap(flow -> flow.channelNames().stream()).toList())) {
             sources.forEach(SourceRunner::stopIntake);
-            for (SourceRunner source : sources) { source.awaitIntakeStopped(intakeStopped); }
+            for (SourceRunner source : sources) {
+                source.awaitIntakeStopped(intakeStopped);
+            }
             sinks.forEach(sink -> sink.drain(drained));
             joinAll(sinks, sinksFinished);
             joinAll(chores, sinksFinished);

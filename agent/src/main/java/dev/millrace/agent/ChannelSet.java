@@ -26,7 +26,9 @@ final class ChannelSet {
     private final Map<String, OpenChannel> configured = new LinkedHashMap<>();
     private final List<OpenChannel> former = new ArrayList<>();
 
-    Map<String, OpenChannel> configured() { return Map.copyOf(configured); }
+    Map<String, OpenChannel> configured() {
+        return Map.copyOf(configured);
+    }
 
     List<OpenChannel> all() {
         return Stream.concat(configured.values().stream(), former.stream()).toList();
@@ -39,7 +41,9 @@ final class ChannelSet {
      */
     void open(Topology topology, Catalog catalog, Environment environment) throws IOException {
         StateFolder state = environment.state();
-        long memoryShare = Runtime.getRuntime().maxMemory() / 2 / Math.max(1, topology.channels().size());
+        long memoryShare = Runtime.getRuntime().maxMemory()
+                / 2
+                / Math.max(1, topology.channels().size());
         Map<StateFolder.KnownChannel, Channel> wanted = new LinkedHashMap<>();
         for (Topology.ChannelNode node : topology.channels()) {
             wanted.put(
@@ -56,16 +60,22 @@ final class ChannelSet {
             }
         }
         for (var entry : wanted.entrySet()) {
-            String name = entry.getKey().name(); if (configured.containsKey(name)) { continue; }
+            String name = entry.getKey().name();
+            if (configured.containsKey(name)) {
+                continue;
+            }
             OpenChannel channel = OpenChannel.open(
                     environment, name, entry.getValue(), entry.getKey().folder(), memoryShare);
             configured.put(name, channel);
-            if (channel.queue().size() > 0
-                    && topology.sinksOf(name).isEmpty()) {
+            if (channel.queue().size() > 0 && topology.sinksOf(name).isEmpty()) {
                 LOG.warn(
                         "Channel {} holds {} events and has no sink",
                         name,
-                        channel.queue().size()); } } state.remember(remembered); }
+                        channel.queue().size());
+            }
+        }
+        state.remember(remembered);
+    }
 
     /** Says whether the channel still has files of a sink to finish. */
     private boolean openFormer(StateFolder.KnownChannel old, Catalog catalog, Environment environment, long memoryShare)
@@ -91,7 +101,13 @@ final class ChannelSet {
     }
 
     /** Closes some of the configured channels, and all former ones. */
-void close(List<String> names) throws IOException { List<OpenChannel> closing = Stream.concat(names.stream().map(configured::remove).filter(Objects::nonNull), former.stream()).toList(); former.clear(); IOException failure = null; for (OpenChannel channel : closing) {
+    void close(List<String> names) throws IOException {
+        List<OpenChannel> closing = Stream.concat(
+                        names.stream().map(configured::remove).filter(Objects::nonNull), former.stream())
+                .toList();
+        former.clear();
+        IOException failure = null;
+        for (OpenChannel channel : closing) {
             try {
                 channel.queue().close();
             } catch (IOException e) {

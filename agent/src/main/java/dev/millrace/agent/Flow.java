@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  */
 record Flow(Topology plan, Topology running, List<SourceRunner> sources, List<SinkRunner> sinks) {
     /** Makes its workers, without starting them. Its channels are open. */
-    static Flow assemble(Topology plan, Environment environment, ChannelSet channels) throws IOException, InterruptedException {
+    static Flow assemble(Topology plan, Environment environment, ChannelSet channels)
+            throws IOException, InterruptedException {
         Topology running = plan.expanded();
         List<SourceRunner> sources = new ArrayList<>();
         for (Topology.SourceNode node : running.sources()) {
@@ -29,12 +30,27 @@ record Flow(Topology plan, Topology running, List<SourceRunner> sources, List<Si
             source.adoptChannels(channels.all().stream().map(OpenChannel::queue).toList());
             sources.add(source);
         }
-        return new Flow(plan, running, sources, running.sinks().stream().map(node -> new SinkRunner(environment, node, requireNonNull(channels.configured().get(node.channel())))).toList());
+        return new Flow(
+                plan,
+                running,
+                sources,
+                running.sinks().stream()
+                        .map(node -> new SinkRunner(
+                                environment,
+                                node,
+                                requireNonNull(channels.configured().get(node.channel()))))
+                        .toList());
     }
 
-    List<String> channelNames() { return running.channels().stream().map(Topology.ChannelNode::name).toList(); }
+    List<String> channelNames() {
+        return running.channels().stream().map(Topology.ChannelNode::name).toList();
+    }
 
     static Stream<String> ids(Topology topology) {
-        return Stream.of(topology.sources().stream().map(node -> Environment.id("source", node.name())), topology.channels().stream().map(node -> Environment.id("channel", node.name())), topology.sinks().stream().map(node -> Environment.id("sink", node.name()))).flatMap(Function.identity());
+        return Stream.of(
+                        topology.sources().stream().map(node -> Environment.id("source", node.name())),
+                        topology.channels().stream().map(node -> Environment.id("channel", node.name())),
+                        topology.sinks().stream().map(node -> Environment.id("sink", node.name())))
+                .flatMap(Function.identity());
     }
 }

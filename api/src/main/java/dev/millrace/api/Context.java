@@ -18,13 +18,16 @@ public interface Context {
     Counter counter(String name);
 
     /** Sets a counter that shows a present level, such as a lag. */
-default void level(String name, long value) { Counter counter = counter(name); counter.inc(value - counter.getCount()); }
+    default void level(String name, long value) {
+        Counter counter = counter(name);
+        counter.inc(value - counter.getCount());
+    }
 
-/** Says why the component makes no progress although nothing has failed. An empty reason takes that back. */
-default void trouble(String reason) {}
+    /** Says why the component makes no progress although nothing has failed. An empty reason takes that back. */
+    default void trouble(String reason) {}
 
-/**
- * Keeps events that cannot be delivered, with the reason. They are on disk when this returns.
+    /**
+     * Keeps events that cannot be delivered, with the reason. They are on disk when this returns.
      *
      * @param reason one sentence, without event data
      */

@@ -14,5 +14,7 @@ public interface Probe {
      *
      * @return what it found in order; empty if there is nothing to try
      */
-    default Optional<String> probe() throws IOException { return Optional.empty(); }
+    default Optional<String> probe() throws IOException {
+        return Optional.empty();
+    }
 }

@@ -62,6 +62,4 @@ public final class TimedCalls {
         thread.shutdownNow();
         Threads.daemon("closing " + target, last).start();
     }
-
-    
 }

@@ -14,7 +14,16 @@ import java.util.List;
 
 /** The built-in inputs and outputs. */
 public final class BulkExtension implements Extension {
-    @Override public List<Component<?>> components() {
-        return List.of(FileInput.TYPE, ConfigInput.TYPE, CommandInput.TYPE, FileOutput.TYPE, StdoutOutput.TYPE, NullOutput.TYPE, CommandOutput.TYPE, KafkaOutput.TYPE);
+    @Override
+    public List<Component<?>> components() {
+        return List.of(
+                FileInput.TYPE,
+                ConfigInput.TYPE,
+                CommandInput.TYPE,
+                FileOutput.TYPE,
+                StdoutOutput.TYPE,
+                NullOutput.TYPE,
+                CommandOutput.TYPE,
+                KafkaOutput.TYPE);
     }
 }

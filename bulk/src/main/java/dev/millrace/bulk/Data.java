@@ -13,20 +13,34 @@ public record Data(Map<String, ?> values) {
 
     public static Data of(@Nullable Object plain) {
         Map<String, @Nullable Object> values = new LinkedHashMap<>();
-        if (plain instanceof Map<?, ?> map) { map.forEach((key, value) -> values.put(String.valueOf(key), value)); }
+        if (plain instanceof Map<?, ?> map) {
+            map.forEach((key, value) -> values.put(String.valueOf(key), value));
+        }
         return new Data(values);
     }
 
-    public boolean has(String key) { return values.get(key) != null; }
+    public boolean has(String key) {
+        return values.get(key) != null;
+    }
 
-    public String text(String key) { return String.valueOf(values.get(key)); }
+    public String text(String key) {
+        return String.valueOf(values.get(key));
+    }
 
     /** 0 if there is none. */
-    public long number(String key) { return values.get(key) instanceof Number number ? number.longValue() : 0; }
+    public long number(String key) {
+        return values.get(key) instanceof Number number ? number.longValue() : 0;
+    }
 
-    public Data data(String key) { return of(values.get(key)); }
+    public Data data(String key) {
+        return of(values.get(key));
+    }
 
-    public List<Data> list(String key) { return values.get(key) instanceof List<?> items ? items.stream().map(Data::of).toList() : List.of(); }
+    public List<Data> list(String key) {
+        return values.get(key) instanceof List<?> items
+                ? items.stream().map(Data::of).toList()
+                : List.of();
+    }
 
     /** These values, and another's over them. */
     public Data plus(Data more) {
@@ -36,5 +50,7 @@ public record Data(Map<String, ?> values) {
     }
 
     /** The same for equal values, whatever their order and the classes of their numbers. */
-    public String canonical() { return Json.text(new TreeMap<>(values)); }
+    public String canonical() {
+        return Json.text(new TreeMap<>(values));
+    }
 }

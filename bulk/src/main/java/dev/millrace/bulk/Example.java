@@ -27,9 +27,15 @@ public final class Example {
     /** Writes a seed and a sample into a folder, and gives the seed. */
     public static Path writeIn(Path folder) throws IOException {
         Path samples = Files.createDirectories(folder.resolve("csv"));
-        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(samples.resolve("sample_01.csv.gz")))) { out.write(ROWS.getBytes(UTF_8)); }
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(samples.resolve("sample_01.csv.gz")))) {
+            out.write(ROWS.getBytes(UTF_8));
+        }
         Map<String, Object> in = new LinkedHashMap<>(Map.of("type", "file"));
-        in.put("path_prefix", samples.resolve("sample_").toAbsolutePath().normalize().toString());
-        return Files.writeString(folder.resolve("seed.yml"), YamlWriter.write(new TreeMap<>(Map.of("in", in, "out", Map.of("type", "stdout")))));
+        in.put(
+                "path_prefix",
+                samples.resolve("sample_").toAbsolutePath().normalize().toString());
+        return Files.writeString(
+                folder.resolve("seed.yml"),
+                YamlWriter.write(new TreeMap<>(Map.of("in", in, "out", Map.of("type", "stdout")))));
     }
 }

@@ -11,12 +11,18 @@ import java.util.Map;
 /** Where a load's rows come from. Making one has no side effects. */
 public interface Input {
     /** Why the input is read. */
-    enum Purpose { PREVIEW, FULL_RUN, INCREMENTAL_RUN }
+    enum Purpose {
+        PREVIEW,
+        FULL_RUN,
+        INCREMENTAL_RUN
+    }
 
     Plan plan(Purpose purpose) throws IOException;
 
     /** Works out the options that the seed lacks, from up to that many bytes, with some guess plugins. */
-    default Guess guess(long budget, List<String> guessers) throws IOException { return new Guess(Map.of(), List.of("This input has nothing to guess")); }
+    default Guess guess(long budget, List<String> guessers) throws IOException {
+        return new Guess(Map.of(), List.of("This input has nothing to guess"));
+    }
 
     /** The work of one run. */
     interface Plan extends Closeable {
@@ -26,17 +32,24 @@ public interface Input {
         List<Data> tasks();
 
         /** The sum of what all tasks will report as progress, or 0 if it is not known. */
-        default long bytes() { return 0; }
+        default long bytes() {
+            return 0;
+        }
 
         /** Reads one task, and gives its report. Several tasks may be read at once. */
         Data read(int task, Feed feed) throws IOException;
 
         /** What the next run must know. It has no side effects. */
-        default Data diff(List<Data> reports) { return Data.NONE; }
+        default Data diff(List<Data> reports) {
+            return Data.NONE;
+        }
 
         /** The output has all the rows. Gives more of the diff, if that is known only now. */
-        default Data committed(List<Data> reports) throws IOException { return Data.NONE; }
+        default Data committed(List<Data> reports) throws IOException {
+            return Data.NONE;
+        }
 
-        @Override default void close() throws IOException {}
+        @Override
+        default void close() throws IOException {}
     }
 }

@@ -16,15 +16,34 @@ public record LoadConfig(Options options) {
     public static final Setting<String> OUT = Options.mapping("out", "The output.");
 
     private static final Setting<String> EXEC = Options.mapping("exec", "How the work is done.");
-    private static final Setting<Integer> THREADS = Setting.of("max_threads", ValueType.POSITIVE, "How many cores may work. By default all.");
-    private static final Setting<Path> REJECT_FOLDER = Setting.of("reject_dir", ValueType.PATH, "Where reject files go.").byDefault(".");
+    private static final Setting<Integer> THREADS =
+            Setting.of("max_threads", ValueType.POSITIVE, "How many cores may work. By default all.");
+    private static final Setting<Path> REJECT_FOLDER =
+            Setting.of("reject_dir", ValueType.PATH, "Where reject files go.").byDefault(".");
     private static final long MIN_SAMPLE = 256 << 20;
-    private static final Setting<Long> SAMPLE = Setting.of("guess_sample_buffer_bytes", ValueType.BYTES, "How much `guess` reads. Less than the default counts as the default.").byDefault(MIN_SAMPLE);
-    private static final Setting<String> GUESSERS = Options.list("guess_plugins", "`csv_all_strings` makes every column a string. Other names are Ruby guess plugins, which are asked first.");
-    private static final Setting<Integer> PREVIEW_ROWS = Setting.of("preview_sample_rows", ValueType.POSITIVE, "How many rows `preview` shows.").byDefault(15);
+    private static final Setting<Long> SAMPLE = Setting.of(
+                    "guess_sample_buffer_bytes",
+                    ValueType.BYTES,
+                    "How much `guess` reads. Less than the default counts as the default.")
+            .byDefault(MIN_SAMPLE);
+    private static final Setting<String> GUESSERS = Options.list(
+            "guess_plugins",
+            "`csv_all_strings` makes every column a string. Other names are Ruby guess plugins, which are asked first.");
+    private static final Setting<Integer> PREVIEW_ROWS = Setting.of(
+                    "preview_sample_rows", ValueType.POSITIVE, "How many rows `preview` shows.")
+            .byDefault(15);
 
     /** The options under {@code exec}. */
-    public static final List<Setting<?>> EXEC_SETTINGS = List.of(THREADS, REJECT_FOLDER, SAMPLE, GUESSERS, PREVIEW_ROWS, Setting.ignored("min_output_tasks", "Every core works on every task."), Setting.ignored("preview_sample_buffer_bytes", "Whole rows are read."), Setting.ignored("exclude_guess_plugins", "Set the parser's `type` in the seed instead."), Setting.ignored("type", "The work is always local."));
+    public static final List<Setting<?>> EXEC_SETTINGS = List.of(
+            THREADS,
+            REJECT_FOLDER,
+            SAMPLE,
+            GUESSERS,
+            PREVIEW_ROWS,
+            Setting.ignored("min_output_tasks", "Every core works on every task."),
+            Setting.ignored("preview_sample_buffer_bytes", "Whole rows are read."),
+            Setting.ignored("exclude_guess_plugins", "Set the parser's `type` in the seed instead."),
+            Setting.ignored("type", "The work is always local."));
 
     /** What each thread may need for the pages that it has in hand. */
     private static final long HEAP_PER_THREAD = 24 << 20;
@@ -33,25 +52,40 @@ public record LoadConfig(Options options) {
         options.check(List.of(IN, OUT, FilterChain.FILTERS, EXEC)).section(EXEC).check(EXEC_SETTINGS);
     }
 
-    public Input input() { return options.section(IN).create(Input.class); }
+    public Input input() {
+        return options.section(IN).create(Input.class);
+    }
 
     public Output output() {
-        if (!options.isSet(OUT)) { throw options.invalid(OUT, "is required"); }
+        if (!options.isSet(OUT)) {
+            throw options.invalid(OUT, "is required");
+        }
         return options.section(OUT).create(Output.class);
     }
 
     public int threads() {
         Runtime machine = Runtime.getRuntime();
-        return (int) Math.max(1, Math.min(options.section(EXEC).find(THREADS).orElse(machine.availableProcessors()), machine.maxMemory() / HEAP_PER_THREAD));
+        return (int) Math.max(
+                1,
+                Math.min(
+                        options.section(EXEC).find(THREADS).orElse(machine.availableProcessors()),
+                        machine.maxMemory() / HEAP_PER_THREAD));
     }
 
-    public Path rejectFolder() { return options.section(EXEC).get(REJECT_FOLDER); }
+    public Path rejectFolder() {
+        return options.section(EXEC).get(REJECT_FOLDER);
+    }
 
-    public int previewRows() { return options.section(EXEC).get(PREVIEW_ROWS); }
+    public int previewRows() {
+        return options.section(EXEC).get(PREVIEW_ROWS);
+    }
 
     /** Guesses the input's options, with the help of some more guess plugins. */
     public Guess guess(List<String> guessers) throws IOException {
         Options exec = options.section(EXEC);
-        return input().guess(Math.max(MIN_SAMPLE, exec.get(SAMPLE)), Stream.concat(guessers.stream(), exec.texts(GUESSERS).stream()).toList());
+        return input().guess(
+                        Math.max(MIN_SAMPLE, exec.get(SAMPLE)),
+                        Stream.concat(guessers.stream(), exec.texts(GUESSERS).stream())
+                                .toList());
     }
 }

@@ -25,7 +25,9 @@ public interface Output {
      */
     record Job(Schema schema, int tasks, String owner, boolean incremental) {}
 
-    default Guarantee guarantee() { return Guarantee.AT_LEAST_ONCE; }
+    default Guarantee guarantee() {
+        return Guarantee.AT_LEAST_ONCE;
+    }
 
     Load begin(Job job) throws IOException;
 
@@ -35,10 +37,14 @@ public interface Output {
         Writer open(int task) throws IOException;
 
         /** Whether tasks must follow each other. */
-        default boolean isSerial() { return false; }
+        default boolean isSerial() {
+            return false;
+        }
 
         /** Whether what a task of a failed run staged is still there. */
-        default boolean holds(Data report) throws IOException { return true; }
+        default boolean holds(Data report) throws IOException {
+            return true;
+        }
 
         /** Removes what this owner has staged, in any run, except for these reports. */
         default void discardAllBut(List<Data> reports) throws IOException {}
@@ -48,21 +54,29 @@ public interface Output {
          *
          * @throws Refused if nothing was changed
          */
-        default Data commit(List<Data> reports) throws IOException { return Data.NONE; }
+        default Data commit(List<Data> reports) throws IOException {
+            return Data.NONE;
+        }
 
-        @Override default void close() throws IOException {}
+        @Override
+        default void close() throws IOException {}
     }
 
     /** The writer of one task. Closing it without a report gives the task up. */
     interface Writer extends PageWriter, Closeable {
         /** Follows {@link #finish}: all rows are durable, and this is what the commit needs to know of them. */
-        default Data report() { return Data.NONE; }
+        default Data report() {
+            return Data.NONE;
+        }
 
-        @Override default void close() throws IOException {}
+        @Override
+        default void close() throws IOException {}
     }
 
     /** The destination did not take a commit, and is as it was. */
     final class Refused extends IOException {
-        public Refused(String message) { super(message); }
+        public Refused(String message) {
+            super(message);
+        }
     }
 }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public record Preview(Schema schema, List<List<@Nullable Object>> rows, List<BadRow> bad) {
     /** Reads until there are enough rows, or a bad one that would end a run. */
     public static Preview of(LoadConfig config) throws IOException {
-        try (Input.Plan plan = config.input().plan(Input.Purpose.PREVIEW); FilterChain filters = FilterChain.bind(config.options(), plan.schema())) {
+        try (Input.Plan plan = config.input().plan(Input.Purpose.PREVIEW);
+                FilterChain filters = FilterChain.bind(config.options(), plan.schema())) {
             Preview preview = new Preview(filters.schema(), new ArrayList<>(), new ArrayList<>());
             int wanted = config.previewRows();
             for (int task = 0; task < plan.tasks().size() && !preview.isFull(wanted); task++) {
@@ -22,20 +23,28 @@ public record Preview(Schema schema, List<List<@Nullable Object>> rows, List<Bad
                 try {
                     plan.read(task, piece -> {
                         preview.take(piece.read(), own, wanted);
-                        if (preview.isFull(wanted)) { throw new IOException("the preview has its rows"); }
+                        if (preview.isFull(wanted)) {
+                            throw new IOException("the preview has its rows");
+                        }
                     });
                     own.finishAll().forEach(page -> preview.add(page, wanted));
                 } catch (IOException e) {
-                    if (!preview.isFull(wanted)) { throw e; }
+                    if (!preview.isFull(wanted)) {
+                        throw e;
+                    }
                 }
             }
             return preview;
         }
     }
 
-    public boolean failsTheRun() { return bad.stream().anyMatch(row -> !row.tolerated()); }
+    public boolean failsTheRun() {
+        return bad.stream().anyMatch(row -> !row.tolerated());
+    }
 
-    private boolean isFull(int wanted) { return rows.size() >= wanted || failsTheRun(); }
+    private boolean isFull(int wanted) {
+        return rows.size() >= wanted || failsTheRun();
+    }
 
     /** A few rows at a time, so that filters with side effects see no more than are shown. */
     private void take(Page page, FilterChain filters, int wanted) throws IOException {
@@ -46,5 +55,9 @@ public record Preview(Schema schema, List<List<@Nullable Object>> rows, List<Bad
         page.rejected().stream().limit(Math.max(0, wanted - bad.size())).forEach(bad::add);
     }
 
-    private void add(Page page, int wanted) { IntStream.range(0, Math.min(page.size(), wanted - rows.size())).mapToObj(page::values).forEach(rows::add); }
+    private void add(Page page, int wanted) {
+        IntStream.range(0, Math.min(page.size(), wanted - rows.size()))
+                .mapToObj(page::values)
+                .forEach(rows::add);
+    }
 }

@@ -8,7 +8,8 @@ import java.util.function.Consumer;
 
 /** A command of the config, run by the shell. Messages do not quote it, since it may hold a password. */
 public final class Shell implements Closeable {
-    public static final Setting<String> COMMAND = Setting.text("command", "The command, which `sh` runs.").required().with(Setting.Trait.SECRET);
+    public static final Setting<String> COMMAND =
+            Setting.text("command", "The command, which `sh` runs.").required().with(Setting.Trait.SECRET);
 
     private final Process process;
 
@@ -19,15 +20,20 @@ public final class Shell implements Closeable {
         process = builder.start();
     }
 
-    public Process process() { return process; }
+    public Process process() {
+        return process;
+    }
 
     public void awaitSuccess() throws IOException {
         int status = process.onExit().join().exitValue();
-        if (status != 0) { throw new IOException("the command ended with status " + status); }
+        if (status != 0) {
+            throw new IOException("the command ended with status " + status);
+        }
     }
 
     /** Kills what still runs, so that a command does not take a failed task for the end of its data. */
-    @Override public void close() {
+    @Override
+    public void close() {
         if (process.isAlive()) {
             List<ProcessHandle> children = process.descendants().toList();
             process.toHandle().destroyForcibly();

@@ -13,9 +13,12 @@ import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 class EndpointsTest extends Loads {
-    private static String command(String line) { return "in: {type: command, command: '" + line + "', parser: {type: csv, columns: [{name: n, type: long}]}}\n"; }
+    private static String command(String line) {
+        return "in: {type: command, command: '" + line + "', parser: {type: csv, columns: [{name: n, type: long}]}}\n";
+    }
 
-    @Test void rowsGoToHdfsAndBack() throws IOException {
+    @Test
+    void rowsGoToHdfsAndBack() throws IOException {
         var hdfs = HdfsCluster.shared().newFolder();
         put("in/a", "1,a\n");
         put("in/b", "2,서울\n");
@@ -26,31 +29,41 @@ class EndpointsTest extends Loads {
         assertThat(output().finishedLines()).containsExactly("1,a", "2,서울");
     }
 
-    @Test void commandsGiveAndTakeRowsAndTheirFailuresCount() throws IOException {
-        String out = "out: {type: command, command: 'gzip -d > " + folder + "/part$INDEX', encoders: [{type: gzip}], formatter: {type: jsonl}}";
+    @Test
+    void commandsGiveAndTakeRowsAndTheirFailuresCount() throws IOException {
+        String out = "out: {type: command, command: 'gzip -d > " + folder
+                + "/part$INDEX', encoders: [{type: gzip}], formatter: {type: jsonl}}";
         run(command("seq 100000") + out, "");
         assertThat(Files.readAllLines(folder.resolve("part0"))).hasSize(100_000).endsWith("{\"n\":100000}");
-        assertThatThrownBy(() -> run(command("seq 3; exit 7") + out(folder + "/out/p"), "")).hasMessage("the command ended with status 7");
-        assertThatThrownBy(() -> run(command("seq 3") + out.replace("gzip -d", "cat >/dev/null; false"), "")).hasMessage("the command ended with status 1");
+        assertThatThrownBy(() -> run(command("seq 3; exit 7") + out(folder + "/out/p"), ""))
+                .hasMessage("the command ended with status 7");
+        assertThatThrownBy(() -> run(command("seq 3") + out.replace("gzip -d", "cat >/dev/null; false"), ""))
+                .hasMessage("the command ended with status 1");
         assertThat(output().names()).isEmpty();
     }
 
-    @Test void rowsBecomeKafkaRecords() throws IOException {
+    @Test
+    void rowsBecomeKafkaRecords() throws IOException {
         KafkaBroker kafka = KafkaBroker.shared();
         String topic = kafka.newTopic(1);
         put("in/a", "1,a\n2,\n");
-        String config = in("") + "out: {type: kafka, brokers: ['" + kafka.address() + "'], topic: " + topic + ", key_column_name: id, ignore_columns: [id]}";
+        String config = in("") + "out: {type: kafka, brokers: ['" + kafka.address() + "'], topic: " + topic
+                + ", key_column_name: id, ignore_columns: [id]}";
         run(config, "");
-        assertThat(kafka.records(topic)).map(record -> new String(record.key(), UTF_8) + new String(record.value(), UTF_8)).containsExactly("1{\"v\":\"a\"}", "2{\"v\":null}");
+        assertThat(kafka.records(topic))
+                .map(record -> new String(record.key(), UTF_8) + new String(record.value(), UTF_8))
+                .containsExactly("1{\"v\":\"a\"}", "2{\"v\":null}");
         put("in/a", "3," + "x".repeat(2 << 20));
         assertThatThrownBy(() -> run(config, "")).hasMessageContaining("RecordTooLarge");
     }
 
-    @Test void aCutArchiveIsNamed() throws IOException {
+    @Test
+    void aCutArchiveIsNamed() throws IOException {
         Path seed = Example.writeIn(folder.resolve("in"));
         Files.delete(seed);
         Path archive = folder.resolve("in/csv/sample_01.csv.gz");
         Files.write(archive, Arrays.copyOf(Files.readAllBytes(archive), 60));
-        assertThatThrownBy(() -> run(files().replace("parser:", "decoders: [{type: gzip}], parser:"), "")).hasMessageStartingWith(archive.toString());
+        assertThatThrownBy(() -> run(files().replace("parser:", "decoders: [{type: gzip}], parser:"), ""))
+                .hasMessageStartingWith(archive.toString());
     }
 }

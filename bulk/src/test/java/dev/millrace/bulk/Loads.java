@@ -17,27 +17,50 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The base of tests that run whole loads in a folder. */
 abstract class Loads {
-    @TempDir Path folder;
+    @TempDir
+    Path folder;
+
     final List<String> notes = new ArrayList<>();
 
-    String in(String more) { return "in: {type: file, path_prefix: " + folder + "/in/, parser: {type: csv, newline: LF, columns: [{name: id, type: long}, {name: v, type: string}]" + more + "}}\n"; }
+    String in(String more) {
+        return "in: {type: file, path_prefix: " + folder
+                + "/in/, parser: {type: csv, newline: LF, columns: [{name: id, type: long}, {name: v, type: string}]"
+                + more + "}}\n";
+    }
 
-    static String out(String prefix) { return "out: {type: file, path_prefix: '" + prefix + "', file_ext: csv, formatter: {type: csv, newline: LF, header_line: false}}\n"; }
+    static String out(String prefix) {
+        return "out: {type: file, path_prefix: '" + prefix
+                + "', file_ext: csv, formatter: {type: csv, newline: LF, header_line: false}}\n";
+    }
 
-    String files() { return in("") + out(folder + "/out/p"); }
+    String files() {
+        return in("") + out(folder + "/out/p");
+    }
 
     void put(String name, String text) throws IOException {
         Files.createDirectories(folder.resolve(name).getParent());
         Files.writeString(folder.resolve(name), text);
     }
 
-    dev.millrace.testkit.Output output() throws IOException { return dev.millrace.testkit.Output.local(folder.resolve("out")); }
+    dev.millrace.testkit.Output output() throws IOException {
+        return dev.millrace.testkit.Output.local(folder.resolve("out"));
+    }
 
     /** The flags are {@code c} for a diff file and {@code r} for a resume file. */
     Transaction transaction(String config, String flags, Meter meter) throws IOException {
         put("config.yml", config);
-        RunFiles files = new RunFiles(folder.resolve("config.yml"), Optional.of(folder.resolve("diff.yml")).filter(any -> flags.contains("c")), Optional.empty(), Optional.of(folder.resolve("resume.yml")).filter(any -> flags.contains("r")), folder.resolve("home"));
-        return new Transaction(files, node -> new LoadConfig(new Options(node, Registry.load(), warning -> notes.add(warning.toString())).withDefaults(Map.of("exec", Map.of("reject_dir", folder + "/rejects")))), meter, notes::add);
+        RunFiles files = new RunFiles(
+                folder.resolve("config.yml"),
+                Optional.of(folder.resolve("diff.yml")).filter(any -> flags.contains("c")),
+                Optional.empty(),
+                Optional.of(folder.resolve("resume.yml")).filter(any -> flags.contains("r")),
+                folder.resolve("home"));
+        return new Transaction(
+                files,
+                node -> new LoadConfig(new Options(node, Registry.load(), warning -> notes.add(warning.toString()))
+                        .withDefaults(Map.of("exec", Map.of("reject_dir", folder + "/rejects")))),
+                meter,
+                notes::add);
     }
 
     Counts run(String config, String flags) throws IOException {

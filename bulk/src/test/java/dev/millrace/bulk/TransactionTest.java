@@ -23,32 +23,57 @@ class TransactionTest extends Loads {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 7})
     void anyNumberOfThreadsGivesTheSameBytesThoughChunksEndInsideQuotes(int threads) throws IOException {
-        String rows = IntStream.range(0, 40_000).mapToObj(id -> id + ",\"" + ("\n" + id + ",\"\"").repeat(1 + id % 9) + "\"\n").collect(Collectors.joining());
+        String rows = IntStream.range(0, 40_000)
+                .mapToObj(id -> id + ",\"" + ("\n" + id + ",\"\"").repeat(1 + id % 9) + "\"\n")
+                .collect(Collectors.joining());
         put("in/a", rows);
         assertThat(run(files() + "exec: {max_threads: " + threads + "}", "")).isEqualTo(new Counts(40_000, 40_000, 0));
         assertThat(output().texts().equals(List.of(rows))).isTrue();
     }
 
-    @Test void aRerunReplacesItsOwnPartsAndAFailedOneChangesNothing() throws IOException {
-        for (String name : List.of("a", "b", "c")) { put("in/" + name, "1," + name + "\n"); }
+    @Test
+    void aRerunReplacesItsOwnPartsAndAFailedOneChangesNothing() throws IOException {
+        for (String name : List.of("a", "b", "c")) {
+            put("in/" + name, "1," + name + "\n");
+        }
         put("out/p1000.00.csv", "of another job\n");
         run(files(), "");
         put("in/a", "");
         put("in/c", "x,c\n");
-        assertThatThrownBy(() -> run(files(), "")).hasMessageStartingWith(folder + "/in/c:1: column id: \"x\" is not a whole number");
+        assertThatThrownBy(() -> run(files(), ""))
+                .hasMessageStartingWith(folder + "/in/c:1: column id: \"x\" is not a whole number");
         assertThat(output().finishedLines()).containsExactly("1,a", "1,b", "1,c", "of another job");
         put("in/c", "");
         run(files(), "");
         assertThat(output().texts()).containsExactly("1,b\n", "of another job\n");
     }
 
-    @Test void toleratedRowsGoToARejectFile() throws IOException {
+    @Test
+    void toleratedRowsGoToARejectFile() throws IOException {
         put("in/a", "1,a\nx,b\n3,c\n");
-        assertThat(run(in(", stop_on_invalid_record: false") + out(folder + "/out/p") + "filters: [{type: row, where: id > 1}]", "")).isEqualTo(new Counts(3, 1, 1));
-        assertThat(LocalFiles.list(folder.resolve("rejects"))).singleElement().satisfies(file -> assertThat(Json.parse(Files.readString(file))).isEqualTo(Map.of("version", 1L, "file", folder + "/in/a", "line", 2L, "reason", "column id: \"x\" is not a whole number", "row", "x,b")));
+        assertThat(run(
+                        in(", stop_on_invalid_record: false") + out(folder + "/out/p")
+                                + "filters: [{type: row, where: id > 1}]",
+                        ""))
+                .isEqualTo(new Counts(3, 1, 1));
+        assertThat(LocalFiles.list(folder.resolve("rejects")))
+                .singleElement()
+                .satisfies(file -> assertThat(Json.parse(Files.readString(file)))
+                        .isEqualTo(Map.of(
+                                "version",
+                                1L,
+                                "file",
+                                folder + "/in/a",
+                                "line",
+                                2L,
+                                "reason",
+                                "column id: \"x\" is not a whole number",
+                                "row",
+                                "x,b")));
     }
 
-    @Test void anIncrementalRunLoadsNewFilesWhateverTheirNames() throws IOException {
+    @Test
+    void anIncrementalRunLoadsNewFilesWhateverTheirNames() throws IOException {
         assertThatThrownBy(() -> run(files(), "")).hasMessageContaining("no file's path begins with this");
         run(files(), "c");
         put("in/data_9", "9,a\n");
@@ -61,16 +86,23 @@ class TransactionTest extends Loads {
         assertThat(notes).anyMatch(note -> note.contains("data_9 has changed"));
     }
 
-    @Test void embulksDiffAndAnEditedLastPathCount() throws IOException {
-        for (String name : List.of("a", "b", "c")) { put("in/" + name, "1," + name + "\n"); }
+    @Test
+    void embulksDiffAndAnEditedLastPathCount() throws IOException {
+        for (String name : List.of("a", "b", "c")) {
+            put("in/" + name, "1," + name + "\n");
+        }
         put("diff.yml", "in: {last_path: " + folder + "/in/b}\nout: {}\n");
         run(files(), "c");
-        put("diff.yml", Files.readString(folder.resolve("diff.yml")).replaceFirst("(?m)^  last_path: .*", "  last_path: " + folder + "/in/a"));
+        put(
+                "diff.yml",
+                Files.readString(folder.resolve("diff.yml"))
+                        .replaceFirst("(?m)^  last_path: .*", "  last_path: " + folder + "/in/a"));
         run(files(), "c");
         assertThat(output().finishedLines()).containsExactly("1,c", "1,b", "1,c");
     }
 
-    @Test void aResumedRunKeepsItsFinishedTasksAndCleanupDropsThem() throws IOException {
+    @Test
+    void aResumedRunKeepsItsFinishedTasksAndCleanupDropsThem() throws IOException {
         String config = files() + "exec: {max_threads: 1}";
         put("in/a", "1,a\n");
         put("in/b", "x,b\n");
@@ -89,11 +121,23 @@ class TransactionTest extends Loads {
     }
 
     /** A run had renamed one of its two parts when it was killed. Never change a fixture: add one for each new version. */
-    @Test void version1OfTheDiffAndOfTheRunRecordOpen() throws IOException {
-        for (Map.Entry<String, String> fixture : Map.of("diff-1.yml", "diff.yml", "run-1.yml", ".millrace-diff.yml.commit").entrySet()) {
-            put(fixture.getValue(), new String(getClass().getResourceAsStream("/fixtures/" + fixture.getKey()).readAllBytes(), UTF_8).replace("FOLDER", folder.toString()));
+    @Test
+    void version1OfTheDiffAndOfTheRunRecordOpen() throws IOException {
+        for (Map.Entry<String, String> fixture : Map.of(
+                        "diff-1.yml", "diff.yml", "run-1.yml", ".millrace-diff.yml.commit")
+                .entrySet()) {
+            put(
+                    fixture.getValue(),
+                    new String(
+                                    getClass()
+                                            .getResourceAsStream("/fixtures/" + fixture.getKey())
+                                            .readAllBytes(),
+                                    UTF_8)
+                            .replace("FOLDER", folder.toString()));
         }
-        for (String name : List.of("a", "b", "c", "d")) { put("in/" + name, "1," + name + "\n"); }
+        for (String name : List.of("a", "b", "c", "d")) {
+            put("in/" + name, "1," + name + "\n");
+        }
         put("out/p000.00.csv", "1,b\n");
         put("out/.millrace-0-part-2", "1,c\n");
         run(files(), "c");

@@ -29,37 +29,65 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs an agent until the process is told to stop. */
-@Command(name = "agent", aliases = "node", description = "Runs the flows of a Flume config.", sortOptions = false,
-    footer = {"%nThe launcher also takes, in any position:", "  -c, --conf DIR          flume-env.sh, log4j2.xml and Hadoop's XML files", "  -C, --classpath PATH    More class path", "      --plugins-path A:B  Folders of plugins, in place of plugins.d", "  -d, --dryrun            Print the java command and stop", "  -D..., -X...            Options for the JVM"})
+@Command(
+        name = "agent",
+        aliases = "node",
+        description = "Runs the flows of a Flume config.",
+        sortOptions = false,
+        footer = {
+            "%nThe launcher also takes, in any position:",
+            "  -c, --conf DIR          flume-env.sh, log4j2.xml and Hadoop's XML files",
+            "  -C, --classpath PATH    More class path",
+            "      --plugins-path A:B  Folders of plugins, in place of plugins.d",
+            "  -d, --dryrun            Print the java command and stop",
+            "  -D..., -X...            Options for the JVM"
+        })
 final class AgentCommand implements Callable<Integer> {
     private static final String FLUMES_PORT = "41414";
 
-    @Mixin AgentOptions options = new AgentOptions();
+    @Mixin
+    AgentOptions options = new AgentOptions();
 
-    @Option(names = {"--monitor", "-monitor"}, paramLabel = "[HOST:]PORT", description = "Serve the metrics and the live page, on loopback unless a host is given.")
-    @Nullable String monitor;
+    @Option(
+            names = {"--monitor", "-monitor"},
+            paramLabel = "[HOST:]PORT",
+            description = "Serve the metrics and the live page, on loopback unless a host is given.")
+    @Nullable
+    String monitor;
 
-    @Option(names = {"--no-reload-conf", "-no-reload-conf"}, description = "Reload the config only on SIGHUP.")
+    @Option(
+            names = {"--no-reload-conf", "-no-reload-conf"},
+            description = "Reload the config only on SIGHUP.")
     boolean noReload;
 
-    @Option(names = {"-i", "--poll-interval", "-poll-interval"}, paramLabel = "SECONDS", description = "How often to look whether the config has changed. By default 30.")
+    @Option(
+            names = {"-i", "--poll-interval", "-poll-interval"},
+            paramLabel = "SECONDS",
+            description = "How often to look whether the config has changed. By default 30.")
     int pollInterval = 30;
 
     private volatile @Nullable Agent running;
 
-    @Override public Integer call() throws IOException, InterruptedException {
+    @Override
+    public Integer call() throws IOException, InterruptedException {
         Catalog catalog = Catalog.load();
         ConfigWatch watch = new ConfigWatch(options.files());
         Optional<Topology> topology = options.load(catalog);
-        if (topology.isEmpty()) { return 1; }
+        if (topology.isEmpty()) {
+            return 1;
+        }
         Logger log = LoggerFactory.getLogger(AgentCommand.class);
         Optional<InetSocketAddress> address = monitorAddress(log);
         Lifetime lifetime = new Lifetime(log);
         int status = 1;
         try {
-            try (HttpMonitor http = address.isPresent() ? new HttpMonitor(address.get(), this::status) : null; Agent agent = Agent.start(topology.get(), catalog, options.stateFolder()); ControlSocket control = new ControlSocket(agent)) {
+            try (HttpMonitor http = address.isPresent() ? new HttpMonitor(address.get(), this::status) : null;
+                    Agent agent = Agent.start(topology.get(), catalog, options.stateFolder());
+                    ControlSocket control = new ControlSocket(agent)) {
                 running = agent;
-                if (http != null) { http.start(); }
+                if (http != null) {
+                    http.start();
+                }
                 Systemd.notify("READY=1");
                 serve(agent, catalog, watch, lifetime, log);
                 log.info("Stopping");
@@ -68,22 +96,30 @@ final class AgentCommand implements Callable<Integer> {
             status = lifetime.hasCrashed() ? 1 : 0;
         } catch (IOException e) {
             System.err.println("millrace: " + Failures.describe(e));
-        } finally { lifetime.end(status); }
+        } finally {
+            lifetime.end(status);
+        }
         return status;
     }
 
-    private Status status() { return Status.of(requireNonNull(running)); }
+    private Status status() {
+        return Status.of(requireNonNull(running));
+    }
 
-    private void serve(Agent agent, Catalog catalog, ConfigWatch watch, Lifetime lifetime, Logger log) throws IOException, InterruptedException {
+    private void serve(Agent agent, Catalog catalog, ConfigWatch watch, Lifetime lifetime, Logger log)
+            throws IOException, InterruptedException {
         Jmx jmx = new Jmx(this::status);
         jmx.update();
-        for (Lifetime.Event event; (event = lifetime.await(watch.nextLook(Duration.ofSeconds(Math.max(1, pollInterval))))) != Lifetime.Event.STOP; ) {
+        for (Lifetime.Event event;
+                (event = lifetime.await(watch.nextLook(Duration.ofSeconds(Math.max(1, pollInterval)))))
+                        != Lifetime.Event.STOP; ) {
             if (event == Lifetime.Event.RELOAD || (!noReload && watch.hasSettledOnAChange())) {
                 watch.accept();
                 Problems problems = new Problems();
                 Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), catalog, problems);
                 problems.all().forEach(problem -> log.warn("{}", problem));
-                (next.isPresent() ? agent.reload(next.get()) : Optional.of("it has errors")).ifPresent(why -> log.error("The old flows go on, and the new config is not used: {}", why));
+                (next.isPresent() ? agent.reload(next.get()) : Optional.of("it has errors"))
+                        .ifPresent(why -> log.error("The old flows go on, and the new config is not used: {}", why));
                 jmx.update();
             }
         }
@@ -91,10 +127,20 @@ final class AgentCommand implements Callable<Integer> {
 
     private Optional<InetSocketAddress> monitorAddress(Logger log) throws IOException {
         String type = System.getProperty("flume.monitoring.type", "");
-        if (!type.matches("(?i)|http")) { log.warn("Millrace has no {} reporter; use --monitor, or JMX", type); }
-        String text = monitor != null ? monitor : type.equalsIgnoreCase("http") ? System.getProperty("flume.monitoring.port", FLUMES_PORT) : "";
+        if (!type.matches("(?i)|http")) {
+            log.warn("Millrace has no {} reporter; use --monitor, or JMX", type);
+        }
+        String text = monitor != null
+                ? monitor
+                : type.equalsIgnoreCase("http") ? System.getProperty("flume.monitoring.port", FLUMES_PORT) : "";
         Matcher parts = Pattern.compile("(?:(.+):)?(\\d{1,5})").matcher(text);
-        if (!text.isEmpty() && !parts.matches()) { throw new IOException("write --monitor PORT, or --monitor HOST:PORT"); }
-        return text.isEmpty() ? Optional.empty() : Optional.of(new InetSocketAddress(InetAddress.getByName(Objects.requireNonNullElse(parts.group(1), "127.0.0.1")), Integer.parseInt(parts.group(2))));
+        if (!text.isEmpty() && !parts.matches()) {
+            throw new IOException("write --monitor PORT, or --monitor HOST:PORT");
+        }
+        return text.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new InetSocketAddress(
+                        InetAddress.getByName(Objects.requireNonNullElse(parts.group(1), "127.0.0.1")),
+                        Integer.parseInt(parts.group(2))));
     }
 }

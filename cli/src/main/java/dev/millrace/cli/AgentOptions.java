@@ -18,17 +18,31 @@ import picocli.CommandLine.Option;
 
 /** The options that say which agent is meant. */
 final class AgentOptions {
-    @Option(names = {"-n", "--name", "-name"}, paramLabel = "NAME", description = "The agent's name, if the config has several.")
-    @Nullable String name;
+    @Option(
+            names = {"-n", "--name", "-name"},
+            paramLabel = "NAME",
+            description = "The agent's name, if the config has several.")
+    @Nullable
+    String name;
 
-    @Option(names = {"-f", "--conf-file", "-conf-file"}, arity = "1..*", paramLabel = "FILE", description = "The agent's config. Of several files, later keys win.")
+    @Option(
+            names = {"-f", "--conf-file", "-conf-file"},
+            arity = "1..*",
+            paramLabel = "FILE",
+            description = "The agent's config. Of several files, later keys win.")
     List<Path> files = new ArrayList<>();
 
-    @Option(names = {"--state-dir", "-state-dir"}, paramLabel = "DIR", description = "The agent's state. By default STATE_DIRECTORY, else a folder under ~/.millrace.")
-    @Nullable Path state;
+    @Option(
+            names = {"--state-dir", "-state-dir"},
+            paramLabel = "DIR",
+            description = "The agent's state. By default STATE_DIRECTORY, else a folder under ~/.millrace.")
+    @Nullable
+    Path state;
 
     List<Path> files() throws IOException {
-        if (files.isEmpty()) { throw new IOException("name the agent's config with --conf-file FILE"); }
+        if (files.isEmpty()) {
+            throw new IOException("name the agent's config with --conf-file FILE");
+        }
         return files;
     }
 
@@ -40,26 +54,44 @@ final class AgentOptions {
 
     String name() throws IOException {
         List<String> names = names();
-        if (names.size() > 1) { throw new IOException("the config has the agents " + String.join(", ", names) + "; pick one with --name"); }
+        if (names.size() > 1) {
+            throw new IOException("the config has the agents " + String.join(", ", names) + "; pick one with --name");
+        }
         name = names.get(0);
         return name;
     }
 
-    Path stateFolder() throws IOException { return (state != null ? state : StateFolder.defaultPath(name(), files().get(0), System.getenv())).toAbsolutePath().normalize(); }
+    Path stateFolder() throws IOException {
+        return (state != null ? state : StateFolder.defaultPath(name(), files().get(0), System.getenv()))
+                .toAbsolutePath()
+                .normalize();
+    }
 
     Path existingStateFolder() throws IOException {
-        if (!Files.isDirectory(stateFolder())) { throw new IOException("there is no state in " + stateFolder() + "; give the same -f, -n and --state-dir as to the agent, as the same user"); }
+        if (!Files.isDirectory(stateFolder())) {
+            throw new IOException("there is no state in " + stateFolder()
+                    + "; give the same -f, -n and --state-dir as to the agent, as the same user");
+        }
         return stateFolder();
     }
 
     /** Without any option, that of the only agent that runs. */
     Path runningStateFolder() throws IOException {
-        if (state != null || !files.isEmpty()) { return existingStateFolder(); }
+        if (state != null || !files.isEmpty()) {
+            return existingStateFolder();
+        }
         List<Path> running = new ArrayList<>();
         for (Path home : List.of(Path.of(System.getProperty("user.home"), ".millrace"), Path.of("/var/lib/millrace"))) {
-            (Files.isReadable(home) ? LocalFiles.list(home) : List.<Path>of()).stream().filter(folder -> Files.exists(ControlSocket.pathIn(folder))).forEach(running::add);
+            (Files.isReadable(home) ? LocalFiles.list(home) : List.<Path>of())
+                    .stream()
+                            .filter(folder -> Files.exists(ControlSocket.pathIn(folder)))
+                            .forEach(running::add);
         }
-        if (running.size() != 1) { throw new IOException((running.isEmpty() ? "no agent of this user seems to run" : "several agents run: " + running) + "; name one with --conf-file or --state-dir"); }
+        if (running.size() != 1) {
+            throw new IOException(
+                    (running.isEmpty() ? "no agent of this user seems to run" : "several agents run: " + running)
+                            + "; name one with --conf-file or --state-dir");
+        }
         return running.get(0);
     }
 

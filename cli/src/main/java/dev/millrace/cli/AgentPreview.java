@@ -18,7 +18,9 @@ record AgentPreview(Topology topology, Sampling sampling) {
             System.out.println("Source " + source.name() + (sample.isEmpty() ? " has no events now" : ""));
             printDeadLetters(rehearsal);
             for (Batch batch : sample) {
-                for (int event = 0; event < batch.size(); event++) { System.out.println("  " + Table.safe(batch.headersOf(event) + " " + batch.text(event))); }
+                for (int event = 0; event < batch.size(); event++) {
+                    System.out.println("  " + Table.safe(batch.headersOf(event) + " " + batch.text(event)));
+                }
                 route(source, batch, rehearsal);
             }
         }
@@ -29,12 +31,17 @@ record AgentPreview(Topology topology, Sampling sampling) {
         for (int route = 0; route < shares.size(); route++) {
             String channel = source.routing().routes().get(route).channel();
             for (Topology.SinkNode sink : topology.sinksOf(channel)) {
-                System.out.println("  -> " + channel + " -> " + sink.name() + " (" + sink.type() + "): " + shares.get(route).size() + " events");
-                sink.sink().preview(shares.get(route), rehearsal).forEach(line -> System.out.println("     " + Table.safe(line)));
+                System.out.println("  -> " + channel + " -> " + sink.name() + " (" + sink.type() + "): "
+                        + shares.get(route).size() + " events");
+                sink.sink()
+                        .preview(shares.get(route), rehearsal)
+                        .forEach(line -> System.out.println("     " + Table.safe(line)));
                 printDeadLetters(rehearsal);
             }
         }
     }
 
-    private static void printDeadLetters(Rehearsal rehearsal) { rehearsal.takeDeadLetters().forEach(reason -> System.out.println("     a dead letter: " + Table.safe(reason))); }
+    private static void printDeadLetters(Rehearsal rehearsal) {
+        rehearsal.takeDeadLetters().forEach(reason -> System.out.println("     a dead letter: " + Table.safe(reason)));
+    }
 }

@@ -25,21 +25,24 @@ import picocli.CommandLine.Option;
 final class CheckCommand implements Callable<Integer> {
     private static final Pattern KEY_AND_VALUE = Pattern.compile("\\s*([^=:\\s]+)[=:\\s]*(.*?)\\s*");
 
-    @Mixin AgentOptions options = new AgentOptions();
+    @Mixin
+    AgentOptions options = new AgentOptions();
 
     @Option(names = "--connect", description = "Also try the brokers, the paths and the permissions.")
     boolean connect;
 
     private int errors;
 
-    @Override public Integer call() throws IOException {
+    @Override
+    public Integer call() throws IOException {
         Catalog catalog = Catalog.load();
         for (String name : options.names()) {
             Problems problems = new Problems();
             Optional<Topology> topology = ConfigLoader.load(options.files(), name, catalog, problems);
             for (Problems.Problem problem : problems.all()) {
                 errors += problem.isError() ? 1 : 0;
-                System.out.println(problem + lineOf(problem).map(line -> "\n    " + line).orElse(""));
+                System.out.println(
+                        problem + lineOf(problem).map(line -> "\n    " + line).orElse(""));
             }
             topology.ifPresent(this::explain);
         }
@@ -50,9 +53,17 @@ final class CheckCommand implements Callable<Integer> {
     /** Its value is shown only if the message shows it, since a misspelt key may hold a password. */
     private static Optional<String> lineOf(Problems.Problem problem) throws IOException {
         int number = problem.origin().lineNumber();
-        if (number < 1) { return Optional.empty(); }
-        return new String(Files.readAllBytes(Path.of(problem.origin().filename())), UTF_8).lines().skip(number - 1L).findFirst().map(KEY_AND_VALUE::matcher).filter(Matcher::matches)
-            .map(line -> number + " | " + line.group(1) + " = " + (problem.message().contains("= " + line.group(2)) ? line.group(2) : "..."));
+        if (number < 1) {
+            return Optional.empty();
+        }
+        return new String(Files.readAllBytes(Path.of(problem.origin().filename())), UTF_8)
+                .lines()
+                .skip(number - 1L)
+                .findFirst()
+                .map(KEY_AND_VALUE::matcher)
+                .filter(Matcher::matches)
+                .map(line -> number + " | " + line.group(1) + " = "
+                        + (problem.message().contains("= " + line.group(2)) ? line.group(2) : "..."));
     }
 
     private void explain(Topology topology) {
@@ -60,8 +71,12 @@ final class CheckCommand implements Callable<Integer> {
         for (Topology.ChannelNode channel : topology.channels()) {
             System.out.println("  " + topology.draw(channel));
             for (Topology.SinkNode sink : topology.sinksOf(channel.name())) {
-                topology.sourcesOf(channel.name()).forEach(source -> System.out.println("    " + source.name() + " to " + sink.name() + ": " + Delivery.of(source, channel, sink)));
-                sink.sink().advice().forEach(advice -> System.out.println("    advice for " + sink.name() + ": " + advice));
+                topology.sourcesOf(channel.name())
+                        .forEach(source -> System.out.println("    " + source.name() + " to " + sink.name() + ": "
+                                + Delivery.of(source, channel, sink)));
+                sink.sink()
+                        .advice()
+                        .forEach(advice -> System.out.println("    advice for " + sink.name() + ": " + advice));
             }
         }
         if (connect) {
@@ -73,8 +88,9 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     private void probe(String name, Probe component) {
-        try { component.probe().ifPresent(found -> System.out.println("  " + name + ": " + found)); }
-        catch (IOException | RuntimeException e) {
+        try {
+            component.probe().ifPresent(found -> System.out.println("  " + name + ": " + found));
+        } catch (IOException | RuntimeException e) {
             errors++;
             System.out.println("  " + name + ": error: " + Failures.describe(e));
         }

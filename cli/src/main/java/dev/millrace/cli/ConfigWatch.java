@@ -21,7 +21,9 @@ final class ConfigWatch {
         seen = used;
     }
 
-    Duration nextLook(Duration usual) { return seen.equals(used) ? usual : SETTLE; }
+    Duration nextLook(Duration usual) {
+        return seen.equals(used) ? usual : SETTLE;
+    }
 
     boolean hasSettledOnAChange() {
         List<String> before = seen;
@@ -30,11 +32,21 @@ final class ConfigWatch {
     }
 
     /** The files are about to be read. */
-    void accept() { used = stamps(); seen = used; }
+    void accept() {
+        used = stamps();
+        seen = used;
+    }
 
     private List<String> stamps() {
-        return files.stream().map(file -> {
-            try { return Files.readAttributes(file, "fileKey,size,lastModifiedTime").toString(); } catch (IOException e) { return "missing"; }
-        }).toList();
+        return files.stream()
+                .map(file -> {
+                    try {
+                        return Files.readAttributes(file, "fileKey,size,lastModifiedTime")
+                                .toString();
+                    } catch (IOException e) {
+                        return "missing";
+                    }
+                })
+                .toList();
     }
 }

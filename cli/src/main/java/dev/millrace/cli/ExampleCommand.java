@@ -13,8 +13,11 @@ final class ExampleCommand implements Callable<Integer> {
     @Parameters(arity = "0..1", paramLabel = "DIR", description = "By default embulk-example.")
     Path folder = Path.of("embulk-example");
 
-    @Override public Integer call() throws IOException {
-        System.err.printf("Now try:%n  millrace guess %s -o config.yml%n  millrace preview config.yml%n  millrace run config.yml -c diff.yml%n", Example.writeIn(folder));
+    @Override
+    public Integer call() throws IOException {
+        System.err.printf(
+                "Now try:%n  millrace guess %s -o config.yml%n  millrace preview config.yml%n  millrace run config.yml -c diff.yml%n",
+                Example.writeIn(folder));
         return 0;
     }
 }

@@ -25,41 +25,63 @@ import picocli.CommandLine.Parameters;
 /** Completes a seed. */
 @Command(name = "guess", description = "Works out the decoders, the parser and the columns of a seed's input.")
 final class GuessCommand implements Callable<Integer> {
-    private static final Pattern SECRET = Pattern.compile("(?i).*(pass|secret|token|credential|jaas|_key$|keyfile|^command$|^url$).*");
+    private static final Pattern SECRET =
+            Pattern.compile("(?i).*(pass|secret|token|credential|jaas|_key$|keyfile|^command$|^url$).*");
 
-    @Mixin LoaderOptions options = new LoaderOptions();
+    @Mixin
+    LoaderOptions options = new LoaderOptions();
 
     @Parameters(paramLabel = "SEED", description = "A config with at least the input's type and place.")
     Path seed = Path.of("");
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FILE", description = "Write the config here.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write the config here.")
     Optional<Path> output = Optional.empty();
 
-    @Option(names = {"-g", "--guess"}, split = ",", paramLabel = "NAME", description = "csv_all_strings makes every column a string.")
+    @Option(
+            names = {"-g", "--guess"},
+            split = ",",
+            paramLabel = "NAME",
+            description = "csv_all_strings makes every column a string.")
     List<String> guessers = new ArrayList<>();
 
-    @Override public Integer call() throws IOException {
+    @Override
+    public Integer call() throws IOException {
         Node.Mapping given = YamlReader.read(seed);
         Guess guess = options.config(given).guess(guessers);
         Node.Mapping config = given.withDefaults(Node.of(Map.of("in", guess.options()), given.origin()));
         String whole = YamlWriter.write(config);
         String shown = YamlWriter.write(masked(config));
         if (output.isPresent()) {
-            if (whole.equals(shown)) { Files.writeString(output.get(), whole); } else { LocalFiles.replace(output.get(), out -> out.write(whole.getBytes(UTF_8))); }
+            if (whole.equals(shown)) {
+                Files.writeString(output.get(), whole);
+            } else {
+                LocalFiles.replace(output.get(), out -> out.write(whole.getBytes(UTF_8)));
+            }
             options.note(shown.stripTrailing());
         } else {
             System.out.print(shown);
         }
         guess.notes().forEach(note -> options.report("note: " + note));
-        options.note(output.map(file -> "Wrote " + file + ". Next: millrace preview " + file).orElse("To save this" + (whole.equals(shown) ? "" : " with its secrets") + ", add -o config.yml"));
+        options.note(output.map(file -> "Wrote " + file + ". Next: millrace preview " + file)
+                .orElse("To save this" + (whole.equals(shown) ? "" : " with its secrets") + ", add -o config.yml"));
         return 0;
     }
 
     private static Node masked(Node node) {
-        if (node instanceof Node.Sequence list) { return new Node.Sequence(list.items().stream().map(GuessCommand::masked).toList(), node.origin()); }
-        if (!(node instanceof Node.Mapping mapping)) { return node; }
+        if (node instanceof Node.Sequence list) {
+            return new Node.Sequence(
+                    list.items().stream().map(GuessCommand::masked).toList(), node.origin());
+        }
+        if (!(node instanceof Node.Mapping mapping)) {
+            return node;
+        }
         Map<String, Node> members = new LinkedHashMap<>(mapping.members());
-        members.replaceAll((key, value) -> SECRET.matcher(key).matches() && !key.startsWith("pass_") ? Node.of("***", value.origin()) : masked(value));
+        members.replaceAll((key, value) -> SECRET.matcher(key).matches() && !key.startsWith("pass_")
+                ? Node.of("***", value.origin())
+                : masked(value));
         return new Node.Mapping(members, node.origin());
     }
 }

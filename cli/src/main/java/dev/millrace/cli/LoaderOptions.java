@@ -28,45 +28,81 @@ import picocli.CommandLine.Option;
 
 /** The options that all of the loader's commands have. */
 final class LoaderOptions {
-    @Option(names = {"-l", "--log-level"}, paramLabel = "LEVEL", description = "error, warn, info or debug.")
+    @Option(
+            names = {"-l", "--log-level"},
+            paramLabel = "LEVEL",
+            description = "error, warn, info or debug.")
     String logLevel = "";
 
-    @Option(names = {"--log-path", "--log"}, paramLabel = "FILE", description = "Append the messages to this file too.")
-    @Nullable Path logPath;
+    @Option(
+            names = {"--log-path", "--log"},
+            paramLabel = "FILE",
+            description = "Append the messages to this file too.")
+    @Nullable
+    Path logPath;
 
     @Option(names = "-X", paramLabel = "KEY=VALUE", description = "An option of exec, such as max_threads.")
     Map<String, String> system = new LinkedHashMap<>();
 
-    @Option(names = {"-L", "--load"}, paramLabel = "DIR", description = "A Ruby plugin's folder.")
-List<Path> plugins = new ArrayList<>();
+    @Option(
+            names = {"-L", "--load"},
+            paramLabel = "DIR",
+            description = "A Ruby plugin's folder.")
+    List<Path> plugins = new ArrayList<>();
 
-@Option(names = {"-I", "--load-path"}, paramLabel = "DIR", description = "More of Ruby's load path.")
-List<Path> loadPath = new ArrayList<>();
+    @Option(
+            names = {"-I", "--load-path"},
+            paramLabel = "DIR",
+            description = "More of Ruby's load path.")
+    List<Path> loadPath = new ArrayList<>();
 
-@Option(names = {"-b", "--bundle"}, paramLabel = "DIR", description = "The folder of a Gemfile.")
-String bundle = "";
+    @Option(
+            names = {"-b", "--bundle"},
+            paramLabel = "DIR",
+            description = "The folder of a Gemfile.")
+    String bundle = "";
 
-private final Set<Problems.Problem> warned = new HashSet<>();
+    private final Set<Problems.Problem> warned = new HashSet<>();
     private @Nullable Registry registry;
 
     LoadConfig config(Node.Mapping file) {
-        if (logLevel.matches("(?i)debug|trace")) { System.setProperty("millrace.log.level", "debug"); }
-        System.setProperty(RubySetup.LOAD_PATH, Stream.concat(plugins.stream().map(plugin -> plugin.resolve("lib")), loadPath.stream()).map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
-System.setProperty(RubySetup.BUNDLE, bundle);
-Optional.ofNullable(system.get("gem_home")).ifPresent(folder -> System.setProperty(RubySetup.GEM_HOME, folder));
-registry = registry != null ? registry : Registry.load();
+        if (logLevel.matches("(?i)debug|trace")) {
+            System.setProperty("millrace.log.level", "debug");
+        }
+        System.setProperty(
+                RubySetup.LOAD_PATH,
+                Stream.concat(plugins.stream().map(plugin -> plugin.resolve("lib")), loadPath.stream())
+                        .map(Path::toString)
+                        .collect(Collectors.joining(File.pathSeparator)));
+        System.setProperty(RubySetup.BUNDLE, bundle);
+        Optional.ofNullable(system.get("gem_home")).ifPresent(folder -> System.setProperty(RubySetup.GEM_HOME, folder));
+        registry = registry != null ? registry : Registry.load();
         Map<String, String> exec = new HashMap<>(system);
-        exec.keySet().retainAll(LoadConfig.EXEC_SETTINGS.stream().map(Setting::key).toList());
-        return new LoadConfig(new Options(file, registry, warning -> { if (warned.add(warning)) { report(warning.toString()); } }).withDefaults(Map.of("exec", exec)));
+        exec.keySet()
+                .retainAll(LoadConfig.EXEC_SETTINGS.stream().map(Setting::key).toList());
+        return new LoadConfig(new Options(file, registry, warning -> {
+                    if (warned.add(warning)) {
+                        report(warning.toString());
+                    }
+                })
+                .withDefaults(Map.of("exec", exec)));
     }
 
     /** Prints a message, unless the level asks only for trouble. */
-    void note(String message) { if (!logLevel.matches("(?i)error|warn|fatal")) { report(message); } }
+    void note(String message) {
+        if (!logLevel.matches("(?i)error|warn|fatal")) {
+            report(message);
+        }
+    }
 
     synchronized void report(String message) {
         System.err.println(ProgressBar.CLEAR + message);
         try {
-            if (logPath != null) { Files.writeString(logPath, message + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND); }
-        } catch (IOException e) { throw new UncheckedIOException(e); }
+            if (logPath != null) {
+                Files.writeString(logPath, message + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -19,20 +19,35 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Millrace.Version.class,
         subcommands = {
-            AgentCommand.class, CheckCommand.class, TopCommand.class, TapCommand.class,
+            AgentCommand.class,
+            CheckCommand.class,
+            TopCommand.class,
+            TapCommand.class,
             ChannelCommand.class,
-            DeadLettersCommand.class, ExampleCommand.class, GuessCommand.class, PreviewCommand.class, RunCommand.class, RunCommand.Cleanup.class, NewCommand.class, RubyCommands.Gem.class, RubyCommands.Bundle.class, RubyCommands.MakeBundle.class,
+            DeadLettersCommand.class,
+            ExampleCommand.class,
+            GuessCommand.class,
+            PreviewCommand.class,
+            RunCommand.class,
+            RunCommand.Cleanup.class,
+            NewCommand.class,
+            RubyCommands.Gem.class,
+            RubyCommands.Bundle.class,
+            RubyCommands.MakeBundle.class,
             Millrace.Version.class,
-            picocli.AutoComplete.GenerateCompletion.class, CommandLine.HelpCommand.class
+            picocli.AutoComplete.GenerateCompletion.class,
+            CommandLine.HelpCommand.class
         })
 public final class Millrace {
     /** As in Embulk. */
-private static final int BAD_USAGE = 255;
+    private static final int BAD_USAGE = 255;
 
-private Millrace() {}
+    private Millrace() {}
 
     public static void main(String[] arguments) {
-        Logging.configure(); System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8)); System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+        Logging.configure();
+        System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
         System.exit(commandLine().execute(arguments));
     }
 
@@ -40,9 +55,13 @@ private Millrace() {}
         return new CommandLine(new Millrace())
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setOverwrittenOptionsAllowed(true)
-                .setExpandAtFiles(false).setExitCodeExceptionMapper(failure -> failure instanceof CommandLine.ParameterException ? BAD_USAGE : 1)
+                .setExpandAtFiles(false)
+                .setExitCodeExceptionMapper(
+                        failure -> failure instanceof CommandLine.ParameterException ? BAD_USAGE : 1)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    command.getErr().println((failure instanceof ConfigException ? "" : "millrace: ") + Failures.describe(failure));
+                    command.getErr()
+                            .println((failure instanceof ConfigException ? "" : "millrace: ")
+                                    + Failures.describe(failure));
                     LoggerFactory.getLogger(Millrace.class).debug("The failure in full", failure);
                     return 1;
                 });

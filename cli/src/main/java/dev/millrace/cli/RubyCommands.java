@@ -23,11 +23,16 @@ final class RubyCommands {
 
     /** A command that hands all its arguments to one of Ruby's tools. */
     abstract static class Tool implements Callable<Integer> {
-        @CommandLine.Spec CommandLine.Model.@Nullable CommandSpec spec;
+        @CommandLine.Spec
+        CommandLine.Model.@Nullable CommandSpec spec;
 
-        @CommandLine.Unmatched List<String> arguments = new ArrayList<>();
+        @CommandLine.Unmatched
+        List<String> arguments = new ArrayList<>();
 
-        @Override public final Integer call() throws IOException, InterruptedException { return RubySetup.find().runTool(requireNonNull(spec).name(), arguments, Path.of("")); }
+        @Override
+        public final Integer call() throws IOException, InterruptedException {
+            return RubySetup.find().runTool(requireNonNull(spec).name(), arguments, Path.of(""));
+        }
     }
 
     @Command(name = "gem", description = "Runs RubyGems, as in: millrace gem install embulk-filter-NAME")
@@ -38,11 +43,14 @@ final class RubyCommands {
 
     @Command(name = "mkbundle", description = "Makes a folder with a Gemfile, for -b.")
     static final class MakeBundle implements Callable<Integer> {
-        @Parameters(paramLabel = "DIR") Path folder = Path.of("");
+        @Parameters(paramLabel = "DIR")
+        Path folder = Path.of("");
 
-        @Option(names = "--path", paramLabel = "DIR", description = "Where in it the gems go.") String path = "vendor";
+        @Option(names = "--path", paramLabel = "DIR", description = "Where in it the gems go.")
+        String path = "vendor";
 
-        @Override public Integer call() throws IOException {
+        @Override
+        public Integer call() throws IOException {
             Files.createDirectories(folder.resolve(".bundle"));
             Files.writeString(folder.resolve("Gemfile"), """
                     # List your plugins, run `millrace bundle` in this folder, and give the folder to -b.

@@ -20,32 +20,57 @@ import picocli.CommandLine.Option;
 
 /** The options of the commands that look at an agent's events without running it. */
 final class Sampling {
-    @Mixin AgentOptions agent = new AgentOptions();
+    @Mixin
+    AgentOptions agent = new AgentOptions();
 
     @Option(names = "--source", paramLabel = "NAME", description = "Only this source of the agent.")
-    @Nullable String source;
+    @Nullable
+    String source;
 
-    @Option(names = "--lines", paramLabel = "FILE", description = "Take the events from this file instead of from the source.")
-    @Nullable Path lines;
+    @Option(
+            names = "--lines",
+            paramLabel = "FILE",
+            description = "Take the events from this file instead of from the source.")
+    @Nullable
+    Path lines;
 
-    boolean isWanted() { return !agent.files.isEmpty(); }
+    boolean isWanted() {
+        return !agent.files.isEmpty();
+    }
 
     List<Topology.SourceNode> sources(Topology topology) throws IOException {
-        List<Topology.SourceNode> sources = topology.expanded().sources().stream().filter(node -> source == null ? topology.sources().isEmpty() || !node.name().contains(" ") : node.name().equals(source)).toList();
-        if (sources.isEmpty()) { throw new IOException("the agent has no such source"); }
-        return sources.stream().map(node -> topology.sources().stream().filter(plain -> plain.name().equals(node.name())).findFirst().orElse(node)).toList();
+        List<Topology.SourceNode> sources = topology.expanded().sources().stream()
+                .filter(node -> source == null
+                        ? topology.sources().isEmpty() || !node.name().contains(" ")
+                        : node.name().equals(source))
+                .toList();
+        if (sources.isEmpty()) {
+            throw new IOException("the agent has no such source");
+        }
+        return sources.stream()
+                .map(node -> topology.sources().stream()
+                        .filter(plain -> plain.name().equals(node.name()))
+                        .findFirst()
+                        .orElse(node))
+                .toList();
     }
 
     /** Up to that many events, after the source's interceptors. */
-    List<Batch> take(Topology.SourceNode node, int wanted, Rehearsal rehearsal) throws IOException, InterruptedException {
+    List<Batch> take(Topology.SourceNode node, int wanted, Rehearsal rehearsal)
+            throws IOException, InterruptedException {
         List<Batch> intercepted = new ArrayList<>();
-        for (Batch batch : lines == null ? rehearsal.sample(node, wanted) : List.of(read(lines, wanted))) { intercepted.add(rehearsal.intercept(node, batch)); }
+        for (Batch batch : lines == null ? rehearsal.sample(node, wanted) : List.of(read(lines, wanted))) {
+            intercepted.add(rehearsal.intercept(node, batch));
+        }
         return intercepted;
     }
 
     private static Batch read(Path file, int wanted) throws IOException {
         BatchBuilder events = new BatchBuilder();
-        try (BufferedReader in = new BufferedReader(new InputStreamReader(TextInput.open(Files.newInputStream(file), UTF_8), UTF_8))) { in.lines().limit(wanted).forEach(events::add); }
+        try (BufferedReader in =
+                new BufferedReader(new InputStreamReader(TextInput.open(Files.newInputStream(file), UTF_8), UTF_8))) {
+            in.lines().limit(wanted).forEach(events::add);
+        }
         return events.build(System.currentTimeMillis());
     }
 }

@@ -7,6 +7,8 @@ final class Systemd {
     private Systemd() {}
 
     static void notify(String state) throws IOException, InterruptedException {
-        if (System.getenv("NOTIFY_SOCKET") != null) { new ProcessBuilder("systemd-notify", state).inheritIO().start().waitFor(); }
+        if (System.getenv("NOTIFY_SOCKET") != null) {
+            new ProcessBuilder("systemd-notify", state).inheritIO().start().waitFor();
+        }
     }
 }

@@ -71,25 +71,34 @@ final class AgentProcess implements AutoCloseable {
     }
 
     /** The same, for a state that lasts only a moment. */
-void spinUntil(BooleanSupplier condition) {
- while (!condition.getAsBoolean()) { assertThat(process.isAlive()).as(this::printed).isTrue(); }
-}
+    void spinUntil(BooleanSupplier condition) {
+        while (!condition.getAsBoolean()) {
+            assertThat(process.isAlive()).as(this::printed).isTrue();
+        }
+    }
 
-void untilPrinted(String text) {
+    void untilPrinted(String text) {
         until(() -> printed().contains(text));
     }
 
-    void hangUp() throws IOException, InterruptedException { assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid()).start().waitFor()).isZero(); }
+    void hangUp() throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
 
-/** Sends SIGTERM, and expects a clean end within the promised time. */
+    /** Sends SIGTERM, and expects a clean end within the promised time. */
     void stop() throws InterruptedException {
         process.destroy();
         assertThat(exitStatus()).as(printed()).isZero();
     }
 
-    int awaitEnd() throws InterruptedException { return process.waitFor(); }
+    int awaitEnd() throws InterruptedException {
+        return process.waitFor();
+    }
 
-int exitStatus() throws InterruptedException {
+    int exitStatus() throws InterruptedException {
         assertThat(process.waitFor(20, TimeUnit.SECONDS))
                 .as("ended within 20 s")
                 .isTrue();

@@ -9,7 +9,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The base of tests that type the loader's commands in a folder, which is also their home. */
 abstract class Commands {
-    @TempDir Path home;
+    @TempDir
+    Path home;
 
     void put(String name, String text) throws IOException {
         Files.createDirectories(home.resolve(name).getParent());
@@ -24,8 +25,14 @@ abstract class Commands {
         }
     }
 
-    String succeed(String line) throws Exception { return expect(0, line); }
+    String succeed(String line) throws Exception {
+        return expect(0, line);
+    }
 
     /** Runs {@code millrace new} for each kind, with the name mine. */
-    void skeletons(String language, String... categories) throws Exception { for (String category : categories) { succeed("new " + language + "-" + category + " mine"); } }
+    void skeletons(String language, String... categories) throws Exception {
+        for (String category : categories) {
+            succeed("new " + language + "-" + category + " mine");
+        }
+    }
 }

@@ -31,46 +31,93 @@ class MonitorIT extends Commands {
     private AgentProcess agent;
 
     /** Its sink fails on a path that holds a header with markup, until the file in its way is deleted. */
-    @BeforeEach void start() throws IOException {
+    @BeforeEach
+    void start() throws IOException {
         put("app.log", "a private body\n");
         put("out/" + MARKUP, "");
-        Conf conf = new Conf().tail(home.resolve("app.log"), "c1", "headers.g.h=" + MARKUP).channel("c1", "memory").files("k1", Output.local(home.resolve("out")), "c1", "hdfs.path=file://" + home + "/out/%{h}")
-            .channel("c2", "memory").sink("k2", "http", "c2", "endpoint=http://kim:s3cret@127.0.0.1:" + Scratch.port());
+        Conf conf = new Conf()
+                .tail(home.resolve("app.log"), "c1", "headers.g.h=" + MARKUP)
+                .channel("c1", "memory")
+                .files("k1", Output.local(home.resolve("out")), "c1", "hdfs.path=file://" + home + "/out/%{h}")
+                .channel("c2", "memory")
+                .sink("k2", "http", "c2", "endpoint=http://kim:s3cret@127.0.0.1:" + Scratch.port());
         agent = AgentProcess.start(home, conf, "-Dflume.monitoring.type=http", "-Dflume.monitoring.port=" + port);
         agent.untilPrinted("The monitor is at http://127.0.0.1:" + port);
         agent.untilPrinted("keeps trying");
     }
 
-    @AfterEach void kill() { agent.close(); }
-
-    private HttpResponse<String> get(String path) throws Exception {
-        return HttpClient.newHttpClient().send(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build(), HttpResponse.BodyHandlers.ofString());
+    @AfterEach
+    void kill() {
+        agent.close();
     }
 
-    @Test void thePageShowsMarkupAsTextAndNoBodyOrSecret() throws Exception {
-        List<String> command = new ArrayList<>(List.of(Installed.require("chromium").toString(), "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + home.resolve("browser"), "--virtual-time-budget=1500", "--dump-dom", "http://127.0.0.1:" + port + "/"));
-        if (System.getProperty("user.name").equals("root")) { command.add(1, "--no-sandbox"); }
-        Process browser = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
-        assertThat(browser.getInputStream().readAllBytes()).asString(UTF_8).contains("<title>a1 - Millrace</title>", "1 stuck", "taildir source", "&lt;img src=x onerror").doesNotContain("<img", "private body", "s3cret");
+    private HttpResponse<String> get(String path) throws Exception {
+        return HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
+    }
+
+    @Test
+    void thePageShowsMarkupAsTextAndNoBodyOrSecret() throws Exception {
+        List<String> command = new ArrayList<>(List.of(
+                Installed.require("chromium").toString(),
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--user-data-dir=" + home.resolve("browser"),
+                "--virtual-time-budget=1500",
+                "--dump-dom",
+                "http://127.0.0.1:" + port + "/"));
+        if (System.getProperty("user.name").equals("root")) {
+            command.add(1, "--no-sandbox");
+        }
+        Process browser = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        assertThat(browser.getInputStream().readAllBytes())
+                .asString(UTF_8)
+                .contains("<title>a1 - Millrace</title>", "1 stuck", "taildir source", "&lt;img src=x onerror")
+                .doesNotContain("<img", "private body", "s3cret");
         assertThat(browser.waitFor()).isZero();
     }
 
-    @Test void healthMetricsTopAndTapFollowAFailureAndItsEnd() throws Exception {
+    @Test
+    void healthMetricsTopAndTapFollowAFailureAndItsEnd() throws Exception {
         assertThat(get("/health").statusCode()).isEqualTo(503);
         assertThat(get("/health").body()).startsWith("sink k1: ").contains("a file is where this folder should be");
-        assertThat(get("/metrics/prometheus").body()).contains("# TYPE millrace_channel_size gauge\nmillrace_channel_size{agent=\"a1\",name=\"c1\",type=\"memory\"} 1\n", "millrace_sink_stuck{agent=\"a1\",name=\"k1\",type=\"hdfs\"} 1");
-        assertThat(succeed("top")).containsPattern("channel +c1 +memory .* 1 of 100 ").contains("STUCK: ");
-        assertThat(agent.printed().lines().filter(line -> line.contains("ERROR"))).hasSize(1);
+        assertThat(get("/metrics/prometheus").body())
+                .contains(
+                        "# TYPE millrace_channel_size gauge\nmillrace_channel_size{agent=\"a1\",name=\"c1\",type=\"memory\"} 1\n",
+                        "millrace_sink_stuck{agent=\"a1\",name=\"k1\",type=\"hdfs\"} 1");
+        assertThat(succeed("top"))
+                .containsPattern("channel +c1 +memory .* 1 of 100 ")
+                .contains("STUCK: ");
+        assertThat(agent.printed().lines().filter(line -> line.contains("ERROR")))
+                .hasSize(1);
 
         Files.delete(home.resolve("out/" + MARKUP));
         agent.until(() -> get("/health").statusCode() == 200);
-        assertThat(Data.of(Json.parse(get("/metrics").body())).data("SINK.k1").values()).extractingByKeys("Type", "EventDrainSuccessCount", "OpenFileCount").map(Object::toString).containsExactly("SINK", "1", "1");
+        assertThat(Data.of(Json.parse(get("/metrics").body())).data("SINK.k1").values())
+                .extractingByKeys("Type", "EventDrainSuccessCount", "OpenFileCount")
+                .map(Object::toString)
+                .containsExactly("SINK", "1", "1");
         try (AgentProcess tap = AgentProcess.millrace(home, "tap", "k1", "-f", "agent.conf")) {
-            tap.until(() -> { Ordeal.appendingTo(home.resolve("app.log")).feed(List.of("live")); return tap.printed().contains("\"body\":\"live\""); });
+            tap.until(() -> {
+                Ordeal.appendingTo(home.resolve("app.log")).feed(List.of("live"));
+                return tap.printed().contains("\"body\":\"live\"");
+            });
         }
         assertThat(expect(1, "tap k9")).contains("it has r1, c1");
-        Path socket = ControlSocket.pathIn(LocalFiles.list(home.resolve(".millrace")).get(0));
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(socket))).isEqualTo("rw-------");
+        Path socket =
+                ControlSocket.pathIn(LocalFiles.list(home.resolve(".millrace")).get(0));
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(socket)))
+                .isEqualTo("rw-------");
     }
 }

@@ -14,18 +14,28 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PackageIT {
-    @TempDir Path home;
+    @TempDir
+    Path home;
 
-    @Test void theTarballRunsTheSampleOutsideTheCheckout() throws Exception {
-        Optional<Path> tarball = LocalFiles.list(Path.of("target").toAbsolutePath()).stream().filter(file -> file.toString().endsWith(".tar.gz")).findFirst();
+    @Test
+    void theTarballRunsTheSampleOutsideTheCheckout() throws Exception {
+        Optional<Path> tarball = LocalFiles.list(Path.of("target").toAbsolutePath()).stream()
+                .filter(file -> file.toString().endsWith(".tar.gz"))
+                .findFirst();
         Assumptions.assumeTrue(System.getProperty("quick") == null, "a quick build makes no packages");
-        assertThat(new ProcessBuilder("tar", "xzf", tarball.orElseThrow().toString(), "--strip-components=1").directory(home.toFile()).start().waitFor()).isZero();
-        try (AgentProcess agent = new AgentProcess(home, Map.of(), List.of(home.resolve("bin/agent").toString(), "-f", "conf/agent.conf"))) {
+        assertThat(new ProcessBuilder("tar", "xzf", tarball.orElseThrow().toString(), "--strip-components=1")
+                        .directory(home.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+        try (AgentProcess agent = new AgentProcess(
+                home, Map.of(), List.of(home.resolve("bin/agent").toString(), "-f", "conf/agent.conf"))) {
             agent.untilPrinted("writes its files under file://" + home);
             agent.stop();
         }
         Files.delete(home.resolve("sample-output/.positions.json"));
-        assertThat(Output.local(home.resolve("sample-output")).finishedLines()).isEqualTo(Files.readAllLines(Path.of("../conf/sample/access.log")));
+        assertThat(Output.local(home.resolve("sample-output")).finishedLines())
+                .isEqualTo(Files.readAllLines(Path.of("../conf/sample/access.log")));
         assertThat(home.resolve("lib/ruby/jruby-complete.jar")).exists();
     }
 }

@@ -50,19 +50,44 @@ class ReferenceTest {
             "sink-processors",
             Processor.class);
 
-    private static final Map<String, Class<?>> LOADER_PAGES = Map.of("bulk/inputs", Input.class, "bulk/compression", Compression.class, "bulk/parsers", Parser.class, "bulk/filters", Filter.class, "bulk/formatters", Formatter.class, "bulk/outputs", dev.millrace.bulk.Output.class);
+    private static final Map<String, Class<?>> LOADER_PAGES = Map.of(
+            "bulk/inputs",
+            Input.class,
+            "bulk/compression",
+            Compression.class,
+            "bulk/parsers",
+            Parser.class,
+            "bulk/filters",
+            Filter.class,
+            "bulk/formatters",
+            Formatter.class,
+            "bulk/outputs",
+            dev.millrace.bulk.Output.class);
 
-static Stream<Arguments> pages() {
- Map<String, Stream<String>> pages = new TreeMap<>();
- PAGES.forEach((page, kind) -> pages.put(page, Catalog.load().ofKind(kind).stream().map(type -> section(type.names(), type.about(), type.settings()))));
- LOADER_PAGES.forEach((page, kind) -> pages.put(page, Registry.load().ofKind(kind).stream().map(type -> section(type.names(), type.about(), type.settings()))));
- pages.put("bulk/exec", Stream.of(section(List.of("exec"), "How a load's work is done. `-X KEY=VALUE` sets these too.", LoadConfig.EXEC_SETTINGS)));
- return pages.entrySet().stream().map(page -> Arguments.of(page.getKey(), page.getValue()));
-}
+    static Stream<Arguments> pages() {
+        Map<String, Stream<String>> pages = new TreeMap<>();
+        PAGES.forEach((page, kind) -> pages.put(
+                page,
+                Catalog.load().ofKind(kind).stream()
+                        .map(type -> section(type.names(), type.about(), type.settings()))));
+        LOADER_PAGES.forEach((page, kind) -> pages.put(
+                page,
+                Registry.load().ofKind(kind).stream()
+                        .map(type -> section(type.names(), type.about(), type.settings()))));
+        pages.put(
+                "bulk/exec",
+                Stream.of(section(
+                        List.of("exec"),
+                        "How a load's work is done. `-X KEY=VALUE` sets these too.",
+                        LoadConfig.EXEC_SETTINGS)));
+        return pages.entrySet().stream().map(page -> Arguments.of(page.getKey(), page.getValue()));
+    }
 
     @ParameterizedTest
     @MethodSource("pages")
-    void isCurrent(String page, Stream<String> sections) throws IOException { String name = page.replaceFirst(".*/", ""); String title = Character.toUpperCase(name.charAt(0)) + name.substring(1).replace('-', ' ');
+    void isCurrent(String page, Stream<String> sections) throws IOException {
+        String name = page.replaceFirst(".*/", "");
+        String title = Character.toUpperCase(name.charAt(0)) + name.substring(1).replace('-', ' ');
         String text = "# " + title + "\n\n<!-- Generated from the declarations by ReferenceTest. -->\n"
                 + sections.collect(Collectors.joining());
         Path file = Path.of("../docs/reference", page + ".md");

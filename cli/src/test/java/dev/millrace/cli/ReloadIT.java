@@ -17,16 +17,25 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReloadIT {
-    @TempDir Path home;
+    @TempDir
+    Path home;
 
     private Conf conf(int round) throws IOException {
-        return new Conf().tail(home.resolve("app.log"), "c1").channel("c1", "memory", "capacity=" + (1000 + round)).files("k" + round % 3, Output.local(home.resolve("out")), "c1")
-            .source("other", "seq", "c2", "totalEvents=3").channel("c2", "file").files("steady", Output.local(home.resolve("steady")), "c2");
+        return new Conf()
+                .tail(home.resolve("app.log"), "c1")
+                .channel("c1", "memory", "capacity=" + (1000 + round))
+                .files("k" + round % 3, Output.local(home.resolve("out")), "c1")
+                .source("other", "seq", "c2", "totalEvents=3")
+                .channel("c2", "file")
+                .files("steady", Output.local(home.resolve("steady")), "c2");
     }
 
-    private static long count(String text, String part) { return text.lines().filter(line -> line.contains(part)).count(); }
+    private static long count(String text, String part) {
+        return text.lines().filter(line -> line.contains(part)).count();
+    }
 
-    @Test void twentyReloadsUnderLoadSomeBrokenGiveEachLineOnce() throws Exception {
+    @Test
+    void twentyReloadsUnderLoadSomeBrokenGiveEachLineOnce() throws Exception {
         AtomicBoolean feeding = new AtomicBoolean(true);
         AtomicInteger sent = new AtomicInteger();
         FutureTask<Boolean> feeder = new FutureTask<>(() -> {
@@ -46,21 +55,35 @@ class ReloadIT {
                 (round % 4 == 0 ? conf(round).channel("c1", "memry") : conf(round)).writeIn(home);
                 agent.hangUp();
                 int rounds = round;
-                agent.until(() -> count(agent.printed(), "Reloaded: 1 flows unchanged") + count(agent.printed(), "The old flows go on") == rounds);
+                agent.until(() -> count(agent.printed(), "Reloaded: 1 flows unchanged")
+                                + count(agent.printed(), "The old flows go on")
+                        == rounds);
             }
             feeding.set(false);
             feeder.get();
             agent.until(() -> output.bytes() >= Files.size(home.resolve("app.log")));
             agent.stop();
             assertThat(count(agent.printed(), "The old flows go on")).isEqualTo(5);
-        } finally { feeding.set(false); }
-        assertThat(output.finishedLines().stream().map(Integer::valueOf).sorted().toList().equals(IntStream.range(0, sent.get()).boxed().toList())).isTrue();
-        assertThat(Output.local(home.resolve("steady")).texts()).as("the flow that never restarted").containsExactly("0\n1\n2\n");
+        } finally {
+            feeding.set(false);
+        }
+        assertThat(output.finishedLines().stream()
+                        .map(Integer::valueOf)
+                        .sorted()
+                        .toList()
+                        .equals(IntStream.range(0, sent.get()).boxed().toList()))
+                .isTrue();
+        assertThat(Output.local(home.resolve("steady")).texts())
+                .as("the flow that never restarted")
+                .containsExactly("0\n1\n2\n");
     }
 
-    @Test void aChangedFileIsNoticedButNotIfItWouldStrandABacklog() throws Exception {
+    @Test
+    void aChangedFileIsNoticedButNotIfItWouldStrandABacklog() throws Exception {
         Output blocked = Output.local(Files.createFile(home.resolve("block")).resolve("out"));
-        Conf first = new Conf().tail(Files.writeString(home.resolve("app.log"), "kept\n"), "c1").channel("c1", "file");
+        Conf first = new Conf()
+                .tail(Files.writeString(home.resolve("app.log"), "kept\n"), "c1")
+                .channel("c1", "file");
         try (AgentProcess agent = AgentProcess.start(home, first.files("k1", blocked, "c1"), "--poll-interval", "1")) {
             agent.untilPrinted("keeps trying");
             new Conf().channel("renamed", "file").writeIn(home);

@@ -6,21 +6,31 @@ import dev.millrace.testkit.Output;
 import org.junit.jupiter.api.Test;
 
 class RubyIT extends Commands {
-    private static final String ROWS = "in: {type: config, columns: [{name: id, type: long}, {name: s, type: string}, {name: at, type: timestamp, format: '%F %T.%N'}, {name: doc, type: json}], values: [[[1, é, '2024-01-01 00:00:00.123456789', {k: [1.5]}], [2, null, null, null]]]}\n";
+    private static final String ROWS =
+            "in: {type: config, columns: [{name: id, type: long}, {name: s, type: string}, {name: at, type: timestamp, format: '%F %T.%N'}, {name: doc, type: json}], values: [[[1, é, '2024-01-01 00:00:00.123456789', {k: [1.5]}], [2, null, null, null]]]}\n";
 
-    @Test void allFiveSkeletonsRunAsGenerated() throws Exception {
+    @Test
+    void allFiveSkeletonsRunAsGenerated() throws Exception {
         skeletons("ruby", "input", "filter", "output", "parser", "formatter");
-        put("one.yml", "in: {type: mine}\nfilters: [{type: mine, option1: 7}, {type: rename, rules: [{rule: unique_number_suffix}]}]\nout: {type: mine}");
-        assertThat(succeed("run -L embulk-input-mine -L embulk-filter-mine -I embulk-output-mine/lib one.yml -c diff.yml")).contains("{\"example\":\"example\",\"column\":1,\"value\":0.1,\"example_2\":\"example\",\"column_2\":7,\"value_2\":1.0}");
+        put(
+                "one.yml",
+                "in: {type: mine}\nfilters: [{type: mine, option1: 7}, {type: rename, rules: [{rule: unique_number_suffix}]}]\nout: {type: mine}");
+        assertThat(succeed(
+                        "run -L embulk-input-mine -L embulk-filter-mine -I embulk-output-mine/lib one.yml -c diff.yml"))
+                .contains(
+                        "{\"example\":\"example\",\"column\":1,\"value\":0.1,\"example_2\":\"example\",\"column_2\":7,\"value_2\":1.0}");
         assertThat(home.resolve("diff.yml")).content().contains("rows: 1");
 
         put("data.txt", "서울\ntwo\n");
-        put("two.yml", "in: {type: file, path_prefix: data, parser: {type: mine}}\nout: {type: file, path_prefix: out/p, file_ext: gz, encoders: [{type: gzip}], formatter: {type: mine}}");
+        put(
+                "two.yml",
+                "in: {type: file, path_prefix: data, parser: {type: mine}}\nout: {type: file, path_prefix: out/p, file_ext: gz, encoders: [{type: gzip}], formatter: {type: mine}}");
         succeed("run -L embulk-parser-mine -L embulk-formatter-mine two.yml");
         assertThat(Output.local(home.resolve("out")).finishedLines()).containsExactly("서울", "two");
     }
 
-    @Test void evalRetypesAndAddsColumnsAndWhatRaisesIsABadRow() throws Exception {
+    @Test
+    void evalRetypesAndAddsColumnsAndWhatRaisesIsABadRow() throws Exception {
         String config = ROWS + """
             filters:
               - type: eval
@@ -34,12 +44,16 @@ class RubyIT extends Commands {
             out: {type: stdout}
             """;
         put("config.yml", config);
-        assertThat(succeed("run config.yml")).contains("0.5,É,2024-01-01 00:00:01.123456789,{\"k\":[1.5],\"n\":1},2\n").endsWith("2 rows read, 1 written, 1 rejected\n");
+        assertThat(succeed("run config.yml"))
+                .contains("0.5,É,2024-01-01 00:00:01.123456789,{\"k\":[1.5],\"n\":1},2\n")
+                .endsWith("2 rows read, 1 written, 1 rejected\n");
         put("config.yml", config.replace("false", "true"));
-        assertThat(expect(1, "run config.yml")).contains("in.values:2: column s: config.yml:6: undefined method `upcase' for nil");
+        assertThat(expect(1, "run config.yml"))
+                .contains("in.values:2: column s: config.yml:6: undefined method `upcase' for nil");
     }
 
-    @Test void anErrorNamesThePluginsLineAndAFailedRunRaisesInTheTransaction() throws Exception {
+    @Test
+    void anErrorNamesThePluginsLineAndAFailedRunRaisesInTheTransaction() throws Exception {
         put("lib/embulk/input/broken.rb", """
             require 'embulk'
             class Broken < Embulk::InputPlugin
@@ -56,10 +70,13 @@ class RubyIT extends Commands {
             """);
         put("seed.yml", "in: {type: broken, password: s3cret}\nout: {type: stdout}");
         assertThat(succeed("guess -L . seed.yml -o config.yml")).contains("found: 6");
-        assertThat(expect(1, "run -L . config.yml")).contains("embulk/input/broken.rb:11: undefined local variable or method `misspelt'", "rolled back").doesNotContain("s3cret", "\tat ");
+        assertThat(expect(1, "run -L . config.yml"))
+                .contains("embulk/input/broken.rb:11: undefined local variable or method `misspelt'", "rolled back")
+                .doesNotContain("s3cret", "\tat ");
     }
 
-    @Test void aPluginLoadsFromAnInstalledGemAndFromAGemfileThatListsEmbulk() throws Exception {
+    @Test
+    void aPluginLoadsFromAnInstalledGemAndFromAGemfileThatListsEmbulk() throws Exception {
         skeletons("ruby", "filter", "input");
         put("gem.yml", "in: {type: mine}\nout: {type: stdout}");
         succeed("gem build -C embulk-input-mine embulk-input-mine.gemspec -o " + home.resolve("mine.gem"));
@@ -67,13 +84,16 @@ class RubyIT extends Commands {
         assertThat(succeed("run gem.yml")).contains("example,1,0.1");
 
         succeed("mkbundle bundle");
-        put("bundle/Gemfile", "gem 'embulk', '< 0.10'\ngem 'embulk-output-postgresql'\ngem 'embulk-filter-mine', path: '../embulk-filter-mine'\n");
+        put(
+                "bundle/Gemfile",
+                "gem 'embulk', '< 0.10'\ngem 'embulk-output-postgresql'\ngem 'embulk-filter-mine', path: '../embulk-filter-mine'\n");
         succeed("bundle install --local --gemfile bundle/Gemfile");
         put("bundle.yml", ROWS + "filters: [{type: mine}]\nout: {type: stdout}");
         assertThat(succeed("run -b bundle bundle.yml")).contains("2,,,,example,1,1.0");
     }
 
-    @Test void aGuessPluginIsAskedForByName() throws Exception {
+    @Test
+    void aGuessPluginIsAskedForByName() throws Exception {
         put("lib/embulk/guess/width.rb", """
             class Width < Embulk::LineGuessPlugin
               Embulk::Plugin.register_guess('width', self)
@@ -85,9 +105,13 @@ class RubyIT extends Commands {
         assertThat(succeed("guess -L . -g width seed.yml")).contains("width: 5");
     }
 
-    @Test void aConfigWithoutRubyLoadsNoJRubyClass() throws Exception {
+    @Test
+    void aConfigWithoutRubyLoadsNoJRubyClass() throws Exception {
         put("config.yml", ROWS + "out: {type: stdout}");
         succeed("run -L . config.yml -Xlog:class+load:file=classes.log");
-        assertThat(home.resolve("classes.log")).content().contains("RubyExtension").doesNotContain("org.jruby");
+        assertThat(home.resolve("classes.log"))
+                .content()
+                .contains("RubyExtension")
+                .doesNotContain("org.jruby");
     }
 }

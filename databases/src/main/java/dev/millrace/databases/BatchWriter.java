@@ -13,10 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends each page as one batch of a prepared INSERT. */
 record BatchWriter(PreparedStatement insert, List<TargetColumn> columns) implements PageWriter {
-    @Override public Step encode(Page page) {
+    @Override
+    public Step encode(Page page) {
         return () -> Session.attempt(() -> {
             for (int row = 0; row < page.size(); row++) {
-                for (int i = 0; i < columns.size(); i++) { insert.setObject(i + 1, convert(page.column(i).get(row), columns.get(i))); }
+                for (int i = 0; i < columns.size(); i++) {
+                    insert.setObject(i + 1, convert(page.column(i).get(row), columns.get(i)));
+                }
                 insert.addBatch();
             }
             return insert.executeBatch();
@@ -25,7 +28,11 @@ record BatchWriter(PreparedStatement insert, List<TargetColumn> columns) impleme
 
     private static @Nullable Object convert(@Nullable Object value, TargetColumn column) {
         if (value instanceof Instant time) {
-            LocalDateTime local = LocalDateTime.ofInstant(time.truncatedTo(ChronoUnit.MICROS), column.kind() == TargetColumn.Kind.INSTANT ? ZoneOffset.UTC : column.times().zone());
+            LocalDateTime local = LocalDateTime.ofInstant(
+                    time.truncatedTo(ChronoUnit.MICROS),
+                    column.kind() == TargetColumn.Kind.INSTANT
+                            ? ZoneOffset.UTC
+                            : column.times().zone());
             return switch (column.kind()) {
                 case TEXT -> column.times().print(time);
                 case WHOLE -> time.getEpochSecond();
@@ -33,7 +40,10 @@ record BatchWriter(PreparedStatement insert, List<TargetColumn> columns) impleme
                 default -> local;
             };
         }
-        if (value instanceof Double real && (!Double.isFinite(real) || (column.kind() == TargetColumn.Kind.WHOLE && real % 1 != 0))) { throw BadValue.of(real, "does not fit the column " + column.name()); }
+        if (value instanceof Double real
+                && (!Double.isFinite(real) || (column.kind() == TargetColumn.Kind.WHOLE && real % 1 != 0))) {
+            throw BadValue.of(real, "does not fit the column " + column.name());
+        }
         return value != null && column.kind() == TargetColumn.Kind.TEXT ? value.toString() : value;
     }
 }

@@ -23,8 +23,10 @@ import org.jspecify.annotations.Nullable;
  * includes that value, and the rows that had it are known by their digests and left out.
  */
 final class Bookmark {
-    static final Setting<String> LAST_RECORD = Options.list("last_record", "The values after which to go on. The diff file sets them.");
-    static final Setting<String> LAST_ROWS = Options.mapping("last_rows", "Written by `-c`: digests of the loaded rows that have those values.");
+    static final Setting<String> LAST_RECORD =
+            Options.list("last_record", "The values after which to go on. The diff file sets them.");
+    static final Setting<String> LAST_ROWS =
+            Options.mapping("last_rows", "Written by `-c`: digests of the loaded rows that have those values.");
 
     private static final int VERSION = 1;
     private static final int MAX_TIES = 2_000_000;
@@ -34,25 +36,38 @@ final class Bookmark {
     private final boolean knowsTies;
     /** How often each digest is still to be left out. */
     private final Map<Long, Integer> loaded = new HashMap<>();
+
     private List<Object> last = List.of();
     /** The rows that have the last values. The first is kept whole, so that a row without a tie costs no digest. */
     private List<@Nullable Object> firstTie = List.of();
+
     private final Bytes moreTies = new Bytes(0);
 
     Bookmark(Options input, boolean tracksTies) {
         this.tracksTies = tracksTies;
         start = input.texts(LAST_RECORD);
         Data stored = Data.of(input.section(LAST_ROWS).node().plain());
-        if (input.isSet(LAST_ROWS) && stored.number("version") != VERSION) { throw input.invalid(LAST_ROWS, "was written by a later release; use that release"); }
-        knowsTies = tracksTies && stored.has("digests") && input.section(LAST_ROWS).texts(LAST_RECORD).equals(start);
-        for (ByteBuffer digests = ByteBuffer.wrap(Base64.getDecoder().decode(knowsTies ? stored.text("digests") : "")); digests.hasRemaining(); ) { loaded.merge(digests.getLong(), 1, Integer::sum); }
+        if (input.isSet(LAST_ROWS) && stored.number("version") != VERSION) {
+            throw input.invalid(LAST_ROWS, "was written by a later release; use that release");
+        }
+        knowsTies = tracksTies
+                && stored.has("digests")
+                && input.section(LAST_ROWS).texts(LAST_RECORD).equals(start);
+        for (ByteBuffer digests = ByteBuffer.wrap(Base64.getDecoder().decode(knowsTies ? stored.text("digests") : ""));
+                digests.hasRemaining(); ) {
+            loaded.merge(digests.getLong(), 1, Integer::sum);
+        }
     }
 
     /** Empty on a first run. */
-    List<String> start() { return start; }
+    List<String> start() {
+        return start;
+    }
 
     /** Whether the query must give the rows with the start's own values too. */
-    boolean includesStart() { return knowsTies; }
+    boolean includesStart() {
+        return knowsTies;
+    }
 
     /**
      * Moves to the next row, and says whether it is new.
@@ -61,14 +76,19 @@ final class Bookmark {
      */
     boolean advance(List<Object> values, List<@Nullable Object> identity) throws IOException {
         if (tracksTies && isTie(values)) {
-            if (moreTies.size() >= MAX_TIES * Long.BYTES) { throw new IOException("more than " + MAX_TIES + " rows share one value of incremental_columns; add a unique column to them"); }
+            if (moreTies.size() >= MAX_TIES * Long.BYTES) {
+                throw new IOException("more than " + MAX_TIES
+                        + " rows share one value of incremental_columns; add a unique column to them");
+            }
             moreTies.write(digest(identity));
         } else {
             firstTie = identity;
             moreTies.truncate(0);
         }
         last = values;
-        if (loaded.isEmpty()) { return true; }
+        if (loaded.isEmpty()) {
+            return true;
+        }
         Long key = ByteBuffer.wrap(digest(identity)).getLong();
         boolean known = loaded.containsKey(key);
         loaded.computeIfPresent(key, (digest, left) -> left == 1 ? null : left - 1);
@@ -77,17 +97,42 @@ final class Bookmark {
 
     /** A server may hold strings equal that differ in case or in trailing spaces. Too many ties do no harm. */
     private boolean isTie(List<Object> values) {
-        return !last.isEmpty() && IntStream.range(0, values.size()).allMatch(i -> values.get(i) instanceof String text ? text.stripTrailing().equalsIgnoreCase(last.get(i).toString().stripTrailing()) : values.get(i).equals(last.get(i)));
+        return !last.isEmpty()
+                && IntStream.range(0, values.size())
+                        .allMatch(i -> values.get(i) instanceof String text
+                                ? text.stripTrailing()
+                                        .equalsIgnoreCase(last.get(i).toString().stripTrailing())
+                                : values.get(i).equals(last.get(i)));
     }
 
-    private static byte[] digest(List<@Nullable Object> identity) { return ByteBuffer.allocate(Long.BYTES).putLong(UUID.nameUUIDFromBytes(Json.text(identity).getBytes(UTF_8)).getLeastSignificantBits()).array(); }
+    private static byte[] digest(List<@Nullable Object> identity) {
+        return ByteBuffer.allocate(Long.BYTES)
+                .putLong(UUID.nameUUIDFromBytes(Json.text(identity).getBytes(UTF_8))
+                        .getLeastSignificantBits())
+                .array();
+    }
 
     /** The input's part of the diff. With no rows it is empty, which keeps the place. */
     Data diff() {
-        if (last.isEmpty()) { return Data.NONE; }
+        if (last.isEmpty()) {
+            return Data.NONE;
+        }
         List<Object> record = last.stream().map(SourceColumn::stored).toList();
-        if (!tracksTies) { return new Data(Map.of(LAST_RECORD.key(), record)); }
+        if (!tracksTies) {
+            return new Data(Map.of(LAST_RECORD.key(), record));
+        }
         moreTies.write(digest(firstTie));
-        return new Data(Map.of(LAST_RECORD.key(), record, LAST_ROWS.key(), new TreeMap<>(Map.of("version", VERSION, LAST_RECORD.key(), record, "digests", Base64.getEncoder().encodeToString(moreTies.toArray()))).descendingMap()));
+        return new Data(Map.of(
+                LAST_RECORD.key(),
+                record,
+                LAST_ROWS.key(),
+                new TreeMap<>(Map.of(
+                                "version",
+                                VERSION,
+                                LAST_RECORD.key(),
+                                record,
+                                "digests",
+                                Base64.getEncoder().encodeToString(moreTies.toArray())))
+                        .descendingMap()));
     }
 }

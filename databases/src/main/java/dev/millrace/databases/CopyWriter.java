@@ -29,14 +29,18 @@ final class CopyWriter implements PageWriter {
         this.copy = copy;
         kinds = columns.stream().map(TargetColumn::kind).toArray(TargetColumn.Kind[]::new);
         // A column without a zone drops the offset, which leaves the local time.
-        printers = columns.stream().map(column -> switch (column.kind()) {
-            case TEXT -> column.times();
-            case WHOLE -> new TimePrinter(SECONDS, ZoneOffset.UTC);
-            default -> new TimePrinter(WITH_OFFSET, column.times().zone());
-        }).map(CellPrinter::new).toArray(CellPrinter[]::new);
+        printers = columns.stream()
+                .map(column -> switch (column.kind()) {
+                    case TEXT -> column.times();
+                    case WHOLE -> new TimePrinter(SECONDS, ZoneOffset.UTC);
+                    default -> new TimePrinter(WITH_OFFSET, column.times().zone());
+                })
+                .map(CellPrinter::new)
+                .toArray(CellPrinter[]::new);
     }
 
-    @Override public Step encode(Page page) {
+    @Override
+    public Step encode(Page page) {
         Bytes out = new Bytes((int) page.weight() * 3 / 2);
         for (int row = 0; row < page.size(); row++) {
             for (int i = 0; i < kinds.length; i++) {
@@ -44,7 +48,10 @@ final class CopyWriter implements PageWriter {
                 out.write(i + 1 < kinds.length ? '\t' : '\n');
             }
         }
-        return () -> Session.attempt(() -> { copy.writeToCopy(out.data(), 0, out.size()); return true; });
+        return () -> Session.attempt(() -> {
+            copy.writeToCopy(out.data(), 0, out.size());
+            return true;
+        });
     }
 
     private void write(int column, Cells cells, int row, Bytes out) {
@@ -53,12 +60,16 @@ final class CopyWriter implements PageWriter {
             out.write(NULL);
         } else if (type == ColumnType.BOOLEAN && kinds[column] != TargetColumn.Kind.TEXT) {
             out.write(cells.getBoolean(row) ? '1' : '0');
-        } else if (type == ColumnType.DOUBLE && kinds[column] == TargetColumn.Kind.WHOLE && cells.getDouble(row) % 1 == 0) {
+        } else if (type == ColumnType.DOUBLE
+                && kinds[column] == TargetColumn.Kind.WHOLE
+                && cells.getDouble(row) % 1 == 0) {
             out.write(new BigDecimal(cells.getDouble(row)).toPlainString());
         } else {
             int start = out.size();
             printers[column].print(cells, row, out);
-            if (type.isText() || kinds[column] == TargetColumn.Kind.TEXT) { escape(out, start); }
+            if (type.isText() || kinds[column] == TargetColumn.Kind.TEXT) {
+                escape(out, start);
+            }
         }
     }
 
@@ -66,14 +77,21 @@ final class CopyWriter implements PageWriter {
         byte[] data = out.data();
         int end = out.size();
         int first = start;
-        while (first < end && data[first] != '\\' && (data[first] < 0 || data[first] > '\r')) { first++; }
+        while (first < end && data[first] != '\\' && (data[first] < 0 || data[first] > '\r')) {
+            first++;
+        }
         for (int at = first; at < end; at++) {
             int special = SPECIAL.indexOf(data[at]);
-            if (special >= 0) { out.write('\\'); }
+            if (special >= 0) {
+                out.write('\\');
+            }
             out.write(special >= 0 ? "\\tnr".charAt(special) : data[at]);
         }
         out.remove(first, end);
     }
 
-    @Override public void finish() throws IOException { Session.attempt(copy::endCopy); }
+    @Override
+    public void finish() throws IOException {
+        Session.attempt(copy::endCopy);
+    }
 }

@@ -7,7 +7,11 @@ import java.util.stream.Stream;
 
 /** An input and an output for each dialect. */
 public final class DatabaseExtension implements Extension {
-    @Override public List<Component<?>> components() {
-        return Stream.of(new Postgres(), new MySql()).flatMap(dialect -> Stream.<Component<?>>of(TableInput.component(dialect), TableOutput.component(dialect))).toList();
+    @Override
+    public List<Component<?>> components() {
+        return Stream.of(new Postgres(), new MySql())
+                .flatMap(dialect ->
+                        Stream.<Component<?>>of(TableInput.component(dialect), TableOutput.component(dialect)))
+                .toList();
     }
 }

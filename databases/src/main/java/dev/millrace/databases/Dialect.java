@@ -25,7 +25,9 @@ interface Dialect {
     String quote(String name);
 
     /** The schema that holds the tables, where the server has schemas. */
-    default @Nullable String schema(Options options) { return null; }
+    default @Nullable String schema(Options options) {
+        return null;
+    }
 
     /** The type of a column that a load makes. */
     String typeOf(ColumnType type, boolean isKey);
@@ -34,7 +36,8 @@ interface Dialect {
     boolean isInstant(String typeName);
 
     /** Reads a column that holds instants. */
-    @Nullable Instant readInstant(ResultSet rows, int column) throws SQLException;
+    @Nullable
+    Instant readInstant(ResultSet rows, int column) throws SQLException;
 
     /** The parameter for such a column. */
     Object instantParameter(Instant time);
@@ -58,8 +61,10 @@ interface Dialect {
     String addRowNumbers(String staging, String column);
 
     /** Sends the pages of one task into some columns of a table. */
-    PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns) throws SQLException;
+    PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns)
+            throws SQLException;
 
     /** Updates or inserts each staged row by its key. Of rows with one key, the last wins. */
-    void merge(Session session, Target target, String staging, List<String> keys, List<String> rules) throws SQLException;
+    void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
+            throws SQLException;
 }

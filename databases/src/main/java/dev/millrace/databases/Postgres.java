@@ -25,40 +25,83 @@ import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL. */
 final class Postgres implements Dialect {
-    private static final Setting<Integer> PORT = Setting.of("port", ValueType.PORT, "Its port.").byDefault(5432);
-    private static final Setting<String> SCHEMA = Setting.text("schema", "The schema of the tables.").byDefault("public");
-    private static final Setting<Boolean> SSL = Setting.flag("ssl", false, "Whether TLS is required. The server's certificate and name are verified, unless `options` has another `sslmode`.");
-    private static final Setting<String> APPLICATION = Setting.text("application_name", "What the server calls the session.").byDefault("millrace");
-    private static final Setting<Long> STATEMENT_TIMEOUT = Setting.of("statement_timeout_millis", ValueType.COUNT, "The time allowed for a statement.");
+    private static final Setting<Integer> PORT =
+            Setting.of("port", ValueType.PORT, "Its port.").byDefault(5432);
+    private static final Setting<String> SCHEMA =
+            Setting.text("schema", "The schema of the tables.").byDefault("public");
+    private static final Setting<Boolean> SSL = Setting.flag(
+            "ssl",
+            false,
+            "Whether TLS is required. The server's certificate and name are verified, unless `options` has another `sslmode`.");
+    private static final Setting<String> APPLICATION = Setting.text(
+                    "application_name", "What the server calls the session.")
+            .byDefault("millrace");
+    private static final Setting<Long> STATEMENT_TIMEOUT =
+            Setting.of("statement_timeout_millis", ValueType.COUNT, "The time allowed for a statement.");
     private static final Setting<String> ROLE = Setting.text("role_name", "The role to act as.");
 
-    @Override public String name() { return "postgresql"; }
+    @Override
+    public String name() {
+        return "postgresql";
+    }
 
-    @Override public List<Setting<?>> settings() { return List.of(PORT, SCHEMA, SSL, APPLICATION, STATEMENT_TIMEOUT, ROLE, Setting.ignored("temp_schema", "Staging tables are beside their target.")); }
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(
+                PORT,
+                SCHEMA,
+                SSL,
+                APPLICATION,
+                STATEMENT_TIMEOUT,
+                ROLE,
+                Setting.ignored("temp_schema", "Staging tables are beside their target."));
+    }
 
-    @Override public Connection connect(Options options, String host, String database, Properties properties) throws SQLException {
+    @Override
+    public Connection connect(Options options, String host, String database, Properties properties)
+            throws SQLException {
         properties.putIfAbsent("ApplicationName", options.get(APPLICATION));
-        properties.putIfAbsent("connectTimeout", Long.toString(options.get(Session.CONNECT_TIMEOUT).toSeconds()));
-        properties.putIfAbsent("socketTimeout", Long.toString(options.get(Session.SOCKET_TIMEOUT).toSeconds()));
+        properties.putIfAbsent(
+                "connectTimeout",
+                Long.toString(options.get(Session.CONNECT_TIMEOUT).toSeconds()));
+        properties.putIfAbsent(
+                "socketTimeout",
+                Long.toString(options.get(Session.SOCKET_TIMEOUT).toSeconds()));
         properties.putIfAbsent("tcpKeepAlive", "true");
         if (options.get(SSL)) {
             properties.putIfAbsent("sslmode", "verify-full");
-            if (properties.getProperty("sslmode").startsWith("verify") && !properties.containsKey("sslrootcert")) { properties.putIfAbsent("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory"); }
+            if (properties.getProperty("sslmode").startsWith("verify") && !properties.containsKey("sslrootcert")) {
+                properties.putIfAbsent("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
+            }
         }
-        Connection connection = requireNonNull(new org.postgresql.Driver().connect("jdbc:postgresql://" + host + ":" + options.get(PORT) + "/" + URLEncoder.encode(database, UTF_8), properties));
+        Connection connection = requireNonNull(new org.postgresql.Driver()
+                .connect(
+                        "jdbc:postgresql://" + host + ":" + options.get(PORT) + "/"
+                                + URLEncoder.encode(database, UTF_8),
+                        properties));
         Session session = new Session(this, options, connection);
-        Map<String, String> values = new HashMap<>(Map.of("search_path", quote(options.get(SCHEMA)) + ", public", "TimeZone", "UTC"));
+        Map<String, String> values =
+                new HashMap<>(Map.of("search_path", quote(options.get(SCHEMA)) + ", public", "TimeZone", "UTC"));
         options.find(STATEMENT_TIMEOUT).ifPresent(millis -> values.put("statement_timeout", millis.toString()));
         options.find(ROLE).ifPresent(role -> values.put("role", role));
-        for (Map.Entry<String, String> value : values.entrySet()) { session.query("SELECT set_config(?, ?, false)", value.getKey(), value.getValue()); }
+        for (Map.Entry<String, String> value : values.entrySet()) {
+            session.query("SELECT set_config(?, ?, false)", value.getKey(), value.getValue());
+        }
         return connection;
     }
 
-    @Override public String quote(String name) { return '"' + name.replace("\"", "\"\"") + '"'; }
+    @Override
+    public String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
 
-    @Override public String schema(Options options) { return options.get(SCHEMA); }
+    @Override
+    public String schema(Options options) {
+        return options.get(SCHEMA);
+    }
 
-    @Override public String typeOf(ColumnType type, boolean isKey) {
+    @Override
+    public String typeOf(ColumnType type, boolean isKey) {
         return switch (type) {
             case BOOLEAN -> "BOOLEAN";
             case LONG -> "BIGINT";
@@ -69,42 +112,93 @@ final class Postgres implements Dialect {
         };
     }
 
-    @Override public boolean isInstant(String typeName) { return typeName.equals("timestamptz"); }
+    @Override
+    public boolean isInstant(String typeName) {
+        return typeName.equals("timestamptz");
+    }
 
-    @Override public @Nullable Instant readInstant(ResultSet rows, int column) throws SQLException {
+    @Override
+    public @Nullable Instant readInstant(ResultSet rows, int column) throws SQLException {
         OffsetDateTime time = rows.getObject(column, OffsetDateTime.class);
         return time == null ? null : time.toInstant();
     }
 
-    @Override public Object instantParameter(Instant time) { return time.atOffset(ZoneOffset.UTC); }
+    @Override
+    public Object instantParameter(Instant time) {
+        return time.atOffset(ZoneOffset.UTC);
+    }
 
-    @Override public int untypedString() { return java.sql.Types.OTHER; }
+    @Override
+    public int untypedString() {
+        return java.sql.Types.OTHER;
+    }
 
-    @Override public void lock(Session session, String name) throws SQLException { session.query("SELECT pg_advisory_lock(hashtext(?))", name); }
+    @Override
+    public void lock(Session session, String name) throws SQLException {
+        session.query("SELECT pg_advisory_lock(hashtext(?))", name);
+    }
 
-    @Override public boolean hasTransactionalDdl() { return true; }
+    @Override
+    public boolean hasTransactionalDdl() {
+        return true;
+    }
 
-    @Override public String createStagingLike(String staging, String selectList, String table) { return "CREATE UNLOGGED TABLE " + staging + " AS SELECT " + selectList + " FROM " + table + " t WITH NO DATA"; }
+    @Override
+    public String createStagingLike(String staging, String selectList, String table) {
+        return "CREATE UNLOGGED TABLE " + staging + " AS SELECT " + selectList + " FROM " + table + " t WITH NO DATA";
+    }
 
-    @Override public String createStaging(String staging, String definitions) { return "CREATE UNLOGGED TABLE " + staging + " (" + definitions + ")"; }
+    @Override
+    public String createStaging(String staging, String definitions) {
+        return "CREATE UNLOGGED TABLE " + staging + " (" + definitions + ")";
+    }
 
-    @Override public String addRowNumbers(String staging, String column) { return "ALTER TABLE " + staging + " ADD " + column + " BIGSERIAL"; }
+    @Override
+    public String addRowNumbers(String staging, String column) {
+        return "ALTER TABLE " + staging + " ADD " + column + " BIGSERIAL";
+    }
 
-    @Override public PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns) throws SQLException {
-        return new CopyWriter(session.connection().unwrap(org.postgresql.PGConnection.class).getCopyAPI().copyIn("COPY " + table + " (" + session.list(names) + ") FROM STDIN"), columns);
+    @Override
+    public PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns)
+            throws SQLException {
+        return new CopyWriter(
+                session.connection()
+                        .unwrap(org.postgresql.PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn("COPY " + table + " (" + session.list(names) + ") FROM STDIN"),
+                columns);
     }
 
     /** Not ON CONFLICT, which needs a unique index on the keys. */
-    @Override public void merge(Session session, Target target, String staging, List<String> keys, List<String> rules) throws SQLException {
+    @Override
+    public void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
+            throws SQLException {
         List<String> names = target.names();
-        String stagedKeys = session.list(keys.stream().map(key -> Staging.column(names.indexOf(key))).toList());
+        String stagedKeys = session.list(
+                keys.stream().map(key -> Staging.column(names.indexOf(key))).toList());
         // A null equals no key, so rows with one are all kept.
-        String apart = keys.stream().map(key -> Staging.column(names.indexOf(key)) + " IS NULL").collect(Collectors.joining(" OR ", "CASE WHEN ", " THEN " + Staging.ROW_NUMBER + " END"));
-        String renamed = IntStream.range(0, names.size()).mapToObj(i -> Staging.column(i) + " AS " + quote(names.get(i))).collect(Collectors.joining(", "));
-        String last = "(SELECT " + renamed + " FROM (SELECT DISTINCT ON (" + stagedKeys + ", " + apart + ") * FROM " + staging + " ORDER BY " + stagedKeys + ", " + apart + ", " + Staging.ROW_NUMBER + " DESC) latest) S";
-        String same = keys.stream().map(key -> target.table() + "." + quote(key) + " = S." + quote(key)).collect(Collectors.joining(" AND "));
-        List<String> assignments = rules.isEmpty() ? names.stream().filter(name -> !keys.contains(name)).map(name -> quote(name) + " = S." + quote(name)).toList() : rules;
-        if (!assignments.isEmpty()) { session.execute("UPDATE " + target.table() + " SET " + String.join(", ", assignments) + " FROM " + last + " WHERE " + same); }
-        session.execute("INSERT INTO " + target.table() + " (" + session.list(names) + ") SELECT * FROM " + last + " WHERE NOT EXISTS (SELECT 1 FROM " + target.table() + " WHERE " + same + ")");
+        String apart = keys.stream()
+                .map(key -> Staging.column(names.indexOf(key)) + " IS NULL")
+                .collect(Collectors.joining(" OR ", "CASE WHEN ", " THEN " + Staging.ROW_NUMBER + " END"));
+        String renamed = IntStream.range(0, names.size())
+                .mapToObj(i -> Staging.column(i) + " AS " + quote(names.get(i)))
+                .collect(Collectors.joining(", "));
+        String last = "(SELECT " + renamed + " FROM (SELECT DISTINCT ON (" + stagedKeys + ", " + apart + ") * FROM "
+                + staging + " ORDER BY " + stagedKeys + ", " + apart + ", " + Staging.ROW_NUMBER + " DESC) latest) S";
+        String same = keys.stream()
+                .map(key -> target.table() + "." + quote(key) + " = S." + quote(key))
+                .collect(Collectors.joining(" AND "));
+        List<String> assignments = rules.isEmpty()
+                ? names.stream()
+                        .filter(name -> !keys.contains(name))
+                        .map(name -> quote(name) + " = S." + quote(name))
+                        .toList()
+                : rules;
+        if (!assignments.isEmpty()) {
+            session.execute("UPDATE " + target.table() + " SET " + String.join(", ", assignments) + " FROM " + last
+                    + " WHERE " + same);
+        }
+        session.execute("INSERT INTO " + target.table() + " (" + session.list(names) + ") SELECT * FROM " + last
+                + " WHERE NOT EXISTS (SELECT 1 FROM " + target.table() + " WHERE " + same + ")");
     }
 }

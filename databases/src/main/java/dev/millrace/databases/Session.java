@@ -24,21 +24,46 @@ import java.util.stream.Stream;
 
 /** One connection, always in a transaction. */
 record Session(Dialect dialect, Options options, Connection connection) implements AutoCloseable {
-    private static final Setting<String> HOST = Setting.of("host", ValueType.TEXT.map(host -> {
-        if (!host.matches("[\\w.:\\[\\]-]+")) { throw new IllegalArgumentException("write only a host's name or address"); }
-        return host;
-    }), "The server.").required();
-    private static final Setting<String> USER = Setting.text("user", "The user.").required();
-    private static final Setting<String> PASSWORD = Setting.text("password", "The user's password.").with(Setting.Trait.SECRET);
-    private static final Setting<String> DATABASE = Setting.text("database", "The database.").required();
-    private static final Setting<String> PROPERTIES = Options.mapping("options", "Properties of the JDBC driver.").with(Setting.Trait.SECRET);
+    private static final Setting<String> HOST = Setting.of(
+                    "host",
+                    ValueType.TEXT.map(host -> {
+                        if (!host.matches("[\\w.:\\[\\]-]+")) {
+                            throw new IllegalArgumentException("write only a host's name or address");
+                        }
+                        return host;
+                    }),
+                    "The server.")
+            .required();
+    private static final Setting<String> USER =
+            Setting.text("user", "The user.").required();
+    private static final Setting<String> PASSWORD =
+            Setting.text("password", "The user's password.").with(Setting.Trait.SECRET);
+    private static final Setting<String> DATABASE =
+            Setting.text("database", "The database.").required();
+    private static final Setting<String> PROPERTIES =
+            Options.mapping("options", "Properties of the JDBC driver.").with(Setting.Trait.SECRET);
 
-    static final Setting<Duration> CONNECT_TIMEOUT = Setting.of("connect_timeout", ValueType.SECONDS, "The time allowed for connecting.").byDefault(300);
-    static final Setting<Duration> SOCKET_TIMEOUT = Setting.of("socket_timeout", ValueType.SECONDS, "The time allowed for each reply; 0 is for ever.").byDefault(1800);
+    static final Setting<Duration> CONNECT_TIMEOUT = Setting.of(
+                    "connect_timeout", ValueType.SECONDS, "The time allowed for connecting.")
+            .byDefault(300);
+    static final Setting<Duration> SOCKET_TIMEOUT = Setting.of(
+                    "socket_timeout", ValueType.SECONDS, "The time allowed for each reply; 0 is for ever.")
+            .byDefault(1800);
 
     /** The options of a connection, followed by a component's own. */
     static List<Setting<?>> settings(Dialect dialect, Stream<Setting<?>> own) {
-        return Stream.of(Stream.<Setting<?>>of(HOST, USER, PASSWORD, DATABASE), dialect.settings().stream(), Stream.<Setting<?>>of(PROPERTIES, CONNECT_TIMEOUT, SOCKET_TIMEOUT, TimeOptions.DEFAULT_ZONE, Setting.ignored("driver_path", "The driver is built in.")), own).flatMap(Function.identity()).toList();
+        return Stream.of(
+                        Stream.<Setting<?>>of(HOST, USER, PASSWORD, DATABASE),
+                        dialect.settings().stream(),
+                        Stream.<Setting<?>>of(
+                                PROPERTIES,
+                                CONNECT_TIMEOUT,
+                                SOCKET_TIMEOUT,
+                                TimeOptions.DEFAULT_ZONE,
+                                Setting.ignored("driver_path", "The driver is built in.")),
+                        own)
+                .flatMap(Function.identity())
+                .toList();
     }
 
     static Session open(Dialect dialect, Options options) throws IOException {
@@ -50,18 +75,31 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
             Connection connection = dialect.connect(options, options.get(HOST), options.get(DATABASE), properties);
             connection.setAutoCommit(false);
             return new Session(dialect, options, connection);
-        } catch (SQLException e) { throw new IOException("cannot connect to " + dialect.name() + " at " + options.get(HOST), e); }
+        } catch (SQLException e) {
+            throw new IOException("cannot connect to " + dialect.name() + " at " + options.get(HOST), e);
+        }
     }
 
     /** Work that can fail in the server. */
-    interface Work<T> { T run() throws SQLException, IOException; }
+    interface Work<T> {
+        T run() throws SQLException, IOException;
+    }
 
     /** Runs work, and gives a failure as one line: PostgreSQL names the column and the value on later ones. */
     static <T> T attempt(Work<T> work) throws IOException {
-        try { return work.run(); } catch (SQLException e) { throw new IOException(describe(e)); }
+        try {
+            return work.run();
+        } catch (SQLException e) {
+            throw new IOException(describe(e));
+        }
     }
 
-    static String describe(SQLException failure) { return "the database says: " + String.valueOf(failure.getMessage()).replaceAll("\\s*\\R\\s*", "; ").replaceAll("\\p{Cc}", "?"); }
+    static String describe(SQLException failure) {
+        return "the database says: "
+                + String.valueOf(failure.getMessage())
+                        .replaceAll("\\s*\\R\\s*", "; ")
+                        .replaceAll("\\p{Cc}", "?");
+    }
 
     /** A table's name, quoted and with its schema. */
     String table(String name) {
@@ -69,19 +107,30 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
         return (schema == null ? "" : dialect.quote(schema) + ".") + dialect.quote(name);
     }
 
-    String list(List<String> names) { return names.stream().map(dialect::quote).collect(Collectors.joining(", ")); }
+    String list(List<String> names) {
+        return names.stream().map(dialect::quote).collect(Collectors.joining(", "));
+    }
 
     void execute(String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) { statement.setEscapeProcessing(false); statement.execute(sql); }
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        }
     }
 
     /** Runs the user's SQL from an option, if that is set. */
-    void execute(Setting<String> option) throws SQLException { if (options.isSet(option)) { execute(options.get(option)); } }
+    void execute(Setting<String> option) throws SQLException {
+        if (options.isSet(option)) {
+            execute(options.get(option));
+        }
+    }
 
     /** The first column of a query's rows. */
     List<String> query(String sql, String... parameters) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < parameters.length; i++) { statement.setString(i + 1, parameters[i]); }
+            for (int i = 0; i < parameters.length; i++) {
+                statement.setString(i + 1, parameters[i]);
+            }
             return column(statement.executeQuery(), 1);
         }
     }
@@ -89,32 +138,49 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
     private static List<String> column(ResultSet rows, int column) throws SQLException {
         try (rows) {
             List<String> values = new ArrayList<>();
-            while (rows.next()) { values.add(rows.getString(column)); }
+            while (rows.next()) {
+                values.add(rows.getString(column));
+            }
             return values;
         }
     }
 
     /** The names of the tables and views. */
     List<String> tables() throws SQLException {
-        return query("SELECT table_name FROM information_schema.tables WHERE table_schema = ?", Objects.requireNonNullElse(dialect.schema(options), connection.getCatalog()));
+        return query(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ?",
+                Objects.requireNonNullElse(dialect.schema(options), connection.getCatalog()));
     }
 
     /** The table that a config means: that of the same name, else the only one that differs in letter case alone. */
-    String resolve(String name) throws SQLException { return nearest(name, tables()).orElse(name); }
+    String resolve(String name) throws SQLException {
+        return nearest(name, tables()).orElse(name);
+    }
 
     static Optional<String> nearest(String name, List<String> names) {
         List<String> alike = names.stream().filter(name::equalsIgnoreCase).toList();
-        return alike.contains(name) ? Optional.of(name) : alike.stream().filter(only -> alike.size() == 1).findFirst();
+        return alike.contains(name)
+                ? Optional.of(name)
+                : alike.stream().filter(only -> alike.size() == 1).findFirst();
     }
 
     List<String> primaryKey(String table) throws SQLException {
-        try (ResultSet columns = connection.getMetaData().getPrimaryKeys(connection.getCatalog(), dialect.schema(options), table)) {
+        try (ResultSet columns =
+                connection.getMetaData().getPrimaryKeys(connection.getCatalog(), dialect.schema(options), table)) {
             SortedMap<Integer, String> key = new TreeMap<>();
-            while (columns.next()) { key.put(columns.getInt("KEY_SEQ"), columns.getString("COLUMN_NAME")); }
+            while (columns.next()) {
+                key.put(columns.getInt("KEY_SEQ"), columns.getString("COLUMN_NAME"));
+            }
             return List.copyOf(key.values());
         }
     }
 
     /** What is not committed is rolled back. */
-    @Override public void close() throws IOException { attempt(() -> { connection.close(); return true; }); }
+    @Override
+    public void close() throws IOException {
+        attempt(() -> {
+            connection.close();
+            return true;
+        });
+    }
 }

@@ -13,31 +13,75 @@ import java.util.stream.Stream;
 record TableInput(Dialect dialect, Options options) implements Input {
     static final Setting<String> QUERY = Setting.text("query", "The query. Or give a `table`.");
     static final Setting<String> TABLE = Setting.text("table", "The table.");
-    static final Setting<String> SELECT = Setting.text("select", "What to select from it.").byDefault("*");
+    static final Setting<String> SELECT =
+            Setting.text("select", "What to select from it.").byDefault("*");
     static final Setting<String> WHERE = Setting.text("where", "Which of its rows.");
     static final Setting<String> ORDER_BY = Setting.text("order_by", "In what order.");
-    static final Setting<Boolean> INCREMENTAL = Setting.flag("incremental", false, "Whether a run with `-c` reads only the rows after the last run's.");
-    static final Setting<String> INCREMENTAL_COLUMNS = Options.list("incremental_columns", "The columns that order the rows for that. By default the primary key.");
-    static final Setting<Boolean> RAW_QUERY = Setting.flag("use_raw_query_with_incremental", false, "Whether `query` does the ordering and comparing itself, with `:column` for each last value.");
-    static final Setting<Integer> FETCH_ROWS = Setting.of("fetch_rows", ValueType.POSITIVE, "How many rows are fetched at a time.").byDefault(10_000);
+    static final Setting<Boolean> INCREMENTAL =
+            Setting.flag("incremental", false, "Whether a run with `-c` reads only the rows after the last run's.");
+    static final Setting<String> INCREMENTAL_COLUMNS = Options.list(
+            "incremental_columns", "The columns that order the rows for that. By default the primary key.");
+    static final Setting<Boolean> RAW_QUERY = Setting.flag(
+            "use_raw_query_with_incremental",
+            false,
+            "Whether `query` does the ordering and comparing itself, with `:column` for each last value.");
+    static final Setting<Integer> FETCH_ROWS = Setting.of(
+                    "fetch_rows", ValueType.POSITIVE, "How many rows are fetched at a time.")
+            .byDefault(10_000);
     static final Setting<String> BEFORE_SETUP = Setting.text("before_setup", "SQL to run first.");
-    static final Setting<String> BEFORE_SELECT = Setting.text("before_select", "SQL to run before the query, in its transaction.");
-    static final Setting<String> AFTER_SELECT = Setting.text("after_select", "SQL to run in that transaction once the output has all the rows.");
+    static final Setting<String> BEFORE_SELECT =
+            Setting.text("before_select", "SQL to run before the query, in its transaction.");
+    static final Setting<String> AFTER_SELECT =
+            Setting.text("after_select", "SQL to run in that transaction once the output has all the rows.");
 
     static Component<Input> component(Dialect dialect) {
-        return new Component<>(Input.class, List.of(dialect.name()), "Streams a table or a query, as one task.", Session.settings(dialect, Stream.of(QUERY, TABLE, SELECT, WHERE, ORDER_BY, INCREMENTAL, INCREMENTAL_COLUMNS, RAW_QUERY, Bookmark.LAST_RECORD, Bookmark.LAST_ROWS, SourceColumn.COLUMN_OPTIONS, SourceColumn.TYPE_OPTIONS, FETCH_ROWS, BEFORE_SETUP, BEFORE_SELECT, AFTER_SELECT)), options -> {
-            if (options.isSet(QUERY) == options.isSet(TABLE)) { throw options.invalid(Options.TYPE, "needs either query or table"); }
-            for (Setting<String> part : List.of(SELECT, WHERE, ORDER_BY)) {
-                if (options.isSet(QUERY) && options.isSet(part)) { throw options.invalid(part, "goes with table; write it into the query"); }
-            }
-            if (options.get(INCREMENTAL) && options.isSet(ORDER_BY)) { throw options.invalid(ORDER_BY, "incremental_columns set the order"); }
-            return new TableInput(dialect, options);
-        });
+        return new Component<>(
+                Input.class,
+                List.of(dialect.name()),
+                "Streams a table or a query, as one task.",
+                Session.settings(
+                        dialect,
+                        Stream.of(
+                                QUERY,
+                                TABLE,
+                                SELECT,
+                                WHERE,
+                                ORDER_BY,
+                                INCREMENTAL,
+                                INCREMENTAL_COLUMNS,
+                                RAW_QUERY,
+                                Bookmark.LAST_RECORD,
+                                Bookmark.LAST_ROWS,
+                                SourceColumn.COLUMN_OPTIONS,
+                                SourceColumn.TYPE_OPTIONS,
+                                FETCH_ROWS,
+                                BEFORE_SETUP,
+                                BEFORE_SELECT,
+                                AFTER_SELECT)),
+                options -> {
+                    if (options.isSet(QUERY) == options.isSet(TABLE)) {
+                        throw options.invalid(Options.TYPE, "needs either query or table");
+                    }
+                    for (Setting<String> part : List.of(SELECT, WHERE, ORDER_BY)) {
+                        if (options.isSet(QUERY) && options.isSet(part)) {
+                            throw options.invalid(part, "goes with table; write it into the query");
+                        }
+                    }
+                    if (options.get(INCREMENTAL) && options.isSet(ORDER_BY)) {
+                        throw options.invalid(ORDER_BY, "incremental_columns set the order");
+                    }
+                    return new TableInput(dialect, options);
+                });
     }
 
-    @Override public Plan plan(Purpose purpose) throws IOException {
+    @Override
+    public Plan plan(Purpose purpose) throws IOException {
         Session session = Session.open(dialect, options);
-        try { return Session.attempt(() -> new TableRead(session)); }
-        catch (IOException | RuntimeException e) { session.close(); throw e; }
+        try {
+            return Session.attempt(() -> new TableRead(session));
+        } catch (IOException | RuntimeException e) {
+            session.close();
+            throw e;
+        }
     }
 }

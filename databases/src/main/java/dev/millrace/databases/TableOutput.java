@@ -14,35 +14,88 @@ import java.util.stream.Stream;
 record TableOutput(Dialect dialect, Options options, Mode mode) implements Output {
     /** How rows reach the table. */
     enum Mode {
-        INSERT, TRUNCATE_INSERT, REPLACE, MERGE, INSERT_DIRECT, MERGE_DIRECT;
+        INSERT,
+        TRUNCATE_INSERT,
+        REPLACE,
+        MERGE,
+        INSERT_DIRECT,
+        MERGE_DIRECT;
 
-        boolean isDirect() { return this == INSERT_DIRECT || this == MERGE_DIRECT; }
+        boolean isDirect() {
+            return this == INSERT_DIRECT || this == MERGE_DIRECT;
+        }
 
-        boolean merges() { return this == MERGE || this == MERGE_DIRECT; }
+        boolean merges() {
+            return this == MERGE || this == MERGE_DIRECT;
+        }
 
-        @Override public String toString() { return name().toLowerCase(Locale.ROOT); }
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
-    static final Setting<String> MERGE_RULE = Options.list("merge_rule", "Assignments for a row that is there already. The new value is `S.column` on PostgreSQL, and `VALUES(column)` on MySQL.");
-    static final Setting<String> BEFORE_LOAD = Setting.text("before_load", "SQL to run before the rows go into the table; in a staged mode, in the same transaction.");
+    static final Setting<String> MERGE_RULE = Options.list(
+            "merge_rule",
+            "Assignments for a row that is there already. The new value is `S.column` on PostgreSQL, and `VALUES(column)` on MySQL.");
+    static final Setting<String> BEFORE_LOAD = Setting.text(
+            "before_load", "SQL to run before the rows go into the table; in a staged mode, in the same transaction.");
     static final Setting<String> AFTER_LOAD = Setting.text("after_load", "SQL to run after that.");
-    static final Setting<String> ISOLATION = Setting.of("transaction_isolation", new ValueType<>("read_uncommitted, read_committed, repeatable_read, serializable", text -> {
-        if (!text.matches("(?i)read_(un)?committed|repeatable_read|serializable")) { throw new IllegalArgumentException("write read_uncommitted, read_committed, repeatable_read or serializable"); }
-        return text.replace('_', ' ');
-    }), "The isolation of the commit. By default the server's.");
+    static final Setting<String> ISOLATION = Setting.of(
+            "transaction_isolation",
+            new ValueType<>("read_uncommitted, read_committed, repeatable_read, serializable", text -> {
+                if (!text.matches("(?i)read_(un)?committed|repeatable_read|serializable")) {
+                    throw new IllegalArgumentException(
+                            "write read_uncommitted, read_committed, repeatable_read or serializable");
+                }
+                return text.replace('_', ' ');
+            }),
+            "The isolation of the commit. By default the server's.");
 
-    private static final Setting<Mode> MODE = Setting.of("mode", ValueType.oneOf(Mode.class), "See [the modes](../../databases.md#modes).").required();
+    private static final Setting<Mode> MODE = Setting.of(
+                    "mode", ValueType.oneOf(Mode.class), "See [the modes](../../databases.md#modes).")
+            .required();
 
     static Component<Output> component(Dialect dialect) {
-        Stream<Setting<?>> ignored = Stream.concat(Setting.ignored("Each page is one batch.", List.of("batch_size")), Setting.ignored("A failed run is safe to run again.", List.of("retry_limit", "retry_wait", "max_retry_wait")));
-        return new Component<>(Output.class, List.of(dialect.name()), "Writes a table.", Session.settings(dialect, Stream.concat(Stream.of(Target.TABLE, MODE, Target.MERGE_KEYS, MERGE_RULE, Target.COLUMN_OPTIONS, Target.CONSTRAINT, Target.TABLE_OPTION, ISOLATION, BEFORE_LOAD, AFTER_LOAD), ignored)), options -> new TableOutput(dialect, options, options.get(MODE)));
+        Stream<Setting<?>> ignored = Stream.concat(
+                Setting.ignored("Each page is one batch.", List.of("batch_size")),
+                Setting.ignored(
+                        "A failed run is safe to run again.", List.of("retry_limit", "retry_wait", "max_retry_wait")));
+        return new Component<>(
+                Output.class,
+                List.of(dialect.name()),
+                "Writes a table.",
+                Session.settings(
+                        dialect,
+                        Stream.concat(
+                                Stream.of(
+                                        Target.TABLE,
+                                        MODE,
+                                        Target.MERGE_KEYS,
+                                        MERGE_RULE,
+                                        Target.COLUMN_OPTIONS,
+                                        Target.CONSTRAINT,
+                                        Target.TABLE_OPTION,
+                                        ISOLATION,
+                                        BEFORE_LOAD,
+                                        AFTER_LOAD),
+                                ignored)),
+                options -> new TableOutput(dialect, options, options.get(MODE)));
     }
 
-    @Override public Guarantee guarantee() { return mode.isDirect() ? Guarantee.AT_LEAST_ONCE : Guarantee.STAGED; }
+    @Override
+    public Guarantee guarantee() {
+        return mode.isDirect() ? Guarantee.AT_LEAST_ONCE : Guarantee.STAGED;
+    }
 
-    @Override public Load begin(Job job) throws IOException {
+    @Override
+    public Load begin(Job job) throws IOException {
         Session control = Session.open(dialect, options);
-        try { return Session.attempt(() -> new TableLoad(control, mode, job)); }
-        catch (IOException | RuntimeException e) { control.close(); throw e; }
+        try {
+            return Session.attempt(() -> new TableLoad(control, mode, job));
+        } catch (IOException | RuntimeException e) {
+            control.close();
+            throw e;
+        }
     }
 }

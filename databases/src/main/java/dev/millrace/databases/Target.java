@@ -27,59 +27,104 @@ import java.util.stream.Stream;
  * @param exists whether the load writes into a table that is there, and not one that it makes
  */
 record Target(String name, String table, boolean exists, List<TargetColumn> columns) {
-    static final Setting<String> TABLE = Setting.text("table", "The table. It is made if it is missing.").required();
-    static final Setting<String> COLUMN_OPTIONS = Options.mapping("column_options", "By column: the SQL `type` to make it with; the `timezone` of a local time; the `timestamp_format` of a time in a text column.");
-    static final Setting<String> MERGE_KEYS = Options.list("merge_keys", "The columns by which rows are merged. By default the primary key.");
-    static final Setting<String> CONSTRAINT = Setting.text("create_table_constraint", "SQL for the end of a new table's column list.");
+    static final Setting<String> TABLE =
+            Setting.text("table", "The table. It is made if it is missing.").required();
+    static final Setting<String> COLUMN_OPTIONS = Options.mapping(
+            "column_options",
+            "By column: the SQL `type` to make it with; the `timezone` of a local time; the `timestamp_format` of a time in a text column.");
+    static final Setting<String> MERGE_KEYS =
+            Options.list("merge_keys", "The columns by which rows are merged. By default the primary key.");
+    static final Setting<String> CONSTRAINT =
+            Setting.text("create_table_constraint", "SQL for the end of a new table's column list.");
     static final Setting<String> TABLE_OPTION = Setting.text("create_table_option", "SQL to follow that list.");
 
     private static final Setting<String> TYPE = Setting.text("type", "");
-    private static final Setting<TimeFormat> FORMAT = Setting.of("timestamp_format", TimeFormat.TYPE, "").byDefault("%Y-%m-%d %H:%M:%S.%6N");
+    private static final Setting<TimeFormat> FORMAT =
+            Setting.of("timestamp_format", TimeFormat.TYPE, "").byDefault("%Y-%m-%d %H:%M:%S.%6N");
 
     static Target of(Session session, Schema schema, boolean replaces) throws SQLException {
         Options options = session.options();
         String name = session.resolve(options.get(TABLE));
         boolean exists = !replaces && session.tables().contains(name);
         Map<String, String> types = exists ? types(session, session.table(name)) : Map.of();
-        options.sections(COLUMN_OPTIONS).keySet().forEach(column -> options.blame(COLUMN_OPTIONS, () -> schema.indexOf(column)));
+        options.sections(COLUMN_OPTIONS)
+                .keySet()
+                .forEach(column -> options.blame(COLUMN_OPTIONS, () -> schema.indexOf(column)));
         List<TargetColumn> columns = new ArrayList<>();
         for (Field field : schema.fields()) {
-            Options own = options.section(COLUMN_OPTIONS).section(Setting.text(field.name(), "")).check(List.of(TYPE, FORMAT, TimeOptions.ZONE, Setting.ignored("value_type", "")));
-            String column = !exists ? field.name() : Session.nearest(field.name(), List.copyOf(types.keySet())).orElseThrow(() -> options.invalid(TABLE, "it has no column named " + field.name() + "; add one, or use a rename or remove_columns filter" + Spelling.hint(field.name(), types.keySet())));
-            String definition = own.find(TYPE).orElseGet(() -> session.dialect().typeOf(field.type(), options.texts(MERGE_KEYS).contains(field.name())));
-            columns.add(new TargetColumn(column, definition, TargetColumn.Kind.of(session.dialect(), types.getOrDefault(column, definition)), new TimePrinter(own.get(FORMAT), own.find(TimeOptions.ZONE).orElse(options.get(TimeOptions.DEFAULT_ZONE)))));
+            Options own = options.section(COLUMN_OPTIONS)
+                    .section(Setting.text(field.name(), ""))
+                    .check(List.of(TYPE, FORMAT, TimeOptions.ZONE, Setting.ignored("value_type", "")));
+            String column = !exists
+                    ? field.name()
+                    : Session.nearest(field.name(), List.copyOf(types.keySet()))
+                            .orElseThrow(() -> options.invalid(
+                                    TABLE,
+                                    "it has no column named " + field.name()
+                                            + "; add one, or use a rename or remove_columns filter"
+                                            + Spelling.hint(field.name(), types.keySet())));
+            String definition = own.find(TYPE)
+                    .orElseGet(() -> session.dialect()
+                            .typeOf(field.type(), options.texts(MERGE_KEYS).contains(field.name())));
+            columns.add(new TargetColumn(
+                    column,
+                    definition,
+                    TargetColumn.Kind.of(session.dialect(), types.getOrDefault(column, definition)),
+                    new TimePrinter(
+                            own.get(FORMAT),
+                            own.find(TimeOptions.ZONE).orElse(options.get(TimeOptions.DEFAULT_ZONE)))));
         }
         return new Target(name, session.table(name), exists, columns);
     }
 
     private static Map<String, String> types(Session session, String table) throws SQLException {
-        try (Statement statement = session.connection().createStatement(); ResultSet none = statement.executeQuery("SELECT * FROM " + table + " WHERE false")) {
+        try (Statement statement = session.connection().createStatement();
+                ResultSet none = statement.executeQuery("SELECT * FROM " + table + " WHERE false")) {
             ResultSetMetaData columns = none.getMetaData();
             Map<String, String> types = new HashMap<>();
-            for (int i = 1; i <= columns.getColumnCount(); i++) { types.put(columns.getColumnLabel(i), columns.getColumnTypeName(i)); }
+            for (int i = 1; i <= columns.getColumnCount(); i++) {
+                types.put(columns.getColumnLabel(i), columns.getColumnTypeName(i));
+            }
             return types;
         }
     }
 
-    List<String> names() { return columns.stream().map(TargetColumn::name).toList(); }
+    List<String> names() {
+        return columns.stream().map(TargetColumn::name).toList();
+    }
 
     /** Makes a table for these columns, unless there is one. Its merge keys become its primary key. */
     void create(Session session, String newTable) throws SQLException {
         Options options = session.options();
-        Optional<String> constraint = options.find(CONSTRAINT).or(() -> Optional.of(options.texts(MERGE_KEYS)).filter(keys -> !keys.isEmpty()).map(keys -> "PRIMARY KEY (" + session.list(keys) + ")"));
-        String definitions = Stream.concat(columns.stream().map(column -> session.dialect().quote(column.name()) + " " + column.definition()), constraint.stream()).collect(Collectors.joining(", "));
-        session.execute("CREATE TABLE IF NOT EXISTS " + newTable + " (" + definitions + ") " + options.find(TABLE_OPTION).orElse(""));
+        Optional<String> constraint = options.find(CONSTRAINT)
+                .or(() -> Optional.of(options.texts(MERGE_KEYS))
+                        .filter(keys -> !keys.isEmpty())
+                        .map(keys -> "PRIMARY KEY (" + session.list(keys) + ")"));
+        String definitions = Stream.concat(
+                        columns.stream()
+                                .map(column -> session.dialect().quote(column.name()) + " " + column.definition()),
+                        constraint.stream())
+                .collect(Collectors.joining(", "));
+        session.execute("CREATE TABLE IF NOT EXISTS " + newTable + " (" + definitions + ") "
+                + options.find(TABLE_OPTION).orElse(""));
     }
 
     /** The statement that copies a staging table into a table with these columns. */
     String insertFrom(Session session, String into, String staging) {
-        return "INSERT INTO " + into + " (" + session.list(names()) + ") SELECT " + String.join(", ", Staging.columns(columns.size())) + " FROM " + staging;
+        return "INSERT INTO " + into + " (" + session.list(names()) + ") SELECT "
+                + String.join(", ", Staging.columns(columns.size())) + " FROM " + staging;
     }
 
     List<String> mergeKeys(Session session) throws SQLException {
         Options options = session.options();
-        List<String> keys = options.isSet(MERGE_KEYS) ? options.texts(MERGE_KEYS) : exists ? session.primaryKey(name) : List.of();
-        if (keys.isEmpty()) { throw options.invalid(MERGE_KEYS, "is required, since the table has no primary key"); }
-        return keys.stream().map(key -> Session.nearest(key, names()).orElseThrow(() -> options.invalid(MERGE_KEYS, "the rows have no column named " + key))).toList();
+        List<String> keys =
+                options.isSet(MERGE_KEYS) ? options.texts(MERGE_KEYS) : exists ? session.primaryKey(name) : List.of();
+        if (keys.isEmpty()) {
+            throw options.invalid(MERGE_KEYS, "is required, since the table has no primary key");
+        }
+        return keys.stream()
+                .map(key -> Session.nearest(key, names())
+                        .orElseThrow(() -> options.invalid(MERGE_KEYS, "the rows have no column named " + key)))
+                .toList();
     }
 }

@@ -12,13 +12,26 @@ import java.util.Locale;
 record TargetColumn(String name, String definition, Kind kind, TimePrinter times) {
     /** What the server stores, as far as that changes how a value is sent. */
     enum Kind {
-        TEXT, WHOLE, DATE, LOCAL_TIME, INSTANT, OTHER;
+        TEXT,
+        WHOLE,
+        DATE,
+        LOCAL_TIME,
+        INSTANT,
+        OTHER;
 
         static Kind of(Dialect dialect, String typeName) {
-            String type = typeName.toLowerCase(Locale.ROOT).replace("timestamp with time zone", "timestamptz").replaceFirst("[ (].*", "");
-            if (dialect.isInstant(type)) { return INSTANT; }
-            if (type.matches("timestamp|datetime|time")) { return LOCAL_TIME; }
-            if (type.matches("(tiny|small|medium|big)?(int(eger|\\d)?|serial)")) { return WHOLE; }
+            String type = typeName.toLowerCase(Locale.ROOT)
+                    .replace("timestamp with time zone", "timestamptz")
+                    .replaceFirst("[ (].*", "");
+            if (dialect.isInstant(type)) {
+                return INSTANT;
+            }
+            if (type.matches("timestamp|datetime|time")) {
+                return LOCAL_TIME;
+            }
+            if (type.matches("(tiny|small|medium|big)?(int(eger|\\d)?|serial)")) {
+                return WHOLE;
+            }
             return type.equals("date") ? DATE : type.matches(".*(char(acter)?|text)") ? TEXT : OTHER;
         }
     }

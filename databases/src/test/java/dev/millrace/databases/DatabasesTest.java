@@ -35,29 +35,53 @@ import org.junit.jupiter.params.provider.EnumSource;
 class DatabasesTest {
     private static final String PAIRS = "[{name: id, type: long}, {name: v, type: string}]";
 
-    @TempDir Path folder;
+    @TempDir
+    Path folder;
+
     private final Database server;
     private final Database.Fresh db;
 
-    DatabasesTest(Database server) throws SQLException { this.server = server; db = server.fresh(); }
+    DatabasesTest(Database server) throws SQLException {
+        this.server = server;
+        db = server.fresh();
+    }
 
     private void run(String in, String out, boolean incremental) throws IOException {
         Path config = Files.writeString(folder.resolve("config.yml"), "in: {" + in + "}\nout: {" + out + "}\n");
-        RunFiles files = new RunFiles(config, Optional.of(folder.resolve("diff.yml")).filter(any -> incremental), Optional.empty(), Optional.empty(), folder);
-        new Transaction(files, node -> new LoadConfig(new Options(node, Registry.load(), warning -> { throw new AssertionError(warning.toString()); })), new Meter(), note -> {}).run();
+        RunFiles files = new RunFiles(
+                config,
+                Optional.of(folder.resolve("diff.yml")).filter(any -> incremental),
+                Optional.empty(),
+                Optional.empty(),
+                folder);
+        new Transaction(
+                        files,
+                        node -> new LoadConfig(new Options(node, Registry.load(), warning -> {
+                            throw new AssertionError(warning.toString());
+                        })),
+                        new Meter(),
+                        note -> {})
+                .run();
     }
 
-    private void write(String columns, String tasks, String options) throws IOException { run("type: config, columns: " + columns + ", values: " + tasks, db.options() + ", " + options, false); }
+    private void write(String columns, String tasks, String options) throws IOException {
+        run("type: config, columns: " + columns + ", values: " + tasks, db.options() + ", " + options, false);
+    }
 
     /** The lines that a read of the database gives. */
     private List<String> read(String options, boolean incremental) throws IOException {
         Path part = folder.resolve("p000.00.csv");
         Files.deleteIfExists(part);
-        run(db.options() + ", " + options, "type: file, path_prefix: " + folder + "/p, file_ext: csv, formatter: {type: csv, newline: LF, header_line: " + !incremental + "}", incremental);
+        run(
+                db.options() + ", " + options,
+                "type: file, path_prefix: " + folder
+                        + "/p, file_ext: csv, formatter: {type: csv, newline: LF, header_line: " + !incremental + "}",
+                incremental);
         return Files.exists(part) ? Files.readAllLines(part) : List.of();
     }
 
-    @Test void allSixTypesComeBackAsTheyWent() throws Exception {
+    @Test
+    void allSixTypesComeBackAsTheyWent() throws Exception {
         String csv = """
             select,"a ""b` c",서울?,x; DROP TABLE t,At,d.e
             true,-9223372036854775808,0.1,"tab\t, ""q"" \\N \\ 😀
@@ -66,13 +90,26 @@ class DatabasesTest {
             ,,,,,
             """;
         Path file = Files.writeString(folder.resolve("in.csv"), csv);
-        run("type: file, path_prefix: " + file + ", parser: {type: csv, escape: '\"', newline: LF, skip_header_lines: 1, columns: [{name: select, type: boolean}, {name: 'a \"b` c', type: long}, {name: '서울?', type: double}, {name: 'x; DROP TABLE t', type: string}, {name: At, type: timestamp}, {name: d.e, type: json}]}", db.options() + ", table: 'My \"t`', mode: insert", false);
+        run(
+                "type: file, path_prefix: " + file
+                        + ", parser: {type: csv, escape: '\"', newline: LF, skip_header_lines: 1, columns: [{name: select, type: boolean}, {name: 'a \"b` c', type: long}, {name: '서울?', type: double}, {name: 'x; DROP TABLE t', type: string}, {name: At, type: timestamp}, {name: d.e, type: json}]}",
+                db.options() + ", table: 'My \"t`', mode: insert",
+                false);
         assertThat(read("table: 'My \"t`'", false)).isEqualTo(csv.lines().toList());
         assertThat(db.tables()).containsExactly("My \"t`");
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = ';', value = {"insert; 1|old 2|old 2|b 3|c 3|d 3|e", "insert_direct; 1|old 2|old 2|b 3|c 3|d 3|e", "truncate_insert; 2|b 3|c 3|d 3|e", "replace; 2|b 3|c 3|d 3|e", "merge; 1|old 2|b 3|e", "merge_direct; 1|old 2|b 3|e"})
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "insert; 1|old 2|old 2|b 3|c 3|d 3|e",
+                "insert_direct; 1|old 2|old 2|b 3|c 3|d 3|e",
+                "truncate_insert; 2|b 3|c 3|d 3|e",
+                "replace; 2|b 3|c 3|d 3|e",
+                "merge; 1|old 2|b 3|e",
+                "merge_direct; 1|old 2|b 3|e"
+            })
     void eachModeGivesItsRowsAndLeavesNoStagingTable(String mode, String rows) throws Exception {
         String options = "table: t, mode: " + mode + (mode.startsWith("merge") ? ", merge_keys: [id]" : "");
         write(PAIRS, "[[[1, old], [2, old]]]", options);
@@ -81,25 +118,43 @@ class DatabasesTest {
         assertThat(db.tables()).containsExactly("t");
     }
 
-    @Test void aRefusedLoadChangesNothingAndAMendedOneGoesThrough() throws Exception {
+    @Test
+    void aRefusedLoadChangesNothingAndAMendedOneGoesThrough() throws Exception {
         db.sql("CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(3)); INSERT INTO t VALUES (1, 'old')");
-        assertThatThrownBy(() -> write(PAIRS, "[[[2, a]], [[2, b]]]", "table: t, mode: truncate_insert")).hasMessageContaining("uplicate");
-        assertThatThrownBy(() -> write(PAIRS, "[[[2, too long]]]", "table: t, mode: insert")).hasMessageContaining("too long").hasMessageNotContaining("millrace_");
-        assertThatThrownBy(() -> write(PAIRS.replace("v,", "w,"), "[[[2, a]]]", "table: t, mode: insert")).hasMessageContaining("it has no column named w");
+        assertThatThrownBy(() -> write(PAIRS, "[[[2, a]], [[2, b]]]", "table: t, mode: truncate_insert"))
+                .hasMessageContaining("uplicate");
+        assertThatThrownBy(() -> write(PAIRS, "[[[2, too long]]]", "table: t, mode: insert"))
+                .hasMessageContaining("too long")
+                .hasMessageNotContaining("millrace_");
+        assertThatThrownBy(() -> write(PAIRS.replace("v,", "w,"), "[[[2, a]]]", "table: t, mode: insert"))
+                .hasMessageContaining("it has no column named w");
         assertThat(db.tables()).containsExactly("t");
-        write(PAIRS, "[[[1, x], [2, b]]]", "table: T, mode: merge, merge_rule: ['v = " + (server == Database.MYSQL ? "CONCAT(LEFT(v, 1), VALUES(v))" : "LEFT(t.v, 1) || S.v") + "'], after_load: 'INSERT INTO t VALUES (9, NULL)'");
+        write(
+                PAIRS,
+                "[[[1, x], [2, b]]]",
+                "table: T, mode: merge, merge_rule: ['v = "
+                        + (server == Database.MYSQL ? "CONCAT(LEFT(v, 1), VALUES(v))" : "LEFT(t.v, 1) || S.v")
+                        + "'], after_load: 'INSERT INTO t VALUES (9, NULL)'");
         assertThat(db.sql("SELECT * FROM t")).containsExactlyInAnyOrder("1|ox", "2|b", "9|null");
     }
 
-    @Test void aCommitThatIsRepeatedAddsNothing() throws Exception {
-        Options options = new Options(YamlReader.parse("{" + db.options() + ", table: t, mode: insert}", ConfigOriginFactory.newSimple()), Registry.load(), warning -> {});
+    @Test
+    void aCommitThatIsRepeatedAddsNothing() throws Exception {
+        Options options = new Options(
+                YamlReader.parse("{" + db.options() + ", table: t, mode: insert}", ConfigOriginFactory.newSimple()),
+                Registry.load(),
+                warning -> {});
         Schema schema = new Schema(List.of(new Field("id", ColumnType.LONG)));
         List<Data> reports = new ArrayList<>();
         for (int life = 0; life < 2; life++) {
-            try (var load = options.create(dev.millrace.bulk.Output.class).begin(new dev.millrace.bulk.Output.Job(schema, 1, "owner", false))) {
+            try (var load = options.create(dev.millrace.bulk.Output.class)
+                    .begin(new dev.millrace.bulk.Output.Job(schema, 1, "owner", false))) {
                 if (reports.isEmpty()) {
                     try (var writer = load.open(0)) {
-                        PageFiller pages = new PageFiller(schema, "in", piece -> writer.encode(piece.read()).write());
+                        PageFiller pages = new PageFiller(
+                                schema,
+                                "in",
+                                piece -> writer.encode(piece.read()).write());
                         pages.add((column, cells, row) -> cells.setLong(row, 7));
                         pages.flush();
                         writer.finish();
@@ -112,17 +167,29 @@ class DatabasesTest {
         assertThat(db.sql("SELECT * FROM t")).containsExactly("7");
     }
 
-    @Test void localTimesFollowTheirColumnsZoneAndDecimalsKeepEveryDigit() throws Exception {
-        db.sql("CREATE TABLE t (a " + (server == Database.MYSQL ? "DATETIME" : "TIMESTAMP") + ", d DATE, s VARCHAR(9), big DECIMAL(30, 10), small DECIMAL(5, 2))");
+    @Test
+    void localTimesFollowTheirColumnsZoneAndDecimalsKeepEveryDigit() throws Exception {
+        db.sql("CREATE TABLE t (a " + (server == Database.MYSQL ? "DATETIME" : "TIMESTAMP")
+                + ", d DATE, s VARCHAR(9), big DECIMAL(30, 10), small DECIMAL(5, 2))");
         String time = "'2024-01-01 20:00:00 Z'";
-        String zones = "table: t, default_timezone: Asia/Seoul, column_options: {s: {timezone: UTC, timestamp_format: '%H:%M'}}";
-        write("[{name: a, type: timestamp}, {name: d, type: timestamp}, {name: s, type: timestamp}, {name: big, type: string}, {name: small, type: double}]", "[[[" + time + ", " + time + ", " + time + ", '12345678901234567890.0000000001', 1.25]]]", zones + ", mode: insert");
-        assertThat(db.sql("SELECT * FROM t")).singleElement().asString().matches("2024-01-02 05:00:00(.0)?\\|2024-01-02\\|20:00.*");
-        assertThat(read(zones + ", default_column_options: {DATE: {type: string}}", false)).endsWith("2024-01-01 20:00:00.000000 +0000,2024-01-02,20:00,12345678901234567890.0000000001,1.25");
+        String zones =
+                "table: t, default_timezone: Asia/Seoul, column_options: {s: {timezone: UTC, timestamp_format: '%H:%M'}}";
+        write(
+                "[{name: a, type: timestamp}, {name: d, type: timestamp}, {name: s, type: timestamp}, {name: big, type: string}, {name: small, type: double}]",
+                "[[[" + time + ", " + time + ", " + time + ", '12345678901234567890.0000000001', 1.25]]]",
+                zones + ", mode: insert");
+        assertThat(db.sql("SELECT * FROM t"))
+                .singleElement()
+                .asString()
+                .matches("2024-01-02 05:00:00(.0)?\\|2024-01-02\\|20:00.*");
+        assertThat(read(zones + ", default_column_options: {DATE: {type: string}}", false))
+                .endsWith("2024-01-01 20:00:00.000000 +0000,2024-01-02,20:00,12345678901234567890.0000000001,1.25");
     }
 
-    @Test void anIncrementalReadKeepsItsPlaceAndMissesNoRowThatSharesTheLastValue() throws Exception {
-        db.sql("CREATE TABLE t (v VARCHAR(9), at TIMESTAMP(6) NULL); INSERT INTO t VALUES ('a', '2024-01-01 00:00:01.5'), ('b', '2024-01-01 00:00:02.5')");
+    @Test
+    void anIncrementalReadKeepsItsPlaceAndMissesNoRowThatSharesTheLastValue() throws Exception {
+        db.sql(
+                "CREATE TABLE t (v VARCHAR(9), at TIMESTAMP(6) NULL); INSERT INTO t VALUES ('a', '2024-01-01 00:00:01.5'), ('b', '2024-01-01 00:00:02.5')");
         String options = "table: t, incremental: true, incremental_columns: [at]";
         assertThat(read(options, true)).hasSize(2);
         assertThat(read(options, true)).isEmpty();
@@ -134,16 +201,24 @@ class DatabasesTest {
     }
 
     /** Never change a fixture: add one for each new version. */
-    @Test void version1OfTheBookmarkOpens() throws Exception {
+    @Test
+    void version1OfTheBookmarkOpens() throws Exception {
         db.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL); INSERT INTO t VALUES (1, 4), (2, 5), (3, 5)");
         Files.copy(getClass().getResourceAsStream("/fixtures/bookmark-1.yml"), folder.resolve("diff.yml"));
-        assertThat(read("table: t, incremental: true, incremental_columns: [n]", true)).containsExactly("3,5");
+        assertThat(read("table: t, incremental: true, incremental_columns: [n]", true))
+                .containsExactly("3,5");
     }
 
-    @Test void aCompositeKeyAndARawQueryGoOnFromTheLastRecord() throws Exception {
-        db.sql("CREATE TABLE t (a INT, b VARCHAR(9), PRIMARY KEY (a, b)); INSERT INTO t VALUES (1, 'x'), (1, 'y'), (2, 'a')");
-        assertThat(read("table: t, incremental: true, last_record: [1, x]", true)).containsExactly("1,y", "2,a");
+    @Test
+    void aCompositeKeyAndARawQueryGoOnFromTheLastRecord() throws Exception {
+        db.sql(
+                "CREATE TABLE t (a INT, b VARCHAR(9), PRIMARY KEY (a, b)); INSERT INTO t VALUES (1, 'x'), (1, 'y'), (2, 'a')");
+        assertThat(read("table: t, incremental: true, last_record: [1, x]", true))
+                .containsExactly("1,y", "2,a");
         db.sql("INSERT INTO t VALUES (3, ':a')");
-        assertThat(read("query: \"SELECT * FROM t WHERE a > :a AND b = ':a' ORDER BY a\", incremental: true, use_raw_query_with_incremental: true, incremental_columns: [a, b]", true)).containsExactly("3,:a");
+        assertThat(read(
+                        "query: \"SELECT * FROM t WHERE a > :a AND b = ':a' ORDER BY a\", incremental: true, use_raw_query_with_incremental: true, incremental_columns: [a, b]",
+                        true))
+                .containsExactly("3,:a");
     }
 }

@@ -44,15 +44,25 @@ record UserJars(List<Path> entries, List<Path> nativeFolders) {
     }
 
     /** Native plugins see Millrace's own classes. */
-URLClassLoader loader() { return new URLClassLoader("plugins", urls(entries), UserJars.class.getClassLoader()); }
+    URLClassLoader loader() {
+        return new URLClassLoader("plugins", urls(entries), UserJars.class.getClassLoader());
+    }
 
-/** The implementations of a service that are in these jars. */
-<T> List<T> providers(Class<T> service, ClassLoader loader) {
- try { return entries.isEmpty() ? List.of() : ServiceLoader.load(service, loader).stream().filter(provider -> loader.equals(provider.type().getClassLoader())).map(ServiceLoader.Provider::get).toList(); }
- catch (ServiceConfigurationError | LinkageError e) { throw new IllegalStateException("a plugin cannot be loaded", e); }
-}
+    /** The implementations of a service that are in these jars. */
+    <T> List<T> providers(Class<T> service, ClassLoader loader) {
+        try {
+            return entries.isEmpty()
+                    ? List.of()
+                    : ServiceLoader.load(service, loader).stream()
+                            .filter(provider -> loader.equals(provider.type().getClassLoader()))
+                            .map(ServiceLoader.Provider::get)
+                            .toList();
+        } catch (ServiceConfigurationError | LinkageError e) {
+            throw new IllegalStateException("a plugin cannot be loaded", e);
+        }
+    }
 
-private static List<Path> paths(String property) {
+    private static List<Path> paths(String property) {
         return Stream.of(System.getProperty(property, "").split(File.pathSeparator, -1))
                 .filter(path -> !path.isEmpty())
                 .map(Path::of)

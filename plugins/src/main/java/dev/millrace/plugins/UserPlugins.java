@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** Offers the types of native plugins, and Flume plugins by their class names. Flume is loaded only once one is named. */
 public final class UserPlugins implements Plugin {
     private final UserJars jars = UserJars.find();
-    private final URLClassLoader loader =
-            jars.loader();
+    private final URLClassLoader loader = jars.loader();
     private @Nullable Plugin bridge;
 
     @Override
     public List<ComponentType<?>> types() {
-return jars.providers(Plugin.class, loader).stream().flatMap(plugin -> plugin.types().stream()).toList(); }
+        return jars.providers(Plugin.class, loader).stream()
+                .flatMap(plugin -> plugin.types().stream())
+                .toList();
+    }
 
     @Override
     public <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {

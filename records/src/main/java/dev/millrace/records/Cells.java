@@ -92,7 +92,10 @@ public final class Cells {
             case BOOLEAN -> setBoolean(row, (Boolean) value);
             case LONG -> setLong(row, (Long) value);
             case DOUBLE -> setDouble(row, (Double) value);
-            case TIMESTAMP -> { Instant time = (Instant) value; setTime(row, time.getEpochSecond(), time.getNano()); }
+            case TIMESTAMP -> {
+                Instant time = (Instant) value;
+                setTime(row, time.getEpochSecond(), time.getNano());
+            }
             case STRING, JSON -> {
                 byte[] text = Utf8.encode((String) value);
                 setText(row, text, 0, text.length);

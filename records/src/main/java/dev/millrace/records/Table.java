@@ -80,7 +80,7 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
     }
 
     /** A text on one line, with its control characters spelt out. */
-public static String safe(String text) {
+    public static String safe(String text) {
         return CONTROL.matcher(text).replaceAll(found -> {
             int brief = "\n\r\t".indexOf(found.group());
             return brief >= 0

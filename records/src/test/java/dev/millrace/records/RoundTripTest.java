@@ -67,7 +67,7 @@ class RoundTripTest {
         List<List<Object>> rows = rows(seed);
         byte[] file = Rows.of(SCHEMA, rows)
                 .format("{type: csv, default_timestamp_format: '%F %T.%N %z', default_timezone: Asia/Seoul, " + dialect
-                        + ", newline: " + Newline.values()[random.nextInt(3)] + "}");
+                        + ", newline: " + List.of(Newline.values()).get(random.nextInt(3)) + "}");
         Rows back = Rows.parse(
                 Rows.options("{type: csv, newline: LF, skip_header_lines: 1, " + dialect + ", " + COLUMNS + "}"), file);
         assertThat(back.rejected()).isEmpty();

@@ -160,9 +160,13 @@ final class HadoopStore implements Store {
         return calls.get(() -> hdfs.open(new Path(path)));
     }
 
-    @Override public void checkWritable(String folder) throws IOException { calls.run(() -> hdfs.access(new Path(folder), org.apache.hadoop.fs.permission.FsAction.WRITE_EXECUTE)); }
+    @Override
+    public void checkWritable(String folder) throws IOException {
+        calls.run(() -> hdfs.access(new Path(folder), org.apache.hadoop.fs.permission.FsAction.WRITE_EXECUTE));
+    }
 
-@Override public boolean rename(String from, String to) throws IOException {
+    @Override
+    public boolean rename(String from, String to) throws IOException {
         try {
             // Unlike the plain rename, this one says why it fails, and never moves a file into a folder of that name.
             calls.run(() -> hdfs.rename(new Path(from), new Path(to), org.apache.hadoop.fs.Options.Rename.NONE));

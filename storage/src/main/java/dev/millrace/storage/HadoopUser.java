@@ -40,8 +40,9 @@ final class HadoopUser {
                 try {
                     loggedIn.checkTGTAndReloginFromKeytab();
                 } catch (IOException e) {
-// If it stays so, the next call fails and says why.
-LoggerFactory.getLogger(HadoopUser.class).debug("Cannot renew the Kerberos ticket", e); }
+                    // If it stays so, the next call fails and says why.
+                    LoggerFactory.getLogger(HadoopUser.class).debug("Cannot renew the Kerberos ticket", e);
+                }
                 renewInTime();
             });
         }

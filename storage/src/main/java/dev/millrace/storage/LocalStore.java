@@ -221,8 +221,10 @@ final class LocalStore implements Store {
         return new FileInputStream(path);
     }
 
-
-@Override public void checkWritable(String folder) throws IOException {
- if (!Files.isDirectory(Path.of(folder)) || !Files.isWritable(Path.of(folder))) { throw new IOException(folder + " is not a folder that this user can write in"); }
-}
+    @Override
+    public void checkWritable(String folder) throws IOException {
+        if (!Files.isDirectory(Path.of(folder)) || !Files.isWritable(Path.of(folder))) {
+            throw new IOException(folder + " is not a folder that this user can write in");
+        }
+    }
 }

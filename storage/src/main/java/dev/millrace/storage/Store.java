@@ -40,19 +40,21 @@ public interface Store extends Closeable {
     }
 
     /** Tries whether files could be made in a folder, without making any. */
-static Optional<String> probe(String root, HadoopOptions options, String folder) throws IOException {
- try (Store store = open(root, new HadoopOptions(Probe.PATIENCE, options.login()))) {
-  Path existing = Path.of(store.absolute(folder));
-  while (store.find(existing.toString()).isEmpty()) { existing = LocalFiles.parent(existing); }
-  store.checkWritable(existing.toString());
-  return Optional.of("can write in " + store.root() + existing);
- }
-}
+    static Optional<String> probe(String root, HadoopOptions options, String folder) throws IOException {
+        try (Store store = open(root, new HadoopOptions(Probe.PATIENCE, options.login()))) {
+            Path existing = Path.of(store.absolute(folder));
+            while (store.find(existing.toString()).isEmpty()) {
+                existing = LocalFiles.parent(existing);
+            }
+            store.checkWritable(existing.toString());
+            return Optional.of("can write in " + store.root() + existing);
+        }
+    }
 
-/** Fails unless this is a folder in which files can be made. */
-void checkWritable(String folder) throws IOException;
+    /** Fails unless this is a folder in which files can be made. */
+    void checkWritable(String folder) throws IOException;
 
-/** Whom it acts as. */
+    /** Whom it acts as. */
     default HadoopOptions.Login login() {
         return HadoopOptions.Login.NONE;
     }

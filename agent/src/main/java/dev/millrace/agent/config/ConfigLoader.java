@@ -70,9 +70,16 @@ public final class ConfigLoader {
         return problems.hasErrors() ? Optional.empty() : Optional.of(topology);
     }
 
+    /** The agents that some files define. */
+    public static List<String> agents(List<Path> files) {
+        return agentsOf(files.stream().flatMap(file -> PropertiesFile.read(file, new Problems()).keySet().stream()));
+    }
 
-/** The agents that some files define. */
-public static List<String> agents(List<Path> files) { return agentsOf(files.stream().flatMap(file -> PropertiesFile.read(file, new Problems()).keySet().stream())); }
-
-private static List<String> agentsOf(Stream<String> keys) { return keys.map(DECLARATION::matcher).filter(Matcher::matches).map(key -> key.group(1)).distinct().toList(); }
+    private static List<String> agentsOf(Stream<String> keys) {
+        return keys.map(DECLARATION::matcher)
+                .filter(Matcher::matches)
+                .map(key -> key.group(1))
+                .distinct()
+                .toList();
+    }
 }

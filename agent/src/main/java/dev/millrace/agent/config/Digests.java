@@ -17,7 +17,9 @@ final class Digests {
 
     static String of(Settings settings) {
         StringBuilder all = new StringBuilder();
-        new TreeMap<>(settings.asMap()).forEach((key, value) -> all.append(key + "=" + value + "\n" + (NAMES_A_FILE.matcher(key).matches() ? new File(value).lastModified() : 0)));
+        new TreeMap<>(settings.asMap())
+                .forEach((key, value) -> all.append(key + "=" + value + "\n"
+                        + (NAMES_A_FILE.matcher(key).matches() ? new File(value).lastModified() : 0)));
         return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).toString();
     }
 }

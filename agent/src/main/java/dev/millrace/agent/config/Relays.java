@@ -21,13 +21,14 @@ final class Relays {
                 if (sources.stream().anyMatch(source -> source.routing().reaches(name))) {
                     sources.replaceAll(source -> new Topology.SourceNode(
                             source.name(),
-                            source.type(), source.digest(),
+                            source.type(),
+                            source.digest(),
                             source.source(),
                             source.interceptors(),
                             source.routing().withChannelsRenamed(channel -> channel.equals(name) ? outbox : channel)));
                     channels.add(new Topology.ChannelNode(outbox, node.type(), node.digest(), relay.outbox()));
-                    sinks.add(
-                            new Topology.SinkNode(name + " writer", node.type(), node.digest(), relay.writer(), outbox, Turns.ALWAYS));
+                    sinks.add(new Topology.SinkNode(
+                            name + " writer", node.type(), node.digest(), relay.writer(), outbox, Turns.ALWAYS));
                 }
                 if (sinks.stream().anyMatch(sink -> sink.channel().equals(name))) {
                     sources.add(new Topology.SourceNode(

@@ -111,7 +111,7 @@ public final class TopologyBuilder {
 
     private Topology.ChannelNode channel(String name, Settings settings) {
         ComponentType<Channel> type = settings.type(Channel.class, TYPE);
-        return new Topology.ChannelNode(name, type.name(), Digests.of(settings),  settings.create(type, List.of(TYPE)));
+        return new Topology.ChannelNode(name, type.name(), Digests.of(settings), settings.create(type, List.of(TYPE)));
     }
 
     private Topology.SourceNode source(String name, Settings settings) {
@@ -129,7 +129,7 @@ public final class TopologyBuilder {
         checkBatchSizes(settings, type, targets);
         Source source =
                 settings.create(type, List.of(TYPE, CHANNELS, INTERCEPTORS.with(Setting.Trait.NESTED), SELECTOR));
-        return new Topology.SourceNode(name, type.name(), Digests.of(settings),  source, interceptors, routing);
+        return new Topology.SourceNode(name, type.name(), Digests.of(settings), source, interceptors, routing);
     }
 
     private Topology.SinkNode sink(String name, Settings settings, List<Topology.SourceNode> sources) {
@@ -150,7 +150,7 @@ public final class TopologyBuilder {
                                 CHANNEL,
                                 "this sink would send the events of source " + source.name() + " back to it, for ever: "
                                         + advice)));
-        return new Topology.SinkNode(name, type.name(), Digests.of(settings),  sink, channel, Turns.ALWAYS);
+        return new Topology.SinkNode(name, type.name(), Digests.of(settings), sink, channel, Turns.ALWAYS);
     }
 
     /** The sinks of a group, with their turns. */
@@ -179,7 +179,13 @@ public final class TopologyBuilder {
                                 node.name(), node.channel(), node.sink().batchSize()))
                         .toList());
         return members.stream()
-                .map(node -> new Topology.SinkNode(node.name(), node.type(), node.digest() + Digests.of(settings), node.sink(), node.channel(), turns))
+                .map(node -> new Topology.SinkNode(
+                        node.name(),
+                        node.type(),
+                        node.digest() + Digests.of(settings),
+                        node.sink(),
+                        node.channel(),
+                        turns))
                 .toList();
     }
 

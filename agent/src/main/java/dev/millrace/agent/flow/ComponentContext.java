@@ -14,14 +14,15 @@ import org.slf4j.LoggerFactory;
 public class ComponentContext implements Context {
     private final Environment environment;
     private final String id;
-private final Vitals vitals;
+    private final Vitals vitals;
     private final String name;
     private final DeadLetters deadLetters;
 
     /** The kind is {@code source}, {@code channel} or {@code sink}. */
     public ComponentContext(Environment environment, String kind, String name) {
         this.environment = environment;
-        id = Environment.id(kind, name); vitals = environment.vitals(id);
+        id = Environment.id(kind, name);
+        vitals = environment.vitals(id);
         this.name = name;
         deadLetters = new DeadLetters(environment.state().path(), kind + "." + name, environment.clock());
     }
@@ -56,12 +57,19 @@ private final Vitals vitals;
         counter("DeadLetterCount").inc(events.size());
     }
 
-    @Override public final void trouble(String reason) {
- if (!reason.isEmpty() && vitals.stuck().isEmpty()) { LoggerFactory.getLogger(ComponentContext.class).warn("{} is stuck: {}", name, reason); }
- vitals.trouble(reason);
-}
+    @Override
+    public final void trouble(String reason) {
+        if (!reason.isEmpty() && vitals.stuck().isEmpty()) {
+            LoggerFactory.getLogger(ComponentContext.class).warn("{} is stuck: {}", name, reason);
+        }
+        vitals.trouble(reason);
+    }
 
-final Vitals vitals() { return vitals; }
+    final Vitals vitals() {
+        return vitals;
+    }
 
-private String metric(String metric) { return MetricRegistry.name(id, metric); }
+    private String metric(String metric) {
+        return MetricRegistry.name(id, metric);
+    }
 }

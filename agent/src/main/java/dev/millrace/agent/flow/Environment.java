@@ -13,18 +13,30 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What all components of one agent share. */
 public record Environment(StateFolder state, MetricRegistry metrics, Clock clock, Map<String, Vitals> allVitals) {
-    public Environment(StateFolder state, Clock clock) { this(state, new MetricRegistry(), clock, new ConcurrentHashMap<>()); }
+    public Environment(StateFolder state, Clock clock) {
+        this(state, new MetricRegistry(), clock, new ConcurrentHashMap<>());
+    }
 
     /** Names a component as Flume's metrics do: {@code SINK.k1}. The kind is {@code source}, {@code channel} or {@code sink}. */
-    public static String id(String kind, String name) { return kind.toUpperCase(Locale.ROOT) + "." + name; }
+    public static String id(String kind, String name) {
+        return kind.toUpperCase(Locale.ROOT) + "." + name;
+    }
 
-    public Vitals vitals(String id) { return allVitals.computeIfAbsent(id, any -> new Vitals()); }
+    public Vitals vitals(String id) {
+        return allVitals.computeIfAbsent(id, any -> new Vitals());
+    }
 
     /** The counters and gauges of a component, by their own names. */
     public SortedMap<String, Long> numbers(String id) {
         SortedMap<String, Long> numbers = new TreeMap<>();
         metrics.getMetrics().forEach((name, metric) -> {
-            if (belongs(name, id)) { numbers.put(name.substring(id.length() + 1), metric instanceof Counter counter ? counter.getCount() : ((Number) ((Gauge<?>) metric).getValue()).longValue()); }
+            if (belongs(name, id)) {
+                numbers.put(
+                        name.substring(id.length() + 1),
+                        metric instanceof Counter counter
+                                ? counter.getCount()
+                                : ((Number) ((Gauge<?>) metric).getValue()).longValue());
+            }
         });
         return numbers;
     }
@@ -35,5 +47,7 @@ public record Environment(StateFolder state, MetricRegistry metrics, Clock clock
         metrics.removeMatching((name, metric) -> belongs(name, id));
     }
 
-    private static boolean belongs(String metric, String id) { return metric.startsWith(id) && metric.lastIndexOf('.') == id.length(); }
+    private static boolean belongs(String metric, String id) {
+        return metric.startsWith(id) && metric.lastIndexOf('.') == id.length();
+    }
 }

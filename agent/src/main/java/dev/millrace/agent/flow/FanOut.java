@@ -92,7 +92,8 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException {
-        counter("AppendBatchReceivedCount").inc(); List<List<Batch>> splits = new ArrayList<>();
+        counter("AppendBatchReceivedCount").inc();
+        List<List<Batch>> splits = new ArrayList<>();
         for (Batch batch : request) {
             splits.add(split.apply(intercept(batch)));
         }
@@ -116,7 +117,8 @@ final class FanOut extends ComponentContext implements SourceContext {
                 outlet.force();
             }
         });
-        counter("AppendBatchAcceptedCount").inc(); accepted.inc(request.stream().mapToInt(Batch::size).sum());
+        counter("AppendBatchAcceptedCount").inc();
+        accepted.inc(request.stream().mapToInt(Batch::size).sum());
         return true;
     }
 
@@ -127,7 +129,10 @@ final class FanOut extends ComponentContext implements SourceContext {
             // Dead letters that are sent again pass the same interceptors on another thread.
             synchronized (interceptor) {
                 kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this);
-            } } vitals().passes(kept); return kept;
+            }
+        }
+        vitals().passes(kept);
+        return kept;
     }
 
     void closeInterceptors() throws IOException {

@@ -9,7 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A channel while the agent runs, with its counters. */
-public record OpenChannel(String name, Path folder, EventQueue queue, Vitals vitals, List<Counter> put, Counter offered, Counter taken) {
+public record OpenChannel(
+        String name, Path folder, EventQueue queue, Vitals vitals, List<Counter> put, Counter offered, Counter taken) {
     /** Opens the channel in a folder. */
     public static OpenChannel open(Environment environment, String name, Channel channel, Path folder, long memoryShare)
             throws IOException {
@@ -18,7 +19,13 @@ public record OpenChannel(String name, Path folder, EventQueue queue, Vitals vit
         context.gauge("ChannelSize", queue::size);
         context.gauge("ChannelCapacity", queue::capacity);
         return new OpenChannel(
-                name, folder, queue, context.vitals(), List.of(context.counter("EventPutAttemptCount"), context.counter("EventPutSuccessCount")), context.counter("EventTakeAttemptCount"), context.counter("EventTakeSuccessCount"));
+                name,
+                folder,
+                queue,
+                context.vitals(),
+                List.of(context.counter("EventPutAttemptCount"), context.counter("EventPutSuccessCount")),
+                context.counter("EventTakeAttemptCount"),
+                context.counter("EventTakeSuccessCount"));
     }
 
     private static final class Opening extends ComponentContext implements ChannelContext {

@@ -89,6 +89,7 @@ final class Outlet {
 
     private void enter(Batch batch) {
         queue().put(source, batch);
-        channel.put().forEach(counter -> counter.inc(batch.size())); channel.vitals().passes(batch);
+        channel.put().forEach(counter -> counter.inc(batch.size()));
+        channel.vitals().passes(batch);
     }
 }

@@ -64,7 +64,8 @@ public final class Resender extends Worker {
     }
 
     private void report(Path path, Exception failure) {
-        retries.computeIfAbsent(path, any -> new Retries("Resending " + path, new Vitals())).failed(failure);
+        retries.computeIfAbsent(path, any -> new Retries("Resending " + path, new Vitals()))
+                .failed(failure);
     }
 
     private void resend(DeadLetterFile file, FanOut output) throws IOException, InterruptedException {

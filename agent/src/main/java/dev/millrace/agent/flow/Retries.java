@@ -24,7 +24,10 @@ public final class Retries {
     private Deadline nextReminder = Deadline.in(REMINDER);
 
     /** The subject begins a sentence, as in "Sink k1". */
-    public Retries(String subject, Vitals vitals) { this.subject = subject; this.vitals = vitals; }
+    public Retries(String subject, Vitals vitals) {
+        this.subject = subject;
+        this.vitals = vitals;
+    }
 
     /** Reports a failure, and says how long to wait before the next attempt. */
     public Duration failed(Throwable failure) {
@@ -32,8 +35,13 @@ public final class Retries {
         String message = Failures.describe(failure).replaceAll("\\p{Cc}", "?");
         vitals.failed(message, ++failures);
         // Messages differ in generated names and numbers even when the cause is the same.
-        if ((logged.size() < MAX_KINDS && logged.add(message.replaceAll("\\p{XDigit}*\\d\\p{XDigit}*", ""))) || nextReminder.hasPassed()) {
-            LOG.error("{} failed{} and keeps trying: {}", subject, failures == 1 ? "" : " " + failures + " times", message);
+        if ((logged.size() < MAX_KINDS && logged.add(message.replaceAll("\\p{XDigit}*\\d\\p{XDigit}*", "")))
+                || nextReminder.hasPassed()) {
+            LOG.error(
+                    "{} failed{} and keeps trying: {}",
+                    subject,
+                    failures == 1 ? "" : " " + failures + " times",
+                    message);
             LOG.debug("The failure in full", failure);
             nextReminder = Deadline.in(REMINDER);
         }

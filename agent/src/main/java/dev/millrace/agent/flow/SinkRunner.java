@@ -64,7 +64,8 @@ public final class SinkRunner extends Worker {
     @Override
     protected void run() throws InterruptedException {
         while (true) {
-            context.vitals().beat(); boolean lastAttempt = draining.isRaised();
+            context.vitals().beat();
+            boolean lastAttempt = draining.isRaised();
             try (SinkWriter writer = node.sink().open(context)) {
                 deliver(writer);
                 return;
@@ -86,7 +87,11 @@ public final class SinkRunner extends Worker {
         while (!isDone()) {
             long events = writeGroup(writer);
             if (events > 0 || writer.wantsCommit()) {
-                commit(writer, events); } else if (channel.queue().size() == 0) { retries.succeeded(); } }
+                commit(writer, events);
+            } else if (channel.queue().size() == 0) {
+                retries.succeeded();
+            }
+        }
         writer.finish();
         while (writer.wantsCommit()) {
             commit(writer, 0);
@@ -122,7 +127,9 @@ public final class SinkRunner extends Worker {
     }
 
     private @Nullable Batch take(long max, Duration wait) throws IOException, InterruptedException {
-        context.vitals().beat(); Deadline deadline = Deadline.in(wait); int turn = node.turns().await(node.name(), wait);
+        context.vitals().beat();
+        Deadline deadline = Deadline.in(wait);
+        int turn = node.turns().await(node.name(), wait);
         Batch batch = turn == 0 ? null : taker.take((int) Math.min(max, Math.min(turn, takeSize)), deadline.left());
         if (batch != null) {
             node.turns().took(node.name(), batch.size());
@@ -132,7 +139,9 @@ public final class SinkRunner extends Worker {
 
     /** Takes grow while writes are quick and shrink when they are slow, as with tiny files, so commits stay on time. */
     private void write(SinkWriter writer, Batch batch) throws IOException, InterruptedException {
-        context.attempted.inc(batch.size()); channel.offered().inc(batch.size()); context.vitals().passes(batch);
+        context.attempted.inc(batch.size());
+        channel.offered().inc(batch.size());
+        context.vitals().passes(batch);
         Deadline quick = Deadline.in(MAX_COMMIT_DELAY.dividedBy(2));
         writer.write(batch);
         if (quick.hasPassed()) {

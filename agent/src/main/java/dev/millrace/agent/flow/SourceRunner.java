@@ -58,7 +58,7 @@ public final class SourceRunner extends Worker {
     protected void run() throws InterruptedException {
         while (!stopping.isRaised()) {
             output.vitals().beat();
-// A new reader resumes from the channels' positions, so all that the last one put must be in them.
+            // A new reader resumes from the channels' positions, so all that the last one put must be in them.
             if (output.drain(HOLD)) {
                 try (SourceReader reader = source.open(output)) {
                     read(reader);
@@ -83,7 +83,9 @@ public final class SourceRunner extends Worker {
         Deadline nextSync = Deadline.in(Duration.ZERO);
         Duration rest = MIN_REST;
         while (!stopping.isRaised()) {
-            output.vitals().beat(); if (!output.drain(HOLD)) { reader.hold();
+            output.vitals().beat();
+            if (!output.drain(HOLD)) {
+                reader.hold();
             } else if (reader.poll()) {
                 rest = MIN_REST;
             } else {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How one component is doing, beyond its counters. Its own thread reports, and any may look. */
@@ -20,37 +21,59 @@ public final class Vitals {
     public record Failure(Instant time, String message, int count) {}
 
     private final Instant started = Instant.now();
-    private final List<Queue<Batch>> taps = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Batch>> taps = new CopyOnWriteArrayList<>();
     private volatile Optional<Failure> lastFailure = Optional.empty();
     private volatile boolean failing;
     private volatile String trouble = "";
     private volatile @Nullable Deadline expected;
 
-    public Instant started() { return started; }
+    public Instant started() {
+        return started;
+    }
 
-    public Optional<Failure> lastFailure() { return lastFailure; }
+    public Optional<Failure> lastFailure() {
+        return lastFailure;
+    }
 
     /** Why it makes no progress, if it is stuck. */
     public Optional<String> stuck() {
         Deadline due = expected;
-        return lastFailure.filter(failure -> failing).map(Failure::message).or(() -> Optional.of(trouble).filter(reason -> !reason.isEmpty()))
-            .or(() -> Optional.of("it has not answered for " + PATIENCE.toMinutes() + " minutes").filter(reason -> due != null && due.hasPassed()));
+        return lastFailure
+                .filter(failure -> failing)
+                .map(Failure::message)
+                .or(() -> Optional.of(trouble).filter(reason -> !reason.isEmpty()))
+                .or(() -> Optional.of("it has not answered for " + PATIENCE.toMinutes() + " minutes")
+                        .filter(reason -> due != null && due.hasPassed()));
     }
 
-    void failed(String message, int count) { lastFailure = Optional.of(new Failure(Instant.now(), message, count)); failing = true; }
+    void failed(String message, int count) {
+        lastFailure = Optional.of(new Failure(Instant.now(), message, count));
+        failing = true;
+    }
 
-    void works() { failing = false; }
+    void works() {
+        failing = false;
+    }
 
-    void trouble(String reason) { trouble = reason; }
+    void trouble(String reason) {
+        trouble = reason;
+    }
 
     /** Its thread has come round again. */
-    void beat() { expected = Deadline.in(PATIENCE); }
+    void beat() {
+        expected = Deadline.in(PATIENCE);
+    }
 
     /** The queue is offered each batch that passes, until the result is closed. */
     public Closeable tap(Queue<Batch> queue) {
-        taps.add(queue);
-        return () -> taps.remove(queue);
+        Consumer<Batch> tap = queue::offer;
+        taps.add(tap);
+        return () -> taps.remove(tap);
     }
 
-    void passes(Batch batch) { if (!taps.isEmpty() && batch.size() > 0) { taps.forEach(queue -> queue.offer(batch)); } }
+    void passes(Batch batch) {
+        if (!taps.isEmpty() && batch.size() > 0) {
+            taps.forEach(tap -> tap.accept(batch));
+        }
+    }
 }

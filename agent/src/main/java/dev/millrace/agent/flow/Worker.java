@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 /** The one thread of a component. It is never interrupted, since that would close whatever file it is writing. */
 public abstract class Worker {
     private final Thread thread;
-private List<Worker> predecessors = List.of();
+    private List<Worker> predecessors = List.of();
 
     protected Worker(String name) {
         thread = Threads.daemon(name, this::runToEnd);
@@ -17,9 +17,16 @@ private List<Worker> predecessors = List.of();
     protected abstract void run() throws InterruptedException;
 
     /** It begins its work once those of the others that have its name have ended, since they would undo each other's. */
-public final void startAfter(List<Worker> others) { predecessors = others.stream().filter(other -> other.toString().equals(toString())).toList(); thread.start(); }
+    public final void startAfter(List<Worker> others) {
+        predecessors = others.stream()
+                .filter(other -> other.toString().equals(toString()))
+                .toList();
+        thread.start();
+    }
 
-public final boolean hasEnded() { return !thread.isAlive(); }
+    public final boolean hasEnded() {
+        return !thread.isAlive();
+    }
 
     /** Says whether the thread has ended by the deadline. */
     public final boolean join(Deadline deadline) throws InterruptedException {
@@ -33,7 +40,12 @@ public final boolean hasEnded() { return !thread.isAlive(); }
     }
 
     private void runToEnd() {
-        try { for (Worker other : predecessors) { other.thread.join(); } run(); } catch (InterruptedException e) {
+        try {
+            for (Worker other : predecessors) {
+                other.thread.join();
+            }
+            run();
+        } catch (InterruptedException e) {
             throw new IllegalStateException(thread.getName() + " was interrupted", e);
         }
     }

@@ -23,6 +23,7 @@ public final class Rehearsal implements SourceContext {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     /** Once some events have come, a pause this long ends the sample. */
     private static final Duration QUIET = Duration.ofSeconds(1);
+
     private static final Duration REST = Duration.ofMillis(10);
 
     private final List<Batch> batches = new ArrayList<>();
@@ -33,10 +34,17 @@ public final class Rehearsal implements SourceContext {
     public List<Batch> sample(Topology.SourceNode node, int wanted) throws IOException, InterruptedException {
         batches.clear();
         events = 0;
-        try (SourceReader reader = node.source().openToSample(this, wanted).orElseThrow(() -> new IOException("the " + node.type() + " source " + node.name() + " cannot be sampled without taking events from its senders; give some lines with --lines FILE"))) {
+        try (SourceReader reader = node.source()
+                .openToSample(this, wanted)
+                .orElseThrow(
+                        () -> new IOException(
+                                "the " + node.type() + " source " + node.name()
+                                        + " cannot be sampled without taking events from its senders; give some lines with --lines FILE"))) {
             for (Deadline end = Deadline.in(PATIENCE); events < wanted && !end.hasPassed(); ) {
                 int before = events;
-                if (!reader.poll()) { LockSupport.parkNanos(REST.toNanos()); }
+                if (!reader.poll()) {
+                    LockSupport.parkNanos(REST.toNanos());
+                }
                 end = events > before ? Deadline.in(QUIET) : end;
             }
         }
@@ -53,7 +61,9 @@ public final class Rehearsal implements SourceContext {
     /** What a source's interceptors make of a batch. */
     public Batch intercept(Topology.SourceNode node, Batch batch) throws IOException {
         Batch kept = batch;
-        for (Interceptor interceptor : node.interceptors()) { kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this); }
+        for (Interceptor interceptor : node.interceptors()) {
+            kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this);
+        }
         return kept;
     }
 
@@ -64,25 +74,59 @@ public final class Rehearsal implements SourceContext {
         return reasons;
     }
 
-    @Override public String name() { return "preview"; }
+    @Override
+    public String name() {
+        return "preview";
+    }
 
-    @Override public String agentId() { return name(); }
+    @Override
+    public String agentId() {
+        return name();
+    }
 
-    @Override public Clock clock() { return Clock.system(ZoneId.systemDefault()); }
+    @Override
+    public Clock clock() {
+        return Clock.system(ZoneId.systemDefault());
+    }
 
-    @Override public Counter counter(String name) { return new Counter(); }
+    @Override
+    public Counter counter(String name) {
+        return new Counter();
+    }
 
-    @Override public void deadLetter(Batch bad, String reason) { deadLetters.addAll(Collections.nCopies(bad.size(), reason)); }
+    @Override
+    public void deadLetter(Batch bad, String reason) {
+        deadLetters.addAll(Collections.nCopies(bad.size(), reason));
+    }
 
-    @Override public List<Position> positions() { return List.of(); }
+    @Override
+    public List<Position> positions() {
+        return List.of();
+    }
 
-    @Override public void put(Batch batch) { batches.add(batch); events += batch.size(); }
+    @Override
+    public void put(Batch batch) {
+        batches.add(batch);
+        events += batch.size();
+    }
 
-    @Override public boolean offer(List<Batch> request, Duration waited) { return false; }
+    @Override
+    public boolean offer(List<Batch> request, Duration waited) {
+        return false;
+    }
 
-    @Override public boolean flush(Duration wait) { return false; }
+    @Override
+    public boolean flush(Duration wait) {
+        return false;
+    }
 
-    @Override public long safeOffset(String stream) { return -1; }
+    @Override
+    public long safeOffset(String stream) {
+        return -1;
+    }
 
-    @Override public boolean awaitSafe(Map<String, Long> offsets, Duration wait) { return false; }
+    @Override
+    public boolean awaitSafe(Map<String, Long> offsets, Duration wait) {
+        return false;
+    }
 }

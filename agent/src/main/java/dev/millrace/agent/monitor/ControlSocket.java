@@ -51,7 +51,9 @@ public final class ControlSocket implements Closeable {
     private final Path path;
     private final ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
 
-    private interface Use { void of(UnixDomainSocketAddress address) throws IOException; }
+    private interface Use {
+        void of(UnixDomainSocketAddress address) throws IOException;
+    }
 
     public ControlSocket(Agent agent) throws IOException {
         this.agent = agent;
@@ -63,13 +65,16 @@ public final class ControlSocket implements Closeable {
         Threads.daemon("control", this::accept).start();
     }
 
-    public static Path pathIn(Path stateFolder) { return stateFolder.resolve("control/socket"); }
+    public static Path pathIn(Path stateFolder) {
+        return stateFolder.resolve("control/socket");
+    }
 
     /** Sends a request, and gives the lines of the answer. */
     public static BufferedReader ask(Path stateFolder, String request) throws IOException {
         SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
-        try { withAddress(pathIn(stateFolder), channel::connect); }
-        catch (SocketException e) {
+        try {
+            withAddress(pathIn(stateFolder), channel::connect);
+        } catch (SocketException e) {
             channel.close();
             throw new IOException("no agent answers in " + stateFolder + "; does it run, and as this user?", e);
         }
@@ -79,9 +84,17 @@ public final class ControlSocket implements Closeable {
 
     /** A long path is reached through a short link. */
     private static void withAddress(Path socket, Use use) throws IOException {
-        if (socket.toString().getBytes(UTF_8).length <= MAX_PATH) { use.of(UnixDomainSocketAddress.of(socket)); return; }
-        Path link = Files.createSymbolicLink(Path.of("/tmp", "millrace-" + UUID.randomUUID()), LocalFiles.parent(socket));
-        try { use.of(UnixDomainSocketAddress.of(link.resolve(socket.getFileName()))); } finally { Files.delete(link); }
+        if (socket.toString().getBytes(UTF_8).length <= MAX_PATH) {
+            use.of(UnixDomainSocketAddress.of(socket));
+            return;
+        }
+        Path link =
+                Files.createSymbolicLink(Path.of("/tmp", "millrace-" + UUID.randomUUID()), LocalFiles.parent(socket));
+        try {
+            use.of(UnixDomainSocketAddress.of(link.resolve(socket.getFileName())));
+        } finally {
+            Files.delete(link);
+        }
     }
 
     private void accept() {
@@ -97,19 +110,27 @@ public final class ControlSocket implements Closeable {
     }
 
     private void serve(SocketChannel client) {
-        try (client; OutputStream out = Channels.newOutputStream(client)) {
+        try (client;
+                OutputStream out = Channels.newOutputStream(client)) {
             String request = String.valueOf(new BufferedReader(Channels.newReader(client, UTF_8)).readLine());
             Status status = Status.of(agent);
             String name = request.replaceFirst("^tap ", "");
-            Optional<Status.Part> part = status.parts().stream().filter(each -> each.name().equals(name) || each.id().equalsIgnoreCase(name)).findFirst();
+            Optional<Status.Part> part = status.parts().stream()
+                    .filter(each -> each.name().equals(name) || each.id().equalsIgnoreCase(name))
+                    .findFirst();
             if (request.equals("status")) {
                 out.write((Reports.json(status, id -> List.of()) + "\n").getBytes(UTF_8));
             } else if (part.isPresent()) {
                 tap(part.get().id(), out);
             } else {
-                out.write((REFUSAL + "the agent has no component named " + name + "; it has " + status.parts().stream().map(Status.Part::name).collect(Collectors.joining(", ")) + "\n").getBytes(UTF_8));
+                out.write((REFUSAL + "the agent has no component named " + name + "; it has "
+                                + status.parts().stream().map(Status.Part::name).collect(Collectors.joining(", "))
+                                + "\n")
+                        .getBytes(UTF_8));
             }
-        } catch (IOException | InterruptedException e) { LOG.debug("A client of the control socket has gone", e); }
+        } catch (IOException | InterruptedException e) {
+            LOG.debug("A client of the control socket has gone", e);
+        }
     }
 
     /** The flow never waits for a tap: it only offers a batch, of which a few events are shown. */
@@ -121,7 +142,10 @@ public final class ControlSocket implements Closeable {
             try (Closeable tap = agent.environment().vitals(id).tap(offered)) {
                 for (int left = EVENTS_PER_INTERVAL; !next.hasPassed(); ) {
                     Batch batch = left == 0 ? null : offered.poll(next.left().toNanos(), TimeUnit.NANOSECONDS);
-                    if (batch == null) { LockSupport.parkNanos(next.left().toNanos()); continue; }
+                    if (batch == null) {
+                        LockSupport.parkNanos(next.left().toNanos());
+                        continue;
+                    }
                     Batch shown = batch.slice(0, Math.min(left, batch.size()));
                     left -= shown.size();
                     EventJson.write(out, shown, Map.of());
@@ -132,5 +156,10 @@ public final class ControlSocket implements Closeable {
         }
     }
 
-    @Override public void close() throws IOException { try (server) { Files.deleteIfExists(path); } }
+    @Override
+    public void close() throws IOException {
+        try (server) {
+            Files.deleteIfExists(path);
+        }
+    }
 }

@@ -32,7 +32,8 @@ public final class HttpMonitor implements Closeable {
     private final Supplier<Status> status;
     private final HttpServer server;
     private final RateHistory history = new RateHistory();
-    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(THREADS, work -> Threads.daemon("monitor", work));
+    private final ScheduledExecutorService threads =
+            Executors.newScheduledThreadPool(THREADS, work -> Threads.daemon("monitor", work));
 
     /** Takes the port. Requests wait until {@link #start}. */
     public HttpMonitor(InetSocketAddress address, Supplier<Status> status) throws IOException {
@@ -40,16 +41,24 @@ public final class HttpMonitor implements Closeable {
         // Else a client that sends half a request keeps a thread for ever.
         System.setProperty("sun.net.httpserver.maxReqTime", "5");
         System.setProperty("sun.net.httpserver.maxRspTime", "10");
-        try { server = HttpServer.create(address, 0); }
-        catch (IOException e) { throw new IOException("the monitor cannot listen on " + address.getHostString() + ":" + address.getPort(), e); }
+        try {
+            server = HttpServer.create(address, 0);
+        } catch (IOException e) {
+            throw new IOException(
+                    "the monitor cannot listen on " + address.getHostString() + ":" + address.getPort(), e);
+        }
     }
 
     public void start() {
         server.createContext("/", this::handle);
         server.setExecutor(threads);
         server.start();
-        var unused = threads.scheduleAtFixedRate(() -> history.record(status.get()), 0, RateHistory.STEP.toMillis(), TimeUnit.MILLISECONDS);
-        LOG.info("The monitor is at http://{}:{}/", server.getAddress().getHostString(), server.getAddress().getPort());
+        var unused = threads.scheduleAtFixedRate(
+                () -> history.record(status.get()), 0, RateHistory.STEP.toMillis(), TimeUnit.MILLISECONDS);
+        LOG.info(
+                "The monitor is at http://{}:{}/",
+                server.getAddress().getHostString(),
+                server.getAddress().getPort());
     }
 
     private void handle(HttpExchange exchange) throws IOException {
@@ -57,7 +66,16 @@ public final class HttpMonitor implements Closeable {
             Reply reply = reply(exchange);
             byte[] body = reply.body().getBytes(UTF_8);
             boolean head = exchange.getRequestMethod().equals("HEAD");
-            Map.of("Content-Type", reply.type() + "; charset=utf-8", "Content-Security-Policy", "default-src 'self'; img-src data:", "X-Content-Type-Options", "nosniff", "Cache-Control", "no-store").forEach(exchange.getResponseHeaders()::set);
+            Map.of(
+                            "Content-Type",
+                            reply.type() + "; charset=utf-8",
+                            "Content-Security-Policy",
+                            "default-src 'self'; img-src data:",
+                            "X-Content-Type-Options",
+                            "nosniff",
+                            "Cache-Control",
+                            "no-store")
+                    .forEach(exchange.getResponseHeaders()::set);
             exchange.sendResponseHeaders(reply.status(), head ? -1 : body.length);
             exchange.getResponseBody().write(body, 0, head ? 0 : body.length);
         }
@@ -66,8 +84,14 @@ public final class HttpMonitor implements Closeable {
     private Reply reply(HttpExchange request) throws IOException {
         String host = Objects.requireNonNullElse(request.getRequestHeaders().getFirst("Host"), "localhost");
         // Another site's page could else reach a loopback port through a name of its own.
-        if (server.getAddress().getAddress().isLoopbackAddress() && !LOOPBACK_HOST.matcher(host).matches() && !host.startsWith(server.getAddress().getHostString() + ":")) { return new Reply(403, "text/plain", "ask for localhost\n"); }
-        if (!request.getRequestMethod().matches("GET|HEAD")) { return new Reply(405, "text/plain", "the monitor is read-only\n"); }
+        if (server.getAddress().getAddress().isLoopbackAddress()
+                && !LOOPBACK_HOST.matcher(host).matches()
+                && !host.startsWith(server.getAddress().getHostString() + ":")) {
+            return new Reply(403, "text/plain", "ask for localhost\n");
+        }
+        if (!request.getRequestMethod().matches("GET|HEAD")) {
+            return new Reply(405, "text/plain", "the monitor is read-only\n");
+        }
         return switch (request.getRequestURI().getPath()) {
             case "/" -> resource("page.html", "text/html");
             case "/page.css" -> resource("page.css", "text/css");
@@ -80,11 +104,21 @@ public final class HttpMonitor implements Closeable {
         };
     }
 
-    private static Reply health(List<String> troubles) { return troubles.isEmpty() ? new Reply(200, "text/plain", "ok\n") : new Reply(503, "text/plain", String.join("\n", troubles) + "\n"); }
-
-    private static Reply resource(String name, String type) throws IOException {
-        try (InputStream in = requireNonNull(HttpMonitor.class.getResourceAsStream(name))) { return new Reply(200, type, new String(in.readAllBytes(), UTF_8)); }
+    private static Reply health(List<String> troubles) {
+        return troubles.isEmpty()
+                ? new Reply(200, "text/plain", "ok\n")
+                : new Reply(503, "text/plain", String.join("\n", troubles) + "\n");
     }
 
-    @Override public void close() { server.stop(0); threads.shutdownNow(); }
+    private static Reply resource(String name, String type) throws IOException {
+        try (InputStream in = requireNonNull(HttpMonitor.class.getResourceAsStream(name))) {
+            return new Reply(200, type, new String(in.readAllBytes(), UTF_8));
+        }
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
 }

@@ -26,43 +26,92 @@ public final class Jmx {
     private final Supplier<Status> status;
     private final Set<ObjectName> registered = new HashSet<>();
 
-    public Jmx(Supplier<Status> status) { this.status = status; }
+    public Jmx(Supplier<Status> status) {
+        this.status = status;
+    }
 
     /** Brings the beans in line with the components that run now. */
     public synchronized void update() {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
         try {
-            for (ObjectName old : registered) { server.unregisterMBean(old); }
+            for (ObjectName old : registered) {
+                server.unregisterMBean(old);
+            }
             registered.clear();
             for (Status.Part part : status.get().parts()) {
                 String type = part.name().matches("[^,=:\"*?]+") ? part.name() : ObjectName.quote(part.name());
-                registered.add(server.registerMBean(new Bean(status, part.id()), new ObjectName("org.apache.flume." + part.kind(), "type", type)).getObjectName());
+                registered.add(server.registerMBean(
+                                new Bean(status, part.id()),
+                                new ObjectName("org.apache.flume." + part.kind(), "type", type))
+                        .getObjectName());
             }
-        } catch (JMException e) { LoggerFactory.getLogger(Jmx.class).warn("The metrics are not in JMX: {}", Failures.describe(e)); }
+        } catch (JMException e) {
+            LoggerFactory.getLogger(Jmx.class).warn("The metrics are not in JMX: {}", Failures.describe(e));
+        }
     }
 
     private record Bean(Supplier<Status> status, String id) implements DynamicMBean {
         private Map<String, Object> values() {
             Map<String, Object> values = new TreeMap<>();
-            status.get().parts().stream().filter(part -> part.id().equals(id)).forEach(part -> part.inFlumesForm().forEach((name, text) -> values.put(name, name.equals("Type") ? text : name.endsWith("Percentage") ? (Object) Double.valueOf(text) : (Object) Long.valueOf(text))));
+            status.get().parts().stream()
+                    .filter(part -> part.id().equals(id))
+                    .forEach(part -> part.inFlumesForm()
+                            .forEach((name, text) -> values.put(
+                                    name,
+                                    name.equals("Type")
+                                            ? text
+                                            : name.endsWith("Percentage")
+                                                    ? (Object) Double.valueOf(text)
+                                                    : (Object) Long.valueOf(text))));
             return values;
         }
 
-        @Override public Object getAttribute(String name) throws AttributeNotFoundException { return Optional.ofNullable(values().get(name)).orElseThrow(() -> new AttributeNotFoundException(name)); }
+        @Override
+        public Object getAttribute(String name) throws AttributeNotFoundException {
+            return Optional.ofNullable(values().get(name)).orElseThrow(() -> new AttributeNotFoundException(name));
+        }
 
-        @Override public AttributeList getAttributes(String[] names) {
+        @Override
+        public AttributeList getAttributes(String[] names) {
             Map<String, Object> values = values();
-            return new AttributeList(Stream.of(names).filter(values::containsKey).map(name -> new Attribute(name, values.get(name))).toList());
+            return new AttributeList(Stream.of(names)
+                    .filter(values::containsKey)
+                    .map(name -> new Attribute(name, values.get(name)))
+                    .toList());
         }
 
-        @Override public MBeanInfo getMBeanInfo() {
-            return new MBeanInfo(Bean.class.getName(), id, values().entrySet().stream().map(value -> new MBeanAttributeInfo(value.getKey(), value.getValue().getClass().getName(), value.getKey(), true, false, false)).toArray(MBeanAttributeInfo[]::new), null, null, null);
+        @Override
+        public MBeanInfo getMBeanInfo() {
+            return new MBeanInfo(
+                    Bean.class.getName(),
+                    id,
+                    values().entrySet().stream()
+                            .map(value -> new MBeanAttributeInfo(
+                                    value.getKey(),
+                                    value.getValue().getClass().getName(),
+                                    value.getKey(),
+                                    true,
+                                    false,
+                                    false))
+                            .toArray(MBeanAttributeInfo[]::new),
+                    null,
+                    null,
+                    null);
         }
 
-        @Override public void setAttribute(Attribute attribute) throws AttributeNotFoundException { throw new AttributeNotFoundException("the metrics are read-only"); }
+        @Override
+        public void setAttribute(Attribute attribute) throws AttributeNotFoundException {
+            throw new AttributeNotFoundException("the metrics are read-only");
+        }
 
-        @Override public AttributeList setAttributes(AttributeList attributes) { return new AttributeList(); }
+        @Override
+        public AttributeList setAttributes(AttributeList attributes) {
+            return new AttributeList();
+        }
 
-        @Override public Object invoke(String action, Object[] parameters, String[] signature) throws ReflectionException { throw new ReflectionException(new NoSuchMethodException(action)); }
+        @Override
+        public Object invoke(String action, Object[] parameters, String[] signature) throws ReflectionException {
+            throw new ReflectionException(new NoSuchMethodException(action));
+        }
     }
 }

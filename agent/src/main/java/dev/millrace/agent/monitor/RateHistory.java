@@ -25,13 +25,19 @@ final class RateHistory {
         rates.keySet().retainAll(now.keySet());
         now.forEach((id, count) -> {
             Deque<Long> own = rates.computeIfAbsent(id, any -> new ArrayDeque<>());
-            if (counts.containsKey(id)) { own.addLast(Math.max(0, count - counts.get(id)) * 1000 / millis); }
-            if (own.size() > STEPS) { own.removeFirst(); }
+            if (counts.containsKey(id)) {
+                own.addLast(Math.max(0, count - counts.get(id)) * 1000 / millis);
+            }
+            if (own.size() > STEPS) {
+                own.removeFirst();
+            }
         });
         counts = now;
         time = status.time();
     }
 
     /** Oldest first. */
-    synchronized List<Long> of(String id) { return List.copyOf(rates.getOrDefault(id, new ArrayDeque<>())); }
+    synchronized List<Long> of(String id) {
+        return List.copyOf(rates.getOrDefault(id, new ArrayDeque<>()));
+    }
 }

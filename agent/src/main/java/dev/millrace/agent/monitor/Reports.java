@@ -16,7 +16,8 @@ import java.util.function.Function;
 /** A status in the forms that tools read. */
 final class Reports {
     private static final JsonFactory JSON = new JsonFactory();
-    private static final Set<String> GAUGES = Set.of("ChannelSize", "ChannelCapacity", "OpenConnectionCount", "OpenFileCount", "LagEvents", "LagBytes");
+    private static final Set<String> GAUGES =
+            Set.of("ChannelSize", "ChannelCapacity", "OpenConnectionCount", "OpenFileCount", "LagEvents", "LagBytes");
 
     private Reports() {}
 
@@ -26,7 +27,9 @@ final class Reports {
             json.writeStartObject();
             for (Status.Part part : status.parts()) {
                 json.writeObjectFieldStart(part.id());
-                for (Map.Entry<String, String> value : part.inFlumesForm().entrySet()) { json.writeStringField(value.getKey(), value.getValue()); }
+                for (Map.Entry<String, String> value : part.inFlumesForm().entrySet()) {
+                    json.writeStringField(value.getKey(), value.getValue());
+                }
                 json.writeEndObject();
             }
             json.writeEndObject();
@@ -37,20 +40,28 @@ final class Reports {
     static String prometheus(Status status) {
         SortedMap<String, StringBuilder> families = new TreeMap<>();
         for (Status.Part part : status.parts()) {
-            String labels = "{agent=" + label(status.agent()) + ",name=" + label(part.name()) + ",type=" + label(part.type()) + "} ";
+            String labels = "{agent=" + label(status.agent()) + ",name=" + label(part.name()) + ",type="
+                    + label(part.type()) + "} ";
             Map<String, Long> numbers = new TreeMap<>(part.numbers());
             numbers.put("Stuck", part.stuck().isPresent() ? 1L : 0L);
             numbers.forEach((metric, value) -> {
                 boolean gauge = GAUGES.contains(metric) || metric.equals("Stuck");
-                String words = metric.replaceFirst("Count$", "").replaceAll("(?<=[a-z])(?=[A-Z])|\\W", "_").toLowerCase(Locale.ROOT);
-                String name = "millrace_" + part.kind() + "_" + words.replaceFirst("^" + part.kind() + "_", "") + (gauge ? "" : "_total");
-                families.computeIfAbsent(name, any -> new StringBuilder("# TYPE " + name + (gauge ? " gauge\n" : " counter\n"))).append(name + labels + value + "\n");
+                String words = metric.replaceFirst("Count$", "")
+                        .replaceAll("(?<=[a-z])(?=[A-Z])|\\W", "_")
+                        .toLowerCase(Locale.ROOT);
+                String name = "millrace_" + part.kind() + "_" + words.replaceFirst("^" + part.kind() + "_", "")
+                        + (gauge ? "" : "_total");
+                families.computeIfAbsent(
+                                name, any -> new StringBuilder("# TYPE " + name + (gauge ? " gauge\n" : " counter\n")))
+                        .append(name + labels + value + "\n");
             });
         }
         return String.join("", families.values());
     }
 
-    private static String label(String text) { return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"'; }
+    private static String label(String text) {
+        return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"';
+    }
 
     /** For the page and for {@code millrace top}, on one line. */
     static String json(Status status, Function<String, List<Long>> rates) throws IOException {
@@ -60,7 +71,9 @@ final class Reports {
             json.writeStringField("agent", status.agent());
             json.writeNumberField("time", status.time().toEpochMilli());
             json.writeArrayFieldStart("parts");
-            for (Status.Part part : status.parts()) { write(part, rates.apply(part.id()), json); }
+            for (Status.Part part : status.parts()) {
+                write(part, rates.apply(part.id()), json);
+            }
             json.writeEndArray();
             json.writeEndObject();
         }
@@ -75,12 +88,19 @@ final class Reports {
         json.writeNumberField("events", part.events());
         json.writeNumberField("started", part.started().toEpochMilli());
         json.writeStringField("stuck", part.stuck().orElse(null));
-        json.writeStringField("error", part.lastFailure().map(Vitals.Failure::message).orElse(null));
-        json.writeNumberField("errorTime", part.lastFailure().map(failure -> failure.time().toEpochMilli()).orElse(0L));
-        json.writeNumberField("errorCount", part.lastFailure().map(Vitals.Failure::count).orElse(0));
-        for (Map.Entry<String, Long> number : part.numbers().entrySet()) { json.writeNumberField(number.getKey(), number.getValue()); }
+        json.writeStringField(
+                "error", part.lastFailure().map(Vitals.Failure::message).orElse(null));
+        json.writeNumberField(
+                "errorTime",
+                part.lastFailure().map(failure -> failure.time().toEpochMilli()).orElse(0L));
+        json.writeNumberField(
+                "errorCount", part.lastFailure().map(Vitals.Failure::count).orElse(0));
+        for (Map.Entry<String, Long> number : part.numbers().entrySet()) {
+            json.writeNumberField(number.getKey(), number.getValue());
+        }
         json.writeFieldName("channels");
-        json.writeArray(part.channels().toArray(String[]::new), 0, part.channels().size());
+        json.writeArray(
+                part.channels().toArray(String[]::new), 0, part.channels().size());
         json.writeFieldName("rates");
         json.writeArray(rates.stream().mapToLong(Long::longValue).toArray(), 0, rates.size());
         json.writeEndObject();

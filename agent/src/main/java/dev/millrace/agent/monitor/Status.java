@@ -19,28 +19,58 @@ import java.util.stream.Stream;
 public record Status(String agent, Instant time, List<Part> parts) {
     /** The names that Flume's dashboards ask for, which are there from the start. */
     private static final Map<String, String> FLUME_NAMES = Map.of(
-        "source", "EventReceivedCount EventAcceptedCount AppendReceivedCount AppendAcceptedCount AppendBatchReceivedCount AppendBatchAcceptedCount OpenConnectionCount EventReadFail ChannelWriteFail GenericProcessingFail DeadLetterCount",
-        "channel", "ChannelSize ChannelCapacity EventPutAttemptCount EventPutSuccessCount EventTakeAttemptCount EventTakeSuccessCount",
-        "sink", "EventDrainAttemptCount EventDrainSuccessCount BatchCompleteCount BatchUnderflowCount BatchEmptyCount ConnectionCreatedCount ConnectionClosedCount ConnectionFailedCount EventWriteFail ChannelReadFail DeadLetterCount");
+            "source",
+                    "EventReceivedCount EventAcceptedCount AppendReceivedCount AppendAcceptedCount AppendBatchReceivedCount AppendBatchAcceptedCount OpenConnectionCount EventReadFail ChannelWriteFail GenericProcessingFail DeadLetterCount",
+            "channel",
+                    "ChannelSize ChannelCapacity EventPutAttemptCount EventPutSuccessCount EventTakeAttemptCount EventTakeSuccessCount",
+            "sink",
+                    "EventDrainAttemptCount EventDrainSuccessCount BatchCompleteCount BatchUnderflowCount BatchEmptyCount ConnectionCreatedCount ConnectionClosedCount ConnectionFailedCount EventWriteFail ChannelReadFail DeadLetterCount");
 
     /**
      * One component.
      *
      * @param channels those that it feeds or drains
      */
-    public record Part(String kind, String name, String type, List<String> channels, SortedMap<String, Long> numbers, Instant started, Optional<String> stuck, Optional<Vitals.Failure> lastFailure) {
-        public String id() { return Environment.id(kind, name); }
+    public record Part(
+            String kind,
+            String name,
+            String type,
+            List<String> channels,
+            SortedMap<String, Long> numbers,
+            Instant started,
+            Optional<String> stuck,
+            Optional<Vitals.Failure> lastFailure) {
+        public String id() {
+            return Environment.id(kind, name);
+        }
 
-        public long number(String metric) { return numbers.getOrDefault(metric, 0L); }
+        public long number(String metric) {
+            return numbers.getOrDefault(metric, 0L);
+        }
 
         /** The count whose growth is its rate. */
-        public long events() { return number(kind.equals("source") ? "EventAcceptedCount" : kind.equals("sink") ? "EventDrainAttemptCount" : "EventPutSuccessCount"); }
+        public long events() {
+            return number(
+                    kind.equals("source")
+                            ? "EventAcceptedCount"
+                            : kind.equals("sink") ? "EventDrainAttemptCount" : "EventPutSuccessCount");
+        }
 
         /** As Flume shows it: every value is a string. */
         Map<String, String> inFlumesForm() {
-            Map<String, String> values = new TreeMap<>(Map.of("Type", kind.toUpperCase(Locale.ROOT), "StartTime", Long.toString(started.toEpochMilli()), "StopTime", "0"));
+            Map<String, String> values = new TreeMap<>(Map.of(
+                    "Type",
+                    kind.toUpperCase(Locale.ROOT),
+                    "StartTime",
+                    Long.toString(started.toEpochMilli()),
+                    "StopTime",
+                    "0"));
             numbers.forEach((metric, value) -> values.put(metric, value.toString()));
-            if (kind.equals("channel")) { values.put("ChannelFillPercentage", Double.toString(100.0 * number("ChannelSize") / Math.max(1, number("ChannelCapacity")))); }
+            if (kind.equals("channel")) {
+                values.put(
+                        "ChannelFillPercentage",
+                        Double.toString(100.0 * number("ChannelSize") / Math.max(1, number("ChannelCapacity"))));
+            }
             return values;
         }
     }
@@ -49,20 +79,45 @@ public record Status(String agent, Instant time, List<Part> parts) {
         Topology topology = agent.topology();
         Environment environment = agent.environment();
         List<Part> parts = new ArrayList<>();
-        topology.sources().forEach(node -> parts.add(part(environment, "source", node.name(), node.type(), node.routing().routes().stream().map(Routing.Route::channel).toList(), false)));
-        topology.channels().forEach(node -> parts.add(part(environment, "channel", node.name(), node.type(), List.of(node.name()), topology.sinksOf(node.name()).isEmpty())));
-        topology.sinks().forEach(node -> parts.add(part(environment, "sink", node.name(), node.type(), List.of(node.channel()), false)));
+        topology.sources()
+                .forEach(node -> parts.add(part(
+                        environment,
+                        "source",
+                        node.name(),
+                        node.type(),
+                        node.routing().routes().stream()
+                                .map(Routing.Route::channel)
+                                .toList(),
+                        false)));
+        topology.channels()
+                .forEach(node -> parts.add(part(
+                        environment,
+                        "channel",
+                        node.name(),
+                        node.type(),
+                        List.of(node.name()),
+                        topology.sinksOf(node.name()).isEmpty())));
+        topology.sinks()
+                .forEach(node ->
+                        parts.add(part(environment, "sink", node.name(), node.type(), List.of(node.channel()), false)));
         return new Status(topology.agent(), environment.clock().instant(), parts);
     }
 
-    private static Part part(Environment environment, String kind, String name, String type, List<String> channels, boolean undrained) {
+    private static Part part(
+            Environment environment, String kind, String name, String type, List<String> channels, boolean undrained) {
         Vitals vitals = environment.vitals(Environment.id(kind, name));
         SortedMap<String, Long> numbers = environment.numbers(Environment.id(kind, name));
         Stream.of(FLUME_NAMES.getOrDefault(kind, "").split(" ", -1)).forEach(metric -> numbers.putIfAbsent(metric, 0L));
-        Optional<String> stuck = vitals.stuck().or(() -> Optional.of("it holds events and has no sink").filter(reason -> undrained && numbers.getOrDefault("ChannelSize", 0L) > 0));
+        Optional<String> stuck = vitals.stuck()
+                .or(() -> Optional.of("it holds events and has no sink")
+                        .filter(reason -> undrained && numbers.getOrDefault("ChannelSize", 0L) > 0));
         return new Part(kind, name, type, channels, numbers, vitals.started(), stuck, vitals.lastFailure());
     }
 
     /** One line for each component that is stuck. */
-    public List<String> troubles() { return parts.stream().flatMap(part -> part.stuck().map(reason -> part.kind() + " " + part.name() + ": " + reason).stream()).toList(); }
+    public List<String> troubles() {
+        return parts.stream()
+                .flatMap(part -> part.stuck().map(reason -> part.kind() + " " + part.name() + ": " + reason).stream())
+                .toList();
+    }
 }

@@ -9,8 +9,10 @@ import java.util.function.Consumer;
 
 /** A configured channel. Making one has no side effects. */
 public interface Channel extends Probe {
-/** Whether events survive a crash here, so that a stop need not drain them. */
-default boolean isDurable() { return false; }
+    /** Whether events survive a crash here, so that a stop need not drain them. */
+    default boolean isDurable() {
+        return false;
+    }
 
     /** The largest batch size that a source or sink on this channel may be configured with. */
     int transactionCapacity();

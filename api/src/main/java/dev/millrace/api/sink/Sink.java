@@ -27,13 +27,18 @@ public interface Sink extends Probe {
      */
     SinkWriter open(SinkContext context) throws IOException;
 
+    /** Whether recovery takes back what was written since the last commit. */
+    default boolean isExactlyOnce() {
+        return false;
+    }
 
-/** Whether recovery takes back what was written since the last commit. */
-default boolean isExactlyOnce() { return false; }
+    /** Settings that work but are unwise, each as a sentence. */
+    default List<String> advice() {
+        return List.of();
+    }
 
-/** Settings that work but are unwise, each as a sentence. */
-default List<String> advice() { return List.of(); }
-
-/** Lines that say where some events would land. Nothing is written. */
-default List<String> preview(Batch events, Context context) throws IOException { return List.of(); }
+    /** Lines that say where some events would land. Nothing is written. */
+    default List<String> preview(Batch events, Context context) throws IOException {
+        return List.of();
+    }
 }

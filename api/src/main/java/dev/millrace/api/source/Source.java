@@ -14,10 +14,13 @@ public interface Source extends Probe {
         return Optional.empty();
     }
 
+    /** Whether its events have positions, from which it can read them again after a crash. */
+    default boolean canReplay() {
+        return false;
+    }
 
-/** Whether its events have positions, from which it can read them again after a crash. */
-default boolean canReplay() { return false; }
-
-/** A reader of about that many events, which commits, renames and acknowledges nothing. Empty if there can be none. */
-default Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException { return Optional.empty(); }
+    /** A reader of about that many events, which commits, renames and acknowledges nothing. Empty if there can be none. */
+    default Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
+        return Optional.empty();
+    }
 }

@@ -22,25 +22,60 @@ import java.util.stream.IntStream;
 
 /** Rows that are written in the config. */
 public record ConfigInput(List<TextColumn> columns, List<Node> values) implements Input, Input.Plan {
-    private static final Setting<String> VALUES = Options.list("values", "Tasks, each a list of rows, each a list of values.").required();
+    private static final Setting<String> VALUES = Options.list(
+                    "values", "Tasks, each a list of rows, each a list of values.")
+            .required();
 
-    public static final Component<Input> TYPE = new Component<>(Input.class, List.of("config"), "Gives rows that are written in the config.", List.of(TextColumn.COLUMNS, VALUES, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE, TimeOptions.DEFAULT_DATE), options -> new ConfigInput(TextColumn.list(options), options.nodes(VALUES)));
+    public static final Component<Input> TYPE = new Component<>(
+            Input.class,
+            List.of("config"),
+            "Gives rows that are written in the config.",
+            List.of(
+                    TextColumn.COLUMNS,
+                    VALUES,
+                    TimeOptions.DEFAULT_FORMAT,
+                    TimeOptions.DEFAULT_ZONE,
+                    TimeOptions.DEFAULT_DATE),
+            options -> new ConfigInput(TextColumn.list(options), options.nodes(VALUES)));
 
-    @Override public Plan plan(Purpose purpose) { return this; }
+    @Override
+    public Plan plan(Purpose purpose) {
+        return this;
+    }
 
-    @Override public Schema schema() { return TextColumn.schema(columns); }
+    @Override
+    public Schema schema() {
+        return TextColumn.schema(columns);
+    }
 
-    @Override public List<Data> tasks() { return IntStream.range(0, values.size()).mapToObj(task -> new Data(Map.of("index", task))).toList(); }
+    @Override
+    public List<Data> tasks() {
+        return IntStream.range(0, values.size())
+                .mapToObj(task -> new Data(Map.of("index", task)))
+                .toList();
+    }
 
-    @Override public Data read(int task, Feed feed) throws IOException {
+    @Override
+    public Data read(int task, Feed feed) throws IOException {
         CellParser[] parsers = TextColumn.parsers(columns);
         PageFiller pages = new PageFiller(schema(), "in.values", feed);
         for (Node row : items(values.get(task))) {
             List<Node> cells = items(row);
-            if (cells.size() != parsers.length) { throw new ConfigException(row.origin(), "this row has " + cells.size() + " values, and there are " + parsers.length + " columns"); }
+            if (cells.size() != parsers.length) {
+                throw new ConfigException(
+                        row.origin(),
+                        "this row has " + cells.size() + " values, and there are " + parsers.length + " columns");
+            }
             pages.add((column, into, index) -> {
                 Node cell = cells.get(column);
-                if (cell.plain() != null) { parsers[column].parse(cell instanceof Node.Scalar scalar && into.type() != ColumnType.JSON ? scalar.text() : Json.text(cell.plain()), into, index); }
+                if (cell.plain() != null) {
+                    parsers[column].parse(
+                            cell instanceof Node.Scalar scalar && into.type() != ColumnType.JSON
+                                    ? scalar.text()
+                                    : Json.text(cell.plain()),
+                            into,
+                            index);
+                }
             });
         }
         pages.flush();
@@ -48,7 +83,10 @@ public record ConfigInput(List<TextColumn> columns, List<Node> values) implement
     }
 
     private static List<Node> items(Node node) {
-        if (node instanceof Node.Sequence list) { return list.items(); }
-        throw new ConfigException(node.origin(), "in.values is a list of tasks, each a list of rows, each a list of values");
+        if (node instanceof Node.Sequence list) {
+            return list.items();
+        }
+        throw new ConfigException(
+                node.origin(), "in.values is a list of tasks, each a list of rows, each a list of values");
     }
 }

@@ -21,10 +21,26 @@ import java.util.Map;
 
 /** Files on the local disk or on HDFS, with one task each. */
 public final class FileInput implements Input {
-    private static final Setting<Location> PREFIX = Setting.of("path_prefix", new ValueType<>("path", Location::parse), "Every file whose path begins with this is read, and every folder. It is local, or `hdfs://`.").required();
-    private static final Setting<Boolean> FOLLOW_LINKS = Setting.flag("follow_symlinks", false, "Whether links to folders are followed.");
+    private static final Setting<Location> PREFIX = Setting.of(
+                    "path_prefix",
+                    new ValueType<>("path", Location::parse),
+                    "Every file whose path begins with this is read, and every folder. It is local, or `hdfs://`.")
+            .required();
+    private static final Setting<Boolean> FOLLOW_LINKS =
+            Setting.flag("follow_symlinks", false, "Whether links to folders are followed.");
 
-    public static final Component<Input> TYPE = new Component<>(Input.class, List.of("file"), "Reads files.", List.of(PREFIX, Guess.PARSER, Compression.DECODERS, FOLLOW_LINKS, LoadedFiles.LAST_PATH, LoadedFiles.LOADED), FileInput::new);
+    public static final Component<Input> TYPE = new Component<>(
+            Input.class,
+            List.of("file"),
+            "Reads files.",
+            List.of(
+                    PREFIX,
+                    Guess.PARSER,
+                    Compression.DECODERS,
+                    FOLLOW_LINKS,
+                    LoadedFiles.LAST_PATH,
+                    LoadedFiles.LOADED),
+            FileInput::new);
 
     private final Options options;
     private final LoadedFiles loaded;
@@ -34,29 +50,50 @@ public final class FileInput implements Input {
         loaded = LoadedFiles.of(options);
     }
 
-    private Store connect() throws IOException { return Store.open(options.get(PREFIX).rootOrLocal(), HadoopOptions.DEFAULT); }
+    private Store connect() throws IOException {
+        return Store.open(options.get(PREFIX).rootOrLocal(), HadoopOptions.DEFAULT);
+    }
 
     private List<FileListing.Found> list(Store store, boolean mayBeEmpty) throws IOException {
         List<FileListing.Found> files = FileListing.of(store, options.get(PREFIX), options.get(FOLLOW_LINKS));
         if (files.isEmpty() && !mayBeEmpty) {
-            throw options.invalid(PREFIX, "no file's path begins with this" + (options.get(PREFIX).path().contains("*") ? "; write a prefix, without *" : ""));
+            throw options.invalid(
+                    PREFIX,
+                    "no file's path begins with this"
+                            + (options.get(PREFIX).path().contains("*") ? "; write a prefix, without *" : ""));
         }
         return files;
     }
 
-    @Override public Guess guess(long budget, List<String> guessers) throws IOException {
+    @Override
+    public Guess guess(long budget, List<String> guessers) throws IOException {
         try (Store store = connect()) {
             List<FileListing.Found> files = list(store, false);
-            List<FileListing.Found> fresh = files.stream().filter(file -> !loaded.contains(file.name())).toList();
-            return Guess.of(options, (fresh.isEmpty() ? files : fresh).stream().map(file -> new Sample.File(file.name(), () -> store.openToRead(file.path()))).toList(), budget, guessers);
+            List<FileListing.Found> fresh =
+                    files.stream().filter(file -> !loaded.contains(file.name())).toList();
+            return Guess.of(
+                    options,
+                    (fresh.isEmpty() ? files : fresh)
+                            .stream()
+                                    .map(file -> new Sample.File(file.name(), () -> store.openToRead(file.path())))
+                                    .toList(),
+                    budget,
+                    guessers);
         }
     }
 
-    @Override public Plan plan(Purpose purpose) throws IOException {
+    @Override
+    public Plan plan(Purpose purpose) throws IOException {
         Decoding decoding = Decoding.of(options);
         Store store = connect();
         try {
-            return new Files(store, decoding, list(store, purpose == Purpose.INCREMENTAL_RUN || loaded.lastPath().isPresent()));
+            return new Files(
+                    store,
+                    decoding,
+                    list(
+                            store,
+                            purpose == Purpose.INCREMENTAL_RUN
+                                    || loaded.lastPath().isPresent()));
         } catch (IOException | RuntimeException e) {
             store.close();
             throw e;
@@ -73,25 +110,55 @@ public final class FileInput implements Input {
             this.store = store;
             this.decoding = decoding;
             this.present = present;
-            fresh = present.stream().filter(file -> !loaded.contains(file.name())).toList();
-            present.stream().filter(loaded::hasChanged).forEach(file -> options.warn(PREFIX, file.name() + " has changed since it was loaded, and is not loaded again"));
+            fresh = present.stream()
+                    .filter(file -> !loaded.contains(file.name()))
+                    .toList();
+            present.stream()
+                    .filter(loaded::hasChanged)
+                    .forEach(file -> options.warn(
+                            PREFIX, file.name() + " has changed since it was loaded, and is not loaded again"));
         }
 
-        @Override public Schema schema() { return decoding.parser().schema(); }
+        @Override
+        public Schema schema() {
+            return decoding.parser().schema();
+        }
 
-        @Override public List<Data> tasks() { return fresh.stream().map(file -> new Data(Map.of("path", file.name(), "size", file.size(), "modified", file.modified()))).toList(); }
+        @Override
+        public List<Data> tasks() {
+            return fresh.stream()
+                    .map(file ->
+                            new Data(Map.of("path", file.name(), "size", file.size(), "modified", file.modified())))
+                    .toList();
+        }
 
-        @Override public long bytes() { return fresh.stream().mapToLong(FileListing.Found::size).sum(); }
+        @Override
+        public long bytes() {
+            return fresh.stream().mapToLong(FileListing.Found::size).sum();
+        }
 
-        @Override public Data read(int task, Feed feed) throws IOException {
-            try (InputStream in = store.openToRead(fresh.get(task).path())) { decoding.read(in, fresh.get(task).name(), feed); }
+        @Override
+        public Data read(int task, Feed feed) throws IOException {
+            try (InputStream in = store.openToRead(fresh.get(task).path())) {
+                decoding.read(in, fresh.get(task).name(), feed);
+            }
             return Data.NONE;
         }
 
-        @Override public Data diff(List<Data> reports) { return loaded.after(present); }
+        @Override
+        public Data diff(List<Data> reports) {
+            return loaded.after(present);
+        }
 
-        @Override public Data committed(List<Data> reports) throws IOException { decoding.parser().committed(); return Data.NONE; }
+        @Override
+        public Data committed(List<Data> reports) throws IOException {
+            decoding.parser().committed();
+            return Data.NONE;
+        }
 
-@Override public void close() throws IOException { store.close(); }
+        @Override
+        public void close() throws IOException {
+            store.close();
+        }
     }
 }

@@ -24,7 +24,11 @@ final class FileListing {
     private final boolean followLinks;
     private final List<Found> found = new ArrayList<>();
 
-    private FileListing(Store store, String root, boolean followLinks) { this.store = store; this.root = root; this.followLinks = followLinks; }
+    private FileListing(Store store, String root, boolean followLinks) {
+        this.store = store;
+        this.root = root;
+        this.followLinks = followLinks;
+    }
 
     static List<Found> of(Store store, Location prefix, boolean followLinks) throws IOException {
         FileListing listing = new FileListing(store, prefix.root(), followLinks);
@@ -36,12 +40,19 @@ final class FileListing {
     }
 
     private void collect(String folder, String start, int links) throws IOException {
-        if (links > MAX_LINKS) { throw new IOException("the symbolic links in " + folder + " form a loop"); }
+        if (links > MAX_LINKS) {
+            throw new IOException("the symbolic links in " + folder + " form a loop");
+        }
         for (Store.Child child : store.children(store.absolute(folder))) {
-            if (!child.name().startsWith(start) || child.name().startsWith(Store.HIDDEN)) { continue; }
+            if (!child.name().startsWith(start) || child.name().startsWith(Store.HIDDEN)) {
+                continue;
+            }
             String path = folder + child.name();
-            if (!child.isFolder()) { found.add(new Found(root + path, store.absolute(path), child.length(), child.modified())); }
-            else if (followLinks || !child.isLink()) { collect(path + "/", "", links + (child.isLink() ? 1 : 0)); }
+            if (!child.isFolder()) {
+                found.add(new Found(root + path, store.absolute(path), child.length(), child.modified()));
+            } else if (followLinks || !child.isLink()) {
+                collect(path + "/", "", links + (child.isLink() ? 1 : 0));
+            }
         }
     }
 }

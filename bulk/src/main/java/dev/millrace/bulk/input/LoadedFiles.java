@@ -17,32 +17,55 @@ import java.util.stream.Stream;
  * @param sizes by path
  */
 record LoadedFiles(Optional<String> lastPath, Optional<Data> sizes) {
-    static final Setting<String> LAST_PATH = Setting.text("last_path", "Only paths that sort after this are read. The diff file sets it.");
-    static final Setting<String> LOADED = Options.mapping("loaded", "Written by `-c`: the files that have been loaded. It wins over `last_path` until that is edited.");
+    static final Setting<String> LAST_PATH =
+            Setting.text("last_path", "Only paths that sort after this are read. The diff file sets it.");
+    static final Setting<String> LOADED = Options.mapping(
+            "loaded",
+            "Written by `-c`: the files that have been loaded. It wins over `last_path` until that is edited.");
 
     private static final int VERSION = 1;
 
     static LoadedFiles of(Options input) {
         Optional<String> lastPath = input.find(LAST_PATH);
         Data loaded = Data.of(input.section(LOADED).node().plain());
-        if (input.isSet(LOADED) && loaded.number("version") != VERSION) { throw input.invalid(LOADED, "was written by a later release; use that release"); }
-        return new LoadedFiles(lastPath, Optional.of(loaded.data("files")).filter(files -> loaded.has(LAST_PATH.key()) && lastPath.equals(Optional.of(loaded.text(LAST_PATH.key())))));
+        if (input.isSet(LOADED) && loaded.number("version") != VERSION) {
+            throw input.invalid(LOADED, "was written by a later release; use that release");
+        }
+        return new LoadedFiles(
+                lastPath,
+                Optional.of(loaded.data("files"))
+                        .filter(files -> loaded.has(LAST_PATH.key())
+                                && lastPath.equals(Optional.of(loaded.text(LAST_PATH.key())))));
     }
 
     boolean contains(String path) {
-        return sizes.map(known -> known.has(path)).orElseGet(() -> lastPath.filter(last -> plain(path).compareTo(plain(last)) <= 0).isPresent());
+        return sizes.map(known -> known.has(path))
+                .orElseGet(() -> lastPath.filter(last -> plain(path).compareTo(plain(last)) <= 0)
+                        .isPresent());
     }
 
-    private static String plain(String path) { return path.replaceFirst("^\\./", ""); }
+    private static String plain(String path) {
+        return path.replaceFirst("^\\./", "");
+    }
 
-    boolean hasChanged(FileListing.Found file) { return sizes.filter(known -> known.has(file.name()) && known.number(file.name()) != file.size()).isPresent(); }
+    boolean hasChanged(FileListing.Found file) {
+        return sizes.filter(known -> known.has(file.name()) && known.number(file.name()) != file.size())
+                .isPresent();
+    }
 
     /** The diff once all of these files are loaded. */
     Data after(List<FileListing.Found> present) {
         Map<String, Object> all = new TreeMap<>();
         present.forEach(file -> all.put(file.name(), file.size()));
         sizes.ifPresent(known -> known.values().keySet().forEach(path -> all.put(path, known.number(path))));
-        Optional<String> last = Stream.concat(lastPath.stream(), all.keySet().stream()).max(Comparator.comparing(LoadedFiles::plain));
-        return last.map(path -> new Data(new TreeMap<>(Map.of(LAST_PATH.key(), path, LOADED.key(), new TreeMap<>(Map.of("version", VERSION, LAST_PATH.key(), path, "files", all)).descendingMap())))).orElse(Data.NONE);
+        Optional<String> last =
+                Stream.concat(lastPath.stream(), all.keySet().stream()).max(Comparator.comparing(LoadedFiles::plain));
+        return last.map(path -> new Data(new TreeMap<>(Map.of(
+                        LAST_PATH.key(),
+                        path,
+                        LOADED.key(),
+                        new TreeMap<>(Map.of("version", VERSION, LAST_PATH.key(), path, "files", all))
+                                .descendingMap()))))
+                .orElse(Data.NONE);
     }
 }

@@ -16,38 +16,65 @@ import java.util.Map;
 
 /** Runs a command for each task, with the rows on its standard input. */
 public record CommandOutput(Options options, Encoding encoding) implements Output {
-    public static final Component<Output> TYPE = new Component<>(Output.class, List.of("command"), "Runs a command for each task, at least once, with the rows on its standard input. `$INDEX` is the task and `$SEQID` is 0.", List.of(Shell.COMMAND, Encoding.FORMATTER, Compression.ENCODERS), options -> new CommandOutput(options, Encoding.of(options)));
+    public static final Component<Output> TYPE = new Component<>(
+            Output.class,
+            List.of("command"),
+            "Runs a command for each task, at least once, with the rows on its standard input. `$INDEX` is the task and `$SEQID` is 0.",
+            List.of(Shell.COMMAND, Encoding.FORMATTER, Compression.ENCODERS),
+            options -> new CommandOutput(options, Encoding.of(options)));
 
-    @Override public Load begin(Job job) throws IOException {
+    @Override
+    public Load begin(Job job) throws IOException {
         Formatter.Format format = encoding.formatter().bind(job.schema());
         return new Load() {
-            @Override public Writer open(int task) throws IOException {
-                Shell shell = new Shell(options.get(Shell.COMMAND), command -> command.redirectInput(ProcessBuilder.Redirect.PIPE).environment().putAll(Map.of("INDEX", Integer.toString(task), "SEQID", "0")));
+            @Override
+            public Writer open(int task) throws IOException {
+                Shell shell = new Shell(
+                        options.get(Shell.COMMAND),
+                        command -> command.redirectInput(ProcessBuilder.Redirect.PIPE)
+                                .environment()
+                                .putAll(Map.of("INDEX", Integer.toString(task), "SEQID", "0")));
                 return new Piped(shell, format.open(shell.process().getOutputStream(), encoding.encoders()));
             }
 
-            @Override public Data commit(List<Data> reports) throws IOException { format.committed(); return Data.NONE; }
+            @Override
+            public Data commit(List<Data> reports) throws IOException {
+                format.committed();
+                return Data.NONE;
+            }
 
-            @Override public void close() throws IOException { format.close(); }
+            @Override
+            public void close() throws IOException {
+                format.close();
+            }
         };
     }
 
     private record Piped(Shell shell, PageWriter pages) implements Writer {
-        @Override public Step encode(Page page) throws IOException {
+        @Override
+        public Step encode(Page page) throws IOException {
             Step step = pages.encode(page);
             return () -> toCommand(step);
         }
 
-        @Override public void finish() throws IOException {
+        @Override
+        public void finish() throws IOException {
             toCommand(pages::finish);
             toCommand(shell.process().getOutputStream()::close);
             shell.awaitSuccess();
         }
 
         private static void toCommand(Step step) throws IOException {
-            try { step.write(); } catch (IOException e) { throw new IOException("the command did not take all its rows", e); }
+            try {
+                step.write();
+            } catch (IOException e) {
+                throw new IOException("the command did not take all its rows", e);
+            }
         }
 
-        @Override public void close() { shell.close(); }
+        @Override
+        public void close() {
+            shell.close();
+        }
     }
 }

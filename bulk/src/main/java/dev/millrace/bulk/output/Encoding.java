@@ -7,7 +7,11 @@ import dev.millrace.records.config.Options;
 
 /** The {@code formatter} and the {@code encoders} of an output that takes bytes. */
 record Encoding(Formatter formatter, Compression.Chain encoders) {
-    static final Setting<String> FORMATTER = Options.mapping("formatter", "The [formatter](formatters.md).").required();
+    static final Setting<String> FORMATTER =
+            Options.mapping("formatter", "The [formatter](formatters.md).").required();
 
-    static Encoding of(Options output) { return new Encoding(output.section(FORMATTER).create(Formatter.class), Compression.Chain.of(output, Compression.ENCODERS)); }
+    static Encoding of(Options output) {
+        return new Encoding(
+                output.section(FORMATTER).create(Formatter.class), Compression.Chain.of(output, Compression.ENCODERS));
+    }
 }

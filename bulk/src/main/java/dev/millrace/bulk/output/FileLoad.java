@@ -22,49 +22,89 @@ import java.util.function.IntFunction;
  *
  * @param names the final path of each part, by its number
  */
-record FileLoad(Store store, String folder, IntFunction<String> names, Output.Job job, Formatter.Format format, Compression.Chain encoders) implements Output.Load {
+record FileLoad(
+        Store store,
+        String folder,
+        IntFunction<String> names,
+        Output.Job job,
+        Formatter.Format format,
+        Compression.Chain encoders)
+        implements Output.Load {
     private static final String STAGED = "staged";
 
-    private String stagingPrefix() { return Store.HIDDEN + job.owner() + "-part-"; }
+    private String stagingPrefix() {
+        return Store.HIDDEN + job.owner() + "-part-";
+    }
 
-    @Override public synchronized Output.Writer open(int task) throws IOException {
-        String path = folder + "/" + stagingPrefix() + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    @Override
+    public synchronized Output.Writer open(int task) throws IOException {
+        String path = folder + "/" + stagingPrefix()
+                + Long.toHexString(ThreadLocalRandom.current().nextLong());
         NewFile file = store.create(path);
         OutputStream out = new BufferedOutputStream(file);
         PageWriter pages = format.open(out, encoders);
         return new Output.Writer() {
             private volatile boolean hasRows;
 
-            @Override public Step encode(Page page) throws IOException { hasRows = true; return pages.encode(page); }
+            @Override
+            public Step encode(Page page) throws IOException {
+                hasRows = true;
+                return pages.encode(page);
+            }
 
-            @Override public void finish() throws IOException {
+            @Override
+            public void finish() throws IOException {
                 pages.finish();
                 out.close();
                 synchronized (FileLoad.this) {
-                    if (!hasRows) { store.delete(path); }
+                    if (!hasRows) {
+                        store.delete(path);
+                    }
                     store.syncNames();
                 }
             }
 
-            @Override public Data report() { return hasRows ? new Data(Map.of(STAGED, path)) : Data.NONE; }
+            @Override
+            public Data report() {
+                return hasRows ? new Data(Map.of(STAGED, path)) : Data.NONE;
+            }
 
-            @Override public void close() throws IOException { file.abandon(); }
+            @Override
+            public void close() throws IOException {
+                file.abandon();
+            }
         };
     }
 
-    @Override public boolean holds(Data report) throws IOException { return !report.has(STAGED) || store.find(report.text(STAGED)).isPresent(); }
+    @Override
+    public boolean holds(Data report) throws IOException {
+        return !report.has(STAGED) || store.find(report.text(STAGED)).isPresent();
+    }
 
-    @Override public synchronized void discardAllBut(List<Data> reports) throws IOException {
+    @Override
+    public synchronized void discardAllBut(List<Data> reports) throws IOException {
         Set<String> kept = Set.copyOf(staged(reports));
         for (String name : store.list(folder)) {
-            if (name.startsWith(stagingPrefix()) && !kept.contains(folder + "/" + name)) { store.delete(folder + "/" + name); }
+            if (name.startsWith(stagingPrefix()) && !kept.contains(folder + "/" + name)) {
+                store.delete(folder + "/" + name);
+            }
         }
     }
 
-    private static List<String> staged(List<Data> reports) { return reports.stream().filter(report -> report.has(STAGED)).map(report -> report.text(STAGED)).toList(); }
+    private static List<String> staged(List<Data> reports) {
+        return reports.stream()
+                .filter(report -> report.has(STAGED))
+                .map(report -> report.text(STAGED))
+                .toList();
+    }
 
-    @Override public synchronized Data commit(List<Data> reports) throws IOException {
-        if (job.incremental()) { add(staged(reports)); } else if (!reports.isEmpty()) { replace(staged(reports)); }
+    @Override
+    public synchronized Data commit(List<Data> reports) throws IOException {
+        if (job.incremental()) {
+            add(staged(reports));
+        } else if (!reports.isEmpty()) {
+            replace(staged(reports));
+        }
         store.syncNames();
         format.committed();
         return Data.NONE;
@@ -76,7 +116,11 @@ record FileLoad(Store store, String folder, IntFunction<String> names, Output.Jo
         for (String part : parts) {
             boolean staged = store.find(part).isPresent();
             while (staged && !store.rename(part, names.apply(number))) {
-                if (!isNumbered()) { throw new Output.Refused(names.apply(0) + " exists, and a run with -c overwrites nothing; move it away, or put a number into sequence_format"); }
+                if (!isNumbered()) {
+                    throw new Output.Refused(
+                            names.apply(0)
+                                    + " exists, and a run with -c overwrites nothing; move it away, or put a number into sequence_format");
+                }
                 number++;
             }
         }
@@ -85,17 +129,29 @@ record FileLoad(Store store, String folder, IntFunction<String> names, Output.Jo
     /** Earlier parts are numbered without gaps. They go last first, so a crash leaves no gap either. */
     private void replace(List<String> parts) throws IOException {
         int earlier = 0;
-        while ((earlier == 0 || isNumbered()) && store.find(names.apply(earlier)).isPresent()) { earlier++; }
-        while (earlier > 0) { store.delete(names.apply(--earlier)); }
+        while ((earlier == 0 || isNumbered())
+                && store.find(names.apply(earlier)).isPresent()) {
+            earlier++;
+        }
+        while (earlier > 0) {
+            store.delete(names.apply(--earlier));
+        }
         for (int number = 0; number < parts.size(); number++) {
             store.delete(names.apply(number));
-            if (!store.rename(parts.get(number), names.apply(number))) { throw new IOException("something else has just written " + names.apply(number)); }
+            if (!store.rename(parts.get(number), names.apply(number))) {
+                throw new IOException("something else has just written " + names.apply(number));
+            }
         }
     }
 
-    private boolean isNumbered() { return !names.apply(0).equals(names.apply(1)); }
+    private boolean isNumbered() {
+        return !names.apply(0).equals(names.apply(1));
+    }
 
-    @Override public void close() throws IOException {
-        try (store) { format.close(); }
+    @Override
+    public void close() throws IOException {
+        try (store) {
+            format.close();
+        }
     }
 }

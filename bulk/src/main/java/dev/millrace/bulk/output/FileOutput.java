@@ -17,25 +17,54 @@ import java.util.function.IntFunction;
 
 /** Files on the local disk or on HDFS, with one part for each task that has rows. */
 public record FileOutput(Options options, Encoding encoding) implements Output {
-    private static final Setting<Location> PREFIX = Setting.of("path_prefix", new ValueType<>("path", Location::parse), "The start of each part's path. It is local, or `hdfs://`. Missing folders are made.").required();
-    private static final Setting<String> EXTENSION = Setting.text("file_ext", "The end of each part's name.").required();
-    private static final Setting<String> SEQUENCE = Setting.of("sequence_format", ValueType.TEXT.map(format -> {
-        if (!format.matches("([^%]|%%)*(%(\\d\\$)?0?\\d{0,2}[dx]([^%]|%%)*){0,2}")) { throw new IllegalArgumentException("write a format for two numbers, such as '%03d.%02d.'"); }
-        return format;
-    }), "What stands between them, made from the part's number and 0.").byDefault("%03d.%02d.");
+    private static final Setting<Location> PREFIX = Setting.of(
+                    "path_prefix",
+                    new ValueType<>("path", Location::parse),
+                    "The start of each part's path. It is local, or `hdfs://`. Missing folders are made.")
+            .required();
+    private static final Setting<String> EXTENSION =
+            Setting.text("file_ext", "The end of each part's name.").required();
+    private static final Setting<String> SEQUENCE = Setting.of(
+                    "sequence_format",
+                    ValueType.TEXT.map(format -> {
+                        if (!format.matches("([^%]|%%)*(%(\\d\\$)?0?\\d{0,2}[dx]([^%]|%%)*){0,2}")) {
+                            throw new IllegalArgumentException(
+                                    "write a format for two numbers, one for the task and one for the part");
+                        }
+                        return format;
+                    }),
+                    "What stands between them, made from the part's number and 0.")
+            .byDefault("%03d.%02d.");
 
-    public static final Component<Output> TYPE = new Component<>(Output.class, List.of("file"), "Writes one part for each task that has rows, all or nothing.", List.of(PREFIX, EXTENSION, SEQUENCE, Encoding.FORMATTER, Compression.ENCODERS), options -> new FileOutput(options, Encoding.of(options)));
+    public static final Component<Output> TYPE = new Component<>(
+            Output.class,
+            List.of("file"),
+            "Writes one part for each task that has rows, all or nothing.",
+            List.of(PREFIX, EXTENSION, SEQUENCE, Encoding.FORMATTER, Compression.ENCODERS),
+            options -> new FileOutput(options, Encoding.of(options)));
 
-    @Override public Guarantee guarantee() { return Guarantee.REPLACING; }
+    @Override
+    public Guarantee guarantee() {
+        return Guarantee.REPLACING;
+    }
 
-    @Override public Load begin(Job job) throws IOException {
+    @Override
+    public Load begin(Job job) throws IOException {
         Location prefix = options.get(PREFIX);
         String sequence = options.get(SEQUENCE);
         String extension = options.get(EXTENSION);
         IntFunction<String> names = part -> prefix.path() + String.format(Locale.ROOT, sequence, part, 0) + extension;
-        if (job.tasks() > 1 && names.apply(0).equals(names.apply(1))) { throw options.invalid(SEQUENCE, "there are " + job.tasks() + " tasks, so this needs a number such as %03d"); }
+        if (job.tasks() > 1 && names.apply(0).equals(names.apply(1))) {
+            throw options.invalid(SEQUENCE, "there are " + job.tasks() + " tasks, so this needs a number such as %03d");
+        }
         Formatter.Format format = encoding.formatter().bind(job.schema());
         Store store = Store.open(prefix.rootOrLocal(), HadoopOptions.DEFAULT);
-        return new FileLoad(store, store.absolute(prefix.path().substring(0, prefix.path().lastIndexOf('/') + 1)), part -> store.absolute(names.apply(part)), job, format, encoding.encoders());
+        return new FileLoad(
+                store,
+                store.absolute(prefix.path().substring(0, prefix.path().lastIndexOf('/') + 1)),
+                part -> store.absolute(names.apply(part)),
+                job,
+                format,
+                encoding.encoders());
     }
 }

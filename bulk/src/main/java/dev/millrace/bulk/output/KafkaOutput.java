@@ -31,58 +31,129 @@ import java.util.stream.Stream;
 
 /** Sends each row as a JSON object. */
 public record KafkaOutput(Options options) implements Output {
-    private static final Setting<String> BROKERS = Options.list("brokers", "The brokers to ask first, as HOST:PORT.").required();
-    private static final Setting<String> TOPIC = Setting.of("topic", KafkaSettings.TOPIC, "The topic.").required();
-    private static final Setting<String> TOPIC_COLUMN = Setting.text("topic_column", "A column that names a row's topic instead.");
-    private static final Setting<String> KEY_COLUMN = Setting.text("key_column_name", "The column that gives the record's key.");
-    private static final Setting<String> PARTITION_COLUMN = Setting.text("partition_column_name", "The column that gives its partition.");
+    private static final Setting<String> BROKERS =
+            Options.list("brokers", "The brokers to ask first, as HOST:PORT.").required();
+    private static final Setting<String> TOPIC =
+            Setting.of("topic", KafkaSettings.TOPIC, "The topic.").required();
+    private static final Setting<String> TOPIC_COLUMN =
+            Setting.text("topic_column", "A column that names a row's topic instead.");
+    private static final Setting<String> KEY_COLUMN =
+            Setting.text("key_column_name", "The column that gives the record's key.");
+    private static final Setting<String> PARTITION_COLUMN =
+            Setting.text("partition_column_name", "The column that gives its partition.");
     private static final Setting<String> IGNORED = Options.list("ignore_columns", "Columns to leave out of the value.");
-    private static final Setting<String> FORMAT = Setting.text("serialize_format", "There is only this one.").byDefault("json");
-    private static final Setting<String> PRODUCER = Options.mapping("other_producer_configs", "Any settings of Kafka's producer, such as those for SASL and SSL.").with(Setting.Trait.SECRET);
+    private static final Setting<String> FORMAT =
+            Setting.text("serialize_format", "There is only this one.").byDefault("json");
+    private static final Setting<String> PRODUCER = Options.mapping(
+                    "other_producer_configs", "Any settings of Kafka's producer, such as those for SASL and SSL.")
+            .with(Setting.Trait.SECRET);
 
-    public static final Component<Output> TYPE = new Component<>(Output.class, List.of("kafka"), "Sends each row as a JSON object, at least once: what a failed run has sent stays, and the next run sends it again.",
-        Stream.concat(Stream.<Setting<?>>of(BROKERS, TOPIC, TOPIC_COLUMN, KEY_COLUMN, PARTITION_COLUMN, IGNORED, FORMAT, PRODUCER), Setting.ignored("The producer is idempotent, and waits for all replicas.", List.of("acks", "retries", "record_batch_size"))).toList(), KafkaOutput::new);
+    public static final Component<Output> TYPE = new Component<>(
+            Output.class,
+            List.of("kafka"),
+            "Sends each row as a JSON object, at least once: what a failed run has sent stays, and the next run sends it again.",
+            Stream.concat(
+                            Stream.<Setting<?>>of(
+                                    BROKERS,
+                                    TOPIC,
+                                    TOPIC_COLUMN,
+                                    KEY_COLUMN,
+                                    PARTITION_COLUMN,
+                                    IGNORED,
+                                    FORMAT,
+                                    PRODUCER),
+                            Setting.ignored(
+                                    "The producer is idempotent, and waits for all replicas.",
+                                    List.of("acks", "retries", "record_batch_size")))
+                    .toList(),
+            KafkaOutput::new);
 
-    @Override public Load begin(Job job) {
-        if (!options.get(FORMAT).equals("json")) { throw options.invalid(FORMAT, "Millrace writes only json"); }
+    @Override
+    public Load begin(Job job) {
+        if (!options.get(FORMAT).equals("json")) {
+            throw options.invalid(FORMAT, "Millrace writes only json");
+        }
         Schema schema = job.schema();
         List<String> ignored = options.texts(IGNORED);
-        JsonPrinter json = new JsonPrinter(schema, name -> ignored.contains(name) ? JsonPrinter.Shape.LEFT_OUT : JsonPrinter.Shape.VALUE, JsonPrinter.iso(ZoneOffset.UTC), "\n");
+        JsonPrinter json = new JsonPrinter(
+                schema,
+                name -> ignored.contains(name) ? JsonPrinter.Shape.LEFT_OUT : JsonPrinter.Shape.VALUE,
+                JsonPrinter.iso(ZoneOffset.UTC),
+                "\n");
         Map<String, Integer> headers = new HashMap<>();
-        Map.of("topic", TOPIC_COLUMN, "key", KEY_COLUMN, "partition", PARTITION_COLUMN).forEach((header, setting) -> options.find(setting).ifPresent(name -> headers.put(header, options.blame(setting, () -> schema.indexOf(name)))));
-        Publication publication = new Publication(Publication.withDefaults(options.textMap(PRODUCER), String.join(",", options.texts(BROKERS))), options.get(TOPIC), Optional.of("topic"), false, Optional.empty(), Optional.of("partition"), Optional.empty(), Map.of());
+        Map.of("topic", TOPIC_COLUMN, "key", KEY_COLUMN, "partition", PARTITION_COLUMN)
+                .forEach((header, setting) -> options.find(setting)
+                        .ifPresent(name -> headers.put(header, options.blame(setting, () -> schema.indexOf(name)))));
+        Publication publication = new Publication(
+                Publication.withDefaults(options.textMap(PRODUCER), String.join(",", options.texts(BROKERS))),
+                options.get(TOPIC),
+                Optional.of("topic"),
+                false,
+                Optional.empty(),
+                Optional.of("partition"),
+                Optional.empty(),
+                Map.of());
         return task -> new Sender(publication.connect(new FailOnRefusal()), json, headers);
     }
 
     private record Sender(SinkWriter kafka, JsonPrinter json, Map<String, Integer> headers) implements Writer {
-        @Override public Step encode(Page page) {
+        @Override
+        public Step encode(Page page) {
             Bytes lines = new Bytes(0);
             int[] starts = new int[page.size() + 1];
-            for (int row = 0; row < page.size(); row++) { json.print(page, row, lines); starts[row + 1] = lines.size(); }
+            for (int row = 0; row < page.size(); row++) {
+                json.print(page, row, lines);
+                starts[row + 1] = lines.size();
+            }
             Map<String, Column> columns = new HashMap<>();
-            headers.forEach((name, column) -> columns.put(name, Column.ofTexts(IntStream.range(0, page.size()).mapToObj(row -> Objects.toString(page.column(column).get(row), null)).toArray(String[]::new))));
+            headers.forEach((name, column) -> columns.put(
+                    name,
+                    Column.ofTexts(IntStream.range(0, page.size())
+                            .mapToObj(
+                                    row -> Objects.toString(page.column(column).get(row), null))
+                            .toArray(String[]::new))));
             Batch events = Batch.wrap(lines.data(), starts, page.size(), 0).withHeaders(columns);
             return () -> {
                 try {
                     kafka.write(events);
                     kafka.prepare();
-                } catch (InterruptedException e) { throw new InterruptedIOException("interrupted while writing to Kafka"); }
+                } catch (InterruptedException e) {
+                    throw new InterruptedIOException("interrupted while writing to Kafka");
+                }
             };
         }
 
-        @Override public void close() throws IOException { kafka.close(); }
+        @Override
+        public void close() throws IOException {
+            kafka.close();
+        }
     }
 
     /** A load has no dead letters. */
     private static final class FailOnRefusal implements Context {
-        @Override public String name() { return "out"; }
+        @Override
+        public String name() {
+            return "out";
+        }
 
-        @Override public String agentId() { return ""; }
+        @Override
+        public String agentId() {
+            return "";
+        }
 
-        @Override public Clock clock() { return Clock.systemUTC(); }
+        @Override
+        public Clock clock() {
+            return Clock.systemUTC();
+        }
 
-        @Override public Counter counter(String name) { return new Counter(); }
+        @Override
+        public Counter counter(String name) {
+            return new Counter();
+        }
 
-        @Override public void deadLetter(Batch events, String reason) throws IOException { throw new IOException("the row " + BadValue.quote(events.text(0)) + " cannot be sent: " + reason); }
+        @Override
+        public void deadLetter(Batch events, String reason) throws IOException {
+            throw new IOException("the row " + BadValue.quote(events.text(0)) + " cannot be sent: " + reason);
+        }
     }
 }

@@ -6,7 +6,8 @@ import java.util.List;
 
 /** Discards rows. */
 public final class NullOutput {
-    public static final Component<Output> TYPE = new Component<>(Output.class, List.of("null"), "Discards rows.", List.of(), options -> job -> task -> page -> () -> {});
+    public static final Component<Output> TYPE = new Component<>(
+            Output.class, List.of("null"), "Discards rows.", List.of(), options -> job -> task -> page -> () -> {});
 
     private NullOutput() {}
 }

@@ -22,26 +22,49 @@ import java.util.List;
 
 /** Prints rows with commas and no quotes. */
 public record StdoutOutput(boolean printsNames, ZoneId zone) implements Output {
-    private static final Setting<Boolean> NAMES = Setting.flag("prints_column_names", false, "Whether the columns' names come first.");
-    private static final Setting<ZoneId> ZONE = Setting.of("timezone", Zones.TYPE, "The zone of times.").byDefault("UTC");
+    private static final Setting<Boolean> NAMES =
+            Setting.flag("prints_column_names", false, "Whether the columns' names come first.");
+    private static final Setting<ZoneId> ZONE =
+            Setting.of("timezone", Zones.TYPE, "The zone of times.").byDefault("UTC");
 
-    public static final Component<Output> TYPE = new Component<>(Output.class, List.of("stdout"), "Prints rows as they come, with commas and no quotes.", List.of(NAMES, ZONE), options -> new StdoutOutput(options.get(NAMES), options.get(ZONE)));
+    public static final Component<Output> TYPE = new Component<>(
+            Output.class,
+            List.of("stdout"),
+            "Prints rows as they come, with commas and no quotes.",
+            List.of(NAMES, ZONE),
+            options -> new StdoutOutput(options.get(NAMES), options.get(ZONE)));
 
-    @Override public Load begin(Job job) throws IOException {
-        List<CellPrinter> printers = job.schema().fields().stream().map(field -> new CellPrinter(new TimePrinter(TimeFormat.of(field.format().orElse(TimePrinter.DEFAULT_FORMAT)), zone))).toList();
+    @Override
+    public Load begin(Job job) throws IOException {
+        List<CellPrinter> printers = job.schema().fields().stream()
+                .map(field -> new CellPrinter(
+                        new TimePrinter(TimeFormat.of(field.format().orElse(TimePrinter.DEFAULT_FORMAT)), zone)))
+                .toList();
         Bytes header = new Bytes(0);
         header.write(printsNames ? String.join(",", job.schema().names()) + "\n" : "");
         // Not System.out, which would hide a full disk or a closed pipe.
-        PageWriter pages = new TextFormat(header, (page, row, out) -> {
-            for (int i = 0; i < printers.size(); i++) {
-                if (!page.column(i).isNull(row)) { printers.get(i).print(page.column(i), row, out); }
-                out.write(i + 1 < printers.size() ? ',' : '\n');
-            }
-        }, UTF_8).open(new FileOutputStream(FileDescriptor.out), Compression.Chain.NONE);
+        PageWriter pages = new TextFormat(
+                        header,
+                        (page, row, out) -> {
+                            for (int i = 0; i < printers.size(); i++) {
+                                if (!page.column(i).isNull(row)) {
+                                    printers.get(i).print(page.column(i), row, out);
+                                }
+                                out.write(i + 1 < printers.size() ? ',' : '\n');
+                            }
+                        },
+                        UTF_8)
+                .open(new FileOutputStream(FileDescriptor.out), Compression.Chain.NONE);
         return new Load() {
-            @Override public Writer open(int task) { return pages::encode; }
+            @Override
+            public Writer open(int task) {
+                return pages::encode;
+            }
 
-            @Override public boolean isSerial() { return true; }
+            @Override
+            public boolean isSerial() {
+                return true;
+            }
         };
     }
 }

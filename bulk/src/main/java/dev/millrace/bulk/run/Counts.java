@@ -6,7 +6,12 @@ import java.util.Locale;
 public record Counts(long read, long written, long rejected) {
     static final Counts NONE = new Counts(0, 0, 0);
 
-    Counts plus(Counts more) { return new Counts(read + more.read, written + more.written, rejected + more.rejected); }
+    Counts plus(Counts more) {
+        return new Counts(read + more.read, written + more.written, rejected + more.rejected);
+    }
 
-    @Override public String toString() { return String.format(Locale.ENGLISH, "%,d rows read, %,d written, %,d rejected", read, written, rejected); }
+    @Override
+    public String toString() {
+        return String.format(Locale.ENGLISH, "%,d rows read, %,d written, %,d rejected", read, written, rejected);
+    }
 }

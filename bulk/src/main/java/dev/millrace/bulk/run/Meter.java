@@ -12,14 +12,24 @@ public final class Meter {
     private final AtomicLong bytes = new AtomicLong();
     private volatile long allBytes;
 
-    public Counts counts() { return requireNonNull(counts.get()); }
+    public Counts counts() {
+        return requireNonNull(counts.get());
+    }
 
     /** From 0 to 1; empty if the input's size is not known. */
-    public OptionalDouble share() { return allBytes == 0 ? OptionalDouble.empty() : OptionalDouble.of(Math.min(1, (double) bytes.get() / allBytes)); }
+    public OptionalDouble share() {
+        return allBytes == 0 ? OptionalDouble.empty() : OptionalDouble.of(Math.min(1, (double) bytes.get() / allBytes));
+    }
 
-    void expect(long total) { allBytes = total; }
+    void expect(long total) {
+        allBytes = total;
+    }
 
-    void advance(long more) { bytes.addAndGet(more); }
+    void advance(long more) {
+        bytes.addAndGet(more);
+    }
 
-    void add(Counts more) { counts.accumulateAndGet(more, Counts::plus); }
+    void add(Counts more) {
+        counts.accumulateAndGet(more, Counts::plus);
+    }
 }

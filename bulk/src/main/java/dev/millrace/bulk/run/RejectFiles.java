@@ -27,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 record RejectFiles(Path folder, String owner) {
     private static final int VERSION = 1;
 
-    private String prefix() { return Store.HIDDEN + owner + "-rejects-"; }
+    private String prefix() {
+        return Store.HIDDEN + owner + "-rejects-";
+    }
 
     /** The rejects of one task. Its file is made by the first. */
     final class Staged implements Closeable {
@@ -37,7 +39,9 @@ record RejectFiles(Path folder, String owner) {
         void add(List<BadRow> rows) throws IOException {
             if (file == null) {
                 LocalFiles.createFolder(folder);
-                path = folder.resolve(prefix() + Long.toHexString(ThreadLocalRandom.current().nextLong())).toString();
+                path = folder.resolve(prefix()
+                                + Long.toHexString(ThreadLocalRandom.current().nextLong()))
+                        .toString();
                 file = LocalFiles.openPrivate(Path.of(path));
             }
             Bytes lines = new Bytes(0);
@@ -47,11 +51,19 @@ record RejectFiles(Path folder, String owner) {
 
         /** Makes them durable, and gives their path, or nothing. */
         String finish() throws IOException {
-            if (file != null) { file.force(false); LocalFiles.syncFolder(folder); }
+            if (file != null) {
+                file.force(false);
+                LocalFiles.syncFolder(folder);
+            }
             return path;
         }
 
-        @Override public void close() throws IOException { if (file != null) { file.close(); } }
+        @Override
+        public void close() throws IOException {
+            if (file != null) {
+                file.close();
+            }
+        }
     }
 
     private static Map<String, Object> describe(BadRow row) {
@@ -60,18 +72,30 @@ record RejectFiles(Path folder, String owner) {
         line.put("line", row.line());
         line.put("reason", new String(row.reason().getBytes(UTF_8), UTF_8));
         boolean isText = Utf8.isValid(row.text(), 0, row.text().length);
-        line.put(isText ? "row" : "rowBase64", isText ? new String(row.text(), UTF_8) : Base64.getEncoder().encodeToString(row.text()));
+        line.put(
+                isText ? "row" : "rowBase64",
+                isText ? new String(row.text(), UTF_8) : Base64.getEncoder().encodeToString(row.text()));
         return line;
     }
 
-    static boolean holds(TaskResult task) { return task.rejects().isEmpty() || Files.exists(Path.of(task.rejects())); }
+    static boolean holds(TaskResult task) {
+        return task.rejects().isEmpty() || Files.exists(Path.of(task.rejects()));
+    }
 
     /** Gives the run's reject file, if it has one. It can be repeated. */
     Optional<Path> publish(RunRecord run) throws IOException {
         Path file = folder.resolve("rejected-" + run.started() + ".jsonl");
-        List<Path> staged = run.tasks().stream().map(TaskResult::rejects).filter(path -> !path.isEmpty()).map(Path::of).toList();
+        List<Path> staged = run.tasks().stream()
+                .map(TaskResult::rejects)
+                .filter(path -> !path.isEmpty())
+                .map(Path::of)
+                .toList();
         if (!staged.isEmpty() && staged.stream().allMatch(Files::exists)) {
-            LocalFiles.replace(file, out -> { for (Path part : staged) { Files.copy(part, out); } });
+            LocalFiles.replace(file, out -> {
+                for (Path part : staged) {
+                    Files.copy(part, out);
+                }
+            });
         }
         discardAllBut(List.of());
         return Optional.of(file).filter(any -> !staged.isEmpty());
@@ -80,7 +104,9 @@ record RejectFiles(Path folder, String owner) {
     void discardAllBut(List<TaskResult> tasks) throws IOException {
         Set<String> kept = tasks.stream().map(TaskResult::rejects).collect(Collectors.toSet());
         for (Path file : Files.isReadable(folder) ? LocalFiles.list(folder) : List.<Path>of()) {
-            if (file.getFileName().toString().startsWith(prefix()) && !kept.contains(file.toString())) { Files.delete(file); }
+            if (file.getFileName().toString().startsWith(prefix()) && !kept.contains(file.toString())) {
+                Files.delete(file);
+            }
         }
     }
 }

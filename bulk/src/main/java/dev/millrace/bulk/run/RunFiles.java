@@ -31,13 +31,22 @@ import java.util.UUID;
 public record RunFiles(Path config, Optional<Path> diff, Optional<Path> next, Optional<Path> resume, Path home) {
     private static final String DIFF_HEADER = "# Millrace diff, version 1\n";
 
-    boolean isIncremental() { return diff.isPresent() || next.isPresent(); }
+    boolean isIncremental() {
+        return diff.isPresent() || next.isPresent();
+    }
 
     /** The same for each run of this load, and another for any other. */
-    String owner() { return digest(Path.of("").toAbsolutePath() + "\n" + diff.orElse(config).toAbsolutePath().normalize()); }
+    String owner() {
+        return digest(Path.of("").toAbsolutePath() + "\n"
+                + diff.orElse(config).toAbsolutePath().normalize());
+    }
 
     /** It exists while a commit is under way. */
-    Path journal() { return diff.or(() -> next).map(file -> file.resolveSibling(Store.HIDDEN + file.getFileName() + ".commit")).orElseGet(() -> home.resolve(owner() + ".commit")); }
+    Path journal() {
+        return diff.or(() -> next)
+                .map(file -> file.resolveSibling(Store.HIDDEN + file.getFileName() + ".commit"))
+                .orElseGet(() -> home.resolve(owner() + ".commit"));
+    }
 
     /** Keeps a second run of this load out. */
     Closeable lock() throws IOException {
@@ -52,19 +61,36 @@ public record RunFiles(Path config, Optional<Path> diff, Optional<Path> next, Op
     }
 
     /** Empty if there is none yet. */
-    Node.Mapping readDiff() { return diff.filter(Files::exists).map(YamlReader::read).orElseGet(() -> Node.of(Map.of(), ConfigOriginFactory.newSimple())); }
+    Node.Mapping readDiff() {
+        return diff.filter(Files::exists)
+                .map(YamlReader::read)
+                .orElseGet(() -> Node.of(Map.of(), ConfigOriginFactory.newSimple()));
+    }
 
     /** What a run says nothing about stays as it was. */
     void writeDiff(Node.Mapping plainConfig, Data changes) throws IOException {
         Data old = Data.of(readDiff().plain());
         Map<String, Object> sides = new TreeMap<>();
-        List.of("in", "out").forEach(side -> sides.put(side, old.data(side).plus(changes.data(side)).values()));
+        List.of("in", "out")
+                .forEach(side ->
+                        sides.put(side, old.data(side).plus(changes.data(side)).values()));
         Node.Mapping updated = Node.of(old.plus(new Data(sides)).values(), plainConfig.origin());
-        if (diff.isPresent()) { write(diff.get(), DIFF_HEADER + YamlWriter.write(updated)); }
-        if (next.isPresent()) { write(next.get(), YamlWriter.write(plainConfig.merge(updated))); }
+        if (diff.isPresent()) {
+            write(diff.get(), DIFF_HEADER + YamlWriter.write(updated));
+        }
+        if (next.isPresent()) {
+            write(next.get(), YamlWriter.write(plainConfig.merge(updated)));
+        }
     }
 
-    private static void write(Path file, String text) throws IOException { LocalFiles.replace(file, out -> out.write(text.getBytes(UTF_8))); }
+    private static void write(Path file, String text) throws IOException {
+        LocalFiles.replace(file, out -> out.write(text.getBytes(UTF_8)));
+    }
 
-    static String digest(String text) { return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "").substring(0, 12); }
+    static String digest(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
+                .toString()
+                .replace("-", "")
+                .substring(0, 12);
+    }
 }

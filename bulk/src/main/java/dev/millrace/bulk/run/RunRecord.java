@@ -29,21 +29,54 @@ record RunRecord(String config, String started, Schema schema, List<TaskResult> 
 
     /** Empty if the file is missing or empty. */
     static Optional<RunRecord> read(Path file) throws IOException {
-        if (Files.notExists(file) || Files.size(file) == 0) { return Optional.empty(); }
+        if (Files.notExists(file) || Files.size(file) == 0) {
+            return Optional.empty();
+        }
         Data stored = Data.of(YamlReader.read(file).plain());
-        if (stored.number("version") != VERSION) { throw new IOException(file + " was not written by this release of Millrace; use the release that wrote it, or name another file"); }
-        Schema schema = new Schema(stored.list("columns").stream().map(column -> new Field(column.text("name"), ValueType.oneOf(ColumnType.class).parser().apply(column.text("type")))).toList());
-        return Optional.of(new RunRecord(stored.text("config"), stored.text("started"), schema, stored.list("tasks").stream().map(TaskResult::of).toList(), stored.data("diff")));
+        if (stored.number("version") != VERSION) {
+            throw new IOException(
+                    file
+                            + " was not written by this release of Millrace; use the release that wrote it, or name another file");
+        }
+        Schema schema = new Schema(stored.list("columns").stream()
+                .map(column -> new Field(
+                        column.text("name"),
+                        ValueType.oneOf(ColumnType.class).parser().apply(column.text("type"))))
+                .toList());
+        return Optional.of(new RunRecord(
+                stored.text("config"),
+                stored.text("started"),
+                schema,
+                stored.list("tasks").stream().map(TaskResult::of).toList(),
+                stored.data("diff")));
     }
 
     void write(Path file) throws IOException {
-        List<?> columns = schema.fields().stream().map(field -> new TreeMap<>(Map.of("name", field.name(), "type", field.type().toString()))).toList();
-        String text = "version: " + VERSION + "\n" + YamlWriter.write(new TreeMap<>(Map.of("config", config, "started", started, "columns", columns, "tasks", tasks.stream().map(TaskResult::plain).toList(), "diff", diff.values())));
+        List<?> columns = schema.fields().stream()
+                .map(field -> new TreeMap<>(
+                        Map.of("name", field.name(), "type", field.type().toString())))
+                .toList();
+        String text = "version: " + VERSION + "\n"
+                + YamlWriter.write(new TreeMap<>(Map.of(
+                        "config",
+                        config,
+                        "started",
+                        started,
+                        "columns",
+                        columns,
+                        "tasks",
+                        tasks.stream().map(TaskResult::plain).toList(),
+                        "diff",
+                        diff.values())));
         LocalFiles.createFolder(LocalFiles.parent(file));
         LocalFiles.replace(file, out -> out.write(text.getBytes(UTF_8)));
     }
 
-    List<Data> outputReports() { return tasks.stream().map(TaskResult::output).toList(); }
+    List<Data> outputReports() {
+        return tasks.stream().map(TaskResult::output).toList();
+    }
 
-    Counts counts() { return tasks.stream().map(TaskResult::counts).reduce(Counts.NONE, Counts::plus); }
+    Counts counts() {
+        return tasks.stream().map(TaskResult::counts).reduce(Counts.NONE, Counts::plus);
+    }
 }

@@ -45,27 +45,43 @@ final class TaskFeed implements Feed {
         this.rejects = rejects;
     }
 
-    @Override public void add(Piece piece) throws IOException {
-        if (crew.cancelled().getAsBoolean()) { throw new IOException("another task has failed"); }
+    @Override
+    public void add(Piece piece) throws IOException {
+        if (crew.cancelled().getAsBoolean()) {
+            throw new IOException("another task has failed");
+        }
         window.addLast(crew.workers().submit(() -> {
             Page page = piece.read();
             int read = page.size() + page.rejected().size();
             return filters.isOrdered() ? new Worked(read, page, null) : encode(read, filters.apply(page));
         }));
-        while (!window.isEmpty() && (window.size() > crew.window().getAsInt() || window.getFirst().isDone())) { deliverNext(); }
+        while (!window.isEmpty()
+                && (window.size() > crew.window().getAsInt()
+                        || window.getFirst().isDone())) {
+            deliverNext();
+        }
     }
 
-    @Override public void advance(long bytes) { crew.meter().advance(bytes); }
+    @Override
+    public void advance(long bytes) {
+        crew.meter().advance(bytes);
+    }
 
     /** Writes all that is left, and says what the task came to. */
     Counts finish() throws IOException {
-        while (!window.isEmpty()) { deliverNext(); }
-        for (Page held : filters.finishAll()) { deliver(encode(0, held)); }
+        while (!window.isEmpty()) {
+            deliverNext();
+        }
+        for (Page held : filters.finishAll()) {
+            deliver(encode(0, held));
+        }
         writer.finish();
         return counts;
     }
 
-    private Worked encode(int read, Page page) throws IOException { return new Worked(read, page, page.size() == 0 ? () -> {} : writer.encode(page)); }
+    private Worked encode(int read, Page page) throws IOException {
+        return new Worked(read, page, page.size() == 0 ? () -> {} : writer.encode(page));
+    }
 
     private void deliverNext() throws IOException {
         Worked next = result(window.removeFirst());
@@ -77,7 +93,10 @@ final class TaskFeed implements Feed {
         if (!bad.isEmpty()) {
             bad.sort(Comparator.comparingLong(BadRow::line));
             for (BadRow row : bad) {
-                if (!row.tolerated()) { throw new IOException(row + ". Mend it, or set stop_on_invalid_record: false to put such rows into a reject file"); }
+                if (!row.tolerated()) {
+                    throw new IOException(row
+                            + ". Mend it, or set stop_on_invalid_record: false to put such rows into a reject file");
+                }
             }
             rejects.add(bad);
         }
@@ -88,8 +107,12 @@ final class TaskFeed implements Feed {
     }
 
     static <T> T result(Future<T> future) throws IOException {
-        try { return future.get(); }
-        catch (ExecutionException e) { throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause()); }
-        catch (InterruptedException e) { throw new InterruptedIOException("the run was interrupted"); }
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException("the run was interrupted");
+        }
     }
 }

@@ -16,7 +16,9 @@ import java.util.concurrent.atomic.AtomicReference;
 /** Runs the tasks of a plan, several at once. The first failure stops the others. */
 final class Tasks {
     /** Is told of each task that succeeds, by one thread at a time. */
-    interface Listener { void succeeded(int task, TaskResult result) throws IOException; }
+    interface Listener {
+        void succeeded(int task, TaskResult result) throws IOException;
+    }
 
     private final Input.Plan plan;
     private final FilterChain filters;
@@ -38,29 +40,43 @@ final class Tasks {
         List<Data> tasks = plan.tasks();
         ExecutorService workers = pool(threads, "worker");
         ExecutorService readers = pool(load.isSerial() ? 1 : threads, "task");
-        TaskFeed.Crew crew = new TaskFeed.Crew(workers, () -> 1 + 2 * threads / Math.max(1, running.get()), meter, () -> failure.get() != null);
+        TaskFeed.Crew crew = new TaskFeed.Crew(
+                workers, () -> 1 + 2 * threads / Math.max(1, running.get()), meter, () -> failure.get() != null);
         try {
-            for (Future<?> task : indexes.stream().map(index -> readers.submit(() -> attempt(index, tasks.get(index), crew, listener))).toList()) { TaskFeed.result(task); }
+            for (Future<?> task : indexes.stream()
+                    .map(index -> readers.submit(() -> attempt(index, tasks.get(index), crew, listener)))
+                    .toList()) {
+                TaskFeed.result(task);
+            }
         } finally {
             readers.shutdown();
             workers.shutdownNow();
         }
         Throwable first = failure.get();
-        if (first != null) { throw first instanceof IOException cause ? cause : new IOException(first); }
+        if (first != null) {
+            throw first instanceof IOException cause ? cause : new IOException(first);
+        }
     }
 
     private void attempt(int index, Data task, TaskFeed.Crew crew, Listener listener) {
-        if (failure.get() != null) { return; }
+        if (failure.get() != null) {
+            return;
+        }
         running.incrementAndGet();
-        try (Output.Writer writer = load.open(index); RejectFiles.Staged staged = rejects.new Staged()) {
+        try (Output.Writer writer = load.open(index);
+                RejectFiles.Staged staged = rejects.new Staged()) {
             TaskFeed feed = new TaskFeed(crew, filters.forTask(), writer, staged);
             Data report = plan.read(index, feed);
             Counts counts = feed.finish();
             TaskResult result = new TaskResult(task, report, writer.report(), counts, staged.finish());
-            synchronized (this) { listener.succeeded(index, result); }
+            synchronized (this) {
+                listener.succeeded(index, result);
+            }
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             failure.compareAndSet(null, e);
-        } finally { running.decrementAndGet(); }
+        } finally {
+            running.decrementAndGet();
+        }
     }
 
     private static ExecutorService pool(int threads, String name) {

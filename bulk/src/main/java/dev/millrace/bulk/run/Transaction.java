@@ -36,7 +36,8 @@ import java.util.stream.IntStream;
  */
 public final class Transaction {
     private static final Duration RESUME_INTERVAL = Duration.ofSeconds(1);
-    private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
 
     private final RunFiles files;
     private final Node.Mapping plainConfig;
@@ -52,22 +53,34 @@ public final class Transaction {
         this.notes = notes;
     }
 
-    private LoadConfig config() { return reader.apply(plainConfig.merge(files.readDiff())); }
+    private LoadConfig config() {
+        return reader.apply(plainConfig.merge(files.readDiff()));
+    }
 
     /** Otherwise a run that was cut short can simply be made again. */
-    private boolean needsJournal(Output output) { return files.isIncremental() || output.guarantee() == Output.Guarantee.STAGED; }
+    private boolean needsJournal(Output output) {
+        return files.isIncremental() || output.guarantee() == Output.Guarantee.STAGED;
+    }
 
     public void run() throws IOException {
         try (Closeable lock = needsJournal(config().output()) ? files.lock() : () -> {}) {
             Optional<RunRecord> finished = finishEarlierCommit();
             LoadConfig config = config();
             Output output = config.output();
-            try (Input.Plan plan = config.input().plan(files.isIncremental() ? Input.Purpose.INCREMENTAL_RUN : Input.Purpose.FULL_RUN)) {
-                if (!files.isIncremental() && finished.filter(run -> names(run.tasks().stream().map(TaskResult::task).toList()).equals(names(plan.tasks()))).isPresent()) {
+            try (Input.Plan plan = config.input()
+                    .plan(files.isIncremental() ? Input.Purpose.INCREMENTAL_RUN : Input.Purpose.FULL_RUN)) {
+                if (!files.isIncremental()
+                        && finished.filter(run -> names(run.tasks().stream()
+                                                .map(TaskResult::task)
+                                                .toList())
+                                        .equals(names(plan.tasks())))
+                                .isPresent()) {
                     meter.add(finished.get().counts());
                     return;
                 }
-                try (FilterChain filters = FilterChain.bind(config.options(), plan.schema()); Output.Load load = output.begin(job(filters.schema(), plan.tasks().size()))) {
+                try (FilterChain filters = FilterChain.bind(config.options(), plan.schema());
+                        Output.Load load =
+                                output.begin(job(filters.schema(), plan.tasks().size()))) {
                     new Attempt(config, plan, filters, load).run(needsJournal(output));
                 }
             }
@@ -82,7 +95,9 @@ public final class Transaction {
             finishEarlierCommit();
             Optional<RunRecord> failed = resumable();
             if (failed.isPresent() && output.guarantee() != Output.Guarantee.AT_LEAST_ONCE) {
-                try (Output.Load load = output.begin(job(failed.get().schema(), 0))) { load.discardAllBut(List.of()); }
+                try (Output.Load load = output.begin(job(failed.get().schema(), 0))) {
+                    load.discardAllBut(List.of());
+                }
             }
             rejects(config).discardAllBut(List.of());
             notes.accept(failed.isPresent() ? "Dropped the failed run" : "There is no failed run to drop");
@@ -90,15 +105,27 @@ public final class Transaction {
         }
     }
 
-    private static List<String> names(List<Data> tasks) { return tasks.stream().map(Data::canonical).toList(); }
+    private static List<String> names(List<Data> tasks) {
+        return tasks.stream().map(Data::canonical).toList();
+    }
 
-    private Output.Job job(Schema schema, int tasks) { return new Output.Job(schema, tasks, files.owner(), files.isIncremental()); }
+    private Output.Job job(Schema schema, int tasks) {
+        return new Output.Job(schema, tasks, files.owner(), files.isIncremental());
+    }
 
-    private RejectFiles rejects(LoadConfig config) { return new RejectFiles(config.rejectFolder(), files.owner()); }
+    private RejectFiles rejects(LoadConfig config) {
+        return new RejectFiles(config.rejectFolder(), files.owner());
+    }
 
-    private Optional<RunRecord> resumable() throws IOException { return files.resume().isPresent() ? RunRecord.read(files.resume().get()) : Optional.empty(); }
+    private Optional<RunRecord> resumable() throws IOException {
+        return files.resume().isPresent() ? RunRecord.read(files.resume().get()) : Optional.empty();
+    }
 
-    private void deleteResumeFile() throws IOException { if (files.resume().isPresent()) { Files.deleteIfExists(files.resume().get()); } }
+    private void deleteResumeFile() throws IOException {
+        if (files.resume().isPresent()) {
+            Files.deleteIfExists(files.resume().get());
+        }
+    }
 
     private Optional<RunRecord> finishEarlierCommit() throws IOException {
         Optional<RunRecord> journal = RunRecord.read(files.journal());
@@ -106,22 +133,31 @@ public final class Transaction {
             RunRecord run = journal.get();
             LoadConfig config = config();
             notes.accept("Finishing the commit of an earlier run: " + run.counts());
-            try (Output.Load load = config.output().begin(job(run.schema(), run.tasks().size()))) { commit(load, run); }
+            try (Output.Load load =
+                    config.output().begin(job(run.schema(), run.tasks().size()))) {
+                commit(load, run);
+            }
             conclude(config, run, run.diff());
         }
         return journal;
     }
 
     private Data commit(Output.Load load, RunRecord run) throws IOException {
-        try { return load.commit(run.outputReports()); }
-        catch (Output.Refused e) { Files.deleteIfExists(files.journal()); throw e; }
+        try {
+            return load.commit(run.outputReports());
+        } catch (Output.Refused e) {
+            Files.deleteIfExists(files.journal());
+            throw e;
+        }
     }
 
     private void conclude(LoadConfig config, RunRecord run, Data diff) throws IOException {
         rejects(config).publish(run).ifPresent(file -> notes.accept("The rejected rows are in " + file));
         files.writeDiff(plainConfig, diff);
         deleteResumeFile();
-        if (Files.deleteIfExists(files.journal())) { LocalFiles.syncFolder(LocalFiles.parent(files.journal())); }
+        if (Files.deleteIfExists(files.journal())) {
+            LocalFiles.syncFolder(LocalFiles.parent(files.journal()));
+        }
     }
 
     /** The tasks and the commit of this run. */
@@ -149,14 +185,26 @@ public final class Transaction {
             meter.expect(plan.bytes());
             try {
                 save();
-                new Tasks(plan, filters, load, rejects(config), meter).run(IntStream.range(0, plan.tasks().size()).filter(task -> !done.containsKey(task)).boxed().toList(), config.threads(), (task, result) -> {
-                    done.put(task, result);
-                    if (nextSave.hasPassed()) { save(); nextSave = Deadline.in(RESUME_INTERVAL); }
-                });
+                new Tasks(plan, filters, load, rejects(config), meter)
+                        .run(
+                                IntStream.range(0, plan.tasks().size())
+                                        .filter(task -> !done.containsKey(task))
+                                        .boxed()
+                                        .toList(),
+                                config.threads(),
+                                (task, result) -> {
+                                    done.put(task, result);
+                                    if (nextSave.hasPassed()) {
+                                        save();
+                                        nextSave = Deadline.in(RESUME_INTERVAL);
+                                    }
+                                });
                 save();
                 commitAll(journaled);
             } catch (IOException | RuntimeException e) {
-                try (Closeable tidyUp = this::giveUp) { throw e; }
+                try (Closeable tidyUp = this::giveUp) {
+                    throw e;
+                }
             }
         }
 
@@ -165,16 +213,27 @@ public final class Transaction {
             Data inputDiff = plan.diff(reports);
             RunRecord run = record(new Data(Map.of("in", inputDiff.values())));
             boolean repeatable = config.output().guarantee() != Output.Guarantee.AT_LEAST_ONCE;
-if (journaled && repeatable) { run.write(files.journal()); } Data outputDiff = commit(load, run);
+            if (journaled && repeatable) {
+                run.write(files.journal());
+            }
+            Data outputDiff = commit(load, run);
             filters.committed();
-            conclude(config, run, new Data(Map.of("in", inputDiff.plus(plan.committed(reports)).values(), "out", outputDiff.values())));
+            conclude(
+                    config,
+                    run,
+                    new Data(Map.of(
+                            "in", inputDiff.plus(plan.committed(reports)).values(), "out", outputDiff.values())));
         }
 
         private void resume() throws IOException {
             Optional<RunRecord> failed = resumable();
-            if (failed.isEmpty()) { return; }
+            if (failed.isEmpty()) {
+                return;
+            }
             Map<String, TaskResult> earlier = new HashMap<>();
-            failed.filter(run -> run.config().equals(digest)).ifPresent(run -> run.tasks().forEach(result -> earlier.put(result.task().canonical(), result)));
+            failed.filter(run -> run.config().equals(digest))
+                    .ifPresent(run -> run.tasks()
+                            .forEach(result -> earlier.put(result.task().canonical(), result)));
             List<String> tasks = names(plan.tasks());
             for (int task = 0; task < tasks.size(); task++) {
                 TaskResult result = earlier.remove(tasks.get(task));
@@ -184,17 +243,28 @@ if (journaled && repeatable) { run.write(files.journal()); } Data outputDiff = c
                     meter.advance(result.task().number("size"));
                 }
             }
-            notes.accept(failed.get().config().equals(digest) ? "Resuming: " + done.size() + " of " + tasks.size() + " tasks are done already" : "The config has changed since the failed run, so all tasks are done anew");
+            notes.accept(
+                    failed.get().config().equals(digest)
+                            ? "Resuming: " + done.size() + " of " + tasks.size() + " tasks are done already"
+                            : "The config has changed since the failed run, so all tasks are done anew");
         }
 
-        private RunRecord record(Data diff) { return new RunRecord(digest, started, filters.schema(), List.copyOf(done.values()), diff); }
+        private RunRecord record(Data diff) {
+            return new RunRecord(digest, started, filters.schema(), List.copyOf(done.values()), diff);
+        }
 
-        private void save() throws IOException { if (files.resume().isPresent()) { record(Data.NONE).write(files.resume().get()); } }
+        private void save() throws IOException {
+            if (files.resume().isPresent()) {
+                record(Data.NONE).write(files.resume().get());
+            }
+        }
 
         /** What a journal names must stay for the next run to commit. */
         private void giveUp() throws IOException {
             save();
-            if (Files.notExists(files.journal())) { discardAllBut(files.resume().isPresent() ? List.copyOf(done.values()) : List.of()); }
+            if (Files.notExists(files.journal())) {
+                discardAllBut(files.resume().isPresent() ? List.copyOf(done.values()) : List.of());
+            }
         }
 
         private void discardAllBut(List<TaskResult> kept) throws IOException {

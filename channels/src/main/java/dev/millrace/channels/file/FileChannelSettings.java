@@ -134,13 +134,21 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
                 Math.max(MIN_SPACE, settings.get(MINIMUM_SPACE)));
     }
 
-    @Override public boolean isDurable() { return true; }
+    @Override
+    public boolean isDurable() {
+        return true;
+    }
 
-@Override public Optional<String> probe() throws IOException {
- return dataDirs.isEmpty() ? Optional.empty() : Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, dataDirs.get(0).toString());
-}
+    @Override
+    public Optional<String> probe() throws IOException {
+        return dataDirs.isEmpty()
+                ? Optional.empty()
+                : Store.probe(
+                        Location.LOCAL, HadoopOptions.DEFAULT, dataDirs.get(0).toString());
+    }
 
-@Override public int transactionCapacity() {
+    @Override
+    public int transactionCapacity() {
         return limits.transactionCapacity();
     }
 

@@ -253,8 +253,11 @@ final class Journal {
 
     private void checkSpace() {
         boolean now = space.admitsEvents();
-        context.trouble(failing ? "it cannot write to " + context.folder() : now ? "" : "its disk has less than minimumRequiredSpace free");
-if (now != hasSpace) {
+        context.trouble(
+                failing
+                        ? "it cannot write to " + context.folder()
+                        : now ? "" : "its disk has less than minimumRequiredSpace free");
+        if (now != hasSpace) {
             if (now) {
                 LOG.info("Channel {} has disk space again", context.name());
             } else {

@@ -76,7 +76,8 @@ public final class KafkaChannel {
         RecordMapping mapping = new RecordMapping(flumeFormat, false, Optional.empty(), Map.of());
         Relay relay = new Relay(
                 new MemoryChannel(LIMITS, 0, true, Optional.empty()),
-                publication, new TopicSource(subscription, mapping, KafkaSettings.servers(settings)));
+                publication,
+                new TopicSource(subscription, mapping, KafkaSettings.servers(settings)));
         return new MemoryChannel(LIMITS, 0, false, Optional.of(relay));
     }
 }

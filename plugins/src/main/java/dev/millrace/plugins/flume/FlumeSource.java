@@ -77,7 +77,15 @@ final class FlumeSource implements SourceReader {
 
     /** A failure does not restart the plugin, which would lose its place. */
     private boolean process(PollableSource pollable) {
-        try { boolean ready = pollable.process() == PollableSource.Status.READY; context.trouble(""); return ready; } catch (EventDeliveryException | RuntimeException e) { context.trouble("the plugin threw " + e.getClass().getName()); LoggerFactory.getLogger(FlumeSource.class).debug("The failure in full", e); return false; }
+        try {
+            boolean ready = pollable.process() == PollableSource.Status.READY;
+            context.trouble("");
+            return ready;
+        } catch (EventDeliveryException | RuntimeException e) {
+            context.trouble("the plugin threw " + e.getClass().getName());
+            LoggerFactory.getLogger(FlumeSource.class).debug("The failure in full", e);
+            return false;
+        }
     }
 
     @Override

@@ -26,11 +26,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes columns with Ruby. */
 final class EvalFilter implements Filter.Stage {
-    private static final Setting<String> EVAL_COLUMNS = Options.list("eval_columns", "Each is `NAME: CODE`, with the cell in `value` and the row as it came in `record`. `NAME: {type: TYPE, code: CODE}` changes a column's type, or adds a column.");
-    private static final Setting<String> OUT_COLUMNS = Options.list("out_columns", "The columns to give, in this order. By default all.");
+    private static final Setting<String> EVAL_COLUMNS = Options.list(
+            "eval_columns",
+            "Each is `NAME: CODE`, with the cell in `value` and the row as it came in `record`. `NAME: {type: TYPE, code: CODE}` changes a column's type, or adds a column.");
+    private static final Setting<String> OUT_COLUMNS =
+            Options.list("out_columns", "The columns to give, in this order. By default all.");
     private static final Setting<String> CODE = Setting.text("code", "").required();
 
-    static final Component<Filter> TYPE = new Component<>(Filter.class, List.of("eval"), "Computes columns with Ruby. Code that raises makes a bad row.", List.of(EVAL_COLUMNS, OUT_COLUMNS, Parser.STOP_ON_INVALID), options -> schema -> bind(options, schema));
+    static final Component<Filter> TYPE = new Component<>(
+            Filter.class,
+            List.of("eval"),
+            "Computes columns with Ruby. Code that raises makes a bad row.",
+            List.of(EVAL_COLUMNS, OUT_COLUMNS, Parser.STOP_ON_INVALID),
+            options -> schema -> bind(options, schema));
 
     /**
      * What all tasks share.
@@ -38,7 +46,8 @@ final class EvalFilter implements Filter.Stage {
      * @param computed the place of each expression's column among all
      * @param shown the places of the columns to give
      */
-    private record Program(RubyHost.Script script, Schema all, List<Integer> computed, List<Integer> shown, boolean tolerant) {}
+    private record Program(
+            RubyHost.Script script, Schema all, List<Integer> computed, List<Integer> shown, boolean tolerant) {}
 
     private final Program program;
     private final RubyHost.Evaluator evaluator;
@@ -57,44 +66,89 @@ final class EvalFilter implements Filter.Stage {
         for (Options entry : options.items(EVAL_COLUMNS)) {
             for (Map.Entry<String, Node> member : entry.node().members().entrySet()) {
                 Setting<String> name = Setting.text(member.getKey(), "");
-                Optional<Options> typed = Optional.of(entry).filter(any -> member.getValue() instanceof Node.Mapping).map(any -> entry.section(name).check(List.of(TextColumn.TYPE, CODE)));
-                int source = typed.isPresent() ? input.names().indexOf(name.key()) : entry.blame(name, () -> input.indexOf(name.key()));
-                Field field = typed.map(own -> new Field(name.key(), own.get(TextColumn.TYPE))).orElseGet(() -> input.field(source));
+                Optional<Options> typed = Optional.of(entry)
+                        .filter(any -> member.getValue() instanceof Node.Mapping)
+                        .map(any -> entry.section(name).check(List.of(TextColumn.TYPE, CODE)));
+                int source = typed.isPresent()
+                        ? input.names().indexOf(name.key())
+                        : entry.blame(name, () -> input.indexOf(name.key()));
+                Field field = typed.map(own -> new Field(name.key(), own.get(TextColumn.TYPE)))
+                        .orElseGet(() -> input.field(source));
                 computed.add(source < 0 ? fields.size() : source);
-                if (source < 0) { fields.add(field); } else { fields.set(source, field); }
+                if (source < 0) {
+                    fields.add(field);
+                } else {
+                    fields.set(source, field);
+                }
                 ConfigOrigin origin = member.getValue().origin();
-                expressions.add(new RubyHost.Expression(typed.map(own -> own.get(CODE)).orElseGet(() -> entry.find(name).orElse("value")), String.valueOf(origin.filename()), origin.lineNumber(), source, field.type()));
+                expressions.add(new RubyHost.Expression(
+                        typed.map(own -> own.get(CODE))
+                                .orElseGet(() -> entry.find(name).orElse("value")),
+                        String.valueOf(origin.filename()),
+                        origin.lineNumber(),
+                        source,
+                        field.type()));
             }
         }
         Schema all = new Schema(fields);
-        List<Integer> shown = options.isSet(OUT_COLUMNS) ? options.texts(OUT_COLUMNS).stream().map(name -> options.blame(OUT_COLUMNS, () -> all.indexOf(name))).toList() : IntStream.range(0, all.size()).boxed().toList();
-        return new EvalFilter(new Program(JRuby.host().compile(expressions, input.fields()), all, computed, shown, !options.get(Parser.STOP_ON_INVALID)));
+        List<Integer> shown = options.isSet(OUT_COLUMNS)
+                ? options.texts(OUT_COLUMNS).stream()
+                        .map(name -> options.blame(OUT_COLUMNS, () -> all.indexOf(name)))
+                        .toList()
+                : IntStream.range(0, all.size()).boxed().toList();
+        return new EvalFilter(new Program(
+                JRuby.host().compile(expressions, input.fields()),
+                all,
+                computed,
+                shown,
+                !options.get(Parser.STOP_ON_INVALID)));
     }
 
-    @Override public Schema schema() { return new Schema(program.shown().stream().map(program.all()::field).toList()); }
+    @Override
+    public Schema schema() {
+        return new Schema(program.shown().stream().map(program.all()::field).toList());
+    }
 
-    @Override public boolean isOrdered() { return true; }
+    @Override
+    public boolean isOrdered() {
+        return true;
+    }
 
-    @Override public Filter.Stage forTask() { return new EvalFilter(program); }
+    @Override
+    public Filter.Stage forTask() {
+        return new EvalFilter(program);
+    }
 
-    @Override public Page apply(Page page) {
+    @Override
+    public Page apply(Page page) {
         Cells[] columns = page.columns().toArray(new Cells[program.all().size()]);
-        program.computed().forEach(column -> columns[column] = new Cells(program.all().field(column).type(), page.size()));
+        program.computed()
+                .forEach(column ->
+                        columns[column] = new Cells(program.all().field(column).type(), page.size()));
         BitSet good = new BitSet();
         for (int row = 0; row < page.size(); row++) {
-            try { fill(evaluator.evaluate(page, row), columns, row); good.set(row); }
-            catch (BadValue e) { page.reject(row, e, program.tolerant()); }
+            try {
+                fill(evaluator.evaluate(page, row), columns, row);
+                good.set(row);
+            } catch (BadValue e) {
+                page.reject(row, e, program.tolerant());
+            }
         }
-        return page.with(program.shown().stream().map(column -> columns[column]).toList()).filter(good::get);
+        return page.with(program.shown().stream().map(column -> columns[column]).toList())
+                .filter(good::get);
     }
 
     private void fill(@Nullable Object[] values, Cells[] columns, int row) {
         for (int i = 0; i < values.length; i++) {
             int column = program.computed().get(i);
             try {
-                if (values[i] instanceof RubyHost.Raised raised) { throw new BadValue(raised.message()); }
+                if (values[i] instanceof RubyHost.Raised raised) {
+                    throw new BadValue(raised.message());
+                }
                 columns[column].set(row, Casts.cast(values[i], columns[column].type(), times.get(column)));
-            } catch (BadValue e) { throw e.in(program.all().field(column)); }
+            } catch (BadValue e) {
+                throw e.in(program.all().field(column));
+            }
         }
     }
 }

@@ -17,22 +17,51 @@ import java.util.Optional;
 
 /** Offers the eval filter, and each Ruby plugin by its name. */
 public final class RubyExtension implements Extension {
-    @Override public List<Component<?>> components() { return List.of(EvalFilter.TYPE); }
+    @Override
+    public List<Component<?>> components() {
+        return List.of(EvalFilter.TYPE);
+    }
 
-    @Override public <T> Optional<Component<T>> resolve(Class<T> kind, String name) {
+    @Override
+    public <T> Optional<Component<T>> resolve(Class<T> kind, String name) {
         String category = kind == Guesser.class ? "guess" : kind.getSimpleName().toLowerCase(Locale.ROOT);
         try {
-            if (kind == Compression.class || !name.matches("[\\w-]+") || !RubySetup.find().mayHave("embulk/" + category + "/" + name)) { return Optional.empty(); }
-        } catch (IOException e) { throw new UncheckedIOException(e); }
-        return Optional.of(new Component<>(kind, List.of(name), "A Ruby plugin.", List.of(Setting.ANY), options -> kind.cast(adapt(kind, new RubyPlugin(category, name, options)))));
+            if (kind == Compression.class
+                    || !name.matches("[\\w-]+")
+                    || !RubySetup.find().mayHave("embulk/" + category + "/" + name)) {
+                return Optional.empty();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return Optional.of(new Component<>(
+                kind,
+                List.of(name),
+                "A Ruby plugin.",
+                List.of(Setting.ANY),
+                options -> kind.cast(adapt(kind, new RubyPlugin(category, name, options)))));
     }
 
     private static Object adapt(Class<?> kind, RubyPlugin plugin) {
-        if (kind == Input.class) { return new RubyInput(plugin); }
-        if (kind == Output.class) { return (Output) job -> new RubyOutput(plugin.begin(job.schema().fields(), job.tasks(), false)); }
-        if (kind == Filter.class) { return (Filter) schema -> new RubyFilter(plugin.name(), plugin.begin(schema.fields(), 0, false)); }
-        if (kind == Formatter.class) { return (Formatter) schema -> new RubyFormat(plugin.begin(schema.fields(), 0, false)); }
-        if (kind == Guesser.class) { return (Guesser) (input, sample) -> JRuby.host().guess(plugin.category(), plugin.name(), input, sample); }
-        try { return new RubyParser(plugin.begin(List.of(), 0, false)); } catch (IOException e) { throw new UncheckedIOException(e); }
+        if (kind == Input.class) {
+            return new RubyInput(plugin);
+        }
+        if (kind == Output.class) {
+            return (Output) job -> new RubyOutput(plugin.begin(job.schema().fields(), job.tasks(), false));
+        }
+        if (kind == Filter.class) {
+            return (Filter) schema -> new RubyFilter(plugin.name(), plugin.begin(schema.fields(), 0, false));
+        }
+        if (kind == Formatter.class) {
+            return (Formatter) schema -> new RubyFormat(plugin.begin(schema.fields(), 0, false));
+        }
+        if (kind == Guesser.class) {
+            return (Guesser) (input, sample) -> JRuby.host().guess(plugin.category(), plugin.name(), input, sample);
+        }
+        try {
+            return new RubyParser(plugin.begin(List.of(), 0, false));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

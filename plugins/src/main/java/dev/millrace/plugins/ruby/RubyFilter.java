@@ -11,17 +11,35 @@ import java.util.Optional;
 
 /** A Ruby filter, with an instance for each task. */
 record RubyFilter(String name, RubyHost.Transaction transaction) implements Filter.Stage {
-    @Override public Schema schema() { return new Schema(transaction.columns()); }
+    @Override
+    public Schema schema() {
+        return new Schema(transaction.columns());
+    }
 
-    @Override public boolean isOrdered() { return true; }
+    @Override
+    public boolean isOrdered() {
+        return true;
+    }
 
-    @Override public Page apply(Page page) { throw new IllegalStateException("an ordered stage works only for a task"); }
+    @Override
+    public Page apply(Page page) {
+        throw new IllegalStateException("an ordered stage works only for a task");
+    }
 
-    @Override public Filter.Stage forTask() throws IOException { return new ForTask(name, schema(), transaction); }
+    @Override
+    public Filter.Stage forTask() throws IOException {
+        return new ForTask(name, schema(), transaction);
+    }
 
-    @Override public void committed() throws IOException { transaction.commit(List.of()); }
+    @Override
+    public void committed() throws IOException {
+        transaction.commit(List.of());
+    }
 
-    @Override public void close() { transaction.close(); }
+    @Override
+    public void close() {
+        transaction.close();
+    }
 
     /** The rows that a plugin gives need not be those that it got, so they are numbered anew. */
     private static final class ForTask implements Filter.Stage {
@@ -39,16 +57,23 @@ record RubyFilter(String name, RubyHost.Transaction transaction) implements Filt
             plugin = transaction.open(0, rows, null);
         }
 
-        @Override public Schema schema() { return schema; }
+        @Override
+        public Schema schema() {
+            return schema;
+        }
 
-        @Override public Page apply(Page page) throws IOException {
-            if (page.size() > 0) { plugin.add(page); }
+        @Override
+        public Page apply(Page page) throws IOException {
+            if (page.size() > 0) {
+                plugin.add(page);
+            }
             Page result = collect();
             result.rejected().addAll(page.rejected());
             return result;
         }
 
-        @Override public Optional<Page> finish() throws IOException {
+        @Override
+        public Optional<Page> finish() throws IOException {
             plugin.finish();
             return Optional.of(collect());
         }
@@ -59,7 +84,9 @@ record RubyFilter(String name, RubyHost.Transaction transaction) implements Filt
             for (Page page : given) {
                 for (int from = 0; from < page.size(); from++) {
                     int row = all.beginRow();
-                    for (int column = 0; column < schema.size(); column++) { all.column(column).set(row, page.column(column).get(from)); }
+                    for (int column = 0; column < schema.size(); column++) {
+                        all.column(column).set(row, page.column(column).get(from));
+                    }
                     all.endRow(row, row);
                 }
             }

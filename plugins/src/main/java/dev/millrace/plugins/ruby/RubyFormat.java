@@ -10,17 +10,31 @@ import java.util.List;
 
 /** A Ruby formatter, with an instance for each file. */
 record RubyFormat(RubyHost.Transaction transaction) implements Formatter.Format {
-    @Override public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+    @Override
+    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
         OutputStream encoded = encoders.encodeInto(out);
         RubyHost.Instance plugin = transaction.open(0, null, encoded);
         return new PageWriter() {
-            @Override public Step encode(Page page) { return () -> plugin.add(page); }
+            @Override
+            public Step encode(Page page) {
+                return () -> plugin.add(page);
+            }
 
-            @Override public void finish() throws IOException { plugin.finish(); encoded.close(); }
+            @Override
+            public void finish() throws IOException {
+                plugin.finish();
+                encoded.close();
+            }
         };
     }
 
-    @Override public void committed() throws IOException { transaction.commit(List.of()); }
+    @Override
+    public void committed() throws IOException {
+        transaction.commit(List.of());
+    }
 
-    @Override public void close() { transaction.close(); }
+    @Override
+    public void close() {
+        transaction.close();
+    }
 }

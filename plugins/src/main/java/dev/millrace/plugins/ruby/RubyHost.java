@@ -14,10 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** What the Ruby half implements. Each failure of Ruby code is an {@link IOException} that names its file and line. */
 public interface RubyHost {
     /** Loads a plugin, and runs its {@code transaction} until that yields. */
-    Transaction begin(String category, String name, Map<String, ?> config, List<Field> input, int tasks, boolean preview) throws IOException;
+    Transaction begin(
+            String category, String name, Map<String, ?> config, List<Field> input, int tasks, boolean preview)
+            throws IOException;
 
     /** Asks an input plugin, which gets no sample, or a guess plugin. */
-    Map<String, ?> guess(String category, String name, Map<String, ?> config, byte @Nullable [] sample) throws IOException;
+    Map<String, ?> guess(String category, String name, Map<String, ?> config, byte @Nullable [] sample)
+            throws IOException;
 
     /** Compiles the eval filter's code. */
     Script compile(List<Expression> expressions, List<Field> input) throws IOException;
@@ -39,7 +42,8 @@ public interface RubyHost {
         Map<String, ?> commit(List<Map<String, ?>> reports) throws IOException;
 
         /** Unless it was committed, the yield raises. */
-        @Override void close();
+        @Override
+        void close();
     }
 
     /** A plugin's instance. */
@@ -57,7 +61,9 @@ public interface RubyHost {
     }
 
     /** Takes rows of nulls, booleans, longs, doubles, strings and instants. A json value is its text. */
-    interface RowSink { void add(@Nullable Object[] row) throws IOException; }
+    interface RowSink {
+        void add(@Nullable Object[] row) throws IOException;
+    }
 
     /**
      * The code that gives one column.
@@ -75,7 +81,8 @@ public interface RubyHost {
     /** Runs the code. */
     interface Evaluator {
         /** Gives the value of each expression, as a {@link RowSink} takes them, or a {@link Raised} for one that failed. */
-        @Nullable Object[] evaluate(Page page, int row);
+        @Nullable
+        Object[] evaluate(Page page, int row);
     }
 
     /** What Ruby raised. */

@@ -16,28 +16,56 @@ import java.util.stream.IntStream;
 
 /** A Ruby input. */
 record RubyInput(RubyPlugin plugin) implements Input {
-    @Override public Guess guess(long budget, List<String> guessers) throws IOException { return new Guess(new LinkedHashMap<>(JRuby.host().guess(plugin.category(), plugin.name(), plugin.options().node().plain(), null)), List.of()); }
+    @Override
+    public Guess guess(long budget, List<String> guessers) throws IOException {
+        return new Guess(
+                new LinkedHashMap<>(JRuby.host()
+                        .guess(
+                                plugin.category(),
+                                plugin.name(),
+                                plugin.options().node().plain(),
+                                null)),
+                List.of());
+    }
 
-    @Override public Plan plan(Purpose purpose) throws IOException {
+    @Override
+    public Plan plan(Purpose purpose) throws IOException {
         RubyHost.Transaction transaction = plugin.begin(List.of(), 0, purpose == Purpose.PREVIEW);
         Schema schema = new Schema(transaction.columns());
         // Only a digest, since a task often holds a password.
-        String digest = UUID.nameUUIDFromBytes(transaction.taskJson().getBytes(UTF_8)).toString();
+        String digest =
+                UUID.nameUUIDFromBytes(transaction.taskJson().getBytes(UTF_8)).toString();
         return new Plan() {
-            @Override public Schema schema() { return schema; }
+            @Override
+            public Schema schema() {
+                return schema;
+            }
 
-            @Override public List<Data> tasks() { return IntStream.range(0, transaction.taskCount()).mapToObj(index -> new Data(Map.of("task", digest, "index", index))).toList(); }
+            @Override
+            public List<Data> tasks() {
+                return IntStream.range(0, transaction.taskCount())
+                        .mapToObj(index -> new Data(Map.of("task", digest, "index", index)))
+                        .toList();
+            }
 
-            @Override public Data read(int task, Feed feed) throws IOException {
+            @Override
+            public Data read(int task, Feed feed) throws IOException {
                 RubyRows rows = new RubyRows(schema, plugin.name(), feed);
                 Data report = new Data(transaction.open(task, rows, null).read(null));
                 rows.flush();
                 return report;
             }
 
-            @Override public Data committed(List<Data> reports) throws IOException { return new Data(transaction.commit(reports.stream().<Map<String, ?>>map(Data::values).toList())); }
+            @Override
+            public Data committed(List<Data> reports) throws IOException {
+                return new Data(transaction.commit(
+                        reports.stream().<Map<String, ?>>map(Data::values).toList()));
+            }
 
-            @Override public void close() { transaction.close(); }
+            @Override
+            public void close() {
+                transaction.close();
+            }
         };
     }
 }

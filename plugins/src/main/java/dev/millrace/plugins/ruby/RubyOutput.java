@@ -9,27 +9,48 @@ import java.util.Map;
 
 /** A Ruby output during one run. */
 record RubyOutput(RubyHost.Transaction transaction) implements Output.Load {
-    @Override public Output.Writer open(int task) throws IOException {
+    @Override
+    public Output.Writer open(int task) throws IOException {
         RubyHost.Instance plugin = transaction.open(task, null, null);
         return new Output.Writer() {
             private Data report = Data.NONE;
 
-            @Override public Step encode(Page page) { return () -> plugin.add(page); }
+            @Override
+            public Step encode(Page page) {
+                return () -> plugin.add(page);
+            }
 
-            @Override public void finish() throws IOException { report = new Data(plugin.finish()); }
+            @Override
+            public void finish() throws IOException {
+                report = new Data(plugin.finish());
+            }
 
-            @Override public Data report() { return report; }
+            @Override
+            public Data report() {
+                return report;
+            }
 
-            @Override public void close() throws IOException { plugin.abandon(); }
+            @Override
+            public void close() throws IOException {
+                plugin.abandon();
+            }
         };
     }
 
     /** The failed run's transaction has raised, and may have dropped what its tasks wrote. */
-    @Override public boolean holds(Data report) { return false; }
-
-    @Override public Data commit(List<Data> reports) throws IOException {
-        return new Data(transaction.commit(reports.stream().<Map<String, ?>>map(Data::values).toList()));
+    @Override
+    public boolean holds(Data report) {
+        return false;
     }
 
-    @Override public void close() { transaction.close(); }
+    @Override
+    public Data commit(List<Data> reports) throws IOException {
+        return new Data(transaction.commit(
+                reports.stream().<Map<String, ?>>map(Data::values).toList()));
+    }
+
+    @Override
+    public void close() {
+        transaction.close();
+    }
 }

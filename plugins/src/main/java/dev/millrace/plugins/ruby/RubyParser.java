@@ -9,13 +9,20 @@ import java.util.List;
 
 /** A Ruby parser, with an instance for each file. */
 record RubyParser(RubyHost.Transaction transaction) implements Parser {
-    @Override public Schema schema() { return new Schema(transaction.columns()); }
+    @Override
+    public Schema schema() {
+        return new Schema(transaction.columns());
+    }
 
-    @Override public void read(InputStream in, String name, Feed feed) throws IOException {
+    @Override
+    public void read(InputStream in, String name, Feed feed) throws IOException {
         RubyRows rows = new RubyRows(schema(), name, feed);
         transaction.open(0, rows, null).read(in);
         rows.flush();
     }
 
-    @Override public void committed() throws IOException { transaction.commit(List.of()); }
+    @Override
+    public void committed() throws IOException {
+        transaction.commit(List.of());
+    }
 }

@@ -7,5 +7,7 @@ import java.util.List;
 
 /** A Ruby plugin that a config names. */
 record RubyPlugin(String category, String name, Options options) {
-    RubyHost.Transaction begin(List<Field> input, int tasks, boolean preview) throws IOException { return JRuby.host().begin(category, name, options.node().plain(), input, tasks, preview); }
+    RubyHost.Transaction begin(List<Field> input, int tasks, boolean preview) throws IOException {
+        return JRuby.host().begin(category, name, options.node().plain(), input, tasks, preview);
+    }
 }

@@ -25,16 +25,32 @@ final class RubyRows implements RubyHost.RowSink {
         pages = new PageFiller(schema, source, feed);
     }
 
-    static TimeOptions timesOf(Field field) { return new TimeOptions(TimeFormat.of(field.format().orElse(TimePrinter.DEFAULT_FORMAT)), ZoneOffset.UTC, LocalDate.EPOCH); }
+    static TimeOptions timesOf(Field field) {
+        return new TimeOptions(
+                TimeFormat.of(field.format().orElse(TimePrinter.DEFAULT_FORMAT)), ZoneOffset.UTC, LocalDate.EPOCH);
+    }
 
-    @Override public synchronized void add(@Nullable Object[] row) throws IOException {
+    @Override
+    public synchronized void add(@Nullable Object[] row) throws IOException {
         try {
-            if (failure == null) { pages.add((column, cells, index) -> cells.set(index, Casts.cast(row[column], cells.type(), times.get(column)))); }
-        } catch (IOException e) { failure = e; }
+            if (failure == null) {
+                pages.add((column, cells, index) ->
+                        cells.set(index, Casts.cast(row[column], cells.type(), times.get(column))));
+            }
+        } catch (IOException e) {
+            failure = e;
+        }
         throwIfFailed();
     }
 
-    synchronized void flush() throws IOException { throwIfFailed(); pages.flush(); }
+    synchronized void flush() throws IOException {
+        throwIfFailed();
+        pages.flush();
+    }
 
-    private void throwIfFailed() throws IOException { if (failure != null) { throw failure; } }
+    private void throwIfFailed() throws IOException {
+        if (failure != null) {
+            throw failure;
+        }
+    }
 }

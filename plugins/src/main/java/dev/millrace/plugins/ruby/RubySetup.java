@@ -26,37 +26,74 @@ public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Op
 
     public static RubySetup find() {
         Path home = Path.of(System.getProperty("user.home"));
-        return new RubySetup(Path.of(System.getProperty("millrace.ruby.jar", "jruby-complete.jar")), paths(LOAD_PATH),
-            Stream.concat(paths(GEM_HOME).stream(), Stream.of(home.resolve(".millrace/gems"), home.resolve(".embulk/lib/gems"))).toList(), paths(BUNDLE).stream().findFirst());
+        return new RubySetup(
+                Path.of(System.getProperty("millrace.ruby.jar", "jruby-complete.jar")),
+                paths(LOAD_PATH),
+                Stream.concat(
+                                paths(GEM_HOME).stream(),
+                                Stream.of(home.resolve(".millrace/gems"), home.resolve(".embulk/lib/gems")))
+                        .toList(),
+                paths(BUNDLE).stream().findFirst());
     }
 
     private static List<Path> paths(String property) {
-        return Stream.of(System.getProperty(property, "").split(File.pathSeparator, -1)).filter(path -> !path.isEmpty()).map(path -> Path.of(path).toAbsolutePath()).toList();
+        return Stream.of(System.getProperty(property, "").split(File.pathSeparator, -1))
+                .filter(path -> !path.isEmpty())
+                .map(path -> Path.of(path).toAbsolutePath())
+                .toList();
     }
 
     /** Whether Ruby could find a file. Only Ruby can tell what a bundle holds. */
     boolean mayHave(String feature) throws IOException {
         List<Path> folders = new ArrayList<>(loadPath);
-        for (Path gems : gemFolders) { LocalFiles.list(gems.resolve("gems")).forEach(gem -> folders.add(gem.resolve("lib"))); }
+        for (Path gems : gemFolders) {
+            LocalFiles.list(gems.resolve("gems")).forEach(gem -> folders.add(gem.resolve("lib")));
+        }
         return bundle.isPresent() || folders.stream().anyMatch(folder -> Files.exists(folder.resolve(feature + ".rb")));
     }
 
     /** Gems go to the first folder, and are found in all. */
     Map<String, String> environment() {
-        Map<String, String> variables = new HashMap<>(Map.of("GEM_HOME", gemFolders.get(0).toString(), "GEM_PATH", join(gemFolders), "MILLRACE_LOAD_PATH", join(loadPath)));
-        bundle.ifPresent(folder -> variables.put("BUNDLE_GEMFILE", folder.resolve("Gemfile").toString()));
+        Map<String, String> variables = new HashMap<>(Map.of(
+                "GEM_HOME",
+                gemFolders.get(0).toString(),
+                "GEM_PATH",
+                join(gemFolders),
+                "MILLRACE_LOAD_PATH",
+                join(loadPath)));
+        bundle.ifPresent(folder ->
+                variables.put("BUNDLE_GEMFILE", folder.resolve("Gemfile").toString()));
         return variables;
     }
 
-    private static String join(List<Path> paths) { return paths.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)); }
+    private static String join(List<Path> paths) {
+        return paths.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
+    }
 
     /** Runs {@code gem} or {@code bundle} in a folder, and gives its exit status. */
     public int runTool(String tool, List<String> arguments, Path folder) throws IOException, InterruptedException {
-        Path own = Path.of(URI.create(RubySetup.class.getProtectionDomain().getCodeSource().getLocation().toString()));
-        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED", "--add-opens=java.base/java.io=ALL-UNNAMED",
-            "-cp", jar.toAbsolutePath() + File.pathSeparator + own, "org.jruby.Main", "-r", "uri:classloader:/millrace/ruby/provided_gems.rb", "-S", tool));
+        Path own = Path.of(URI.create(RubySetup.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString()));
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+                "--add-opens=java.base/java.io=ALL-UNNAMED",
+                "-cp",
+                jar.toAbsolutePath() + File.pathSeparator + own,
+                "org.jruby.Main",
+                "-r",
+                "uri:classloader:/millrace/ruby/provided_gems.rb",
+                "-S",
+                tool));
         command.addAll(arguments);
-        ProcessBuilder process = new ProcessBuilder(command).directory(folder.toAbsolutePath().toFile()).inheritIO();
+        ProcessBuilder process = new ProcessBuilder(command)
+                .directory(folder.toAbsolutePath().toFile())
+                .inheritIO();
         process.environment().putAll(environment());
         return process.start().waitFor();
     }

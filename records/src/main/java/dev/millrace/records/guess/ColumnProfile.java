@@ -129,9 +129,11 @@ final class ColumnProfile {
         return days >= FIRST_SERIAL && days <= LAST_SERIAL;
     }
 
-    private long[] tally(Shape shape) { return counts.computeIfAbsent(shape, any -> new long[1]); }
+    private long[] tally(Shape shape) {
+        return counts.computeIfAbsent(shape, any -> new long[1]);
+    }
 
-private long count(Shape... shapes) {
+    private long count(Shape... shapes) {
         long sum = 0;
         for (Shape shape : shapes) {
             sum += tally(shape)[0];

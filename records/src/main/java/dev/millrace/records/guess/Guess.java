@@ -31,7 +31,11 @@ public record Guess(Map<String, Object> options, List<String> notes) {
         List<Compression> decoders = new ArrayList<>(
                 Compression.Chain.of(input, Compression.DECODERS).steps());
         Sample sample = new Sample(files, new Compression.Chain(decoders), budget);
-        while (decoders.size() < MAX_DECODERS && !input.isSet(Compression.DECODERS)) { Optional<Compression.Kind> next = Compression.Kind.of(sample.head()); if (next.isEmpty()) { break; }
+        while (decoders.size() < MAX_DECODERS && !input.isSet(Compression.DECODERS)) {
+            Optional<Compression.Kind> next = Compression.Kind.of(sample.head());
+            if (next.isEmpty()) {
+                break;
+            }
             decoders.add(new Compression(next.get(), 0));
             found.put(
                     Compression.DECODERS.key(),

@@ -102,7 +102,8 @@ public final class Json {
 
     public static @Nullable Object parse(String text) {
         byte[] bytes = Utf8.encode(text);
-        return readWhole(bytes, 0, bytes.length, json -> Optional.ofNullable(plain(json))).orElse(null);
+        return readWhole(bytes, 0, bytes.length, json -> Optional.ofNullable(plain(json)))
+                .orElse(null);
     }
 
     private static @Nullable Object plain(JsonParser json) throws IOException {

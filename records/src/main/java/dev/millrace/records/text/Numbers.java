@@ -127,7 +127,8 @@ public final class Numbers {
                 if (value < 0) {
                     out.write('-');
                 }
-                long whole = (long) size; writeLong(whole, out);
+                long whole = (long) size;
+                writeLong(whole, out);
                 out.write('.');
                 writePadded(digits - whole * POWERS[decimals], decimals, (byte) '0', out);
                 return;

@@ -24,8 +24,7 @@ public final class Zones {
             AST-04 EDT-04 EST-05 CDT-05 CST-06 MDT-06 MST-07 PDT-07 PST-08 AKDT-08 AKST-09 HST-10""";
 
     /** An abbreviation names one offset, whatever the season. Where several places use one, this follows Ruby. */
-    private static final Map<String, ZoneOffset> ABBREVIATIONS = Stream.of(
-                    LIST.split("\\s", -1))
+    private static final Map<String, ZoneOffset> ABBREVIATIONS = Stream.of(LIST.split("\\s", -1))
             .collect(Collectors.toMap(
                     zone -> zone.replaceAll("[^A-Z]", ""), zone -> ZoneOffset.of(zone.replaceAll("[A-Z]", ""))));
 

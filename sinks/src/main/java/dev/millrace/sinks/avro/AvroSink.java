@@ -113,6 +113,9 @@ public record AvroSink(
         };
     }
 
-
-@Override public Optional<String> probe() throws IOException { AvroClient.connect(this).close(); return Optional.of(host + ":" + port + " takes connections"); }
+    @Override
+    public Optional<String> probe() throws IOException {
+        AvroClient.connect(this).close();
+        return Optional.of(host + ":" + port + " takes connections");
+    }
 }

@@ -90,13 +90,23 @@ public final class FileRollSink implements Sink {
         return batchSize;
     }
 
-    @Override public boolean isExactlyOnce() { return true; }
+    @Override
+    public boolean isExactlyOnce() {
+        return true;
+    }
 
-@Override public Optional<String> probe() throws IOException { return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, bucket.folder()); }
+    @Override
+    public Optional<String> probe() throws IOException {
+        return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, bucket.folder());
+    }
 
-@Override public List<String> preview(Batch events, Context context) { return new Series(context.clock()).places(Location.LOCAL, events); }
+    @Override
+    public List<String> preview(Batch events, Context context) {
+        return new Series(context.clock()).places(Location.LOCAL, events);
+    }
 
-@Override public SinkWriter open(SinkContext context) throws IOException {
+    @Override
+    public SinkWriter open(SinkContext context) throws IOException {
         return RollingWriter.open(
                 context,
                 Location.LOCAL,

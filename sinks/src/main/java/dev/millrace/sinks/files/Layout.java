@@ -29,11 +29,15 @@ public interface Layout {
     /** What a file is called until it is finished. This may be its final name. */
     String inUseName(FileName name);
 
-
-/** The files that would be begun for some events. */
-default List<String> places(String root, Batch events) {
- Set<Bucket> buckets = new LinkedHashSet<>();
- for (int from = 0; from < events.size(); ) { from = run(events, from); buckets.add(bucket()); }
- return buckets.stream().map(bucket -> root + bucket.folder() + "/" + nextName(bucket)).toList();
-}
+    /** The files that would be begun for some events. */
+    default List<String> places(String root, Batch events) {
+        Set<Bucket> buckets = new LinkedHashSet<>();
+        for (int from = 0; from < events.size(); ) {
+            from = run(events, from);
+            buckets.add(bucket());
+        }
+        return buckets.stream()
+                .map(bucket -> root + bucket.folder() + "/" + nextName(bucket))
+                .toList();
+    }
 }

@@ -152,7 +152,9 @@ public final class RollingWriter implements SinkWriter {
             file.sync();
             nextDue = Math.min(nextDue, file.dueAt(policy));
         }
-        context.level("OpenFileCount", open.size()); store.syncNames(); stored = describe();
+        context.level("OpenFileCount", open.size());
+        store.syncNames();
+        stored = describe();
         return stored.encode();
     }
 

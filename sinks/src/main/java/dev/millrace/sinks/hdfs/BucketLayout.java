@@ -31,7 +31,7 @@ final class BucketLayout implements Layout {
     private long counter;
 
     /** The operator makes a path absolute. */
-BucketLayout(Names names, UnaryOperator<String> absolute, boolean allowsColon, Clock clock) {
+    BucketLayout(Names names, UnaryOperator<String> absolute, boolean allowsColon, Clock clock) {
         this.names = names;
         this.clock = clock;
         this.allowsColon = allowsColon;

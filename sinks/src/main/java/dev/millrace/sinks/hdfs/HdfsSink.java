@@ -192,9 +192,9 @@ public final class HdfsSink implements Sink {
             HdfsSink::new);
 
     private static final long MANY_EVENTS = 100_000;
-private static final long MANY_BYTES = 16 << 20;
+    private static final long MANY_BYTES = 16 << 20;
 
-private final String root;
+    private final String root;
     private final BucketLayout.Names names;
     private final Serializer serializer;
     private final RollPolicy policy;
@@ -280,29 +280,59 @@ private final String root;
         return batchSize;
     }
 
-    @Override public boolean isExactlyOnce() { return true; }
+    @Override
+    public boolean isExactlyOnce() {
+        return true;
+    }
 
-@Override public List<String> advice() {
- List<String> advice = new ArrayList<>();
- if (policy.count() > 0 && policy.count() < MANY_EVENTS) { advice.add(ROLL_COUNT.key() + " = " + policy.count() + " makes tiny files; set it to 0"); }
- if (policy.size() > 0 && policy.size() < MANY_BYTES) { advice.add(ROLL_SIZE.key() + " = " + policy.size() + " makes tiny files; set it to a block's size, such as 134217728"); }
- if (!policy.interval().isZero() && policy.interval().toMinutes() == 0) { advice.add(ROLL_INTERVAL.key() + " = " + policy.interval().toSeconds() + " makes " + Duration.ofDays(1).dividedBy(policy.interval()) + " files a day in each folder; raise it, since files in use can be read already"); }
- if (names.template().matches(".*%[tc].*") || (names.template().matches(".*%[sS].*") && names.time().roundUnit() == ChronoUnit.SECONDS)) { advice.add("an escape for seconds in the path begins a file every second; drop it, or set " + ROUND.key()); }
- return advice;
-}
+    @Override
+    public List<String> advice() {
+        List<String> advice = new ArrayList<>();
+        if (policy.count() > 0 && policy.count() < MANY_EVENTS) {
+            advice.add(ROLL_COUNT.key() + " = " + policy.count() + " makes tiny files; set it to 0");
+        }
+        if (policy.size() > 0 && policy.size() < MANY_BYTES) {
+            advice.add(ROLL_SIZE.key() + " = " + policy.size()
+                    + " makes tiny files; set it to a block's size, such as 134217728");
+        }
+        if (!policy.interval().isZero() && policy.interval().toMinutes() == 0) {
+            advice.add(ROLL_INTERVAL.key() + " = " + policy.interval().toSeconds() + " makes "
+                    + Duration.ofDays(1).dividedBy(policy.interval())
+                    + " files a day in each folder; raise it, since files in use can be read already");
+        }
+        if (names.template().matches(".*%[tc].*")
+                || (names.template().matches(".*%[sS].*") && names.time().roundUnit() == ChronoUnit.SECONDS)) {
+            advice.add("an escape for seconds in the path begins a file every second; drop it, or set " + ROUND.key());
+        }
+        return advice;
+    }
 
-@Override public Optional<String> probe() throws IOException { return Store.probe(root, hadoop, offlineLayout(Clock.systemUTC()).top() + "/"); }
+    @Override
+    public Optional<String> probe() throws IOException {
+        return Store.probe(root, hadoop, offlineLayout(Clock.systemUTC()).top() + "/");
+    }
 
-@Override public List<String> preview(Batch events, Context context) throws IOException { return offlineLayout(context.clock()).places(root, events); }
+    @Override
+    public List<String> preview(Batch events, Context context) throws IOException {
+        return offlineLayout(context.clock()).places(root, events);
+    }
 
-private Layout offlineLayout(Clock clock) { return new BucketLayout(names, path -> path.isEmpty() ? "." : path, root.equals(Location.LOCAL), clock); }
+    private Layout offlineLayout(Clock clock) {
+        return new BucketLayout(names, path -> path.isEmpty() ? "." : path, root.equals(Location.LOCAL), clock);
+    }
 
-@Override public SinkWriter open(SinkContext context) throws IOException {
+    @Override
+    public SinkWriter open(SinkContext context) throws IOException {
         return open(context, at -> Store.open(at, hadoop));
     }
 
     SinkWriter open(SinkContext context, Store.Opener stores) throws IOException {
         return RollingWriter.open(
-                context, root, stores, store -> new BucketLayout(names, store::absolute, store.allowsColon(), context.clock()), serializer, policy);
+                context,
+                root,
+                stores,
+                store -> new BucketLayout(names, store::absolute, store.allowsColon(), context.clock()),
+                serializer,
+                policy);
     }
 }

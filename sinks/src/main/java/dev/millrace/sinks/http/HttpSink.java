@@ -151,14 +151,24 @@ public final class HttpSink implements Sink {
         };
     }
 
-    @Override public Optional<String> probe() throws IOException {
- URI endpoint = request.build().uri();
- try (Socket socket = new Socket()) { socket.connect(new InetSocketAddress(host, endpoint.getPort() >= 0 ? endpoint.getPort() : endpoint.toURL().getDefaultPort()), timeoutMillis); }
- catch (IOException e) { throw new IOException("cannot connect to " + host, e); }
- return Optional.of(host + " takes connections");
-}
+    @Override
+    public Optional<String> probe() throws IOException {
+        URI endpoint = request.build().uri();
+        try (Socket socket = new Socket()) {
+            socket.connect(
+                    new InetSocketAddress(
+                            host,
+                            endpoint.getPort() >= 0
+                                    ? endpoint.getPort()
+                                    : endpoint.toURL().getDefaultPort()),
+                    timeoutMillis);
+        } catch (IOException e) {
+            throw new IOException("cannot connect to " + host, e);
+        }
+        return Optional.of(host + " takes connections");
+    }
 
-private int post(HttpClient http, Batch batch, int event) throws IOException, InterruptedException {
+    private int post(HttpClient http, Batch batch, int event) throws IOException, InterruptedException {
         var body = HttpRequest.BodyPublishers.ofByteArray(batch.data(), batch.start(event), batch.length(event));
         var response = http.sendAsync(request.copy().POST(body).build(), HttpResponse.BodyHandlers.discarding());
         try {

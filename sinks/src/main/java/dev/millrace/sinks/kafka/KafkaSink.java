@@ -100,11 +100,24 @@ public record KafkaSink(Publication publication, Set<String> servers, int batchS
         return publication.open(context);
     }
 
+    @Override
+    public Optional<String> probe() throws IOException {
+        return publication.probe();
+    }
 
-@Override public Optional<String> probe() throws IOException { return publication.probe(); }
-
-@Override public List<String> preview(Batch events, Context context) {
- PathTemplate topic = new PathTemplate(publication.topic(), TimeRule.local(), context.clock());
- return IntStream.range(0, events.size()).mapToObj(event -> { topic.run(events, event); return "topic " + publication.topicHeader().map(header -> events.header(header).text(event)).orElse(topic.text()); }).distinct().toList();
-}
+    @Override
+    public List<String> preview(Batch events, Context context) {
+        PathTemplate topic = new PathTemplate(publication.topic(), TimeRule.local(), context.clock());
+        return IntStream.range(0, events.size())
+                .mapToObj(event -> {
+                    topic.run(events, event);
+                    return "topic "
+                            + publication
+                                    .topicHeader()
+                                    .map(header -> events.header(header).text(event))
+                                    .orElse(topic.text());
+                })
+                .distinct()
+                .toList();
+    }
 }

@@ -68,6 +68,8 @@ public record ExecSource(List<String> command, Optional<Duration> restartAfter, 
         return new ExecReader(this, context);
     }
 
-
-@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException { return Optional.of(open(context)); }
+    @Override
+    public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
+        return Optional.of(open(context));
+    }
 }

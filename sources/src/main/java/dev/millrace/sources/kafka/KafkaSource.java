@@ -53,7 +53,19 @@ public final class KafkaSource {
                     Polling.MAX_SLEEP),
             KafkaSource::create);
 
-private KafkaSource() {}
+    private KafkaSource() {}
 
-private static Source create(Settings settings) { if (!settings.isSet(TOPICS) && !settings.isSet(PATTERN)) { throw settings.invalid(TOPICS, "or kafka.topics.regex is required"); }
-return new TopicSource(Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest"), new RecordMapping(settings.get(FLUME_FORMAT), true, Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)), settings.family(HEADER)), KafkaSettings.servers(settings)); } }
+    private static Source create(Settings settings) {
+        if (!settings.isSet(TOPICS) && !settings.isSet(PATTERN)) {
+            throw settings.invalid(TOPICS, "or kafka.topics.regex is required");
+        }
+        return new TopicSource(
+                Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest"),
+                new RecordMapping(
+                        settings.get(FLUME_FORMAT),
+                        true,
+                        Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)),
+                        settings.family(HEADER)),
+                KafkaSettings.servers(settings));
+    }
+}

@@ -52,6 +52,8 @@ public record SeqSource(long total) implements Source {
         };
     }
 
-
-@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException { return Optional.of(open(context)); }
+    @Override
+    public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
+        return Optional.of(open(context));
+    }
 }

@@ -207,30 +207,44 @@ public record SpoolSource(
         return new SpoolReader(this, context);
     }
 
+    @Override
+    public boolean canReplay() {
+        return true;
+    }
 
-@Override public boolean canReplay() { return true; }
+    /** The first events of the next file. */
+    @Override
+    public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
+        Iterator<Sighting> files = spool.waiting().iterator();
+        return Optional.of(new SourceReader() {
+            @Override
+            public boolean poll() throws IOException {
+                if (!files.hasNext()) {
+                    return false;
+                }
+                Path file = files.next().path();
+                try (Deserializer.Events events = deserializer.open(file, context)) {
+                    int left = wanted;
+                    for (List<Batch> some; left > 0 && (some = events.next()) != null; ) {
+                        for (Batch batch : some) {
+                            context.put(withHeaders(batch, file));
+                            left -= batch.size();
+                        }
+                    }
+                }
+                return true;
+            }
 
-/** The first events of the next file. */
-@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
- Iterator<Sighting> files = spool.waiting().iterator();
- return Optional.of(new SourceReader() {
-  @Override public boolean poll() throws IOException {
-   if (!files.hasNext()) { return false; }
-   Path file = files.next().path();
-   try (Deserializer.Events events = deserializer.open(file, context)) {
-    int left = wanted;
-    for (List<Batch> some; left > 0 && (some = events.next()) != null; ) { for (Batch batch : some) { context.put(withHeaders(batch, file)); left -= batch.size(); } }
-   }
-   return true;
-  }
+            @Override
+            public void close() {}
+        });
+    }
 
-  @Override public void close() {}
- });
-}
-
-@Override public Optional<String> probe() throws IOException {
- int waiting = spool.waiting().size();
- Path written = spool.ending() == Spool.Ending.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
- return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, written.toString()).map(found -> waiting + " files wait; " + found);
-}
+    @Override
+    public Optional<String> probe() throws IOException {
+        int waiting = spool.waiting().size();
+        Path written = spool.ending() == Spool.Ending.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
+        return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, written.toString())
+                .map(found -> waiting + " files wait; " + found);
+    }
 }

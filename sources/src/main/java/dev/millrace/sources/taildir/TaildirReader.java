@@ -80,7 +80,11 @@ final class TaildirReader implements SourceReader {
     @Override
     public void hold() {
         if (nextPositions.hasPassed()) {
-            writePositions(); context.level("LagBytes", tracker.files().stream().mapToLong(TailedFile::lag).sum()); nextPositions = Deadline.in(settings.positionInterval());
+            writePositions();
+            context.level(
+                    "LagBytes",
+                    tracker.files().stream().mapToLong(TailedFile::lag).sum());
+            nextPositions = Deadline.in(settings.positionInterval());
         }
     }
 

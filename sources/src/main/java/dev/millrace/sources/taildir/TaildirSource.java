@@ -159,24 +159,51 @@ public record TaildirSource(
         return new TaildirReader(this, context);
     }
 
+    @Override
+    public boolean canReplay() {
+        return true;
+    }
 
-@Override public boolean canReplay() { return true; }
+    /** The first lines of the file that was written last. */
+    @Override
+    public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
+        Tracker tracker = new Tracker(
+                new TaildirSource(
+                        groups,
+                        Path.of("/dev/null"),
+                        positionInterval,
+                        false,
+                        idleTimeout,
+                        maxTurn,
+                        fileHeader,
+                        offsetHeader,
+                        multiline),
+                context);
+        return Optional.of(new SourceReader() {
+            @Override
+            public boolean poll() throws IOException {
+                List<TailedFile> unread = tracker.scan();
+                return !unread.isEmpty() && unread.get(unread.size() - 1).read() == TailedFile.Read.MORE;
+            }
 
-/** The first lines of the file that was written last. */
-@Override public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
- Tracker tracker = new Tracker(new TaildirSource(groups, Path.of("/dev/null"), positionInterval, false, idleTimeout, maxTurn, fileHeader, offsetHeader, multiline), context);
- return Optional.of(new SourceReader() {
-  @Override public boolean poll() throws IOException { List<TailedFile> unread = tracker.scan(); return !unread.isEmpty() && unread.get(unread.size() - 1).read() == TailedFile.Read.MORE; }
+            @Override
+            public void close() throws IOException {
+                tracker.close();
+            }
+        });
+    }
 
-  @Override public void close() throws IOException { tracker.close(); }
- });
-}
-
-@Override public Optional<String> probe() throws IOException {
- List<Path> unreadable = new ArrayList<>();
- List<Sighting> files = new Survey(groups, (folder, failure) -> unreadable.add(folder)).allMatching();
- files.stream().map(Sighting::path).filter(file -> !Files.isReadable(file)).forEach(unreadable::add);
- if (!unreadable.isEmpty()) { throw new IOException(unreadable.get(0) + " is missing, or this user cannot read it"); }
- return Optional.of(files.size() + " files match, and can be read");
-}
+    @Override
+    public Optional<String> probe() throws IOException {
+        List<Path> unreadable = new ArrayList<>();
+        List<Sighting> files = new Survey(groups, (folder, failure) -> unreadable.add(folder)).allMatching();
+        files.stream()
+                .map(Sighting::path)
+                .filter(file -> !Files.isReadable(file))
+                .forEach(unreadable::add);
+        if (!unreadable.isEmpty()) {
+            throw new IOException(unreadable.get(0) + " is missing, or this user cannot read it");
+        }
+        return Optional.of(files.size() + " files match, and can be read");
+    }
 }

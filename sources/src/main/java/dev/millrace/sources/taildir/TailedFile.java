@@ -205,9 +205,13 @@ final class TailedFile implements Closeable {
     }
 
     /** The bytes that are not read yet. A full channel stops the looks at the folder, so this asks the file itself. */
-long lag() { return seen == null || isMissing() ? 0 : Math.max(0, seen.path().toFile().length() - offset); }
+    long lag() {
+        return seen == null || isMissing()
+                ? 0
+                : Math.max(0, seen.path().toFile().length() - offset);
+    }
 
-/** Puts the next lines. */
+    /** Puts the next lines. */
     Read read() throws IOException {
         long size = size();
         FileChannel file = open();

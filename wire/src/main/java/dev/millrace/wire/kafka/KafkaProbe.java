@@ -20,21 +20,36 @@ import org.apache.kafka.common.acl.AclOperation;
 final class KafkaProbe {
     private KafkaProbe() {}
 
-    static Optional<String> of(Map<String, Object> client, List<String> topics, AclOperation needed) throws IOException {
+    static Optional<String> of(Map<String, Object> client, List<String> topics, AclOperation needed)
+            throws IOException {
         Map<String, Object> config = new HashMap<>(client);
-        Stream.of("default.api.timeout.ms", "request.timeout.ms").forEach(key -> config.put(key, (int) Probe.PATIENCE.toMillis()));
+        Stream.of("default.api.timeout.ms", "request.timeout.ms")
+                .forEach(key -> config.put(key, (int) Probe.PATIENCE.toMillis()));
         Admin admin = KafkaSettings.connect(config, Admin::create);
         try {
             Set<String> existing = admin.listTopics().names().get();
             for (String topic : topics) {
-                if (!existing.contains(topic)) { throw new IOException("there is no topic " + topic + " that this user may see" + Spelling.hint(topic, existing)); }
+                if (!existing.contains(topic)) {
+                    throw new IOException(
+                            "there is no topic " + topic + " that this user may see" + Spelling.hint(topic, existing));
+                }
             }
-            for (TopicDescription topic : admin.describeTopics(topics, new DescribeTopicsOptions().includeAuthorizedOperations(true)).allTopicNames().get().values()) {
-                if (topic.authorizedOperations() != null && !topic.authorizedOperations().contains(needed)) { throw new IOException("this user has no " + needed + " permission on topic " + topic.name()); }
+            for (TopicDescription topic : admin.describeTopics(
+                            topics, new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                    .allTopicNames()
+                    .get()
+                    .values()) {
+                if (topic.authorizedOperations() != null
+                        && !topic.authorizedOperations().contains(needed)) {
+                    throw new IOException("this user has no " + needed + " permission on topic " + topic.name());
+                }
             }
-            return Optional.of("the brokers answer" + (topics.isEmpty() ? "" : ", and have " + String.join(", ", topics)));
+            return Optional.of(
+                    "the brokers answer" + (topics.isEmpty() ? "" : ", and have " + String.join(", ", topics)));
         } catch (ExecutionException | InterruptedException e) {
             throw new IOException("cannot use the brokers at " + config.get("bootstrap.servers"), e);
-        } finally { admin.close(Duration.ZERO); }
+        } finally {
+            admin.close(Duration.ZERO);
+        }
     }
 }

@@ -43,7 +43,7 @@ final class KafkaReader implements SourceReader, ConsumerRebalanceListener {
 
     private static final Duration SILENCE = Duration.ofSeconds(15);
 
-private final SourceContext context;
+    private final SourceContext context;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Claims claims;
     private final RecordBatches batches;
@@ -54,7 +54,7 @@ private final SourceContext context;
 
     private Deadline nextCommit = Deadline.in(COMMIT_INTERVAL);
     private Deadline contactDue = Deadline.in(SILENCE.multipliedBy(2));
-private boolean stopping;
+    private boolean stopping;
 
     KafkaReader(Subscription subscription, RecordMapping mapping, SourceContext context) throws IOException {
         this.context = context;
@@ -128,7 +128,9 @@ private boolean stopping;
 
     private void commitInTime() {
         if (nextCommit.hasPassed()) {
-            nextCommit = Deadline.in(COMMIT_INTERVAL); report(); Map<Partition, Long> safe = newlySafe(owned.values());
+            nextCommit = Deadline.in(COMMIT_INTERVAL);
+            report();
+            Map<Partition, Long> safe = newlySafe(owned.values());
             if (!safe.isEmpty()) {
                 consumer.commitAsync(commitsOf(safe), (offsets, failure) -> {
                     if (failure == null) {
@@ -140,13 +142,23 @@ private boolean stopping;
     }
 
     /** A consumer whose brokers are gone does not fail; it only falls silent. */
-private void report() {
- context.level("LagEvents", owned.keySet().stream().mapToLong(id -> consumer.currentLag(id).orElse(0)).sum());
- if (consumer.metrics().entrySet().stream().anyMatch(metric -> metric.getKey().name().equals("last-heartbeat-seconds-ago") && metric.getValue().metricValue() instanceof Double seconds && seconds >= 0 && seconds < SILENCE.toSeconds())) { contactDue = Deadline.in(SILENCE); }
- context.trouble(contactDue.hasPassed() ? "it has no contact with its Kafka group" : "");
-}
+    private void report() {
+        context.level(
+                "LagEvents",
+                owned.keySet().stream()
+                        .mapToLong(id -> consumer.currentLag(id).orElse(0))
+                        .sum());
+        if (consumer.metrics().entrySet().stream()
+                .anyMatch(metric -> metric.getKey().name().equals("last-heartbeat-seconds-ago")
+                        && metric.getValue().metricValue() instanceof Double seconds
+                        && seconds >= 0
+                        && seconds < SILENCE.toSeconds())) {
+            contactDue = Deadline.in(SILENCE);
+        }
+        context.trouble(contactDue.hasPassed() ? "it has no contact with its Kafka group" : "");
+    }
 
-private Map<Partition, Long> newlySafe(Collection<Partition> partitions) {
+    private Map<Partition, Long> newlySafe(Collection<Partition> partitions) {
         Map<Partition, Long> safe = new HashMap<>();
         for (Partition partition : partitions) {
             long offset = context.safeOffset(partition.stream());

@@ -28,7 +28,8 @@ public record Publication(
         Optional<Integer> partition,
         Optional<String> partitionHeader,
         Optional<String> timestampHeader,
-        Map<String, String> copiedHeaders) implements Sink {
+        Map<String, String> copiedHeaders)
+        implements Sink {
     public static final Setting<String> PRODUCER = KafkaSettings.passedOn("producer");
     public static final Setting<Integer> PARTITION = Setting.of(
             "defaultPartitionId",
@@ -66,8 +67,16 @@ public record Publication(
         return new KafkaWriter(this, context);
     }
 
+    @Override
+    public SinkWriter open(SinkContext context) throws IOException {
+        return connect(context);
+    }
 
-@Override public SinkWriter open(SinkContext context) throws IOException { return connect(context); }
-
-@Override public Optional<String> probe() throws IOException { return KafkaProbe.of(config, topic.contains("%") ? List.of() : List.of(topic), org.apache.kafka.common.acl.AclOperation.WRITE); }
+    @Override
+    public Optional<String> probe() throws IOException {
+        return KafkaProbe.of(
+                config,
+                topic.contains("%") ? List.of() : List.of(topic),
+                org.apache.kafka.common.acl.AclOperation.WRITE);
+    }
 }
