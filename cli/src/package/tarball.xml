@@ -36,7 +36,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include><include>CHANGELOG.md</include><include>LICENSE</include>
-        <include>docs/**</include><include>conf/*.*</include><include>conf/sample/access.log</include>
+        <include>docs/**</include><include>conf/*.*</include><include>conf/sample/access.log</include><include>conf/sample/orders.jsonl</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -26,8 +26,10 @@ public interface Context {
     /** Says why the component makes no progress although nothing has failed. An empty reason takes that back. */
     default void trouble(String reason) {}
 
-    /**
-     * Keeps events that cannot be delivered, with the reason. They are on disk when this returns.
+    /** Says that a call which takes minutes is getting on, so that the component does not count as stuck. */
+    default void alive() {}
+
+    /** Keeps events that cannot be delivered, with the reason. They are on disk when this returns.
      *
      * @param reason one sentence, without event data
      */

@@ -15,11 +15,14 @@ import org.jspecify.annotations.Nullable;
  * many small takes under one sync, and a rollback still needs nothing from the source.
  */
 public final class Shelf {
+    private static final int PRESSING_SHARE = 3;
+
     private final Deque<Held> waiting = new ArrayDeque<>();
     private final List<Hand> hands = new ArrayList<>();
     private long events;
     private long takenEvents;
     private long weight;
+    private long takenWeight;
     private boolean sinkFailing;
 
     public void add(Held held) {
@@ -51,6 +54,15 @@ public final class Shelf {
         return occupied == 0 || occupied + more <= capacity;
     }
 
+    public long waitingWeight() {
+        return weight - takenWeight;
+    }
+
+    /** Whether uncommitted takes hold much of a limit in bytes, or are all that keeps the sources out. */
+    public boolean isPressed(long byteLimit) {
+        return takenWeight > byteLimit / PRESSING_SHARE || (sinkFailing && waiting.isEmpty());
+    }
+
     /** Rolls every sink back, and gives all batches in order. */
     public List<Held> recall() {
         hands.forEach(Hand::putBack);
@@ -80,6 +92,7 @@ public final class Shelf {
             }
             taken.addLast(next);
             takenEvents += next.size();
+            takenWeight += next.weight();
             return next.batch();
         }
 
@@ -93,6 +106,7 @@ public final class Shelf {
             for (Held held; (held = taken.pollFirst()) != null; ) {
                 events -= held.size();
                 takenEvents -= held.size();
+                takenWeight -= held.weight();
                 weight -= held.weight();
             }
         }
@@ -102,6 +116,7 @@ public final class Shelf {
             for (Held held; (held = taken.pollLast()) != null; ) {
                 waiting.addFirst(held);
                 takenEvents -= held.size();
+                takenWeight -= held.weight();
             }
         }
     }

@@ -8,9 +8,13 @@ package dev.millrace.records;
  * @param tolerated whether the config says to go on without it
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
-public record BadRow(String source, long line, byte[] text, String reason, boolean tolerated) {
+public record BadRow(String source, long line, byte[] text, BadValue why, boolean tolerated) {
+    public String reason() {
+        return String.valueOf(why.getMessage());
+    }
+
     @Override
     public String toString() {
-        return source + ":" + line + ": " + reason;
+        return source + ":" + line + ": " + reason();
     }
 }

@@ -4,13 +4,27 @@ package dev.millrace.records;
 public final class BadValue extends RuntimeException {
     private static final int MAX_SHOWN = 80;
 
+    private final String summary;
+
+    /** For a reason that quotes no data. */
     public BadValue(String reason) {
+        this(reason, reason);
+    }
+
+    /** The summary is the reason without any of the data. */
+    public BadValue(String reason, String summary) {
         super(reason, null, false, false);
+        this.summary = summary;
+    }
+
+    /** The reason without any of the data, which is fit for a log. */
+    public String summary() {
+        return summary;
     }
 
     /** As in {@code "two" is not a whole number}. */
     public static BadValue of(Object value, String problem) {
-        return new BadValue(quote(value.toString()) + " " + problem);
+        return new BadValue(quote(value.toString()) + " " + problem, "the value " + problem);
     }
 
     /** A value for a message: short, on one line, and unable to drive a terminal. */
@@ -20,6 +34,7 @@ public final class BadValue extends RuntimeException {
     }
 
     public BadValue in(Field column) {
-        return new BadValue("column " + column.name() + ": " + getMessage());
+        return new BadValue(
+                "column " + column.name() + ": " + getMessage(), "column " + column.name() + ": " + summary);
     }
 }

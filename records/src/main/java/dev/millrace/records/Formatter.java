@@ -14,6 +14,9 @@ public interface Formatter {
         /** Begins a file. The stream is not the writer's to close. */
         PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException;
 
+        /** Rejects the rows of a page that this format cannot hold, which must then not be written. */
+        default void screen(Page page) {}
+
         /** The run has succeeded. */
         default void committed() throws IOException {}
 

@@ -93,13 +93,18 @@ public final class Page {
         return (int) (places[row] >>> Integer.SIZE);
     }
 
+    /** How long that stretch is. */
+    public int length(int row) {
+        return (int) places[row] - from(row);
+    }
+
     /** Notes a stretch of the origin that gave no row. */
     public void reject(int from, int to, BadValue why, boolean tolerated) {
         rejected.add(new BadRow(
                 origin.name(),
                 origin.line(from),
                 Objects.requireNonNullElse(origin.text(from, to), new byte[0]),
-                String.valueOf(why.getMessage()),
+                why,
                 tolerated));
     }
 
@@ -110,7 +115,7 @@ public final class Page {
                 origin.name(),
                 origin.line(from(row)),
                 text != null ? text : values(row).toString().getBytes(UTF_8),
-                String.valueOf(why.getMessage()),
+                why,
                 tolerated));
     }
 

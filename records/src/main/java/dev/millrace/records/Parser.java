@@ -3,6 +3,7 @@ package dev.millrace.records;
 import dev.millrace.api.config.Setting;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 
 /** Makes rows of a file's bytes. Several threads use it at once. */
 public interface Parser {
@@ -19,4 +20,15 @@ public interface Parser {
 
     /** Reads one file to its end. */
     void read(InputStream in, String name, Feed feed) throws IOException;
+
+    /** A reader for one thread, if records of this format can come one by one, as events do. */
+    default Optional<RecordReader> recordReader() {
+        return Optional.empty();
+    }
+
+    /** Reads text that is cut already. */
+    interface RecordReader {
+        /** Adds the rows of some UTF-8 to a page, or rejects them there. It leaves the bytes as they are. */
+        void read(byte[] data, int from, int to, Page page);
+    }
 }

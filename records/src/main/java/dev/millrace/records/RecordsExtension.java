@@ -11,6 +11,11 @@ import dev.millrace.records.filter.RowFilter;
 import dev.millrace.records.filter.TypecastFilter;
 import dev.millrace.records.json.JsonFormatters;
 import dev.millrace.records.json.JsonRecords;
+import dev.millrace.records.regex.RegexParser;
+import dev.millrace.records.typed.AvroFormat;
+import dev.millrace.records.typed.AvroParser;
+import dev.millrace.records.typed.ParquetFormat;
+import dev.millrace.records.typed.ParquetParser;
 import java.util.List;
 
 /** The built-in parsers, filters, formatters and codecs. */
@@ -21,9 +26,14 @@ public final class RecordsExtension implements Extension {
                 CsvParser.TYPE,
                 JsonRecords.JSON,
                 JsonRecords.JSON_LINES,
+                RegexParser.TYPE,
+                ParquetParser.TYPE,
+                AvroParser.TYPE,
                 CsvFormatter.TYPE,
                 JsonFormatters.JSON_LINES,
                 JsonFormatters.FAST,
+                ParquetFormat.TYPE,
+                AvroFormat.TYPE,
                 RenameFilter.TYPE,
                 RemoveColumnsFilter.TYPE,
                 ColumnFilter.TYPE,

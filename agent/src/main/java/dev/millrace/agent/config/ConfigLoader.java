@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -31,6 +32,17 @@ public final class ConfigLoader {
      * @return empty if there is an error among the problems
      */
     public static Optional<Topology> load(List<Path> files, String agent, Catalog catalog, Problems problems) {
+        return load(files, agent, catalog, problems, key -> true);
+    }
+
+    /** The same without the sinks, which may need a file that is yet to be written. */
+    public static Optional<Topology> loadWithoutSinks(
+            List<Path> files, String agent, Catalog catalog, Problems problems) {
+        return load(files, agent, catalog, problems, key -> !key.startsWith(agent + ".sink"));
+    }
+
+    private static Optional<Topology> load(
+            List<Path> files, String agent, Catalog catalog, Problems problems, Predicate<String> wanted) {
         Map<String, PropertiesFile.Value> raw = new LinkedHashMap<>();
         files.forEach(file -> raw.putAll(PropertiesFile.read(file, problems)));
         ConfigOrigin origin = ConfigOriginFactory.newFile(files.get(0).toString());
@@ -49,7 +61,7 @@ public final class ConfigLoader {
         Substitution substitution = new Substitution(raw, System.getenv(), System.getProperties(), problems);
         Map<String, ConfigValue> values = new HashMap<>();
         raw.forEach((key, value) -> {
-            if (key.startsWith(agent + ".")) {
+            if (key.startsWith(agent + ".") && wanted.test(key)) {
                 String text = substitution.apply(value);
                 if ((key + value.text()).indexOf(REPLACEMENT) >= 0) {
                     problems.error(value.origin(), "this line is not UTF-8; save the file as UTF-8");

@@ -3,7 +3,6 @@ package dev.millrace.agent.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Settings;
-import java.io.File;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -19,7 +18,9 @@ final class Digests {
         StringBuilder all = new StringBuilder();
         new TreeMap<>(settings.asMap())
                 .forEach((key, value) -> all.append(key + "=" + value + "\n"
-                        + (NAMES_A_FILE.matcher(key).matches() ? new File(value).lastModified() : 0)));
+                        + (NAMES_A_FILE.matcher(key).matches()
+                                ? settings.file(key).lastModified()
+                                : 0)));
         return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8)).toString();
     }
 }

@@ -150,6 +150,19 @@ public final class TopologyBuilder {
                                 CHANNEL,
                                 "this sink would send the events of source " + source.name() + " back to it, for ever: "
                                         + advice)));
+        Topology.ChannelNode from = channels.get(channel);
+        if (sink.defersCommits()
+                && from != null
+                && !from.channel().isDurable()
+                && from.channel().relay().isEmpty()) {
+            sources.stream()
+                    .filter(source -> source.routing().reaches(channel)
+                            && !source.source().canReplay())
+                    .forEach(source -> settings.invalid(
+                            CHANNEL,
+                            "this sink holds events for minutes, and source " + source.name()
+                                    + " cannot replay them after a crash; make " + channel + " a file channel"));
+        }
         return new Topology.SinkNode(name, type.name(), Digests.of(settings), sink, channel, Turns.ALWAYS);
     }
 

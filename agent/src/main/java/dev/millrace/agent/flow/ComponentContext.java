@@ -72,4 +72,9 @@ public class ComponentContext implements Context {
     private String metric(String metric) {
         return MetricRegistry.name(id, metric);
     }
+
+    @Override
+    public void alive() {
+        vitals().beat();
+    }
 }

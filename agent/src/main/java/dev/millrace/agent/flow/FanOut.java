@@ -183,9 +183,14 @@ final class FanOut extends ComponentContext implements SourceContext {
     public boolean awaitSafe(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException {
         Deadline deadline = Deadline.in(wait);
         boolean safe = flush(wait);
-        while (safe && !offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue())) {
-            LockSupport.parkNanos(SAFE_POLL.toNanos());
-            safe = !deadline.hasPassed();
+        outlets.forEach(outlet -> outlet.waitingSources().incrementAndGet());
+        try {
+            while (safe && !offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue())) {
+                LockSupport.parkNanos(SAFE_POLL.toNanos());
+                safe = !deadline.hasPassed();
+            }
+        } finally {
+            outlets.forEach(outlet -> outlet.waitingSources().decrementAndGet());
         }
         return safe;
     }

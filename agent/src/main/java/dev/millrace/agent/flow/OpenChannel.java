@@ -7,10 +7,21 @@ import dev.millrace.api.channel.EventQueue;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** A channel while the agent runs, with its counters. */
+/** A channel while the agent runs, with its counters.
+ *
+ * @param waitingSources how many wait for its sinks to commit
+ */
 public record OpenChannel(
-        String name, Path folder, EventQueue queue, Vitals vitals, List<Counter> put, Counter offered, Counter taken) {
+        String name,
+        Path folder,
+        EventQueue queue,
+        Vitals vitals,
+        List<Counter> put,
+        Counter offered,
+        Counter taken,
+        AtomicInteger waitingSources) {
     /** Opens the channel in a folder. */
     public static OpenChannel open(Environment environment, String name, Channel channel, Path folder, long memoryShare)
             throws IOException {
@@ -25,7 +36,8 @@ public record OpenChannel(
                 context.vitals(),
                 List.of(context.counter("EventPutAttemptCount"), context.counter("EventPutSuccessCount")),
                 context.counter("EventTakeAttemptCount"),
-                context.counter("EventTakeSuccessCount"));
+                context.counter("EventTakeSuccessCount"),
+                new AtomicInteger());
     }
 
     private static final class Opening extends ComponentContext implements ChannelContext {

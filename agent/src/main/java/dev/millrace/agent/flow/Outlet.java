@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The way from one source into one of its channels, with the batches that wait for room there. */
@@ -33,6 +34,10 @@ final class Outlet {
 
     EventQueue queue() {
         return channel.queue();
+    }
+
+    AtomicInteger waitingSources() {
+        return channel.waitingSources();
     }
 
     boolean isOptional() {

@@ -72,7 +72,7 @@ public final class SinkRunner extends Worker {
             } catch (IOException | RuntimeException | LinkageError e) {
                 taker.rollback();
                 node.turns().failed(node.name());
-                groupSize = 1;
+                groupSize = node.sink().defersCommits() ? groupSize : 1;
                 context.counter("EventWriteFail").inc();
                 Duration pause = retries.failed(e);
                 if (lastAttempt || isOutOfTime()) {
@@ -84,18 +84,27 @@ public final class SinkRunner extends Worker {
     }
 
     private void deliver(SinkWriter writer) throws IOException, InterruptedException {
+        long uncommitted = 0;
         while (!isDone()) {
             long events = writeGroup(writer);
-            if (events > 0 || writer.wantsCommit()) {
-                commit(writer, events);
+            uncommitted += events;
+            if (writer.wantsCommit() || (uncommitted > 0 && !mayDefer(events))) {
+                commit(writer, uncommitted);
+                uncommitted = 0;
             } else if (channel.queue().size() == 0) {
                 retries.succeeded();
             }
         }
         writer.finish();
-        while (writer.wantsCommit()) {
-            commit(writer, 0);
+        while (uncommitted > 0 || writer.wantsCommit()) {
+            commit(writer, uncommitted);
+            uncommitted = 0;
         }
+    }
+
+    private boolean mayDefer(long justWritten) {
+        boolean awaited = draining.isRaised() || channel.waitingSources().get() > 0;
+        return node.sink().defersCommits() && !taker.isPressed() && !(awaited && justWritten == 0);
     }
 
     private boolean isDone() {

@@ -21,7 +21,7 @@ function shape(tag, attributes, ...children) {
 }
 
 function graph(rates) {
-  const top = Math.max(1, ...rates);
+  const top = Math.max(20, ...rates);
   const step = 100 / Math.max(29, rates.length - 1);
   const first = 100 - step * (rates.length - 1);
   const points = rates.map((rate, i) => `${first + i * step},${29 - 27 * rate / top}`).join(' ');

@@ -21,6 +21,9 @@ public interface Taker {
     /** Stores progress durably, and leaves what was taken uncommitted. */
     void record(Progress progress) throws IOException, InterruptedException;
 
+    /** Whether the channel needs a commit soon, since uncommitted takes are using up its room. */
+    boolean isPressed();
+
     /** Returns what was taken to the head of the channel. */
     void rollback();
 }

@@ -5,6 +5,7 @@ import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
+import java.io.File;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -187,6 +188,16 @@ public final class Settings {
 
     public ConfigOrigin origin(Setting<?> setting) {
         return origin(givenKey(setting).orElse(setting.key()));
+    }
+
+    /** The file that a key names: beside the config if it is there, else from the working folder. */
+    public File file(String key) {
+        File beside = new File(
+                new File(String.valueOf(origin(key).filename()))
+                        .getAbsoluteFile()
+                        .getParentFile(),
+                text(key));
+        return beside.exists() ? beside : new File(text(key));
     }
 
     private ConfigOrigin origin(String key) {

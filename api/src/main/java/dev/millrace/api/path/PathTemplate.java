@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,7 +27,9 @@ import java.util.regex.Pattern;
  */
 public final class PathTemplate {
     private static final Pattern ESCAPE = Pattern.compile("%(?:\\{([\\w.-]+)}|\\[(\\w+)]|([\\w%]))");
-    private static final String TIMESTAMP = "timestamp";
+
+    /** The header that holds an event's time, in epoch milliseconds. */
+    public static final String TIMESTAMP = "timestamp";
 
     /** The years 1 to 9999. A header beyond them is no time. */
     private static final long EARLIEST = -62_135_596_800_000L;
@@ -94,6 +97,48 @@ public final class PathTemplate {
     public static int literalLength(String template) {
         Matcher escape = ESCAPE.matcher(template);
         return escape.find() ? escape.start() : template.length();
+    }
+
+    /** The headers that a template names. */
+    public static List<String> headersIn(String template) {
+        return ESCAPE.matcher(template)
+                .results()
+                .map(escape -> escape.group(1))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+    }
+
+    /** Where the last time escape of a template ends, or 0. */
+    public static int timeLength(String template) {
+        return ESCAPE.matcher(template)
+                .results()
+                .filter(escape ->
+                        escape.group(3) != null && TimeEscape.of(escape.group(3).charAt(0)) != null)
+                .mapToInt(MatchResult::end)
+                .max()
+                .orElse(0);
+    }
+
+    /** The latest of the times by which a batch's events are filed. */
+    public long latest(Batch batch) {
+        Column times = rule.useClock() ? Column.ABSENT : batch.header(TIMESTAMP);
+        long fallback = rule.useClock() ? clock.millis() : batch.arrival();
+        long latest = Long.MIN_VALUE;
+        for (int event = 0; event < (times.isShared() ? 1 : batch.size()); event++) {
+            latest = Math.max(latest, timeOf(times, event, fallback));
+        }
+        return latest;
+    }
+
+    /** When the text of the last run, which has a time escape, gives way to the next. */
+    public long end() {
+        String last = text;
+        while (text.equals(last)) {
+            moveTo(validUntil);
+            text = String.join("", parts);
+        }
+        return validFrom;
     }
 
     /** Moves to the event {@code from}, and gives the end of a run of events that share its {@link #text()}. */

@@ -32,6 +32,14 @@ public interface Sink extends Probe {
         return false;
     }
 
+    /**
+     * Whether a commit ends all its files, so that events should stay uncommitted until the writer
+     * {@linkplain SinkWriter#wantsCommit wants one}. The channel can still insist.
+     */
+    default boolean defersCommits() {
+        return false;
+    }
+
     /** Settings that work but are unwise, each as a sentence. */
     default List<String> advice() {
         return List.of();

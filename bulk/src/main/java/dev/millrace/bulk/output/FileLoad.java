@@ -48,7 +48,7 @@ record FileLoad(
 
             @Override
             public Step encode(Page page) throws IOException {
-                hasRows = true;
+                hasRows = true; format.screen(page);
                 return pages.encode(page);
             }
 

@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 final class FileQueue implements EventQueue, Journal.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(FileQueue.class);
     private static final long MAX_QUEUED = 8 << 20;
-    private static final long MAX_SHELVED = 48 << 20;
+    private static final long MAX_SHELVED = 16 << 20;
     private static final Duration ADOPTION = Duration.ofSeconds(30);
     private static final Duration UNTIL_CLOSED = Duration.ofDays(36_500);
 
@@ -157,7 +157,8 @@ final class FileQueue implements EventQueue, Journal.Listener {
 
     @Override
     public synchronized void written(Held events) {
-        if (events.number() == shelvedUntil && shelf.weight() < Math.min(MAX_SHELVED, context.memoryShare() / 2)) {
+        if (events.number() == shelvedUntil
+                && shelf.waitingWeight() < Math.min(MAX_SHELVED, context.memoryShare() / 4)) {
             shelf.add(events);
             shelvedUntil = events.end();
         }
@@ -312,6 +313,13 @@ final class FileQueue implements EventQueue, Journal.Listener {
                     },
                     whenStored,
                     UNTIL_CLOSED);
+        }
+
+        @Override
+        public boolean isPressed() {
+            synchronized (FileQueue.this) {
+                return shelf.isPressed(context.memoryShare()) || !journal.admitsEvents();
+            }
         }
 
         @Override

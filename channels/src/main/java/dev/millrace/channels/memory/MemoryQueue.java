@@ -108,7 +108,8 @@ final class MemoryQueue implements EventQueue {
                 .await(
                         this,
                         () -> shelf.fits(shelf.events(), events, limits.capacity())
-                                && (shelf.weight() == 0 || shelf.weight() + weight <= byteCapacity));
+                                && (shelf.weight() + weight <= byteCapacity
+                                        || (!shelf.hasWaiting() && !shelf.isPressed(byteCapacity))));
     }
 
     @Override
@@ -272,6 +273,13 @@ final class MemoryQueue implements EventQueue {
                 setProgress(next);
             }
             store();
+        }
+
+        @Override
+        public boolean isPressed() {
+            synchronized (MemoryQueue.this) {
+                return shelf.isPressed(byteCapacity);
+            }
         }
 
         @Override

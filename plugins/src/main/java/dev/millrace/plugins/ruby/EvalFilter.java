@@ -143,7 +143,7 @@ final class EvalFilter implements Filter.Stage {
             int column = program.computed().get(i);
             try {
                 if (values[i] instanceof RubyHost.Raised raised) {
-                    throw new BadValue(raised.message());
+                    throw new BadValue(raised.message(), "the Ruby code raised an error");
                 }
                 columns[column].set(row, Casts.cast(values[i], columns[column].type(), times.get(column)));
             } catch (BadValue e) {

@@ -1,5 +1,7 @@
 package dev.millrace.records.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.BadValue;
@@ -22,7 +24,9 @@ import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -112,20 +116,46 @@ public final class CsvParser implements Parser {
 
     private Page parse(Chunk chunk) {
         Page page = new Page(schema, chunk.rowsFor(schema), chunk);
-        new Rows().read(chunk.data(), 0, chunk.length(), page);
+        new Rows(false).read(chunk.data(), 0, chunk.length(), page);
         return page;
     }
 
-    private final class Rows {
+    @Override
+    public Optional<RecordReader> recordReader() {
+        return charset.equals(UTF_8) ? Optional.of(new Rows(skipLines > 0)) : Optional.empty();
+    }
+
+    private final class Rows implements RecordReader {
         private final CsvTokenizer record = new CsvTokenizer(dialect);
         private final CellParser[] parsers = TextColumn.parsers(columns);
         private final Bytes unescaped = new Bytes(0);
 
-        void read(byte[] data, int from, int to, Page page) {
+        private final byte[] @Nullable [] header;
+
+        /** Among events, a header can only be told by its words. */
+        Rows(boolean skipsHeaders) {
+            header = skipsHeaders ? schema.names().stream().map(Utf8::encode).toArray(byte[][]::new) : null;
+        }
+
+        private boolean isHeader(byte[] data) {
+            if (header == null || header.length != record.fields()) {
+                return false;
+            }
+            int field = 0;
+            while (field < header.length
+                    && Arrays.equals(
+                            data, record.start(field), record.end(field), header[field], 0, header[field].length)) {
+                field++;
+            }
+            return field == header.length;
+        }
+
+        @Override
+        public void read(byte[] data, int from, int to, Page page) {
             boolean valid = Utf8.isValid(data, from, to);
             for (int at = from, next; at < to; at = next) {
                 next = record.next(data, at, to);
-                if (isSkipped()) {
+                if (isSkipped() || isHeader(data)) {
                     continue;
                 }
                 try {

@@ -6,6 +6,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.records.Compression;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Newline;
+import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -57,10 +58,14 @@ public record Guess(Map<String, Object> options, List<String> notes) {
         return new Guess(found, notes);
     }
 
-    private static Map<String, Object> parser(Options seed, Sample sample, boolean allStrings, List<String> notes)
+    static Map<String, Object> parser(Options seed, Sample sample, boolean allStrings, List<String> notes)
             throws IOException {
         Map<String, Object> parser = new LinkedHashMap<>();
         Optional<String> type = seed.find(Options.TYPE);
+        Optional<Map<String, Object>> typed = TypedFileGuess.of(sample);
+        if (typed.isPresent()) {
+            return typed.get();
+        }
         if (type.filter(name -> !name.matches("csv|json|jsonl")).isPresent()) {
             return parser;
         }
@@ -73,11 +78,13 @@ public record Guess(Map<String, Object> options, List<String> notes) {
         }
         parser.put("charset", charset.name().equals("windows-31j") ? "MS932" : charset.name());
         parser.put("newline", newline(text).name());
-        parser.put(
-                "type",
-                type.orElse(text.matches("(?s)\\s*((//|```)[^\\n]*\\s+)?(\\[\\s*)?\\{\\s*[\"}].*") ? "json" : "csv"));
+        parser.put("type", type.orElse(JsonGuess.looksLikeJson(text) ? "json" : "csv"));
         if (parser.get("type").equals("csv")) {
             parser.putAll(new CsvGuess(seed, sample, charset, text, notes).guess(allStrings));
+        } else if (parser.get("type").equals("jsonl")) {
+            parser.put(
+                    TextColumn.COLUMNS.key(),
+                    seed.isSet(TextColumn.COLUMNS) ? List.of() : JsonGuess.columns(seed, sample, charset, notes));
         } else if (text.stripLeading().startsWith("[") && parser.get("type").equals("json")) {
             parser.put("flatten_json_array", true);
         }

@@ -3,11 +3,14 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.records.Compression;
+import dev.millrace.records.Page;
+import dev.millrace.records.Parser;
 import dev.millrace.records.text.Chunk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * The input that a guess looks at. It is read several times.
@@ -74,6 +77,24 @@ public record Sample(List<File> files, Compression.Chain decoders, long budget) 
             Chunk.split(in, name, firstLine, framing, chunk -> {
                 receiver.accept(chunk);
                 if (read.addAndGet(chunk.length()) >= share) {
+                    throw new Enough();
+                }
+            });
+            return read.get();
+        } catch (Enough e) {
+            return read.get();
+        }
+    }
+
+    /** The same for the pages of a parser. */
+    static long pages(Parser parser, InputStream in, String name, long share, Consumer<Page> receiver)
+            throws IOException {
+        AtomicLong read = new AtomicLong();
+        try {
+            parser.read(in, name, piece -> {
+                Page page = piece.read();
+                receiver.accept(page);
+                if (read.addAndGet(page.weight()) >= share) {
                     throw new Enough();
                 }
             });

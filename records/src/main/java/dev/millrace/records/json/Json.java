@@ -56,9 +56,10 @@ public final class Json {
             return result;
         } catch (IOException e) {
             String why = e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : "";
-            throw BadValue.of(
-                    new String(data, from, to - from, UTF_8),
-                    "is not valid JSON: " + why.replaceAll("(?s) \\((start marker|for |but|index).*|\\p{Cc}", ""));
+            throw new BadValue(
+                    BadValue.quote(new String(data, from, to - from, UTF_8)) + " is not valid JSON: "
+                            + why.replaceAll("(?s) \\((start marker|for |but|index).*|\\p{Cc}", ""),
+                    "the value is not valid JSON");
         }
     }
 

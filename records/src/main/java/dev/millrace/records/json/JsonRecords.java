@@ -24,11 +24,11 @@ import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -153,58 +153,78 @@ public final class JsonRecords implements Parser {
         });
     }
 
-    private final class Rows {
+    @Override
+    public Optional<RecordReader> recordReader() {
+        return charset.equals(UTF_8) ? Optional.of(new Rows()) : Optional.empty();
+    }
+
+    private final class Rows implements RecordReader {
         private final JsonRows rows = new JsonRows(wanted, columns, strict);
 
         Page parse(Chunk chunk, JsonFraming framing) {
             Page page = new Page(schema, chunk.rowsFor(schema), chunk);
-            byte[] data = chunk.data();
-            int length = chunk.length();
-            for (int at = 0, end; (at = framing.skipGap(data, at, length)) < length; at = end) {
-                end = framing.valueEnd(data, at, length);
-                end = end == JsonFraming.UNFINISHED ? framing.brokenEnd(data, at, length) : end;
-                end = end == JsonFraming.UNFINISHED ? length : end;
-                if (!Scan.startsWith(data, at, end, COMMENT) && !Scan.startsWith(data, at, end, FENCE)) {
-                    read(data, at, end, page);
-                }
-            }
-            if (chunk.isLast() && framing.isInsideArray()) {
-                page.reject(
-                        length, length, new BadValue("the file ends inside an array; it may have been cut"), tolerant);
-            }
+            readValues(chunk.data(), 0, chunk.length(), framing, chunk.isLast(), page);
             return page;
         }
 
-        void read(byte[] data, int from, int to, Page page) {
+        @Override
+        public void read(byte[] data, int from, int to, Page page) {
+            if (from < to && data[from] == '{') {
+                readValue(data, from, to, page);
+            } else {
+                readValues(data, from, to, new JsonFraming(root.isEmpty()), true, page);
+            }
+        }
+
+        private void readValues(byte[] data, int from, int to, JsonFraming framing, boolean last, Page page) {
+            for (int at = from, end; (at = framing.skipGap(data, at, to)) < to; at = end) {
+                end = framing.valueEnd(data, at, to);
+                end = end == JsonFraming.UNFINISHED ? framing.brokenEnd(data, at, to) : end;
+                end = end == JsonFraming.UNFINISHED ? to : end;
+                if (!Scan.startsWith(data, at, end, COMMENT) && !Scan.startsWith(data, at, end, FENCE)) {
+                    readValue(data, at, end, page);
+                }
+            }
+            if (last && framing.isInsideArray()) {
+                page.reject(to, to, new BadValue("the input ends inside an array; it may have been cut"), tolerant);
+            }
+        }
+
+        private void readValue(byte[] data, int from, int to, Page page) {
             try {
                 if (!Utf8.isValid(data, from, to)) {
                     throw TextInput.notIn(charset);
                 }
-                if (escapes != Escapes.PASSTHROUGH) {
-                    mend(data, from, to);
-                }
-                if (root.isEmpty()) {
-                    rows.fill(data, from, to, page, page.beginRow());
-                    page.endRow(from, to);
+                if (escapes == Escapes.PASSTHROUGH) {
+                    fill(data, from, to, 0, page);
                 } else {
-                    readBelowRoot(data, from, to, page);
+                    byte[] mended = mend(data, from, to);
+                    fill(mended, 0, mended.length, from, page);
                 }
             } catch (BadValue e) {
                 page.reject(from, to, e, tolerant);
             }
         }
 
-        private void readBelowRoot(byte[] data, int from, int to, Page page) {
+        /** The shift leads from a place in these bytes to one in the page's origin. */
+        private void fill(byte[] data, int from, int to, int shift, Page page) {
+            if (root.isEmpty()) {
+                rows.fill(data, from, to, page, page.beginRow());
+                page.endRow(shift + from, shift + to);
+                return;
+            }
             List<int[]> records = new ArrayList<>();
             if (!Json.<Boolean>readWhole(data, from, to, json -> locate(json, 0, records))) {
                 throw new BadValue("this value has nothing at root");
             }
             for (int[] record : records) {
+                int start = from + record[0];
+                int end = from + record[1];
                 try {
-                    rows.fill(data, from + record[0], from + record[1], page, page.beginRow());
-                    page.endRow(from + record[0], from + record[1]);
+                    rows.fill(data, start, end, page, page.beginRow());
+                    page.endRow(shift + start, shift + end);
                 } catch (BadValue e) {
-                    page.reject(from + record[0], from + record[1], e, tolerant);
+                    page.reject(shift + start, shift + end, e, tolerant);
                 }
             }
         }
@@ -234,12 +254,10 @@ public final class JsonRecords implements Parser {
         return found;
     }
 
-    /** Removes the invalid escapes of a value in place, and fills its end with blanks. */
-    private void mend(byte[] data, int from, int to) {
-        byte[] mended = ESCAPE.matcher(new String(data, from, to - from, UTF_8))
+    /** A value without its invalid escapes. */
+    private byte[] mend(byte[] data, int from, int to) {
+        return ESCAPE.matcher(new String(data, from, to - from, UTF_8))
                 .replaceAll(escapes == Escapes.SKIP ? "$1" : "$1$2")
                 .getBytes(UTF_8);
-        System.arraycopy(mended, 0, data, from, mended.length);
-        Arrays.fill(data, from + mended.length, to, (byte) ' ');
     }
 }

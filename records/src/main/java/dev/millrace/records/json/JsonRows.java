@@ -41,6 +41,7 @@ final class JsonRows {
     private final CellParser[] parsers;
     private final Set<Integer> strict;
     private final Bytes compact = new Bytes(0);
+    private final Bytes ascii = new Bytes(0);
 
     /** The strict columns take no string for a number or a boolean. */
     JsonRows(Wanted root, List<TextColumn> columns, Set<Integer> strict) {
@@ -124,8 +125,26 @@ final class JsonRows {
                 && type != ColumnType.TIMESTAMP
                 && strict.contains(column)) {
             throw BadValue.of(json.getText(), "is a string, and typecast is off");
+        } else if (copyAscii(json)) {
+            parsers[column].parse(ascii.data(), 0, ascii.size(), cells, row);
         } else {
             parsers[column].parse(json.getText(), cells, row);
         }
+    }
+
+    /** Spares most values the way through a string. */
+    private boolean copyAscii(JsonParser json) throws IOException {
+        char[] text = json.getTextCharacters();
+        int from = json.getTextOffset();
+        int length = json.getTextLength();
+        ascii.truncate(0);
+        ascii.extend(length);
+        byte[] bytes = ascii.data();
+        int all = 0;
+        for (int i = 0; i < length; i++) {
+            all |= text[from + i];
+            bytes[i] = (byte) text[from + i];
+        }
+        return all <= Byte.MAX_VALUE;
     }
 }

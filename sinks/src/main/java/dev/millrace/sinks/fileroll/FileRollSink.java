@@ -11,6 +11,7 @@ import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.sinks.files.FileName;
+import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
 import dev.millrace.sinks.files.RollingWriter;
@@ -107,11 +108,10 @@ public final class FileRollSink implements Sink {
 
     @Override
     public SinkWriter open(SinkContext context) throws IOException {
-        return RollingWriter.open(
-                context,
+        return new RollingWriter(FileSet.open(context,
                 Location.LOCAL,
                 root -> Store.open(root, HadoopOptions.DEFAULT),
-                store -> new Series(context.clock()),
+                store -> new Series(context.clock())),
                 serializer,
                 policy);
     }

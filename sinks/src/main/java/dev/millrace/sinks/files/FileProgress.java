@@ -4,6 +4,7 @@ import dev.millrace.api.sink.Progress;
 import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Store;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -18,8 +19,7 @@ import java.util.stream.Stream;
  * @param folders every folder in which such a file may be
  */
 record FileProgress(
-        String root, HadoopOptions.Login login, String hiddenPrefix, Set<String> folders, List<Committed> files) {
-    static final String FORMAT = "files/1";
+        String root, HadoopOptions.Login login, String hiddenPrefix, Set<String> folders, List<Committed> files, Markers.State markers) { static final String FORMAT = "files/1";
 
     /**
      * A file with committed events. It is under its hidden or its in-use name, or else has been published.
@@ -35,14 +35,12 @@ record FileProgress(
         }
     }
 
-    FileProgress withFolder(String folder) {
-        Set<String> more = new LinkedHashSet<>(folders);
-        more.add(folder);
-        return new FileProgress(root, login, hiddenPrefix, more, files);
+    FileProgress withFolders(Collection<String> added) { Set<String> more = new LinkedHashSet<>(folders); more.addAll(added);
+        return new FileProgress(root, login, hiddenPrefix, more, files, markers);
     }
 
     Progress encode() {
-        if (folders.isEmpty()) {
+        if (folders.isEmpty() && markers.unmarked().isEmpty()) {
             return Progress.NONE;
         }
         List<List<String>> rows = new ArrayList<>();
@@ -65,7 +63,9 @@ record FileProgress(
                     Long.toString(file.length()),
                     file.trailer()));
         }
-        return new Progress(FORMAT, rows);
+        markers.unmarked().forEach((folder, end) -> rows.add(List.of("unmarked", folder, Long.toString(end))));
+if (!markers.unmarked().isEmpty()) { rows.add(List.of("watermark", Long.toString(markers.watermark()))); }
+return new Progress(FORMAT, rows);
     }
 
     static FileProgress decode(Progress progress) {
@@ -85,8 +85,12 @@ record FileProgress(
                 .map(row -> new HadoopOptions.Login(row.get(1), row.get(2), row.get(3)))
                 .findFirst()
                 .orElse(HadoopOptions.Login.NONE);
-        return new FileProgress(store.get(1), login, store.get(2), folders, files);
-    }
+        return new FileProgress(store.get(1), login, store.get(2), folders, files, markersOf(progress)); }
+
+static Markers.State markersOf(Progress progress) {
+return new Markers.State(rows(progress, "unmarked").collect(Collectors.toMap(row -> row.get(1), row -> Long.parseLong(row.get(2)))),
+rows(progress, "watermark").mapToLong(row -> Long.parseLong(row.get(1))).findFirst().orElse(Long.MIN_VALUE));
+}
 
     private static Stream<List<String>> rows(Progress progress, String kind) {
         return progress.rows().stream().filter(row -> row.get(0).equals(kind));

@@ -3,6 +3,7 @@ package dev.millrace.sinks.files;
 import dev.millrace.api.Batch;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Decides which events share a file, and what the file is called. Not thread-safe. */
@@ -29,7 +30,21 @@ public interface Layout {
     /** What a file is called until it is finished. This may be its final name. */
     String inUseName(FileName name);
 
-    /** The files that would be begun for some events. */
+    /** Present if time partitions get a marker. */
+default Optional<Partitions> partitions() { return Optional.empty(); }
+
+/** The folders that each hold a span of time. Times are in epoch milliseconds. */
+interface Partitions {
+/** The partition of an event, and when it is complete. */
+Partition of(Batch batch, int event);
+
+long latestTime(Batch batch);
+}
+
+/** It is complete once event time has reached {@code due}. */
+record Partition(String folder, long due) {}
+
+/** The files that would be begun for some events. */
     default List<String> places(String root, Batch events) {
         Set<Bucket> buckets = new LinkedHashSet<>();
         for (int from = 0; from < events.size(); ) {

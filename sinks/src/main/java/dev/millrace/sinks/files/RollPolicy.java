@@ -8,12 +8,12 @@ import java.time.Duration;
  * @param size the sum of the bodies, before serializing and compression
  */
 public record RollPolicy(Duration interval, Duration idle, long size, long count, int maxOpenFiles) {
-    boolean isFull(long events, long bodyBytes) {
+    public boolean isFull(long events, long bodyBytes) {
         return (count > 0 && events >= count) || (size > 0 && bodyBytes >= size);
     }
 
     /** When a file's time is up, in epoch milliseconds. */
-    long dueAt(long opened, long lastWrite) {
+    public long dueAt(long opened, long lastWrite) {
         long byAge = interval.isZero() ? Long.MAX_VALUE : opened + interval.toMillis();
         return idle.isZero() ? byAge : Math.min(byAge, lastWrite + idle.toMillis());
     }

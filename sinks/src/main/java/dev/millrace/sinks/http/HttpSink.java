@@ -12,6 +12,7 @@ import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.wire.tls.Tls;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.Socket;
@@ -175,7 +176,8 @@ public final class HttpSink implements Sink {
             // The client's own timeout would end with the reply's headers.
             return response.get(timeoutMillis, TimeUnit.MILLISECONDS).statusCode();
         } catch (ExecutionException e) {
-            throw new IOException("cannot post to " + host, e.getCause());
+            // The client gives no words for a refused connection.
+throw e.getCause() instanceof ConnectException ? new IOException("cannot connect to " + host) : new IOException("cannot post to " + host, e.getCause());
         } catch (TimeoutException e) {
             response.cancel(true);
             throw new IOException(host + " did not answer within " + timeoutMillis + " ms");

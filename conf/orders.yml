@@ -1,0 +1,9 @@
+# The records of conf/kafka-to-parquet.conf, for events such as those in conf/sample/orders.jsonl.
+parser:
+  type: jsonl
+  columns:
+  - {name: id, type: long}
+  - {name: time, type: timestamp, format: '%Y-%m-%dT%H:%M:%S%z'}
+  - {name: country, type: string}
+  - {name: amount, type: double}
+  - {name: items, type: json}

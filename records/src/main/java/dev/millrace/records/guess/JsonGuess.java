@@ -1,0 +1,125 @@
+package dev.millrace.records.guess;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.records.ColumnType;
+import dev.millrace.records.Parser;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.json.Json;
+import dev.millrace.records.text.Numbers;
+import dev.millrace.records.text.TextInput;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Guesses a column for each member of some JSON objects. */
+final class JsonGuess {
+    private static final Pattern START = Pattern.compile("\\s*((//|```)[^\\n]*\\s+)?(\\[\\s*)?\\{\\s*[\"}]");
+    private static final Pattern TIME_NAME =
+            Pattern.compile("(?i)(.*[^a-z])?(ts|at|epoch)|.*(time|timestamp|date|(?-i:At))(_?ms|_?millis)?");
+
+    /** The years 2001 to 2099. */
+    private static final long FIRST_SECOND = 1_000_000_000L;
+
+    private static final long LAST_SECOND = 4_102_444_800L;
+
+    private JsonGuess() {}
+
+    static boolean looksLikeJson(String text) {
+        return START.matcher(text).lookingAt();
+    }
+
+    static List<Map<String, Object>> columns(Options seed, Sample sample, Charset charset, List<String> notes)
+            throws IOException {
+        Parser whole = seed.ofType("json")
+                .withDefaults(Map.of(TextInput.CHARSET.key(), charset.name()))
+                .create(Parser.class);
+        Map<String, Member> members = new LinkedHashMap<>();
+        sample.read((in, name, share) -> Sample.pages(whole, in, name, share, page -> {
+            for (int row = 0; row < page.size(); row++) {
+                if (Json.parse(String.valueOf(page.column(0).get(row))) instanceof Map<?, ?> object) {
+                    object.forEach((key, value) -> members.computeIfAbsent(key.toString(), any -> new Member())
+                            .add(value, name));
+                }
+            }
+        }));
+        if (members.isEmpty() || members.size() > TableProfile.MAX_COLUMNS) {
+            throw new IOException("the input's JSON objects have " + members.size()
+                    + " different members, which make no table; list the columns yourself");
+        }
+        return members.entrySet().stream()
+                .map(member -> member.getValue().decide(member.getKey(), notes))
+                .toList();
+    }
+
+    /** What the values of one member have been. */
+    private static final class Member {
+        private final Set<ColumnType> types = EnumSet.noneOf(ColumnType.class);
+        private final ColumnProfile texts = new ColumnProfile();
+        private double least = Double.POSITIVE_INFINITY;
+        private double most = Double.NEGATIVE_INFINITY;
+        private boolean beyondDouble;
+
+        void add(@Nullable Object value, String file) {
+            if (value instanceof String text) {
+                types.add(ColumnType.STRING);
+                byte[] bytes = text.getBytes(UTF_8);
+                texts.add(bytes, 0, bytes.length, true, () -> file);
+            } else if (value instanceof Number number) {
+                types.add(number instanceof Long ? ColumnType.LONG : ColumnType.DOUBLE);
+                beyondDouble |= !(number instanceof Double) && !Numbers.fitsDouble(number.toString());
+                least = Math.min(least, number.doubleValue());
+                most = Math.max(most, number.doubleValue());
+            } else if (value != null) {
+                types.add(value instanceof Boolean ? ColumnType.BOOLEAN : ColumnType.JSON);
+            }
+        }
+
+        Map<String, Object> decide(String name, List<String> notes) {
+            if (types.equals(Set.of(ColumnType.STRING))) {
+                // What is quoted stays a string, unless it is a time.
+                List<String> remarks = new ArrayList<>();
+                Map<String, Object> entry = texts.decide(name, Optional.empty(), false, remarks::add);
+                remarks.stream()
+                        .filter(remark -> remark.matches("(?s).*(date|time).*"))
+                        .forEach(notes::add);
+                return "timestamp".equals(entry.get("type")) ? entry : ColumnProfile.entry(name, ColumnType.STRING, "");
+            }
+            if (types.equals(Set.of(ColumnType.LONG))
+                    && TIME_NAME.matcher(name).matches()
+                    && (isTime(1) || isTime(1000))) {
+                notes.add("Column " + name + " is read as " + (isTime(1) ? "seconds" : "milliseconds")
+                        + " since 1970. If it is no time, write type: long");
+                return ColumnProfile.entry(name, ColumnType.TIMESTAMP, isTime(1) ? "%s" : "%Q");
+            }
+            if (types.contains(ColumnType.DOUBLE)
+                    && Set.of(ColumnType.LONG, ColumnType.DOUBLE).containsAll(types)) {
+                if (beyondDouble) {
+                    notes.add("Column " + name + " stays a string: a double cannot hold all digits of its numbers");
+                }
+                return ColumnProfile.entry(name, beyondDouble ? ColumnType.STRING : ColumnType.DOUBLE, "");
+            }
+            if (types.size() > 1) {
+                notes.add("Column " + name + " stays JSON: its values are of the types " + types);
+            }
+            return ColumnProfile.entry(
+                    name,
+                    types.size() > 1
+                            ? ColumnType.JSON
+                            : types.stream().findFirst().orElse(ColumnType.STRING),
+                    "");
+        }
+
+        private boolean isTime(long perSecond) {
+            return least >= FIRST_SECOND * perSecond && most < LAST_SECOND * perSecond;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.millrace.records.guess;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.typed.AvroParser;
+import dev.millrace.records.typed.ParquetParser;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Recognises the formats that carry their own types, and takes the columns from the first file. */
+final class TypedFileGuess {
+    private static final int MAGIC = 4;
+
+    private TypedFileGuess() {}
+
+    static Optional<Map<String, Object>> of(Sample sample) throws IOException {
+        Sample.File first = sample.files().get(0);
+        try (InputStream raw = first.opener().open();
+                InputStream in = new BufferedInputStream(sample.decoders().decode(raw))) {
+            in.mark(MAGIC + 1);
+            String start = new String(in.readNBytes(MAGIC + 1), ISO_8859_1);
+            in.reset();
+            // A CSV header may begin with PAR1 too, but is not followed by a control character.
+            if (start.matches("PAR1[\\x00-\\x08\\x0e-\\x1f]")) {
+                return Optional.of(parser("parquet", ParquetParser.schemaOf(in, first.name())));
+            }
+            return start.startsWith("Obj\1")
+                    ? Optional.of(parser("avro", AvroParser.schemaOf(in, first.name())))
+                    : Optional.empty();
+        }
+    }
+
+    private static Map<String, Object> parser(String type, Schema schema) {
+        Map<String, Object> parser = new LinkedHashMap<>();
+        parser.put(Options.TYPE.key(), type);
+        parser.put(
+                TextColumn.COLUMNS.key(),
+                schema.fields().stream()
+                        .map(field -> ColumnProfile.entry(field.name(), field.type(), ""))
+                        .toList());
+        return parser;
+    }
+}

@@ -1,0 +1,204 @@
+package dev.millrace.records.regex;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.records.BadValue;
+import dev.millrace.records.Cells;
+import dev.millrace.records.Feed;
+import dev.millrace.records.Page;
+import dev.millrace.records.Parser;
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.text.CellParser;
+import dev.millrace.records.text.Chunk;
+import dev.millrace.records.text.Scan;
+import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.text.TextInput;
+import dev.millrace.records.text.Utf8;
+import dev.millrace.records.time.TimeOptions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a record from each line, or from each event, by the named groups of a regular expression. */
+public final class RegexParser implements Parser {
+    public static final Setting<String> PATTERN = Setting.text(
+                    "pattern",
+                    "A Java regular expression with named groups, or `common` or `combined` for the logs of Apache httpd and nginx.")
+            .required();
+    private static final Setting<String> COLUMNS = Options.list(
+            "columns",
+            "As for csv, each named after a group. By default every group, as a string unless the pattern is a ready one.");
+    private static final Setting<String> NULL_STRING = Setting.text(
+                    "null_string", "The text of a null. A group that took no part is null too.")
+            .byDefault("-");
+
+    public static final Component<Parser> TYPE = new Component<>(
+            Parser.class,
+            List.of("regex"),
+            "Reads lines by a regular expression. Empty lines are skipped.",
+            List.of(
+                    PATTERN,
+                    COLUMNS,
+                    NULL_STRING,
+                    STOP_ON_INVALID,
+                    TextInput.CHARSET,
+                    TimeOptions.DEFAULT_FORMAT,
+                    TimeOptions.DEFAULT_ZONE,
+                    TimeOptions.DEFAULT_DATE),
+            RegexParser::new);
+
+    /** How often the pattern may look at a record's characters: this, and a thousand times for each. */
+    private static final long LOOKS = 10_000_000;
+
+    private final Pattern pattern;
+    private final List<TextColumn> columns;
+    private final List<String> groups;
+    private final Schema schema;
+    private final @Nullable String nullText;
+    private final Charset charset;
+    private final boolean tolerant;
+
+    private RegexParser(Options given) {
+        Optional<Preset> preset = Preset.named(given.get(PATTERN));
+        NamedGroups named = given.blame(
+                PATTERN, () -> NamedGroups.compile(preset.map(Preset::regex).orElse(given.get(PATTERN))));
+        Options options = given.withDefaults(Map.of(
+                COLUMNS.key(),
+                named.names().stream()
+                        .map(name -> preset.isPresent() ? Preset.column(name) : Map.of("name", name, "type", "string"))
+                        .toList()));
+        pattern = named.pattern();
+        columns = TextColumn.list(options);
+        schema = TextColumn.schema(columns);
+        groups = options.blame(
+                COLUMNS, () -> schema.names().stream().map(named::alias).toList());
+        nullText = options.findUnlessNull(NULL_STRING).orElse(null);
+        charset = options.get(TextInput.CHARSET);
+        tolerant = !options.get(STOP_ON_INVALID);
+    }
+
+    @Override
+    public Schema schema() {
+        return schema;
+    }
+
+    @Override
+    public Optional<RecordReader> recordReader() {
+        return charset.equals(UTF_8) ? Optional.of(new Rows()) : Optional.empty();
+    }
+
+    @Override
+    public void read(InputStream in, String name, Feed feed) throws IOException {
+        Chunk.split(
+                TextInput.open(in, charset),
+                name,
+                1,
+                Chunk::lastLineEnd,
+                chunk -> feed.add(() -> {
+                    Page page = new Page(schema, chunk.rowsFor(schema), chunk);
+                    Rows rows = new Rows();
+                    for (int at = 0, end; at < chunk.length(); at = end + 1) {
+                        end = Scan.find(chunk.data(), at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
+                        rows.read(chunk.data(), at, end, page);
+                    }
+                    return page;
+                }));
+    }
+
+    private final class Rows implements RecordReader {
+        private final CellParser[] parsers = TextColumn.parsers(columns);
+        private final Rationed line = new Rationed();
+        private final Matcher matcher = pattern.matcher(line);
+
+        @Override
+        public void read(byte[] data, int from, int to, Page page) {
+            if (from == to) {
+                return;
+            }
+            try {
+                if (!Utf8.isValid(data, from, to)) {
+                    throw TextInput.notIn(charset);
+                }
+                match(new String(data, from, to - from, UTF_8));
+                int row = page.beginRow();
+                for (int column = 0; column < parsers.length; column++) {
+                    set(column, data, from, to, page.column(column), row);
+                }
+                page.endRow(from, to);
+            } catch (BadValue e) {
+                page.reject(from, to, e, tolerant);
+            }
+        }
+
+        private void match(String text) {
+            line.text = text;
+            line.looks = LOOKS + 1000L * text.length();
+            try {
+                if (!matcher.reset(line).find()) {
+                    throw BadValue.of(text, "does not match the pattern");
+                }
+            } catch (StackOverflowError e) {
+                throw BadValue.of(text, "is too long for the pattern; write (?:a|b)*+ for (?:a|b)*");
+            }
+        }
+
+        private void set(int column, byte[] data, int from, int to, Cells cells, int row) {
+            int start = matcher.start(groups.get(column));
+            int end = matcher.end(groups.get(column));
+            if (start < 0
+                    || (nullText != null
+                            && nullText.length() == end - start
+                            && line.text.startsWith(nullText, start))) {
+                return;
+            }
+            try {
+                boolean ascii = line.length() == to - from;
+                if (ascii) {
+                    parsers[column].parse(data, from + start, from + end, cells, row);
+                } else {
+                    parsers[column].parse(line.text.substring(start, end), cells, row);
+                }
+            } catch (BadValue e) {
+                throw e.in(schema.field(column));
+            }
+        }
+    }
+
+    /** A text that ends a match which backtracks without end, so that one record cannot hold up the rest. */
+    private static final class Rationed implements CharSequence {
+        private String text = "";
+        private long looks;
+
+        @Override
+        public int length() {
+            return text.length();
+        }
+
+        @Override
+        public char charAt(int index) {
+            if (--looks < 0) {
+                throw BadValue.of(text, "makes the pattern backtrack too much");
+            }
+            return text.charAt(index);
+        }
+
+        @Override
+        public CharSequence subSequence(int from, int to) {
+            return text.substring(from, to);
+        }
+
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+}

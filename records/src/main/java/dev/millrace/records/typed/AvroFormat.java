@@ -1,0 +1,150 @@
+package dev.millrace.records.typed;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.records.BadValue;
+import dev.millrace.records.Bytes;
+import dev.millrace.records.Cells;
+import dev.millrace.records.ColumnType;
+import dev.millrace.records.Compression;
+import dev.millrace.records.Field;
+import dev.millrace.records.Formatter;
+import dev.millrace.records.Page;
+import dev.millrace.records.PageWriter;
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.Options;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
+import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.CodecFactory;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.io.BinaryEncoder;
+import org.apache.avro.io.EncoderFactory;
+
+/** Writes Avro container files. Every field is a union of null and its type. */
+public final class AvroFormat implements Formatter.Format {
+    /** The property with which BigQuery, among others, marks a string that holds JSON. */
+    static final String SQL_TYPE = "sqlType";
+
+    private enum Codec {
+        NONE,
+        DEFLATE,
+        SNAPPY,
+        BZIP2,
+        ZSTD;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private static final Setting<Codec> CODEC = Setting.of(
+                    "codec", ValueType.oneOf(Codec.class), "The compression inside the file.")
+            .byDefault(Codec.SNAPPY);
+
+    public static final Component<Formatter> TYPE = new Component<>(
+            Formatter.class,
+            List.of("avro"),
+            "Writes [Avro](../../parquet.md#types) container files.",
+            List.of(CODEC, TimeUnits.SETTING),
+            options -> schema -> new AvroFormat(options, schema));
+
+    private final Schema schema;
+    private final TimeUnits unit;
+    private final CodecFactory codec;
+    private final org.apache.avro.Schema record;
+
+    private AvroFormat(Options options, Schema schema) {
+        TypedValues.requireDistinctNames(options, schema);
+        this.schema = schema;
+        unit = options.get(TimeUnits.SETTING);
+        codec = CodecFactory.fromString(
+                switch (options.get(CODEC)) {
+                    case NONE -> "null";
+                    case ZSTD -> "zstandard";
+                    default -> options.get(CODEC).toString();
+                });
+        var fields = SchemaBuilder.record("Record").fields();
+        for (Field field : schema.fields()) {
+            if (!field.name().matches("[A-Za-z_]\\w*")) {
+                throw options.invalid(
+                        Options.TYPE,
+                        "Avro cannot name a column " + BadValue.quote(field.name())
+                                + "; rename it to ASCII letters, digits and _");
+            }
+            fields = fields.name(field.name()).type().optional().type(typeOf(field.type()));
+        }
+        record = fields.endRecord();
+    }
+
+    private org.apache.avro.Schema typeOf(ColumnType type) {
+        var types = SchemaBuilder.builder();
+        return switch (type) {
+            case BOOLEAN -> types.booleanType();
+            case LONG -> types.longType();
+            case DOUBLE -> types.doubleType();
+            case STRING -> types.stringType();
+            case JSON -> types.stringBuilder().prop(SQL_TYPE, "JSON").endString();
+            case TIMESTAMP ->
+                types.longBuilder().prop("logicalType", "timestamp-" + unit).endLong();
+        };
+    }
+
+    @Override
+    public void screen(Page page) {
+        unit.screen(schema, page);
+    }
+
+    @Override
+    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+        DataFileWriter<Object> file = new DataFileWriter<>(new GenericDatumWriter<>(record))
+                .setCodec(codec)
+                .create(record, encoders.encodeInto(out));
+        file.setFlushOnEveryBlock(false);
+        return new PageWriter() {
+            @Override
+            public Step encode(Page page) throws IOException {
+                Bytes encoded = new Bytes(0);
+                BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(encoded, null);
+                int[] starts = new int[page.size() + 1];
+                for (int row = 0; row < page.size(); row++) {
+                    write(page, row, encoder);
+                    starts[row + 1] = encoded.size();
+                }
+                return () -> {
+                    ByteBuffer view = ByteBuffer.wrap(encoded.data());
+                    for (int row = 0; row < page.size(); row++) {
+                        file.appendEncoded(view.limit(starts[row + 1]).position(starts[row]));
+                    }
+                };
+            }
+
+            @Override
+            public void finish() throws IOException {
+                file.close();
+            }
+        };
+    }
+
+    private void write(Page page, int row, BinaryEncoder out) throws IOException {
+        for (int column = 0; column < schema.size(); column++) {
+            Cells cells = page.column(column);
+            out.writeIndex(cells.isNull(row) ? 0 : 1);
+            if (!cells.isNull(row)) {
+                switch (cells.type()) {
+                    case BOOLEAN -> out.writeBoolean(cells.getBoolean(row));
+                    case LONG -> out.writeLong(cells.getLong(row));
+                    case DOUBLE -> out.writeDouble(cells.getDouble(row));
+                    case TIMESTAMP -> out.writeLong(unit.count(cells, row));
+                    case STRING, JSON -> out.writeBytes(cells.data(), cells.start(row), cells.length(row));
+                }
+            }
+        }
+    }
+}

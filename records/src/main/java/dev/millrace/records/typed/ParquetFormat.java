@@ -1,0 +1,257 @@
+package dev.millrace.records.typed;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.records.Cells;
+import dev.millrace.records.Compression;
+import dev.millrace.records.Field;
+import dev.millrace.records.Formatter;
+import dev.millrace.records.Page;
+import dev.millrace.records.PageWriter;
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.Options;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.conf.ParquetConfiguration;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.io.api.RecordConsumer;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Writes Parquet. Every column is optional. */
+public final class ParquetFormat implements Formatter.Format {
+    private enum Codec {
+        NONE,
+        SNAPPY,
+        GZIP,
+        ZSTD,
+        LZ4;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private static final Setting<Codec> CODEC = Setting.of(
+                    "codec", ValueType.oneOf(Codec.class), "The compression inside the file.")
+            .byDefault(Codec.SNAPPY);
+
+    public static final Component<Formatter> TYPE = new Component<>(
+            Formatter.class,
+            List.of("parquet"),
+            "Writes [Parquet](../../parquet.md#types).",
+            List.of(CODEC, TimeUnits.SETTING),
+            options -> schema -> new ParquetFormat(options, schema));
+
+    /** A row group is held in the heap, and each core may be writing one. */
+    private static final long ROW_GROUP = Math.min(
+            128 << 20,
+            Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
+
+    private final Schema schema;
+    private final TimeUnits unit;
+    private final CompressionCodecName codec;
+    private final MessageType message;
+
+    private ParquetFormat(Options options, Schema schema) {
+        TypedValues.requireDistinctNames(options, schema);
+        this.schema = schema;
+        unit = options.get(TimeUnits.SETTING);
+        codec = switch (options.get(CODEC)) {
+            case NONE -> CompressionCodecName.UNCOMPRESSED;
+            case SNAPPY -> CompressionCodecName.SNAPPY;
+            case GZIP -> CompressionCodecName.GZIP;
+            case ZSTD -> CompressionCodecName.ZSTD;
+            case LZ4 -> CompressionCodecName.LZ4_RAW;
+        };
+        message = new MessageType(
+                "record", schema.fields().stream().map(this::typeOf).toList());
+    }
+
+    private Type typeOf(Field field) {
+        var type = switch (field.type()) {
+            case BOOLEAN -> Types.optional(PrimitiveTypeName.BOOLEAN);
+            case LONG -> Types.optional(PrimitiveTypeName.INT64);
+            case DOUBLE -> Types.optional(PrimitiveTypeName.DOUBLE);
+            case STRING -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.stringType());
+            case JSON -> Types.optional(PrimitiveTypeName.BINARY).as(LogicalTypeAnnotation.jsonType());
+            case TIMESTAMP ->
+                Types.optional(PrimitiveTypeName.INT64)
+                        .as(LogicalTypeAnnotation.timestampType(
+                                true, LogicalTypeAnnotation.TimeUnit.valueOf(unit.name())));
+        };
+        return type.named(field.name());
+    }
+
+    @Override
+    public void screen(Page page) {
+        unit.screen(schema, page);
+    }
+
+    @Override
+    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+        Rows rows = new Rows();
+        ParquetWriter<Page> writer = new Builder(new Destination(encoders.encodeInto(out)), rows)
+                .withConf(new PlainParquetConfiguration())
+                .withCompressionCodec(codec)
+                .withRowGroupSize(ROW_GROUP)
+                .build();
+        return new PageWriter() {
+            @Override
+            public Step encode(Page page) {
+                return () -> {
+                    for (rows.row = 0; rows.row < page.size(); rows.row++) {
+                        writer.write(page);
+                    }
+                };
+            }
+
+            @Override
+            public void finish() throws IOException {
+                writer.close();
+            }
+        };
+    }
+
+    /** Hands the library one row of a page. */
+    private final class Rows extends WriteSupport<Page> {
+        private final String[] names = schema.names().toArray(String[]::new);
+        private @Nullable RecordConsumer consumer;
+        private int row;
+
+        @Override
+        public WriteContext init(ParquetConfiguration configuration) {
+            return new WriteContext(message, Map.of());
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // It is still abstract.
+        public WriteContext init(Configuration configuration) {
+            return new WriteContext(message, Map.of());
+        }
+
+        @Override
+        public void prepareForWrite(RecordConsumer next) {
+            consumer = next;
+        }
+
+        @Override
+        public void write(Page page) {
+            RecordConsumer out = requireNonNull(consumer);
+            out.startMessage();
+            for (int column = 0; column < names.length; column++) {
+                Cells cells = page.column(column);
+                if (!cells.isNull(row)) {
+                    out.startField(names[column], column);
+                    switch (cells.type()) {
+                        case BOOLEAN -> out.addBoolean(cells.getBoolean(row));
+                        case LONG -> out.addLong(cells.getLong(row));
+                        case DOUBLE -> out.addDouble(cells.getDouble(row));
+                        case TIMESTAMP -> out.addLong(unit.count(cells, row));
+                        // As reused, so that a dictionary copies the value and does not hold on to the page.
+                        case STRING, JSON ->
+                            out.addBinary(
+                                    Binary.fromReusedByteArray(cells.data(), cells.start(row), cells.length(row)));
+                    }
+                    out.endField(names[column], column);
+                }
+            }
+            out.endMessage();
+        }
+    }
+
+    private static final class Builder extends ParquetWriter.Builder<Page, Builder> {
+        private final Rows rows;
+
+        Builder(OutputFile file, Rows rows) {
+            super(file);
+            this.rows = rows;
+        }
+
+        @Override
+        protected Builder self() {
+            return this;
+        }
+
+        @Override
+        protected WriteSupport<Page> getWriteSupport(ParquetConfiguration configuration) {
+            return rows;
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // It is still abstract.
+        protected WriteSupport<Page> getWriteSupport(Configuration configuration) {
+            return rows;
+        }
+    }
+
+    /** A stream, as the file that the library expects. */
+    private static final class Destination extends PositionOutputStream implements OutputFile {
+        private final OutputStream out;
+        private long position;
+
+        Destination(OutputStream out) {
+            this.out = out;
+        }
+
+        @Override
+        public PositionOutputStream create(long blockSize) {
+            return this;
+        }
+
+        @Override
+        public PositionOutputStream createOrOverwrite(long blockSize) {
+            return this;
+        }
+
+        @Override
+        public boolean supportsBlockSize() {
+            return false;
+        }
+
+        @Override
+        public long defaultBlockSize() {
+            return 0;
+        }
+
+        @Override
+        public long getPos() {
+            return position;
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            out.write(value);
+            position++;
+        }
+
+        @Override
+        public void write(byte[] bytes, int from, int length) throws IOException {
+            out.write(bytes, from, length);
+            position += length;
+        }
+
+        @Override
+        public void close() throws IOException {
+            out.close();
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.millrace.records.typed;
+
+import dev.millrace.records.Feed;
+import dev.millrace.records.Field;
+import dev.millrace.records.Parser;
+import dev.millrace.records.Schema;
+import dev.millrace.records.config.Component;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.text.TextColumn;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+
+/** Reads Parquet. */
+public final class ParquetParser implements Parser {
+    public static final Component<Parser> TYPE = new Component<>(
+            Parser.class,
+            List.of("parquet"),
+            "Reads [Parquet](../../parquet.md#types).",
+            TypedValues.SETTINGS,
+            ParquetParser::new);
+
+    private final List<TextColumn> columns;
+    private final Schema schema;
+
+    private ParquetParser(Options options) {
+        columns = TextColumn.list(options);
+        schema = TextColumn.schema(columns);
+    }
+
+    /** The columns that hold all of a file. */
+    public static Schema schemaOf(InputStream in, String name) throws IOException {
+        try (ParquetFileReader file = open(in, name)) {
+            return new Schema(file.getFileMetaData().getSchema().getFields().stream()
+                    .map(type -> new Field(type.getName(), ParquetValues.columnType(type)))
+                    .toList());
+        }
+    }
+
+    private static ParquetFileReader open(InputStream in, String name) throws IOException {
+        return LocalCopy.open(
+                in,
+                name,
+                "Parquet",
+                copy -> ParquetFileReader.open(
+                        new LocalInputFile(copy),
+                        ParquetReadOptions.builder(new PlainParquetConfiguration())
+                                .usePageChecksumVerification()
+                                .build()));
+    }
+
+    @Override
+    public Schema schema() {
+        return schema;
+    }
+
+    @Override
+    public void read(InputStream in, String name, Feed feed) throws IOException {
+        try (ParquetFileReader file = open(in, name)) {
+            MessageType all = file.getFileMetaData().getSchema();
+            TypedValues values = new TypedValues(
+                    columns, name, all.getFields().stream().map(Type::getName).toList(), feed);
+            MessageType wanted = new MessageType(
+                    all.getName(),
+                    schema.names().stream()
+                            .distinct()
+                            .map(column -> all.getType(all.getFieldIndex(column)))
+                            .toList());
+            int[] fields =
+                    schema.names().stream().mapToInt(wanted::getFieldIndex).toArray();
+            file.setRequestedSchema(wanted);
+            for (PageReadStore rowGroup; (rowGroup = file.readNextRowGroup()) != null; rowGroup.close()) {
+                var records = new ColumnIOFactory(file.getFileMetaData().getCreatedBy())
+                        .getColumnIO(wanted, all)
+                        .getRecordReader(rowGroup, new GroupRecordConverter(wanted));
+                for (long left = rowGroup.getRowCount(); left > 0; left--) {
+                    Group record = records.read();
+                    values.add(column -> ParquetValues.of(record, fields[column]));
+                }
+            }
+            values.flush();
+        } catch (RuntimeException e) {
+            throw new IOException(name + " cannot be read as Parquet", e);
+        }
+    }
+}
