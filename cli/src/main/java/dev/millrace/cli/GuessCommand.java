@@ -23,7 +23,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Completes a seed. */
-@Command(name = "guess", description = "Works out the decoders, the parser and the columns of a seed's input, or with -f the records file for an agent's events.")
+@Command(
+        name = "guess",
+        description =
+                "Works out the decoders, the parser and the columns of a seed's input, or with -f the records file for an agent's events.")
 final class GuessCommand implements Callable<Integer> {
     private static final Pattern SECRET =
             Pattern.compile("(?i).*(pass|secret|token|credential|jaas|_key$|keyfile|^command$|^url$).*");
@@ -31,9 +34,10 @@ final class GuessCommand implements Callable<Integer> {
     @Mixin
     LoaderOptions options = new LoaderOptions();
 
-    @Mixin Sampling sampling = new Sampling();
+    @Mixin
+    Sampling sampling = new Sampling();
 
-@Parameters(arity = "0..1", paramLabel = "SEED", description = "A config with at least the input's type and place.")
+    @Parameters(arity = "0..1", paramLabel = "SEED", description = "A config with at least the input's type and place.")
     Path seed = Path.of("seed.yml");
 
     @Option(
@@ -51,7 +55,9 @@ final class GuessCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-if (sampling.isWanted()) { return new AgentGuess(sampling, output).run(); }
+        if (sampling.isWanted()) {
+            return new AgentGuess(sampling, output).run();
+        }
         Node.Mapping given = YamlReader.read(seed);
         Guess guess = options.config(given).guess(guessers);
         Node.Mapping config = given.withDefaults(Node.of(Map.of("in", guess.options()), given.origin()));

@@ -48,7 +48,8 @@ record FileLoad(
 
             @Override
             public Step encode(Page page) throws IOException {
-                hasRows = true; format.screen(page);
+                hasRows = true;
+                format.screen(page);
                 return pages.encode(page);
             }
 

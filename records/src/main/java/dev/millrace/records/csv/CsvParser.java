@@ -130,15 +130,15 @@ public final class CsvParser implements Parser {
         private final CellParser[] parsers = TextColumn.parsers(columns);
         private final Bytes unescaped = new Bytes(0);
 
-        private final byte[] @Nullable [] header;
+        private final byte[][] header;
 
         /** Among events, a header can only be told by its words. */
         Rows(boolean skipsHeaders) {
-            header = skipsHeaders ? schema.names().stream().map(Utf8::encode).toArray(byte[][]::new) : null;
+            header = skipsHeaders ? schema.names().stream().map(Utf8::encode).toArray(byte[][]::new) : new byte[0][];
         }
 
         private boolean isHeader(byte[] data) {
-            if (header == null || header.length != record.fields()) {
+            if (header.length != record.fields()) {
                 return false;
             }
             int field = 0;

@@ -108,10 +108,12 @@ public final class FileRollSink implements Sink {
 
     @Override
     public SinkWriter open(SinkContext context) throws IOException {
-        return new RollingWriter(FileSet.open(context,
-                Location.LOCAL,
-                root -> Store.open(root, HadoopOptions.DEFAULT),
-                store -> new Series(context.clock())),
+        return new RollingWriter(
+                FileSet.open(
+                        context,
+                        Location.LOCAL,
+                        root -> Store.open(root, HadoopOptions.DEFAULT),
+                        store -> new Series(context.clock())),
                 serializer,
                 policy);
     }

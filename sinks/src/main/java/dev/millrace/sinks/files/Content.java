@@ -10,26 +10,33 @@ import java.util.function.Function;
 
 /** What a sink's files hold. */
 public interface Content {
-/** With its dot, or empty. */
-String extension();
+    /** With its dot, or empty. */
+    String extension();
 
-/** Whether an open file can be brought back to a commit. */
-boolean canBeCut();
+    /** Whether an open file can be brought back to a commit. */
+    boolean canBeCut();
 
-SinkWriter writer(FileSet files, RollPolicy policy);
+    SinkWriter writer(FileSet files, RollPolicy policy);
 
-/** Lines that show what becomes of some events. The function names the files for a batch. */
-List<String> preview(Batch events, Context context, Function<Batch, List<String>> places) throws IOException;
+    /** Lines that show what becomes of some events. The function names the files for a batch. */
+    List<String> preview(Batch events, Context context, Function<Batch, List<String>> places) throws IOException;
 
-/** The events as a serializer lays them out. */
-record Serialized(Serializer serializer, String extension) implements Content {
-@Override
-public boolean canBeCut() { return true; }
+    /** The events as a serializer lays them out. */
+    record Serialized(Serializer serializer, String extension) implements Content {
+        @Override
+        public boolean canBeCut() {
+            return true;
+        }
 
-@Override
-public SinkWriter writer(FileSet files, RollPolicy policy) { return new RollingWriter(files, serializer, policy); }
+        @Override
+        public SinkWriter writer(FileSet files, RollPolicy policy) {
+            return new RollingWriter(files, serializer, policy);
+        }
 
-@Override
-public List<String> preview(Batch events, Context context, Function<Batch, List<String>> places) throws IOException { return places.apply(serializer.screen(events, context)); }
-}
+        @Override
+        public List<String> preview(Batch events, Context context, Function<Batch, List<String>> places)
+                throws IOException {
+            return places.apply(serializer.screen(events, context));
+        }
+    }
 }

@@ -19,7 +19,13 @@ import java.util.stream.Stream;
  * @param folders every folder in which such a file may be
  */
 record FileProgress(
-        String root, HadoopOptions.Login login, String hiddenPrefix, Set<String> folders, List<Committed> files, Markers.State markers) { static final String FORMAT = "files/1";
+        String root,
+        HadoopOptions.Login login,
+        String hiddenPrefix,
+        Set<String> folders,
+        List<Committed> files,
+        Markers.State markers) {
+    static final String FORMAT = "files/1";
 
     /**
      * A file with committed events. It is under its hidden or its in-use name, or else has been published.
@@ -35,7 +41,9 @@ record FileProgress(
         }
     }
 
-    FileProgress withFolders(Collection<String> added) { Set<String> more = new LinkedHashSet<>(folders); more.addAll(added);
+    FileProgress withFolders(Collection<String> added) {
+        Set<String> more = new LinkedHashSet<>(folders);
+        more.addAll(added);
         return new FileProgress(root, login, hiddenPrefix, more, files, markers);
     }
 
@@ -64,8 +72,10 @@ record FileProgress(
                     file.trailer()));
         }
         markers.unmarked().forEach((folder, end) -> rows.add(List.of("unmarked", folder, Long.toString(end))));
-if (!markers.unmarked().isEmpty()) { rows.add(List.of("watermark", Long.toString(markers.watermark()))); }
-return new Progress(FORMAT, rows);
+        if (!markers.unmarked().isEmpty()) {
+            rows.add(List.of("watermark", Long.toString(markers.watermark())));
+        }
+        return new Progress(FORMAT, rows);
     }
 
     static FileProgress decode(Progress progress) {
@@ -85,12 +95,18 @@ return new Progress(FORMAT, rows);
                 .map(row -> new HadoopOptions.Login(row.get(1), row.get(2), row.get(3)))
                 .findFirst()
                 .orElse(HadoopOptions.Login.NONE);
-        return new FileProgress(store.get(1), login, store.get(2), folders, files, markersOf(progress)); }
+        return new FileProgress(store.get(1), login, store.get(2), folders, files, markersOf(progress));
+    }
 
-static Markers.State markersOf(Progress progress) {
-return new Markers.State(rows(progress, "unmarked").collect(Collectors.toMap(row -> row.get(1), row -> Long.parseLong(row.get(2)))),
-rows(progress, "watermark").mapToLong(row -> Long.parseLong(row.get(1))).findFirst().orElse(Long.MIN_VALUE));
-}
+    static Markers.State markersOf(Progress progress) {
+        return new Markers.State(
+                rows(progress, "unmarked")
+                        .collect(Collectors.toMap(row -> row.get(1), row -> Long.parseLong(row.get(2)))),
+                rows(progress, "watermark")
+                        .mapToLong(row -> Long.parseLong(row.get(1)))
+                        .findFirst()
+                        .orElse(Long.MIN_VALUE));
+    }
 
     private static Stream<List<String>> rows(Progress progress, String kind) {
         return progress.rows().stream().filter(row -> row.get(0).equals(kind));

@@ -23,108 +23,123 @@ import org.slf4j.LoggerFactory;
  * folder, and is only ever renamed to a listed name.
  */
 public final class FileSet implements Closeable {
-private static final Logger LOG = LoggerFactory.getLogger(FileSet.class);
+    private static final Logger LOG = LoggerFactory.getLogger(FileSet.class);
 
-private final SinkContext context;
-private final Store store;
-private final Layout layout;
-private final Markers markers;
-private final String hiddenPrefix;
+    private final SinkContext context;
+    private final Store store;
+    private final Layout layout;
+    private final Markers markers;
+    private final String hiddenPrefix;
 
-/** Open files and closed ones that wait for a commit, oldest first. */
-private final List<StagedFile> unpublished = new ArrayList<>();
+    /** Open files and closed ones that wait for a commit, oldest first. */
+    private final List<StagedFile> unpublished = new ArrayList<>();
 
-private FileProgress stored;
-private boolean begun;
-private boolean outdated;
-private long nextHidden = ThreadLocalRandom.current().nextLong();
+    private FileProgress stored;
+    private boolean begun;
+    private boolean outdated;
+    private long nextHidden = ThreadLocalRandom.current().nextLong();
 
-private FileSet(SinkContext context, Store store, Layout layout) {
-this.context = context;
-this.store = store;
-this.layout = layout;
-this.markers = new Markers(layout.partitions(), FileProgress.markersOf(context.progress()), context.clock());
-this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
-this.stored = describe();
-}
+    private FileSet(SinkContext context, Store store, Layout layout) {
+        this.context = context;
+        this.store = store;
+        this.layout = layout;
+        this.markers = new Markers(layout.partitions(), FileProgress.markersOf(context.progress()), context.clock());
+        this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
+        this.stored = describe();
+    }
 
-/** Recovers from the context's progress, and opens the file system of a {@link Location#root()}. */
-public static FileSet open(SinkContext context, String root, Store.Opener stores, Function<Store, Layout> layout) throws IOException {
-FileRecovery.recover(context.progress(), stores);
-Store store = stores.open(root);
-try {
-FileSet files = new FileSet(context, store, layout.apply(store));
-context.record(files.stored.encode());
-files.publish();
-return files;
-} catch (IOException | RuntimeException e) { store.close(); throw e; }
-}
+    /** Recovers from the context's progress, and opens the file system of a {@link Location#root()}. */
+    public static FileSet open(SinkContext context, String root, Store.Opener stores, Function<Store, Layout> layout)
+            throws IOException {
+        FileRecovery.recover(context.progress(), stores);
+        Store store = stores.open(root);
+        try {
+            FileSet files = new FileSet(context, store, layout.apply(store));
+            context.record(files.stored.encode());
+            files.publish();
+            return files;
+        } catch (IOException | RuntimeException e) {
+            store.close();
+            throw e;
+        }
+    }
 
-public SinkContext context() { return context; }
+    public SinkContext context() {
+        return context;
+    }
 
-public Layout layout() { return layout; }
+    public Layout layout() {
+        return layout;
+    }
 
-public Markers markers() { return markers; }
+    public Markers markers() {
+        return markers;
+    }
 
-/** Announces folders ahead of their files, which then need no record each. */
-public void announce(Collection<String> folders) throws IOException {
-if (!stored.folders().containsAll(folders)) {
-stored = stored.withFolders(folders);
-context.record(stored.encode());
-}
-}
+    /** Announces folders ahead of their files, which then need no record each. */
+    public void announce(Collection<String> folders) throws IOException {
+        if (!stored.folders().containsAll(folders)) {
+            stored = stored.withFolders(folders);
+            context.record(stored.encode());
+        }
+    }
 
-public StagedFile begin(Layout.Bucket bucket) throws IOException {
-announce(List.of(bucket.folder()));
-String hidden = hiddenPrefix + Long.toHexString(nextHidden++);
-StagedFile file = new StagedFile(bucket, hidden, store.create(bucket.folder() + "/" + hidden), layout);
-unpublished.add(file);
-if (!begun) {
-begun = true;
-LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.top());
-}
-context.counter("ConnectionCreatedCount").inc();
-return file;
-}
+    public StagedFile begin(Layout.Bucket bucket) throws IOException {
+        announce(List.of(bucket.folder()));
+        String hidden = hiddenPrefix + Long.toHexString(nextHidden++);
+        StagedFile file = new StagedFile(bucket, hidden, store.create(bucket.folder() + "/" + hidden), layout);
+        unpublished.add(file);
+        if (!begun) {
+            begun = true;
+            LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.top());
+        }
+        context.counter("ConnectionCreatedCount").inc();
+        return file;
+    }
 
-/** The progress to commit, once every file is synced or closed. */
-public Progress prepare() throws IOException {
-store.syncNames();
-markers.advance();
-outdated = false;
-stored = describe();
-return stored.encode();
-}
+    /** The progress to commit, once every file is synced or closed. */
+    public Progress prepare() throws IOException {
+        store.syncNames();
+        markers.advance();
+        outdated = false;
+        stored = describe();
+        return stored.encode();
+    }
 
-/** Follows the commit. */
-public void publish() throws IOException {
-for (StagedFile file : unpublished) {
-while (!file.reveal(store)) {
-file.pickAnotherName(layout);
-stored = describe();
-context.record(stored.encode());
-}
-}
-int before = unpublished.size();
-unpublished.removeIf(StagedFile::isClosed);
-context.counter("ConnectionClosedCount").inc(before - unpublished.size());
-boolean marked = markers.mark(store, unpublished);
-outdated = marked || unpublished.size() < before;
-}
+    /** Follows the commit. */
+    public void publish() throws IOException {
+        for (StagedFile file : unpublished) {
+            while (!file.reveal(store)) {
+                file.pickAnotherName(layout);
+                stored = describe();
+                context.record(stored.encode());
+            }
+        }
+        int before = unpublished.size();
+        unpublished.removeIf(StagedFile::isClosed);
+        context.counter("ConnectionClosedCount").inc(before - unpublished.size());
+        boolean marked = markers.mark(store, unpublished);
+        outdated = marked || unpublished.size() < before;
+    }
 
-/** Whether a commit would shorten the progress, or let a marker be written. */
-public boolean wantsCommit() { return outdated || markers.wantsCommit(); }
+    /** Whether a commit would shorten the progress, or let a marker be written. */
+    public boolean wantsCommit() {
+        return outdated || markers.wantsCommit();
+    }
 
-@Override
-public void close() throws IOException {
-try (store) {
-for (StagedFile file : unpublished) { file.abandon(); }
-}
-}
+    @Override
+    public void close() throws IOException {
+        try (store) {
+            for (StagedFile file : unpublished) {
+                file.abandon();
+            }
+        }
+    }
 
-private FileProgress describe() {
-List<FileProgress.Committed> files = unpublished.stream().map(StagedFile::describe).toList();
-Set<String> folders = files.stream().map(FileProgress.Committed::folder).collect(Collectors.toSet());
-return new FileProgress(store.root(), store.login(), hiddenPrefix, folders, files, markers.state());
-}
+    private FileProgress describe() {
+        List<FileProgress.Committed> files =
+                unpublished.stream().map(StagedFile::describe).toList();
+        Set<String> folders = files.stream().map(FileProgress.Committed::folder).collect(Collectors.toSet());
+        return new FileProgress(store.root(), store.login(), hiddenPrefix, folders, files, markers.state());
+    }
 }

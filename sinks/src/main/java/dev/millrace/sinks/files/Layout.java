@@ -31,20 +31,22 @@ public interface Layout {
     String inUseName(FileName name);
 
     /** Present if time partitions get a marker. */
-default Optional<Partitions> partitions() { return Optional.empty(); }
+    default Optional<Partitions> partitions() {
+        return Optional.empty();
+    }
 
-/** The folders that each hold a span of time. Times are in epoch milliseconds. */
-interface Partitions {
-/** The partition of an event, and when it is complete. */
-Partition of(Batch batch, int event);
+    /** The folders that each hold a span of time. Times are in epoch milliseconds. */
+    interface Partitions {
+        /** The partition of an event, and when it is complete. */
+        Partition of(Batch batch, int event);
 
-long latestTime(Batch batch);
-}
+        long latestTime(Batch batch);
+    }
 
-/** It is complete once event time has reached {@code due}. */
-record Partition(String folder, long due) {}
+    /** It is complete once event time has reached {@code due}. */
+    record Partition(String folder, long due) {}
 
-/** The files that would be begun for some events. */
+    /** The files that would be begun for some events. */
     default List<String> places(String root, Batch events) {
         Set<Bucket> buckets = new LinkedHashSet<>();
         for (int from = 0; from < events.size(); ) {

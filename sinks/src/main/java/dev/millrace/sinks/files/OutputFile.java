@@ -7,30 +7,62 @@ import java.io.IOException;
 
 /** An open file of serialized events, and how full and how old it is. */
 final class OutputFile {
-private final StagedFile file;
-private final Serializer.Encoder encoder;
-private final long opened;
-private long lastWrite;
-private long events;
-private long bodyBytes;
-private boolean unsynced;
+    private final StagedFile file;
+    private final Serializer.Encoder encoder;
+    private final long opened;
+    private long lastWrite;
+    private long events;
+    private long bodyBytes;
+    private boolean unsynced;
 
-OutputFile(StagedFile file, Serializer serializer, Context context) throws IOException {
-this.file = file;
-this.encoder = serializer.open(file.out(), context);
-this.opened = context.clock().millis();
-}
+    OutputFile(StagedFile file, Serializer serializer, Context context) throws IOException {
+        this.file = file;
+        this.encoder = serializer.open(file.out(), context);
+        this.opened = context.clock().millis();
+    }
 
-/** Writes events from {@code from} on, until {@code to} or until the file is full, and says where it stopped. */
-int write(Batch batch, int from, int to, RollPolicy policy, long now) throws IOException { int low = from + 1; int end = to; while (low < end) { int middle = (low + end) >>> 1; if (policy.isFull(events + middle - from, bodyBytes + bodyBytes(batch, from, middle))) { end = middle; } else { low = middle + 1; } } encoder.write(batch, from, end); events += end - from; bodyBytes += bodyBytes(batch, from, end); lastWrite = now; unsynced = true; return end; }
+    /** Writes events from {@code from} on, until {@code to} or until the file is full, and says where it stopped. */
+    int write(Batch batch, int from, int to, RollPolicy policy, long now) throws IOException {
+        int low = from + 1;
+        int end = to;
+        while (low < end) {
+            int middle = (low + end) >>> 1;
+            if (policy.isFull(events + middle - from, bodyBytes + bodyBytes(batch, from, middle))) {
+                end = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        encoder.write(batch, from, end);
+        events += end - from;
+        bodyBytes += bodyBytes(batch, from, end);
+        lastWrite = now;
+        unsynced = true;
+        return end;
+    }
 
-private static int bodyBytes(Batch batch, int from, int to) { return batch.start(to) - batch.start(from) - (to - from); }
+    private static int bodyBytes(Batch batch, int from, int to) {
+        return batch.start(to) - batch.start(from) - (to - from);
+    }
 
-boolean isFull(RollPolicy policy) { return policy.isFull(events, bodyBytes); }
+    boolean isFull(RollPolicy policy) {
+        return policy.isFull(events, bodyBytes);
+    }
 
-long dueAt(RollPolicy policy) { return policy.dueAt(opened, lastWrite); }
+    long dueAt(RollPolicy policy) {
+        return policy.dueAt(opened, lastWrite);
+    }
 
-void sync() throws IOException { if (unsynced) { encoder.cut(); file.sync(encoder.trailer()); unsynced = false; } }
+    void sync() throws IOException {
+        if (unsynced) {
+            encoder.cut();
+            file.sync(encoder.trailer());
+            unsynced = false;
+        }
+    }
 
-void close() throws IOException { encoder.finish(); file.close(); }
+    void close() throws IOException {
+        encoder.finish();
+        file.close();
+    }
 }

@@ -17,54 +17,112 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes serialized events into files that are rolled one by one, and brought to a clean cut at each commit. */
 public final class RollingWriter implements SinkWriter {
-/** The events that share an open file. */
-private record Key(Layout.Bucket bucket, @Nullable String kind) {}
+    /** The events that share an open file. */
+    private record Key(Layout.Bucket bucket, @Nullable String kind) {}
 
-private final FileSet files;
-private final SinkContext context;
-private final Serializer serializer;
-private final RollPolicy policy;
+    private final FileSet files;
+    private final SinkContext context;
+    private final Serializer serializer;
+    private final RollPolicy policy;
 
-/** Least recently used first. */
-private final Map<Key, OutputFile> open = new LinkedHashMap<>(16, 0.75f, true);
+    /** Least recently used first. */
+    private final Map<Key, OutputFile> open = new LinkedHashMap<>(16, 0.75f, true);
 
-private long nextDue = Long.MAX_VALUE;
+    private long nextDue = Long.MAX_VALUE;
 
-public RollingWriter(FileSet files, Serializer serializer, RollPolicy policy) { this.files = files; this.context = files.context(); this.serializer = serializer; this.policy = policy; }
+    public RollingWriter(FileSet files, Serializer serializer, RollPolicy policy) {
+        this.files = files;
+        this.context = files.context();
+        this.serializer = serializer;
+        this.policy = policy;
+    }
 
-@Override
-public void write(Batch events) throws IOException {
-long now = context.clock().millis(); Batch batch = serializer.screen(events, context); Column kinds = serializer.kinds(batch); Layout layout = files.layout();
-files.markers().saw(batch, batch.span());
-for (int from = 0; from < batch.size(); ) { int to = layout.run(batch, from); while (from < to) { Key key = new Key(layout.bucket(), kinds.text(from)); OutputFile file = open.get(key);
-if (file == null) { file = begin(key); files.markers().expect(batch, from); }
-from = file.write(batch, from, endOfKind(kinds, from, to), policy, now); nextDue = Math.min(nextDue, file.dueAt(policy)); if (file.isFull(policy)) { roll(key); } } } }
+    @Override
+    public void write(Batch events) throws IOException {
+        long now = context.clock().millis();
+        Batch batch = serializer.screen(events, context);
+        Column kinds = serializer.kinds(batch);
+        Layout layout = files.layout();
+        files.markers().saw(batch, batch.span());
+        for (int from = 0; from < batch.size(); ) {
+            int to = layout.run(batch, from);
+            while (from < to) {
+                Key key = new Key(layout.bucket(), kinds.text(from));
+                OutputFile file = open.get(key);
+                if (file == null) {
+                    file = begin(key);
+                    files.markers().expect(batch, from);
+                }
+                from = file.write(batch, from, endOfKind(kinds, from, to), policy, now);
+                nextDue = Math.min(nextDue, file.dueAt(policy));
+                if (file.isFull(policy)) {
+                    roll(key);
+                }
+            }
+        }
+    }
 
-private static int endOfKind(Column kinds, int from, int to) { int end = kinds.isShared() ? to : from + 1; while (end < to && Objects.equals(kinds.text(end), kinds.text(from))) { end++; } return end; }
+    private static int endOfKind(Column kinds, int from, int to) {
+        int end = kinds.isShared() ? to : from + 1;
+        while (end < to && Objects.equals(kinds.text(end), kinds.text(from))) {
+            end++;
+        }
+        return end;
+    }
 
-private OutputFile begin(Key key) throws IOException {
-if (open.size() >= policy.maxOpenFiles()) { roll(open.keySet().iterator().next()); }
-OutputFile file = new OutputFile(files.begin(key.bucket()), serializer, context);
-open.put(key, file);
-return file;
-}
+    private OutputFile begin(Key key) throws IOException {
+        if (open.size() >= policy.maxOpenFiles()) {
+            roll(open.keySet().iterator().next());
+        }
+        OutputFile file = new OutputFile(files.begin(key.bucket()), serializer, context);
+        open.put(key, file);
+        return file;
+    }
 
-private void roll(Key key) throws IOException { requireNonNull(open.remove(key)).close(); nextDue = 0; }
+    private void roll(Key key) throws IOException {
+        requireNonNull(open.remove(key)).close();
+        nextDue = 0;
+    }
 
-@Override
-public Progress prepare() throws IOException { long now = context.clock().millis(); rollIf(file -> file.dueAt(policy) <= now); nextDue = Long.MAX_VALUE; for (OutputFile file : open.values()) { file.sync(); nextDue = Math.min(nextDue, file.dueAt(policy)); } context.level("OpenFileCount", open.size()); return files.prepare(); }
+    @Override
+    public Progress prepare() throws IOException {
+        long now = context.clock().millis();
+        rollIf(file -> file.dueAt(policy) <= now);
+        nextDue = Long.MAX_VALUE;
+        for (OutputFile file : open.values()) {
+            file.sync();
+            nextDue = Math.min(nextDue, file.dueAt(policy));
+        }
+        context.level("OpenFileCount", open.size());
+        return files.prepare();
+    }
 
-@Override
-public void publish() throws IOException { files.publish(); }
+    @Override
+    public void publish() throws IOException {
+        files.publish();
+    }
 
-@Override
-public boolean wantsCommit() { return nextDue <= context.clock().millis() || files.wantsCommit(); }
+    @Override
+    public boolean wantsCommit() {
+        return nextDue <= context.clock().millis() || files.wantsCommit();
+    }
 
-@Override
-public void finish() throws IOException { rollIf(file -> true); }
+    @Override
+    public void finish() throws IOException {
+        rollIf(file -> true);
+    }
 
-@Override
-public void close() throws IOException { files.close(); }
+    @Override
+    public void close() throws IOException {
+        files.close();
+    }
 
-private void rollIf(Predicate<OutputFile> due) throws IOException { for (Key key : open.entrySet().stream().filter(entry -> due.test(entry.getValue())).map(Map.Entry::getKey).toList()) { roll(key); } }
+    private void rollIf(Predicate<OutputFile> due) throws IOException {
+        for (Key key : open.entrySet().stream()
+                .filter(entry -> due.test(entry.getValue()))
+                .map(Map.Entry::getKey)
+                .toList()) {
+            roll(key);
+        }
+    }
 }

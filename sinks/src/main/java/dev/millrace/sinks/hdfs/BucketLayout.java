@@ -21,13 +21,20 @@ final class BucketLayout implements Layout {
      *
      * @param template the folder and the file prefix, without the file system's root
      */
-    record Names(String template, TimeRule time, String suffix, String inUsePrefix, String inUseSuffix, Optional<Duration> successDelay) {}
+    record Names(
+            String template,
+            TimeRule time,
+            String suffix,
+            String inUsePrefix,
+            String inUseSuffix,
+            Optional<Duration> successDelay) {}
 
     private final Names names;
     private final Clock clock;
     private final boolean allowsColon;
     private final String base;
-    private final String belowBase; private final PathTemplate below;
+    private final String belowBase;
+    private final PathTemplate below;
     private final Map<String, Bucket> buckets = new HashMap<>();
     private int rememberedChars;
     private long counter;
@@ -40,7 +47,8 @@ final class BucketLayout implements Layout {
         String template = names.template();
         int split = template.lastIndexOf('/', PathTemplate.literalLength(template) - 1) + 1;
         this.base = absolute.apply(template.substring(0, split)).replaceFirst("/$", "");
-        this.belowBase = template.substring(split); this.below = new PathTemplate(belowBase, names.time(), clock);
+        this.belowBase = template.substring(split);
+        this.below = new PathTemplate(belowBase, names.time(), clock);
     }
 
     @Override
@@ -65,25 +73,31 @@ final class BucketLayout implements Layout {
 
     @Override
     public Optional<Partitions> partitions() {
-return names.successDelay().map(delay -> {
-String folders = belowBase.substring(0, belowBase.lastIndexOf('/') + 1);
-PathTemplate partition = new PathTemplate(folders.substring(0, folders.indexOf('/', PathTemplate.timeLength(folders)) + 1), names.time(), clock);
-return new Partitions() {
-@Override
-public Partition of(Batch batch, int event) {
-partition.run(batch.slice(event, event + 1), 0);
-String folder = SafePath.bucket(base, partition.text(), allowsColon).folder();
-return new Partition(folder, partition.end() + delay.toMillis());
-}
+        return names.successDelay().map(delay -> {
+            String folders = belowBase.substring(0, belowBase.lastIndexOf('/') + 1);
+            PathTemplate partition = new PathTemplate(
+                    folders.substring(0, folders.indexOf('/', PathTemplate.timeLength(folders)) + 1),
+                    names.time(),
+                    clock);
+            return new Partitions() {
+                @Override
+                public Partition of(Batch batch, int event) {
+                    partition.run(batch.slice(event, event + 1), 0);
+                    String folder =
+                            SafePath.bucket(base, partition.text(), allowsColon).folder();
+                    return new Partition(folder, partition.end() + delay.toMillis());
+                }
 
-@Override
-public long latestTime(Batch batch) { return partition.latest(batch); }
-};
-});
-}
+                @Override
+                public long latestTime(Batch batch) {
+                    return partition.latest(batch);
+                }
+            };
+        });
+    }
 
-@Override
-public String top() {
+    @Override
+    public String top() {
         return base;
     }
 

@@ -40,7 +40,9 @@ public final class HdfsSink implements Sink {
     private enum FileType {
         SEQUENCE_FILE("SequenceFile"),
         DATA_STREAM("DataStream"),
-        COMPRESSED_STREAM("CompressedStream"), PARQUET("Parquet"), AVRO("Avro");
+        COMPRESSED_STREAM("CompressedStream"),
+        PARQUET("Parquet"),
+        AVRO("Avro");
 
         private final String spelling;
 
@@ -116,7 +118,9 @@ public final class HdfsSink implements Sink {
                     "Beyond this many open files, the least recently used one is finished.")
             .byDefault(5000);
     private static final Setting<FileType> FILE_TYPE = Setting.of(
-                    "hdfs.fileType", ValueType.oneOf(FileType.class), "The kind of file. [Parquet and Avro](../parquet.md) need `records`, and roll by default after 300 seconds or 256 MiB.")
+                    "hdfs.fileType",
+                    ValueType.oneOf(FileType.class),
+                    "The kind of file. [Parquet and Avro](../parquet.md) need `records`, and roll by default after 300 seconds or 256 MiB.")
             .byDefault(FileType.SEQUENCE_FILE);
     private static final Setting<String> WRITE_FORMAT = Setting.text(
                     "hdfs.writeFormat", "The values of a SequenceFile: `Writable` or `Text`.")
@@ -140,8 +144,11 @@ public final class HdfsSink implements Sink {
                     ValueType.POSITIVE,
                     "Round to a multiple of this, within the minute, hour or day.")
             .byDefault(1);
-    private static final Setting<Duration> SUCCESS_DELAY = Setting.of("hdfs.successDelay", ValueType.SECONDS, "Write a [`_SUCCESS` marker](../parquet.md#markers) into a time partition once event time is this far past its end.");
-private static final Setting<Integer> BATCH_SIZE =
+    private static final Setting<Duration> SUCCESS_DELAY = Setting.of(
+            "hdfs.successDelay",
+            ValueType.SECONDS,
+            "Write a [`_SUCCESS` marker](../parquet.md#markers) into a time partition once event time is this far past its end.");
+    private static final Setting<Integer> BATCH_SIZE =
             Setting.batchSize("hdfs.batchSize", 100, "This sink's turn in a balancing group. It forces no sync.");
     private static final Setting<Duration> CALL_TIMEOUT = Setting.of(
                     "hdfs.callTimeout",
@@ -175,7 +182,11 @@ private static final Setting<Integer> BATCH_SIZE =
                     FILE_TYPE,
                     WRITE_FORMAT,
                     CODEC,
-                    SERIALIZER, Records.FILE, Records.TIME_COLUMN, SUCCESS_DELAY, TIME_ZONE,
+                    SERIALIZER,
+                    Records.FILE,
+                    Records.TIME_COLUMN,
+                    SUCCESS_DELAY,
+                    TIME_ZONE,
                     USE_CLOCK,
                     ROUND,
                     ROUND_UNIT,
@@ -207,13 +218,23 @@ private static final Setting<Integer> BATCH_SIZE =
         Location location = settings.get(PATH);
         root = location.root();
         String template = location.path() + "/" + settings.get(PREFIX);
-content = content(settings, template);
-if (settings.isSet(SUCCESS_DELAY) && PathTemplate.timeLength(location.path()) == 0) { throw settings.invalid(SUCCESS_DELAY, "needs a time escape such as %Y-%m-%d in " + PATH.key()); }
-names = new BucketLayout.Names(template, timeRule(settings), settings.find(SUFFIX).orElse(content.extension()),
+        content = content(settings, template);
+        if (settings.isSet(SUCCESS_DELAY) && PathTemplate.timeLength(location.path()) == 0) {
+            throw settings.invalid(SUCCESS_DELAY, "needs a time escape such as %Y-%m-%d in " + PATH.key());
+        }
+        names = new BucketLayout.Names(
+                template,
+                timeRule(settings),
+                settings.find(SUFFIX).orElse(content.extension()),
                 settings.find(IN_USE_PREFIX).orElse(""),
-                settings.get(EMPTY_IN_USE_SUFFIX) ? "" : settings.get(IN_USE_SUFFIX), settings.find(SUCCESS_DELAY));
-boolean table = !content.canBeCut();
-policy = new RollPolicy(settings.get(table ? ROLL_INTERVAL.byDefault(300) : ROLL_INTERVAL), settings.get(IDLE_TIMEOUT), settings.get(table ? ROLL_SIZE.byDefault(256 << 20) : ROLL_SIZE), settings.get(table ? ROLL_COUNT.byDefault(0) : ROLL_COUNT),
+                settings.get(EMPTY_IN_USE_SUFFIX) ? "" : settings.get(IN_USE_SUFFIX),
+                settings.find(SUCCESS_DELAY));
+        boolean table = !content.canBeCut();
+        policy = new RollPolicy(
+                settings.get(table ? ROLL_INTERVAL.byDefault(300) : ROLL_INTERVAL),
+                settings.get(IDLE_TIMEOUT),
+                settings.get(table ? ROLL_SIZE.byDefault(256 << 20) : ROLL_SIZE),
+                settings.get(table ? ROLL_COUNT.byDefault(0) : ROLL_COUNT),
                 settings.get(MAX_OPEN_FILES));
         hadoop = new HadoopOptions(settings.get(CALL_TIMEOUT), login(settings));
         batchSize = settings.get(BATCH_SIZE);
@@ -244,13 +265,16 @@ policy = new RollPolicy(settings.get(table ? ROLL_INTERVAL.byDefault(300) : ROLL
                 settings.find(TIME_ZONE).orElse(ZoneId.systemDefault()), settings.get(USE_CLOCK), unit.unit, value);
     }
 
-    private static Content content(Settings settings, String template) { Optional<Codec> codec = settings.find(CODEC);
-String extension = codec.map(Codec::extension).orElse("");
-FileType type = settings.get(FILE_TYPE);
-if (settings.isSet(Records.FILE) && type != FileType.PARQUET && type != FileType.AVRO) { throw settings.invalid(Records.FILE, "needs hdfs.fileType = Parquet or Avro"); }
-return switch (type) {
-case PARQUET, AVRO -> Records.of(settings, type.name().toLowerCase(Locale.ROOT), CODEC, template);
-case SEQUENCE_FILE -> {
+    private static Content content(Settings settings, String template) {
+        Optional<Codec> codec = settings.find(CODEC);
+        String extension = codec.map(Codec::extension).orElse("");
+        FileType type = settings.get(FILE_TYPE);
+        if (settings.isSet(Records.FILE) && type != FileType.PARQUET && type != FileType.AVRO) {
+            throw settings.invalid(Records.FILE, "needs hdfs.fileType = Parquet or Avro");
+        }
+        return switch (type) {
+            case PARQUET, AVRO -> Records.of(settings, type.name().toLowerCase(Locale.ROOT), CODEC, template);
+            case SEQUENCE_FILE -> {
                 // Only here is it checked: configs in use set it to anything beside a DataStream.
                 SequenceFileEncoder.Values values =
                         settings.as(WRITE_FORMAT, ValueType.oneOf(SequenceFileEncoder.Values.class));
@@ -258,7 +282,8 @@ case SEQUENCE_FILE -> {
                     throw settings.invalid(
                             CODEC, "lzop is a format of whole files; set hdfs.fileType = CompressedStream");
                 }
-                yield new Content.Serialized((out, context) -> new SequenceFileEncoder(out, values, codec.orElse(null)), extension);
+                yield new Content.Serialized(
+                        (out, context) -> new SequenceFileEncoder(out, values, codec.orElse(null)), extension);
             }
             case DATA_STREAM -> {
                 if (codec.isPresent()) {
@@ -267,9 +292,13 @@ case SEQUENCE_FILE -> {
                 }
                 yield new Content.Serialized(settings.nested(Serializer.class, SERIALIZER), extension);
             }
-            case COMPRESSED_STREAM -> new Content.Serialized(new CompressedSerializer(
-                        codec.orElseThrow(() -> settings.invalid(FILE_TYPE, "needs hdfs.codeC")),
-                        settings.nested(Serializer.class, SERIALIZER)), extension); };
+            case COMPRESSED_STREAM ->
+                new Content.Serialized(
+                        new CompressedSerializer(
+                                codec.orElseThrow(() -> settings.invalid(FILE_TYPE, "needs hdfs.codeC")),
+                                settings.nested(Serializer.class, SERIALIZER)),
+                        extension);
+        };
     }
 
     @Override
@@ -283,10 +312,12 @@ case SEQUENCE_FILE -> {
     }
 
     @Override
-    public boolean defersCommits() { return !content.canBeCut(); }
+    public boolean defersCommits() {
+        return !content.canBeCut();
+    }
 
-@Override
-public List<String> advice() {
+    @Override
+    public List<String> advice() {
         List<String> advice = new ArrayList<>();
         if (policy.count() > 0 && policy.count() < MANY_EVENTS) {
             advice.add(ROLL_COUNT.key() + " = " + policy.count() + " makes tiny files; set it to 0");
@@ -298,7 +329,8 @@ public List<String> advice() {
         if (!policy.interval().isZero() && policy.interval().toMinutes() == 0) {
             advice.add(ROLL_INTERVAL.key() + " = " + policy.interval().toSeconds() + " makes "
                     + Duration.ofDays(1).dividedBy(policy.interval())
-                    + " files a day in each folder; raise it" + (content.canBeCut() ? ", since files in use can be read already" : ""));
+                    + " files a day in each folder; raise it"
+                    + (content.canBeCut() ? ", since files in use can be read already" : ""));
         }
         if (names.template().matches(".*%[tc].*")
                 || (names.template().matches(".*%[sS].*") && names.time().roundUnit() == ChronoUnit.SECONDS)) {
@@ -314,7 +346,8 @@ public List<String> advice() {
 
     @Override
     public List<String> preview(Batch events, Context context) throws IOException {
-        return content.preview(events, context, filed -> offlineLayout(context.clock()).places(root, filed));
+        return content.preview(
+                events, context, filed -> offlineLayout(context.clock()).places(root, filed));
     }
 
     private Layout offlineLayout(Clock clock) {
@@ -327,6 +360,12 @@ public List<String> advice() {
     }
 
     SinkWriter open(SinkContext context, Store.Opener stores) throws IOException {
-        return content.writer(FileSet.open(context, root, stores, store -> new BucketLayout(names, store::absolute, store.allowsColon(), context.clock())), policy);
+        return content.writer(
+                FileSet.open(
+                        context,
+                        root,
+                        stores,
+                        store -> new BucketLayout(names, store::absolute, store.allowsColon(), context.clock())),
+                policy);
     }
 }

@@ -177,7 +177,9 @@ public final class HttpSink implements Sink {
             return response.get(timeoutMillis, TimeUnit.MILLISECONDS).statusCode();
         } catch (ExecutionException e) {
             // The client gives no words for a refused connection.
-throw e.getCause() instanceof ConnectException ? new IOException("cannot connect to " + host) : new IOException("cannot post to " + host, e.getCause());
+            throw e.getCause() instanceof ConnectException
+                    ? new IOException("cannot connect to " + host)
+                    : new IOException("cannot post to " + host, e.getCause());
         } catch (TimeoutException e) {
             response.cancel(true);
             throw new IOException(host + " did not answer within " + timeoutMillis + " ms");

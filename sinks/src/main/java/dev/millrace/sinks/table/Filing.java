@@ -20,42 +20,57 @@ import org.jspecify.annotations.Nullable;
  * @param timeColumn -1 if there is none
  */
 public record Filing(Schema schema, List<String> named, int timeColumn) {
-/** What Hive, Spark and Trino read as a null. */
-private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+    /** What Hive, Spark and Trino read as a null. */
+    private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
-/** What Hive escapes in a partition's value, besides control characters. */
-private static final String SPECIAL = "\"#%'*/:=?\\{[]^";
+    /** What Hive escapes in a partition's value, besides control characters. */
+    private static final String SPECIAL = "\"#%'*/:=?\\{[]^";
 
-/** An event without a body for each row. */
-Batch headers(EventRows rows) {
-Page page = rows.page();
-Map<String, Column> headers = new HashMap<>();
-for (String name : named) {
-int column = schema.names().indexOf(name);
-Column header = rows.batch().header(name);
-@Nullable String[] texts = new String[page.size()];
-for (int row = 0; row < texts.length; row++) { texts[row] = column < 0 ? header.text(rows.events()[row]) : partitionValue(page.column(column).get(row)); }
-headers.put(name, Column.ofTexts(texts));
-}
-long[] times = new long[page.size()];
-Arrays.setAll(times, row -> time(rows, row));
-headers.put(PathTemplate.TIMESTAMP, Column.ofNumbers(times));
-return Batch.wrap(new byte[0], new int[page.size() + 1], page.size(), rows.batch().arrival()).withHeaders(headers);
-}
+    /** An event without a body for each row. */
+    Batch headers(EventRows rows) {
+        Page page = rows.page();
+        Map<String, Column> headers = new HashMap<>();
+        for (String name : named) {
+            int column = schema.names().indexOf(name);
+            Column header = rows.batch().header(name);
+            @Nullable String[] texts = new String[page.size()];
+            for (int row = 0; row < texts.length; row++) {
+                texts[row] = column < 0
+                        ? header.text(rows.events()[row])
+                        : partitionValue(page.column(column).get(row));
+            }
+            headers.put(name, Column.ofTexts(texts));
+        }
+        long[] times = new long[page.size()];
+        Arrays.setAll(times, row -> time(rows, row));
+        headers.put(PathTemplate.TIMESTAMP, Column.ofNumbers(times));
+        return Batch.wrap(
+                        new byte[0],
+                        new int[page.size() + 1],
+                        page.size(),
+                        rows.batch().arrival())
+                .withHeaders(headers);
+    }
 
-private long time(EventRows rows, int row) {
-if (timeColumn < 0 || rows.page().column(timeColumn).isNull(row)) { return rows.batch().header(PathTemplate.TIMESTAMP).number(rows.events()[row]); }
-Cells times = rows.page().column(timeColumn);
-return times.getLong(row) * 1000 + times.nanos(row) / 1_000_000;
-}
+    private long time(EventRows rows, int row) {
+        if (timeColumn < 0 || rows.page().column(timeColumn).isNull(row)) {
+            return rows.batch().header(PathTemplate.TIMESTAMP).number(rows.events()[row]);
+        }
+        Cells times = rows.page().column(timeColumn);
+        return times.getLong(row) * 1000 + times.nanos(row) / 1_000_000;
+    }
 
-private static String partitionValue(@Nullable Object value) {
-String text = value == null ? "" : value.toString();
-for (int at = 0; at < text.length(); at++) {
-if (SPECIAL.indexOf(text.charAt(at)) >= 0) {
-return text.chars().mapToObj(each -> SPECIAL.indexOf(each) >= 0 ? String.format("%%%02X", each) : String.valueOf((char) each)).collect(Collectors.joining());
-}
-}
-return text.isEmpty() ? NULL : text;
-}
+    private static String partitionValue(@Nullable Object value) {
+        String text = value == null ? "" : value.toString();
+        for (int at = 0; at < text.length(); at++) {
+            if (SPECIAL.indexOf(text.charAt(at)) >= 0) {
+                return text.chars()
+                        .mapToObj(each -> SPECIAL.indexOf(each) >= 0
+                                ? String.format("%%%02X", each)
+                                : String.valueOf((char) each))
+                        .collect(Collectors.joining());
+            }
+        }
+        return text.isEmpty() ? NULL : text;
+    }
 }

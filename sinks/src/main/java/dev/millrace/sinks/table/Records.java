@@ -34,56 +34,110 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A sink's records file, checked: how events become rows, and how rows become files. */
-public record Records(String extension, Parser parser, FilterChain filters, Formatter.Format format, Filing filing) implements Content {
-public static final Setting<String> FILE = Setting.text("records", "For Parquet and Avro: a YAML file with the loader's `parser` and `filters`, beside the config or in the working folder.");
-public static final Setting<String> TIME_COLUMN = Setting.text("hdfs.timeColumn", "The column of the records that time escapes use. By default the first timestamp column, else the `timestamp` header.");
+public record Records(String extension, Parser parser, FilterChain filters, Formatter.Format format, Filing filing)
+        implements Content {
+    public static final Setting<String> FILE = Setting.text(
+            "records",
+            "For Parquet and Avro: a YAML file with the loader's `parser` and `filters`, beside the config or in the working folder.");
+    public static final Setting<String> TIME_COLUMN = Setting.text(
+            "hdfs.timeColumn",
+            "The column of the records that time escapes use. By default the first timestamp column, else the `timestamp` header.");
 
-/**
- * Reads the file that a sink's settings name.
- *
- * @param type the formatter
- * @param template the path of the sink's files
- */
-public static Records of(Settings settings, String type, Setting<Codec> codec, String template) {
-if (!settings.isSet(FILE)) { throw settings.invalid(FILE, "is required for this file type; millrace guess -f CONFIG -o FILE.yml can write it"); }
-Map<String, String> formatter = settings.isSet(codec) ? Map.of("codec", codecName(settings, type, codec)) : Map.of();
-try {
-Options options = new Options(YamlReader.read(settings.file(FILE.key()).toPath()), Registry.load(), warning -> settings.warn(FILE, "has a flaw: " + warning)).check(List.of(Guess.PARSER.required(), FilterChain.FILTERS));
-Parser parser = options.section(Guess.PARSER).create(Parser.class);
-if (parser.recordReader().isEmpty()) { throw options.invalid(Guess.PARSER, "events can be read by csv, json, jsonl or regex, as UTF-8"); }
-FilterChain filters = FilterChain.bind(options, parser.schema());
-if (filters.isOrdered()) { throw options.invalid(FilterChain.FILTERS, "a filter that keeps state between rows cannot be replayed after a crash"); }
-return new Records("." + type, parser, filters, options.ofType(type).withDefaults(formatter).create(Formatter.class).bind(filters.schema()), filing(settings, filters.schema(), template));
-} catch (ConfigException | IOException e) { throw settings.invalid(FILE, Failures.describe(e)); }
-}
+    /**
+     * Reads the file that a sink's settings name.
+     *
+     * @param type the formatter
+     * @param template the path of the sink's files
+     */
+    public static Records of(Settings settings, String type, Setting<Codec> codec, String template) {
+        if (!settings.isSet(FILE)) {
+            throw settings.invalid(
+                    FILE, "is required for this file type; millrace guess -f CONFIG -o FILE.yml can write it");
+        }
+        Map<String, String> formatter =
+                settings.isSet(codec) ? Map.of("codec", codecName(settings, type, codec)) : Map.of();
+        try {
+            Options options = new Options(
+                            YamlReader.read(settings.file(FILE.key()).toPath()),
+                            Registry.load(),
+                            warning -> settings.warn(FILE, "has a flaw: " + warning))
+                    .check(List.of(Guess.PARSER.required(), FilterChain.FILTERS));
+            Parser parser = options.section(Guess.PARSER).create(Parser.class);
+            if (parser.recordReader().isEmpty()) {
+                throw options.invalid(Guess.PARSER, "events can be read by csv, json, jsonl or regex, as UTF-8");
+            }
+            FilterChain filters = FilterChain.bind(options, parser.schema());
+            if (filters.isOrdered()) {
+                throw options.invalid(
+                        FilterChain.FILTERS, "a filter that keeps state between rows cannot be replayed after a crash");
+            }
+            return new Records(
+                    "." + type,
+                    parser,
+                    filters,
+                    options.ofType(type)
+                            .withDefaults(formatter)
+                            .create(Formatter.class)
+                            .bind(filters.schema()),
+                    filing(settings, filters.schema(), template));
+        } catch (ConfigException | IOException e) {
+            throw settings.invalid(FILE, Failures.describe(e));
+        }
+    }
 
-private static String codecName(Settings settings, String type, Setting<Codec> setting) {
-List<Codec> known = type.equals("parquet") ? List.of(Codec.SNAPPY, Codec.GZIP, Codec.ZSTD, Codec.LZ4) : List.of(Codec.SNAPPY, Codec.DEFLATE, Codec.ZSTD, Codec.BZIP2);
-if (!known.contains(settings.get(setting))) { throw settings.invalid(setting, "this file type has " + known.toString().toLowerCase(Locale.ROOT)); }
-return settings.get(setting).name();
-}
+    private static String codecName(Settings settings, String type, Setting<Codec> setting) {
+        List<Codec> known = type.equals("parquet")
+                ? List.of(Codec.SNAPPY, Codec.GZIP, Codec.ZSTD, Codec.LZ4)
+                : List.of(Codec.SNAPPY, Codec.DEFLATE, Codec.ZSTD, Codec.BZIP2);
+        if (!known.contains(settings.get(setting))) {
+            throw settings.invalid(
+                    setting, "this file type has " + known.toString().toLowerCase(Locale.ROOT));
+        }
+        return settings.get(setting).name();
+    }
 
-private static Filing filing(Settings settings, Schema schema, String template) {
-List<String> times = schema.fields().stream().filter(field -> field.type() == ColumnType.TIMESTAMP).map(Field::name).toList();
-Optional<String> time = settings.find(TIME_COLUMN).or(() -> times.stream().findFirst());
-if (time.isPresent() && !times.contains(time.get())) { throw settings.invalid(TIME_COLUMN, "the timestamp columns are " + times); }
-List<String> named = PathTemplate.headersIn(template);
-named.stream().filter(name -> !schema.names().contains(name) && !Spelling.hint(name, schema.names()).isEmpty())
-.forEach(name -> settings.warn(FILE, "has no column " + name + ", so the path takes a header of that name" + Spelling.hint(name, schema.names())));
-return new Filing(schema, named, time.map(schema::indexOf).orElse(-1));
-}
+    private static Filing filing(Settings settings, Schema schema, String template) {
+        List<String> times = schema.fields().stream()
+                .filter(field -> field.type() == ColumnType.TIMESTAMP)
+                .map(Field::name)
+                .toList();
+        Optional<String> time =
+                settings.find(TIME_COLUMN).or(() -> times.stream().findFirst());
+        if (time.isPresent() && !times.contains(time.get())) {
+            throw settings.invalid(TIME_COLUMN, "the timestamp columns are " + times);
+        }
+        List<String> named = PathTemplate.headersIn(template);
+        named.stream()
+                .filter(name -> !schema.names().contains(name)
+                        && !Spelling.hint(name, schema.names()).isEmpty())
+                .forEach(name -> settings.warn(
+                        FILE,
+                        "has no column " + name + ", so the path takes a header of that name"
+                                + Spelling.hint(name, schema.names())));
+        return new Filing(schema, named, time.map(schema::indexOf).orElse(-1));
+    }
 
-@Override
-public boolean canBeCut() { return false; }
+    @Override
+    public boolean canBeCut() {
+        return false;
+    }
 
-@Override
-public SinkWriter writer(FileSet files, RollPolicy policy) { return new TableWriter(files, this, policy); }
+    @Override
+    public SinkWriter writer(FileSet files, RollPolicy policy) {
+        return new TableWriter(files, this, policy);
+    }
 
-@Override
-public List<String> preview(Batch events, Context context, Function<Batch, List<String>> places) throws IOException {
-EventRows rows = EventRows.of(events, this, parser.recordReader().orElseThrow());
-rows.rejects().deadLetter(context);
-Table table = new Table(filters.schema(), IntStream.range(0, rows.page().size()).mapToObj(rows.page()::values).toList());
-return Stream.concat(table.horizontal().lines(), places.apply(filing.headers(rows)).stream()).toList();
-}
+    @Override
+    public List<String> preview(Batch events, Context context, Function<Batch, List<String>> places)
+            throws IOException {
+        EventRows rows = EventRows.of(events, this, parser.recordReader().orElseThrow());
+        rows.rejects().deadLetter(context);
+        Table table = new Table(
+                filters.schema(),
+                IntStream.range(0, rows.page().size())
+                        .mapToObj(rows.page()::values)
+                        .toList());
+        return Stream.concat(table.horizontal().lines(), places.apply(filing.headers(rows)).stream())
+                .toList();
+    }
 }

@@ -27,7 +27,10 @@ class FileProgressTest {
                                 "17",
                                 ".gz",
                                 "16386",
-                                "512", "00"), List.of("unmarked", "/logs", "86400000"), List.of("watermark", "17")));
+                                "512",
+                                "00"),
+                        List.of("unmarked", "/logs", "86400000"),
+                        List.of("watermark", "17")));
         FileProgress.Committed file = new FileProgress.Committed(
                 "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512, "00");
         FileProgress progress = new FileProgress(
@@ -35,7 +38,8 @@ class FileProgressTest {
                 new HadoopOptions.Login("web@EXAMPLE.COM", "/etc/web.keytab", ""),
                 ".millrace-a-b-",
                 Set.of("/logs"),
-                List.of(file), new Markers.State(Map.of("/logs", 86_400_000L), 17));
+                List.of(file),
+                new Markers.State(Map.of("/logs", 86_400_000L), 17));
 
         assertThat(FileProgress.decode(stored)).isEqualTo(progress);
         assertThat(progress.encode()).isEqualTo(stored);
