@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import dev.millrace.api.Threads;
 import java.util.stream.Stream;
 
 /** Chooses the log's settings. It must run before the first logger is made. */
@@ -23,4 +24,7 @@ final class Logging {
             System.setProperty(CONFIG, "classpath:millrace-log4j2.xml");
         }
     }
+
+/** Sets the log up on another core, while the command line is read. */
+static void startEarly() { Threads.daemon("log set-up", () -> org.apache.logging.log4j.LogManager.getContext(false)).start(); }
 }

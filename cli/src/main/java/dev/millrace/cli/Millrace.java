@@ -7,6 +7,7 @@ import dev.millrace.records.config.ConfigException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
+import java.util.List;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -17,8 +18,12 @@ import picocli.CommandLine.Command;
         description = "Moves logs, Kafka topics and tables, exactly once.",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        versionProvider = Millrace.Version.class,
-        subcommands = {
+        versionProvider = Millrace.Version.class)
+public final class Millrace {
+    /** As in Embulk. */
+    private static final int BAD_USAGE = 255;
+
+private static final List<Class<?>> COMMANDS = List.of(
             AgentCommand.class,
             CheckCommand.class,
             TopCommand.class,
@@ -34,25 +39,26 @@ import picocli.CommandLine.Command;
             RubyCommands.Gem.class,
             RubyCommands.Bundle.class,
             RubyCommands.MakeBundle.class,
-            Millrace.Version.class,
-            picocli.AutoComplete.GenerateCompletion.class,
+            PrepareCommand.class, Millrace.Version.class, picocli.AutoComplete.GenerateCompletion.class,
             CommandLine.HelpCommand.class
-        })
-public final class Millrace {
-    /** As in Embulk. */
-    private static final int BAD_USAGE = 255;
+        );
 
-    private Millrace() {}
+private Millrace() {}
 
     public static void main(String[] arguments) {
         Logging.configure();
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-        System.exit(commandLine().execute(arguments));
-    }
+        System.exit(run(arguments)); }
 
-    static CommandLine commandLine() {
-        return new CommandLine(new Millrace())
+static int run(String... arguments) {
+// Reading the options of every command would take a good part of a start.
+List<Class<?>> named = COMMANDS.stream().filter(command -> arguments.length > 0 && command != CommandLine.HelpCommand.class && command != picocli.AutoComplete.GenerateCompletion.class && command.getAnnotation(Command.class).name().equals(arguments[0])).toList();
+if (named.contains(AgentCommand.class)) { Logging.startEarly(); }
+return commandLine(named.isEmpty() ? COMMANDS : named).execute(arguments);
+}
+
+    private static CommandLine commandLine(List<Class<?>> commands) { CommandLine line = new CommandLine(new Millrace()); commands.forEach(line::addSubcommand); return line
                 .setPosixClusteredShortOptionsAllowed(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setExpandAtFiles(false)

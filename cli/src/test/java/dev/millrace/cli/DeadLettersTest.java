@@ -34,8 +34,7 @@ class DeadLettersTest extends InProcessAgents {
     }
 
     private int millrace(String action) {
-        return Millrace.commandLine()
-                .execute(
+        return Millrace.run(
                         "dead-letters",
                         action,
                         "-n",

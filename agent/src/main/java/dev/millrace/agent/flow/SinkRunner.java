@@ -23,7 +23,7 @@ public final class SinkRunner extends Worker {
     /** The number of syncs sets the speed, so a busy sink commits only this often, or after this many bytes. */
     private static final Duration MAX_COMMIT_DELAY = Duration.ofMillis(200);
 
-    private static final long MAX_COMMIT_BYTES = 32 << 20;
+    private static final long MAX_COMMIT_BYTES = 16 << 20;
 
     /** A sink commits sooner once its channel has been dry for a moment; after a trickle, not sooner than this. */
     private static final Duration DRY = Duration.ofMillis(5);

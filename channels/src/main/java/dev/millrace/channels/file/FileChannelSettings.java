@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  */
 public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segmentSize, long minimumSpace)
         implements Channel {
-    private static final long SEGMENT_SIZE = 48 << 20;
+    private static final long SEGMENT_SIZE = 16 << 20;
     private static final long MIN_SEGMENT_SIZE = 16 << 10;
     private static final long MIN_SPACE = 1 << 20;
 

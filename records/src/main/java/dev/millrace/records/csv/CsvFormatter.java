@@ -17,6 +17,8 @@ import dev.millrace.records.text.TextFormat;
 import dev.millrace.records.text.TextInput;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
+import dev.millrace.records.time.TimePrinter;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -110,9 +112,13 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         harmless = new boolean[schema.size()];
         for (int i = 0; i < harmless.length; i++) {
             ColumnType type = schema.field(i).type();
-            harmless[i] = numbersAreSafe && !type.isText() && type != ColumnType.TIMESTAMP;
-        }
-    }
+            harmless[i] = numbersAreSafe && (type == ColumnType.TIMESTAMP ? isHarmless(printers[i].times()) : !type.isText()); } }
+
+/** The usual delimiters and the usual quote can only come from a format's own text, which any time shows. */
+private boolean isHarmless(TimePrinter times) {
+String sample = times.print(Instant.EPOCH);
+return ",;|\t".indexOf(delimiter[0]) >= 0 && quote == '"' && !sample.isEmpty() && sample.chars().noneMatch(each -> each < special.length && special[each]);
+}
 
     private Bytes header(Schema schema) {
         Bytes out = new Bytes(0);

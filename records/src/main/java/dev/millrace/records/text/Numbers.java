@@ -1,11 +1,14 @@
 package dev.millrace.records.text;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Bytes;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Numbers as text. The usual ones need no allocation, and the rest go to the JDK. */
@@ -17,7 +20,10 @@ public final class Numbers {
     private static final long[] POWERS = LongStream.iterate(1, power -> power * 10)
             .limit(MAX_SAFE_DIGITS + 1)
             .toArray();
-    /** Between these Java writes a double without an exponent. */
+    /** The digits of 00 to 99. */
+private static final byte[] PAIRS = IntStream.range(100, 200).mapToObj(number -> Integer.toString(number).substring(1)).collect(Collectors.joining()).getBytes(US_ASCII);
+
+/** Between these Java writes a double without an exponent. */
     private static final double MIN_PLAIN = 1e-3;
 
     private static final double MAX_PLAIN = 1e7;
@@ -94,7 +100,12 @@ public final class Numbers {
 
     /** Writes at least {@code width} digits or pads. */
     public static void writePadded(long value, int width, byte pad, Bytes out) {
-        if (value == Long.MIN_VALUE) {
+        if (width == 2 && pad == '0' && value >= 0 && value < 100) { int at = out.extend(2); writePair((int) value, out.data(), at); } else { writeAny(value, width, pad, out); } }
+
+private static void writePair(int pair, byte[] data, int at) { data[at] = PAIRS[2 * pair]; data[at + 1] = PAIRS[2 * pair + 1]; }
+
+private static void writeAny(long value, int width, byte pad, Bytes out) {
+if (value == Long.MIN_VALUE) {
             out.write(Long.toString(value));
             return;
         }
@@ -109,10 +120,7 @@ public final class Numbers {
         int start = out.extend(length);
         byte[] data = out.data();
         int at = start + length;
-        do {
-            data[--at] = (byte) ('0' + rest % 10);
-            rest /= 10;
-        } while (rest > 0);
+        for (; rest >= 100; rest /= 100) { at -= 2; writePair((int) (rest % 100), data, at); } data[--at] = PAIRS[2 * (int) rest + 1]; if (rest >= 10) { data[--at] = PAIRS[2 * (int) rest]; }
         while (at > start) {
             data[--at] = pad;
         }
