@@ -25,6 +25,7 @@
     <module>databases</module>
     <module>plugins</module>
     <module>cli</module>
+    <module>bench</module>
   </modules>
 
   <properties>

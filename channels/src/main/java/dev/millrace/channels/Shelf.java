@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
  * many small takes under one sync, and a rollback still needs nothing from the source.
  */
 public final class Shelf {
-    private static final int PRESSING_SHARE = 3; private static final long LARGE_BATCH = 128 << 10; private static final long PLENTY = 4 << 20; private static final Duration PAUSE = Duration.ofMillis(10);
+    private static final int PRESSING_SHARE = 3;
+    private static final long LARGE_BATCH = 128 << 10;
+    private static final long PLENTY = 4 << 20;
+    private static final Duration PAUSE = Duration.ofMillis(10);
 
     private final Deque<Held> waiting = new ArrayDeque<>();
     private final List<Hand> hands = new ArrayList<>();
@@ -67,16 +70,18 @@ public final class Shelf {
     }
 
     /**
- * Holds a large batch back for a moment while plenty waits already. A source that outruns its sinks would only fill the heap.
- * Since the pause is short, a channel whose sinks are stuck still fills up.
- *
- * @param lock the monitor that guards this shelf, and is notified of takes
- */
-public void pace(Object lock, long batchWeight, Duration wait) throws InterruptedException {
-if (batchWeight >= LARGE_BATCH) { Deadline.in(Collections.min(List.of(wait, PAUSE))).await(lock, () -> waitingWeight() < PLENTY); }
-}
+     * Holds a large batch back for a moment while plenty waits already. A source that outruns its sinks would only fill the heap.
+     * Since the pause is short, a channel whose sinks are stuck still fills up.
+     *
+     * @param lock the monitor that guards this shelf, and is notified of takes
+     */
+    public void pace(Object lock, long batchWeight, Duration wait) throws InterruptedException {
+        if (batchWeight >= LARGE_BATCH) {
+            Deadline.in(Collections.min(List.of(wait, PAUSE))).await(lock, () -> waitingWeight() < PLENTY);
+        }
+    }
 
-/** Rolls every sink back, and gives all batches in order. */
+    /** Rolls every sink back, and gives all batches in order. */
     public List<Held> recall() {
         hands.forEach(Hand::putBack);
         return List.copyOf(waiting);

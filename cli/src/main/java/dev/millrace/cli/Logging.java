@@ -25,6 +25,9 @@ final class Logging {
         }
     }
 
-/** Sets the log up on another core, while the command line is read. */
-static void startEarly() { Threads.daemon("log set-up", () -> org.apache.logging.log4j.LogManager.getContext(false)).start(); }
+    /** Sets the log up on another core, while the command line is read. */
+    static void startEarly() {
+        Threads.daemon("log set-up", () -> org.apache.logging.log4j.LogManager.getContext(false))
+                .start();
+    }
 }

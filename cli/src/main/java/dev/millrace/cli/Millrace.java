@@ -23,7 +23,7 @@ public final class Millrace {
     /** As in Embulk. */
     private static final int BAD_USAGE = 255;
 
-private static final List<Class<?>> COMMANDS = List.of(
+    private static final List<Class<?>> COMMANDS = List.of(
             AgentCommand.class,
             CheckCommand.class,
             TopCommand.class,
@@ -39,27 +39,38 @@ private static final List<Class<?>> COMMANDS = List.of(
             RubyCommands.Gem.class,
             RubyCommands.Bundle.class,
             RubyCommands.MakeBundle.class,
-            PrepareCommand.class, Millrace.Version.class, picocli.AutoComplete.GenerateCompletion.class,
-            CommandLine.HelpCommand.class
-        );
+            PrepareCommand.class,
+            Millrace.Version.class,
+            picocli.AutoComplete.GenerateCompletion.class,
+            CommandLine.HelpCommand.class);
 
-private Millrace() {}
+    private Millrace() {}
 
     public static void main(String[] arguments) {
         Logging.configure();
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-        System.exit(run(arguments)); }
+        System.exit(run(arguments));
+    }
 
-static int run(String... arguments) {
-// Reading the options of every command would take a good part of a start.
-List<Class<?>> named = COMMANDS.stream().filter(command -> arguments.length > 0 && command != CommandLine.HelpCommand.class && command != picocli.AutoComplete.GenerateCompletion.class && command.getAnnotation(Command.class).name().equals(arguments[0])).toList();
-if (named.contains(AgentCommand.class)) { Logging.startEarly(); }
-return commandLine(named.isEmpty() ? COMMANDS : named).execute(arguments);
-}
+    static int run(String... arguments) {
+        // Reading the options of every command would take a good part of a start.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command != CommandLine.HelpCommand.class
+                        && command != picocli.AutoComplete.GenerateCompletion.class
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        if (named.contains(AgentCommand.class)) {
+            Logging.startEarly();
+        }
+        return commandLine(named.isEmpty() ? COMMANDS : named).execute(arguments);
+    }
 
-    private static CommandLine commandLine(List<Class<?>> commands) { CommandLine line = new CommandLine(new Millrace()); commands.forEach(line::addSubcommand); return line
-                .setPosixClusteredShortOptionsAllowed(false)
+    private static CommandLine commandLine(List<Class<?>> commands) {
+        CommandLine line = new CommandLine(new Millrace());
+        commands.forEach(line::addSubcommand);
+        return line.setPosixClusteredShortOptionsAllowed(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setExpandAtFiles(false)
                 .setExitCodeExceptionMapper(

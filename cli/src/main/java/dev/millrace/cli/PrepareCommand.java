@@ -30,20 +30,23 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 
 /** Loads the classes that real work needs. The launcher has the JVM archive them when this ends. */
-@Command(name = "prepare", description = "Makes later starts quicker. Run it after unpacking Millrace or upgrading Java.")
+@Command(
+        name = "prepare",
+        description = "Makes later starts quicker. Run it after unpacking Millrace or upgrading Java.")
 final class PrepareCommand implements Callable<Integer> {
-/** The clients' classes are loaded by name, since there is no server to try them on. */
-private static final Pattern CLIENTS = Pattern.compile(String.join("|",
-"dev/millrace/(?!plugins).*",
-"org/postgresql/(copy|core|jdbc|util)/.*",
-"org/apache/kafka/clients/(consumer/(internals/)?)?[^/]+",
-"org/apache/kafka/common/(config|errors|metrics|network|protocol|record|requests|utils)/.*",
-"org/apache/kafka/common/message/\\w+Data\\.class",
-"org/apache/hadoop/(conf|io/retry|ipc|net|security|metrics2/lib|thirdparty/protobuf)/[^/]+",
-"org/apache/hadoop/hdfs/(protocol(PB|/datatransfer)?/)?[^/]+",
-"org/apache/hadoop/hdfs/protocol/proto/(ClientNamenodeProtocol|Hdfs|DataTransfer)Protos.*"));
+    /** The clients' classes are loaded by name, since there is no server to try them on. */
+    private static final Pattern CLIENTS = Pattern.compile(String.join(
+            "|",
+            "dev/millrace/(?!plugins).*",
+            "org/postgresql/(copy|core|jdbc|util)/.*",
+            "org/apache/kafka/clients/(consumer/(internals/)?)?[^/]+",
+            "org/apache/kafka/common/(config|errors|metrics|network|protocol|record|requests|utils)/.*",
+            "org/apache/kafka/common/message/\\w+Data\\.class",
+            "org/apache/hadoop/(conf|io/retry|ipc|net|security|metrics2/lib|thirdparty/protobuf)/[^/]+",
+            "org/apache/hadoop/hdfs/(protocol(PB|/datatransfer)?/)?[^/]+",
+            "org/apache/hadoop/hdfs/protocol/proto/(ClientNamenodeProtocol|Hdfs|DataTransfer)Protos.*"));
 
-private static final String AGENT = """
+    private static final String AGENT = """
         a.sources = r
         a.channels = memory file
         a.sinks = k1 k2
@@ -63,61 +66,80 @@ private static final String AGENT = """
         a.sinks.k2.channel = memory
         """;
 
-@Override
-public Integer call() throws IOException, InterruptedException {
-Path home = Files.createTempDirectory("millrace-");
-PrintStream out = System.out;
-PrintStream err = System.err;
-System.setProperty("millrace.log.level", "off");
-System.setProperty("user.home", home.toString());
-System.setOut(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
-System.setErr(System.out);
-try {
-tryTheAgent(home);
-tryTheLoader(home);
-loadClients();
-} finally {
-System.setOut(out);
-System.setErr(err);
-try (Stream<Path> made = Files.walk(home)) {
-for (Path path : made.sorted(Comparator.reverseOrder()).toList()) { Files.delete(path); }
-}
-}
-return 0;
-}
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Path home = Files.createTempDirectory("millrace-");
+        PrintStream out = System.out;
+        PrintStream err = System.err;
+        System.setProperty("millrace.log.level", "off");
+        System.setProperty("user.home", home.toString());
+        System.setOut(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
+        System.setErr(System.out);
+        try {
+            tryTheAgent(home);
+            tryTheLoader(home);
+            loadClients();
+        } finally {
+            System.setOut(out);
+            System.setErr(err);
+            try (Stream<Path> made = Files.walk(home)) {
+                for (Path path : made.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(path);
+                }
+            }
+        }
+        return 0;
+    }
 
-private static void tryTheAgent(Path home) throws IOException, InterruptedException {
-Path conf = Files.writeString(home.resolve("a.conf"), AGENT.replace("HOME", home.toString()));
-Catalog catalog = Catalog.load();
-Topology topology = ConfigLoader.load(List.of(conf), "a", catalog, new Problems()).orElseThrow();
-try (Agent agent = Agent.start(topology, catalog, home.resolve("state")); ControlSocket control = new ControlSocket(agent)) {
-new Jmx(() -> Status.of(agent)).update();
-for (Deadline end = Deadline.in(Duration.ofSeconds(10)); Files.notExists(home.resolve("out")) && !end.hasPassed(); ) { LockSupport.parkNanos(Duration.ofMillis(50).toNanos()); }
-}
-}
+    private static void tryTheAgent(Path home) throws IOException, InterruptedException {
+        Path conf = Files.writeString(home.resolve("a.conf"), AGENT.replace("HOME", home.toString()));
+        Catalog catalog = Catalog.load();
+        Topology topology =
+                ConfigLoader.load(List.of(conf), "a", catalog, new Problems()).orElseThrow();
+        try (Agent agent = Agent.start(topology, catalog, home.resolve("state"));
+                ControlSocket control = new ControlSocket(agent)) {
+            new Jmx(() -> Status.of(agent)).update();
+            for (Deadline end = Deadline.in(Duration.ofSeconds(10));
+                    Files.notExists(home.resolve("out")) && !end.hasPassed(); ) {
+                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+            }
+        }
+    }
 
-private static void tryTheLoader(Path home) throws IOException {
-Files.writeString(home.resolve("in.csv"), "id,time,price,note\n1,2024-03-05 07:08:09,1.5,\"a, b\"\n");
-Path seed = Files.writeString(home.resolve("seed.yml"), "{in: {type: file, path_prefix: 'HOME/in'}, out: {type: file, path_prefix: 'HOME/out', file_ext: csv, formatter: {type: csv}}}".replace("HOME", home.toString()));
-String config = home.resolve("config.yml").toString();
-Millrace.run("guess", seed.toString(), "-o", config);
-Millrace.run("preview", config);
-Millrace.run("run", config);
-}
+    private static void tryTheLoader(Path home) throws IOException {
+        Files.writeString(home.resolve("in.csv"), "id,time,price,note\n1,2024-03-05 07:08:09,1.5,\"a, b\"\n");
+        Path seed = Files.writeString(
+                home.resolve("seed.yml"),
+                "{in: {type: file, path_prefix: 'HOME/in'}, out: {type: file, path_prefix: 'HOME/out', file_ext: csv, formatter: {type: csv}}}"
+                        .replace("HOME", home.toString()));
+        String config = home.resolve("config.yml").toString();
+        Millrace.run("guess", seed.toString(), "-o", config);
+        Millrace.run("preview", config);
+        Millrace.run("run", config);
+    }
 
-private static void loadClients() throws IOException {
-for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-if (entry.endsWith(".jar")) {
-try (JarFile jar = new JarFile(entry)) { jar.stream().map(JarEntry::getName).filter(CLIENTS.asMatchPredicate()).filter(name -> name.endsWith(".class")).forEach(PrepareCommand::load); }
-}
-}
-}
+    private static void loadClients() throws IOException {
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            if (entry.endsWith(".jar")) {
+                try (JarFile jar = new JarFile(entry)) {
+                    jar.stream()
+                            .map(JarEntry::getName)
+                            .filter(CLIENTS.asMatchPredicate())
+                            .filter(name -> name.endsWith(".class"))
+                            .forEach(PrepareCommand::load);
+                }
+            }
+        }
+    }
 
-private static void load(String file) {
-try {
-Class.forName(file.substring(0, file.lastIndexOf('.')).replace('/', '.'), false, PrepareCommand.class.getClassLoader());
-} catch (ClassNotFoundException | LinkageError e) {
-LoggerFactory.getLogger(PrepareCommand.class).debug("{} needs a library that is not shipped", file, e);
-}
-}
+    private static void load(String file) {
+        try {
+            Class.forName(
+                    file.substring(0, file.lastIndexOf('.')).replace('/', '.'),
+                    false,
+                    PrepareCommand.class.getClassLoader());
+        } catch (ClassNotFoundException | LinkageError e) {
+            LoggerFactory.getLogger(PrepareCommand.class).debug("{} needs a library that is not shipped", file, e);
+        }
+    }
 }

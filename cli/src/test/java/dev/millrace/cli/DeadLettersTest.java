@@ -35,14 +35,14 @@ class DeadLettersTest extends InProcessAgents {
 
     private int millrace(String action) {
         return Millrace.run(
-                        "dead-letters",
-                        action,
-                        "-n",
-                        "a1",
-                        "-f",
-                        folder.resolve("agent.conf").toString(),
-                        "--state-dir",
-                        folder.resolve("state").toString());
+                "dead-letters",
+                action,
+                "-n",
+                "a1",
+                "-f",
+                folder.resolve("agent.conf").toString(),
+                "--state-dir",
+                folder.resolve("state").toString());
     }
 
     @Test

@@ -99,7 +99,8 @@ final class FileQueue implements EventQueue, Journal.Listener {
     }
 
     @Override
-    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException { shelf.pace(this, weight, wait);
+    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
+        shelf.pace(this, weight, wait);
         return Deadline.in(wait)
                 .await(
                         this,

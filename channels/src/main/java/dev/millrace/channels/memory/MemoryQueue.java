@@ -103,7 +103,8 @@ final class MemoryQueue implements EventQueue {
     }
 
     @Override
-    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException { shelf.pace(this, weight, wait);
+    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
+        shelf.pace(this, weight, wait);
         return Deadline.in(wait)
                 .await(
                         this,

@@ -112,13 +112,19 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         harmless = new boolean[schema.size()];
         for (int i = 0; i < harmless.length; i++) {
             ColumnType type = schema.field(i).type();
-            harmless[i] = numbersAreSafe && (type == ColumnType.TIMESTAMP ? isHarmless(printers[i].times()) : !type.isText()); } }
+            harmless[i] =
+                    numbersAreSafe && (type == ColumnType.TIMESTAMP ? isHarmless(printers[i].times()) : !type.isText());
+        }
+    }
 
-/** The usual delimiters and the usual quote can only come from a format's own text, which any time shows. */
-private boolean isHarmless(TimePrinter times) {
-String sample = times.print(Instant.EPOCH);
-return ",;|\t".indexOf(delimiter[0]) >= 0 && quote == '"' && !sample.isEmpty() && sample.chars().noneMatch(each -> each < special.length && special[each]);
-}
+    /** The usual delimiters and the usual quote can only come from a format's own text, which any time shows. */
+    private boolean isHarmless(TimePrinter times) {
+        String sample = times.print(Instant.EPOCH);
+        return ",;|\t".indexOf(delimiter[0]) >= 0
+                && quote == '"'
+                && !sample.isEmpty()
+                && sample.chars().noneMatch(each -> each < special.length && special[each]);
+    }
 
     private Bytes header(Schema schema) {
         Bytes out = new Bytes(0);

@@ -21,9 +21,12 @@ public final class Numbers {
             .limit(MAX_SAFE_DIGITS + 1)
             .toArray();
     /** The digits of 00 to 99. */
-private static final byte[] PAIRS = IntStream.range(100, 200).mapToObj(number -> Integer.toString(number).substring(1)).collect(Collectors.joining()).getBytes(US_ASCII);
+    private static final byte[] PAIRS = IntStream.range(100, 200)
+            .mapToObj(number -> Integer.toString(number).substring(1))
+            .collect(Collectors.joining())
+            .getBytes(US_ASCII);
 
-/** Between these Java writes a double without an exponent. */
+    /** Between these Java writes a double without an exponent. */
     private static final double MIN_PLAIN = 1e-3;
 
     private static final double MAX_PLAIN = 1e7;
@@ -100,12 +103,21 @@ private static final byte[] PAIRS = IntStream.range(100, 200).mapToObj(number ->
 
     /** Writes at least {@code width} digits or pads. */
     public static void writePadded(long value, int width, byte pad, Bytes out) {
-        if (width == 2 && pad == '0' && value >= 0 && value < 100) { int at = out.extend(2); writePair((int) value, out.data(), at); } else { writeAny(value, width, pad, out); } }
+        if (width == 2 && pad == '0' && value >= 0 && value < 100) {
+            int at = out.extend(2);
+            writePair((int) value, out.data(), at);
+        } else {
+            writeAny(value, width, pad, out);
+        }
+    }
 
-private static void writePair(int pair, byte[] data, int at) { data[at] = PAIRS[2 * pair]; data[at + 1] = PAIRS[2 * pair + 1]; }
+    private static void writePair(int pair, byte[] data, int at) {
+        data[at] = PAIRS[2 * pair];
+        data[at + 1] = PAIRS[2 * pair + 1];
+    }
 
-private static void writeAny(long value, int width, byte pad, Bytes out) {
-if (value == Long.MIN_VALUE) {
+    private static void writeAny(long value, int width, byte pad, Bytes out) {
+        if (value == Long.MIN_VALUE) {
             out.write(Long.toString(value));
             return;
         }
@@ -120,7 +132,14 @@ if (value == Long.MIN_VALUE) {
         int start = out.extend(length);
         byte[] data = out.data();
         int at = start + length;
-        for (; rest >= 100; rest /= 100) { at -= 2; writePair((int) (rest % 100), data, at); } data[--at] = PAIRS[2 * (int) rest + 1]; if (rest >= 10) { data[--at] = PAIRS[2 * (int) rest]; }
+        for (; rest >= 100; rest /= 100) {
+            at -= 2;
+            writePair((int) (rest % 100), data, at);
+        }
+        data[--at] = PAIRS[2 * (int) rest + 1];
+        if (rest >= 10) {
+            data[--at] = PAIRS[2 * (int) rest];
+        }
         while (at > start) {
             data[--at] = pad;
         }

@@ -67,12 +67,13 @@ public final class TimeFormat {
     private final String pattern;
     final Item[] items;
 
-/** For a format of plain numbers, what is at each place when all are written at full width. Else empty. */
-final Item[] grid;
+    /** For a format of plain numbers, what is at each place when all are written at full width. Else empty. */
+    final Item[] grid;
 
     private TimeFormat(String pattern, Item[] items) {
         this.pattern = pattern;
-        this.items = items; grid = gridOf(items);
+        this.items = items;
+        grid = gridOf(items);
     }
 
     /**
@@ -133,11 +134,19 @@ final Item[] grid;
         return pattern;
     }
 
-
-private static Item[] gridOf(Item[] items) {
-boolean plain = Stream.of(items).allMatch(item -> item.code() == LITERAL ? !Character.isDigit(item.pad()) : "YmdHMS".indexOf(item.code()) >= 0 && Stream.of(items).filter(other -> other.code() == item.code()).count() == 1);
-return Stream.of(items).filter(any -> plain).flatMap(item -> Collections.nCopies(item.code() == LITERAL ? 1 : item.code() == 'Y' ? 4 : 2, item).stream()).toArray(Item[]::new);
-}
-
-
+    private static Item[] gridOf(Item[] items) {
+        boolean plain = Stream.of(items)
+                .allMatch(item -> item.code() == LITERAL
+                        ? !Character.isDigit(item.pad())
+                        : "YmdHMS".indexOf(item.code()) >= 0
+                                && Stream.of(items)
+                                                .filter(other -> other.code() == item.code())
+                                                .count()
+                                        == 1);
+        return Stream.of(items)
+                .filter(any -> plain)
+                .flatMap(item ->
+                        Collections.nCopies(item.code() == LITERAL ? 1 : item.code() == 'Y' ? 4 : 2, item).stream())
+                .toArray(Item[]::new);
+    }
 }

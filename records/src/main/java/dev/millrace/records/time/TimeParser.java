@@ -27,7 +27,8 @@ public final class TimeParser {
     private static final List<String> HALVES = List.of("AM", "PM");
 
     private final TimeFormat.Item[] items;
-    private final TimeFormat.Item[] grid; private final ZoneRules defaultZone;
+    private final TimeFormat.Item[] grid;
+    private final ZoneRules defaultZone;
     private final LocalDate defaultDate;
     /** The value of each directive, by its letter. */
     private final int[] fields = new int[128];
@@ -45,7 +46,8 @@ public final class TimeParser {
 
     /** The zone and the date apply where the text has none. */
     public TimeParser(TimeFormat format, ZoneId zone, LocalDate date) {
-        items = format.items; grid = format.grid;
+        items = format.items;
+        grid = format.grid;
         defaultZone = zone.getRules();
         this.zone = defaultZone;
         defaultDate = date;
@@ -74,22 +76,30 @@ public final class TimeParser {
         zone = defaultZone;
         hasOffset = false;
         nanos = 0;
-        try { return ((to - from == grid.length && readGrid()) || readItems()) && resolve(); } catch (DateTimeException noSuchDate) { return false; } }
+        try {
+            return ((to - from == grid.length && readGrid()) || readItems()) && resolve();
+        } catch (DateTimeException noSuchDate) {
+            return false;
+        }
+    }
 
-private boolean readGrid() {
-int value = 0;
-for (int i = 0; i < grid.length; i++) {
-TimeFormat.Item item = grid[i];
-int next = text[at + i];
-if (item.code() == TimeFormat.LITERAL ? next != item.pad() : next < '0' || next > '9') { return false; }
-value = (i > 0 && grid[i - 1].code() == item.code() ? value * 10 : 0) + next - '0';
-fields[item.code()] = value;
-}
-return grid.length > 0;
-}
+    private boolean readGrid() {
+        int value = 0;
+        for (int i = 0; i < grid.length; i++) {
+            TimeFormat.Item item = grid[i];
+            int next = text[at + i];
+            if (item.code() == TimeFormat.LITERAL ? next != item.pad() : next < '0' || next > '9') {
+                return false;
+            }
+            value = (i > 0 && grid[i - 1].code() == item.code() ? value * 10 : 0) + next - '0';
+            fields[item.code()] = value;
+        }
+        return grid.length > 0;
+    }
 
-private boolean readItems() {
-for (int i = 0; i < items.length; i++) { TimeFormat.Item item = items[i];
+    private boolean readItems() {
+        for (int i = 0; i < items.length; i++) {
+            TimeFormat.Item item = items[i];
             if (item.code() != TimeFormat.LITERAL) {
                 if (!read(
                         item,

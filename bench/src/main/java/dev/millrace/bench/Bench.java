@@ -1,0 +1,47 @@
+package dev.millrace.bench;
+
+import dev.millrace.testkit.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
+
+/** The command line of {@code scripts/bench}. */
+public final class Bench {
+    private static final String USAGE = """
+        scripts/bench race [RUNS [WORKLOAD...]]   beside the peers, as the median of 3 runs unless told; the workloads are
+                                                  tail-memory tail-file tail-defaults kafka-hdfs kafka-defaults bulk-csv kafka-parquet
+        scripts/bench scale                       each kind of work at one and at ten times its size
+        scripts/bench idle                        the cost of doing nothing, and the delay of a single line
+        scripts/bench soak [MINUTES]              memory, threads, descriptors and disk under steady load; 30 unless told
+        """;
+
+    private Bench() {}
+
+    public static void main(String[] arguments) throws Exception {
+        List<String> words = List.of(arguments);
+        OptionalInt number = words.size() > 1 && words.get(1).matches("[1-9]\\d*")
+                ? OptionalInt.of(Integer.parseInt(words.get(1)))
+                : OptionalInt.empty();
+        Path scratch = Files.createTempDirectory("millrace-bench-");
+        int status = 0;
+        try {
+            switch (words.isEmpty() || (words.size() > 1 && number.isEmpty()) ? "" : words.get(0)) {
+                case "race" ->
+                    new Race(scratch, number.orElse(3))
+                            .run(words.stream().skip(2).toList());
+                case "scale" -> new Scaling(scratch).run();
+                case "idle" -> Idle.run(scratch);
+                case "soak" -> new Soak(scratch).run(number.orElse(30));
+                default -> System.out.print(USAGE);
+            }
+        } catch (IOException e) {
+            System.err.println("bench: " + e.getMessage());
+            status = 1;
+        } finally {
+            Scratch.delete(scratch);
+        }
+        System.exit(status);
+    }
+}

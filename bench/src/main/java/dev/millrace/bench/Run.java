@@ -1,0 +1,127 @@
+package dev.millrace.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.Deadline;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** A process that is being measured. Closing it kills it. */
+final class Run implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(20);
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    /** Something to wait for. */
+    interface Condition {
+        boolean holds() throws IOException;
+    }
+
+    private final long began;
+    private final Process process;
+    private final Path log;
+    private Cost cost = new Cost(0, 0, 0);
+
+    Run(Tool tool, Path home, String... arguments) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(tool.command(home));
+        command.addAll(List.of(arguments));
+        log = home.resolve("printed");
+        began = System.nanoTime();
+        process = new ProcessBuilder(command)
+                .directory(home.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+    }
+
+    static Run agent(Tool tool, Path home, Flow flow) throws IOException, InterruptedException {
+        Files.writeString(home.resolve("agent.conf"), flow.toString());
+        return tool == Tool.MILLRACE
+                ? new Run(tool, home, "agent", "-f", "agent.conf", "-n", "a")
+                : new Run(tool, home, "-f", "agent.conf", "-n", "a");
+    }
+
+    /** Waits, and gives the cost since the start. */
+    Cost until(Condition condition) throws IOException {
+        return until(condition, POLL);
+    }
+
+    Cost until(Condition condition, Duration poll) throws IOException {
+        for (Deadline end = Deadline.in(PATIENCE); !condition.holds(); LockSupport.parkNanos(poll.toNanos())) {
+            if (!process.isAlive() || end.hasPassed()) {
+                throw failure();
+            }
+        }
+        return cost();
+    }
+
+    void untilStarted() throws IOException {
+        until(() -> Files.readString(log).contains("has started"));
+    }
+
+    Cost untilEnd() throws IOException, InterruptedException {
+        while (!process.waitFor(POLL.toMillis(), TimeUnit.MILLISECONDS)) {
+            cost();
+        }
+        if (process.exitValue() != 0) {
+            throw failure();
+        }
+        return cost();
+    }
+
+    /** Of a process that has ended, CPU and memory are those of the last look. */
+    Cost cost() {
+        cost = new Cost(
+                (System.nanoTime() - began) / 1e9,
+                process.info()
+                        .totalCpuDuration()
+                        .map(time -> time.toNanos() / 1e9)
+                        .orElse(cost.cpu()),
+                Math.max(cost.megabytes(), status("VmHWM") / 1024.0));
+        return cost;
+    }
+
+    /** A number from the kernel's status of the process, or 0 if it has ended. */
+    long status(String key) {
+        try {
+            return Files.readAllLines(proc("status")).stream()
+                    .filter(line -> line.startsWith(key + ":"))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                    .sum();
+        } catch (IOException ended) {
+            return 0;
+        }
+    }
+
+    Path proc(String name) {
+        return Path.of("/proc", Long.toString(process.pid()), name);
+    }
+
+    /** The bytes in the heap after a full collection. */
+    long liveHeap() throws IOException {
+        Process jcmd = new ProcessBuilder(Tool.jdk("jcmd"), Long.toString(process.pid()), "GC.class_histogram").start();
+        return Long.parseLong(
+                new String(jcmd.getInputStream().readAllBytes(), UTF_8).strip().replaceFirst("(?s).* ", ""));
+    }
+
+    void stop() throws InterruptedException {
+        process.destroy();
+        process.waitFor(1, TimeUnit.MINUTES);
+    }
+
+    private IOException failure() throws IOException {
+        String printed = Files.readString(log);
+        return new IOException(
+                "the run did not finish. It printed:\n" + printed.substring(Math.max(0, printed.length() - 2000)));
+    }
+
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}
