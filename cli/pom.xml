@@ -120,6 +120,7 @@
               <classesDirectory>${project.build.outputDirectory}</classesDirectory>
               <!-- Kerberos is a setting of the whole JVM. -->
               <reuseForks>false</reuseForks>
+              <forkCount>2</forkCount>
             </configuration>
           </execution>
         </executions>

@@ -1,6 +1,5 @@
 package dev.millrace.agent;
 
-import com.codahale.metrics.MetricRegistry;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.flow.Environment;
 import dev.millrace.agent.flow.LeftoverFinisher;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -85,7 +85,8 @@ public final class Agent implements Closeable {
      * @return why the old flows are running again instead, if the new ones could not start
      * @throws IOException if neither could
      */
-    public Optional<String> reload(Topology next) throws IOException, InterruptedException {
+    public Optional<String> reload(Topology next, BooleanSupplier aboutToClose)
+            throws IOException, InterruptedException {
         Set<Set<String>> wanted =
                 next.flows().stream().map(Topology::fingerprint).collect(Collectors.toSet());
         List<Flow> stale = flows.stream()
@@ -96,6 +97,9 @@ public final class Agent implements Closeable {
                 .toList();
         if (!stale.isEmpty() || !fresh.isEmpty()) {
             stop(stale);
+            if (aboutToClose.getAsBoolean()) {
+                return Optional.empty(); // Starting and stopping once more would take too long.
+            }
             try {
                 begin(fresh);
             } catch (IOException e) {
@@ -162,10 +166,6 @@ public final class Agent implements Closeable {
 
     public Environment environment() {
         return environment;
-    }
-
-    public MetricRegistry metrics() {
-        return environment.metrics();
     }
 
     @Override

@@ -25,7 +25,8 @@ record Flow(List<String> keys) {
     }
 
     Flow tailing(Path pattern) {
-        return source("type = TAILDIR", "filegroups = g", "filegroups.g = " + pattern, "positionFile = positions.json");
+        return source(
+                "type = TAILDIR", "filegroups = g", "filegroups.g = " + pattern, "positionFile = ./positions.json");
     }
 
     Flow reading(String brokers, String topic, String group) {

@@ -24,6 +24,9 @@ record Race(Path scratch, int runs) {
     /** Flume's defaults are slow. */
     private static final int FEWER_LINES = 300_000;
 
+    /** On the local disk Flume holds back up to 511 bytes until it closes the file. */
+    private static final int HELD_BACK = 3;
+
     private static final int PARTITIONS = 4;
     private static final List<String> WORKLOADS = List.of(
             "tail-memory", "tail-file", "tail-defaults", "kafka-hdfs", "kafka-defaults", "bulk-csv", "kafka-parquet");
@@ -121,7 +124,7 @@ record Race(Path scratch, int runs) {
             throws IOException, InterruptedException {
         try (Run agent = Run.agent(tool, home, flow)) {
             Cost cost = agent.until(
-                    () -> LogLines.haveArrived(output, lines),
+                    () -> LogLines.haveArrived(output, lines - HELD_BACK),
                     Duration.ofMillis(output.uri().startsWith("file:") ? 50 : 200));
             agent.stop();
             LogLines.check(output, lines);

@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Where a load's rows come from. Making one has no side effects. */
 public interface Input {
@@ -18,6 +19,11 @@ public interface Input {
     }
 
     Plan plan(Purpose purpose) throws IOException;
+
+    /** The option, if any, by which {@link Plan#committed} changes the source. It is right only after the very read that was loaded. */
+    default Optional<String> lastStep() {
+        return Optional.empty();
+    }
 
     /** Works out the options that the seed lacks, from up to that many bytes, with some guess plugins. */
     default Guess guess(long budget, List<String> guessers) throws IOException {

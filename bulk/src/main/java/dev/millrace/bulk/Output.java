@@ -29,6 +29,11 @@ public interface Output {
         return Guarantee.AT_LEAST_ONCE;
     }
 
+    /** Names what is written to, without secrets. One config can have several, through its template. */
+    default String destination() {
+        return "";
+    }
+
     Load begin(Job job) throws IOException;
 
     /** The output during one run. */

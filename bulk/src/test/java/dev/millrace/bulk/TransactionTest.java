@@ -143,4 +143,35 @@ class TransactionTest extends Loads {
         run(files(), "c");
         assertThat(output().finishedLines()).containsExactly("1,b", "1,c", "1,d");
     }
+
+    @Test
+    void aPrefixMayBeSpeltAnotherWay() throws IOException {
+        put("in/a", "1,a\n");
+        run(files(), "c");
+        put("in/b", "2,b\n");
+        run(files().replace("/in/", "/./in/"), "c");
+
+        assertThat(output().finishedLines()).containsExactly("1,a", "2,b");
+    }
+
+    @Test
+    void anUnfinishedCommitIsNotMadeToAnotherDestination() throws IOException {
+        put(".millrace-diff.yml.commit", "{version: 1, destination: /elsewhere/p, tasks: []}");
+        put("in/a", "1,a\n");
+
+        assertThatThrownBy(() -> run(files(), "c")).hasMessageContaining("has not finished its commit to /elsewhere/p");
+        assertThat(folder.resolve(".millrace-diff.yml.commit")).exists();
+    }
+
+    @Test
+    void aFileWhoseNameIsNotUtf8IsNotSkipped() throws Exception {
+        put("in/a", "1,a\n");
+        assertThat(new ProcessBuilder("sh", "-c", "cp a \"$(printf 'caf\\351')\"")
+                        .directory(folder.resolve("in").toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+
+        assertThatThrownBy(() -> run(files(), "")).hasMessageContaining("rename it");
+    }
 }

@@ -52,6 +52,10 @@ public final class Ledger {
         positions.forEach(at -> streams.put(at.stream(), new Account(at.begin(), new Ranges(at.offset()), at.note())));
     }
 
+    public void forget(String source) {
+        sources.remove(source);
+    }
+
     public Optional<List<Position>> positions(String source) {
         return Optional.ofNullable(sources.get(source))
                 .map(streams -> streams.entrySet().stream()

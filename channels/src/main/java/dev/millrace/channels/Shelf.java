@@ -131,11 +131,29 @@ public final class Shelf {
 
         public void putBack() {
             sinkFailing |= !taken.isEmpty();
-            for (Held held; (held = taken.pollLast()) != null; ) {
-                waiting.addFirst(held);
-                takenEvents -= held.size();
-                takenWeight -= held.weight();
+            while (!taken.isEmpty()) {
+                shelve(taken.removeLast());
             }
+        }
+
+        /** Puts back the end of the last take. Events that share an offset stay together, so it may be more than was asked. */
+        public int putBack(int count) {
+            Held last = taken.removeLast();
+            int kept = last.size() - count;
+            while (kept > 0 && last.batch().sliceEnd(kept) != kept) {
+                kept--;
+            }
+            shelve(last.slice(kept, last.size()));
+            if (kept > 0) {
+                taken.addLast(last.slice(0, kept));
+            }
+            return last.size() - kept;
+        }
+
+        private void shelve(Held held) {
+            waiting.addFirst(held);
+            takenEvents -= held.size();
+            takenWeight -= held.weight();
         }
     }
 }

@@ -108,7 +108,7 @@ final class AgentCommand implements Callable<Integer> {
 
     private void serve(Agent agent, Catalog catalog, ConfigWatch watch, Lifetime lifetime, Logger log)
             throws IOException, InterruptedException {
-        Jmx jmx = new Jmx(this::status);
+        Jmx jmx = new Jmx(agent);
         jmx.update();
         for (Lifetime.Event event;
                 (event = lifetime.await(watch.nextLook(Duration.ofSeconds(Math.max(1, pollInterval)))))
@@ -118,7 +118,7 @@ final class AgentCommand implements Callable<Integer> {
                 Problems problems = new Problems();
                 Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), catalog, problems);
                 problems.all().forEach(problem -> log.warn("{}", problem));
-                (next.isPresent() ? agent.reload(next.get()) : Optional.of("it has errors"))
+                (next.isPresent() ? agent.reload(next.get(), lifetime::isStopping) : Optional.of("it has errors"))
                         .ifPresent(why -> log.error("The old flows go on, and the new config is not used: {}", why));
                 jmx.update();
             }

@@ -55,6 +55,10 @@ final class Lifetime {
         return stopping ? Event.STOP : woken ? Event.RELOAD : Event.TIME;
     }
 
+    boolean isStopping() {
+        return stopping;
+    }
+
     boolean hasCrashed() {
         return crashed;
     }

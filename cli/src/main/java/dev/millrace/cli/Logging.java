@@ -15,7 +15,10 @@ final class Logging {
         String[] tutorial = System.getProperty("flume.root.logger", "").split(",", 2);
         boolean console = tutorial.length == 2 && tutorial[1].contains("console");
         if (console) {
-            System.setProperty("millrace.log.level", tutorial[0]);
+            System.setProperty(
+                    "millrace.log.level",
+                    org.apache.logging.log4j.Level.toLevel(tutorial[0], org.apache.logging.log4j.Level.INFO)
+                            .name());
         }
         boolean named = System.getProperty(CONFIG) != null || System.getProperty("log4j.configurationFile") != null;
         boolean found =

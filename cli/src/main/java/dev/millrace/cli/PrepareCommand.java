@@ -7,7 +7,6 @@ import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.agent.monitor.Jmx;
-import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
@@ -98,7 +97,7 @@ final class PrepareCommand implements Callable<Integer> {
                 ConfigLoader.load(List.of(conf), "a", catalog, new Problems()).orElseThrow();
         try (Agent agent = Agent.start(topology, catalog, home.resolve("state"));
                 ControlSocket control = new ControlSocket(agent)) {
-            new Jmx(() -> Status.of(agent)).update();
+            new Jmx(agent).update();
             for (Deadline end = Deadline.in(Duration.ofSeconds(10));
                     Files.notExists(home.resolve("out")) && !end.hasPassed(); ) {
                 LockSupport.parkNanos(Duration.ofMillis(50).toNanos());

@@ -109,4 +109,13 @@ class CommandLineIT {
 
         assertThat(Output.local(home.resolve("sample-output")).finishedLines()).isEqualTo(lines);
     }
+
+    @Test
+    void aJvmOptionWithAnUnderscoreGoesToTheJvm() throws Exception {
+        try (AgentProcess version = AgentProcess.millrace(home, "version", "-Xlog:gc:file=flume_gc.log::filecount=5")) {
+            assertThat(version.exitStatus()).isZero();
+        }
+
+        assertThat(home.resolve("flume_gc.log")).exists();
+    }
 }

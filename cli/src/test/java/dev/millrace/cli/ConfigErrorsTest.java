@@ -124,8 +124,41 @@ class ConfigErrorsTest {
                 .filter(file -> file.toString().endsWith(".conf"))
                 .toList();
         assertThat(configs).isNotEmpty();
+        Files.copy(Path.of("../conf/orders.yml"), folder.resolve("orders.yml"));
         for (Path config : configs) {
             assertThat(problems("agent1", Files.readAllBytes(config))).isEmpty();
         }
+    }
+
+    @Test
+    void credentialsInAPathAreNotShown() throws IOException {
+        assertThat(problems("a1.sinks.k1.type = hdfs\na1.sinks.k1.hdfs.path = s3n://key:s3/cret@bucket/x"))
+                .singleElement()
+                .asString()
+                .contains("s3n://***@bucket/x");
+    }
+
+    @Test
+    void twoChannelsMayNotShareAFolder() throws IOException {
+        assertThat(problems("""
+ a1.channels = buffer copy
+ a1.channels.buffer.type = file
+ a1.channels.buffer.dataDirs = /var/lib/data
+ a1.channels.copy.type = file
+ a1.channels.copy.dataDirs = /var/lib/data
+ """)).singleElement().asString().contains(":12: error", "its own dataDirs");
+    }
+
+    @Test
+    void whatFlumeLetsPassIsNoError() throws IOException {
+        assertThat(problems("""
+ a1.sinks.k1.type = hdfs
+ a1.sinks.k1.hdfs.path = /logs/\\uFFFD
+ a1.sinks.k1.hdfs.rollSize = -1
+ a1.sinks.k1.hdfs.roundUnit = day
+ a1.sinks.k1 = hdfs
+ """))
+                .containsExactly(
+                        ":13: warning: a1.sinks.k1 is not a known key and has no effect; did you mean k1.type?");
     }
 }

@@ -1,16 +1,21 @@
 package dev.millrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.millrace.agent.Agent;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.KafkaBroker;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -40,7 +45,8 @@ class FlowsTest extends InProcessAgents {
         try (Agent agent =
                 start(new Conf().tail(log(LINES), "c1").channel("c1", "memory").files("k1", blocked("block"), "c1"))) {
             awaitCount(agent, "SINK.k1.EventWriteFail", 3);
-            assertThat(agent.metrics()
+            assertThat(agent.environment()
+                            .metrics()
                             .counter("CHANNEL.c1.EventPutSuccessCount")
                             .getCount())
                     .isLessThanOrEqualTo(200);
@@ -160,7 +166,11 @@ class FlowsTest extends InProcessAgents {
         try (Agent second = start(conf, folder.resolve("second"))) {
             await().atMost(Duration.ofSeconds(60)).until(() -> {
                 send.run();
-                return second.metrics().counter("SOURCE.r1.EventAcceptedCount").getCount() > 0;
+                return second.environment()
+                                .metrics()
+                                .counter("SOURCE.r1.EventAcceptedCount")
+                                .getCount()
+                        > 0;
             });
             send.run();
             first.close();
@@ -170,5 +180,67 @@ class FlowsTest extends InProcessAgents {
 
         assertThat(output("out").finishedLines().stream().sorted().toList())
                 .isEqualTo(Events.numbers(0, sent.get()).stream().sorted().toList());
+    }
+
+    @Test
+    void aSourceThatComesBackToAChannelRepeatsNothing() throws Exception {
+        List<String> types = List.of("memory", "file", "memory", "file");
+        for (int life = 0; life < types.size(); life++) {
+            try (Agent agent = start(new Conf()
+                    .tail(log(List.of("" + life)), "c1")
+                    .channel("c1", types.get(life))
+                    .files("k1", output("out"), "c1"))) {
+                awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 1);
+            }
+        }
+
+        assertThat(output("out").finishedLines()).isEqualTo(Events.numbers(0, types.size()));
+    }
+
+    @Test
+    void aStopSavesTheBacklogOfAnOptionalChannel() throws Exception {
+        Path spool = Files.createDirectory(folder.resolve("spool"));
+        Files.writeString(spool.resolve("a"), "one\n");
+        Conf conf = new Conf()
+                .source("r1", "spooldir", "c1 c2", "spoolDir=" + spool, "selector.optional=c2")
+                .channel("c1", "memory")
+                .channel("c2", "memory")
+                .files("k1", output("out"), "c1")
+                .files("k2", blocked("block"), "c2");
+        try (Agent agent = start(conf)) {
+            await().until(() -> Files.exists(spool.resolve("a.COMPLETED")));
+        }
+        Files.delete(folder.resolve("block"));
+        start(conf).close();
+
+        assertThat(output("block/out").finishedLines()).containsExactly("one");
+    }
+
+    @Test
+    void anHttpSinkDoesNotSendAgainWhatWasAcceptedBeforeAFailure() throws Exception {
+        List<String> accepted = new CopyOnWriteArrayList<>();
+        AtomicInteger requests = new AtomicInteger();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+            exchange.sendResponseHeaders(requests.incrementAndGet() % 3 != 0 && accepted.add(body) ? 200 : 503, -1);
+            exchange.close();
+        });
+        server.start();
+        try (Agent agent = start(new Conf()
+                .tail(log(Events.numbers(0, 10)), "c1")
+                .channel("c1", "memory")
+                .add(
+                        "sinks",
+                        "k1",
+                        "type=http",
+                        "channel=c1",
+                        "endpoint=http://127.0.0.1:" + server.getAddress().getPort()))) {
+            awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 10);
+        } finally {
+            server.stop(0);
+        }
+
+        assertThat(accepted).isEqualTo(Events.numbers(0, 10));
     }
 }

@@ -52,6 +52,6 @@ abstract class InProcessAgents {
         await(counter)
                 .atMost(Duration.ofSeconds(60))
                 .pollInterval(Duration.ofMillis(20))
-                .until(() -> agent.metrics().counter(counter).getCount() >= count);
+                .until(() -> agent.environment().metrics().counter(counter).getCount() >= count);
     }
 }

@@ -13,7 +13,7 @@ class JmxTest extends InProcessAgents {
         try (Agent agent =
                 start(new Conf().source("r1", "seq", "c1", "totalEvents=7").channel("c1", "memory"))) {
             awaitCount(agent, "CHANNEL.c1.EventPutSuccessCount", 7);
-            new Jmx(() -> Status.of(agent)).update();
+            new Jmx(agent).update();
             assertThat(java.lang.management.ManagementFactory.getPlatformMBeanServer()
                             .getAttribute(
                                     new javax.management.ObjectName("org.apache.flume.channel:type=c1"),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.agent.Agent;
+import dev.millrace.agent.monitor.Status;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.Output;
@@ -63,7 +64,10 @@ class SinkGroupsTest extends InProcessAgents {
     void aBalancingGroupGoesOnWithoutAFailedSink() throws Exception {
         try (Agent agent = start(group(blocked("block"), "processor.type=load_balance", "processor.backoff=true"))) {
             awaitCount(agent, "SINK.k2.EventDrainSuccessCount", LINES.size());
+            await().during(Duration.ofSeconds(1))
+                    .until(() -> Status.of(agent).troubles().toString().contains("sink k1"));
         }
+
         assertThat(output("two").finishedLines()).containsExactlyInAnyOrderElementsOf(LINES);
     }
 }

@@ -31,6 +31,11 @@ final class Bookmark {
     private static final int VERSION = 1;
     private static final int MAX_TIES = 2_000_000;
 
+    /** Digests are stored in lines, since the time to read one YAML value grows with the square of its length. */
+    private static final Setting<String> DIGESTS = Options.list("digests", "");
+
+    private static final Base64.Encoder LINES = Base64.getMimeEncoder(4096, new byte[] {'\n'});
+
     private final List<String> start;
     private final boolean tracksTies;
     private final boolean knowsTies;
@@ -51,9 +56,14 @@ final class Bookmark {
             throw input.invalid(LAST_ROWS, "was written by a later release; use that release");
         }
         knowsTies = tracksTies
-                && stored.has("digests")
+                && stored.has(DIGESTS.key())
                 && input.section(LAST_ROWS).texts(LAST_RECORD).equals(start);
-        for (ByteBuffer digests = ByteBuffer.wrap(Base64.getDecoder().decode(knowsTies ? stored.text("digests") : ""));
+        for (ByteBuffer digests = ByteBuffer.wrap(Base64.getDecoder()
+                        .decode(
+                                knowsTies
+                                        ? String.join(
+                                                "", input.section(LAST_ROWS).texts(DIGESTS))
+                                        : ""));
                 digests.hasRemaining(); ) {
             loaded.merge(digests.getLong(), 1, Integer::sum);
         }
@@ -72,7 +82,7 @@ final class Bookmark {
     /**
      * Moves to the next row, and says whether it is new.
      *
-     * @param identity its primary key, or all of its values
+     * @param identity what tells it from other rows, and from its own earlier versions
      */
     boolean advance(List<Object> values, List<@Nullable Object> identity) throws IOException {
         if (tracksTies && isTie(values)) {
@@ -131,8 +141,8 @@ final class Bookmark {
                                 VERSION,
                                 LAST_RECORD.key(),
                                 record,
-                                "digests",
-                                Base64.getEncoder().encodeToString(moreTies.toArray())))
+                                DIGESTS.key(),
+                                LINES.encodeToString(moreTies.toArray()).lines().toList()))
                         .descendingMap()));
     }
 }

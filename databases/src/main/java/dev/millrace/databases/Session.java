@@ -51,6 +51,11 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
             .byDefault(1800);
 
     /** The options of a connection, followed by a component's own. */
+    /** The database, for messages and for telling one from another. */
+    static String place(Options options) {
+        return options.get(HOST) + "/" + options.get(DATABASE);
+    }
+
     static List<Setting<?>> settings(Dialect dialect, Stream<Setting<?>> own) {
         return Stream.of(
                         Stream.<Setting<?>>of(HOST, USER, PASSWORD, DATABASE),

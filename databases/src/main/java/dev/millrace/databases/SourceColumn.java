@@ -21,6 +21,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,8 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
     private static final int DOUBLE_DIGITS = 15;
 
     private static final int LONG_DIGITS = 18;
+
+    private static final Pattern OTHER_NUMBER = Pattern.compile("(?![01]$)-?\\d+");
 
     /** How a value is fetched. */
     enum Form {
@@ -127,7 +130,7 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
         Object value = switch (form) {
             case TEXT, DECIMAL -> rows.getString(index);
             case WHOLE -> rows.getLong(index);
-            case FLAG -> rows.getBoolean(index);
+            case FLAG -> flag(rows);
             case BYTES -> rows.getBytes(index);
             case DATE -> rows.getObject(index, LocalDate.class);
             case LOCAL_TIME -> rows.getObject(index, LocalDateTime.class);
@@ -136,6 +139,14 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
         return rows.wasNull()
                 ? null
                 : value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : value;
+    }
+
+    /** MySQL's booleans are small numbers. Any but 0 and 1 stays a number, and so fits only a column of another type. */
+    private Object flag(ResultSet rows) throws SQLException {
+        String text = rows.getString(index);
+        return text != null && OTHER_NUMBER.matcher(text).matches()
+                ? (Object) Long.valueOf(text)
+                : (Object) rows.getBoolean(index);
     }
 
     /** A fetched value as one of the field's type. */
@@ -171,7 +182,8 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
                         parameter,
                         dialect.instantParameter(OffsetDateTime.parse(time.matches(".*T.*[-+Z].*") ? time : time + "Z")
                                 .toInstant()));
-            case TEXT, BYTES -> query.setObject(parameter, stored, dialect.untypedString());
+            case BYTES -> query.setBytes(parameter, HexFormat.of().parseHex(stored.replace("\\x", "")));
+            case TEXT -> query.setObject(parameter, stored, dialect.untypedString());
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The options of a database input. */
@@ -72,6 +73,11 @@ record TableInput(Dialect dialect, Options options) implements Input {
                     }
                     return new TableInput(dialect, options);
                 });
+    }
+
+    @Override
+    public Optional<String> lastStep() {
+        return options.find(AFTER_SELECT).map(sql -> AFTER_SELECT.key());
     }
 
     @Override

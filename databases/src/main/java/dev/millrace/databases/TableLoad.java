@@ -171,6 +171,12 @@ final class TableLoad implements Output.Load {
                 }
                 control.execute(TableOutput.AFTER_LOAD);
             } catch (SQLException e) {
+                // MySQL commits before any DDL, also before one that then fails.
+                if (!dialect.hasTransactionalDdl() && Session.attempt(() -> wasCommitted(reports))) {
+                    throw new IOException(
+                            "the rows are loaded, and the next run will not repeat them; but after_load failed: "
+                                    + Session.describe(e));
+                }
                 throw new Output.Refused(Session.describe(e));
             }
             Session.attempt(() -> {

@@ -89,6 +89,11 @@ record TableOutput(Dialect dialect, Options options, Mode mode) implements Outpu
     }
 
     @Override
+    public String destination() {
+        return Session.place(options) + "/" + options.get(Target.TABLE);
+    }
+
+    @Override
     public Load begin(Job job) throws IOException {
         Session control = Session.open(dialect, options);
         try {

@@ -206,6 +206,8 @@ final class TableRead implements Input.Plan {
         }
         List<@Nullable Object> own = new ArrayList<>();
         identity.forEach(column -> own.add(row[column.index() - 1]));
+        own.addAll(values); // An update keeps the key, and must be read again.
+
         return bookmark.advance(values, own);
     }
 

@@ -17,6 +17,7 @@ record TargetColumn(String name, String definition, Kind kind, TimePrinter times
         DATE,
         LOCAL_TIME,
         INSTANT,
+        BINARY,
         OTHER;
 
         static Kind of(Dialect dialect, String typeName) {
@@ -31,6 +32,9 @@ record TargetColumn(String name, String definition, Kind kind, TimePrinter times
             }
             if (type.matches("(tiny|small|medium|big)?(int(eger|\\d)?|serial)")) {
                 return WHOLE;
+            }
+            if (type.matches("(var)?binary|.*blob")) {
+                return BINARY;
             }
             return type.equals("date") ? DATE : type.matches(".*(char(acter)?|text)") ? TEXT : OTHER;
         }

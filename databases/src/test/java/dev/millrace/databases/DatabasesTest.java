@@ -221,4 +221,44 @@ class DatabasesTest {
                         true))
                 .containsExactly("3,:a");
     }
+
+    @Test
+    void anUpdateOfTheLastRowIsReadAgain() throws Exception {
+        db.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL); INSERT INTO t VALUES (7, 1)");
+        String options = "table: t, incremental: true, incremental_columns: [n]";
+        assertThat(read(options, true)).containsExactly("7,1");
+        db.sql("UPDATE t SET n = 2");
+
+        assertThat(read(options, true)).containsExactly("7,2");
+    }
+
+    @Test
+    void aFailingAfterLoadDoesNotGiveTheRowsTwice() throws Exception {
+        db.sql("CREATE TABLE t (id INT, v VARCHAR(3)); CREATE INDEX i ON t (id)");
+        assertThatThrownBy(
+                        () -> write(PAIRS, "[[[1, a]]]", "table: t, mode: insert, after_load: CREATE INDEX i ON t (v)"))
+                .isInstanceOf(IOException.class);
+        write(PAIRS, "[[[1, a]]]", "table: t, mode: insert");
+
+        assertThat(db.sql("SELECT * FROM t")).containsExactly("1|a");
+    }
+
+    @Test
+    void bytesAreCopiedAsBytes() throws Exception {
+        String type = server == Database.MYSQL ? "BLOB" : "BYTEA";
+        db.sql("CREATE TABLE t (b " + type + "); CREATE TABLE u (b " + type + "); INSERT INTO t VALUES ('hi')");
+        run(db.options() + ", table: t", db.options() + ", table: u, mode: insert", false);
+
+        assertThat(read("table: u", false)).containsExactly("b", "\\x6869");
+    }
+
+    @Test
+    void aTinyNumberIsNotBentIntoABoolean() throws Exception {
+        db.sql("CREATE TABLE t (n " + (server == Database.MYSQL ? "TINYINT(1)" : "SMALLINT")
+                + "); INSERT INTO t VALUES (2)");
+
+        assertThatThrownBy(() -> read("table: t, column_options: {n: {type: boolean}}", false))
+                .hasMessageContaining("column n");
+        assertThat(read("table: t, column_options: {n: {type: long}}", false)).containsExactly("n", "2");
+    }
 }

@@ -21,6 +21,7 @@ import org.apache.hadoop.hdfs.DFSOutputStream;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.apache.hadoop.security.AccessControlException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -152,6 +153,12 @@ final class HadoopStore implements Store {
                     .toList();
         } catch (FileNotFoundException e) {
             return List.of();
+        } catch (AccessControlException e) {
+            // This is how the name node says that a file is on the way.
+            if (String.valueOf(e.getMessage()).contains("is not a directory")) {
+                return List.of();
+            }
+            throw e;
         }
     }
 

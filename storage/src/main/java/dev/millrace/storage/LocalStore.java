@@ -26,6 +26,8 @@ final class LocalStore implements Store {
     /** The JDK copies each write into a native buffer of its size, and keeps that buffer. */
     private static final int MAX_WRITE = 256 << 10;
 
+    private static final char NOT_UTF_8 = 0xfffd;
+
     private final Set<Path> changedFolders = new HashSet<>();
 
     @Override
@@ -204,7 +206,9 @@ final class LocalStore implements Store {
         List<Child> children = new ArrayList<>();
         for (Path path : LocalFiles.list(Path.of(folder))) {
             File file = path.toFile();
-            if (file.exists()) {
+            // By the path, since a name that is not UTF-8 does not survive as a string, and must fail rather than be
+            // skipped.
+            if (Files.exists(path)) {
                 children.add(new Child(
                         file.getName(),
                         file.isDirectory(),
@@ -218,6 +222,9 @@ final class LocalStore implements Store {
 
     @Override
     public InputStream openToRead(String path) throws IOException {
+        if (path.indexOf(NOT_UTF_8) >= 0 && Files.notExists(Path.of(path))) {
+            throw new IOException("the name of " + path + " is not UTF-8; rename it");
+        }
         return new FileInputStream(path);
     }
 

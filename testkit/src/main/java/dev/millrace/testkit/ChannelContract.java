@@ -189,6 +189,16 @@ public abstract class ChannelContract {
     }
 
     @Test
+    public void aSourceThatHasLeftIsForgottenAfterACrash() throws Exception {
+        EventQueue queue = open();
+        queue.adopt("source", List.of(new Position("s", 2, 5, "note")));
+        queue.forget("source");
+        crash();
+
+        assertThat(open().positions("source")).isEmpty();
+    }
+
+    @Test
     public void aFailingSinkMakesNoRoom() throws Exception {
         EventQueue queue = open(channel(2));
         assertThat(queue.awaitRoom(5, 1, Duration.ZERO))

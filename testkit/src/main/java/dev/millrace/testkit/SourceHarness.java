@@ -80,6 +80,10 @@ public final class SourceHarness extends TestContext implements SourceContext, C
         safeBatches = batches.size();
     }
 
+    public void resumeSink() {
+        safeBatches = -1;
+    }
+
     /** Ends the reader, and loses all but the first events, as a crash of a memory channel does. */
     public void crashKeeping(int events) throws IOException {
         List<Batch> kept = new ArrayList<>();

@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 /** Reads an agent's config files. */
 public final class ConfigLoader {
     private static final Pattern DECLARATION = Pattern.compile("([^.]+)\\.(sources|channels|sinks)");
-    private static final char REPLACEMENT = 0xfffd;
 
     private ConfigLoader() {}
 
@@ -63,7 +62,7 @@ public final class ConfigLoader {
         raw.forEach((key, value) -> {
             if (key.startsWith(agent + ".") && wanted.test(key)) {
                 String text = substitution.apply(value);
-                if ((key + value.text()).indexOf(REPLACEMENT) >= 0) {
+                if (value.garbled()) {
                     problems.error(value.origin(), "this line is not UTF-8; save the file as UTF-8");
                 }
                 if (!text.isEmpty()) {

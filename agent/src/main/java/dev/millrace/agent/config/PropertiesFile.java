@@ -20,9 +20,10 @@ import java.util.Properties;
 final class PropertiesFile {
     private static final int MAX_BYTES = 16 << 20;
     private static final char BYTE_ORDER_MARK = 0xfeff;
+    private static final char REPLACEMENT = 0xfffd;
 
-    /** A trimmed value, before substitution. */
-    record Value(String text, ConfigOrigin origin) {}
+    /** A trimmed value, before substitution, and whether its lines had bytes that are not UTF-8. */
+    record Value(String text, ConfigOrigin origin, boolean garbled) {}
 
     private PropertiesFile() {}
 
@@ -58,15 +59,16 @@ final class PropertiesFile {
                 next++;
             }
             ConfigOrigin origin = file.withLineNumber(first + 1);
+            String raw = String.join("\n", lines.subList(first, next));
             Properties entry = new Properties();
             try {
-                entry.load(new StringReader(String.join("\n", lines.subList(first, next))));
+                entry.load(new StringReader(raw));
             } catch (IOException | IllegalArgumentException e) {
                 problems.error(origin, "\\u needs four hex digits; double a backslash that is meant as one");
             }
             entry.stringPropertyNames()
-                    .forEach(key ->
-                            values.put(key, new Value(entry.getProperty(key).trim(), origin)));
+                    .forEach(key -> values.put(
+                            key, new Value(entry.getProperty(key).trim(), origin, raw.indexOf(REPLACEMENT) >= 0)));
         }
         return values;
     }

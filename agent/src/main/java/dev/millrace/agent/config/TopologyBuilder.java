@@ -4,6 +4,7 @@ import dev.millrace.agent.group.Processor;
 import dev.millrace.agent.group.Turns;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.agent.selector.Selector;
+import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.config.ComponentType;
@@ -13,6 +14,8 @@ import dev.millrace.api.config.Spelling;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.source.Source;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,6 +52,7 @@ public final class TopologyBuilder {
     private final List<String> channelNames;
     private final Map<String, Topology.ChannelNode> channels = new LinkedHashMap<>();
     private final Map<String, Topology.SinkNode> sinks = new LinkedHashMap<>();
+    private final Map<Path, String> folders = new HashMap<>();
     private final Set<String> grouped = new HashSet<>();
 
     TopologyBuilder(Settings agent) {
@@ -100,7 +104,9 @@ public final class TopologyBuilder {
             List<String> names = parent.find(list.get()).orElse(List.of());
             boolean declared =
                     parts.length == 1 || names.stream().anyMatch(name -> key.startsWith(parts[0] + "." + name + "."));
-            if (!declared && reported.add(parts[0] + "." + parts[1])) {
+            if (parts.length == 2 && names.contains(parts[1])) {
+                parent.warn(key, "is not a known key and has no effect; did you mean " + parts[1] + ".type?");
+            } else if (!declared && reported.add(parts[0] + "." + parts[1])) {
                 parent.warn(
                         key,
                         "has no effect, since " + parts[1] + " is not listed in " + parts[0]
@@ -111,7 +117,12 @@ public final class TopologyBuilder {
 
     private Topology.ChannelNode channel(String name, Settings settings) {
         ComponentType<Channel> type = settings.type(Channel.class, TYPE);
-        return new Topology.ChannelNode(name, type.name(), Digests.of(settings), settings.create(type, List.of(TYPE)));
+        Channel channel = settings.create(type, List.of(TYPE));
+        String other = folders.putIfAbsent(channel.folder(Path.of(StateFolder.digest(name))), name);
+        if (other != null) {
+            settings.invalid(TYPE, "channel " + other + " has the same folder; give each its own dataDirs");
+        }
+        return new Topology.ChannelNode(name, type.name(), Digests.of(settings), channel);
     }
 
     private Topology.SourceNode source(String name, Settings settings) {

@@ -22,6 +22,7 @@ import java.util.function.Function;
 /** A source's context: it runs the interceptors, and shares the events out among the channels. */
 final class FanOut extends ComponentContext implements SourceContext {
     private static final Duration SAFE_POLL = Duration.ofMillis(10);
+    private static final Duration STOP_POLL = Duration.ofMillis(100);
 
     private final String key;
     private final List<Interceptor> interceptors;
@@ -34,6 +35,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     private final Counter received = counter("EventReceivedCount");
     private final Counter accepted = counter("EventAcceptedCount");
     private boolean forcing;
+    private volatile boolean stopping;
 
     /** Metrics and dead letters go under the name, and the channels keep the positions under the key. */
     FanOut(
@@ -59,7 +61,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     }
 
     /**
-     * Starts channels that are new to this source at its resume point.
+     * Starts channels that are new to this source at its resume point, and leaves those that it no longer feeds.
      *
      * @param others channels that it may have fed before a config edit
      */
@@ -69,6 +71,12 @@ final class FanOut extends ComponentContext implements SourceContext {
         for (Outlet outlet : outlets) {
             if (outlet.queue().positions(key).isEmpty()) {
                 outlet.queue().adopt(key, start);
+            }
+        }
+        for (EventQueue other : others) {
+            if (other.positions(key).isPresent()
+                    && outlets.stream().map(Outlet::queue).noneMatch(other::equals)) {
+                other.forget(key);
             }
         }
     }
@@ -104,8 +112,7 @@ final class FanOut extends ComponentContext implements SourceContext {
                     .toList();
             int events = share.stream().mapToInt(Batch::size).sum();
             long weight = share.stream().mapToLong(Batch::weight).sum();
-            Duration wait = forcing ? Duration.ZERO : outlet.queue().keepAlive().minus(waited);
-            if (!outlet.isOptional() && events > 0 && !outlet.queue().awaitRoom(events, weight, wait)) {
+            if (!outlet.isOptional() && events > 0 && !awaitRoom(outlet.queue(), events, weight, waited)) {
                 counter("ChannelWriteFail").inc();
                 return false;
             }
@@ -120,6 +127,21 @@ final class FanOut extends ComponentContext implements SourceContext {
         counter("AppendBatchAcceptedCount").inc();
         accepted.inc(request.stream().mapToInt(Batch::size).sum());
         return true;
+    }
+
+    private boolean awaitRoom(EventQueue queue, int events, long weight, Duration waited) throws InterruptedException {
+        Deadline deadline = Deadline.in(queue.keepAlive().minus(waited));
+        while (!stopping && deadline.left().compareTo(STOP_POLL) > 0) {
+            if (queue.awaitRoom(events, weight, STOP_POLL)) {
+                return true;
+            }
+        }
+        return queue.awaitRoom(events, weight, stopping ? Duration.ZERO : deadline.left());
+    }
+
+    /** Requests no longer wait for room. Any thread may call this. */
+    void stopWaiting() {
+        stopping = true;
     }
 
     private Batch intercept(Batch batch) throws IOException {

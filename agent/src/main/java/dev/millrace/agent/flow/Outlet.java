@@ -4,6 +4,7 @@ import com.codahale.metrics.Counter;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -45,7 +46,12 @@ final class Outlet {
     }
 
     void add(Batch share) {
-        if (share.size() > 0 || share.span() != null) {
+        Span span = share.span();
+        if (isOptional() && span != null && span.kind() == Span.Kind.RETAINED) {
+            // The source will not read these again for an optional channel, so a stop must save them.
+            pending.addLast(share.accountingFor(
+                    new Span(span.stream(), span.begin(), span.from(), span.to(), span.note(), Span.Kind.PERISHABLE)));
+        } else if (share.size() > 0 || span != null) {
             pending.addLast(share);
         }
     }

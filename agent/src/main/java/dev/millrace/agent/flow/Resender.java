@@ -5,6 +5,7 @@ import dev.millrace.agent.selector.Routing;
 import dev.millrace.agent.state.DeadLetterFile;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Column;
+import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
@@ -71,8 +72,15 @@ public final class Resender extends Worker {
     private void resend(DeadLetterFile file, FanOut output) throws IOException, InterruptedException {
         String stream = file.path().getFileName().toString();
         long size = Files.size(file.path());
-        AtomicLong end = new AtomicLong();
+        // The channels would skip these lines, but an interceptor would first reject them once more.
+        AtomicLong end = new AtomicLong(output.positions().stream()
+                .filter(position -> position.stream().equals(stream))
+                .mapToLong(Position::offset)
+                .sum());
         boolean whole = file.read((line, event, reason) -> {
+            if (line < end.get()) {
+                return true;
+            }
             output.put(event.at(
                     new Span(stream, 0, end.getAndSet(line + 1), line + 1, "", Span.Kind.RETAINED),
                     Column.ofNumbers(new long[] {line})));

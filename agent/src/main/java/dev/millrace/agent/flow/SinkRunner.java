@@ -42,6 +42,9 @@ public final class SinkRunner extends Worker {
     private volatile Deadline drainUntil = Deadline.in(Duration.ZERO);
     private int takeSize;
 
+    /** Events were offered and none committed since. An empty channel then proves nothing: another sink may have emptied it. */
+    private boolean unproven;
+
     /** After a failure commits start small, so that a sink that cannot undo its writes repeats few of them. */
     private int groupSize = Integer.MAX_VALUE;
 
@@ -91,7 +94,7 @@ public final class SinkRunner extends Worker {
             if (writer.wantsCommit() || (uncommitted > 0 && !mayDefer(events))) {
                 commit(writer, uncommitted);
                 uncommitted = 0;
-            } else if (channel.queue().size() == 0) {
+            } else if (!unproven && channel.queue().size() == 0) {
                 retries.succeeded();
             }
         }
@@ -124,7 +127,15 @@ public final class SinkRunner extends Worker {
         long events = 0;
         long bytes = 0;
         while (batch != null) {
-            write(writer, batch);
+            try {
+                write(writer, batch);
+            } catch (SinkWriter.PartlyWritten e) {
+                long accepted = events + batch.size() - taker.giveBack(batch.size() - e.events());
+                if (accepted > 0) {
+                    commit(writer, accepted);
+                }
+                throw e;
+            }
             events += batch.size();
             bytes += batch.bytes();
             if (latest.hasPassed() || bytes >= MAX_COMMIT_BYTES || events >= groupSize) {
@@ -148,6 +159,7 @@ public final class SinkRunner extends Worker {
 
     /** Takes grow while writes are quick and shrink when they are slow, as with tiny files, so commits stay on time. */
     private void write(SinkWriter writer, Batch batch) throws IOException, InterruptedException {
+        unproven = true;
         context.attempted.inc(batch.size());
         channel.offered().inc(batch.size());
         context.vitals().passes(batch);
@@ -167,6 +179,7 @@ public final class SinkRunner extends Worker {
         channel.taken().inc(events);
         writer.publish();
         if (events > 0) {
+            unproven = false;
             context.counter("BatchCompleteCount").inc();
             retries.succeeded();
             node.turns().succeeded(node.name());

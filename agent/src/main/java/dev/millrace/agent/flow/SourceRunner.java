@@ -41,12 +41,13 @@ public final class SourceRunner extends Worker {
     }
 
     public void stopIntake() {
+        output.stopWaiting();
         stopping.raise();
     }
 
     /** Waits until the source has put its last event. */
-    public boolean awaitIntakeStopped(Deadline deadline) throws InterruptedException {
-        return stopped.await(deadline.left());
+    public void awaitIntakeStopped(Deadline deadline) throws InterruptedException {
+        stopped.await(deadline.left());
     }
 
     /** The sinks have done what they can: the source may release what is safe, and end. */

@@ -1,15 +1,13 @@
 package dev.millrace.agent.interceptor;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.millrace.api.Column;
 import dev.millrace.api.Interceptor;
+import dev.millrace.api.RawText;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -83,19 +81,11 @@ public final class RegexInterceptors {
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw settings.invalid(REPLACEMENT, e.getMessage() + "; write \\\\$ for a dollar sign");
         }
-        String bytewise = new String(replacement.getBytes(charset), ISO_8859_1);
         return Editing.eachEvent(header -> false, (event, context) -> {
-            ByteBuffer body = ByteBuffer.wrap(event.data(), event.start(), event.length());
-            try {
-                Matcher matches = search.matcher(charset.newDecoder().decode(body));
-                if (matches.find()) {
-                    event.setBody(matches.replaceAll(replacement).getBytes(charset));
-                }
-            } catch (CharacterCodingException e) {
-                // Byte by byte, so that a mask still applies and the bad bytes pass through.
-                event.setBody(search.matcher(new String(event.data(), event.start(), event.length(), ISO_8859_1))
-                        .replaceAll(bytewise)
-                        .getBytes(ISO_8859_1));
+            Matcher matches = search.matcher(
+                    RawText.decode(ByteBuffer.wrap(event.data(), event.start(), event.length()), charset));
+            if (matches.find()) {
+                event.setBody(RawText.encode(matches.replaceAll(replacement), charset));
             }
         });
     }

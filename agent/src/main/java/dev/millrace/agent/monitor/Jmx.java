@@ -1,5 +1,6 @@
 package dev.millrace.agent.monitor;
 
+import dev.millrace.agent.Agent;
 import dev.millrace.api.Failures;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
@@ -7,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
@@ -23,11 +23,11 @@ import org.slf4j.LoggerFactory;
 
 /** Shows each component's metrics under the name that Flume gives it. */
 public final class Jmx {
-    private final Supplier<Status> status;
+    private final Agent agent;
     private final Set<ObjectName> registered = new HashSet<>();
 
-    public Jmx(Supplier<Status> status) {
-        this.status = status;
+    public Jmx(Agent agent) {
+        this.agent = agent;
     }
 
     /** Brings the beans in line with the components that run now. */
@@ -38,10 +38,10 @@ public final class Jmx {
                 server.unregisterMBean(old);
             }
             registered.clear();
-            for (Status.Part part : status.get().parts()) {
+            for (Status.Part part : Status.of(agent).parts()) {
                 String type = part.name().matches("[^,=:\"*?]+") ? part.name() : ObjectName.quote(part.name());
                 registered.add(server.registerMBean(
-                                new Bean(status, part.id()),
+                                new Bean(agent, part.id()),
                                 new ObjectName("org.apache.flume." + part.kind(), "type", type))
                         .getObjectName());
             }
@@ -50,20 +50,22 @@ public final class Jmx {
         }
     }
 
-    private record Bean(Supplier<Status> status, String id) implements DynamicMBean {
+    private record Bean(Agent agent, String id) implements DynamicMBean {
         private Map<String, Object> values() {
             Map<String, Object> values = new TreeMap<>();
-            status.get().parts().stream()
-                    .filter(part -> part.id().equals(id))
-                    .forEach(part -> part.inFlumesForm()
-                            .forEach((name, text) -> values.put(
-                                    name,
-                                    name.equals("Type")
-                                            ? text
-                                            : name.endsWith("Percentage")
-                                                    ? (Object) Double.valueOf(text)
-                                                    : (Object) Long.valueOf(text))));
+            Status.of(agent, id::equals)
+                    .parts()
+                    .forEach(part -> part.inFlumesForm().forEach((name, text) -> values.put(name, typed(name, text))));
             return values;
+        }
+
+        private static Object typed(String name, String text) {
+            return switch (name) {
+                case "Type" -> text;
+                case "Open" -> Boolean.valueOf(text);
+                case "ChannelFillPercentage" -> Double.valueOf(text);
+                default -> Long.valueOf(text);
+            };
         }
 
         @Override

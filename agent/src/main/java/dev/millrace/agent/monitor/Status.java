@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What an agent's components are doing at one moment. It has no event's body and no setting. */
@@ -22,7 +23,7 @@ public record Status(String agent, Instant time, List<Part> parts) {
             "source",
                     "EventReceivedCount EventAcceptedCount AppendReceivedCount AppendAcceptedCount AppendBatchReceivedCount AppendBatchAcceptedCount OpenConnectionCount EventReadFail ChannelWriteFail GenericProcessingFail DeadLetterCount",
             "channel",
-                    "ChannelSize ChannelCapacity EventPutAttemptCount EventPutSuccessCount EventTakeAttemptCount EventTakeSuccessCount",
+                    "ChannelSize ChannelCapacity EventPutAttemptCount EventPutSuccessCount EventPutErrorCount EventTakeAttemptCount EventTakeSuccessCount",
             "sink",
                     "EventDrainAttemptCount EventDrainSuccessCount BatchCompleteCount BatchUnderflowCount BatchEmptyCount ConnectionCreatedCount ConnectionClosedCount ConnectionFailedCount EventWriteFail ChannelReadFail DeadLetterCount");
 
@@ -70,36 +71,40 @@ public record Status(String agent, Instant time, List<Part> parts) {
                 values.put(
                         "ChannelFillPercentage",
                         Double.toString(100.0 * number("ChannelSize") / Math.max(1, number("ChannelCapacity"))));
+                values.putAll(Map.of("Open", "true", "Closed", "0", "Unhealthy", stuck.isPresent() ? "1" : "0"));
             }
             return values;
         }
     }
 
     public static Status of(Agent agent) {
+        return of(agent, id -> true);
+    }
+
+    /** Only of the components with some ids. */
+    static Status of(Agent agent, Predicate<String> wanted) {
         Topology topology = agent.topology();
         Environment environment = agent.environment();
         List<Part> parts = new ArrayList<>();
-        topology.sources()
-                .forEach(node -> parts.add(part(
-                        environment,
-                        "source",
-                        node.name(),
-                        node.type(),
-                        node.routing().routes().stream()
-                                .map(Routing.Route::channel)
-                                .toList(),
-                        false)));
-        topology.channels()
-                .forEach(node -> parts.add(part(
-                        environment,
-                        "channel",
-                        node.name(),
-                        node.type(),
-                        List.of(node.name()),
-                        topology.sinksOf(node.name()).isEmpty())));
-        topology.sinks()
-                .forEach(node ->
-                        parts.add(part(environment, "sink", node.name(), node.type(), List.of(node.channel()), false)));
+        for (Topology.SourceNode node : topology.sources()) {
+            if (wanted.test(Environment.id("source", node.name()))) {
+                List<String> channels = node.routing().routes().stream()
+                        .map(Routing.Route::channel)
+                        .toList();
+                parts.add(part(environment, "source", node.name(), node.type(), channels, false));
+            }
+        }
+        for (Topology.ChannelNode node : topology.channels()) {
+            if (wanted.test(Environment.id("channel", node.name()))) {
+                boolean undrained = topology.sinksOf(node.name()).isEmpty();
+                parts.add(part(environment, "channel", node.name(), node.type(), List.of(node.name()), undrained));
+            }
+        }
+        for (Topology.SinkNode node : topology.sinks()) {
+            if (wanted.test(Environment.id("sink", node.name()))) {
+                parts.add(part(environment, "sink", node.name(), node.type(), List.of(node.channel()), false));
+            }
+        }
         return new Status(topology.agent(), environment.clock().instant(), parts);
     }
 

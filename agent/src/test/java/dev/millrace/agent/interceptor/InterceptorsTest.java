@@ -1,12 +1,14 @@
 package dev.millrace.agent.interceptor;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Interceptor;
+import dev.millrace.api.RawText;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.TestContext;
@@ -60,6 +62,12 @@ class InterceptorsTest {
                 "replaceString=$1=*");
         assertThat(batch.body(0)).asString(ISO_8859_1).isEqualTo("pin=* é");
         assertThat(batch.text(1)).isEqualTo("pin=* é");
+        Batch korean = new BatchBuilder()
+                .add(RawText.encode("암호=12 " + (char) 0xdcff, UTF_8))
+                .build(0);
+        assertThat(run(korean, "search_replace", "searchPattern=암호=\\d+", "replaceString=*")
+                        .body(0))
+                .containsExactly('*', ' ', 0xff);
         assertThatThrownBy(() -> run(batch, "search_replace", "searchPattern=a", "replaceString=$2"))
                 .hasMessageContaining("replaceString");
     }

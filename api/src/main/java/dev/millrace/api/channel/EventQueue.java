@@ -42,6 +42,9 @@ public interface EventQueue extends Closeable {
     /** Records durably that this channel's part of a source's events begins at these positions. */
     void adopt(String source, List<Position> positions) throws IOException, InterruptedException;
 
+    /** Durably drops the positions of a source that now feeds other channels. They would be stale if it came back. */
+    void forget(String source) throws IOException, InterruptedException;
+
     /** The offset below which a stream need never be read again for this channel, or -1. */
     long safeOffset(String source, String stream);
 

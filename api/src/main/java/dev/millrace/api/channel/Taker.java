@@ -26,4 +26,7 @@ public interface Taker {
 
     /** Returns what was taken to the head of the channel. */
     void rollback();
+
+    /** Puts back at least so many events from the end of the last take, and says how many. The others stay taken. */
+    int giveBack(int events);
 }

@@ -180,7 +180,8 @@ public final class Settings {
     public InvalidSettings invalid(Setting<?> setting, String key, String message) {
         String subject = prefix + key;
         if (values.root().containsKey(key)) {
-            subject += setting.is(Setting.Trait.SECRET) ? ":" : " = " + text(key) + ":";
+            subject +=
+                    setting.is(Setting.Trait.SECRET) ? ":" : " = " + text(key).replaceFirst("://.*@", "://***@") + ":";
         }
         problems.error(origin(key), subject + " " + message);
         return new InvalidSettings();

@@ -30,4 +30,18 @@ public interface SinkWriter extends Closeable {
     /** Frees resources. What was not committed is left to recovery. */
     @Override
     default void close() throws IOException {}
+
+    /** A write failed after the destination had taken its first events for good. They are committed, and not sent again. */
+    final class PartlyWritten extends IOException {
+        private final int events;
+
+        public PartlyWritten(int events, IOException failure) {
+            super(failure.getMessage(), failure.getCause());
+            this.events = events;
+        }
+
+        public int events() {
+            return events;
+        }
+    }
 }

@@ -3,7 +3,9 @@ package dev.millrace.bulk.input;
 import dev.millrace.api.config.Setting;
 import dev.millrace.bulk.Data;
 import dev.millrace.records.config.Options;
+import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,9 +16,10 @@ import java.util.stream.Stream;
  * The files that earlier runs loaded. Our own list counts while {@code last_path} is the one written with it. Else, as
  * with Embulk's diff or after an edit, every path up to {@code last_path} counts as loaded.
  *
- * @param sizes by path
+ * @param sizes by path, as it was spelt
+ * @param spellings those paths by their normal form, so that a prefix may be spelt in another way
  */
-record LoadedFiles(Optional<String> lastPath, Optional<Data> sizes) {
+record LoadedFiles(Optional<String> lastPath, Optional<Data> sizes, Map<Path, String> spellings) {
     static final Setting<String> LAST_PATH =
             Setting.text("last_path", "Only paths that sort after this are read. The diff file sets it.");
     static final Setting<String> LOADED = Options.mapping(
@@ -31,17 +34,22 @@ record LoadedFiles(Optional<String> lastPath, Optional<Data> sizes) {
         if (input.isSet(LOADED) && loaded.number("version") != VERSION) {
             throw input.invalid(LOADED, "was written by a later release; use that release");
         }
-        return new LoadedFiles(
-                lastPath,
-                Optional.of(loaded.data("files"))
-                        .filter(files -> loaded.has(LAST_PATH.key())
-                                && lastPath.equals(Optional.of(loaded.text(LAST_PATH.key())))));
+        Optional<Data> sizes = Optional.of(loaded.data("files"))
+                .filter(files ->
+                        loaded.has(LAST_PATH.key()) && lastPath.equals(Optional.of(loaded.text(LAST_PATH.key()))));
+        Map<Path, String> spellings = new HashMap<>();
+        sizes.ifPresent(known -> known.values().keySet().forEach(path -> spellings.put(normal(path), path)));
+        return new LoadedFiles(lastPath, sizes, spellings);
     }
 
     boolean contains(String path) {
-        return sizes.map(known -> known.has(path))
+        return sizes.map(known -> spellings.containsKey(normal(path)))
                 .orElseGet(() -> lastPath.filter(last -> plain(path).compareTo(plain(last)) <= 0)
                         .isPresent());
+    }
+
+    private static Path normal(String path) {
+        return Path.of(path).toAbsolutePath().normalize();
     }
 
     private static String plain(String path) {
@@ -49,14 +57,15 @@ record LoadedFiles(Optional<String> lastPath, Optional<Data> sizes) {
     }
 
     boolean hasChanged(FileListing.Found file) {
-        return sizes.filter(known -> known.has(file.name()) && known.number(file.name()) != file.size())
+        String path = spellings.get(normal(file.name()));
+        return sizes.filter(known -> path != null && known.number(path) != file.size())
                 .isPresent();
     }
 
     /** The diff once all of these files are loaded. */
     Data after(List<FileListing.Found> present) {
         Map<String, Object> all = new TreeMap<>();
-        present.forEach(file -> all.put(file.name(), file.size()));
+        present.forEach(file -> all.put(spellings.getOrDefault(normal(file.name()), file.name()), file.size()));
         sizes.ifPresent(known -> known.values().keySet().forEach(path -> all.put(path, known.number(path))));
         Optional<String> last =
                 Stream.concat(lastPath.stream(), all.keySet().stream()).max(Comparator.comparing(LoadedFiles::plain));

@@ -34,7 +34,7 @@ public record CommandOutput(Options options, Encoding encoding) implements Outpu
                         command -> command.redirectInput(ProcessBuilder.Redirect.PIPE)
                                 .environment()
                                 .putAll(Map.of("INDEX", Integer.toString(task), "SEQID", "0")));
-                return new Piped(shell, format.open(shell.process().getOutputStream(), encoding.encoders()));
+                return new Piped(shell, format, format.open(shell.process().getOutputStream(), encoding.encoders()));
             }
 
             @Override
@@ -50,9 +50,10 @@ public record CommandOutput(Options options, Encoding encoding) implements Outpu
         };
     }
 
-    private record Piped(Shell shell, PageWriter pages) implements Writer {
+    private record Piped(Shell shell, Formatter.Format format, PageWriter pages) implements Writer {
         @Override
         public Step encode(Page page) throws IOException {
+            format.screen(page);
             Step step = pages.encode(page);
             return () -> toCommand(step);
         }

@@ -49,6 +49,11 @@ public record FileOutput(Options options, Encoding encoding) implements Output {
     }
 
     @Override
+    public String destination() {
+        return options.get(PREFIX).root() + options.get(PREFIX).path();
+    }
+
+    @Override
     public Load begin(Job job) throws IOException {
         Location prefix = options.get(PREFIX);
         String sequence = options.get(SEQUENCE);

@@ -35,22 +35,22 @@ public record RunFiles(Path config, Optional<Path> diff, Optional<Path> next, Op
         return diff.isPresent() || next.isPresent();
     }
 
-    /** The same for each run of this load, and another for any other. */
-    String owner() {
+    /** The same for each run of this load, and another for any other. A diff file belongs to one load, wherever that writes. */
+    String owner(String destination) {
         return digest(Path.of("").toAbsolutePath() + "\n"
-                + diff.orElse(config).toAbsolutePath().normalize());
+                + diff.orElse(config).toAbsolutePath().normalize() + (isIncremental() ? "" : "\n" + destination));
     }
 
     /** It exists while a commit is under way. */
-    Path journal() {
+    Path journal(String owner) {
         return diff.or(() -> next)
                 .map(file -> file.resolveSibling(Store.HIDDEN + file.getFileName() + ".commit"))
-                .orElseGet(() -> home.resolve(owner() + ".commit"));
+                .orElseGet(() -> home.resolve(owner + ".commit"));
     }
 
     /** Keeps a second run of this load out. */
-    Closeable lock() throws IOException {
-        Path file = journal().resolveSibling(journal().getFileName().toString().replaceFirst("commit$", "lock"));
+    Closeable lock(Path journal) throws IOException {
+        Path file = journal.resolveSibling(journal.getFileName().toString().replaceFirst("commit$", "lock"));
         LocalFiles.createFolder(LocalFiles.parent(file));
         FileChannel channel = LocalFiles.openPrivate(file);
         if (channel.tryLock() == null) {

@@ -21,10 +21,19 @@ import java.util.TreeMap;
 /**
  * What a resume file or a journal holds. It has no part of the config, which may have passwords.
  *
- * @param config a digest of the part of the config that the rest depends on
+ * @param config a digest of the config
+ * @param input a digest of its input's part
+ * @param destination as the output names it
  * @param started names the run's reject file
  */
-record RunRecord(String config, String started, Schema schema, List<TaskResult> tasks, Data diff) {
+record RunRecord(
+        String config,
+        String input,
+        String destination,
+        String started,
+        Schema schema,
+        List<TaskResult> tasks,
+        Data diff) {
     private static final int VERSION = 1;
 
     /** Empty if the file is missing or empty. */
@@ -45,6 +54,8 @@ record RunRecord(String config, String started, Schema schema, List<TaskResult> 
                 .toList());
         return Optional.of(new RunRecord(
                 stored.text("config"),
+                stored.text("input"),
+                stored.text("destination"),
                 stored.text("started"),
                 schema,
                 stored.list("tasks").stream().map(TaskResult::of).toList(),
@@ -60,6 +71,10 @@ record RunRecord(String config, String started, Schema schema, List<TaskResult> 
                 + YamlWriter.write(new TreeMap<>(Map.of(
                         "config",
                         config,
+                        "input",
+                        input,
+                        "destination",
+                        destination,
                         "started",
                         started,
                         "columns",

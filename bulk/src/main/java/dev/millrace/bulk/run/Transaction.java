@@ -14,6 +14,7 @@ import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -44,6 +45,12 @@ public final class Transaction {
     private final Function<Node.Mapping, LoadConfig> reader;
     private final Meter meter;
     private final Consumer<String> notes;
+    private final String destination;
+    private final String owner;
+    private final Path journal;
+
+    /** Otherwise a run that was cut short can simply be made again. */
+    private final boolean journaled;
 
     public Transaction(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Meter meter, Consumer<String> notes) {
         this.files = files;
@@ -51,37 +58,37 @@ public final class Transaction {
         this.reader = reader;
         this.meter = meter;
         this.notes = notes;
+        Output output = config().output();
+        destination = output.destination();
+        owner = files.owner(destination);
+        journal = files.journal(owner);
+        journaled = files.isIncremental() || output.guarantee() == Output.Guarantee.STAGED;
     }
 
     private LoadConfig config() {
         return reader.apply(plainConfig.merge(files.readDiff()));
     }
 
-    /** Otherwise a run that was cut short can simply be made again. */
-    private boolean needsJournal(Output output) {
-        return files.isIncremental() || output.guarantee() == Output.Guarantee.STAGED;
+    private String inputDigest() {
+        return RunFiles.digest(Data.of(plainConfig.plain()).data("in").canonical());
     }
 
     public void run() throws IOException {
-        try (Closeable lock = needsJournal(config().output()) ? files.lock() : () -> {}) {
+        try (Closeable lock = journaled ? files.lock(journal) : () -> {}) {
             Optional<RunRecord> finished = finishEarlierCommit();
             LoadConfig config = config();
             Output output = config.output();
             try (Input.Plan plan = config.input()
                     .plan(files.isIncremental() ? Input.Purpose.INCREMENTAL_RUN : Input.Purpose.FULL_RUN)) {
-                if (!files.isIncremental()
-                        && finished.filter(run -> names(run.tasks().stream()
-                                                .map(TaskResult::task)
-                                                .toList())
-                                        .equals(names(plan.tasks())))
-                                .isPresent()) {
+                if (!files.isIncremental() && finished.isPresent() && isSameWork(finished.get(), plan)) {
+                    notes.accept("That was this load, so nothing is read again");
                     meter.add(finished.get().counts());
                     return;
                 }
                 try (FilterChain filters = FilterChain.bind(config.options(), plan.schema());
                         Output.Load load =
                                 output.begin(job(filters.schema(), plan.tasks().size()))) {
-                    new Attempt(config, plan, filters, load).run(needsJournal(output));
+                    new Attempt(config, plan, filters, load).run();
                 }
             }
         }
@@ -91,7 +98,7 @@ public final class Transaction {
     public void cleanUp() throws IOException {
         LoadConfig config = config();
         Output output = config.output();
-        try (Closeable lock = needsJournal(output) ? files.lock() : () -> {}) {
+        try (Closeable lock = journaled ? files.lock(journal) : () -> {}) {
             finishEarlierCommit();
             Optional<RunRecord> failed = resumable();
             if (failed.isPresent() && output.guarantee() != Output.Guarantee.AT_LEAST_ONCE) {
@@ -105,16 +112,21 @@ public final class Transaction {
         }
     }
 
+    private boolean isSameWork(RunRecord run, Input.Plan plan) {
+        return run.input().equals(inputDigest())
+                && names(run.tasks().stream().map(TaskResult::task).toList()).equals(names(plan.tasks()));
+    }
+
     private static List<String> names(List<Data> tasks) {
         return tasks.stream().map(Data::canonical).toList();
     }
 
     private Output.Job job(Schema schema, int tasks) {
-        return new Output.Job(schema, tasks, files.owner(), files.isIncremental());
+        return new Output.Job(schema, tasks, owner, files.isIncremental());
     }
 
     private RejectFiles rejects(LoadConfig config) {
-        return new RejectFiles(config.rejectFolder(), files.owner());
+        return new RejectFiles(config.rejectFolder(), owner);
     }
 
     private Optional<RunRecord> resumable() throws IOException {
@@ -128,25 +140,34 @@ public final class Transaction {
     }
 
     private Optional<RunRecord> finishEarlierCommit() throws IOException {
-        Optional<RunRecord> journal = RunRecord.read(files.journal());
-        if (journal.isPresent()) {
-            RunRecord run = journal.get();
+        Optional<RunRecord> earlier = RunRecord.read(journal);
+        if (earlier.isPresent()) {
+            RunRecord run = earlier.get();
             LoadConfig config = config();
+            if (!run.destination().equals(destination)) {
+                throw new IOException("an earlier run has not finished its commit to " + run.destination()
+                        + "; run once with that output, and then with this one");
+            }
             notes.accept("Finishing the commit of an earlier run: " + run.counts());
             try (Output.Load load =
                     config.output().begin(job(run.schema(), run.tasks().size()))) {
                 commit(load, run);
             }
             conclude(config, run, run.diff());
+            Optional<String> missed = config.input().lastStep();
+            if (missed.isPresent()) {
+                throw new IOException("the earlier run's rows are loaded, but its " + missed.get()
+                        + " may not have run; see to that before the next run");
+            }
         }
-        return journal;
+        return earlier;
     }
 
     private Data commit(Output.Load load, RunRecord run) throws IOException {
         try {
             return load.commit(run.outputReports());
         } catch (Output.Refused e) {
-            Files.deleteIfExists(files.journal());
+            Files.deleteIfExists(journal);
             throw e;
         }
     }
@@ -155,8 +176,8 @@ public final class Transaction {
         rejects(config).publish(run).ifPresent(file -> notes.accept("The rejected rows are in " + file));
         files.writeDiff(plainConfig, diff);
         deleteResumeFile();
-        if (Files.deleteIfExists(files.journal())) {
-            LocalFiles.syncFolder(LocalFiles.parent(files.journal()));
+        if (Files.deleteIfExists(journal)) {
+            LocalFiles.syncFolder(LocalFiles.parent(journal));
         }
     }
 
@@ -179,7 +200,7 @@ public final class Transaction {
             digest = RunFiles.digest(Json.text(config.options().node().plain()));
         }
 
-        void run(boolean journaled) throws IOException {
+        void run() throws IOException {
             resume();
             discardAllBut(List.copyOf(done.values()));
             meter.expect(plan.bytes());
@@ -200,7 +221,7 @@ public final class Transaction {
                                     }
                                 });
                 save();
-                commitAll(journaled);
+                commitAll();
             } catch (IOException | RuntimeException e) {
                 try (Closeable tidyUp = this::giveUp) {
                     throw e;
@@ -208,13 +229,13 @@ public final class Transaction {
             }
         }
 
-        private void commitAll(boolean journaled) throws IOException {
+        private void commitAll() throws IOException {
             List<Data> reports = done.values().stream().map(TaskResult::input).toList();
             Data inputDiff = plan.diff(reports);
             RunRecord run = record(new Data(Map.of("in", inputDiff.values())));
             boolean repeatable = config.output().guarantee() != Output.Guarantee.AT_LEAST_ONCE;
             if (journaled && repeatable) {
-                run.write(files.journal());
+                run.write(journal);
             }
             Data outputDiff = commit(load, run);
             filters.committed();
@@ -231,7 +252,8 @@ public final class Transaction {
                 return;
             }
             Map<String, TaskResult> earlier = new HashMap<>();
-            failed.filter(run -> run.config().equals(digest))
+            failed.filter(run -> run.config().equals(digest)
+                            && config.input().lastStep().isEmpty())
                     .ifPresent(run -> run.tasks()
                             .forEach(result -> earlier.put(result.task().canonical(), result)));
             List<String> tasks = names(plan.tasks());
@@ -250,7 +272,8 @@ public final class Transaction {
         }
 
         private RunRecord record(Data diff) {
-            return new RunRecord(digest, started, filters.schema(), List.copyOf(done.values()), diff);
+            return new RunRecord(
+                    digest, inputDigest(), destination, started, filters.schema(), List.copyOf(done.values()), diff);
         }
 
         private void save() throws IOException {
@@ -262,7 +285,7 @@ public final class Transaction {
         /** What a journal names must stay for the next run to commit. */
         private void giveUp() throws IOException {
             save();
-            if (Files.notExists(files.journal())) {
+            if (Files.notExists(journal)) {
                 discardAllBut(files.resume().isPresent() ? List.copyOf(done.values()) : List.of());
             }
         }

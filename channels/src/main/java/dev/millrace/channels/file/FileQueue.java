@@ -142,6 +142,11 @@ final class FileQueue implements EventQueue, Journal.Listener {
     }
 
     @Override
+    public synchronized void forget(String source) throws IOException, InterruptedException {
+        journal.store(delivered -> new LogRecord.Departure(source), () -> accepted.forget(source), ADOPTION);
+    }
+
+    @Override
     public synchronized long safeOffset(String source, String stream) {
         return journal.state().ledger().offset(source, stream);
     }
@@ -320,6 +325,14 @@ final class FileQueue implements EventQueue, Journal.Listener {
         public boolean isPressed() {
             synchronized (FileQueue.this) {
                 return shelf.isPressed(context.memoryShare()) || !journal.admitsEvents();
+            }
+        }
+
+        @Override
+        public int giveBack(int events) {
+            synchronized (FileQueue.this) {
+                FileQueue.this.notifyAll();
+                return hand.putBack(events);
             }
         }
 

@@ -18,6 +18,7 @@ sealed interface LogRecord {
     byte EVENTS = 2;
     byte ADOPTION = 3;
     byte COMMIT = 4;
+    byte DEPARTURE = 5;
 
     void write(DataOutput out) throws IOException;
 
@@ -36,6 +37,7 @@ sealed interface LogRecord {
                                         from.readLong(),
                                         from.readLong(),
                                         Binary.readText(from))));
+            case DEPARTURE -> new Departure(Binary.readText(in));
             case COMMIT -> new Commit(Binary.readText(in), Encoding.readProgress(in), Ranges.read(in));
             default ->
                 throw new IOException(
@@ -92,6 +94,15 @@ sealed interface LogRecord {
             Binary.writeText(out, sink);
             Encoding.writeProgress(out, progress);
             delivered.write(out);
+        }
+    }
+
+    /** A source no longer feeds the channel. */
+    record Departure(String source) implements LogRecord {
+        @Override
+        public void write(DataOutput out) throws IOException {
+            out.writeByte(DEPARTURE);
+            Binary.writeText(out, source);
         }
     }
 }

@@ -68,6 +68,8 @@ final class LogState {
             }
         } else if (record instanceof LogRecord.Adoption adoption) {
             ledger.adopt(adoption.source(), adoption.positions());
+        } else if (record instanceof LogRecord.Departure departure) {
+            ledger.forget(departure.source());
         } else if (record instanceof LogRecord.Commit commit) {
             delivered = commit.delivered();
             // The records of these events may have been lost to damage.

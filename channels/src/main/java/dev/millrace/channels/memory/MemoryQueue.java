@@ -164,6 +164,16 @@ final class MemoryQueue implements EventQueue {
     }
 
     @Override
+    public void forget(String source) throws IOException {
+        synchronized (this) {
+            accepted.forget(source);
+            delivered.forget(source);
+            changed = true;
+        }
+        store();
+    }
+
+    @Override
     public synchronized long safeOffset(String source, String stream) {
         return stored.offset(source, stream);
     }
@@ -280,6 +290,14 @@ final class MemoryQueue implements EventQueue {
         public boolean isPressed() {
             synchronized (MemoryQueue.this) {
                 return shelf.isPressed(byteCapacity);
+            }
+        }
+
+        @Override
+        public int giveBack(int events) {
+            synchronized (MemoryQueue.this) {
+                MemoryQueue.this.notifyAll();
+                return hand.putBack(events);
             }
         }
 

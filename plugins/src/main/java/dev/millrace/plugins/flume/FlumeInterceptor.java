@@ -59,6 +59,7 @@ final class FlumeInterceptor implements Interceptor {
     @Override
     public void close() throws IOException {
         if (initialized) {
+            initialized = false; // A reload that is undone starts it again.
             FlumeBridge.run(plugin::close);
         }
     }

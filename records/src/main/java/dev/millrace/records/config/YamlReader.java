@@ -87,7 +87,12 @@ public final class YamlReader {
                     : "";
             throw new ConfigException(
                     mark == null ? file : file.withLineNumber(mark.getLine() + 1),
-                    "this is not valid YAML: " + e.getProblem() + hint);
+                    "this is not valid YAML: "
+                            + String.valueOf(e.getProblem())
+                                    .replaceFirst(
+                                            "(?s)(undefined (alias|tag handle)).*",
+                                            "$1; put quotes around a value that begins with * or !")
+                            + hint);
         } catch (YAMLException e) {
             throw new ConfigException(file, "this is not valid YAML: " + e.getMessage());
         }

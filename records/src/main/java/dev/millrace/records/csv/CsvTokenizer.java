@@ -17,7 +17,7 @@ public final class CsvTokenizer implements Chunk.Framing {
     private static final byte CR = '\r';
     private static final byte LF = '\n';
     private static final int UNFINISHED = -1;
-    private static final int TOO_LONG = -2;
+    private static final int NOT_CLOSED = -2;
 
     private enum Form {
         BARE,
@@ -170,6 +170,7 @@ public final class CsvTokenizer implements Chunk.Framing {
     /** Adds a field that begins after its quote, and gives the place of what ends it. */
     private int quoted(int from) {
         Form form = Form.QUOTED;
+        boolean spansLines = false;
         for (int at = from; at < limit; at++) {
             byte next = data[at];
             if (next == quote || next == escape) {
@@ -179,13 +180,17 @@ public final class CsvTokenizer implements Chunk.Framing {
                     form = Form.ESCAPED;
                     at++;
                 } else if (next == quote && (!dialect.strayQuotes() || isFieldEnd(skipSpaces(at + 1)))) {
+                    if (spansLines && !isFieldEnd(skipSpaces(at + 1))) {
+                        return NOT_CLOSED; // This quote opens a value of a later row.
+                    }
                     add(from, at, form);
                     return afterQuote(skipSpaces(at + 1));
                 }
             } else if (next == LF || next == CR) {
                 form = Form.ESCAPED;
+                spansLines = true;
                 if (at - from > dialect.maxQuoted()) {
-                    return TOO_LONG;
+                    return NOT_CLOSED;
                 }
             }
         }

@@ -98,6 +98,9 @@ final class CharsetGuess {
                     : !name.startsWith("UTF")
                             && !name.startsWith("IBM")
                             && !name.matches("ISO-8859-[29]|windows-125[024]");
+            if (name.equals("EUC-KR") && !decodes(Charset.forName(name), bytes)) {
+                name = "x-windows-949";
+            }
             if (plausible && Charset.isSupported(name) && decodes(Charset.forName(name), bytes)) {
                 return Charset.forName(name);
             }

@@ -56,6 +56,7 @@ final class ColumnProfile {
     private @Nullable Example padded;
     private long values;
     private boolean beyondDouble;
+    private boolean indented = true;
     private boolean serials = true;
     private boolean threeDecimals = true;
 
@@ -65,6 +66,11 @@ final class ColumnProfile {
 
     Set<String> markers() {
         return markers.keySet();
+    }
+
+    /** Whether a space follows the delimiter as a matter of style. */
+    boolean isIndented() {
+        return isPadded() && indented;
     }
 
     boolean isPadded() {
@@ -84,6 +90,7 @@ final class ColumnProfile {
         if (from == to) {
             return;
         }
+        indented &= quoted || from > start;
         if (padded == null && !quoted && to - from < end - start) {
             padded = new Example(place.get(), new String(data, start, end - start, UTF_8));
         }

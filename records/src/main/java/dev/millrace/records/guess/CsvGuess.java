@@ -20,7 +20,11 @@ import java.util.stream.IntStream;
 /** Guesses the csv parser's options: the dialect and header from the start of the input, and the types from all of the sample. */
 record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<String> notes) {
     Map<String, Object> guess(boolean allStrings) throws IOException {
-        Map<String, Object> parser = DialectGuess.of(seed, head.getBytes(UTF_8));
+        return guess(DialectGuess.of(seed, head.getBytes(UTF_8)), allStrings);
+    }
+
+    private Map<String, Object> guess(Map<String, Object> parser, boolean allStrings) throws IOException {
+        int earlierNotes = notes.size();
         List<Row> rows = Row.read(head.getBytes(UTF_8), dialect(parser));
         if (rows.isEmpty()) {
             throw new IOException("the input has no rows, so there is nothing to guess from");
@@ -37,6 +41,11 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
                                 .anyMatch(column -> column.markers().contains(marker)))
                         .findFirst();
         List<String> names = names(header.names(), table);
+        // Beyond the start, a row may turn out to begin with the comment marker.
+        if (table.commentWidths.contains(names.size()) && parser.remove(DialectGuess.COMMENT) != null) {
+            notes.subList(earlierNotes, notes.size()).clear();
+            return guess(parser, allStrings);
+        }
         boolean localDecimals = dialect(parser).delimiter().equals(";");
         List<Map<String, Object>> columns = IntStream.range(0, names.size())
                 .mapToObj(i -> allStrings || seed.isSet(TextColumn.COLUMNS)
@@ -50,7 +59,7 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
                                 && !"string".equals(columns.get(i).get("type")))
                 || (names.size() > 1
                         && IntStream.range(1, names.size())
-                                .allMatch(i -> table.column(i).isPadded()));
+                                .allMatch(i -> table.column(i).isIndented()));
         if (!trim) {
             IntStream.range(0, names.size())
                     .forEach(i -> table.column(i).paddingNote(names.get(i)).ifPresent(notes::add));

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 
 /** Finds the delimiter, quote and comment marker under which the start of a file is most like a table. */
 final class DialectGuess {
+    static final String COMMENT = "comment_line_marker";
+
     private static final Pattern EXCEL_SEPARATOR = Pattern.compile("\"?sep=(.)\"?\\R");
 
     private record Candidate(Map<String, Object> options, List<Row> rows) {
@@ -71,7 +73,7 @@ final class DialectGuess {
                         .thenComparingInt(Candidate::width)
                         .thenComparing(each ->
                                 each.width() == 1 && ",".equals(each.options().get("delimiter"))));
-        commentMarker(best).ifPresent(marker -> best.options().put("comment_line_marker", marker));
+        commentMarker(best).ifPresent(marker -> best.options().put(COMMENT, marker));
         return best.options();
     }
 

@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,9 @@ final class TableProfile {
     private static final Pattern TOTAL = Pattern.compile("(?i)\\W*(grand |sub)?(totals?|sum|summe|gesamt|合計|합계)\\W*");
 
     final List<ColumnProfile> columns = new ArrayList<>();
+
+    /** How many fields the comments would have as rows, except those with a space after the marker. */
+    final Set<Integer> commentWidths = new HashSet<>();
     /** The first place of each thing that only some files have. */
     @Nullable
     String broken;
@@ -40,10 +45,12 @@ final class TableProfile {
     boolean emptyRows;
     boolean whole;
 
+    private final CsvDialect dialect;
     private final CsvTokenizer record;
     private final Bytes value = new Bytes(0);
 
     private TableProfile(CsvDialect dialect) {
+        this.dialect = dialect;
         record = new CsvTokenizer(dialect);
     }
 
@@ -71,6 +78,8 @@ final class TableProfile {
             Supplier<String> place = () -> chunk.name() + ":" + chunk.line(start);
             if (record.problem() != null) {
                 broken = brokenRows++ == 0 ? place.get() + ": " + record.problem() : broken;
+            } else if (record.fields() == 0 && record.end() > at) {
+                addComment(chunk.data(), at + dialect.comment().getBytes(UTF_8).length, record.end());
             } else if (record.isBlankFrom(0)) {
                 emptyRows |= record.fields() > 1;
             } else {
@@ -82,6 +91,13 @@ final class TableProfile {
                     total = place.get();
                 }
             }
+        }
+    }
+
+    private void addComment(byte[] data, int from, int to) {
+        if (from < to && data[from] != ' ' && !dialect.comment().equals("```")) {
+            record.next(data, from, to);
+            commentWidths.add(record.fields());
         }
     }
 

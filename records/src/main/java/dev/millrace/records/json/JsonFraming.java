@@ -62,8 +62,8 @@ final class JsonFraming implements Chunk.Framing {
     /** Where the value that begins here ends, or {@link #UNFINISHED}. */
     int valueEnd(byte[] data, int from, int to) {
         if (data[from] != '{' && data[from] != '[') {
-            int end = Scan.find(data, from, to, CR, LF, LF);
-            return end == to ? UNFINISHED : end;
+            int end = openArrays > 0 ? itemEnd(data, from, to) : Scan.find(data, from, to, CR, LF, LF);
+            return end >= to ? UNFINISHED : end;
         }
         int depth = 0;
         byte last = ':';
@@ -103,6 +103,18 @@ final class JsonFraming implements Chunk.Framing {
             }
         }
         return UNFINISHED;
+    }
+
+    /** Where a scalar in an array ends. A comment takes the rest of its line. */
+    private static int itemEnd(byte[] data, int from, int to) {
+        int at = data[from] == '"' ? stringEnd(data, from + 1, to) : from;
+        while (at < to
+                && data[at] != CR
+                && data[at] != LF
+                && (data[from] == '/' || (data[at] != ',' && data[at] != ']'))) {
+            at++;
+        }
+        return at;
     }
 
     private static int stringEnd(byte[] data, int from, int to) {

@@ -12,10 +12,12 @@ import java.util.stream.Stream;
 
 /** The names of time zones. */
 public final class Zones {
-    /** The type of a setting that holds one. */
+    /** The type of a setting that holds one. There CET and its like are the regions of those names, which have summer time. */
     public static final ValueType<ZoneId> TYPE = new ValueType<>(
             "time zone",
-            name -> find(name).orElseGet(() -> ValueType.ZONE.parser().apply(name)));
+            name -> find(name)
+                    .filter(zone -> !name.matches("[CEMW]ET"))
+                    .orElseGet(() -> ValueType.ZONE.parser().apply(name)));
 
     private static final String LIST = """
             Z+00 UT+00 UTC+00 GMT+00 WET+00 WEST+01 BST+01 CET+01 MET+01 WAT+01 CEST+02 MEST+02 EET+02 CAT+02

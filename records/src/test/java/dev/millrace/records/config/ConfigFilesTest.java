@@ -3,6 +3,7 @@ package dev.millrace.records.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.typesafe.config.ConfigOriginFactory;
 import dev.millrace.records.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,5 +68,12 @@ class ConfigFilesTest {
                 .hasMessageStartingWith(file + ":2: error: env.GONE is not set");
         assertThatThrownBy(() -> Liquid.render("{% include 'self' %}", file, Map.of()))
                 .hasMessageContaining("does it include itself?");
+    }
+
+    @Test
+    void aPasswordThatLooksLikeAnAliasIsNotShown() {
+        assertThatThrownBy(() -> YamlReader.parse("password: *s3cret", ConfigOriginFactory.newSimple()))
+                .hasMessageContaining("put quotes")
+                .hasMessageNotContaining("s3cret");
     }
 }

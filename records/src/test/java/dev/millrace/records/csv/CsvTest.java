@@ -119,4 +119,21 @@ class CsvTest {
         }
         assertThat(ends).contains(tokenizer.boundary(text, random.nextInt(text.length)));
     }
+
+    @Test
+    void aQuoteThatIsNotClosedDoesNotSwallowLaterRows() throws IOException {
+        Rows rows = Rows.parse(parser(""), "1,\"abc\n2,def\n3,\"x\"\n4,y\n");
+
+        assertThat(rows.texts()).containsExactly("2|def", "3|x", "4|y");
+        assertThat(rows.rejected()).singleElement().asString().startsWith("in:1: a quote is not closed");
+    }
+
+    @Test
+    void cetAsASettingHasSummerTime() throws IOException {
+        assertThat(Rows.parse(
+                                "{type: csv, default_timezone: CET, columns: [{name: t, type: timestamp, format: '%F %T'}]}",
+                                "2024-07-01 12:00:00")
+                        .texts())
+                .containsExactly("2024-07-01T10:00:00Z");
+    }
 }

@@ -65,6 +65,7 @@ class GuessTest {
     @CsvSource({
         "MS932, 東京の本",
         "EUC-KR, 서울 사람이다",
+        "x-windows-949, 서울 사람이다 그리고 이것은 똠 하나의 이름이다",
         "windows-1252, Zürich café",
         "UTF-16, 서울",
         "UTF-16LE, 서울",
@@ -126,5 +127,19 @@ class GuessTest {
     void aJsonArrayIsLoadedAndAnEmptyFileIsNamed() throws IOException {
         assertThat(load("[{\"a\":1},\n{\"a\":2}]").values()).hasSize(2);
         assertThatThrownBy(() -> load("\n")).hasMessageContaining("empty");
+    }
+
+    @Test
+    void aLateRowThatBeginsLikeACommentIsKept() throws IOException {
+        assertThat(load("# exported\ncolour,n\n" + "red,1\n".repeat(50_000) + "#ff0000,2\n")
+                        .texts())
+                .hasSize(50_001)
+                .endsWith("#ff0000|2");
+    }
+
+    @Test
+    void oneTrailingSpaceIsKeptAndNamed() throws IOException {
+        assertThat(load("id,name\n1,ann \n2,bo\n").texts()).containsExactly("1|ann ", "2|bo");
+        assertThat(notes).anyMatch(note -> note.contains("keeps the spaces"));
     }
 }

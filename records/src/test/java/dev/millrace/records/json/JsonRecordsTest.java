@@ -92,4 +92,12 @@ class JsonRecordsTest {
                 .asString(UTF_8)
                 .isEqualTo("{\"x\":1,\"b\":[1,2]}\n{\"b\":null}\n");
     }
+
+    @Test
+    void aScalarInAnArrayOnOneLineCostsOnlyItself() throws IOException {
+        Rows rows = Rows.parse(IDS, "[{\"id\":1},7,\"a,]\",{\"id\":2}]");
+
+        assertThat(rows.texts()).containsExactly("1", "2");
+        assertThat(rows.rejected()).hasSize(2);
+    }
 }

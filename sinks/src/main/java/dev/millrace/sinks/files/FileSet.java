@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
@@ -87,7 +88,12 @@ public final class FileSet implements Closeable {
     public StagedFile begin(Layout.Bucket bucket) throws IOException {
         announce(List.of(bucket.folder()));
         String hidden = hiddenPrefix + Long.toHexString(nextHidden++);
-        StagedFile file = new StagedFile(bucket, hidden, store.create(bucket.folder() + "/" + hidden), layout);
+        StagedFile file;
+        try {
+            file = new StagedFile(bucket, hidden, store.create(bucket.folder() + "/" + hidden), layout);
+        } catch (IOException e) {
+            return begin(new Layout.Bucket(detour(bucket.folder()).orElseThrow(() -> e), bucket.stem()));
+        }
         unpublished.add(file);
         if (!begun) {
             begun = true;
@@ -95,6 +101,24 @@ public final class FileSet implements Closeable {
         }
         context.counter("ConnectionCreatedCount").inc();
         return file;
+    }
+
+    /** A header may give a folder the name of a file that is there. That folder gets an underscore, so that the flow goes on. */
+    private Optional<String> detour(String folder) {
+        try {
+            for (int slash = layout.top().length(); slash < folder.length(); ) {
+                int end = (folder + "/").indexOf('/', slash + 1);
+                String name = folder.substring(slash + 1, end);
+                if (store.children(folder.substring(0, slash + 1)).stream()
+                        .anyMatch(child -> child.name().equals(name) && !child.isFolder())) {
+                    return Optional.of(folder.substring(0, end) + "_" + folder.substring(end));
+                }
+                slash = end;
+            }
+        } catch (IOException e) {
+            LOG.debug("Cannot look for a file in the way of {}", folder, e);
+        }
+        return Optional.empty();
     }
 
     /** The progress to commit, once every file is synced or closed. */

@@ -98,19 +98,21 @@ public final class HdfsSink implements Sink {
             Setting.flag("hdfs.emptyInUseSuffix", false, "Whether open files go without the in-use suffix.");
     private static final Setting<Duration> ROLL_INTERVAL = Setting.of(
                     "hdfs.rollInterval",
-                    ValueType.SECONDS,
+                    orNever(ValueType.SECONDS),
                     "Finish a file this long after its first event; 0 is never.")
             .byDefault(30);
     private static final Setting<Long> ROLL_SIZE = Setting.of(
                     "hdfs.rollSize",
-                    ValueType.BYTES,
+                    orNever(ValueType.BYTES),
                     "Finish a file when its bodies add up to this, before compression; 0 is never.")
             .byDefault(1024);
     private static final Setting<Long> ROLL_COUNT = Setting.of(
-                    "hdfs.rollCount", ValueType.COUNT, "Finish a file at this many events; 0 is never.")
+                    "hdfs.rollCount", orNever(ValueType.COUNT), "Finish a file at this many events; 0 is never.")
             .byDefault(10);
     private static final Setting<Duration> IDLE_TIMEOUT = Setting.of(
-                    "hdfs.idleTimeout", ValueType.SECONDS, "Finish a file that got no event for this long; 0 is never.")
+                    "hdfs.idleTimeout",
+                    orNever(ValueType.SECONDS),
+                    "Finish a file that got no event for this long; 0 is never.")
             .byDefault(0);
     private static final Setting<Integer> MAX_OPEN_FILES = Setting.of(
                     "hdfs.maxOpenFiles",
@@ -136,12 +138,12 @@ public final class HdfsSink implements Sink {
             "hdfs.useLocalTimeStamp", false, "Whether time escapes use the clock instead of the `timestamp` header.");
     private static final Setting<Boolean> ROUND =
             Setting.flag("hdfs.round", false, "Whether the time is rounded down for all time escapes but `%t`.");
-    private static final Setting<RoundUnit> ROUND_UNIT = Setting.of(
-                    "hdfs.roundUnit", ValueType.oneOf(RoundUnit.class), "The unit of rounding.")
-            .byDefault(RoundUnit.SECOND);
-    private static final Setting<Integer> ROUND_VALUE = Setting.of(
+    private static final Setting<String> ROUND_UNIT = Setting.text(
+                    "hdfs.roundUnit", "The unit of rounding: `second`, `minute` or `hour`.")
+            .byDefault("second");
+    private static final Setting<String> ROUND_VALUE = Setting.of(
                     "hdfs.roundValue",
-                    ValueType.POSITIVE,
+                    ValueType.TEXT.named("number"),
                     "Round to a multiple of this, within the minute, hour or day.")
             .byDefault(1);
     private static final Setting<Duration> SUCCESS_DELAY = Setting.of(
@@ -240,6 +242,11 @@ public final class HdfsSink implements Sink {
         batchSize = settings.get(BATCH_SIZE);
     }
 
+    /** Flume reads a negative limit as none. */
+    private static <T> ValueType<T> orNever(ValueType<T> type) {
+        return new ValueType<>(type.name(), text -> type.parser().apply(text.matches("-\\d+") ? "0" : text));
+    }
+
     private static HadoopOptions.Login login(Settings settings) {
         String principal = settings.find(PRINCIPAL).orElse("");
         if (settings.isSet(KEYTAB) && !settings.isSet(PRINCIPAL)) {
@@ -256,8 +263,9 @@ public final class HdfsSink implements Sink {
 
     private static TimeRule timeRule(Settings settings) {
         boolean round = settings.get(ROUND);
-        RoundUnit unit = round ? settings.get(ROUND_UNIT) : RoundUnit.SECOND;
-        int value = round ? settings.get(ROUND_VALUE) : 1;
+        // Flume looks at these only if it rounds.
+        RoundUnit unit = round ? settings.as(ROUND_UNIT, ValueType.oneOf(RoundUnit.class)) : RoundUnit.SECOND;
+        int value = round ? settings.as(ROUND_VALUE, ValueType.POSITIVE) : 1;
         if (value > unit.max) {
             throw settings.invalid(ROUND_VALUE, "write at most " + unit.max + " for the unit " + unit);
         }

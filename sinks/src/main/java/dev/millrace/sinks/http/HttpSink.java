@@ -131,7 +131,7 @@ public final class HttpSink implements Sink {
         try {
             return HttpRequest.newBuilder(new URI(text)).build().uri();
         } catch (URISyntaxException | IllegalArgumentException e) {
-            throw new IllegalArgumentException("write an http or https URL");
+            throw new IllegalArgumentException("write an http or https URL, with no underscore in its host's name");
         }
     }
 
@@ -140,16 +140,25 @@ public final class HttpSink implements Sink {
         HttpClient http = client.build();
         return batch -> {
             for (int i = 0; i < batch.size(); i++) {
-                int status = post(http, batch, i);
-                if (status / 100 == 2) {
-                    continue;
+                try {
+                    deliver(http, batch, i, context);
+                } catch (IOException e) {
+                    throw new SinkWriter.PartlyWritten(i, e);
                 }
-                if (isRetried(status)) {
-                    throw new IOException(host + " answered with status " + status);
-                }
-                context.deadLetter(batch.slice(i, i + 1), host + " answered with status " + status);
             }
         };
+    }
+
+    private void deliver(HttpClient http, Batch batch, int event, SinkContext context)
+            throws IOException, InterruptedException {
+        int status = post(http, batch, event);
+        if (status / 100 == 2) {
+            return;
+        }
+        if (isRetried(status)) {
+            throw new IOException(host + " answered with status " + status);
+        }
+        context.deadLetter(batch.slice(event, event + 1), host + " answered with status " + status);
     }
 
     @Override

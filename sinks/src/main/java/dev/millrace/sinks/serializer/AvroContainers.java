@@ -29,6 +29,9 @@ record AvroContainers(String codec, int blockSize) {
                     "The size of a block before compression.")
             .byDefault(2_048_000);
 
+    /** Avro sizes a file's buffer by the interval at its creation, and thousands of files may be open. */
+    private static final int FIRST_BUFFER = 4096;
+
     /** Gives the encoded datum of an event. */
     interface Datums {
         ByteBuffer of(Batch batch, int event);
@@ -55,8 +58,9 @@ record AvroContainers(String codec, int blockSize) {
                 if (file == null) {
                     file = new DataFileWriter<>(new GenericDatumWriter<>())
                             .setCodec(CodecFactory.fromString(codec))
-                            .setSyncInterval(blockSize)
-                            .create(schema.apply(batch, from), out);
+                            .setSyncInterval(FIRST_BUFFER)
+                            .create(schema.apply(batch, from), out)
+                            .setSyncInterval(blockSize);
                 }
                 for (int i = from; i < to; i++) {
                     file.appendEncoded(datums.of(batch, i));

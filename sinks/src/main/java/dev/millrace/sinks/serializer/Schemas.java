@@ -3,6 +3,7 @@ package dev.millrace.sinks.serializer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.Cursor;
+import dev.millrace.api.Deadline;
 import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
@@ -12,6 +13,7 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.FileSystemException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,10 +26,14 @@ final class Schemas {
     private static final int MAX_BYTES = 4 << 20;
     private static final int MAX_REMEMBERED = 256;
     private static final int TIMEOUT_MILLIS = 30_000;
+    private static final Duration MISSING = Duration.ofSeconds(1);
+
+    /** A schema that was missing is looked for again after a while. */
+    private record Fetched(Optional<String> text, Deadline again) {}
 
     private final Optional<String> defaultUrl;
     private final Optional<String> allowedPrefix;
-    private final Map<String, Optional<String>> fetched = new HashMap<>();
+    private final Map<String, Fetched> fetched = new HashMap<>();
     private final Map<String, Schema> parsed = new HashMap<>();
 
     Schemas(Optional<String> defaultUrl, Optional<String> allowedPrefix) {
@@ -51,8 +57,9 @@ final class Schemas {
         String url = header != null
                 ? header
                 : defaultUrl.orElseThrow(() -> new Cursor.Rejected("it has no Avro schema, and schemaURL is not set"));
-        Optional<String> text = fetched.get(url);
-        if (text == null) {
+        Fetched known = fetched.get(url);
+        if (known == null || (known.text().isEmpty() && known.again().hasPassed())) {
+            Optional<String> text;
             boolean configured = defaultUrl.filter(url::equals).isPresent();
             try {
                 text = Optional.of(new String(
@@ -72,9 +79,10 @@ final class Schemas {
             if (fetched.size() > MAX_REMEMBERED) {
                 fetched.clear();
             }
-            fetched.put(url, text);
+            known = new Fetched(text, Deadline.in(MISSING));
+            fetched.put(url, known);
         }
-        return text.orElseThrow(() -> new Cursor.Rejected("there is no Avro schema at its URL"));
+        return known.text().orElseThrow(() -> new Cursor.Rejected("there is no Avro schema at its URL"));
     }
 
     /** A prefix that ends in a host name must not also cover longer host names. */

@@ -1,8 +1,11 @@
 package dev.millrace.sinks.hdfs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Events;
@@ -10,6 +13,7 @@ import dev.millrace.testkit.FileSinkContract;
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.Output;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.concurrent.locks.Lock;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -66,5 +70,20 @@ class HdfsSinkOnHdfsTest extends FileSinkContract {
         harness.deliver(sink, Events.of("two"));
 
         assertThat(output.finishedLines()).containsExactly("one", "two");
+    }
+
+    @Test
+    void aHeaderThatNamesAFileDoesNotStopTheFlow() throws Exception {
+        try (OutputStream out = output().fileSystem().create(output().path("README"))) {
+            out.write("text\n".getBytes(UTF_8));
+        }
+        Sink sink = HdfsSinkTest.sinkFor(output(), "hdfs.path=" + output().uri() + "/%{to}/below");
+        Batch event = Events.of("one").withHeader("to", Column.of("README"));
+        try (SinkWriter crashed = sink.open(harness)) {
+            crashed.write(event);
+        }
+        harness.deliver(sink, event);
+
+        assertThat(output().names()).containsExactly("README", "README_/below/FlumeData." + Events.TIME);
     }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.sinks.hdfs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,6 +13,7 @@ import dev.millrace.testkit.Events;
 import dev.millrace.testkit.FileSinkContract;
 import dev.millrace.testkit.Output;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -126,5 +128,20 @@ class HdfsSinkTest extends FileSinkContract {
     })
     void mistakesSayWhatToWrite(String setting, String advice) {
         assertThatThrownBy(() -> sinkFor(output(), setting)).hasMessageContaining(advice);
+    }
+
+    @Test
+    void aHeaderThatNamesAFileDoesNotStopTheFlow() throws Exception {
+        try (OutputStream out = output().fileSystem().create(output().path("README"))) {
+            out.write("text\n".getBytes(UTF_8));
+        }
+        Sink sink = sinkFor(output(), "hdfs.path=" + output().uri() + "/%{to}/below");
+        Batch event = Events.of("one").withHeader("to", Column.of("README"));
+        try (SinkWriter crashed = sink.open(harness)) {
+            crashed.write(event);
+        }
+        harness.deliver(sink, event);
+
+        assertThat(output().names()).containsExactly("README", "README_/below/FlumeData." + Events.TIME);
     }
 }

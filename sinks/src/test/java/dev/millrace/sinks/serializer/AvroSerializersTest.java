@@ -2,6 +2,8 @@ package dev.millrace.sinks.serializer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Column;
@@ -18,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.StreamSupport;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
@@ -97,5 +100,16 @@ class AvroSerializersTest {
                 .map(TestContext.DeadLetter::body)
                 .containsExactly("misfit", "no schema", "bad schema", "remote");
         assertThat(harness.deadLetters().get(3).reason()).contains("schemaURLPrefix");
+    }
+
+    @Test
+    void aSchemaThatWasMissingIsFoundLater() throws IOException {
+        Schemas schemas = new Schemas(Optional.empty(), Optional.empty());
+        Path file = folder.resolve("late.avsc");
+        assertThatThrownBy(() -> schemas.fetch(file.toUri().toString())).hasMessageContaining("no Avro schema");
+        Files.writeString(file, "\"int\"");
+
+        await().ignoreExceptions()
+                .until(() -> schemas.fetch(file.toUri().toString()).equals("\"int\""));
     }
 }

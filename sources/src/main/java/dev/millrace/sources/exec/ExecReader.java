@@ -41,6 +41,11 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
     private static Process launch(ExecSource settings) throws IOException {
         ProcessBuilder.Redirect errors =
                 settings.logErrors() ? ProcessBuilder.Redirect.PIPE : ProcessBuilder.Redirect.DISCARD;
+        if (settings.command().get(0).contains("=")
+                && !settings.command().get(0).startsWith("/")) {
+            // The usual error would quote it, and it is often a password.
+            throw new IOException("the command begins with a variable, which needs a shell; set shell = /bin/sh -c");
+        }
         return new ProcessBuilder(settings.command()).redirectError(errors).start();
     }
 

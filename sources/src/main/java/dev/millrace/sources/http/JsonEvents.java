@@ -1,5 +1,7 @@
 package dev.millrace.sources.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -9,7 +11,9 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Batches;
+import dev.millrace.api.RawText;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,14 +41,16 @@ final class JsonEvents {
     private JsonEvents() {}
 
     /**
-     * Reads a request. A Unicode charset is told from the bytes themselves.
+     * Reads a request. A byte order mark, or a wide Unicode charset, is told from the bytes themselves.
      *
      * @throws IllegalArgumentException with what is wrong and where, but none of the content
      */
     static List<Batch> parse(byte[] request, Charset charset, long arrival) {
-        try (JsonParser json = charset.name().startsWith("UTF-")
-                ? JSON.createParser(request)
-                : JSON.createParser(new String(request, charset))) {
+        boolean narrow = charset.equals(UTF_8) && request.length > 1 && request[0] > 0 && request[1] > 0;
+        try (JsonParser json = narrow || !charset.name().startsWith("UTF-")
+                ? JSON.createParser(
+                        RawText.decode(ByteBuffer.wrap(request), charset).toString())
+                : JSON.createParser(request)) {
             expect(json, json.nextToken() == JsonToken.START_ARRAY);
             Batches batches = new Batches(arrival);
             while (json.nextToken() != JsonToken.END_ARRAY) {
@@ -75,7 +81,7 @@ final class JsonEvents {
                 json.skipChildren();
             }
         }
-        events.add(body);
+        events.add(RawText.encode(body, UTF_8));
         headers.forEach(events::header);
     }
 

@@ -5,6 +5,7 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelOutputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
@@ -79,6 +80,8 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     public final void userEventTriggered(ChannelHandlerContext context, Object event) throws IOException {
         if (event instanceof ChannelInputShutdownEvent) {
             channelInactive(context);
+        } else if (event instanceof ChannelOutputShutdownEvent) {
+            inbox.regulate(channel);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.millrace.sources.net;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import io.netty.channel.Channel;
+import io.netty.channel.socket.SocketChannel;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,7 +56,8 @@ public final class Inbox {
         if (waiting >= MAX_WAITING) {
             paused.add(channel);
         }
-        channel.config().setAutoRead(waiting < MAX_WAITING && channel.isWritable());
+        boolean wantsNoReplies = channel instanceof SocketChannel socket && socket.isOutputShutdown();
+        channel.config().setAutoRead(waiting < MAX_WAITING && (channel.isWritable() || wantsNoReplies));
     }
 
     /** Changes what one connection holds of an unfinished request. False if that is now too much. */

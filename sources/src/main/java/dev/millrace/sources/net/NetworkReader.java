@@ -207,6 +207,13 @@ public final class NetworkReader implements SourceReader {
             answerWithin(LAST_REQUESTS);
         } while (!deadline.hasPassed() && arrived.addAll(inbox.poll(WAIT)));
         close();
+        // Lines that were read meanwhile are kept. A request is not: its sender gets no reply, and will try again.
+        unanswered.clear();
+        for (Inbox.Entry entry : inbox.poll(Duration.ZERO)) {
+            if (entry.request().handling() != Request.Handling.ALL_OR_NOTHING) {
+                handle(entry);
+            }
+        }
     }
 
     @Override

@@ -22,6 +22,11 @@ interface Deserializer {
         /** The next events, of which there may be none; null at the end. */
         @Nullable
         List<Batch> next() throws IOException;
+
+        /** How many of the last events the end of the file cut off, so that they would be others had it been longer. */
+        default int unfinished() {
+            return 0;
+        }
     }
 
     /** The fault is in the file, so trying again would not help. */

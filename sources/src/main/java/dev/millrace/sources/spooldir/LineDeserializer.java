@@ -88,6 +88,7 @@ record LineDeserializer(Charset input, Charset output, Optional<CodingErrorActio
         private List<Batch> found = new ArrayList<>();
         private boolean begun;
         private boolean ended;
+        private int unfinished;
 
         FileLines(Path file, Context context) throws IOException {
             this.file = file;
@@ -118,8 +119,14 @@ record LineDeserializer(Charset input, Charset output, Optional<CodingErrorActio
             buffer.add(chunk, chunk.length);
             if (ended) {
                 buffer.end();
+                unfinished = found.stream().mapToInt(Batch::size).sum();
             }
             return found;
+        }
+
+        @Override
+        public int unfinished() {
+            return unfinished;
         }
 
         private byte[] readAsUtf8(Reader text) throws IOException {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.sources.files.Sighting;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** A spool folder: which of its files are still to be read, and how a file is marked as done. */
@@ -42,13 +43,13 @@ record Spool(
         MARK_IN_TRACKER
     }
 
-    /** The files that are not done, in the order in which to read them. */
-    List<Sighting> waiting() throws IOException {
+    /** The files that are not done, in the order in which to read them. Subfolders that may not be read are reported. */
+    List<Sighting> waiting(Consumer<Path> forbidden) throws IOException {
         List<Sighting> files = new ArrayList<>();
         if (!Files.isDirectory(folder)) {
             throw new NoSuchFileException(folder.toString(), null, "there is no such folder; make it");
         }
-        collect(folder, files);
+        collect(folder, files, forbidden);
         Comparator<Sighting> byAge = Comparator.comparingLong(Sighting::modified);
         switch (order) {
             case OLDEST -> files.sort(byAge);
@@ -58,7 +59,7 @@ record Spool(
         return files;
     }
 
-    private void collect(Path parent, List<Sighting> files) throws IOException {
+    private void collect(Path parent, List<Sighting> files, Consumer<Path> forbidden) throws IOException {
         for (Path path : LocalFiles.list(parent)) {
             String name = path.getFileName().toString();
             if (name.startsWith(".")
@@ -69,7 +70,11 @@ record Spool(
                 continue;
             }
             if (recursive && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-                collect(path, files);
+                try {
+                    collect(path, files, forbidden);
+                } catch (AccessDeniedException e) {
+                    forbidden.accept(path);
+                }
             } else if (include.matcher(name).matches()) {
                 Sighting file = Sighting.of(path);
                 if (file != null && !isMarked(file)) {
@@ -108,15 +113,10 @@ record Spool(
 
     /** Adds a suffix, with a number before it if that name is taken. */
     static Path rename(Path file, String ending) throws IOException {
-        for (int number = 0; ; number++) {
-            try {
-                return Files.move(
-                        file, file.resolveSibling(file.getFileName() + (number == 0 ? "" : "." + number) + ending));
-            } catch (FileAlreadyExistsException e) {
-                if (number == Integer.MAX_VALUE) {
-                    throw e;
-                }
-            }
+        Path target = file.resolveSibling(file.getFileName() + ending);
+        for (int number = 1; Files.exists(target, LinkOption.NOFOLLOW_LINKS); number++) {
+            target = file.resolveSibling(file.getFileName() + "." + number + ending);
         }
+        return Files.move(file, target);
     }
 }

@@ -43,13 +43,21 @@ final class SpoolReader implements SourceReader {
 
     private static final class Spooled {
         final String stream;
+        final long begin;
         Sighting file;
         long put;
+        int unfinished;
 
-        Spooled(String stream, Sighting file, long put) {
+        Spooled(String stream, long begin, Sighting file, long put) {
             this.stream = stream;
+            this.begin = begin;
             this.file = file;
             this.put = put;
+        }
+
+        /** A new stream, from some event of a file on. */
+        static Spooled from(long event, Sighting file) {
+            return new Spooled(Long.toHexString(ThreadLocalRandom.current().nextLong()), event, file, event);
         }
     }
 
@@ -67,15 +75,23 @@ final class SpoolReader implements SourceReader {
         this.settings = settings;
         this.context = context;
         Map<String, Sighting> present =
-                settings.spool().waiting().stream().collect(Collectors.toMap(SpoolReader::note, file -> file));
+                waitingFiles().stream().collect(Collectors.toMap(SpoolReader::note, file -> file));
         for (Position position : context.positions()) {
             Sighting file = present.remove(position.note());
             if (file != null) {
-                waiting.add(new Spooled(position.stream(), file, position.offset()));
+                waiting.add(new Spooled(position.stream(), position.begin(), file, position.offset()));
             } else {
                 retire(position.stream(), position.offset());
             }
         }
+    }
+
+    private List<Sighting> waitingFiles() throws IOException {
+        return settings.spool().waiting(folder -> {
+            if (stuck.add(folder)) {
+                LOG.warn("Source {} may not read the folder {}; it keeps trying", context.name(), folder);
+            }
+        });
     }
 
     private static String note(Sighting file) {
@@ -106,12 +122,11 @@ final class SpoolReader implements SourceReader {
 
     private void scan() throws IOException {
         Set<Path> known = read.stream().map(each -> each.file.path()).collect(Collectors.toSet());
-        for (Sighting file : settings.spool().waiting()) {
+        for (Sighting file : waitingFiles()) {
             if (!known.contains(file.path())
                     && !stuck.contains(file.path())
                     && Math.abs(context.clock().millis() - file.modified()) >= SETTLE.toMillis()) {
-                waiting.add(
-                        new Spooled(Long.toHexString(ThreadLocalRandom.current().nextLong()), file, 0));
+                waiting.add(Spooled.from(0, file));
             }
         }
         nextScan = Deadline.in(settings.pollDelay());
@@ -129,6 +144,7 @@ final class SpoolReader implements SourceReader {
         }
         List<Batch> batches = events.next();
         if (batches == null) {
+            current.unfinished = events.unfinished();
             endFile();
             read.addLast(current);
             return;
@@ -139,8 +155,8 @@ final class SpoolReader implements SourceReader {
             if (eventsRead > current.put) {
                 Batch fresh = settings.withHeaders(
                         batch.slice((int) (current.put - first), batch.size()), current.file.path());
-                Span span =
-                        new Span(current.stream, 0, current.put, eventsRead, note(current.file), Span.Kind.RETAINED);
+                Span span = new Span(
+                        current.stream, current.begin, current.put, eventsRead, note(current.file), Span.Kind.RETAINED);
                 context.put(fresh.at(
                         span,
                         Column.ofNumbers(
@@ -177,12 +193,14 @@ final class SpoolReader implements SourceReader {
     private void completeSafeFiles() throws IOException {
         List<Spooled> done = new ArrayList<>();
         while (!read.isEmpty()
-                && (read.getFirst().put == 0 || context.safeOffset(read.getFirst().stream) >= read.getFirst().put)) {
+                && (read.getFirst().put == read.getFirst().begin
+                        || context.safeOffset(read.getFirst().stream) >= read.getFirst().put)) {
             Spooled next = read.removeFirst();
             Sighting now = Sighting.of(next.file.path());
             if (now != null && now.isSameFile(next.file) && now.size() > next.file.size()) {
-                // It was still being written, so there is more to read.
-                waiting.addLast(next);
+                // It was still being written. A line that was cut off is sent again, whole, and offsets never go back.
+                waiting.addLast(Spooled.from(next.put - next.unfinished, now));
+                done.add(next);
             } else if (now == null || !now.isSameFile(next.file) || complete(next.file, now)) {
                 done.add(next);
             }

@@ -215,7 +215,7 @@ public record SpoolSource(
     /** The first events of the next file. */
     @Override
     public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
-        Iterator<Sighting> files = spool.waiting().iterator();
+        Iterator<Sighting> files = spool.waiting(forbidden -> {}).iterator();
         return Optional.of(new SourceReader() {
             @Override
             public boolean poll() throws IOException {
@@ -242,7 +242,7 @@ public record SpoolSource(
 
     @Override
     public Optional<String> probe() throws IOException {
-        int waiting = spool.waiting().size();
+        int waiting = spool.waiting(forbidden -> {}).size();
         Path written = spool.ending() == Spool.Ending.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
         return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, written.toString())
                 .map(found -> waiting + " files wait; " + found);

@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,14 +21,11 @@ record PositionFile(Map<Long, Entry> entries) {
 
     private static final Logger LOG = LoggerFactory.getLogger(PositionFile.class);
 
-    record Entry(long offset, String file) {}
-
-    /** The offset of a file, also if it has been rotated to a longer name since. */
-    OptionalLong offsetOf(Sighting file) {
-        Entry entry = entries.get(file.inode());
-        return entry != null && file.path().toString().startsWith(entry.file())
-                ? OptionalLong.of(entry.offset())
-                : OptionalLong.empty();
+    record Entry(long offset, String file) {
+        /** Whether this is about a file of the same inode, which may have been rotated to a longer name since. */
+        boolean names(Sighting now) {
+            return now.path().toString().startsWith(file);
+        }
     }
 
     /** Flume rewrites the file in place, so a crash can leave it torn. The entries before the tear still count. */
@@ -59,8 +55,11 @@ record PositionFile(Map<Long, Entry> entries) {
 
     /** One at a time, since sources that keep the default path share it. */
     static synchronized void write(Path path, PositionFile positions) throws IOException {
+        if (Files.exists(path) && !Files.isRegularFile(path)) {
+            return; // People write /dev/null to have none, and a rename would replace that.
+        }
         LocalFiles.createFolder(LocalFiles.parent(path));
-        LocalFiles.replace(path, out -> {
+        LocalFiles.replace(Files.exists(path) ? path.toRealPath() : path, out -> {
             try (JsonGenerator json =
                     new JsonFactory().createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
                 json.writeStartArray();

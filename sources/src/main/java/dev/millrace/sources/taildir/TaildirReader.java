@@ -110,7 +110,7 @@ final class TaildirReader implements SourceReader {
 
     /** The channels hold the positions that count, so a failure here stops nothing. */
     private void writePositions() {
-        Map<Long, PositionFile.Entry> entries = new LinkedHashMap<>();
+        Map<Long, PositionFile.Entry> entries = new LinkedHashMap<>(tracker.waiting());
         for (TailedFile file : tracker.files()) {
             Sighting seen = file.seen();
             long safe = Math.max(file.begin(), context.safeOffset(file.stream()));

@@ -6,7 +6,6 @@ import dev.millrace.api.Failures;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.files.Sighting;
-import dev.millrace.sources.lines.Lines;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,11 +24,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,28 +52,32 @@ final class Tracker implements Closeable {
     private final TaildirSource settings;
     private final SourceContext context;
     private final Set<TailedFile> files = new LinkedHashSet<>();
-    private final Set<FileGroup> newGroups;
+    private final FirstSight firstSight;
     private Map<Path, Long> suspectedSince = new HashMap<>();
     private Set<Path> unreadable = new HashSet<>();
 
     Tracker(TaildirSource settings, SourceContext context) throws IOException {
         this.settings = settings;
         this.context = context;
-        newGroups = new HashSet<>(settings.groups());
+
         List<TailedFile> known = new ArrayList<>();
         for (Position position : context.positions()) {
             Note note = Note.decode(position.note());
-            Optional<FileGroup> group = settings.groups().stream()
-                    .filter(each -> note != null && each.matches(note.origin()))
-                    .findFirst();
+            Optional<FileGroup> group = note == null ? Optional.empty() : groupOf(note.origin());
             if (note != null && group.isPresent()) {
                 known.add(new TailedFile(settings, context, group.get(), position, note));
-                newGroups.remove(group.get());
             }
         }
         // If two lives of one inode are known, the later one has the first claim.
         known.sort(Comparator.comparingLong(TailedFile::born).reversed());
         files.addAll(known);
+        firstSight = new FirstSight(
+                settings, context, known.stream().map(TailedFile::group).collect(Collectors.toSet()));
+    }
+
+    /** The entries of the position file whose files could not be read yet. */
+    Map<Long, PositionFile.Entry> waiting() {
+        return firstSight.waiting();
     }
 
     Collection<TailedFile> files() {
@@ -186,53 +189,51 @@ final class Tracker implements Closeable {
     }
 
     private void discover(Survey survey, BiConsumer<Path, IOException> report) throws IOException {
-        PositionFile flume = newGroups.isEmpty() ? PositionFile.NONE : PositionFile.read(settings.positionFile());
         for (Sighting now : survey.allMatching()) {
-            FileGroup group = requireNonNull(survey.groupOf(now));
-            try (FileChannel channel = survey.claim(now) ? now.open() : null) {
-                if (channel != null) {
-                    long start = newGroups.contains(group) ? firstOffset(now, channel, flume) : 0;
-                    Note note =
-                            new Note(now.inode(), now.modified(), Fingerprint.of(channel, start), false, now.path());
-                    String stream = now.inode() + "@"
-                            + Long.toHexString(ThreadLocalRandom.current().nextLong());
-                    TailedFile file =
-                            new TailedFile(settings, context, group, new Position(stream, start, start, ""), note);
-                    file.announce();
-                    files.add(file);
-                    file.update(now, group);
-                    if (files.size() > MAX_OPEN) {
-                        file.close();
-                    }
-                }
-            } catch (AccessDeniedException e) {
-                report.accept(now.path(), e);
+            begin(now, now.path(), requireNonNull(survey.groupOf(now)), survey, report);
+        }
+        // These were rotated to a name that does not match, after the position file was written.
+        for (var listed : Map.copyOf(firstSight.waiting()).entrySet()) {
+            Path origin = Path.of(listed.getValue().file());
+            FileGroup group = groupOf(origin).orElse(null);
+            Sighting now = group == null || !firstSight.awaits(origin, group)
+                    ? null
+                    : survey.contents(LocalFiles.parent(origin)).get(listed.getKey());
+            if (group != null
+                    && now != null
+                    && listed.getValue().names(now)
+                    && !COMPRESSED.matcher(now.path().toString()).matches()) {
+                begin(now, origin, group, survey, report);
             }
         }
-        newGroups.clear();
+        firstSight.scanned(unreadable);
     }
 
-    private long firstOffset(Sighting file, FileChannel channel, PositionFile flume) throws IOException {
-        OptionalLong listed = flume.offsetOf(file);
-        if (listed.isPresent()) {
-            // An offset in mid-line or beyond the end belongs to earlier content.
-            long offset = listed.getAsLong();
-            return offset == file.size() || (offset < file.size() && lineStart(channel, offset) == offset) ? offset : 0;
-        }
-        return settings.skipToEnd() ? lineStart(channel, file.size()) : 0;
+    private Optional<FileGroup> groupOf(Path file) {
+        return settings.groups().stream().filter(group -> group.matches(file)).findFirst();
     }
 
-    /** The start of the line that an offset is in. */
-    private static long lineStart(FileChannel channel, long offset) throws IOException {
-        for (long end = offset; end > 0 && offset - end < Lines.MAX_LENGTH; end -= Fingerprint.WINDOW) {
-            byte[] window = Fingerprint.before(channel, end);
-            for (int i = window.length; i > 0; i--) {
-                if (window[i - 1] == '\n') {
-                    return end - window.length + i;
+    /** Begins a stream for a file, unless it has one. */
+    private void begin(Sighting now, Path origin, FileGroup group, Survey survey, BiConsumer<Path, IOException> report)
+            throws IOException {
+        try (FileChannel channel = survey.claim(now) ? now.open() : null) {
+            if (channel != null) {
+                long start = firstSight.offset(now, group, channel);
+                Note note = new Note(now.inode(), now.modified(), Fingerprint.of(channel, start), false, origin);
+                String stream = now.inode() + "@"
+                        + Long.toHexString(ThreadLocalRandom.current().nextLong());
+                TailedFile file =
+                        new TailedFile(settings, context, group, new Position(stream, start, start, ""), note);
+                file.announce();
+                files.add(file);
+                file.update(now, survey.groupOf(now));
+                if (files.size() > MAX_OPEN) {
+                    file.close();
                 }
             }
+        } catch (AccessDeniedException e) {
+            report.accept(now.path(), e);
         }
-        return 0;
     }
 
     private List<TailedFile> unread() throws IOException {

@@ -1,6 +1,7 @@
 package dev.millrace.sources.exec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.source.Source;
@@ -52,5 +53,12 @@ class ExecSourceTest {
         await().until(() -> ProcessHandle.of(Long.parseLong(harness.bodies().get(0)))
                 .flatMap(child -> child.info().command())
                 .isEmpty());
+    }
+
+    @Test
+    void aVariableWithoutAShellIsNotShown() {
+        assertThatThrownBy(() -> harness.start(Components.create(Source.class, "exec", "command=PASSWORD=s3cret true")))
+                .hasMessageContaining("needs a shell")
+                .hasMessageNotContaining("s3cret");
     }
 }

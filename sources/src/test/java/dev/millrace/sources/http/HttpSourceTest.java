@@ -1,5 +1,6 @@
 package dev.millrace.sources.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -119,5 +120,13 @@ class HttpSourceTest {
                     .satisfies(bytes ->
                             assertThat(new String(bytes, UTF_8)).containsSubsequence("HTTP/1.1 200", "HTTP/1.1 413"));
         }
+    }
+
+    @Test
+    void aBadByteDoesNotRefuseTheRequest() {
+        assertThat(post("[{\"body\": \"café x\"}]".getBytes(ISO_8859_1), "application/json")
+                        .statusCode())
+                .isEqualTo(200);
+        assertThat(harness.bodies()).containsExactly("caf" + (char) 0xfffd + " x");
     }
 }

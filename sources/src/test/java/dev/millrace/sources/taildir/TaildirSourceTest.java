@@ -265,4 +265,53 @@ class TaildirSourceTest extends ReplayingSourceContract {
         harness.start(tailing("app.log", "recursive=true"));
         assertThat(readExactly(2)).containsExactly("top", "deep");
     }
+
+    private void listInPositionFile(Path file, long offset) throws IOException {
+        Files.writeString(
+                folder.resolve("positions.json"),
+                "[{\"inode\":" + Files.getAttribute(file, "unix:ino") + ",\"pos\":" + offset + ",\"file\":\"" + file
+                        + "\"}]");
+    }
+
+    @Test
+    void aFileThatWasRotatedAfterFlumeStoppedIsReadToItsEnd() throws IOException {
+        append(log, "read\nunread\n");
+        listInPositionFile(log, 5);
+        Files.move(log, rotated);
+        harness.start(source());
+
+        assertThat(readExactly(1)).containsExactly("unread");
+    }
+
+    @Test
+    void thePositionFileWaitsForAFolderThatIsNotMountedYet() throws Exception {
+        append(log, "read\nunread\n");
+        listInPositionFile(log, 5);
+        Path away = Files.move(log.getParent(), folder.resolve("away"));
+        harness.start(source()).reader().poll();
+        harness.start(source()).reader().poll();
+        Files.move(away, log.getParent());
+
+        assertThat(readExactly(1)).containsExactly("unread");
+    }
+
+    @Test
+    void skipToEndIsOverAfterAFirstStartThatFoundNoFile() throws Exception {
+        harness.start(tailing("app.log", "skipToEnd=true")).reader().poll();
+        harness.close();
+        append(log, "kept\n");
+
+        assertThat(harness.start(tailing("app.log", "skipToEnd=true")).read(1)).containsExactly("kept");
+    }
+
+    @Test
+    void aPositionFileThatIsALinkStaysOne() throws IOException {
+        Path real = Files.createFile(folder.resolve("real.json"));
+        Files.createSymbolicLink(folder.resolve("positions.json"), real);
+        append(log, "one\n");
+        harness.start(source()).read(1);
+        harness.close();
+
+        assertThat(real).content().contains("\"pos\":4");
+    }
 }
