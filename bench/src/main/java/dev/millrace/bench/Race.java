@@ -1,5 +1,6 @@
 package dev.millrace.bench;
 
+import dev.millrace.api.Deadline;
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
@@ -24,8 +25,10 @@ record Race(Path scratch, int runs) {
     /** Flume's defaults are slow. */
     private static final int FEWER_LINES = 300_000;
 
-    /** On the local disk Flume holds back up to 511 bytes until it closes the file. */
-    private static final int HELD_BACK = 3;
+    /** On the local disk Flume holds back some 4 KiB until it closes the file, so a time ends this many lines early. */
+    private static final int HELD_BACK = 50;
+
+    private static final Duration LAST_LINES = Duration.ofSeconds(3);
 
     private static final int PARTITIONS = 4;
     private static final List<String> WORKLOADS = List.of(
@@ -126,6 +129,8 @@ record Race(Path scratch, int runs) {
             Cost cost = agent.until(
                     () -> LogLines.haveArrived(output, lines - HELD_BACK),
                     Duration.ofMillis(output.uri().startsWith("file:") ? 50 : 200));
+            Deadline patience = Deadline.in(LAST_LINES);
+            agent.until(() -> patience.hasPassed() || LogLines.haveArrived(output, lines));
             agent.stop();
             LogLines.check(output, lines);
             return cost;

@@ -42,7 +42,7 @@ enum Tool {
                 classpath,
                 "org.embulk.cli.Main",
                 "-X",
-                "m2_repo=" + classpath.substring(0, classpath.indexOf("/org/embulk/"))));
+                "m2_repo=" + classpath.replaceFirst("/org/embulk/.*", "").replaceFirst(".*:", "")));
         Stream.of(
                         "input.file=maven:org.embulk:file:0.11.1",
                         "output.file=maven:org.embulk:file:0.11.1",

@@ -39,9 +39,13 @@ public final class Bytes extends OutputStream {
         int at = size;
         size = Math.addExact(at, length);
         if (size > data.length) {
-            data = Arrays.copyOf(data, Math.max(size, data.length + (data.length >> 1) + Long.SIZE));
+            grow();
         }
         return at;
+    }
+
+    private void grow() {
+        data = Arrays.copyOf(data, Math.max(size, data.length + (data.length >> 1) + Long.SIZE));
     }
 
     @Override

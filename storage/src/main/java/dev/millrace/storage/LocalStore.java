@@ -6,7 +6,6 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -23,8 +22,6 @@ import java.util.Set;
 
 /** The local disk, through {@code java.nio}: Hadoop's local file system can neither sync nor truncate. */
 final class LocalStore implements Store {
-    /** The JDK copies each write into a native buffer of its size, and keeps that buffer. */
-    private static final int MAX_WRITE = 256 << 10;
 
     private static final char NOT_UTF_8 = 0xfffd;
 
@@ -153,52 +150,6 @@ final class LocalStore implements Store {
     private static Entry entry(Path file) throws IOException {
         Map<String, Object> attributes = Files.readAttributes(file, "unix:ino,size");
         return new Entry(String.valueOf(attributes.get("ino")), (Long) requireNonNull(attributes.get("size")));
-    }
-
-    private static final class LocalFile extends NewFile {
-        private final String identity;
-        private final FileChannel channel;
-        private long length;
-
-        LocalFile(String identity, FileChannel channel) {
-            this.identity = identity;
-            this.channel = channel;
-        }
-
-        @Override
-        public String identity() {
-            return identity;
-        }
-
-        @Override
-        public long length() {
-            return length;
-        }
-
-        @Override
-        public void write(byte[] bytes, int from, int count) throws IOException {
-            for (int done = 0; done < count; ) {
-                done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_WRITE, count - done)));
-            }
-            length += count;
-        }
-
-        @Override
-        public void sync() throws IOException {
-            channel.force(false);
-        }
-
-        @Override
-        public void abandon() throws IOException {
-            channel.close();
-        }
-
-        @Override
-        public void close() throws IOException {
-            try (channel) {
-                sync();
-            }
-        }
     }
 
     @Override

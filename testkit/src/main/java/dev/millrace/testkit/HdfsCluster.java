@@ -9,7 +9,7 @@ import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.jspecify.annotations.Nullable;
 
 /** A real NameNode and DataNode in this JVM, on loopback. */
-public final class HdfsCluster implements AutoCloseable {
+public final class HdfsCluster {
     private static @Nullable HdfsCluster shared;
 
     private final MiniDFSCluster cluster;
@@ -52,10 +52,5 @@ public final class HdfsCluster implements AutoCloseable {
 
     public MiniDFSCluster nodes() {
         return cluster;
-    }
-
-    @Override
-    public void close() {
-        cluster.shutdown();
     }
 }

@@ -32,13 +32,16 @@ public final class Scratch {
     }
 
     /** Starts a server in a temporary folder. Both go when the JVM ends. */
-    static <T extends AutoCloseable> T forThisJvm(Server<T> server) {
+    static <T> T forThisJvm(Server<T> server) {
         try {
             Path folder = Files.createTempDirectory("millrace-");
             T started = server.startIn(folder);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 try (Closeable cleanUp = () -> delete(folder)) {
-                    started.close();
+                    // HDFS just ends with the JVM, since its shutdown fails once that has begun.
+                    if (started instanceof AutoCloseable closeable) {
+                        closeable.close();
+                    }
                 } catch (Exception e) {
                     System.err.println("Could not clean up " + folder + ": " + e);
                 }

@@ -30,7 +30,7 @@ public final class SinkRunner extends Worker {
 
     private static final Duration TRICKLE_DELAY = Duration.ofMillis(50);
     private static final long TRICKLE_BYTES = 64 << 10;
-    private static final Duration IDLE = Duration.ofMillis(100);
+    private static final Duration IDLE = Duration.ofMillis(200);
     private static final int MAX_TAKE = 1 << 16;
 
     private final Topology.SinkNode node;

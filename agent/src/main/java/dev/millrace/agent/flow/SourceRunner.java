@@ -15,7 +15,7 @@ import java.util.Map;
 public final class SourceRunner extends Worker {
     private static final Duration HOLD = Duration.ofMillis(100);
     private static final Duration MIN_REST = Duration.ofMillis(1);
-    private static final Duration MAX_REST = Duration.ofMillis(200);
+    private static final Duration MAX_REST = Duration.ofMillis(400);
     private static final Duration SYNC_INTERVAL = Duration.ofMillis(200);
 
     /** A source that has run this long without failing counts as working again. */

@@ -34,6 +34,7 @@ public final class CsvTokenizer implements Chunk.Framing {
     private byte[] data = {};
     private int limit;
     private boolean moreFollows;
+    private boolean spansLines;
     private int[] starts = new int[16];
     private int[] ends = new int[16];
     private Form[] forms = new Form[16];
@@ -100,23 +101,37 @@ public final class CsvTokenizer implements Chunk.Framing {
         return record(from);
     }
 
-    /** Only a line with a quote can be part of a longer record, so only those are read. */
+    /** Only a quote that is not closed on its own line can make a longer record, so only such lines are read. */
     @Override
     public int boundary(byte[] bytes, int length) {
         data = bytes;
         limit = length;
         limit = lineStart(onlyLineEnd == null ? Chunk.lastLineEnd(bytes, length) : length, 0);
         moreFollows = true;
-        int at = 0;
-        while (at < limit && quote != CsvDialect.NONE) {
-            int found = Scan.find(data, at, limit, (byte) quote);
-            int start = lineStart(found, at);
-            at = found == limit ? limit : record(start);
-            if (at == UNFINISHED) {
-                return start;
+        int recordEnd = 0;
+        for (int at = 0; quote != CsvDialect.NONE && (at = Scan.find(data, at, limit, (byte) quote)) < limit; ) {
+            int valueEnd = endOnItsLine(at);
+            if (valueEnd < 0) {
+                int start = lineStart(at, recordEnd);
+                recordEnd = record(start);
+                if (recordEnd == UNFINISHED) {
+                    return start;
+                }
             }
+            at = valueEnd < 0 ? recordEnd : valueEnd;
         }
         return limit;
+    }
+
+    /** Where the field ends that a quote plainly opens and that has no line end; else negative. */
+    private int endOnItsLine(int opening) {
+        if (delimiter.length > 1
+                || (opening > 0 && data[opening - 1] != delimiter[0] && lineStart(opening, opening - 1) < opening)) {
+            return NOT_CLOSED;
+        }
+        fields = 0;
+        int fieldEnd = quoted(opening + 1);
+        return spansLines ? NOT_CLOSED : fieldEnd;
     }
 
     private int lineStart(int from, int floor) {
@@ -170,7 +185,7 @@ public final class CsvTokenizer implements Chunk.Framing {
     /** Adds a field that begins after its quote, and gives the place of what ends it. */
     private int quoted(int from) {
         Form form = Form.QUOTED;
-        boolean spansLines = false;
+        spansLines = false;
         for (int at = from; at < limit; at++) {
             byte next = data[at];
             if (next == quote || next == escape) {
@@ -264,14 +279,14 @@ public final class CsvTokenizer implements Chunk.Framing {
         int to = ends[field];
         for (int at = starts[field]; at < to; at++) {
             byte next = data[at];
-            int lineEnd = lineEndLength(at);
+            int lineEnd = next > CR ? 0 : lineEndLength(at);
             if (lineEnd > 0) {
                 out.write(newline);
                 at += lineEnd - 1;
             } else {
-                boolean escapes = isEscaped(field)
+                boolean escapes = (next == quote || next == escape)
+                        && isEscaped(field)
                         && at + 1 < to
-                        && (next == quote || next == escape)
                         && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
                 out.write(escapes ? data[++at] : next);
             }

@@ -111,7 +111,8 @@ public final class Numbers {
         }
     }
 
-    private static void writePair(int pair, byte[] data, int at) {
+    /** Puts a number below 100 at a place, as two digits. */
+    public static void writePair(int pair, byte[] data, int at) {
         data[at] = PAIRS[2 * pair];
         data[at + 1] = PAIRS[2 * pair + 1];
     }

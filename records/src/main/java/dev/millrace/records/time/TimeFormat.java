@@ -4,12 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.ValueType;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A format of Ruby's {@code strftime} and {@code strptime}, as a list of simple directives. Immutable. */
 public final class TimeFormat {
@@ -67,13 +65,12 @@ public final class TimeFormat {
     private final String pattern;
     final Item[] items;
 
-    /** For a format of plain numbers, what is at each place when all are written at full width. Else empty. */
-    final Item[] grid;
+    final TimeGrid grid;
 
     private TimeFormat(String pattern, Item[] items) {
         this.pattern = pattern;
         this.items = items;
-        grid = gridOf(items);
+        grid = new TimeGrid(items);
     }
 
     /**
@@ -132,21 +129,5 @@ public final class TimeFormat {
     @Override
     public String toString() {
         return pattern;
-    }
-
-    private static Item[] gridOf(Item[] items) {
-        boolean plain = Stream.of(items)
-                .allMatch(item -> item.code() == LITERAL
-                        ? !Character.isDigit(item.pad())
-                        : "YmdHMS".indexOf(item.code()) >= 0
-                                && Stream.of(items)
-                                                .filter(other -> other.code() == item.code())
-                                                .count()
-                                        == 1);
-        return Stream.of(items)
-                .filter(any -> plain)
-                .flatMap(item ->
-                        Collections.nCopies(item.code() == LITERAL ? 1 : item.code() == 'Y' ? 4 : 2, item).stream())
-                .toArray(Item[]::new);
     }
 }

@@ -27,7 +27,7 @@ public final class TimeParser {
     private static final List<String> HALVES = List.of("AM", "PM");
 
     private final TimeFormat.Item[] items;
-    private final TimeFormat.Item[] grid;
+    private final TimeGrid grid;
     private final ZoneRules defaultZone;
     private final LocalDate defaultDate;
     /** The value of each directive, by its letter. */
@@ -71,34 +71,21 @@ public final class TimeParser {
     /** Says whether the bytes are such a time. */
     public boolean parse(byte[] bytes, int from, int to) {
         text = bytes;
-        at = from;
+        boolean onGrid = grid.read(bytes, from, to, fields);
+        at = onGrid ? from + grid.length() : from;
         end = to;
         zone = defaultZone;
         hasOffset = false;
         nanos = 0;
         try {
-            return ((to - from == grid.length && readGrid()) || readItems()) && resolve();
+            return readItems(onGrid ? grid.items : 0) && resolve();
         } catch (DateTimeException noSuchDate) {
             return false;
         }
     }
 
-    private boolean readGrid() {
-        int value = 0;
-        for (int i = 0; i < grid.length; i++) {
-            TimeFormat.Item item = grid[i];
-            int next = text[at + i];
-            if (item.code() == TimeFormat.LITERAL ? next != item.pad() : next < '0' || next > '9') {
-                return false;
-            }
-            value = (i > 0 && grid[i - 1].code() == item.code() ? value * 10 : 0) + next - '0';
-            fields[item.code()] = value;
-        }
-        return grid.length > 0;
-    }
-
-    private boolean readItems() {
-        for (int i = 0; i < items.length; i++) {
+    private boolean readItems(int first) {
+        for (int i = first; i < items.length; i++) {
             TimeFormat.Item item = items[i];
             if (item.code() != TimeFormat.LITERAL) {
                 if (!read(

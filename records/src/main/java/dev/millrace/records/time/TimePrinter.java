@@ -35,7 +35,8 @@ public record TimePrinter(TimeFormat format, ZoneId zone) {
         }
         LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(seconds + offset, SECONDS_PER_DAY));
         int clock = Math.floorMod(seconds + offset, SECONDS_PER_DAY);
-        for (TimeFormat.Item item : format.items) {
+        for (int i = format.grid.write(date, clock, out); i < format.items.length; i++) {
+            TimeFormat.Item item = format.items[i];
             switch (item.code()) {
                 case TimeFormat.LITERAL -> out.write(item.pad());
                 case 'L', 'N' -> fraction(nanos, item.width(), out);

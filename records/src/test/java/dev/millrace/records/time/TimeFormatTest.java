@@ -23,6 +23,7 @@ class TimeFormatTest {
             "%Y%m%d%H%M%S%9N%:z",
             "%a, %-d %^b %Y %l:%M:%S.%N %p %z",
             "%s.%N",
+            "%d/%m/%Y %H:%M:%S.%N %z",
             "%Y-%j %T.%N %Z",
             "%G-W%V-%u %T.%N %z",
             "%Y %U %A %T.%N %z",

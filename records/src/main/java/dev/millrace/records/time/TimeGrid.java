@@ -1,0 +1,109 @@
+package dev.millrace.records.time;
+
+import dev.millrace.records.Bytes;
+import dev.millrace.records.text.Numbers;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** The start of a format, as far as each number has a fixed place in it. That part is read and written without a step for each item. */
+final class TimeGrid {
+    private static final int MAX_YEAR = 9999;
+
+    /** How many of the format's items it covers. The last is a number. */
+    final int items;
+
+    /** The literals in their places. */
+    private final byte[] template;
+
+    private final int[] literals;
+    private final char[] codes;
+    private final int[] places;
+
+    TimeGrid(TimeFormat.Item[] format) {
+        int covered = 0;
+        for (int i = 0; i < format.length && (isFixed(format[i]) || format[i].code() == TimeFormat.LITERAL); i++) {
+            covered = isFixed(format[i]) ? i + 1 : covered;
+        }
+        items = covered;
+        Bytes text = new Bytes(0);
+        StringBuilder numbers = new StringBuilder();
+        IntStream.Builder numberPlaces = IntStream.builder();
+        IntStream.Builder literalPlaces = IntStream.builder();
+        for (TimeFormat.Item item : Arrays.copyOf(format, items)) {
+            if (isFixed(item)) {
+                numbers.append(item.code());
+                numberPlaces.add(text.extend(item.width()));
+            } else {
+                literalPlaces.add(text.size());
+                text.write(item.pad());
+            }
+        }
+        template = text.toArray();
+        literals = literalPlaces.build().toArray();
+        codes = numbers.toString().toCharArray();
+        places = numberPlaces.build().toArray();
+    }
+
+    private static boolean isFixed(TimeFormat.Item item) {
+        return "YmdHMS".indexOf(item.code()) >= 0 && item.pad() == '0' && item.width() == (item.code() == 'Y' ? 4 : 2);
+    }
+
+    int length() {
+        return template.length;
+    }
+
+    /** Puts each number into the field of its letter, and says whether the text begins with the grid. */
+    boolean read(byte[] text, int from, int to, int[] fields) {
+        if (to - from < template.length) {
+            return false;
+        }
+        int wrong = 0;
+        for (int place : literals) {
+            wrong |= text[from + place] == template[place] ? 0 : -1;
+        }
+        for (int i = 0; i < codes.length; i++) {
+            int value = pair(text, from + places[i]);
+            if (codes[i] == 'Y') {
+                int low = pair(text, from + places[i] + 2);
+                value = (value | low) < 0 ? -1 : value * 100 + low;
+            }
+            fields[codes[i]] = value;
+            wrong |= value;
+        }
+        return wrong >= 0;
+    }
+
+    /** Negative unless there are two digits. */
+    private static int pair(byte[] text, int at) {
+        int tens = text[at] - '0';
+        int ones = text[at + 1] - '0';
+        return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1 : tens * 10 + ones;
+    }
+
+    /** Says how many items it wrote: all that it covers, or none if the year does not fit. */
+    int write(LocalDate date, int secondOfDay, Bytes out) {
+        if (date.getYear() < 0 || date.getYear() > MAX_YEAR) {
+            return 0;
+        }
+        int start = out.size();
+        out.write(template);
+        byte[] data = out.data();
+        for (int i = 0; i < codes.length; i++) {
+            int at = start + places[i];
+            int pair = switch (codes[i]) {
+                case 'Y' -> {
+                    Numbers.writePair(date.getYear() % 100, data, at + 2);
+                    yield date.getYear() / 100;
+                }
+                case 'm' -> date.getMonthValue();
+                case 'd' -> date.getDayOfMonth();
+                case 'H' -> secondOfDay / 3600;
+                case 'M' -> secondOfDay / 60 % 60;
+                default -> secondOfDay % 60;
+            };
+            Numbers.writePair(pair, data, at);
+        }
+        return items;
+    }
+}

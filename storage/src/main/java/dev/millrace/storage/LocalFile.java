@@ -1,0 +1,84 @@
+package dev.millrace.storage;
+
+import dev.millrace.api.Threads;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** A file being written on the local disk. */
+final class LocalFile extends NewFile {
+    /** The JDK copies each write into a native buffer of its size, and keeps that buffer. */
+    private static final int MAX_WRITE = 256 << 10;
+
+    /** After this many bytes without a sync, one begins beside the writing, so that the last has little left to do. */
+    private static final long EARLY_SYNC = 24 << 20;
+
+    private final String identity;
+    private final FileChannel channel;
+    private long length;
+    private long synced;
+    private CompletableFuture<Void> early = CompletableFuture.completedFuture(null);
+
+    LocalFile(String identity, FileChannel channel) {
+        this.identity = identity;
+        this.channel = channel;
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public long length() {
+        return length;
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int count) throws IOException {
+        for (int done = 0; done < count; ) {
+            done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_WRITE, count - done)));
+        }
+        length += count;
+        if (length - synced >= EARLY_SYNC && early.isDone()) {
+            synced = length;
+            early = early.thenRunAsync(
+                    this::force, work -> Threads.daemon("early sync", work).start());
+        }
+    }
+
+    private void force() {
+        try {
+            channel.force(false);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void sync() throws IOException {
+        channel.force(false);
+        synced = length;
+        try {
+            early.join();
+        } catch (CompletionException e) {
+            // The kernel reports a failed write to one sync only.
+            throw new IOException("the disk did not take the file", e.getCause());
+        }
+    }
+
+    @Override
+    public void abandon() throws IOException {
+        channel.close();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (channel) {
+            sync();
+        }
+    }
+}
