@@ -17,10 +17,12 @@ public final class RawText {
     public static CharBuffer decode(ByteBuffer bytes, Charset charset) {
         CharsetDecoder decoder = charset.newDecoder();
         CharBuffer text = CharBuffer.allocate(bytes.remaining() * (int) Math.ceil(decoder.maxCharsPerByte()));
-        for (CoderResult result; (result = decoder.decode(bytes, text, true)).isError(); ) {
+        CoderResult result = decoder.decode(bytes, text, true);
+        while (result.isError()) {
             for (int i = 0; i < result.length(); i++) {
                 text.put((char) (FIRST + Byte.toUnsignedInt(bytes.get())));
             }
+            result = decoder.decode(bytes, text, true);
         }
         return text.flip();
     }

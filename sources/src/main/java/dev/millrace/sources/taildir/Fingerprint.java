@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 /** Knows a file's content by checksums of its first bytes and of the bytes before an offset. */
 record Fingerprint(long offset, int head, int tail) {
     static final int WINDOW = 512;
-    static final Fingerprint EMPTY = new Fingerprint(0, 0, 0);
 
     static Fingerprint of(FileChannel file, long offset) throws IOException {
         return new Fingerprint(
