@@ -30,15 +30,19 @@ class MonitorIT extends Commands {
     private final int port = Scratch.port();
     private AgentProcess agent;
 
-    /** Its sink fails on a path that holds a header with markup, until the file in its way is deleted. */
+    /** Its header has markup, and so has the path on which its sink fails until the file in its way is deleted. */
     @BeforeEach
     void start() throws IOException {
         put("app.log", "a private body\n");
-        put("out/" + MARKUP, "");
+        put(MARKUP, "");
         Conf conf = new Conf()
                 .tail(home.resolve("app.log"), "c1", "headers.g.h=" + MARKUP)
                 .channel("c1", "memory")
-                .files("k1", Output.local(home.resolve("out")), "c1", "hdfs.path=file://" + home + "/out/%{h}")
+                .files(
+                        "k1",
+                        Output.local(home.resolve("out")),
+                        "c1",
+                        "hdfs.path=file://" + home.resolve(MARKUP) + "/%{h}")
                 .channel("c2", "memory")
                 .sink("k2", "http", "c2", "endpoint=http://kim:s3cret@127.0.0.1:" + Scratch.port());
         agent = AgentProcess.start(home, conf, "-Dflume.monitoring.type=http", "-Dflume.monitoring.port=" + port);
@@ -102,7 +106,7 @@ class MonitorIT extends Commands {
         assertThat(agent.printed().lines().filter(line -> line.contains("ERROR")))
                 .hasSize(1);
 
-        Files.delete(home.resolve("out/" + MARKUP));
+        Files.delete(home.resolve(MARKUP));
         agent.until(() -> get("/health").statusCode() == 200);
         assertThat(Data.of(Json.parse(get("/metrics").body())).data("SINK.k1").values())
                 .extractingByKeys("Type", "EventDrainSuccessCount", "OpenFileCount")
