@@ -36,16 +36,20 @@ public final class Scratch {
         try {
             Path folder = Files.createTempDirectory("millrace-");
             T started = server.startIn(folder);
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                try (Closeable cleanUp = () -> delete(folder)) {
-                    // HDFS just ends with the JVM, since its shutdown fails once that has begun.
-                    if (started instanceof AutoCloseable closeable) {
-                        closeable.close();
-                    }
-                } catch (Exception e) {
-                    System.err.println("Could not clean up " + folder + ": " + e);
-                }
-            }));
+            // After Hadoop's own hooks, which write into the folder.
+            org.apache.hadoop.util.ShutdownHookManager.get()
+                    .addShutdownHook(
+                            () -> {
+                                try (Closeable cleanUp = () -> delete(folder)) {
+                                    // HDFS just ends with the JVM, since its shutdown fails once that has begun.
+                                    if (started instanceof AutoCloseable closeable) {
+                                        closeable.close();
+                                    }
+                                } catch (Exception e) {
+                                    System.err.println("Could not clean up " + folder + ": " + e);
+                                }
+                            },
+                            0);
             return started;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
