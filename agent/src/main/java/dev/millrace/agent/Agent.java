@@ -122,6 +122,10 @@ public final class Agent implements Closeable {
                 running.agent(),
                 Stream.concat(flows.stream().map(Flow::running), Stream.of(added))
                         .toList());
+        environment
+                .memory()
+                .divideAmong(
+                        all.sources().size(), all.channels().size(), all.sinks().size());
         Flow.ids(added).forEach(environment::forget);
         List<Flow> fresh = new ArrayList<>();
         try {

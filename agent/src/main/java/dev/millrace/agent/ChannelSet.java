@@ -41,9 +41,6 @@ final class ChannelSet {
      */
     void open(Topology topology, Catalog catalog, Environment environment) throws IOException {
         StateFolder state = environment.state();
-        long memoryShare = Runtime.getRuntime().maxMemory()
-                / 2
-                / Math.max(1, topology.channels().size());
         Map<StateFolder.KnownChannel, Channel> wanted = new LinkedHashMap<>();
         for (Topology.ChannelNode node : topology.channels()) {
             wanted.put(
@@ -55,7 +52,7 @@ final class ChannelSet {
         for (StateFolder.KnownChannel old : state.channels()) {
             boolean inUse =
                     wanted.keySet().stream().anyMatch(now -> now.folder().equals(old.folder()));
-            if (!inUse && Files.isDirectory(old.folder()) && openFormer(old, catalog, environment, memoryShare)) {
+            if (!inUse && Files.isDirectory(old.folder()) && openFormer(old, catalog, environment)) {
                 remembered.add(old);
             }
         }
@@ -65,7 +62,7 @@ final class ChannelSet {
                 continue;
             }
             OpenChannel channel = OpenChannel.open(
-                    environment, name, entry.getValue(), entry.getKey().folder(), memoryShare);
+                    environment, name, entry.getValue(), entry.getKey().folder());
             configured.put(name, channel);
             if (channel.queue().size() > 0 && topology.sinksOf(name).isEmpty()) {
                 LOG.warn(
@@ -78,7 +75,7 @@ final class ChannelSet {
     }
 
     /** Says whether the channel still has files of a sink to finish. */
-    private boolean openFormer(StateFolder.KnownChannel old, Catalog catalog, Environment environment, long memoryShare)
+    private boolean openFormer(StateFolder.KnownChannel old, Catalog catalog, Environment environment)
             throws IOException {
         Optional<Channel> type = catalog.find(Channel.class, old.type())
                 .flatMap(catalog::withDefaults)
@@ -89,7 +86,7 @@ final class ChannelSet {
         }
         // Its metrics must not mix with those of a new channel of the same name.
         Environment apart = new Environment(environment.state(), environment.clock());
-        OpenChannel channel = OpenChannel.open(apart, old.name(), type.get(), old.folder(), memoryShare);
+        OpenChannel channel = OpenChannel.open(apart, old.name(), type.get(), old.folder());
         former.add(channel);
         if (channel.queue().size() > 0) {
             throw new IOException(

@@ -14,6 +14,16 @@ public interface Context {
 
     Clock clock();
 
+    /** This component's part of the process's memory budget. Outside an agent, the component has a budget to itself. */
+    default MemoryBudget.Account memory() {
+        return MemoryBudget.ofThisHeap().open(MemoryBudget.Role.SOURCE);
+    }
+
+    /** How many bytes this component may buffer. A reload can change it. */
+    default long memoryShare() {
+        return memory().share();
+    }
+
     /** A counter of this component, made on first use. */
     Counter counter(String name);
 

@@ -2,6 +2,7 @@ package dev.millrace.channels;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.MemoryBudget;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,17 +26,24 @@ public final class Shelf {
 
     private final Deque<Held> waiting = new ArrayDeque<>();
     private final List<Hand> hands = new ArrayList<>();
+    private final MemoryBudget.Account memory;
     private long events;
     private long takenEvents;
     private long weight;
     private long takenWeight;
     private boolean sinkFailing;
 
+    /** The shelf reports its weight to the account. */
+    public Shelf(MemoryBudget.Account memory) {
+        this.memory = memory;
+    }
+
     public void add(Held held) {
         if (held.size() > 0) {
             waiting.addLast(held);
             events += held.size();
             weight += held.weight();
+            memory.holds(weight);
         }
     }
 
@@ -127,6 +135,7 @@ public final class Shelf {
                 takenWeight -= held.weight();
                 weight -= held.weight();
             }
+            memory.holds(weight);
         }
 
         public void putBack() {

@@ -1,6 +1,7 @@
 package dev.millrace.testkit;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.Taker;
 import java.io.IOException;
@@ -24,17 +25,13 @@ public final class ChannelHarness extends TestContext implements ChannelContext 
     private final Path folder;
 
     public ChannelHarness(Path folder) {
+        super(MemoryBudget.Role.CHANNEL);
         this.folder = folder;
     }
 
     @Override
     public Path folder() {
         return folder;
-    }
-
-    @Override
-    public long memoryShare() {
-        return 64 << 20;
     }
 
     /** Takes whatever is there now. */

@@ -4,6 +4,7 @@ import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import dev.millrace.api.MemoryBudget;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -16,6 +17,26 @@ public class TestContext implements Context {
     private final TestClock clock = new TestClock();
     private final MetricRegistry metrics = new MetricRegistry();
     private final List<DeadLetter> deadLetters = new CopyOnWriteArrayList<>();
+    private final MemoryBudget budget = new MemoryBudget(256 << 20);
+    private final MemoryBudget.Account memory;
+
+    public TestContext() {
+        this(MemoryBudget.Role.SOURCE);
+    }
+
+    protected TestContext(MemoryBudget.Role role) {
+        memory = budget.open(role);
+    }
+
+    /** The budget of a 256 MB heap, from which this component has its share. */
+    public final MemoryBudget budget() {
+        return budget;
+    }
+
+    @Override
+    public final MemoryBudget.Account memory() {
+        return memory;
+    }
 
     @Override
     public final String name() {

@@ -5,8 +5,10 @@ import com.codahale.metrics.MetricRegistry;
 import dev.millrace.agent.state.DeadLetters;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import dev.millrace.api.MemoryBudget;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.Locale;
 import java.util.function.LongSupplier;
 import org.slf4j.LoggerFactory;
 
@@ -17,6 +19,7 @@ public class ComponentContext implements Context {
     private final Vitals vitals;
     private final String name;
     private final DeadLetters deadLetters;
+    private final MemoryBudget.Account memory;
 
     /** The kind is {@code source}, {@code channel} or {@code sink}. */
     public ComponentContext(Environment environment, String kind, String name) {
@@ -24,6 +27,7 @@ public class ComponentContext implements Context {
         id = Environment.id(kind, name);
         vitals = environment.vitals(id);
         this.name = name;
+        memory = environment.memory().open(MemoryBudget.Role.valueOf(kind.toUpperCase(Locale.ROOT)));
         deadLetters = new DeadLetters(environment.state().path(), kind + "." + name, environment.clock());
     }
 
@@ -40,6 +44,11 @@ public class ComponentContext implements Context {
     @Override
     public final Clock clock() {
         return environment.clock();
+    }
+
+    @Override
+    public final MemoryBudget.Account memory() {
+        return memory;
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.codahale.metrics.Counter;
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import dev.millrace.agent.state.StateFolder;
+import dev.millrace.api.MemoryBudget;
 import java.time.Clock;
 import java.util.Locale;
 import java.util.Map;
@@ -12,9 +13,10 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What all components of one agent share. */
-public record Environment(StateFolder state, MetricRegistry metrics, Clock clock, Map<String, Vitals> allVitals) {
+public record Environment(
+        StateFolder state, MetricRegistry metrics, Clock clock, MemoryBudget memory, Map<String, Vitals> allVitals) {
     public Environment(StateFolder state, Clock clock) {
-        this(state, new MetricRegistry(), clock, new ConcurrentHashMap<>());
+        this(state, new MetricRegistry(), clock, MemoryBudget.ofThisHeap(), new ConcurrentHashMap<>());
     }
 
     /** Names a component as Flume's metrics do: {@code SINK.k1}. The kind is {@code source}, {@code channel} or {@code sink}. */

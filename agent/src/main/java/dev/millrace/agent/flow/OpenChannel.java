@@ -23,9 +23,9 @@ public record OpenChannel(
         Counter taken,
         AtomicInteger waitingSources) {
     /** Opens the channel in a folder. */
-    public static OpenChannel open(Environment environment, String name, Channel channel, Path folder, long memoryShare)
+    public static OpenChannel open(Environment environment, String name, Channel channel, Path folder)
             throws IOException {
-        Opening context = new Opening(environment, name, folder, memoryShare);
+        Opening context = new Opening(environment, name, folder);
         EventQueue queue = channel.open(context);
         context.gauge("ChannelSize", queue::size);
         context.gauge("ChannelCapacity", queue::capacity);
@@ -42,22 +42,15 @@ public record OpenChannel(
 
     private static final class Opening extends ComponentContext implements ChannelContext {
         private final Path folder;
-        private final long memoryShare;
 
-        Opening(Environment environment, String name, Path folder, long memoryShare) {
+        Opening(Environment environment, String name, Path folder) {
             super(environment, "channel", name);
             this.folder = folder;
-            this.memoryShare = memoryShare;
         }
 
         @Override
         public Path folder() {
             return folder;
-        }
-
-        @Override
-        public long memoryShare() {
-            return memoryShare;
         }
     }
 }

@@ -6,7 +6,4 @@ import java.nio.file.Path;
 /** What the runtime gives a channel. */
 public interface ChannelContext extends Context {
     Path folder();
-
-    /** This channel's share of the heap, in bytes. */
-    long memoryShare();
 }

@@ -33,6 +33,18 @@ public interface SourceContext extends Context {
      */
     long safeOffset(String stream);
 
+    /**
+     * Says, during a poll, that a stream has events that are not read yet. Sinks hold event time back for it, until a
+     * poll no longer says so.
+     */
+    default void expect(String stream) {}
+
+    /**
+     * Says, during a poll, that all that the upstream holds has been put. Once the sinks have written that, their event
+     * time may follow the clock.
+     */
+    default void caughtUp() {}
+
     /** Waits until each stream is safe up to its offset. */
     boolean awaitSafe(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException;
 }

@@ -47,7 +47,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
     private final FolderLock folderLock;
     private final Journal journal;
     private final Ledger accepted;
-    private final Shelf shelf = new Shelf();
+    private final Shelf shelf;
     private final EventCursor cursor = new EventCursor();
 
     /** Every event below this number is delivered, lost or on the shelf. */
@@ -59,6 +59,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
         this.context = context;
         this.folderLock = folderLock;
         limits = settings.limits();
+        shelf = new Shelf(context.memory());
         Recovery recovery =
                 Recovery.of(context.folder(), damage -> LOG.error("Channel {} is damaged: {}", context.name(), damage));
         accepted = recovery.state().ledger().copy();
@@ -264,6 +265,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
         try (folderLock) {
             journal.close();
         } finally {
+            context.memory().holds(0);
             synchronized (cursor) {
                 cursor.close();
             }

@@ -30,7 +30,7 @@ public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrou
     private static final Setting<Long> BYTE_CAPACITY = Setting.of(
                     "byteCapacity",
                     ValueType.BYTES,
-                    "The most bytes held, headers included. 0, or anything larger, means this channel's share of half the heap.")
+                    "The most bytes held, headers included. 0, or anything larger, means this channel's share of the [memory budget](../guarantees.md#memory).")
             .byDefault(0);
 
     public static final ComponentType<Channel> TYPE = new ComponentType<>(
@@ -69,7 +69,11 @@ public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrou
 
     @Override
     public EventQueue open(ChannelContext context) throws IOException {
-        long bytes = byteCapacity == 0 ? context.memoryShare() : Math.min(byteCapacity, context.memoryShare());
-        return new MemoryQueue(context.name(), limits, bytes, writeThrough, new MemoryFolder(context.folder()));
+        return new MemoryQueue(
+                context,
+                limits,
+                byteCapacity == 0 ? Long.MAX_VALUE : byteCapacity,
+                writeThrough,
+                new MemoryFolder(context.folder()));
     }
 }

@@ -3,7 +3,9 @@ package dev.millrace.channels.memory;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Context;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
@@ -37,11 +39,12 @@ final class MemoryQueue implements EventQueue {
     private final String name;
     private final Limits limits;
     private final long byteCapacity;
+    private final MemoryBudget.Account memory;
     private final boolean writeThrough;
     private final MemoryFolder folder;
     private final Object storing = new Object();
 
-    private final Shelf shelf = new Shelf();
+    private final Shelf shelf;
     private final Ledger accepted;
     private final Ledger delivered;
     private Ledger stored;
@@ -53,11 +56,13 @@ final class MemoryQueue implements EventQueue {
     private boolean changed;
     private boolean closed;
 
-    MemoryQueue(String name, Limits limits, long byteCapacity, boolean writeThrough, MemoryFolder folder)
+    MemoryQueue(Context context, Limits limits, long byteCapacity, boolean writeThrough, MemoryFolder folder)
             throws IOException {
         this.writeThrough = writeThrough;
-        this.name = name;
+        this.name = context.name();
+        this.memory = context.memory();
         this.limits = limits;
+        shelf = new Shelf(memory);
         this.byteCapacity = byteCapacity;
         this.folder = folder;
         MemoryFolder.State state = folder.readState();
@@ -109,8 +114,12 @@ final class MemoryQueue implements EventQueue {
                 .await(
                         this,
                         () -> shelf.fits(shelf.events(), events, limits.capacity())
-                                && (shelf.weight() + weight <= byteCapacity
-                                        || (!shelf.hasWaiting() && !shelf.isPressed(byteCapacity))));
+                                && (shelf.weight() + weight <= byteLimit()
+                                        || (!shelf.hasWaiting() && !shelf.isPressed(byteLimit()))));
+    }
+
+    private long byteLimit() {
+        return Math.min(byteCapacity, memory.share());
     }
 
     @Override
@@ -224,6 +233,7 @@ final class MemoryQueue implements EventQueue {
                     return;
                 }
                 closed = true;
+                memory.holds(0);
 
                 backlog =
                         shelf.recall().stream().filter(MemoryQueue::needsSaving).toList();
@@ -289,7 +299,7 @@ final class MemoryQueue implements EventQueue {
         @Override
         public boolean isPressed() {
             synchronized (MemoryQueue.this) {
-                return shelf.isPressed(byteCapacity);
+                return shelf.isPressed(byteLimit());
             }
         }
 

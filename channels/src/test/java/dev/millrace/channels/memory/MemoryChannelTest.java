@@ -35,6 +35,19 @@ class MemoryChannelTest extends ChannelContract {
     }
 
     @Test
+    void anOpenChannelGivesUpRoomWhenAReloadAddsOthers() throws Exception {
+        ChannelHarness context = new ChannelHarness(folder());
+        try (EventQueue queue = channel(100).open(context)) {
+            Batch large = Events.of("x".repeat(5 << 20));
+            put(queue, large);
+            assertThat(queue.awaitRoom(1, large.weight(), Duration.ZERO)).isTrue();
+
+            context.budget().divideAmong(10, 10, 10);
+            assertThat(queue.awaitRoom(1, large.weight(), Duration.ZERO)).isFalse();
+        }
+    }
+
+    @Test
     void aSavedBacklogIsDeliveredOnceThroughACrashAndThenDeleted() throws Exception {
         put(open(), Events.of("a", "b", "c"));
         closeAll();

@@ -1,0 +1,87 @@
+package dev.millrace.api;
+
+/**
+ * Divides three quarters of the heap among the buffers of all components. Thread-safe.
+ *
+ * <p>Each component has a share, which no other can take from it, so a stuck flow never starves another. The rest is a
+ * reserve for single items that are larger than a share, such as one huge request. Whatever a component holds beyond
+ * its share is its overdraft, and counts against the reserve.
+ */
+public final class MemoryBudget {
+    /** The kinds of component, each with its number of parts in the division. */
+    public enum Role {
+        SOURCE(1),
+        CHANNEL(4),
+        SINK(1);
+
+        private final int parts;
+
+        Role(int parts) {
+            this.parts = parts;
+        }
+    }
+
+    private static final long MAX_RESERVE = 256 << 20;
+
+    private final long reserve;
+    private final long divided;
+    private volatile long bytesPerPart;
+    private long overdrafts;
+
+    /** The budget of a heap of that many bytes, at first divided as for one source, one channel and one sink. */
+    public MemoryBudget(long heap) {
+        reserve = Math.min(MAX_RESERVE, heap / 4);
+        divided = heap / 4 * 3 - reserve;
+        divideAmong(1, 1, 1);
+    }
+
+    public static MemoryBudget ofThisHeap() {
+        return new MemoryBudget(Runtime.getRuntime().maxMemory());
+    }
+
+    /** Changes the share of every account, including those that are open already. */
+    public void divideAmong(int sources, int channels, int sinks) {
+        int parts = sources * Role.SOURCE.parts + channels * Role.CHANNEL.parts + sinks * Role.SINK.parts;
+        bytesPerPart = divided / Math.max(1, parts);
+    }
+
+    public Account open(Role role) {
+        return new Account(role);
+    }
+
+    /** One component's part of the budget. A component that has reported an overdraft must report 0 when it closes. */
+    public final class Account {
+        private final Role role;
+        private long overdraft;
+
+        private Account(Role role) {
+            this.role = role;
+        }
+
+        /** The bytes that the component may hold whatever the others do. A reload can change it. */
+        public long share() {
+            return bytesPerPart * role.parts;
+        }
+
+        /** The most that the component could hold, if no other drew on the reserve. */
+        public long limit() {
+            return share() + reserve;
+        }
+
+        /** The most that the component can hold now. */
+        public long available() {
+            synchronized (MemoryBudget.this) {
+                return share() + Math.max(0, reserve - (overdrafts - overdraft));
+            }
+        }
+
+        /** Reports how many bytes the component holds now. */
+        public void holds(long bytes) {
+            synchronized (MemoryBudget.this) {
+                long next = Math.max(0, bytes - share());
+                overdrafts += next - overdraft;
+                overdraft = next;
+            }
+        }
+    }
+}
