@@ -95,6 +95,19 @@ public abstract class ChannelContract {
     }
 
     @Test
+    public void aStopKeepsTheStreamAndTheOffsetOfEachEvent() throws Exception {
+        Span span = new Span("s", 0, 5, Long.MAX_VALUE, "note", Span.Kind.PERISHABLE);
+        long[] offsets = {5, 5, 133, 1L << 40};
+        try (EventQueue queue = open()) {
+            put(queue, Events.of("a", "b", "c", "d").at(span, Column.ofNumbers(offsets)));
+        }
+        Batch taken = requireNonNull(open().taker("sink").take(4, WAIT));
+        assertThat(taken.span()).isEqualTo(span);
+        assertThat(IntStream.range(0, taken.size()).mapToLong(taken::offset).toArray())
+                .isEqualTo(offsets);
+    }
+
+    @Test
     public void aStopKeepsUndeliveredEventsWithTheirHeaders() throws Exception {
         Batch batch = new BatchBuilder()
                 .add("one")

@@ -1,5 +1,7 @@
 package dev.millrace.channels.file;
 
+import dev.millrace.api.Batch;
+import dev.millrace.api.Span;
 import dev.millrace.channels.Encoding;
 import dev.millrace.channels.Held;
 import java.io.Closeable;
@@ -58,9 +60,14 @@ final class EventCursor implements Closeable {
                 if (events.first() >= place.end()) {
                     break;
                 }
+                Span span = events.span();
+                Batch batch = Encoding.readEvents(in);
                 return new Found(
                         Math.max(place.event(), events.first()),
-                        new Held(events.source(), Encoding.readEvents(in), events.first()));
+                        new Held(
+                                events.source(),
+                                span == null ? batch : StoredOffsets.restore(batch, span, in),
+                                events.first()));
             }
         }
         // The next read begins afresh, since this one may have gone past records that were not forced yet.

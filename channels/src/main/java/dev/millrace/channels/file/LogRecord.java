@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a record of the log says. In a record of events, their headers and bodies follow. */
+/** What a record of the log says. In a record of events, their headers, bodies and offsets follow. */
 sealed interface LogRecord {
     byte HEADER = 1;
     byte EVENTS = 2;

@@ -3,6 +3,7 @@ package dev.millrace.channels.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Span;
 import dev.millrace.channels.Encoding;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -86,8 +87,11 @@ final class LogWriter implements Closeable {
             return List.of(ByteBuffer.wrap(head.toByteArray()));
         }
         Encoding.writeOutline(out, events);
+        Span span = events.span();
         return List.of(
-                ByteBuffer.wrap(head.toByteArray()), ByteBuffer.wrap(events.data(), events.start(0), events.bytes()));
+                ByteBuffer.wrap(head.toByteArray()),
+                ByteBuffer.wrap(events.data(), events.start(0), events.bytes()),
+                span == null ? ByteBuffer.allocate(0) : StoredOffsets.encode(events, span));
     }
 
     void checkpoint(LogState state) throws IOException {
