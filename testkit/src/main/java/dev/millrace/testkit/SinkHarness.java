@@ -1,6 +1,7 @@
 package dev.millrace.testkit;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.sink.Backlog;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkContext;
@@ -10,6 +11,7 @@ import java.io.IOException;
 /** Plays the runtime for a sink. It keeps the stored progress, so a writer opened later recovers from it. */
 public class SinkHarness extends TestContext implements SinkContext {
     private Progress progress = Progress.NONE;
+    private Backlog backlog = Backlog.UNKNOWN;
 
     @Override
     public String owner() {
@@ -24,6 +26,15 @@ public class SinkHarness extends TestContext implements SinkContext {
     @Override
     public void record(Progress next) throws IOException {
         progress = next;
+    }
+
+    @Override
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    public void setBacklog(Backlog next) {
+        backlog = next;
     }
 
     public void commit(SinkWriter writer) throws IOException, InterruptedException {

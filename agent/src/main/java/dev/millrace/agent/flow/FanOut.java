@@ -10,12 +10,15 @@ import dev.millrace.api.Interceptor;
 import dev.millrace.api.Position;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
@@ -34,6 +37,8 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     private final Counter received = counter("EventReceivedCount");
     private final Counter accepted = counter("EventAcceptedCount");
+    private final Set<String> unread = new HashSet<>();
+    private boolean caughtUp;
     private boolean forcing;
     private volatile boolean stopping;
 
@@ -72,6 +77,7 @@ final class FanOut extends ComponentContext implements SourceContext {
             if (outlet.queue().positions(key).isEmpty()) {
                 outlet.queue().adopt(key, start);
             }
+            outlet.backlog().add(key);
         }
         for (EventQueue other : others) {
             if (other.positions(key).isPresent()
@@ -191,6 +197,32 @@ final class FanOut extends ComponentContext implements SourceContext {
             synced &= outlet.queue().sync(deadline.left()) || outlet.isOptional();
         }
         return synced;
+    }
+
+    @Override
+    public void expect(String stream) {
+        unread.add(stream);
+    }
+
+    @Override
+    public void caughtUp() {
+        caughtUp = true;
+    }
+
+    /** Polls the reader, and tells the channels what it said about its upstream. */
+    boolean poll(SourceReader reader) throws IOException, InterruptedException {
+        unread.clear();
+        caughtUp = false;
+        long began = clock().millis();
+        boolean busy = reader.poll();
+        Set<String> streams = Set.copyOf(unread);
+        for (Outlet outlet : outlets) {
+            outlet.backlog().unread(key, streams);
+            if (caughtUp && !outlet.hasPending()) {
+                outlet.backlog().caughtUp(key, began);
+            }
+        }
+        return busy;
     }
 
     @Override

@@ -9,7 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A channel while the agent runs, with its counters.
+/**
+ * A channel while the agent runs, with its counters.
  *
  * @param waitingSources how many wait for its sinks to commit
  */
@@ -21,7 +22,8 @@ public record OpenChannel(
         List<Counter> put,
         Counter offered,
         Counter taken,
-        AtomicInteger waitingSources) {
+        AtomicInteger waitingSources,
+        BacklogTracker backlog) {
     /** Opens the channel in a folder. */
     public static OpenChannel open(Environment environment, String name, Channel channel, Path folder)
             throws IOException {
@@ -37,7 +39,8 @@ public record OpenChannel(
                 List.of(context.counter("EventPutAttemptCount"), context.counter("EventPutSuccessCount")),
                 context.counter("EventTakeAttemptCount"),
                 context.counter("EventTakeSuccessCount"),
-                new AtomicInteger());
+                new AtomicInteger(),
+                new BacklogTracker(queue));
     }
 
     private static final class Opening extends ComponentContext implements ChannelContext {

@@ -41,6 +41,14 @@ final class Outlet {
         return channel.waitingSources();
     }
 
+    BacklogTracker backlog() {
+        return channel.backlog();
+    }
+
+    boolean hasPending() {
+        return !pending.isEmpty();
+    }
+
     boolean isOptional() {
         return route.optional();
     }
@@ -99,7 +107,7 @@ final class Outlet {
     }
 
     private void enter(Batch batch) {
-        queue().put(source, batch);
+        backlog().put(source, batch);
         channel.put().forEach(counter -> counter.inc(batch.size()));
         channel.vitals().passes(batch);
     }

@@ -6,6 +6,7 @@ import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.channel.Taker;
+import dev.millrace.api.sink.Backlog;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
@@ -225,6 +226,11 @@ public final class SinkRunner extends Worker {
         @Override
         public Progress progress() {
             return progress;
+        }
+
+        @Override
+        public Backlog backlog() {
+            return channel.backlog().backlog();
         }
 
         @Override

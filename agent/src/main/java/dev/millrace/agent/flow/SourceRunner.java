@@ -87,7 +87,7 @@ public final class SourceRunner extends Worker {
             output.vitals().beat();
             if (!output.drain(HOLD)) {
                 reader.hold();
-            } else if (reader.poll()) {
+            } else if (output.poll(reader)) {
                 rest = MIN_REST;
             } else {
                 output.drain(Duration.ZERO);

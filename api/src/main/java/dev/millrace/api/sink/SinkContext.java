@@ -11,6 +11,10 @@ public interface SinkContext extends Context {
     /** The progress stored last. */
     Progress progress();
 
+    default Backlog backlog() {
+        return Backlog.UNKNOWN;
+    }
+
     /** Stores progress durably without committing any event, to announce something before doing it. */
     void record(Progress progress) throws IOException;
 }

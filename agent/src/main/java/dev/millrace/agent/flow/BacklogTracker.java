@@ -1,0 +1,77 @@
+package dev.millrace.agent.flow;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Span;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.sink.Backlog;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Follows what the sources of one channel put and report, to give its sinks the {@link Backlog}. Thread-safe. */
+final class BacklogTracker {
+    private static final long NEVER = Long.MIN_VALUE;
+
+    private final EventQueue queue;
+    private final Map<String, Set<String>> unreadBySource = new HashMap<>();
+    private final Map<String, Long> caughtUpAt = new HashMap<>();
+
+    /** For each stream, the value of {@code entered} after its last event. It is delivered once that many have left. */
+    private final Map<String, Long> lastEntry = new HashMap<>();
+
+    private long entered;
+
+    /** Delivered streams are forgotten whenever the number of streams has doubled, which keeps a put cheap. */
+    private int forgetAt;
+
+    BacklogTracker(EventQueue queue) {
+        this.queue = queue;
+        entered = queue.size();
+    }
+
+    /** A source feeds the channel. Any of its streams may have events in what the channel held at the start. */
+    synchronized void add(String source) {
+        caughtUpAt.put(source, NEVER);
+        queue.positions(source).orElse(List.of()).forEach(position -> lastEntry.put(position.stream(), entered));
+    }
+
+    /** Puts a batch into the channel. */
+    synchronized void put(String source, Batch batch) {
+        queue.put(source, batch);
+        entered += batch.size();
+        Span span = batch.span();
+        if (span != null && batch.size() > 0) {
+            lastEntry.put(span.stream(), entered);
+        }
+        if (lastEntry.size() > forgetAt) {
+            forgetDelivered();
+        }
+    }
+
+    synchronized void unread(String source, Set<String> streams) {
+        unreadBySource.put(source, streams);
+    }
+
+    /** All that the source had at that time is in the channel. */
+    synchronized void caughtUp(String source, long time) {
+        caughtUpAt.put(source, time);
+    }
+
+    synchronized Backlog backlog() {
+        forgetDelivered();
+        Set<String> streams = new HashSet<>(lastEntry.keySet());
+        unreadBySource.values().forEach(streams::addAll);
+        long earliest = caughtUpAt.values().stream().min(Long::compare).orElse(NEVER);
+        boolean empty = streams.isEmpty() && queue.size() == 0 && earliest != NEVER;
+        return new Backlog(streams, empty ? OptionalLong.of(earliest) : OptionalLong.empty());
+    }
+
+    private void forgetDelivered() {
+        long left = entered - queue.size();
+        lastEntry.values().removeIf(entry -> entry <= left);
+        forgetAt = 2 * lastEntry.size();
+    }
+}

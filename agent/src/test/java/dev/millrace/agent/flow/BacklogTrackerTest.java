@@ -1,0 +1,78 @@
+package dev.millrace.agent.flow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.Taker;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.testkit.ChannelHarness;
+import dev.millrace.testkit.Components;
+import dev.millrace.testkit.Events;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BacklogTrackerTest {
+    @TempDir
+    Path folder;
+
+    private EventQueue open() throws IOException {
+        return Components.create(Channel.class, "memory").open(new ChannelHarness(folder));
+    }
+
+    private static void deliverBatch(Taker taker) throws Exception {
+        assertThat(taker.take(100, Duration.ZERO)).isNotNull();
+        taker.commit(Progress.NONE);
+    }
+
+    @Test
+    void aStreamIsListedWhileItIsUnreadOrInTheChannel() throws Exception {
+        try (EventQueue queue = open()) {
+            BacklogTracker tracker = new BacklogTracker(queue);
+            tracker.put("r1", Events.ofStream("a", 0, 3));
+            tracker.put("r1", Events.ofStream("b", 0, 3));
+            tracker.unread("r1", Set.of("c"));
+            assertThat(tracker.backlog().streams()).containsOnly("a", "b", "c");
+
+            deliverBatch(queue.taker("k1"));
+            tracker.unread("r1", Set.of());
+            assertThat(tracker.backlog().streams()).containsOnly("b");
+        }
+    }
+
+    @Test
+    void afterARestartEveryKnownStreamIsListedUntilTheOldBacklogIsDelivered() throws Exception {
+        try (EventQueue queue = open()) {
+            queue.put("r1", Events.ofStream("a", 0, 3));
+        }
+        try (EventQueue queue = open()) {
+            BacklogTracker tracker = new BacklogTracker(queue);
+            tracker.add("r1");
+            assertThat(tracker.backlog().streams()).containsOnly("a");
+            deliverBatch(queue.taker("k1"));
+            assertThat(tracker.backlog().streams()).isEmpty();
+        }
+    }
+
+    @Test
+    void itIsEmptyOnlyOnceEverySourceHasCaughtUpAndAllIsDelivered() throws Exception {
+        try (EventQueue queue = open()) {
+            BacklogTracker tracker = new BacklogTracker(queue);
+            tracker.add("r1");
+            tracker.add("r2");
+            tracker.caughtUp("r1", 10);
+            assertThat(tracker.backlog().emptyAt()).isEmpty();
+
+            tracker.put("r2", Events.of("x"));
+            tracker.caughtUp("r2", 20);
+            assertThat(tracker.backlog().emptyAt()).isEmpty();
+
+            deliverBatch(queue.taker("k1"));
+            assertThat(tracker.backlog().emptyAt()).hasValue(10);
+        }
+    }
+}
