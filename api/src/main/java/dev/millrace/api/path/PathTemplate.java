@@ -120,15 +120,9 @@ public final class PathTemplate {
                 .orElse(0);
     }
 
-    /** The latest of the times by which a batch's events are filed. */
-    public long latest(Batch batch) {
-        Column times = rule.useClock() ? Column.ABSENT : batch.header(TIMESTAMP);
-        long fallback = rule.useClock() ? clock.millis() : batch.arrival();
-        long latest = Long.MIN_VALUE;
-        for (int event = 0; event < (times.isShared() ? 1 : batch.size()); event++) {
-            latest = Math.max(latest, timeOf(times, event, fallback));
-        }
-        return latest;
+    /** The time by which an event is filed, or {@link Column#NO_NUMBER} if it has none and is filed by its arrival. */
+    public long eventTime(Batch batch, int event) {
+        return rule.useClock() ? clock.millis() : timeOf(batch.header(TIMESTAMP), event, Column.NO_NUMBER);
     }
 
     /** When the text of the last run, which has a time escape, gives way to the next. */

@@ -44,7 +44,7 @@ public final class FileSet implements Closeable {
         this.context = context;
         this.store = store;
         this.layout = layout;
-        this.markers = new Markers(layout.partitions(), FileProgress.markersOf(context.progress()), context.clock());
+        this.markers = new Markers(layout.partitions(), FileProgress.markersOf(context.progress()), context);
         this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
         this.stored = describe();
     }

@@ -40,7 +40,8 @@ public interface Layout {
         /** The partition of an event, and when it is complete. */
         Partition of(Batch batch, int event);
 
-        long latestTime(Batch batch);
+        /** An event's time, or {@code Column.NO_NUMBER} if it has none. */
+        long eventTime(Batch batch, int event);
     }
 
     /** It is complete once event time has reached {@code due}. */

@@ -3,27 +3,22 @@ package dev.millrace.sinks.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
 import dev.millrace.api.Span;
+import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.Store;
 import java.io.IOException;
-import java.time.Clock;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes {@code _SUCCESS} into each time partition that event time has passed.
- *
- * <p>Event time is that of the slowest stream which is still sending, so that one Kafka partition of a backlog cannot close
- * a day for the others. It never runs ahead of the clock, so that a wrong date cannot either.
- */
+/** Writes {@code _SUCCESS} into each time partition that {@link EventTime} has passed. */
 public final class Markers {
     private static final String NAME = "_SUCCESS";
-    private static final Duration SILENCE = Duration.ofMinutes(1);
 
     /** Partitions further ahead come from wrong dates, and would be remembered for ever. */
     private static final Duration HORIZON = Duration.ofDays(400);
@@ -36,47 +31,43 @@ public final class Markers {
      */
     record State(Map<String, Long> unmarked, long watermark) {}
 
-    private record Heard(long eventTime, long at) {}
-
     private final Optional<Layout.Partitions> partitions;
-    private final Clock clock;
+    private final SinkContext context;
     private final Map<String, Long> unmarked = new TreeMap<>();
-    private final Map<String, Heard> streams = new HashMap<>();
-    private long latest;
+    private final EventTime eventTime;
     private long watermark;
 
-    Markers(Optional<Layout.Partitions> partitions, State stored, Clock clock) {
+    Markers(Optional<Layout.Partitions> partitions, State stored, SinkContext context) {
         this.partitions = partitions;
-        this.clock = clock;
+        this.context = context;
         partitions.ifPresent(any -> unmarked.putAll(stored.unmarked()));
         watermark = stored.watermark();
-        latest = watermark;
+        eventTime = new EventTime(context.clock(), watermark);
     }
 
     /** Follows the time of the events that are written. */
     public void saw(Batch filed, @Nullable Span origin) {
-        if (partitions.isPresent() && filed.size() > 0) {
-            long now = clock.millis();
-            long time = Math.min(now, partitions.get().latestTime(filed));
-            latest = Math.max(latest, time);
-            streams.merge(
-                    origin == null ? "" : origin.stream(),
-                    new Heard(time, now),
-                    (old, next) -> new Heard(Math.max(old.eventTime(), time), now));
-        }
+        saw(filed, origin, event -> true);
+    }
+
+    /** The same, where only some of the events are filed by a time of their own. */
+    public void saw(Batch filed, @Nullable Span origin, IntPredicate hasOwnTime) {
+        partitions.ifPresent(all -> eventTime.observe(
+                origin == null ? "" : origin.stream(),
+                filed.size(),
+                event -> hasOwnTime.test(event) ? all.eventTime(filed, event) : Column.NO_NUMBER));
     }
 
     /** An event begins a file. */
     public void expect(Batch filed, int event) {
         partitions
                 .map(all -> all.of(filed, event))
-                .filter(partition -> partition.due() < clock.millis() + HORIZON.toMillis())
+                .filter(partition -> partition.due() < context.clock().millis() + HORIZON.toMillis())
                 .ifPresent(partition -> unmarked.put(partition.folder(), partition.due()));
     }
 
     private long eventTime() {
-        streams.values().removeIf(heard -> heard.at() < clock.millis() - SILENCE.toMillis());
-        return streams.values().stream().mapToLong(Heard::eventTime).min().orElse(latest);
+        return eventTime.current(context.backlog(), watermark);
     }
 
     boolean wantsCommit() {
@@ -89,7 +80,9 @@ public final class Markers {
 
     /** All that was seen is about to be committed. */
     void advance() {
-        watermark = eventTime();
+        if (partitions.isPresent()) {
+            watermark = eventTime();
+        }
     }
 
     State state() {

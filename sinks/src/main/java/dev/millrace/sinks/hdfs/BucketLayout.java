@@ -89,8 +89,8 @@ final class BucketLayout implements Layout {
                 }
 
                 @Override
-                public long latestTime(Batch batch) {
-                    return partition.latest(batch);
+                public long eventTime(Batch batch, int event) {
+                    return partition.eventTime(batch, event);
                 }
             };
         });

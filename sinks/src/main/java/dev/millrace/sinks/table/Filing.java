@@ -52,6 +52,11 @@ public record Filing(Schema schema, List<String> named, int timeColumn) {
                 .withHeaders(headers);
     }
 
+    /** False for a row whose time is null, and which is therefore filed by its event's header or its arrival. */
+    boolean hasOwnTime(Page page, int row) {
+        return timeColumn < 0 || !page.column(timeColumn).isNull(row);
+    }
+
     private long time(EventRows rows, int row) {
         if (timeColumn < 0 || rows.page().column(timeColumn).isNull(row)) {
             return rows.batch().header(PathTemplate.TIMESTAMP).number(rows.events()[row]);

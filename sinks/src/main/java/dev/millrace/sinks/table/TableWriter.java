@@ -67,7 +67,7 @@ final class TableWriter implements SinkWriter {
                 + (long) COLUMN_WEIGHT * rows.page().columns().size();
 
         Batch filed = records.filing().headers(rows);
-        files.markers().saw(filed, events.span());
+        files.markers().saw(filed, events.span(), row -> records.filing().hasOwnTime(rows.page(), row));
         Layout layout = files.layout();
         for (int row = 0; row < filed.size(); ) {
             int end = layout.run(filed, row);

@@ -127,7 +127,7 @@ class TableFilesTest {
         harness.deliver(sink, Events.of(order(1, 0, "KR"), order(2, 31 * DAY + 59, "KR")));
         assertThat(markers()).isEmpty();
         try (SinkWriter writer = sink.open(harness)) {
-            writer.write(Events.of(order(3, 31 * DAY + 60, "KR")));
+            writer.write(Events.of(order(3, 31 * DAY + 60, "KR"), order(5, 31 * DAY + 60, "KR")));
             writer.write(Events.of(order(4, DAY, "DE")).derivedFrom(Events.ofStream("slow", 0, 1), event -> event));
             harness.finish(writer);
             assertThat(markers()).isEmpty();
@@ -138,11 +138,22 @@ class TableFilesTest {
     }
 
     @Test
+    void rowsWithoutATimeDoNotMoveEventTime() throws Exception {
+        harness.deliver(
+                sink(ORDERS, "/%Y", "hdfs.successDelay=0"),
+                Events.of(order(1, 0, ""), "{\"id\":2}", "{\"id\":3}", "{\"id\":4}")
+                        .withHeader(
+                                "timestamp",
+                                Column.of(Long.toString(harness.clock().millis()))));
+        assertThat(markers()).isEmpty();
+    }
+
+    @Test
     void aDateInTheFutureMarksNothingThatIsStillOpen() throws Exception {
         long now = harness.clock().instant().getEpochSecond();
         harness.deliver(
                 sink(ORDERS, "/%Y-%m-%d", "hdfs.successDelay=0"),
-                Events.of(order(1, now - DAY, ""), order(2, now, ""), order(3, now + 9 * DAY, "")));
+                Events.of(order(1, now - DAY, ""), order(2, now, ""), order(4, now, ""), order(3, now + 9 * DAY, "")));
         assertThat(markers()).hasSize(1).allMatch(output().names().subList(0, 2)::contains);
     }
 
@@ -151,8 +162,8 @@ class TableFilesTest {
         try (SinkWriter writer = HdfsSinkTest.sinkFor(
                         output(), "hdfs.path=" + output().uri() + "/%Y", "hdfs.timeZone=UTC", "hdfs.successDelay=0")
                 .open(harness)) {
-            writer.write(Events.of("old", "new")
-                    .withHeader("timestamp", Column.ofNumbers(new long[] {0, 400 * DAY * 1000})));
+            writer.write(Events.of("old", "new", "newer")
+                    .withHeader("timestamp", Column.ofNumbers(new long[] {0, 400 * DAY * 1000, 401 * DAY * 1000})));
             harness.commit(writer);
             assertThat(markers()).isEmpty();
             harness.finish(writer);
@@ -167,13 +178,13 @@ class TableFilesTest {
         List<String> committed = new ArrayList<>();
         int step = 0;
         for (boolean survived = false; !survived; step++) {
-            int first = 2 * step + 1;
+            int first = 3 * step + 1;
             points.crashAfter(step);
             harness.clock().advance(Duration.ofSeconds(1));
             try (SinkWriter writer = sink.open(harness, points.stores())) {
-                writer.write(Events.of(order(first, 0, "a"), order(first + 1, DAY, "b")));
+                writer.write(Events.of(order(first, 0, "a"), order(first + 1, DAY, "b"), order(first + 2, DAY, "b")));
                 harness.record(writer.prepare());
-                committed.addAll(Events.numbers(first, first + 2));
+                committed.addAll(Events.numbers(first, first + 3));
                 writer.publish();
                 survived = true;
             } catch (CrashPoints.Crash e) {
