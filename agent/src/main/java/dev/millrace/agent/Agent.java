@@ -135,7 +135,7 @@ public final class Agent implements Closeable {
             }
         } catch (IOException | RuntimeException e) {
             try (Closeable undo = () -> channels.close(
-                    added.channels().stream().map(Topology.ChannelNode::name).toList())) {
+                    added.channels().stream().map(Topology.ChannelNode::name).toList(), environment)) {
                 throw e;
             }
         }
@@ -194,7 +194,7 @@ public final class Agent implements Closeable {
         flows.removeAll(stopping);
         choresStopping.raise();
         try (Closeable closing = () -> channels.close(
-                stopping.stream().flatMap(flow -> flow.channelNames().stream()).toList())) {
+                stopping.stream().flatMap(flow -> flow.channelNames().stream()).toList(), environment)) {
             sources.forEach(SourceRunner::stopIntake);
             for (SourceRunner source : sources) {
                 source.awaitIntakeStopped(intakeStopped);

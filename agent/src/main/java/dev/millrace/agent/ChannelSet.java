@@ -6,6 +6,7 @@ import dev.millrace.agent.flow.OpenChannel;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Failures;
 import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.UnsavedEvents;
 import dev.millrace.api.config.Catalog;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,7 +99,7 @@ final class ChannelSet {
     }
 
     /** Closes some of the configured channels, and all former ones. */
-    void close(List<String> names) throws IOException {
+    void close(List<String> names, Environment environment) throws IOException {
         List<OpenChannel> closing = Stream.concat(
                         names.stream().map(configured::remove).filter(Objects::nonNull), former.stream())
                 .toList();
@@ -109,6 +110,9 @@ final class ChannelSet {
                 channel.queue().close();
             } catch (IOException e) {
                 LOG.error("Channel {} did not close cleanly: {}", channel.name(), Failures.describe(e));
+                if (e instanceof UnsavedEvents unsaved) {
+                    Rescue.attempt(channel.name(), unsaved, environment);
+                }
                 failure = e;
             }
         }

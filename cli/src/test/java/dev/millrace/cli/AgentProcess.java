@@ -88,9 +88,13 @@ final class AgentProcess implements AutoCloseable {
                 .isZero();
     }
 
+    void terminate() {
+        process.destroy();
+    }
+
     /** Sends SIGTERM, and expects a clean end within the promised time. */
     void stop() throws InterruptedException {
-        process.destroy();
+        terminate();
         assertThat(exitStatus()).as(printed()).isZero();
     }
 

@@ -1,17 +1,14 @@
 package dev.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.FutureTask;
-import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,23 +89,12 @@ class FileChannelIT {
         }
     }
 
-    private static boolean run(String... command) throws InterruptedException {
-        try {
-            return new ProcessBuilder(command).start().waitFor() == 0;
-        } catch (IOException notInstalled) {
-            return false;
-        }
-    }
-
     @Test
     void aFullDiskLosesNothingKeepsDrainingAndRecoversWithoutARestart() throws Exception {
-        Path disk = Files.createDirectory(home.resolve("disk"));
-        Assumptions.assumeTrue(
-                run("mount", "-t", "tmpfs", "-o", "size=40m", "tmpfs", disk.toString()),
-                "mounting a small file system needs root");
         Path block = Files.createFile(home.resolve("block"));
         Output output = Output.local(block.resolve("out"));
-        try (AgentProcess agent = listening(conf(output, "dataDirs=" + disk, "maxFileSize=4000000"))) {
+        try (SmallDisk disk = SmallDisk.mountAt(home.resolve("disk"));
+                AgentProcess agent = listening(conf(output, "dataDirs=" + disk.path(), "maxFileSize=4000000"))) {
             // First the channel fills the disk itself, and must drain to get out.
             agent.until(() -> poster.post() == 503);
             assertThat(poster.accepted()).isGreaterThan(100_000);
@@ -116,17 +102,12 @@ class FileChannelIT {
             agent.until(() -> poster.post() == 200);
 
             // Then something else takes every last byte, again and again.
-            Path filler = disk.resolve("filler");
             for (int refusals = 0; refusals < 3; ) {
-                assertThatThrownBy(() -> Files.write(
-                                filler, new byte[40 << 20], StandardOpenOption.CREATE, StandardOpenOption.APPEND))
-                        .hasMessageContaining("No space left");
+                disk.fill();
                 refusals += poster.post() == 200 ? 0 : 1;
             }
-            Files.delete(filler);
+            disk.free();
             drainAndVerify(agent, output);
-        } finally {
-            assertThat(run("umount", disk.toString())).isTrue();
         }
     }
 }

@@ -54,7 +54,11 @@ public interface EventQueue extends Closeable {
     /** The one taker of a sink. */
     Taker taker(String sink);
 
-    /** Keeps what is undelivered for the next start. Later commits fail. */
+    /**
+     * Keeps what is undelivered for the next start. Later commits fail.
+     *
+     * @throws UnsavedEvents if the disk refused events that no source can read again
+     */
     @Override
     void close() throws IOException;
 }

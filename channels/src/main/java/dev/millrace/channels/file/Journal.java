@@ -1,9 +1,11 @@
 package dev.millrace.channels.file;
 
+import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Threads;
 import dev.millrace.api.channel.ChannelContext;
+import dev.millrace.api.channel.UnsavedEvents;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Ranges;
 import java.io.IOException;
@@ -303,13 +305,12 @@ final class Journal {
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }
-            long unreplayable = puts.stream()
-                    .filter(held -> held.batch().span() == null)
-                    .mapToLong(Held::size)
-                    .sum();
-            if (unreplayable > 0) {
-                throw new IOException(unreplayable + " events could not be written to " + context.folder()
-                        + "; no sender was told that they were accepted");
+            List<Batch> unsaved = puts.stream()
+                    .map(Held::batch)
+                    .filter(batch -> batch.span() == null)
+                    .toList();
+            if (!unsaved.isEmpty()) {
+                throw new UnsavedEvents(unsaved, new IOException("cannot write to " + context.folder()));
             }
         }
     }

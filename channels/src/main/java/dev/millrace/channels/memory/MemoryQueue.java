@@ -10,6 +10,7 @@ import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.UnsavedEvents;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Ledger;
@@ -18,11 +19,13 @@ import dev.millrace.channels.Ranges;
 import dev.millrace.channels.Shelf;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,8 +54,17 @@ final class MemoryQueue implements EventQueue {
     private final Map<String, Progress> progress;
     private final String savedId;
     private final Ranges savedDelivered;
+
+    /** Irreplaceable events whose commit is not on disk yet. Recovery would take them back out of the sink's files. */
+    private final List<Batch> committing = new ArrayList<>();
+
     private long savedEvents;
     private long committedEvents;
+
+    /** How often a position has moved without any event, and how many of those moves are on disk. */
+    private long moves;
+
+    private long storedMoves;
     private boolean changed;
     private boolean closed;
 
@@ -137,24 +149,35 @@ final class MemoryQueue implements EventQueue {
         delivered.announce(source, span);
         Span gap = span.between(Math.min(span.from(), accepted.offset(source, span.stream())), span.from());
         delivered.cover(source, gap);
+        boolean moved = batch.size() == 0;
         for (Batch part : accepted.uncovered(source, batch, span)) {
             if (part.size() == 0) {
                 delivered.cover(source, requireNonNull(part.span()));
-                changed = true;
+                moved = true;
             }
             shelf.add(new Held(source, part, -1));
         }
         accepted.advance(source, span);
-        changed |= batch.size() == 0;
+        if (moved) {
+            moves++;
+            changed = true;
+        }
     }
 
     @Override
     public boolean sync(Duration wait) throws IOException, InterruptedException {
-        store();
+        // A commit that the disk refuses is its sink's failure. It must not fail a source that only put events.
+        if (hasUnstoredPositions()) {
+            store();
+        }
         synchronized (this) {
             long all = committedEvents + shelf.events();
             return !writeThrough || Deadline.in(wait).await(this, () -> committedEvents >= all);
         }
+    }
+
+    private synchronized boolean hasUnstoredPositions() {
+        return storedMoves < moves;
     }
 
     @Override
@@ -200,10 +223,15 @@ final class MemoryQueue implements EventQueue {
     private void store() throws IOException {
         synchronized (storing) {
             MemoryFolder.State state;
+            int committed;
+            long movesNow;
             synchronized (this) {
                 if (!changed) {
+                    committing.clear();
                     return;
                 }
+                committed = committing.size();
+                movesNow = moves;
                 changed = false;
                 state = new MemoryFolder.State(delivered.copy(), Map.copyOf(progress), savedId, savedDelivered.copy());
             }
@@ -214,7 +242,11 @@ final class MemoryQueue implements EventQueue {
             } finally {
                 synchronized (this) {
                     changed |= !written;
-                    stored = written ? state.delivered() : stored;
+                    if (written) {
+                        stored = state.delivered();
+                        storedMoves = movesNow;
+                        committing.subList(0, committed).clear();
+                    }
                 }
             }
             if (savedEvents > 0 && state.savedDelivered().low() == savedEvents) {
@@ -240,16 +272,37 @@ final class MemoryQueue implements EventQueue {
                 // The saved batches rely on their streams being in the commit record.
                 changed |= !backlog.isEmpty();
             }
-            store();
-            if (!backlog.isEmpty()) {
-                folder.writeSaved(backlog);
-                savedEvents = 0;
-                LOG.info(
-                        "Channel {} saved {} undelivered events for the next start",
-                        name,
-                        backlog.stream().mapToLong(Held::size).sum());
+            try {
+                store();
+                save(backlog);
+            } catch (IOException e) {
+                throw withUnsavedEvents(backlog, e);
             }
         }
+    }
+
+    private void save(List<Held> backlog) throws IOException {
+        if (!backlog.isEmpty()) {
+            folder.writeSaved(backlog);
+            savedEvents = 0;
+            LOG.info(
+                    "Channel {} saved {} undelivered events for the next start",
+                    name,
+                    backlog.stream().mapToLong(Held::size).sum());
+        }
+    }
+
+    private synchronized IOException withUnsavedEvents(List<Held> backlog, IOException failure) {
+        List<Batch> unsaved = Stream.concat(
+                        committing.stream(),
+                        backlog.stream().filter(MemoryQueue::isIrreplaceable).map(Held::batch))
+                .toList();
+        return unsaved.isEmpty() ? failure : new UnsavedEvents(unsaved, failure);
+    }
+
+    /** Whether the events are neither in a source that can replay nor in the backlog that an earlier stop saved. */
+    private static boolean isIrreplaceable(Held held) {
+        return held.batch().span() == null && held.number() < 0;
     }
 
     private static boolean needsSaving(Held held) {
@@ -329,6 +382,9 @@ final class MemoryQueue implements EventQueue {
 
         private void markDelivered(Held held) {
             committedEvents += held.size();
+            if (isIrreplaceable(held)) {
+                committing.add(held.batch());
+            }
 
             Span span = held.batch().span();
             if (span != null) {

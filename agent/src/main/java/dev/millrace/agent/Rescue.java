@@ -1,0 +1,39 @@
+package dev.millrace.agent;
+
+import dev.millrace.agent.flow.Environment;
+import dev.millrace.agent.state.DeadLetterFile;
+import dev.millrace.agent.state.DeadLetters;
+import dev.millrace.api.Batch;
+import dev.millrace.api.Failures;
+import dev.millrace.api.channel.UnsavedEvents;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps what a stopping channel could not save as dead letters in the temporary folder, which is often on another disk. */
+final class Rescue {
+    private static final Logger LOG = LoggerFactory.getLogger(Rescue.class);
+
+    private Rescue() {}
+
+    static void attempt(String channel, UnsavedEvents unsaved, Environment environment) {
+        long left = unsaved.batches().stream().mapToLong(Batch::size).sum();
+        try {
+            Path folder = Files.createTempDirectory("millrace-unsaved-");
+            DeadLetters letters = new DeadLetters(folder, "channel." + channel, environment.clock());
+            for (Batch batch : unsaved.batches()) {
+                letters.add(batch, "the channel could not save it at a stop");
+                left -= batch.size();
+            }
+            LOG.error(
+                    "The unsaved events of channel {} are in {}. To deliver them, free some space and move that folder's file into {}",
+                    channel,
+                    DeadLetterFile.folder(folder),
+                    DeadLetterFile.resendFolder(environment.state().path()));
+        } catch (IOException e) {
+            LOG.error("{} events of channel {} are lost: {}", left, channel, Failures.describe(e));
+        }
+    }
+}

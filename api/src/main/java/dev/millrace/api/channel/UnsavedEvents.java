@@ -1,0 +1,19 @@
+package dev.millrace.api.channel;
+
+import dev.millrace.api.Batch;
+import java.io.IOException;
+import java.util.List;
+
+/** A closing channel could not store events that exist nowhere else. The caller has the last chance to keep them. */
+public final class UnsavedEvents extends IOException {
+    private final transient List<Batch> batches;
+
+    public UnsavedEvents(List<Batch> batches, IOException cause) {
+        super(batches.stream().mapToLong(Batch::size).sum() + " events could not be saved", cause);
+        this.batches = List.copyOf(batches);
+    }
+
+    public List<Batch> batches() {
+        return batches;
+    }
+}
