@@ -13,7 +13,7 @@ public final class BatchBuilder {
     /** The most headers that a sender may give one event. */
     public static final int MAX_HEADERS = 1000;
 
-    private static final int FEW_HEADERS = 64;
+    private static final int MAX_SLOTS = 1 << 20;
 
     private final Map<String, @Nullable String[]> headers = new LinkedHashMap<>();
     private byte[] data;
@@ -68,13 +68,18 @@ public final class BatchBuilder {
         return size + headerValues;
     }
 
+    /** The bytes of all bodies and their line feeds. */
+    public int bytes() {
+        return starts[size];
+    }
+
     public int size() {
         return size;
     }
 
     /** Whether to begin another batch: each header name costs a slot in every event, and the names differ too much. */
     public boolean isCrowded() {
-        return headers.size() > MAX_HEADERS || (headers.size() > FEW_HEADERS && size > MAX_HEADERS);
+        return headers.size() > MAX_HEADERS || (long) headers.size() * size > MAX_SLOTS;
     }
 
     public Batch build(long arrival) {

@@ -144,7 +144,7 @@ final class FlumeSource implements SourceReader {
 
         @Override
         public void processEventBatch(List<Event> events) {
-            Batches batches = new Batches(context.clock().millis());
+            Batches batches = new Batches(context.clock().millis(), Long.MAX_VALUE);
             events.forEach(event -> EventCopies.add(event, batches.current()));
             Handover handover = new Handover(batches.finish(), new CompletableFuture<>());
             arrived.add(handover);

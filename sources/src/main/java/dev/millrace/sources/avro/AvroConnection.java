@@ -5,12 +5,9 @@ import dev.millrace.sources.net.Inbox;
 import dev.millrace.sources.net.Request;
 import dev.millrace.wire.avro.AvroRpc;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.socket.SocketChannel;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.time.Clock;
 
 /** Gathers the packets of one client, and answers each call once its events are in the channels. */
 final class AvroConnection extends Connection {
@@ -22,19 +19,17 @@ final class AvroConnection extends Connection {
     }
 
     private final int maxBytes;
-    private final Clock clock;
     private final ByteBuffer number = ByteBuffer.allocate(Integer.BYTES);
-    private ByteArrayOutputStream content = new ByteArrayOutputStream();
+    private ByteBuf content = Unpooled.buffer(0);
     private Next next = Next.SERIAL;
     private int serial;
     private int buffersLeft;
     private int bytesLeft;
     private boolean greeted;
 
-    AvroConnection(SocketChannel channel, Inbox inbox, int maxBytes, Clock clock) {
+    AvroConnection(SocketChannel channel, Inbox inbox, int maxBytes) {
         super(channel, inbox);
         this.maxBytes = maxBytes;
-        this.clock = clock;
     }
 
     @Override
@@ -43,10 +38,10 @@ final class AvroConnection extends Connection {
         while (in.isReadable()) {
             if (next == Next.CONTENT) {
                 int length = Math.min(bytesLeft, in.readableBytes());
-                content.writeBytes(ByteBufUtil.getBytes(in.readSlice(length)));
+                content.writeBytes(in, length);
                 bytesLeft -= length;
-                if (!hold(content.size())) {
-                    throw new IllegalArgumentException("too many large calls at once");
+                if (!hold(content.readableBytes())) {
+                    throw new IllegalArgumentException("the agent has too little memory for its call now");
                 }
             } else if (!number.put(in.readByte()).hasRemaining()) {
                 take(number.getInt(0));
@@ -61,11 +56,23 @@ final class AvroConnection extends Connection {
         }
     }
 
+    @Override
+    protected boolean timesOut(long unfinishedBytes) {
+        return next != Next.SERIAL || number.position() > 0;
+    }
+
+    @Override
+    protected void ended() {
+        content = Unpooled.buffer(0);
+    }
+
     private void take(int value) {
         if (next == Next.SERIAL) {
             serial = value;
             next = Next.BUFFER_COUNT;
-        } else if (value < 0 || value > maxBytes - content.size() || (value == 0 && next == Next.BUFFER_COUNT)) {
+        } else if (value < 0
+                || value > maxBytes - content.readableBytes()
+                || (value == 0 && next == Next.BUFFER_COUNT)) {
             throw new IllegalArgumentException(
                     "it is no Avro client with the same ssl and compression-type, or its call is larger than maxRequestBytes");
         } else if (next == Next.BUFFER_COUNT) {
@@ -80,9 +87,9 @@ final class AvroConnection extends Connection {
     private void dispatch() {
         boolean handshake = !greeted;
         int replyTo = serial;
-        AvroRpc.Call call = AvroRpc.readCall(handshake, ByteBuffer.wrap(content.toByteArray()), clock.millis());
+        AvroRpc.Call call = AvroRpc.readCall(handshake, content.nioBuffer(), newBatches());
         greeted = true;
-        content = new ByteArrayOutputStream();
+        content = Unpooled.buffer(0);
         hold(0);
         submit(new Request(
                 call.events(),

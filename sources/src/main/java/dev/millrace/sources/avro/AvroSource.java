@@ -74,6 +74,6 @@ public final class AvroSource implements Source {
         if (deflate) {
             channel.pipeline().addLast(new JdkZlibEncoder(), new JdkZlibDecoder(maxBytes));
         }
-        channel.pipeline().addLast(new AvroConnection(channel, inbox, maxBytes, context.clock()));
+        channel.pipeline().addLast(new AvroConnection(channel, inbox, maxBytes));
     }
 }

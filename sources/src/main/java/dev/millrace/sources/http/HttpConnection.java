@@ -4,10 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Batches;
 import dev.millrace.sources.net.Connection;
 import dev.millrace.sources.net.Inbox;
 import dev.millrace.sources.net.Request;
-import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -21,22 +22,18 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import java.io.ByteArrayOutputStream;
-import java.time.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers each request of one connection, and answers it once its events are in the channels. */
 final class HttpConnection extends Connection {
     private final long maxBytes;
-    private final Clock clock;
     private @Nullable HttpRequest request;
-    private ByteArrayOutputStream body = new ByteArrayOutputStream();
+    private ByteBuf body = Unpooled.buffer(0);
 
-    HttpConnection(SocketChannel channel, Inbox inbox, long maxBytes, Clock clock) {
+    HttpConnection(SocketChannel channel, Inbox inbox, long maxBytes) {
         super(channel, inbox);
         this.maxBytes = maxBytes;
-        this.clock = clock;
     }
 
     @Override
@@ -46,15 +43,33 @@ final class HttpConnection extends Connection {
         } else if (message instanceof HttpRequest head) {
             begin(head);
         } else if (message instanceof HttpContent content) {
-            body.writeBytes(ByteBufUtil.getBytes(content.content()));
-            if (body.size() > maxBytes) {
+            body.writeBytes(content.content());
+            if (body.readableBytes() > maxBytes) {
                 refuseAsTooLarge();
-            } else if (!hold(body.size())) {
-                refuse(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many large requests at once; send it again later");
+            } else if (!hold(body.readableBytes())) {
+                refuseForMemory();
             } else if (message instanceof LastHttpContent) {
                 finish(requireNonNull(request));
             }
         }
+    }
+
+    /** An HTTP client expects an idle connection to be closed, and opens another. */
+    @Override
+    protected boolean timesOut(long unfinishedBytes) {
+        return true;
+    }
+
+    @Override
+    protected void timedOut() {
+        if (request != null) {
+            refuse(HttpResponseStatus.REQUEST_TIMEOUT, "the rest of the request did not come, and nothing was stored");
+        }
+    }
+
+    @Override
+    protected void ended() {
+        body = Unpooled.buffer(0);
     }
 
     private void begin(HttpRequest head) {
@@ -69,12 +84,9 @@ final class HttpConnection extends Connection {
     }
 
     private void finish(HttpRequest head) {
-        byte[] json = body.toByteArray();
-        body = new ByteArrayOutputStream();
-        hold(0);
         boolean keepAlive = HttpUtil.isKeepAlive(head);
         try {
-            List<Batch> events = JsonEvents.parse(json, HttpUtil.getCharset(head, UTF_8), clock.millis());
+            List<Batch> events = JsonEvents.parse(body.nioBuffer(), HttpUtil.getCharset(head, UTF_8), newBatches());
             submit(new Request(
                     events,
                     Request.Handling.ALL_OR_NOTHING,
@@ -85,11 +97,26 @@ final class HttpConnection extends Connection {
                                             HttpResponseStatus.SERVICE_UNAVAILABLE,
                                             "the channel is full, and nothing was stored; send it again later\n",
                                             keepAlive))));
+        } catch (Batches.NoRoom e) {
+            refuseForMemory();
         } catch (IllegalArgumentException e) {
             sendInTurn(response(HttpResponseStatus.BAD_REQUEST, e.getMessage() + "\n", keepAlive));
         }
+        request = null;
+        body = Unpooled.buffer(0);
+        hold(0);
         if (!keepAlive) {
             hangUp();
+        }
+    }
+
+    private void refuseForMemory() {
+        if (isMemoryBusy()) {
+            refuse(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many large requests at once; send it again later");
+        } else {
+            refuse(
+                    HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
+                    "the agent has too little memory for this request; send fewer events at a time, or raise its -Xmx");
         }
     }
 
@@ -100,7 +127,7 @@ final class HttpConnection extends Connection {
     }
 
     private void refuse(HttpResponseStatus status, String why) {
-        body = new ByteArrayOutputStream();
+        body = Unpooled.buffer(0);
         sendInTurn(response(status, why + "\n", false));
         hangUp();
     }

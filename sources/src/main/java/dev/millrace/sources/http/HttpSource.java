@@ -59,8 +59,6 @@ public record HttpSource(String host, int port, int maxRequestBytes, Optional<Tl
                         port,
                         tls,
                         (channel, inbox) -> channel.pipeline()
-                                .addLast(
-                                        new HttpServerCodec(),
-                                        new HttpConnection(channel, inbox, maxRequestBytes, context.clock()))));
+                                .addLast(new HttpServerCodec(), new HttpConnection(channel, inbox, maxRequestBytes))));
     }
 }

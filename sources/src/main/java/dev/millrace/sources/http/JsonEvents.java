@@ -1,5 +1,7 @@
 package dev.millrace.sources.http;
 
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -13,14 +15,22 @@ import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Batches;
 import dev.millrace.api.RawText;
 import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Flume's JSON format: {@code [{"headers": {"name": "value"}, "body": "text"}]}. */
+/**
+ * Flume's JSON format: {@code [{"headers": {"name": "value"}, "body": "text"}]}.
+ *
+ * <p>The parser only checks the syntax and finds the strings. It is given each byte as one character, so its offsets are
+ * byte offsets and no byte is wrong. {@link JsonStrings} then takes each string from the request's own bytes.
+ */
 final class JsonEvents {
     /** Flume's parser is lenient in these ways, so senders in use may rely on them. */
     private static final JsonFactory JSON = JsonFactory.builder()
@@ -38,58 +48,97 @@ final class JsonEvents {
     private static final String SHAPE =
             "send a JSON array such as [{\"headers\": {\"name\": \"value\"}, \"body\": \"text\"}]";
 
-    private JsonEvents() {}
+    private static final ByteBuffer BYTE_ORDER_MARK = UTF_8.encode("\ufeff");
+
+    /** The bytes of heap that it takes, for a moment, to turn one byte of another charset into UTF-8. */
+    private static final int TRANSCODING_COST = 6;
+
+    private final byte[] bytes;
+    private final int start;
+    private final JsonParser json;
+
+    private JsonEvents(byte[] bytes, int start, JsonParser json) {
+        this.bytes = bytes;
+        this.start = start;
+        this.json = json;
+    }
 
     /**
-     * Reads a request. A byte order mark, or a wide Unicode charset, is told from the bytes themselves.
+     * Reads a request, and overwrites it on the way. A wide Unicode charset is told from the bytes themselves.
      *
      * @throws IllegalArgumentException with what is wrong and where, but none of the content
      */
-    static List<Batch> parse(byte[] request, Charset charset, long arrival) {
-        boolean narrow = charset.equals(UTF_8) && request.length > 1 && request[0] > 0 && request[1] > 0;
-        try (JsonParser json = narrow || !charset.name().startsWith("UTF-")
-                ? JSON.createParser(
-                        RawText.decode(ByteBuffer.wrap(request), charset).toString())
-                : JSON.createParser(request)) {
-            expect(json, json.nextToken() == JsonToken.START_ARRAY);
-            Batches batches = new Batches(arrival);
-            while (json.nextToken() != JsonToken.END_ARRAY) {
-                readEvent(json, batches.current());
-            }
-            expect(json, json.nextToken() == null);
+    static List<Batch> parse(ByteBuffer request, Charset stated, Batches batches) {
+        ByteBuffer utf8 = toUtf8(request, stated.name().startsWith("UTF-") ? unicodeForm(request) : stated, batches);
+        int mark = BYTE_ORDER_MARK.remaining();
+        if (utf8.remaining() >= mark && utf8.slice(0, mark).equals(BYTE_ORDER_MARK)) {
+            utf8.position(mark);
+        }
+        int start = utf8.arrayOffset() + utf8.position();
+        try (JsonParser json = JSON.createParser(new ByteCharacters(utf8))) {
+            new JsonEvents(utf8.array(), start, json).readArray(batches);
             return batches.finish();
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException("the JSON is broken" + where(e.getLocation()) + "; " + SHAPE, e);
         } catch (IOException e) {
-            throw new IllegalArgumentException("the request is not text in its charset", e);
+            throw new UncheckedIOException(e);
         }
     }
 
-    private static void readEvent(JsonParser json, BatchBuilder events) throws IOException {
-        expect(json, json.currentToken() == JsonToken.START_OBJECT);
-        Map<String, String> headers = new LinkedHashMap<>();
-        String body = "";
+    /** JSON begins with ASCII or a byte order mark, so the zeros in its first four bytes give the form away. */
+    private static Charset unicodeForm(ByteBuffer request) {
+        if (request.remaining() < Integer.BYTES) {
+            return UTF_8;
+        }
+        if (request.getShort(0) == 0 || request.getShort(2) == 0) {
+            return Charset.forName(request.getShort(0) == 0 ? "UTF-32BE" : "UTF-32LE");
+        }
+        if (request.get(0) == 0 || request.get(0) == (byte) 0xfe) {
+            return UTF_16BE;
+        }
+        return request.get(1) == 0 || request.get(0) == (byte) 0xff ? UTF_16LE : UTF_8;
+    }
+
+    private static ByteBuffer toUtf8(ByteBuffer request, Charset charset, Batches batches) {
+        if (charset.equals(UTF_8)) {
+            return request;
+        }
+        batches.reserve((long) TRANSCODING_COST * request.remaining());
+        return ByteBuffer.wrap(RawText.encode(RawText.decode(request, charset).toString(), UTF_8));
+    }
+
+    private void readArray(Batches batches) throws IOException {
+        expect(json.nextToken() == JsonToken.START_ARRAY);
+        while (json.nextToken() != JsonToken.END_ARRAY) {
+            readEvent(batches.current());
+        }
+        expect(json.nextToken() == null);
+    }
+
+    private void readEvent(BatchBuilder events) throws IOException {
+        expect(json.currentToken() == JsonToken.START_OBJECT);
+        Map<String, Supplier<ByteBuffer>> headers = new LinkedHashMap<>();
+        Supplier<ByteBuffer> body = () -> ByteBuffer.allocate(0);
         for (String field; (field = json.nextFieldName()) != null; ) {
             JsonToken value = json.nextToken();
             if (value != JsonToken.VALUE_NULL && field.equals("body")) {
-                expect(json, value.isScalarValue());
-                body = json.getText();
+                body = scalar();
             } else if (value != JsonToken.VALUE_NULL && field.equals("headers")) {
-                expect(json, value == JsonToken.START_OBJECT);
-                readHeaders(json, headers);
+                expect(value == JsonToken.START_OBJECT);
+                readHeaders(headers);
             } else {
                 json.skipChildren();
             }
         }
-        events.add(RawText.encode(body, UTF_8));
-        headers.forEach(events::header);
+        events.add(body.get());
+        headers.forEach((name, value) -> events.header(name, text(value.get())));
     }
 
-    private static void readHeaders(JsonParser json, Map<String, String> headers) throws IOException {
-        for (String name; (name = json.nextFieldName()) != null; ) {
-            expect(json, json.nextToken().isScalarValue());
-            if (json.currentToken() != JsonToken.VALUE_NULL) {
-                headers.put(name, json.getText());
+    private void readHeaders(Map<String, Supplier<ByteBuffer>> headers) throws IOException {
+        while (json.nextToken() == JsonToken.FIELD_NAME) {
+            String name = name();
+            if (json.nextToken() != JsonToken.VALUE_NULL) {
+                headers.put(name, scalar());
             }
             if (headers.size() > BatchBuilder.MAX_HEADERS) {
                 throw new IllegalArgumentException("an event has more than " + BatchBuilder.MAX_HEADERS + " headers"
@@ -98,11 +147,64 @@ final class JsonEvents {
         }
     }
 
-    private static void expect(JsonParser json, boolean asItShouldBe) {
+    private String name() throws IOException {
+        String name = json.currentName();
+        if (name.chars().allMatch(character -> character < 0x80)) {
+            return name;
+        }
+        int at = tokenStart();
+        return text(
+                bytes[at] == '"' || bytes[at] == '\''
+                        ? JsonStrings.unescapeInPlace(bytes, at)
+                        : ByteBuffer.wrap(bytes, at, name.length()));
+    }
+
+    /** The bytes of the current value. Ask for them only once, and only when the parser has moved past it. */
+    private Supplier<ByteBuffer> scalar() throws IOException {
+        expect(json.currentToken().isScalarValue());
+        if (json.currentToken() == JsonToken.VALUE_STRING) {
+            int quote = tokenStart();
+            return () -> JsonStrings.unescapeInPlace(bytes, quote);
+        }
+        ByteBuffer literal = UTF_8.encode(json.getText());
+        return () -> literal;
+    }
+
+    private int tokenStart() {
+        return start + (int) json.currentTokenLocation().getCharOffset();
+    }
+
+    private static String text(ByteBuffer utf8) {
+        return RawText.decode(utf8, UTF_8).toString();
+    }
+
+    private void expect(boolean asItShouldBe) {
         if (!asItShouldBe) {
             throw new IllegalArgumentException(
                     "the JSON has another shape" + where(json.currentTokenLocation()) + "; " + SHAPE);
         }
+    }
+
+    /** Gives ASCII as it is and every other byte as a letter, which even a name without quotes may hold. */
+    private static final class ByteCharacters extends Reader {
+        private final ByteBuffer bytes;
+
+        ByteCharacters(ByteBuffer bytes) {
+            this.bytes = bytes;
+        }
+
+        @Override
+        public int read(char[] into, int from, int most) {
+            int count = Math.min(most, bytes.remaining());
+            for (int i = 0; i < count; i++) {
+                byte next = bytes.get();
+                into[from + i] = next < 0 ? 'é' : (char) next;
+            }
+            return count == 0 ? -1 : count;
+        }
+
+        @Override
+        public void close() {}
     }
 
     private static String where(@Nullable JsonLocation location) {

@@ -1,5 +1,7 @@
 package dev.millrace.sources.net;
 
+import dev.millrace.api.Batches;
+import dev.millrace.api.Failures;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
@@ -9,22 +11,38 @@ import io.netty.channel.socket.ChannelOutputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One sender's TCP connection, on the network thread. It stays open for replies after the sender has finished. */
+/**
+ * One sender's TCP connection, on the network thread. It stays open for replies after the sender has finished.
+ *
+ * <p>A sender that makes no progress for {@link #TIMEOUT} is stalled. Time in which it waits for the agent does not count.
+ */
 public abstract class Connection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    /** An unfinished request must grow by this much to count as progress, so that a trickle cannot hold memory for ever. */
+    private static final long MIN_PROGRESS = 1 << 10;
 
     protected final SocketChannel channel;
     private final Inbox inbox;
     private long unfinished;
+    private long unfinishedAtProgress;
+    private long lastProgress;
+    private int unanswered;
+    private boolean cutOff;
     private boolean over;
 
     protected Connection(SocketChannel channel, Inbox inbox) {
         this.channel = channel;
         this.inbox = inbox;
+        progressed();
     }
 
     /** Takes what the handler before this one gives. The message is released afterwards. */
@@ -33,8 +51,83 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     /** The sender has finished, or is gone. */
     protected void ended() throws IOException {}
 
+    /**
+     * Whether to close the connection of a stalled sender. A protocol without replies should say so only if the connection
+     * holds much memory, since its sender would lose the first message that it writes to the closed socket.
+     */
+    protected boolean timesOut(long unfinishedBytes) {
+        return unfinishedBytes > Inbox.ALWAYS_ALLOWED;
+    }
+
+    /** The connection is about to be closed, since its sender has stalled. */
+    protected void timedOut() {}
+
     protected final void submit(Request request) {
-        inbox.submit(channel, request);
+        progressed();
+        unanswered++;
+        Request.Handling handling = cutOff ? Request.Handling.OVER_LIMIT : request.handling();
+        inbox.submit(channel, new Request(request.events(), handling, accepted -> {
+            unanswered--;
+            progressed();
+            request.reply().accept(accepted && handling == request.handling());
+        }));
+    }
+
+    private void progressed() {
+        lastProgress = inbox.clock().millis();
+        unfinishedAtProgress = unfinished;
+    }
+
+    /**
+     * Closes the connection if its sender has stalled.
+     *
+     * @param paused whether the agent is not reading from it
+     * @param crowded whether connections are running out, so that even an idle one must go
+     */
+    final void closeIfStalled(boolean paused, boolean crowded) {
+        if (paused || unanswered > 0) {
+            progressed();
+        } else if (inbox.clock().millis() - lastProgress < TIMEOUT.toMillis()) {
+            return;
+        } else if (over) {
+            // The sender does not take its last replies.
+            var unused = channel.close();
+        } else if (crowded || timesOut(unfinished)) {
+            if (unfinished > 0) {
+                inbox.reportRefusal(
+                        channel.remoteAddress(),
+                        "it has left a message unfinished for " + TIMEOUT.toSeconds() + " seconds");
+            }
+            timedOut();
+            cutOff();
+        }
+    }
+
+    /** Ends the connection in the middle of a message. What {@link #ended} makes of the fragment is a dead letter. */
+    protected final void cutOff() {
+        cutOff = true;
+        try {
+            end();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void end() throws IOException {
+        if (!over) {
+            ended();
+            hangUp();
+        }
+    }
+
+    /** Empty batches for the events of a request, which may take what room the source has. */
+    protected final Batches newBatches() {
+        return new Batches(inbox.clock().millis(), Math.max(Inbox.SMALL_REQUEST, inbox.room()));
+    }
+
+    /** Whether other requests or other components hold so much memory that a refused request may fit later. */
+    protected final boolean isMemoryBusy() {
+        return inbox.room() + unfinished < inbox.limit() - Inbox.SMALL_REQUEST;
     }
 
     /** Sends something after the replies to all earlier requests. */
@@ -50,6 +143,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     protected final boolean hold(long bytes) {
         boolean allowed = inbox.holdUnfinished(unfinished, bytes);
         unfinished = bytes;
+        if (bytes < unfinishedAtProgress || bytes >= unfinishedAtProgress + MIN_PROGRESS) {
+            progressed();
+        }
         return allowed;
     }
 
@@ -66,6 +162,16 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     @Override
+    public final void handlerAdded(ChannelHandlerContext context) {
+        inbox.opened(this);
+    }
+
+    @Override
+    public final void handlerRemoved(ChannelHandlerContext context) {
+        inbox.closed(this);
+    }
+
+    @Override
     public final void channelRead(ChannelHandlerContext context, Object message) throws IOException {
         try {
             if (!over) {
@@ -79,7 +185,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public final void userEventTriggered(ChannelHandlerContext context, Object event) throws IOException {
         if (event instanceof ChannelInputShutdownEvent) {
-            channelInactive(context);
+            end();
         } else if (event instanceof ChannelOutputShutdownEvent) {
             inbox.regulate(channel);
         }
@@ -87,10 +193,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public final void channelInactive(ChannelHandlerContext context) throws IOException {
-        if (!over) {
-            ended();
-            hangUp();
-        }
+        end();
     }
 
     @Override
@@ -103,8 +206,8 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         if (failure instanceof IOException) {
             LOG.debug("The connection from {} broke", channel.remoteAddress(), failure);
         } else if (!over) {
-            inbox.reportRefusal(channel.remoteAddress(), failure);
+            inbox.reportRefusal(channel.remoteAddress(), Failures.describe(failure));
         }
-        channelInactive(context);
+        end();
     }
 }

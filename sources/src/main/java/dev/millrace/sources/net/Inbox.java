@@ -1,10 +1,12 @@
 package dev.millrace.sources.net;
 
+import dev.millrace.api.Context;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.Failures;
+import dev.millrace.api.MemoryBudget;
 import io.netty.channel.Channel;
 import io.netty.channel.socket.SocketChannel;
 import java.net.SocketAddress;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -18,7 +20,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The requests of one source that have no reply yet. It bounds the source's memory: senders are not read while it is
- * full. Only {@link #poll} may be called from outside the network thread.
+ * full, and a large request is refused if the memory budget has no room for it. Only {@link #poll} may be called from outside the network thread.
  */
 public final class Inbox {
     private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
@@ -27,61 +29,100 @@ public final class Inbox {
     /** The bytes of whole requests beyond which reading pauses. */
     private static final long MAX_WAITING = 8 << 20;
 
-    /** The bytes of unfinished requests, over all connections, beyond which a large one is refused. */
-    private static final long MAX_UNFINISHED =
-            Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 4);
-
     /** Each connection may hold this much whatever the others do, so that large senders cannot lock small ones out. */
-    private static final long ALWAYS_ALLOWED = 16 << 10;
+    static final long ALWAYS_ALLOWED = 8 << 10;
+
+    /** The events of a whole request may weigh this much whatever the others do; reading pauses if many such wait. */
+    static final long SMALL_REQUEST = 256 << 10;
 
     record Entry(Request request, long weight, long arrivedNanos) {}
 
     private final BlockingQueue<Entry> entries = new LinkedBlockingQueue<>();
     private final Set<Channel> paused = new HashSet<>();
+    private final Set<Connection> connections = new HashSet<>();
+    private final Context context;
+    private final MemoryBudget.Account memory;
     private long waiting;
     private long unfinished;
     private Deadline nextReport = Deadline.in(Duration.ZERO);
 
-    Inbox() {}
+    Inbox(Context context) {
+        this.context = context;
+        memory = context.memory();
+    }
+
+    Clock clock() {
+        return context.clock();
+    }
+
+    void opened(Connection connection) {
+        connections.add(connection);
+    }
+
+    void closed(Connection connection) {
+        connections.remove(connection);
+    }
+
+    /** Has each connection check whether its sender has been silent for too long. */
+    void closeStalled() {
+        boolean crowded = connections.size() > NetworkReader.MAX_CONNECTIONS / 4 * 3;
+        for (Connection connection : List.copyOf(connections)) {
+            connection.closeIfStalled(paused.contains(connection.channel), crowded);
+        }
+    }
+
+    /** The bytes that the source can take on now, beyond what it holds. */
+    long room() {
+        return memory.available() - waiting - unfinished;
+    }
+
+    /** The bytes that the source could hold if nothing else did. */
+    long limit() {
+        return memory.limit();
+    }
+
+    private boolean isFull() {
+        return waiting >= Math.min(MAX_WAITING, memory.share() / 2);
+    }
 
     public void submit(Channel from, Request request) {
         Entry entry = new Entry(request, request.weight(), System.nanoTime());
         waiting += entry.weight();
+        memory.holds(waiting + unfinished);
         entries.add(entry);
         regulate(from);
     }
 
     /** Reads from a sender only while there is room, and while it takes its replies. */
     void regulate(Channel channel) {
-        if (waiting >= MAX_WAITING) {
+        if (isFull()) {
             paused.add(channel);
         }
         boolean wantsNoReplies = channel instanceof SocketChannel socket && socket.isOutputShutdown();
-        channel.config().setAutoRead(waiting < MAX_WAITING && (channel.isWritable() || wantsNoReplies));
+        channel.config().setAutoRead(!isFull() && (channel.isWritable() || wantsNoReplies));
     }
 
     /** Changes what one connection holds of an unfinished request. False if that is now too much. */
     boolean holdUnfinished(long before, long now) {
         unfinished += now - before;
-        return now <= Math.max(before, ALWAYS_ALLOWED) || unfinished <= MAX_UNFINISHED;
+        memory.holds(waiting + unfinished);
+        return now <= Math.max(before, ALWAYS_ALLOWED) || room() >= 0;
     }
 
     /** Logs why a sender was cut off, but not so often that senders could flood the log. */
-    void reportRefusal(SocketAddress sender, Throwable why) {
+    void reportRefusal(SocketAddress sender, String why) {
         if (nextReport.hasPassed()) {
             // TLS quotes the bytes that it did not understand.
-            LOG.warn(
-                    "Closed the connection from {}: {}",
-                    sender,
-                    Failures.describe(why).replaceAll(": \\p{XDigit}{10,}.*", ""));
+            LOG.warn("Closed the connection from {}: {}", sender, why.replaceAll(": \\p{XDigit}{10,}.*", ""));
             nextReport = Deadline.in(REPORT_INTERVAL);
         }
     }
 
     void answer(Entry entry, boolean accepted) {
         waiting -= entry.weight();
+        memory.holds(waiting + unfinished);
         entry.request().reply().accept(accepted);
-        if (waiting < MAX_WAITING && !paused.isEmpty()) {
+        if (!isFull() && !paused.isEmpty()) {
             List<Channel> resumed = List.copyOf(paused);
             paused.clear();
             resumed.forEach(this::regulate);

@@ -71,7 +71,7 @@ public final class NetworkReader implements SourceReader {
     private record Outcome(Inbox.Entry entry, boolean accepted) {}
 
     private final SourceContext context;
-    private final Inbox inbox = new Inbox();
+    private final Inbox inbox;
     private final EventLoopGroup network;
     private final List<Channel> listeners = new ArrayList<>();
     private final Deque<Inbox.Entry> arrived = new ArrayDeque<>();
@@ -81,6 +81,8 @@ public final class NetworkReader implements SourceReader {
         this.context = context;
         network = new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory("network " + context.name(), true), NioIoHandler.newFactory());
+        inbox = new Inbox(context);
+        var unused = network.scheduleWithFixedDelay(inbox::closeStalled, 1, 1, TimeUnit.SECONDS);
     }
 
     public static SourceReader open(SourceContext context, Ports ports) throws IOException {
@@ -169,7 +171,8 @@ public final class NetworkReader implements SourceReader {
             if (request.handling() == Request.Handling.WAIT) {
                 context.put(batch);
             } else {
-                context.deadLetter(batch, "part of a message that is longer than the source allows");
+                context.deadLetter(
+                        batch, "part of a message that is longer than the source allows, or was never finished");
             }
         }
         return request.handling() == Request.Handling.WAIT;
@@ -219,5 +222,6 @@ public final class NetworkReader implements SourceReader {
     @Override
     public void close() {
         network.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+        context.memory().holds(0);
     }
 }

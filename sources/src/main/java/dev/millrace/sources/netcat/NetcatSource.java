@@ -81,7 +81,7 @@ public record NetcatSource(String host, int port, int maxLength, boolean acknowl
             buffer.add(bytes, bytes.length);
             if (!hold(buffer.held())) {
                 sendInTurn(text("FAILED: too many long lines at once\n"));
-                hangUp();
+                cutOff();
             }
         }
 
@@ -106,7 +106,9 @@ public record NetcatSource(String host, int port, int maxLength, boolean acknowl
 
         private void accept(Batch lines) {
             submit(new Request(
-                    List.of(lines), Request.Handling.WAIT, accepted -> reply(acknowledge, "OK\n", lines.size())));
+                    List.of(lines),
+                    Request.Handling.WAIT,
+                    accepted -> reply(acknowledge && accepted, "OK\n", lines.size())));
         }
 
         @Override

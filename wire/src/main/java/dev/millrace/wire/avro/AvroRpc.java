@@ -80,11 +80,11 @@ public final class AvroRpc {
     }
 
     /**
-     * Reads a call.
+     * Reads a call, and collects its events in the empty batches that it is given.
      *
      * @throws IllegalArgumentException if it is not one of this protocol
      */
-    public static Call readCall(boolean handshake, ByteBuffer in, long arrival) {
+    public static Call readCall(boolean handshake, ByteBuffer in, Batches events) {
         if (handshake) {
             skipHash(in);
             skipOptional(in, FlumeEvents::readBytes);
@@ -92,7 +92,6 @@ public final class AvroRpc {
             skipOptional(in, AvroRpc::skipMetadata);
         }
         skipMetadata(in);
-        Batches events = new Batches(arrival);
         String message = FlumeEvents.readText(in);
         if (message.equals("append")) {
             FlumeEvents.read(in, events.current());

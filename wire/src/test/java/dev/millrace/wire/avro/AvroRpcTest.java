@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
+import dev.millrace.api.Batches;
 import dev.millrace.api.Column;
 import dev.millrace.testkit.Events;
 import java.nio.ByteBuffer;
@@ -26,7 +27,9 @@ class AvroRpcTest {
         bodies.forEach(body -> headers.forEach(builder.add(body)::header));
         Batch sent = builder.build(0);
         List<Batch> received = AvroRpc.readCall(
-                        handshake, ByteBuffer.wrap(AvroRpc.call(handshake, sent).toByteArray()), 0)
+                        handshake,
+                        ByteBuffer.wrap(AvroRpc.call(handshake, sent).toByteArray()),
+                        new Batches(0, Long.MAX_VALUE))
                 .events();
         assertThat(received.stream()
                         .flatMap(batch -> IntStream.range(0, batch.size()).mapToObj(batch::body)))
@@ -41,7 +44,8 @@ class AvroRpcTest {
                 .toByteArray();
         for (int length = 0; length < call.length; length++) {
             ByteBuffer cut = ByteBuffer.wrap(call, 0, length);
-            assertThatThrownBy(() -> AvroRpc.readCall(true, cut, 0)).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> AvroRpc.readCall(true, cut, new Batches(0, Long.MAX_VALUE)))
+                    .isInstanceOf(IllegalArgumentException.class);
         }
     }
 }
