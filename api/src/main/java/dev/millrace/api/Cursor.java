@@ -31,7 +31,7 @@ public final class Cursor {
         while (++cursor.event < batch.size()) {
             try {
                 editor.edit(cursor, context);
-            } catch (Rejected e) {
+            } catch (Rejected | BoundedRegex.LimitExceeded e) {
                 rejects.add(cursor.event, String.valueOf(e.getMessage()));
                 cursor.drop();
             } catch (RuntimeException | StackOverflowError e) {

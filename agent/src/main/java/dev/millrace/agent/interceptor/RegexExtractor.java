@@ -1,5 +1,6 @@
 package dev.millrace.agent.interceptor;
 
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
@@ -9,14 +10,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.joda.time.format.DateTimeFormat;
 
 /** Copies the groups of a match into headers. */
 public final class RegexExtractor {
     private static final String PREFIX = "org.apache.flume.interceptor.RegexExtractorInterceptor";
-    private static final Setting<Pattern> REGEX = Setting.of(
-                    "regex", ValueType.REGEX, "Its first match in the body counts. Without one, nothing changes.")
+    private static final Setting<BoundedRegex> REGEX = Setting.of(
+                    "regex",
+                    ValueType.BOUNDED_REGEX,
+                    "Its first match in the body counts. Without one, nothing changes.")
             .required();
     private static final Setting<List<String>> SERIALIZERS = Setting.of(
                     "serializers", ValueType.NAMES, "One name for each group, in order.")
@@ -39,14 +41,17 @@ public final class RegexExtractor {
     private RegexExtractor() {}
 
     private static Interceptor create(Settings settings) {
-        Pattern regex = settings.get(REGEX);
+        BoundedRegex regex = settings.get(REGEX);
         List<Target> targets = settings.get(SERIALIZERS).stream()
                 .map(name -> target(settings, SERIALIZER.key() + "." + name))
                 .toList();
         return Editing.eachEvent(
                 header -> targets.stream().anyMatch(target -> target.header().equals(header)), (event, context) -> {
-                    Matcher match = regex.matcher(event.text());
-                    int groups = match.find() ? Math.min(match.groupCount(), targets.size()) : 0;
+                    Matcher match = regex.find(event.text()).orElse(null);
+                    if (match == null) {
+                        return;
+                    }
+                    int groups = Math.min(match.groupCount(), targets.size());
                     for (int i = 0; i < groups; i++) {
                         Target target = targets.get(i);
                         Optional.ofNullable(match.group(i + 1))

@@ -1,32 +1,39 @@
 package dev.millrace.agent.interceptor;
 
+import dev.millrace.api.Batch;
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.Column;
+import dev.millrace.api.Context;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.RawText;
+import dev.millrace.api.Rejects;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The interceptors that filter, rewrite or strip by a regular expression. */
 public final class RegexInterceptors {
-    private static final Setting<Pattern> REGEX = Setting.of(
-                    "regex", ValueType.REGEX, "It may match anywhere in the body.")
+    private static final Setting<BoundedRegex> REGEX = Setting.of(
+                    "regex", ValueType.BOUNDED_REGEX, "It may match anywhere in the body.")
             .byDefault(".*");
     private static final Setting<Boolean> EXCLUDE =
             Setting.flag("excludeEvents", false, "Whether the events that match are dropped, instead of the others.");
-    private static final Setting<Pattern> SEARCH =
-            Setting.of("searchPattern", ValueType.REGEX, "What to replace.").required();
+    private static final Setting<BoundedRegex> SEARCH = Setting.of(
+                    "searchPattern", ValueType.BOUNDED_REGEX, "What to replace.")
+            .required();
     private static final Setting<String> REPLACEMENT =
             Setting.text("replaceString", "What to put there; `$1` is the first group. By default nothing.");
     private static final Setting<Charset> CHARSET = Setting.of(
@@ -37,8 +44,8 @@ public final class RegexInterceptors {
     private static final Setting<Pattern> SEPARATOR = Setting.of(
                     "fromListSeparator", ValueType.REGEX, "What stands between those.")
             .byDefault("\\s*,\\s*");
-    private static final Setting<Pattern> MATCHING =
-            Setting.of("matching", ValueType.REGEX, "Remove the headers whose whole name matches.");
+    private static final Setting<BoundedRegex> MATCHING =
+            Setting.of("matching", ValueType.BOUNDED_REGEX, "Remove the headers whose whole name matches.");
 
     public static final ComponentType<Interceptor> FILTER = new ComponentType<>(
             Interceptor.class,
@@ -63,29 +70,30 @@ public final class RegexInterceptors {
 
     private RegexInterceptors() {}
 
-    private static Interceptor filter(Pattern regex, boolean exclude) {
+    private static Interceptor filter(BoundedRegex regex, boolean exclude) {
         return Editing.eachEvent(header -> false, (event, context) -> {
-            if (regex.matcher(event.text()).find() == exclude) {
+            if (regex.find(event.text()).isPresent() == exclude) {
                 event.drop();
             }
         });
     }
 
     private static Interceptor replace(Settings settings) {
-        Pattern search = settings.get(SEARCH);
+        BoundedRegex search = settings.get(SEARCH);
         String replacement = settings.find(REPLACEMENT).orElse("");
         Charset charset = settings.get(CHARSET);
         try {
             // The same groups, in a pattern that matches nothing at all.
-            Pattern.compile("|" + search.pattern()).matcher("").replaceFirst(replacement);
+            Pattern.compile("|" + search).matcher("").replaceFirst(replacement);
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw settings.invalid(REPLACEMENT, e.getMessage() + "; write \\\\$ for a dollar sign");
         }
         return Editing.eachEvent(header -> false, (event, context) -> {
-            Matcher matches = search.matcher(
-                    RawText.decode(ByteBuffer.wrap(event.data(), event.start(), event.length()), charset));
-            if (matches.find()) {
-                event.setBody(RawText.encode(matches.replaceAll(replacement), charset));
+            String body = RawText.decode(ByteBuffer.wrap(event.data(), event.start(), event.length()), charset)
+                    .toString();
+            String replaced = search.replaceAll(body, replacement);
+            if (!replaced.equals(body)) {
+                event.setBody(RawText.encode(replaced, charset));
             }
         });
     }
@@ -95,14 +103,33 @@ public final class RegexInterceptors {
                 .map(list -> List.of(settings.get(SEPARATOR).split(list, -1)))
                 .orElse(List.of()));
         settings.find(WITH_NAME).ifPresent(names::add);
-        Predicate<String> removed = settings.find(MATCHING)
-                .map(Pattern::asMatchPredicate)
-                .orElse(name -> false)
-                .or(names::contains);
-        return new Editing(removed, (batch, context) -> {
-            Map<String, Column> kept = new LinkedHashMap<>(batch.headers());
-            kept.keySet().removeIf(removed);
-            return batch.withHeaders(kept);
+        Optional<BoundedRegex> matching = settings.find(MATCHING);
+        Predicate<String> removed = name -> names.contains(name)
+                || matching.flatMap(regex -> regex.matchWhole(name)).isPresent();
+        return new Editing(removed, (batch, context) -> removeHeaders(batch, removed, context));
+    }
+
+    /** Senders choose header names, so a name can exhaust the pattern. The events that have it become dead letters. */
+    private static Batch removeHeaders(Batch batch, Predicate<String> removed, Context context) throws IOException {
+        Map<String, Column> kept = new LinkedHashMap<>();
+        Rejects rejects = new Rejects(batch);
+        BitSet rejected = new BitSet();
+        batch.headers().forEach((name, column) -> {
+            try {
+                if (!removed.test(name)) {
+                    kept.put(name, column);
+                }
+            } catch (BoundedRegex.LimitExceeded e) {
+                for (int event = 0; event < batch.size(); event++) {
+                    if (column.text(event) != null && !rejected.get(event)) {
+                        rejected.set(event);
+                        rejects.add(event, "the name of a header " + e.problem());
+                    }
+                }
+            }
         });
+        rejects.deadLetter(context);
+        Batch result = batch.withHeaders(kept);
+        return rejected.isEmpty() ? result : result.filter(event -> !rejected.get(event));
     }
 }

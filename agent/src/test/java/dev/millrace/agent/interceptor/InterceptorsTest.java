@@ -114,4 +114,30 @@ class InterceptorsTest {
                         .number(0))
                 .isEqualTo(Events.TIME);
     }
+
+    @Test
+    void anEventPastThePatternsBudgetIsADeadLetterAndTheOthersGoOn() throws IOException {
+        String slow = "a".repeat(60);
+        String regex = "(.*a){20}b|ok";
+        Batch events = Events.of("ok", slow, "ok");
+        assertThat(Events.bodies(run(events, "regex_filter", "regex=" + regex))).containsExactly("ok", "ok");
+        assertThat(Events.bodies(run(events, "search_replace", "searchPattern=" + regex, "replaceString=x")))
+                .containsExactly("x", "x");
+        assertThat(Events.bodies(
+                        run(events, "regex_extractor", "regex=" + regex, "serializers=s", "serializers.s.name=h")))
+                .containsExactly("ok", "ok");
+        Batch headers = new BatchBuilder()
+                .add(slow)
+                .header(slow, "1")
+                .add("kept")
+                .header("ok", "1")
+                .build(0);
+        Batch stripped = run(headers, "remove_header", "matching=" + regex);
+        assertThat(Events.bodies(stripped)).containsExactly("kept");
+        assertThat(stripped.headers()).isEmpty();
+        assertThat(context.deadLetters()).hasSize(4).allSatisfy(letter -> {
+            assertThat(letter.body()).isEqualTo(slow);
+            assertThat(letter.reason()).endsWith("makes the pattern backtrack too much");
+        });
+    }
 }

@@ -1,5 +1,6 @@
 package dev.millrace.api.config;
 
+import dev.millrace.api.BoundedRegex;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -36,6 +37,9 @@ public record ValueType<T>(String name, Function<String, T> parser) {
     public static final ValueType<List<String>> NAMES = list("names", "\\s+");
     public static final ValueType<List<String>> COMMA_LIST = list("list with commas", "\\s*,\\s*");
     public static final ValueType<Pattern> REGEX = new ValueType<>("regex", ValueType::regex);
+    /** For a pattern that is applied to events or rows. */
+    public static final ValueType<BoundedRegex> BOUNDED_REGEX = REGEX.map(regex -> new BoundedRegex(regex.pattern()));
+
     public static final ValueType<Charset> CHARSET = new ValueType<>("charset", ValueType::charset);
     public static final ValueType<ZoneId> ZONE = new ValueType<>("time zone", ValueType::zone);
 

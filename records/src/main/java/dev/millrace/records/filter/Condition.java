@@ -1,5 +1,6 @@
 package dev.millrace.records.filter;
 
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Page;
@@ -7,7 +8,6 @@ import dev.millrace.records.Schema;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiPredicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A test of one row. A null equals nothing and is in no order, so only {@code !=} holds for it. */
@@ -94,8 +94,8 @@ interface Condition {
                 return (a, b) -> ((String) a).contains((String) b);
             }
             if (operator.equals("REGEXP") && right.literal() instanceof String regex) {
-                Pattern pattern = ValueType.REGEX.parser().apply(regex);
-                return (a, b) -> pattern.matcher((String) a).find();
+                BoundedRegex pattern = ValueType.BOUNDED_REGEX.parser().apply(regex);
+                return (a, b) -> pattern.find((String) a).isPresent();
             }
         }
         throw new IllegalArgumentException(operator + " is no operator for a " + right.type());

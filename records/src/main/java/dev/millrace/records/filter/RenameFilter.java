@@ -1,5 +1,6 @@
 package dev.millrace.records.filter;
 
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.Filter;
@@ -49,7 +50,7 @@ public final class RenameFilter {
             Setting.text("pass_characters", "").byDefault("");
     private static final Setting<String> REPLACE = Setting.text("replace", "");
     private static final Setting<String> PREFIX = Setting.text("prefix", "");
-    private static final Setting<Pattern> MATCH = Setting.of("match", ValueType.REGEX, "");
+    private static final Setting<BoundedRegex> MATCH = Setting.of("match", ValueType.BOUNDED_REGEX, "");
     private static final Setting<Integer> MAX_LENGTH = Setting.of("max_length", ValueType.POSITIVE, "");
     private static final Setting<String> DELIMITER =
             Setting.text("delimiter", "").byDefault("_");
@@ -127,7 +128,9 @@ public final class RenameFilter {
 
     private static String replace(Options rule, String name) {
         try {
-            return rule.get(MATCH).matcher(name).replaceAll(rule.get(REPLACE));
+            return rule.get(MATCH).replaceAll(name, rule.get(REPLACE));
+        } catch (BoundedRegex.LimitExceeded e) {
+            throw rule.invalid(MATCH, "the name of a column " + e.problem());
         } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
             throw rule.invalid(REPLACE, String.valueOf(e.getMessage()));
         }

@@ -1,8 +1,12 @@
 package dev.millrace.records.filter;
 
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.records.BadValue;
 import dev.millrace.records.Filter;
+import dev.millrace.records.Page;
+import dev.millrace.records.Parser;
 import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
@@ -35,7 +39,7 @@ public final class RowFilter {
             Filter.class,
             List.of("row"),
             "Keeps the rows that pass a test.",
-            List.of(WHERE, CONDITIONS, JOIN),
+            List.of(WHERE, CONDITIONS, JOIN, Parser.STOP_ON_INVALID),
             options -> schema -> bind(options, schema));
 
     private RowFilter() {}
@@ -51,7 +55,18 @@ public final class RowFilter {
                                 .map(entry -> entry(entry, schema))
                                 .toList(),
                         options.get(JOIN) == Join.AND);
-        return new Filter.Stateless(schema, page -> page.filter(row -> condition.holds(page, row)));
+        boolean tolerant = !options.get(Parser.STOP_ON_INVALID);
+        return new Filter.Stateless(schema, page -> page.filter(row -> passes(condition, page, row, tolerant)));
+    }
+
+    /** A row on which a pattern gives up neither passes nor fails, so it is rejected. */
+    private static boolean passes(Condition condition, Page page, int row, boolean tolerant) {
+        try {
+            return condition.holds(page, row);
+        } catch (BoundedRegex.LimitExceeded e) {
+            page.reject(row, new BadValue("a value " + e.problem()), tolerant);
+            return false;
+        }
     }
 
     private static Condition entry(Options entry, Schema schema) {

@@ -1,5 +1,6 @@
 package dev.millrace.records.regex;
 
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.Spelling;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.regex.PatternSyntaxException;
  *
  * @param names in the order of the groups
  */
-record NamedGroups(Pattern pattern, List<String> names) {
+record NamedGroups(BoundedRegex pattern, List<String> names) {
     private static final Pattern TOKEN =
             Pattern.compile("\\\\Q.*?\\\\E|\\\\k<(\\w+)>|\\\\.|\\(\\?P?<(\\w+)>", Pattern.DOTALL);
 
@@ -33,7 +34,7 @@ record NamedGroups(Pattern pattern, List<String> names) {
                     "write common, combined, or a regular expression with groups such as (?<level>\\w+)");
         }
         try {
-            return new NamedGroups(Pattern.compile(numbered), names);
+            return new NamedGroups(new BoundedRegex(numbered), names);
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException("this is no regular expression: " + e.getDescription(), e);
         }

@@ -2,6 +2,7 @@ package dev.millrace.records.regex;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.Setting;
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Cells;
@@ -25,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a record from each line, or from each event, by the named groups of a regular expression. */
@@ -56,10 +56,7 @@ public final class RegexParser implements Parser {
                     TimeOptions.DEFAULT_DATE),
             RegexParser::new);
 
-    /** How often the pattern may look at a record's characters: this, and a thousand times for each. */
-    private static final long LOOKS = 10_000_000;
-
-    private final Pattern pattern;
+    private final BoundedRegex pattern;
     private final List<TextColumn> columns;
     private final List<String> groups;
     private final Schema schema;
@@ -116,8 +113,6 @@ public final class RegexParser implements Parser {
 
     private final class Rows implements RecordReader {
         private final CellParser[] parsers = TextColumn.parsers(columns);
-        private final Rationed line = new Rationed();
-        private final Matcher matcher = pattern.matcher(line);
 
         @Override
         public void read(byte[] data, int from, int to, Page page) {
@@ -128,10 +123,11 @@ public final class RegexParser implements Parser {
                 if (!Utf8.isValid(data, from, to)) {
                     throw TextInput.notIn(charset);
                 }
-                match(new String(data, from, to - from, UTF_8));
+                String line = new String(data, from, to - from, UTF_8);
+                Matcher match = match(line);
                 int row = page.beginRow();
                 for (int column = 0; column < parsers.length; column++) {
-                    set(column, data, from, to, page.column(column), row);
+                    set(column, line, match, data, from, to, page.column(column), row);
                 }
                 page.endRow(from, to);
             } catch (BadValue e) {
@@ -139,25 +135,19 @@ public final class RegexParser implements Parser {
             }
         }
 
-        private void match(String text) {
-            line.text = text;
-            line.looks = LOOKS + 1000L * text.length();
+        private Matcher match(String line) {
             try {
-                if (!matcher.reset(line).find()) {
-                    throw BadValue.of(text, "does not match the pattern");
-                }
-            } catch (StackOverflowError e) {
-                throw BadValue.of(text, "is too long for the pattern; write (?:a|b)*+ for (?:a|b)*");
+                return pattern.find(line).orElseThrow(() -> BadValue.of(line, "does not match the pattern"));
+            } catch (BoundedRegex.LimitExceeded e) {
+                throw BadValue.of(line, e.problem());
             }
         }
 
-        private void set(int column, byte[] data, int from, int to, Cells cells, int row) {
-            int start = matcher.start(groups.get(column));
-            int end = matcher.end(groups.get(column));
+        private void set(int column, String line, Matcher match, byte[] data, int from, int to, Cells cells, int row) {
+            int start = match.start(groups.get(column));
+            int end = match.end(groups.get(column));
             if (start < 0
-                    || (nullText != null
-                            && nullText.length() == end - start
-                            && line.text.startsWith(nullText, start))) {
+                    || (nullText != null && nullText.length() == end - start && line.startsWith(nullText, start))) {
                 return;
             }
             try {
@@ -165,40 +155,11 @@ public final class RegexParser implements Parser {
                 if (ascii) {
                     parsers[column].parse(data, from + start, from + end, cells, row);
                 } else {
-                    parsers[column].parse(line.text.substring(start, end), cells, row);
+                    parsers[column].parse(line.substring(start, end), cells, row);
                 }
             } catch (BadValue e) {
                 throw e.in(schema.field(column));
             }
-        }
-    }
-
-    /** A text that ends a match which backtracks without end, so that one record cannot hold up the rest. */
-    private static final class Rationed implements CharSequence {
-        private String text = "";
-        private long looks;
-
-        @Override
-        public int length() {
-            return text.length();
-        }
-
-        @Override
-        public char charAt(int index) {
-            if (--looks < 0) {
-                throw BadValue.of(text, "makes the pattern backtrack too much");
-            }
-            return text.charAt(index);
-        }
-
-        @Override
-        public CharSequence subSequence(int from, int to) {
-            return text.substring(from, to);
-        }
-
-        @Override
-        public String toString() {
-            return text;
         }
     }
 }

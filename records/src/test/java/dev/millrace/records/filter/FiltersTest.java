@@ -89,4 +89,12 @@ class FiltersTest {
                         .names())
                 .containsExactly("a", "a_3", "a_2", "a_4");
     }
+
+    @Test
+    void aRowPastThePatternsBudgetIsRejected() throws IOException {
+        Rows rows = Rows.parse("{type: csv, columns: [{name: s, type: string}]}", "x\n" + "a".repeat(60) + "\ny\n")
+                .filter("type: row\nwhere: NOT s REGEXP '(.*a){20}b'");
+        assertThat(rows.texts()).containsExactly("x", "y");
+        assertThat(rows.rejected()).containsExactly("in:2: a value makes the pattern backtrack too much");
+    }
 }

@@ -3,6 +3,7 @@ package dev.millrace.sources.syslog;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.millrace.api.BatchBuilder;
+import dev.millrace.api.BoundedRegex;
 import java.time.Clock;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -28,8 +29,14 @@ record SyslogParser(Set<Field> kept, boolean multiport, Optional<Format> ownForm
     }
 
     /** A user's own layout. Its five groups are the priority, version, time, host and body. */
-    record Format(Pattern layout, Optional<Pattern> search, String replacement, Optional<String> timePattern) {}
+    record Format(
+            BoundedRegex layout, Optional<BoundedRegex> search, String replacement, Optional<String> timePattern) {
+        String rewriteTime(String time) {
+            return search.map(regex -> regex.replaceAll(time, replacement)).orElse(time);
+        }
+    }
 
+    private static final String STATUS = "flume.syslog.status";
     private static final int MAX_PRIORITY = 191;
     private static final int FACILITY_STEP = 8;
     private static final Pattern PRIORITY = Pattern.compile("<(\\d{1,3})>");
@@ -44,14 +51,21 @@ record SyslogParser(Set<Field> kept, boolean multiport, Optional<Format> ownForm
         Matcher priority = PRIORITY.matcher(text);
         int code = priority.lookingAt() ? Integer.parseInt(priority.group(1)) : -1;
         if (code < 0 || code > MAX_PRIORITY) {
-            events.add(message).header("flume.syslog.status", "Invalid");
+            events.add(message).header(STATUS, "Invalid");
             if (!multiport) {
                 addCode(0, events);
             }
             return;
         }
-        Optional<Matcher> own =
-                ownFormat.map(format -> format.layout().matcher(text)).filter(Matcher::matches);
+        Optional<Matcher> own;
+        Optional<String> ownTime;
+        try {
+            own = ownFormat.flatMap(format -> format.layout().matchWhole(text));
+            ownTime = own.map(parts -> ownFormat.orElseThrow().rewriteTime(group(parts, 3)));
+        } catch (BoundedRegex.LimitExceeded e) {
+            addCode(code, events.add(message).header(STATUS, "Invalid"));
+            return;
+        }
         Matcher parts = own.orElseGet(() -> STANDARD.matcher(text));
         if (own.isEmpty() && !parts.matches()) {
             addCode(code, events.add(message));
@@ -71,17 +85,13 @@ record SyslogParser(Set<Field> kept, boolean multiport, Optional<Format> ownForm
         }
         SyslogTimes times = new SyslogTimes(multiport ? ZoneOffset.UTC : clock.getZone(), clock);
         if (!time.isEmpty() && !time.equals("-")) {
-            (own.isPresent() ? ownTime(time, times) : times.parse(time))
+            (ownTime.isPresent()
+                            ? ownFormat
+                                    .flatMap(Format::timePattern)
+                                    .flatMap(pattern -> times.parse(ownTime.get(), pattern))
+                            : times.parse(time))
                     .ifPresent(millis -> events.header("timestamp", millis.toString()));
         }
-    }
-
-    private Optional<Long> ownTime(String time, SyslogTimes times) {
-        Format format = ownFormat.orElseThrow();
-        String mended = format.search()
-                .map(search -> search.matcher(time).replaceAll(format.replacement()))
-                .orElse(time);
-        return format.timePattern().flatMap(pattern -> times.parse(mended, pattern));
     }
 
     private String body(Matcher parts) {

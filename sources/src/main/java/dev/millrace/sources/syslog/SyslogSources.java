@@ -1,5 +1,6 @@
 package dev.millrace.sources.syslog;
 
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -55,12 +55,12 @@ public final class SyslogSources {
     private static final Setting<Charset> PORT_CHARSET = Setting.of(
                     "charset.port", Charsets.LINE_SAFE, "The charset of one port.")
             .with(Setting.Trait.FAMILY);
-    private static final Setting<Pattern> FORMAT = Setting.of(
+    private static final Setting<BoundedRegex> FORMAT = Setting.of(
             "format.regex",
-            ValueType.REGEX,
+            ValueType.BOUNDED_REGEX,
             "A layout to try first. Its five groups are the priority, version, time, host and body.");
-    private static final Setting<Pattern> SEARCH =
-            Setting.of("format.search", ValueType.REGEX, "What to replace in its time.");
+    private static final Setting<BoundedRegex> SEARCH =
+            Setting.of("format.search", ValueType.BOUNDED_REGEX, "What to replace in its time.");
     private static final Setting<String> REPLACE = Setting.text("format.replace", "The replacement.");
     private static final Setting<String> DATE_FORMAT = Setting.of(
             "format.dateFormat",
@@ -73,7 +73,8 @@ public final class SyslogSources {
     public static final ComponentType<Source> TCP = new ComponentType<>(
             Source.class,
             List.of("syslogtcp", "org.apache.flume.source.SyslogTcpSource"),
-            "Takes RFC 3164 and RFC 5424 messages over TCP, ended by a line feed or led by their length." + HEADERS,
+            "Takes RFC 3164 and RFC 5424 messages over TCP, ended by a line feed or a NUL, or led by their length."
+                    + HEADERS,
             Tls.serverSettings(Stream.of(
                     HOST,
                     NetworkReader.PORT,
@@ -153,7 +154,7 @@ public final class SyslogSources {
 
     private static SyslogEvents events(Settings settings, Integer port, boolean multiport) {
         Optional<SyslogParser.Format> format = settings.find(FORMAT).map(layout -> {
-            if (layout.matcher("").groupCount() != FORMAT_GROUPS) {
+            if (layout.groupCount() != FORMAT_GROUPS) {
                 throw settings.invalid(FORMAT, "write five groups: priority, version, time, host and body");
             }
             return new SyslogParser.Format(

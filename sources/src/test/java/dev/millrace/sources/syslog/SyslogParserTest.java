@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
+import dev.millrace.api.BoundedRegex;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.TestClock;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -78,5 +80,17 @@ class SyslogParserTest {
                 .singleElement()
                 .asString()
                 .endsWith("the text");
+    }
+
+    @Test
+    void aMessagePastTheBudgetOfTheUsersFormatIsKeptWholeAndMarked() {
+        SyslogParser.Format format = new SyslogParser.Format(
+                new BoundedRegex("<(13)>()()()(.*a){20}b"), Optional.empty(), "", Optional.empty());
+        String message = "<13>" + "a".repeat(60);
+        BatchBuilder events = new BatchBuilder();
+        new SyslogParser(Set.of(), false, Optional.of(format)).add(message.getBytes(UTF_8), Clock.systemUTC(), events);
+        Batch batch = events.build(0);
+        assertThat(batch.text(0)).isEqualTo(message);
+        assertThat(batch.header("flume.syslog.status").text(0)).isEqualTo("Invalid");
     }
 }
