@@ -17,10 +17,10 @@ record SyslogEvents(
         Map<String, String> fixedHeaders,
         Optional<String> addressHeader,
         Optional<String> hostHeader) {
-    /** Adds a message without its line end, unless nothing else is in it. */
+    /** Adds a message without its line end or closing NUL, unless nothing else is in it. */
     void add(byte[] framed, InetAddress sender, Clock clock, BatchBuilder events) {
         int length = framed.length;
-        while (length > 0 && (framed[length - 1] == '\n' || framed[length - 1] == '\r')) {
+        while (length > 0 && (framed[length - 1] == '\n' || framed[length - 1] == '\r' || framed[length - 1] == 0)) {
             length--;
         }
         if (length > 0) {

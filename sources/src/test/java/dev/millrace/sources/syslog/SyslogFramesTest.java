@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class SyslogFramesTest {
     @Property(seed = "1", tries = 300)
@@ -20,7 +21,19 @@ class SyslogFramesTest {
             boolean counted = random.nextBoolean();
             String start = counted
                     ? "<13>\n"
-                    : List.of("<13>", "12 ", "404", "1234567890123 <").get(random.nextInt(4));
+                    : List.of(
+                                    "<13>",
+                                    "12 ",
+                                    "404",
+                                    "1234567890123 <",
+                                    "12 < 15",
+                                    "12 <15 ",
+                                    "7 <a>",
+                                    "9 <>",
+                                    "2 <13>",
+                                    "9 <1234>",
+                                    "3 <")
+                            .get(random.nextInt(11));
             String message = start + "x".repeat(random.nextInt(60));
             stream.append(counted ? message.length() + " " + message : message + "\n");
             if (message.length() > 50) {
@@ -49,5 +62,24 @@ class SyslogFramesTest {
         }
         assertThat(messages).isEqualTo(expected);
         assertThat(pieces.toString()).isEqualTo(tooLong.toString());
+    }
+
+    @Test
+    void aNulEndsAMessageUnlessItsTextGoesOn() {
+        List<String> messages = new ArrayList<>();
+        SyslogFrames frames = new SyslogFrames(50, new SyslogFrames.Receiver() {
+            @Override
+            public void message(byte[] message) {
+                messages.add(new String(message, UTF_8));
+            }
+
+            @Override
+            public void overlong(byte[] piece) {
+                throw new AssertionError("no message is too long");
+            }
+        });
+        List.of("<14>one\0<14>tw", "o\0", "<14>a\0b\n7 <14>\0<c", "12\0")
+                .forEach(read -> frames.add(read.getBytes(UTF_8)));
+        assertThat(messages).containsExactly("<14>one", "<14>two", "<14>a\0b", "<14>\0<c", "12");
     }
 }

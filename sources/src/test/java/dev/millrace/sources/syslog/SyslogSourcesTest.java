@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SyslogSourcesTest {
     private final SourceHarness harness = new SourceHarness();
@@ -81,5 +83,25 @@ class SyslogSourcesTest {
             socket.send(new DatagramPacket(message, message.length, InetAddress.getLoopbackAddress(), port));
         }
         assertThat(harness.read(1)).containsExactly("x".repeat(30_000));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"syslogtcp,port", "multiport_syslogtcp,ports"})
+    void messagesThatEndWithANulArriveWhileTheConnectionStaysOpen(String type, String key) throws IOException {
+        start(type, key + "=" + port);
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.getOutputStream().write("<14>one\0<14>two\n\0<14>three\0".getBytes(UTF_8));
+            assertThat(harness.read(3)).containsExactly("<14>one", "<14>two", "<14>three");
+        }
+    }
+
+    @Test
+    void aDatagramLosesItsClosingNul() throws IOException {
+        start("syslogudp", "port=" + port);
+        byte[] message = "<14>one\0".getBytes(UTF_8);
+        try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+            socket.send(new DatagramPacket(message, message.length, InetAddress.getLoopbackAddress(), port));
+        }
+        assertThat(harness.read(1)).containsExactly("<14>one");
     }
 }
