@@ -2,10 +2,14 @@ package dev.millrace.cli;
 
 import dev.millrace.api.Threads;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.core.config.Configurator;
 
 /** Chooses the log's settings. It must run before the first logger is made. */
 final class Logging {
     private static final String CONFIG = "log4j2.configurationFile";
+
+    /** This logger calls it an error whenever the Kafka reader ends a poll early to stay within its memory. */
+    private static final String KAFKA_FETCHES = "org.apache.kafka.clients.consumer.internals.CompletedFetch";
 
     private Logging() {}
 
@@ -30,7 +34,7 @@ final class Logging {
 
     /** Sets the log up on another core, while the command line is read. */
     static void startEarly() {
-        Threads.daemon("log set-up", () -> org.apache.logging.log4j.LogManager.getContext(false))
+        Threads.daemon("log set-up", () -> Configurator.setLevel(KAFKA_FETCHES, org.apache.logging.log4j.Level.OFF))
                 .start();
     }
 }

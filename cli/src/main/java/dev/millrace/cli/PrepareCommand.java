@@ -38,7 +38,7 @@ final class PrepareCommand implements Callable<Integer> {
             "|",
             "dev/millrace/(?!plugins).*",
             "org/postgresql/(copy|core|jdbc|util)/.*",
-            "org/apache/kafka/clients/(consumer/(internals/)?)?[^/]+",
+            "org/apache/kafka/clients/((admin|consumer)/(internals/)?)?[^/]+",
             "org/apache/kafka/common/(config|errors|metrics|network|protocol|record|requests|utils)/.*",
             "org/apache/kafka/common/message/\\w+Data\\.class",
             "org/apache/hadoop/(conf|io/retry|ipc|net|security|metrics2/lib|thirdparty/protobuf)/[^/]+",

@@ -7,8 +7,10 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringReader;
 import java.io.Writer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -42,14 +44,16 @@ public final class KafkaBroker implements AutoCloseable {
     private static @Nullable KafkaBroker shared;
 
     private final String address;
-    private final KafkaRaftServer server;
+    private final Path logs;
+    private final Properties config = new Properties();
     private final Admin admin;
+    private KafkaRaftServer server;
 
     /** Starts a broker. More settings, such as further listeners, win over the basic ones. */
     public KafkaBroker(Path folder, int port, Map<String, String> more) throws IOException {
         address = Scratch.LOOPBACK + ":" + port;
         String controller = Scratch.LOOPBACK + ":" + Scratch.port();
-        Properties config = new Properties();
+        logs = folder.resolve("logs");
         config.load(new StringReader("""
                 node.id=1
                 process.roles=broker,controller
@@ -58,9 +62,12 @@ public final class KafkaBroker implements AutoCloseable {
                 group.min.session.timeout.ms=1000
                 offsets.topic.num.partitions=1
                 offsets.topic.replication.factor=1
+                transaction.state.log.num.partitions=1
+                transaction.state.log.replication.factor=1
+                transaction.state.log.min.isr=1
                 log.cleaner.dedupe.buffer.size=4194304
                 """));
-        config.setProperty("log.dirs", folder.resolve("logs").toString());
+        config.setProperty("log.dirs", logs.toString());
         config.setProperty("controller.quorum.voters", "1@" + controller);
         config.putAll(more);
         config.merge(
@@ -73,9 +80,34 @@ public final class KafkaBroker implements AutoCloseable {
         }
         String[] format = {"format", "--cluster-id=" + Uuid.randomUuid(), "--config", file.toString()};
         StorageTool.execute(format, new PrintStream(OutputStream.nullOutputStream(), false, UTF_8));
-        server = new KafkaRaftServer(KafkaConfig.fromProps(config), Time.SYSTEM);
-        server.startup();
+        server = start(config);
         admin = Admin.create(clientConfig(address));
+    }
+
+    private static KafkaRaftServer start(Properties config) {
+        KafkaRaftServer started = new KafkaRaftServer(KafkaConfig.fromProps(config), Time.SYSTEM);
+        started.startup();
+        return started;
+    }
+
+    /** The size in bytes of a partition's log, which must have one segment. */
+    public long logSize(TopicPartition partition) throws IOException {
+        return Files.size(segment(partition));
+    }
+
+    /** Restarts the broker as after a power cut that kept only the first bytes of a partition's log. */
+    public void restartWithLogCut(TopicPartition partition, long bytes) throws IOException {
+        stop();
+        try (FileChannel log = FileChannel.open(segment(partition), StandardOpenOption.WRITE)) {
+            log.truncate(bytes);
+        }
+        Files.delete(logs.resolve(".kafka_cleanshutdown"));
+        Files.delete(logs.resolve("recovery-point-offset-checkpoint"));
+        server = start(config);
+    }
+
+    private Path segment(TopicPartition partition) {
+        return logs.resolve(partition.toString()).resolve("0".repeat(20) + ".log");
     }
 
     /** The broker that the tests of one JVM share. */
@@ -173,6 +205,10 @@ public final class KafkaBroker implements AutoCloseable {
     @Override
     public void close() {
         admin.close(Duration.ZERO);
+        stop();
+    }
+
+    private void stop() {
         server.shutdown();
         server.awaitShutdown();
     }

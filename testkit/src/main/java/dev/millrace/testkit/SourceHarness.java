@@ -14,9 +14,11 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,9 @@ public final class SourceHarness extends TestContext implements SourceContext, C
     private final List<Batch> batches = new ArrayList<>();
     private @Nullable SourceReader reader;
     private boolean full;
+    private final Set<String> expected = new HashSet<>();
+    private int timesCaughtUp;
+    private int waitsForSink;
 
     /** How many of the batches count as safe; all if it is negative. */
     private int safeBatches = -1;
@@ -51,6 +56,7 @@ public final class SourceHarness extends TestContext implements SourceContext, C
                 .pollInterval(Duration.ofMillis(1))
                 .atMost(PATIENCE)
                 .until(() -> {
+                    expected.clear();
                     reader().poll();
                     return condition.call();
                 });
@@ -148,7 +154,32 @@ public final class SourceHarness extends TestContext implements SourceContext, C
     }
 
     @Override
+    public void expect(String stream) {
+        expected.add(stream);
+    }
+
+    /** The streams that the last poll said to have unread events. */
+    public Set<String> expected() {
+        return expected;
+    }
+
+    @Override
+    public void caughtUp() {
+        timesCaughtUp++;
+    }
+
+    public int timesCaughtUp() {
+        return timesCaughtUp;
+    }
+
+    /** How often the source has waited for offsets to become safe. */
+    public int waitsForSink() {
+        return waitsForSink;
+    }
+
+    @Override
     public boolean awaitSafe(Map<String, Long> offsets, Duration wait) {
+        waitsForSink++;
         return offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue());
     }
 

@@ -12,14 +12,17 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** Asks the brokers about some topics, with a client's own settings. */
 final class KafkaProbe {
     private KafkaProbe() {}
 
+    /** Tries a client's topics. For a reader it also checks that the brokers are new enough. */
     static Optional<String> of(Map<String, Object> client, List<String> topics, AclOperation needed)
             throws IOException {
         Map<String, Object> config = new HashMap<>(client);
@@ -28,6 +31,10 @@ final class KafkaProbe {
         Admin admin = KafkaSettings.connect(config, Admin::create);
         try {
             Set<String> existing = admin.listTopics().names().get();
+            boolean atLeast23 = isAtLeast23(admin);
+            if (needed == AclOperation.READ) {
+                requireReaderVersion(admin, atLeast23, Subscription.usesConsumerProtocol(client));
+            }
             for (String topic : topics) {
                 if (!existing.contains(topic)) {
                     throw new IOException(
@@ -35,7 +42,7 @@ final class KafkaProbe {
                 }
             }
             for (TopicDescription topic : admin.describeTopics(
-                            topics, new DescribeTopicsOptions().includeAuthorizedOperations(true))
+                            topics, new DescribeTopicsOptions().includeAuthorizedOperations(atLeast23))
                     .allTopicNames()
                     .get()
                     .values()) {
@@ -50,6 +57,37 @@ final class KafkaProbe {
             throw new IOException("cannot use the brokers at " + config.get("bootstrap.servers"), e);
         } finally {
             admin.close(Duration.ZERO);
+        }
+    }
+
+    /** Brokers do not tell their version, but they list authorized operations since the release of static members. */
+    private static boolean isAtLeast23(Admin admin) throws ExecutionException, InterruptedException {
+        try {
+            admin.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true))
+                    .clusterId()
+                    .get();
+            return true;
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof UnsupportedVersionException) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private static void requireReaderVersion(Admin admin, boolean atLeast23, boolean consumerProtocol)
+            throws IOException, ExecutionException, InterruptedException {
+        if (!atLeast23) {
+            throw new IOException("the brokers are older than Kafka 2.3, which reading needs; upgrade them");
+        }
+        if (consumerProtocol
+                && !admin.describeFeatures()
+                        .featureMetadata()
+                        .get()
+                        .finalizedFeatures()
+                        .containsKey("group.version")) {
+            throw new IOException(
+                    "group.protocol = consumer needs Kafka 4.0 with the feature group.version on; use group.protocol = classic");
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +14,12 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
 /** Reads the newest records of each partition, outside any group. */
 final class KafkaSampler implements SourceReader {
+    private final BoundedConsumer fetcher;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final RecordBatches batches;
 
@@ -27,18 +28,20 @@ final class KafkaSampler implements SourceReader {
         Map<String, Object> config = new HashMap<>(subscription.config());
         config.keySet().removeIf(key -> key.startsWith("group."));
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-        consumer = KafkaSettings.connect(
-                config, all -> new KafkaConsumer<>(all, new ByteBufferDeserializer(), new ByteBufferDeserializer()));
-        batches = new RecordBatches(mapping, context);
-        List<TopicPartition> partitions = consumer.listTopics(Probe.PATIENCE).values().stream()
-                .flatMap(List::stream)
-                .filter(info -> subscription.reads(info.topic()))
-                .map(info -> new TopicPartition(info.topic(), info.partition()))
-                .toList();
+        Collection<Brokers.Topic> topics;
+        int leaders;
+        try (Brokers brokers = new Brokers(config, Probe.PATIENCE)) {
+            topics = subscription.describe(brokers).values();
+            leaders = brokers.count(topics);
+        }
+        List<TopicPartition> partitions =
+                topics.stream().flatMap(topic -> topic.partitions().stream()).toList();
         if (partitions.isEmpty()) {
-            close();
             throw new IOException("Kafka has none of the source's topics");
         }
+        fetcher = new BoundedConsumer(config, leaders, context, () -> {});
+        consumer = fetcher.client();
+        batches = new RecordBatches(mapping, context);
         consumer.assign(partitions);
         Map<TopicPartition, Long> firsts = consumer.beginningOffsets(partitions, Probe.PATIENCE);
         consumer.endOffsets(partitions, Probe.PATIENCE)
@@ -47,9 +50,11 @@ final class KafkaSampler implements SourceReader {
 
     @Override
     public boolean poll() throws IOException {
-        ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(Duration.ofMillis(100));
+        ConsumerRecords<ByteBuffer, ByteBuffer> records = fetcher.poll(Duration.ofMillis(100));
         for (TopicPartition id : records.partitions()) {
-            batches.put(Partition.newEpoch(id, "", 0), records.records(id));
+            batches.put(
+                    Partition.newStream(id, TopicIdentity.UNKNOWN, "", "", new OffsetAndMetadata(0)),
+                    records.records(id));
         }
         return true;
     }
