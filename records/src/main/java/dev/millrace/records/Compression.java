@@ -22,7 +22,7 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
-/** A decoder or an encoder. Each of the formats can be a series of members, so pages are compressed side by side. */
+/** A decoder or an encoder. Pages are compressed in parallel: as members in gzip and zstd, and as blocks in bzip2. */
 public record Compression(Kind kind, int level) {
     public static final Setting<String> DECODERS =
             Options.list("decoders", "The [decoders](compression.md), outermost first.");
@@ -76,6 +76,15 @@ public record Compression(Kind kind, int level) {
         }
     }
 
+    /** Writes one compressed file in the two steps of a {@link PageWriter}. */
+    public interface PieceWriter {
+        /** Any thread may compress a piece. One thread takes the returned steps, in the order of the pieces. */
+        PageWriter.Step compress(Bytes piece) throws IOException;
+
+        /** Follows the last step. */
+        default void finish() throws IOException {}
+    }
+
     /** A list of decoders or encoders. */
     public record Chain(List<Compression> steps) {
         public static final Chain NONE = new Chain(List.of());
@@ -103,8 +112,36 @@ public record Compression(Kind kind, int level) {
             return out;
         }
 
+        /** Begins a file whose pieces are compressed in parallel. The stream is left open. */
+        public PieceWriter open(OutputStream raw) throws IOException {
+            int bzip2 = steps.stream().map(Compression::kind).toList().indexOf(Kind.BZIP2);
+            if (bzip2 < 0) {
+                return piece -> {
+                    Bytes member = pack(piece);
+                    return () -> member.writeTo(raw);
+                };
+            }
+            Chain inner = new Chain(steps.subList(0, bzip2));
+            int level = steps.get(bzip2).level();
+            OutputStream outer = new Chain(steps.subList(bzip2 + 1, steps.size())).encodeInto(raw);
+            Bzip2Stream stream = new Bzip2Stream(outer, level);
+            return new PieceWriter() {
+                @Override
+                public PageWriter.Step compress(Bytes piece) throws IOException {
+                    List<byte[]> blocks = Bzip2Stream.compress(inner.pack(piece), level);
+                    return () -> stream.write(blocks);
+                }
+
+                @Override
+                public void finish() throws IOException {
+                    outer.write(stream.trailer());
+                    outer.close();
+                }
+            };
+        }
+
         /** One whole member. */
-        public Bytes pack(Bytes plain) throws IOException {
+        private Bytes pack(Bytes plain) throws IOException {
             if (steps.isEmpty() || plain.size() == 0) {
                 return plain;
             }

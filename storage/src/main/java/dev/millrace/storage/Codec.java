@@ -12,7 +12,7 @@ import java.util.zip.GZIPOutputStream;
 
 /**
  * Compression in the formats that Hadoop reads. A file is a series of members, each whole in itself, so it can be cut
- * after any of them.
+ * after any of them. Some readers take only one bzip2 member, so those serve only as the parts of a SequenceFile.
  */
 public enum Codec {
     GZIP(".gz", "GzipCodec"),

@@ -28,14 +28,22 @@ public record TextFormat(Bytes header, RowPrinter rows, Charset charset) impleme
 
     @Override
     public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
-        encoders.pack(convert(header, true)).writeTo(out);
-        return page -> {
-            Bytes text = new Bytes((int) Math.min(1 << 20, page.weight() * 3 / 2));
-            for (int row = 0; row < page.size(); row++) {
-                rows.print(page, row, text);
+        Compression.PieceWriter file = encoders.open(out);
+        file.compress(convert(header, true)).write();
+        return new PageWriter() {
+            @Override
+            public Step encode(Page page) throws IOException {
+                Bytes text = new Bytes((int) Math.min(1 << 20, page.weight() * 3 / 2));
+                for (int row = 0; row < page.size(); row++) {
+                    rows.print(page, row, text);
+                }
+                return file.compress(convert(text, false));
             }
-            Bytes packed = encoders.pack(convert(text, false));
-            return () -> packed.writeTo(out);
+
+            @Override
+            public void finish() throws IOException {
+                file.finish();
+            }
         };
     }
 

@@ -4,14 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.luben.zstd.ZstdInputStream;
+import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.storage.Codec;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.Output;
 import dev.millrace.testkit.SinkHarness;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -101,5 +107,32 @@ class FileFormatsTest {
             assertThat(reader.isBlockCompressed()).isEqualTo(codec != null);
         }
         assertThat(bodies).isEqualTo(BODIES);
+    }
+
+    /** Version 0.1 ended a bzip2 stream at each commit, and stored no trailer. */
+    @Test
+    void aBzip2FileOfSeveralStreamsIsRecoveredWhole() throws Exception {
+        Path file = folder.resolve("old.1.bz2.tmp");
+        Files.write(file, bzip2("one\n"));
+        long committed = Files.size(Files.write(file, bzip2("two\n"), StandardOpenOption.APPEND));
+        Files.write(file, bzip2("not committed\n"), StandardOpenOption.APPEND);
+        String row = "file,%s,.millrace-a-1,old.1.bz2.tmp,old.,1,.bz2,%s,%d,"
+                .formatted(folder, Files.getAttribute(file, "unix:ino"), committed);
+        SinkHarness harness = new SinkHarness();
+        harness.record(new Progress(
+                "files/1", List.of(List.of("store", "file://", ".millrace-a-"), List.of(row.split(",", -1)))));
+
+        harness.deliver(
+                HdfsSinkTest.sinkFor(Output.local(folder), "hdfs.fileType=CompressedStream", "hdfs.codeC=bzip2"));
+
+        assertThat(Output.local(folder).finishedLines()).containsExactly("one", "two");
+    }
+
+    private static byte[] bzip2(String text) throws IOException {
+        ByteArrayOutputStream stream = new ByteArrayOutputStream();
+        try (OutputStream member = Codec.BZIP2.member(stream)) {
+            member.write(text.getBytes(UTF_8));
+        }
+        return stream.toByteArray();
     }
 }

@@ -1,0 +1,63 @@
+package dev.millrace.records;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.records.Compression.Kind;
+import io.airlift.compress.bzip2.BZip2HadoopStreams;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+
+class CompressionTest {
+    @Property(seed = "1", tries = 25)
+    void bzip2PiecesMakeOneStream(@ForAll long seed) throws IOException {
+        Bytes plain = new Bytes(0);
+        byte[] file = compress(new Random(seed), plain, Kind.BZIP2);
+
+        // This reader stops after the first stream, and verifies its checksum.
+        assertHolds(new BZip2CompressorInputStream(new ByteArrayInputStream(file), false), plain);
+        assertHolds(new BZip2HadoopStreams().createInputStream(new ByteArrayInputStream(file)), plain);
+    }
+
+    @Property(seed = "1")
+    void anyTwoEncodersCanBeChained(@ForAll Kind inner, @ForAll Kind outer) throws IOException {
+        Bytes plain = new Bytes(0);
+        byte[] file = compress(new Random(1), plain, inner, outer);
+
+        assertHolds(chain(outer, inner).decode(new ByteArrayInputStream(file)), plain);
+    }
+
+    /** Compresses a few random pieces, and adds them to {@code plain}. */
+    private static byte[] compress(Random random, Bytes plain, Kind... kinds) throws IOException {
+        Bytes file = new Bytes(0);
+        Compression.PieceWriter writer = chain(kinds).open(file);
+        for (int size : new int[] {0, 1 + random.nextInt(50), random.nextInt(170_000), random.nextInt(3000)}) {
+            Bytes piece = new Bytes(size);
+            int symbols = 1 + random.nextInt(256);
+            int run = random.nextBoolean() ? 1 : 4; // Runs of four grow most in bzip2's run-length encoding.
+            for (int value = 0; piece.size() < size; piece.write(value)) {
+                value = piece.size() % run == 0 ? random.nextInt(symbols) : value;
+            }
+            piece.writeTo(plain);
+            writer.compress(piece).write();
+        }
+        writer.finish();
+        return file.toArray();
+    }
+
+    private static Compression.Chain chain(Kind... kinds) {
+        return new Compression.Chain(
+                List.of(kinds).stream().map(kind -> new Compression(kind, 1)).toList());
+    }
+
+    private static void assertHolds(InputStream in, Bytes expected) throws IOException {
+        Bytes read = new Bytes(0);
+        in.transferTo(read);
+        assertThat(read.toArray()).isEqualTo(expected.toArray());
+    }
+}
