@@ -20,6 +20,12 @@ import org.jspecify.annotations.Nullable;
  * lines. A batch is immutable and may be shared between threads; nobody writes to {@link #data()}.
  */
 public final class Batch {
+    /**
+     * Begins the name of an internal header, which holds what Flume's events cannot express, such as a null Kafka value.
+     * Internal headers are stored and forwarded like others, but interceptors cannot remove them and output omits them.
+     */
+    public static final String INTERNAL = "millrace:";
+
     private static final int BYTES_PER_REFERENCE = 8;
     private static final int BYTES_PER_STRING = 48;
     private static final int BYTES_PER_BATCH = 256;
@@ -125,12 +131,28 @@ public final class Batch {
         return headers.getOrDefault(name, Column.ABSENT);
     }
 
-    /** A copy of one event's headers. */
+    /** A copy of one event's headers, without the internal ones. */
     public Map<String, String> headersOf(int event) {
+        return copyHeaders(event, false);
+    }
+
+    /** The same as {@link #headersOf}, with binary values made {@linkplain RawText#printable printable}. */
+    public Map<String, String> printableHeadersOf(int event) {
+        Map<String, String> copy = headersOf(event);
+        copy.replaceAll((name, value) -> RawText.printable(value));
+        return copy;
+    }
+
+    /** A copy of one event's headers with the internal ones, for a form from which the event will be read back. */
+    public Map<String, String> allHeadersOf(int event) {
+        return copyHeaders(event, true);
+    }
+
+    private Map<String, String> copyHeaders(int event, boolean withInternal) {
         Map<String, String> copy = new LinkedHashMap<>();
         headers.forEach((name, column) -> {
             String value = column.text(event);
-            if (value != null) {
+            if (value != null && (withInternal || !name.startsWith(INTERNAL))) {
                 copy.put(name, value);
             }
         });
@@ -157,14 +179,19 @@ public final class Batch {
         return at(newSpan, offsets);
     }
 
-    /** These events in the place of another batch's: each takes the offset of the event that it was made from. */
+    /**
+     * These events in the place of another batch's: each takes the offset and the internal headers of the event that it
+     * was made from.
+     */
     public Batch derivedFrom(Batch original, IntUnaryOperator origin) {
-        return original.span == null
-                ? this
-                : at(
-                        original.span,
-                        original.offsets.pick(
-                                IntStream.range(0, size).map(origin).toArray(), size));
+        int[] origins = IntStream.range(0, size).map(origin).toArray();
+        Batch derived = original.span == null ? this : at(original.span, original.offsets.pick(origins, size));
+        for (Map.Entry<String, Column> header : original.headers.entrySet()) {
+            if (header.getKey().startsWith(INTERNAL)) {
+                derived = derived.withHeader(header.getKey(), header.getValue().pick(origins, size));
+            }
+        }
+        return derived;
     }
 
     /** The first place from this one on at which to slice: events that share an offset must commit together. */
@@ -176,9 +203,15 @@ public final class Batch {
         return end;
     }
 
+    /** Replaces all headers but the internal ones. */
     public Batch withHeaders(Map<String, Column> newHeaders) {
-        Map<String, Column> copy = Collections.unmodifiableMap(new LinkedHashMap<>(newHeaders));
-        return new Batch(data, starts, first, size, arrival, copy, span, offsets);
+        Map<String, Column> copy = new LinkedHashMap<>(newHeaders);
+        headers.forEach((name, column) -> {
+            if (name.startsWith(INTERNAL)) {
+                copy.putIfAbsent(name, column);
+            }
+        });
+        return new Batch(data, starts, first, size, arrival, Collections.unmodifiableMap(copy), span, offsets);
     }
 
     public Batch withHeader(String name, Column values) {

@@ -3,7 +3,10 @@ package dev.millrace.api;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The values of one header for the events of a batch. Immutable: it takes over the array that it is made from. */
+/**
+ * The values of one header for the events of a batch. A value is {@link RawText}, so it can hold any bytes. Immutable:
+ * it takes over the array that it is made from.
+ */
 public abstract class Column {
     /** What {@link #number} gives for a value that is missing or is no whole number. */
     public static final long NO_NUMBER = Long.MIN_VALUE;

@@ -19,7 +19,7 @@ record AgentPreview(Topology topology, Sampling sampling) {
             printDeadLetters(rehearsal);
             for (Batch batch : sample) {
                 for (int event = 0; event < batch.size(); event++) {
-                    System.out.println("  " + Table.safe(batch.headersOf(event) + " " + batch.text(event)));
+                    System.out.println("  " + Table.safe(batch.printableHeadersOf(event) + " " + batch.text(event)));
                 }
                 route(source, batch, rehearsal);
             }

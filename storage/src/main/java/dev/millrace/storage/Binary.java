@@ -1,7 +1,6 @@
 package dev.millrace.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.millrace.api.RawText;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -15,9 +14,9 @@ import java.util.Map;
 public final class Binary {
     private Binary() {}
 
-    /** A 32-bit length, then UTF-8. */
+    /** A 32-bit length, then UTF-8. The bytes of a binary header are written as they are. */
     public static void writeText(DataOutput out, String text) throws IOException {
-        byte[] bytes = text.getBytes(UTF_8);
+        byte[] bytes = RawText.toUtf8(text);
         out.writeInt(bytes.length);
         out.write(bytes);
     }
@@ -25,7 +24,7 @@ public final class Binary {
     public static String readText(DataInput in) throws IOException {
         byte[] bytes = new byte[in.readInt()];
         in.readFully(bytes);
-        return new String(bytes, UTF_8);
+        return RawText.fromUtf8(bytes);
     }
 
     /** A 32-bit count, then the items. */

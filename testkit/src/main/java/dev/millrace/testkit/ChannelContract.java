@@ -7,6 +7,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Column;
 import dev.millrace.api.Position;
+import dev.millrace.api.RawText;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelReport;
@@ -113,6 +114,8 @@ public abstract class ChannelContract {
                 .add("one")
                 .header("only", "1")
                 .add(new byte[] {-1, '\n'})
+                .header("key", RawText.fromUtf8(new byte[] {-1, 0}))
+                .header(Batch.INTERNAL + "flag", "")
                 .add("")
                 .build(Events.TIME)
                 .withHeader("shared", Column.of("서울"))
@@ -125,6 +128,7 @@ public abstract class ChannelContract {
         Batch back = requireNonNull(open().taker("sink").take(10, WAIT));
         assertThat(Events.headers(back)).isEqualTo(Events.headers(batch));
         assertThat(Events.bodies(back)).isEqualTo(Events.bodies(batch));
+        assertThat(back.allHeadersOf(1)).isEqualTo(batch.allHeadersOf(1));
         assertThat(back.body(1)).containsExactly(-1, '\n');
         assertThat(back.arrival()).isEqualTo(Events.TIME);
     }

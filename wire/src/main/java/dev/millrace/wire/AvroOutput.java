@@ -1,8 +1,7 @@
 package dev.millrace.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.millrace.api.Batch;
+import dev.millrace.api.RawText;
 import java.io.ByteArrayOutputStream;
 import java.util.Map;
 
@@ -18,7 +17,7 @@ public final class AvroOutput extends ByteArrayOutputStream {
     }
 
     public AvroOutput text(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
+        byte[] bytes = RawText.toUtf8(text);
         return number(bytes.length).fixed(bytes);
     }
 
@@ -29,7 +28,11 @@ public final class AvroOutput extends ByteArrayOutputStream {
 
     /** An {@code AvroFlumeEvent}, as {@link FlumeEvents} reads it. */
     public AvroOutput event(Batch batch, int event) {
-        Map<String, String> headers = batch.headersOf(event);
+        return event(batch, event, batch.allHeadersOf(event));
+    }
+
+    /** The same, with other headers. */
+    public AvroOutput event(Batch batch, int event, Map<String, String> headers) {
         if (!headers.isEmpty()) {
             number(headers.size());
             headers.forEach((name, value) -> text(name).text(value));

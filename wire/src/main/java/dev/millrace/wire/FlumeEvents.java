@@ -3,6 +3,7 @@ package dev.millrace.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.BatchBuilder;
+import dev.millrace.api.RawText;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -25,7 +26,7 @@ public final class FlumeEvents {
                 throw new IllegalArgumentException("an event has more than " + BatchBuilder.MAX_HEADERS + " headers");
             }
             for (long i = 0; i < count; i++) {
-                headers.put(readText(in), readText(in));
+                headers.put(readText(in), RawText.fromUtf8(readBytes(in)));
             }
         }
         events.add(readBytes(in));

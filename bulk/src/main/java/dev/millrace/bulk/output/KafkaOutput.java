@@ -88,7 +88,7 @@ public record KafkaOutput(Options options) implements Output {
                 Publication.withDefaults(options.textMap(PRODUCER), String.join(",", options.texts(BROKERS))),
                 options.get(TOPIC),
                 Optional.of("topic"),
-                false,
+                Publication.Format.BODY,
                 Optional.empty(),
                 Optional.of("partition"),
                 Optional.empty(),

@@ -63,7 +63,7 @@ public final class KafkaChannel {
                 Publication.producerConfig(settings),
                 settings.get(TOPIC),
                 Optional.empty(),
-                flumeFormat,
+                flumeFormat ? Publication.Format.ALWAYS_FLUME_EVENT : Publication.Format.BODY,
                 settings.find(Publication.PARTITION),
                 settings.find(Publication.PARTITION_HEADER),
                 Optional.empty(),

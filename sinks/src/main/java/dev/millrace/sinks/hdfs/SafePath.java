@@ -2,6 +2,7 @@ package dev.millrace.sinks.hdfs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.RawText;
 import dev.millrace.sinks.files.Layout;
 
 /** Makes a path that holds text from events stay below its folder, and be one that the file system takes. */
@@ -50,7 +51,8 @@ final class SafePath {
                     || c == '/'
                     || (c == ':' && !allowsColon)
                     || Character.getType(c) == Character.SURROGATE;
-            String part = forbidden ? String.format("%%%02X", c) : Character.toString(c);
+            String part =
+                    forbidden ? String.format("%%%02X", RawText.isRawByte(c) ? c & 0xff : c) : Character.toString(c);
             bytes += part.getBytes(UTF_8).length;
             if (bytes > MAX_NAME_BYTES) {
                 return name + "~" + Integer.toHexString(text.hashCode());

@@ -48,7 +48,7 @@ public record KafkaSink(Publication publication, Set<String> servers, int batchS
     public static final ComponentType<Sink> TYPE = new ComponentType<>(
             Sink.class,
             List.of("kafka", "org.apache.flume.sink.kafka.KafkaSink"),
-            "Writes to Kafka, at least once, with an idempotent producer. The header `key` is the record's key. A record that Kafka refuses, as for its size, is a dead letter.",
+            "Writes to Kafka, at least once, with an idempotent producer. The header `key` is the record's key. Keys, copied headers and tombstones from a Kafka source are written unchanged. A record that Kafka refuses, as for its size, its time or a missing key, is a dead letter, and the others are written once.",
             List.of(
                     KafkaSettings.BOOTSTRAP,
                     TOPIC,
@@ -73,7 +73,7 @@ public record KafkaSink(Publication publication, Set<String> servers, int batchS
                 Publication.producerConfig(settings),
                 topic,
                 Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(OVERRIDE)),
-                settings.get(FLUME_FORMAT),
+                settings.get(FLUME_FORMAT) ? Publication.Format.FLUME_EVENT : Publication.Format.BODY,
                 settings.find(Publication.PARTITION),
                 settings.find(Publication.PARTITION_HEADER),
                 settings.find(TIMESTAMP_HEADER),

@@ -53,7 +53,7 @@ public final class LoggerSink implements Sink {
         int length = Math.min(maxBytes, batch.length(event));
         String line = String.format(
                 "Event: { headers:%s body: %-47s %s }",
-                batch.headersOf(event),
+                batch.printableHeadersOf(event),
                 HEX.formatHex(batch.data(), from, from + length),
                 new String(batch.data(), from, length, UTF_8));
         return CONTROL.matcher(line).replaceAll(".");

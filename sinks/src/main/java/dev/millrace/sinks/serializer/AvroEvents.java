@@ -26,7 +26,9 @@ record AvroEvents(AvroContainers containers) implements Serializer {
         AvroOutput datum = new AvroOutput();
         return containers.open(out, (batch, first) -> EVENT, (batch, event) -> {
             datum.reset();
-            return ByteBuffer.wrap(datum.event(batch, event).toByteArray());
+            // Readers in other languages refuse a string that is not UTF-8.
+            return ByteBuffer.wrap(
+                    datum.event(batch, event, batch.printableHeadersOf(event)).toByteArray());
         });
     }
 }

@@ -58,7 +58,7 @@ public final class TextSerializers {
                 if (i == from || !shared) {
                     // A HashMap, so that the names come in Flume's order.
                     Map<String, String> inFlumeOrder = new HashMap<>();
-                    batch.headersOf(i).forEach(inFlumeOrder::put);
+                    batch.printableHeadersOf(i).forEach(inFlumeOrder::put);
                     headers = (inFlumeOrder + " ").getBytes(UTF_8);
                 }
                 out.write(headers);

@@ -14,8 +14,15 @@ import dev.millrace.testkit.TestContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class KafkaSinkTest {
     private final KafkaBroker kafka = KafkaBroker.shared();
@@ -100,5 +107,92 @@ class KafkaSinkTest {
     void flumesEventFormatIsABareAvroRecord() throws Exception {
         harness.deliver(sink("useFlumeEventFormat=true"), Events.of("hi"));
         assertThat(kafka.records(topic).get(0).value()).containsExactly(0x00, 0x04, 0x68, 0x69);
+    }
+
+    private String topicWith(int partitions, Map<String, String> settings) throws Exception {
+        String name = Scratch.name();
+        kafka.admin()
+                .createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(settings)))
+                .all()
+                .get();
+        return name;
+    }
+
+    /** Sends numbered events of which one in a hundred is spoiled, in enough bytes for many batches a partition. */
+    private void assertOnlySpoiledAreRefused(
+            String to, Consumer<BatchBuilder> good, Consumer<BatchBuilder> spoiled, String... settings)
+            throws Exception {
+        BatchBuilder events = new BatchBuilder();
+        List<String> written = new ArrayList<>();
+        List<String> refused = new ArrayList<>();
+        for (int i = 0; i < 6000; i++) {
+            String body = "%0200d".formatted(i);
+            boolean isBad = i % 100 == 57;
+            (isBad ? spoiled : good).accept(events.add(body));
+            (isBad ? refused : written).add(body);
+        }
+        harness.deliver(sink(Components.with(List.of(settings), "kafka.topic=" + to)), events.build(0));
+        assertThat(values(to).stream().sorted().toList()).isEqualTo(written);
+        assertThat(harness.deadLetters())
+                .map(TestContext.DeadLetter::body)
+                .containsExactlyInAnyOrderElementsOf(refused);
+        kafka.records(to).stream()
+                .collect(Collectors.groupingBy(ConsumerRecord::partition))
+                .values()
+                .forEach(partition -> assertThat(partition)
+                        .map(record -> new String(record.value(), UTF_8))
+                        .isSorted());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, none", "3, none", "3, gzip"})
+    void refusedTimesCostOnlyTheirRecordsAndTheRestKeepTheirOrder(int partitions, String compression) throws Exception {
+        long now = System.currentTimeMillis();
+        assertOnlySpoiledAreRefused(
+                topicWith(partitions, Map.of("message.timestamp.after.max.ms", "3600000")),
+                event -> event.header("key", "k" + event.size() % 50).header("t", Long.toString(now)),
+                event -> event.header("key", "k").header("t", Long.toString(now + 7_200_000)),
+                "timestampHeader=t",
+                "kafka.producer.linger.ms=0",
+                "kafka.producer.compression.type=" + compression);
+    }
+
+    @Test
+    void aCompactedTopicRefusesOnlyTheRecordsWithoutAKey() throws Exception {
+        assertOnlySpoiledAreRefused(
+                topicWith(3, Map.of("cleanup.policy", "compact")),
+                event -> event.header("key", "k" + event.size()),
+                event -> {});
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"key", "h"})
+    void aKeyOrAHeaderCanMakeARecordTooLarge(String header) throws Exception {
+        assertOnlySpoiledAreRefused(
+                topicWith(1, Map.of("max.message.bytes", "10000")),
+                event -> {},
+                event -> event.header(header, "x".repeat(20_000)),
+                "header.h=h");
+    }
+
+    @Test
+    void aTopicThatOnlyKafkaMayWriteCostsOnlyTheEventsThatNameIt() throws Exception {
+        assertOnlySpoiledAreRefused(
+                topicWith(1, Map.of()), event -> {}, event -> event.header("topic", "__consumer_offsets"));
+    }
+
+    @Test
+    void aBatchThatIsRefusedAsAWholeIsSentInHalves() throws Exception {
+        String to = topicWith(1, Map.of("segment.bytes", "1048576", "max.message.bytes", "8000000"));
+        List<String> bodies =
+                IntStream.range(0, 8000).mapToObj("%0400d"::formatted).toList();
+        harness.deliver(
+                sink(
+                        "kafka.topic=" + to,
+                        "kafka.producer.batch.size=6000000",
+                        "kafka.producer.max.request.size=8000000"),
+                Events.of(bodies));
+        assertThat(values(to)).isEqualTo(bodies);
+        assertThat(harness.deadLetters()).isEmpty();
     }
 }

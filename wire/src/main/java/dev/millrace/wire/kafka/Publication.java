@@ -24,12 +24,22 @@ public record Publication(
         Map<String, Object> config,
         String topic,
         Optional<String> topicHeader,
-        boolean flumeFormat,
+        Format format,
         Optional<Integer> partition,
         Optional<String> partitionHeader,
         Optional<String> timestampHeader,
         Map<String, String> copiedHeaders)
         implements Sink {
+    /** What a record's value holds. */
+    public enum Format {
+        /** The body, or null for a tombstone. */
+        BODY,
+        /** A Flume event in Avro, or null for a tombstone. */
+        FLUME_EVENT,
+        /** A Flume event in Avro for a tombstone too, so that it comes out of a channel with its headers. */
+        ALWAYS_FLUME_EVENT
+    }
+
     public static final Setting<String> PRODUCER = KafkaSettings.passedOn("producer");
     public static final Setting<Integer> PARTITION = Setting.of(
             "defaultPartitionId",

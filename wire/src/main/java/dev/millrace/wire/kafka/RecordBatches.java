@@ -1,7 +1,5 @@
 package dev.millrace.wire.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Column;
@@ -11,7 +9,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
 
 /** Turns the records of one partition into batches with Flume's headers. */
 final class RecordBatches {
@@ -74,22 +71,14 @@ final class RecordBatches {
                 FlumeEvents.read(value.duplicate(), events);
             } catch (IllegalArgumentException e) {
                 String place = "offset " + record.offset() + " of " + record.topic() + "-" + record.partition();
+                BatchBuilder letter = new BatchBuilder().add(value);
+                RecordFields.read(record, mapping.copiedHeaders(), letter);
                 context.deadLetter(
-                        new BatchBuilder().add(value).build(context.clock().millis()),
+                        letter.build(context.clock().millis()),
                         place + " is not in Flume's event format: " + e.getMessage());
                 return;
             }
         }
-        if (record.key() != null) {
-            events.header("key", UTF_8.decode(record.key()).toString());
-        }
-        if (!mapping.copiedHeaders().isEmpty()) {
-            mapping.copiedHeaders().forEach((name, kafkaName) -> {
-                Header header = record.headers().lastHeader(kafkaName);
-                if (header != null && header.value() != null) {
-                    events.header(name, new String(header.value(), UTF_8));
-                }
-            });
-        }
+        RecordFields.read(record, mapping.copiedHeaders(), events);
     }
 }
