@@ -93,7 +93,7 @@ final class ChannelCommand {
             throw new IOException("the agent has no channel named " + only);
         }
         int status = 0;
-        try (StateFolder state = StateFolder.open(options.existingStateFolder())) {
+        try (StateFolder state = StateFolder.openToInspect(options.existingStateFolder())) {
             for (Topology.ChannelNode node : channels) {
                 for (String damage : look.at(node, node.channel().folder(state.channelFolder(node.name())))
                         .damage()) {

@@ -43,6 +43,19 @@ public final class FolderLock implements Closeable {
         }
     }
 
+    /** Whether another process holds a folder. This process must not hold it under some other path. */
+    public static boolean isHeldElsewhere(Path folder) throws IOException {
+        Path real = folder.toRealPath();
+        if (!HELD.add(real)) {
+            return false;
+        }
+        try (FileChannel file = FileChannel.open(real.resolve("lock"))) {
+            return file.tryLock(0, Long.MAX_VALUE, true) == null;
+        } finally {
+            HELD.remove(real);
+        }
+    }
+
     private static IOException inUse(Path folder) {
         return new IOException(folder + " is in use by a running agent; stop that one first, or use another folder");
     }

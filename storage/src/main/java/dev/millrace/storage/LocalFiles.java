@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Durable changes to local folders, and files that only their owner can read. */
+/** Durable changes to local folders, and files that only their owner can read. See also {@link Ownership}. */
 public final class LocalFiles {
     private LocalFiles() {}
 
@@ -43,6 +43,7 @@ public final class LocalFiles {
         createFolder(parent);
         try {
             Files.createDirectory(folder, attributes);
+            Ownership.inherit(folder);
         } catch (FileAlreadyExistsException e) {
             if (!Files.isDirectory(folder)) {
                 throw new FileSystemException(folder.toString(), null, "a file is where this folder should be");
@@ -59,13 +60,16 @@ public final class LocalFiles {
     public static FileChannel openPrivate(Path file, OpenOption... more) throws IOException {
         Set<OpenOption> options = new HashSet<>(List.of(more));
         options.addAll(List.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE));
-        return FileChannel.open(file, options, permissions("rw-------"));
+        FileChannel channel = FileChannel.open(file, options, permissions("rw-------"));
+        Ownership.inherit(file);
+        return channel;
     }
 
     /** Replaces a file's content so that a crash leaves the old or the new, whole. */
     public static void replace(Path file, Content content) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try (FileChannel channel = openPrivate(draft, StandardOpenOption.TRUNCATE_EXISTING)) {
+            Ownership.copy(file, draft);
             OutputStream out = new BufferedOutputStream(java.nio.channels.Channels.newOutputStream(channel));
             content.writeTo(out);
             out.flush();

@@ -2,12 +2,15 @@ package dev.millrace.agent.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.Failures;
 import dev.millrace.storage.Binary;
 import dev.millrace.storage.FolderLock;
+import dev.millrace.storage.Ownership;
 import dev.millrace.storage.StateFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -15,9 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The locked folder of one agent: its id, the list of its channels, their commit records, and its dead letters. */
 public final class StateFolder implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(StateFolder.class);
+
     /** A channel that has been opened, and so may hold events or progress. */
     public record KnownChannel(String name, String type, Path folder) {}
 
@@ -27,28 +35,89 @@ public final class StateFolder implements Closeable {
     private final FolderLock lock;
     private final StateFile file;
     private Content content;
+    private @Nullable AgentIdLock idLock;
 
     private StateFolder(Path path, FolderLock lock) throws IOException {
         this.path = path;
         this.lock = lock;
-        file = new StateFile(path.resolve("agent"), "MAGT");
-        Optional<Content> stored = file.read(in -> new Content(
-                Binary.readText(in),
-                Binary.readList(
-                        in,
-                        from -> new KnownChannel(
-                                Binary.readText(from), Binary.readText(from), path.resolve(Binary.readText(from))))));
-        content = stored.orElseGet(
-                () -> new Content(HexFormat.of().toHexDigits(new SecureRandom().nextLong()), List.of()));
+        file = agentFile(path);
+        content = read(path)
+                .orElseGet(() -> new Content(HexFormat.of().toHexDigits(new SecureRandom().nextLong()), List.of()));
     }
 
+    private static StateFile agentFile(Path folder) {
+        return new StateFile(folder.resolve("agent"), "MAGT");
+    }
+
+    private static Optional<Content> read(Path folder) throws IOException {
+        return agentFile(folder)
+                .read(in -> new Content(
+                        Binary.readText(in),
+                        Binary.readList(
+                                in,
+                                from -> new KnownChannel(
+                                        Binary.readText(from),
+                                        Binary.readText(from),
+                                        folder.resolve(Binary.readText(from))))));
+    }
+
+    /** Opens a folder for an agent to run on. It fails if an agent is seen to run on the folder or on a copy of it. */
     public static StateFolder open(Path path) throws IOException {
+        StateFolder state = openToInspect(path);
+        try {
+            state.claimAgentId();
+            return state;
+        } catch (IOException | RuntimeException e) {
+            try (state) {
+                throw e;
+            }
+        }
+    }
+
+    /** Opens a folder without acting as its agent, which is safe while a copy of it is in use. */
+    public static StateFolder openToInspect(Path path) throws IOException {
         FolderLock lock = FolderLock.acquire(path);
         try {
             return new StateFolder(path, lock);
         } catch (IOException e) {
             lock.close();
             throw e;
+        }
+    }
+
+    private void claimAgentId() throws IOException {
+        idLock = AgentIdLock.acquire(agentId(), path);
+        LastRun here = LastRun.here(path);
+        Optional<LastRun> last = LastRun.read(path);
+        if (last.equals(Optional.of(here))) {
+            return;
+        }
+        // The lock on the id does not reach into other containers or machines, but a shared disk may.
+        if (last.isPresent() && isCopyInUse(last.get().folder())) {
+            throw new CopyInUseException(path, last.get().folder().toString());
+        }
+        last.filter(run -> !run.host().equals(here.host()))
+                .ifPresent(run -> LOG.warn(
+                        "The state in {} was last used on the host {}. If its agent still runs there, stop one of the two, or events are written twice",
+                        path,
+                        run.host()));
+        try {
+            here.write();
+        } catch (IOException e) {
+            // An agent must start on a full disk, to drain it.
+            LOG.warn("Cannot record where the agent runs: {}", Failures.describe(e));
+        }
+    }
+
+    private boolean isCopyInUse(Path other) {
+        try {
+            return !Files.isSameFile(other, path)
+                    && read(other)
+                            .filter(stored -> stored.agentId().equals(agentId()))
+                            .isPresent()
+                    && FolderLock.isHeldElsewhere(other);
+        } catch (IOException goneOrUnreadable) {
+            return false;
         }
     }
 
@@ -114,6 +183,11 @@ public final class StateFolder implements Closeable {
 
     @Override
     public void close() throws IOException {
-        lock.close();
+        try (lock;
+                AgentIdLock id = idLock) {
+            // Libraries make files here too. If this process is root's, the folder's owner must get those as well.
+            Ownership.inheritBelow(path);
+            channels().forEach(channel -> Ownership.inheritBelow(channel.folder()));
+        }
     }
 }

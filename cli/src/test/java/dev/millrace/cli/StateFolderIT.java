@@ -1,0 +1,113 @@
+package dev.millrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.millrace.agent.state.StateFolder;
+import dev.millrace.storage.Binary;
+import dev.millrace.storage.StateFile;
+import dev.millrace.testkit.Output;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What operators do to state folders: copy them, move them, and use them under sudo. */
+class StateFolderIT extends Commands {
+    private static final int SERVICE_USER = 4242;
+
+    private AgentProcess agent(String state) throws IOException {
+        Conf conf = new Conf()
+                .tail(home.resolve("app.log"), "c1")
+                .channel("c1", "file")
+                .files("k1", Output.local(home.resolve("out")), "c1");
+        return AgentProcess.start(home, conf, "--state-dir", state, "--no-reload-conf");
+    }
+
+    private String startAndStop(String state) throws Exception {
+        try (AgentProcess agent = agent(state)) {
+            agent.untilPrinted("has started");
+            agent.stop();
+            return agent.printed();
+        }
+    }
+
+    private void assertRefused(String state, String running) throws Exception {
+        try (AgentProcess agent = agent(state)) {
+            assertThat(agent.exitStatus()).isOne();
+            assertThat(agent.printed())
+                    .contains("are copies of one state folder, and an agent is running on " + home.resolve(running));
+        }
+    }
+
+    private void shell(String command) throws Exception {
+        assertThat(new ProcessBuilder("sh", "-c", command)
+                        .directory(home.toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
+    @Test
+    void ofTwoCopiesOnlyOneRunsAtATime() throws Exception {
+        put("app.log", "once\n");
+        Output output = Output.local(home.resolve("out"));
+        try (AgentProcess agent = agent("state")) {
+            agent.until(() -> output.bytes() > 0);
+            agent.stop();
+        }
+        shell("cp -a state copy");
+        try (AgentProcess original = agent("state")) {
+            original.untilPrinted("has started");
+            assertRefused("copy", "state");
+            succeed("channel inspect -f agent.conf --state-dir copy");
+        }
+        try (AgentProcess copy = agent("copy")) {
+            copy.untilPrinted("has started");
+            assertRefused("state", "copy");
+        }
+        shell("rm -r state && mv copy moved");
+        assertThat(startAndStop("moved")).doesNotContain("WARN");
+        assertThat(output.finishedLines()).containsExactly("once");
+    }
+
+    @Test
+    void aCopyFromAnotherHostStopsIfItSeesItsOriginalInUseAndElseWarns() throws Exception {
+        startAndStop("state");
+        shell("cp -a state copy");
+        new StateFile(home.resolve("copy/last-run"), "MRUN").write(out -> {
+            Binary.writeText(out, "elsewhere");
+            Binary.writeText(out, home.resolve("state").toString());
+        });
+        // An agent on another machine holds the folder, but not this machine's lock on the id.
+        try (StateFolder original = StateFolder.openToInspect(home.resolve("state"))) {
+            assertRefused("copy", "state");
+        }
+        assertThat(startAndStop("copy")).contains("was last used on the host elsewhere");
+    }
+
+    @Test
+    void rootLeavesOnlyFilesOfTheFoldersOwner() throws Exception {
+        assumeTrue(Files.getAttribute(home, "unix:uid").equals(0), "only root can give files away");
+        put("app.log", "one\n");
+        shell("chown " + SERVICE_USER + " .");
+        startAndStop("state");
+        assertOwnedByTheServiceUser();
+
+        put("state/dead-letters/1-source.r1.jsonl", "");
+        shell("chown -R " + SERVICE_USER + " state/dead-letters && rm state/lock");
+        succeed("channel inspect -f agent.conf --state-dir state");
+        succeed("dead-letters resend --state-dir state");
+        assertThat(home.resolve("state/dead-letters/resend")).isNotEmptyDirectory();
+        assertOwnedByTheServiceUser();
+    }
+
+    private void assertOwnedByTheServiceUser() throws IOException {
+        try (Stream<Path> files = Files.walk(home.resolve("state"))) {
+            for (Path file : files.toList()) {
+                assertThat(Files.getAttribute(file, "unix:uid")).as("%s", file).isEqualTo(SERVICE_USER);
+            }
+        }
+    }
+}
