@@ -8,6 +8,7 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.agent.monitor.HttpMonitor;
 import dev.millrace.agent.monitor.Jmx;
+import dev.millrace.agent.monitor.ReloadResult;
 import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.Catalog;
@@ -15,10 +16,13 @@ import dev.millrace.api.config.Problems;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +61,7 @@ final class AgentCommand implements Callable<Integer> {
 
     @Option(
             names = {"--no-reload-conf", "-no-reload-conf"},
-            description = "Reload the config only on SIGHUP.")
+            description = "Reload the config only on SIGHUP or millrace reload.")
     boolean noReload;
 
     @Option(
@@ -71,7 +75,9 @@ final class AgentCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Catalog catalog = Catalog.load();
-        ConfigWatch watch = new ConfigWatch(options.files());
+        List<Path> files = options.files();
+        String name = options.name();
+        ConfigWatch watch = new ConfigWatch(() -> ConfigLoader.filesRead(files, name, catalog));
         Optional<Topology> topology = options.load(catalog);
         if (topology.isEmpty()) {
             return 1;
@@ -83,7 +89,7 @@ final class AgentCommand implements Callable<Integer> {
         try {
             try (HttpMonitor http = address.isPresent() ? new HttpMonitor(address.get(), this::status) : null;
                     Agent agent = Agent.start(topology.get(), catalog, options.stateFolder());
-                    ControlSocket control = new ControlSocket(agent)) {
+                    ControlSocket control = new ControlSocket(agent, lifetime::reload)) {
                 running = agent;
                 if (http != null) {
                     http.start();
@@ -114,15 +120,24 @@ final class AgentCommand implements Callable<Integer> {
                 (event = lifetime.await(watch.nextLook(Duration.ofSeconds(Math.max(1, pollInterval)))))
                         != Lifetime.Event.STOP; ) {
             if (event == Lifetime.Event.RELOAD || (!noReload && watch.hasSettledOnAChange())) {
+                List<CompletableFuture<ReloadResult>> requests = lifetime.takeReloadRequests();
                 watch.accept();
-                Problems problems = new Problems();
-                Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), catalog, problems);
-                problems.all().forEach(problem -> log.warn("{}", problem));
-                (next.isPresent() ? agent.reload(next.get(), lifetime::isStopping) : Optional.of("it has errors"))
-                        .ifPresent(why -> log.error("The old flows go on, and the new config is not used: {}", why));
+                ReloadResult result = reload(agent, catalog, lifetime, log);
                 jmx.update();
+                requests.forEach(request -> request.complete(result));
             }
         }
+    }
+
+    private ReloadResult reload(Agent agent, Catalog catalog, Lifetime lifetime, Logger log)
+            throws IOException, InterruptedException {
+        Problems problems = new Problems();
+        Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), catalog, problems);
+        problems.all().forEach(problem -> log.warn("{}", problem));
+        Optional<String> refusal =
+                next.isPresent() ? agent.reload(next.get(), lifetime::isStopping) : Optional.of("it has errors");
+        refusal.ifPresent(why -> log.error("The old flows go on, and the new config is not used: {}", why));
+        return new ReloadResult(problems.all(), lifetime.isStopping() ? Optional.of("the agent is stopping") : refusal);
     }
 
     private Optional<InetSocketAddress> monitorAddress(Logger log) throws IOException {

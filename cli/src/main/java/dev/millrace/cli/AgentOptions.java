@@ -83,9 +83,7 @@ final class AgentOptions {
         List<Path> running = new ArrayList<>();
         for (Path home : List.of(Path.of(System.getProperty("user.home"), ".millrace"), Path.of("/var/lib/millrace"))) {
             (Files.isReadable(home) ? LocalFiles.list(home) : List.<Path>of())
-                    .stream()
-                            .filter(folder -> Files.exists(ControlSocket.pathIn(folder)))
-                            .forEach(running::add);
+                    .stream().filter(ControlSocket::answers).forEach(running::add);
         }
         if (running.size() != 1) {
             throw new IOException(

@@ -5,17 +5,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 
-/** Notices that config files have changed. One that is still being written must first stay the same for a second. */
+/** Notices that config files, or files that they name, have changed. One that is still being written must first stay the same for a second. */
 final class ConfigWatch {
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
-    private final List<Path> files;
+    private final Supplier<List<Path>> files;
     private List<String> used;
     private List<String> seen;
 
-    /** Make it before the files are read. */
-    ConfigWatch(List<Path> files) {
+    /** Make it before the files are read. The list is asked for at each look, since an edit can change it. */
+    ConfigWatch(Supplier<List<Path>> files) {
         this.files = files;
         used = stamps();
         seen = used;
@@ -38,10 +39,10 @@ final class ConfigWatch {
     }
 
     private List<String> stamps() {
-        return files.stream()
+        return files.get().stream()
                 .map(file -> {
                     try {
-                        return Files.readAttributes(file, "fileKey,size,lastModifiedTime")
+                        return Files.readAttributes(file, "unix:fileKey,size,lastModifiedTime,ctime")
                                 .toString();
                     } catch (IOException e) {
                         return "missing";

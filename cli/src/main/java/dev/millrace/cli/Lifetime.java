@@ -1,14 +1,17 @@
 package dev.millrace.cli;
 
-import dev.millrace.api.Failures;
-import java.lang.reflect.Proxy;
+import dev.millrace.agent.monitor.ReloadResult;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 
-/** Turns signals and the death of a thread into events for the main thread. */
+/** Turns signals, requests to reload and the death of a thread into events for the main thread. */
 final class Lifetime {
     /** What the main thread wakes for. */
     enum Event {
@@ -19,6 +22,7 @@ final class Lifetime {
 
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
     private final Semaphore wakes = new Semaphore(0);
+    private final BlockingQueue<CompletableFuture<ReloadResult>> reloadRequests = new LinkedBlockingQueue<>();
     private volatile boolean stopping;
     private volatile boolean crashed;
 
@@ -29,29 +33,28 @@ final class Lifetime {
             log.error("The agent must stop, since {} died", thread.getName(), failure);
         });
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndExit, "stop"));
-        try {
-            onHangUp(wakes::release);
-        } catch (ReflectiveOperationException e) {
-            log.warn("SIGHUP will not reload the config: {}", Failures.describe(e));
-        }
+        HangUpSignal.listen(wakes::release)
+                .ifPresent(why -> log.warn("SIGHUP will not reload the config, since {}; use millrace reload", why));
     }
 
-    /** By reflection, since the compiler warns of any other use of the JDK's only signal API. */
-    private static void onHangUp(Runnable action) throws ReflectiveOperationException {
-        Class<?> signal = Class.forName("sun.misc.Signal");
-        Class<?> handler = Class.forName("sun.misc.SignalHandler");
-        Object proxy = Proxy.newProxyInstance(
-                handler.getClassLoader(), new Class<?>[] {handler}, (self, method, arguments) -> {
-                    action.run();
-                    return 0;
-                });
-        signal.getMethod("handle", signal, handler)
-                .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), proxy);
+    /** Asks the main thread for a reload, and waits for it. Any other thread may call this. */
+    ReloadResult reload() {
+        CompletableFuture<ReloadResult> result = new CompletableFuture<>();
+        reloadRequests.add(result);
+        wakes.release();
+        return result.join();
+    }
+
+    /** Takes the requests that a reload which begins now answers. */
+    List<CompletableFuture<ReloadResult>> takeReloadRequests() {
+        List<CompletableFuture<ReloadResult>> taken = new ArrayList<>();
+        reloadRequests.drainTo(taken);
+        return taken;
     }
 
     Event await(Duration wait) throws InterruptedException {
         boolean woken = !stopping && wakes.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS);
-        wakes.drainPermits();
+        woken |= wakes.drainPermits() > 0;
         return stopping ? Event.STOP : woken ? Event.RELOAD : Event.TIME;
     }
 

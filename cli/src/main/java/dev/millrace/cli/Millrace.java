@@ -26,6 +26,7 @@ public final class Millrace {
     private static final List<Class<?>> COMMANDS = List.of(
             AgentCommand.class,
             CheckCommand.class,
+            ReloadCommand.class,
             TopCommand.class,
             TapCommand.class,
             ChannelCommand.class,
@@ -47,6 +48,9 @@ public final class Millrace {
     private Millrace() {}
 
     public static void main(String[] arguments) {
+        if (arguments.length > 0 && List.of("agent", "node").contains(arguments[0])) {
+            HangUpSignal.install();
+        }
         Logging.configure();
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
         System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));

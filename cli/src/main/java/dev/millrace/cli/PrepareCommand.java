@@ -7,6 +7,7 @@ import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.agent.monitor.Jmx;
+import dev.millrace.agent.monitor.ReloadResult;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarEntry;
@@ -96,7 +98,8 @@ final class PrepareCommand implements Callable<Integer> {
         Topology topology =
                 ConfigLoader.load(List.of(conf), "a", catalog, new Problems()).orElseThrow();
         try (Agent agent = Agent.start(topology, catalog, home.resolve("state"));
-                ControlSocket control = new ControlSocket(agent)) {
+                ControlSocket control = new ControlSocket(
+                        agent, () -> new ReloadResult(List.of(), Optional.of("this is a trial run")))) {
             new Jmx(agent).update();
             for (Deadline end = Deadline.in(Duration.ofSeconds(10));
                     Files.notExists(home.resolve("out")) && !end.hasPassed(); ) {

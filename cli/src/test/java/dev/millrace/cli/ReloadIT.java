@@ -3,12 +3,16 @@ package dev.millrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -93,6 +97,78 @@ class ReloadIT {
             agent.until(() -> output.bytes() > 0);
             agent.stop();
             assertThat(output.finishedLines()).containsExactly("kept");
+        }
+    }
+
+    @Test
+    void underNohupAHangUpReloadsTheAgentAndSparesItsCommand() throws Exception {
+        Output output = Output.local(home.resolve("out"));
+        Path script = Files.writeString(home.resolve("command.sh"), "kill -HUP $$\necho survived\n");
+        Conf conf = new Conf()
+                .source("r1", "exec", "c1", "command=sh " + script)
+                .channel("c1", "memory")
+                .files("k1", output, "c1");
+        List<String> command = List.of(
+                "nohup",
+                AgentProcess.SCRIPTS.resolve("agent").toString(),
+                "-f",
+                conf.writeIn(home).toString(),
+                "--no-reload-conf");
+        try (AgentProcess agent = new AgentProcess(home, Map.of(), command)) {
+            agent.until(() -> output.bytes() > 0);
+            agent.hangUp();
+            agent.untilPrinted("Reloaded: 1 flows unchanged");
+            agent.stop();
+        }
+        assertThat(output.finishedLines()).containsExactly("survived");
+    }
+
+    private String reload(int status) throws Exception {
+        try (AgentProcess command = AgentProcess.millrace(home, "reload", "--state-dir", "state")) {
+            assertThat(command.awaitEnd()).as(command::printed).isEqualTo(status);
+            return command.printed();
+        }
+    }
+
+    @Test
+    void theReloadCommandSaysWhetherTheConfigWasTakenAndWhyNot() throws Exception {
+        try (AgentProcess agent = AgentProcess.start(home, conf(0), "--no-reload-conf", "--state-dir", "state")) {
+            agent.until(() -> ControlSocket.answers(home.resolve("state")));
+            conf(1).channel("c1", "memry").writeIn(home);
+            assertThat(reload(1)).contains("agent.conf:", "memry", "the new config is not used: it has errors");
+            conf(1).writeIn(home);
+            assertThat(reload(0)).contains("has reloaded");
+            assertThat(agent.printed()).contains("Reloaded: 1 flows unchanged, 1 stopped, 1 started");
+        }
+        assertThat(ControlSocket.answers(home.resolve("state")))
+                .as("after a kill")
+                .isFalse();
+        assertThat(reload(1)).contains("no agent answers");
+    }
+
+    @Test
+    void pollingNoticesAnEditOfARecordsFileAndOfWhatItIncludes() throws Exception {
+        String parser = "parser: {type: csv, columns: [{name: %s, type: string}]}\n";
+        Path records = Files.writeString(home.resolve("records.yml.liquid"), "{% include 'parser' %}\n");
+        Path included = Files.writeString(home.resolve("_parser.yml.liquid"), parser.formatted("a"));
+        Conf conf = new Conf()
+                .channel("c1", "memory")
+                .sink(
+                        "k1",
+                        "hdfs",
+                        "c1",
+                        "hdfs.path=" + home.resolve("out").toUri(),
+                        "hdfs.fileType=Parquet",
+                        "records=records.yml.liquid");
+        try (AgentProcess agent = AgentProcess.start(home, conf, "--poll-interval", "1")) {
+            agent.untilPrinted("has started");
+            FileTime modified = Files.getLastModifiedTime(included);
+            Files.setLastModifiedTime(Files.writeString(included, parser.formatted("b")), modified);
+            agent.until(() -> count(agent.printed(), "1 stopped, 1 started") == 1);
+            Files.delete(records);
+            agent.untilPrinted("the new config is not used");
+            Files.writeString(records, parser.formatted("c"));
+            agent.until(() -> count(agent.printed(), "1 stopped, 1 started") == 2);
         }
     }
 }

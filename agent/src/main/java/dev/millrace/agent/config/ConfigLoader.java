@@ -8,6 +8,8 @@ import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
+import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,7 +42,28 @@ public final class ConfigLoader {
         return load(files, agent, catalog, problems, key -> !key.startsWith(agent + ".sink"));
     }
 
+    /** The config files, and the files that they name for an agent to read at its start. It makes no component. */
+    public static List<Path> filesRead(List<Path> files, String agent, Catalog catalog) {
+        // A pipe can be read only once.
+        Optional<Settings> settings = files.stream().allMatch(Files::isRegularFile)
+                ? read(files, agent, catalog, new Problems(), key -> true)
+                : Optional.empty();
+        return Stream.concat(
+                        files.stream(),
+                        settings.stream()
+                                .flatMap(keys -> NamedFiles.of(keys).stream())
+                                .map(File::toPath))
+                .toList();
+    }
+
     private static Optional<Topology> load(
+            List<Path> files, String agent, Catalog catalog, Problems problems, Predicate<String> wanted) {
+        return read(files, agent, catalog, problems, wanted)
+                .map(settings -> new TopologyBuilder(settings).build(agent))
+                .filter(topology -> !problems.hasErrors());
+    }
+
+    private static Optional<Settings> read(
             List<Path> files, String agent, Catalog catalog, Problems problems, Predicate<String> wanted) {
         Map<String, PropertiesFile.Value> raw = new LinkedHashMap<>();
         files.forEach(file -> raw.putAll(PropertiesFile.read(file, problems)));
@@ -75,10 +98,7 @@ public final class ConfigLoader {
                         key + " belongs to no agent and has no effect" + Spelling.hint(key.split("\\.", 2)[0], agents));
             }
         });
-        Topology topology = new TopologyBuilder(
-                        Settings.of(values, origin, catalog, problems).under(agent, origin))
-                .build(agent);
-        return problems.hasErrors() ? Optional.empty() : Optional.of(topology);
+        return Optional.of(Settings.of(values, origin, catalog, problems).under(agent, origin));
     }
 
     /** The agents that some files define. */

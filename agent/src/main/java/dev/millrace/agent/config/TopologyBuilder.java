@@ -116,16 +116,18 @@ public final class TopologyBuilder {
     }
 
     private Topology.ChannelNode channel(String name, Settings settings) {
+        String digest = Digests.of(settings);
         ComponentType<Channel> type = settings.type(Channel.class, TYPE);
         Channel channel = settings.create(type, List.of(TYPE));
         String other = folders.putIfAbsent(channel.folder(Path.of(StateFolder.digest(name))), name);
         if (other != null) {
             settings.invalid(TYPE, "channel " + other + " has the same folder; give each its own dataDirs");
         }
-        return new Topology.ChannelNode(name, type.name(), Digests.of(settings), channel);
+        return new Topology.ChannelNode(name, type.name(), digest, channel);
     }
 
     private Topology.SourceNode source(String name, Settings settings) {
+        String digest = Digests.of(settings);
         warnOfUndeclared(settings, List.of(INTERCEPTORS), false);
         List<Interceptor> interceptors = each(
                 settings, INTERCEPTORS, (each, keys) -> keys.create(keys.type(Interceptor.class, TYPE), List.of(TYPE)));
@@ -140,10 +142,11 @@ public final class TopologyBuilder {
         checkBatchSizes(settings, type, targets);
         Source source =
                 settings.create(type, List.of(TYPE, CHANNELS, INTERCEPTORS.with(Setting.Trait.NESTED), SELECTOR));
-        return new Topology.SourceNode(name, type.name(), Digests.of(settings), source, interceptors, routing);
+        return new Topology.SourceNode(name, type.name(), digest, source, interceptors, routing);
     }
 
     private Topology.SinkNode sink(String name, Settings settings, List<Topology.SourceNode> sources) {
+        String digest = Digests.of(settings);
         List<String> target = Settings.attempt(() -> wired(settings, CHANNEL, List.of(settings.get(CHANNEL))))
                 .orElse(List.of());
         ComponentType<Sink> type = settings.type(Sink.class, TYPE);
@@ -174,7 +177,7 @@ public final class TopologyBuilder {
                             "this sink holds events for minutes, and source " + source.name()
                                     + " cannot replay them after a crash; make " + channel + " a file channel"));
         }
-        return new Topology.SinkNode(name, type.name(), Digests.of(settings), sink, channel, Turns.ALWAYS);
+        return new Topology.SinkNode(name, type.name(), digest, sink, channel, Turns.ALWAYS);
     }
 
     /** The sinks of a group, with their turns. */

@@ -30,16 +30,19 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A socket in the state folder that only its owner can open. A client sends one line, {@code status} or {@code tap NAME},
- * and gets lines of JSON, or one that begins with {@link #REFUSAL}.
+ * A socket in the state folder that only its owner can open. A client sends one line. {@code status} and {@code tap
+ * NAME} are answered with lines of JSON, and {@code reload} with the config's problems and then {@link #RELOADED}. If a
+ * request fails, the last line begins with {@link #REFUSAL}.
  */
 public final class ControlSocket implements Closeable {
     public static final String REFUSAL = "error: ";
+    public static final String RELOADED = "reloaded";
 
     private static final Logger LOG = LoggerFactory.getLogger(ControlSocket.class);
     private static final Duration TAP_INTERVAL = Duration.ofMillis(500);
@@ -48,6 +51,7 @@ public final class ControlSocket implements Closeable {
     private static final int MAX_PATH = 100;
 
     private final Agent agent;
+    private final Supplier<ReloadResult> reloader;
     private final Path path;
     private final ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
 
@@ -55,7 +59,9 @@ public final class ControlSocket implements Closeable {
         void of(UnixDomainSocketAddress address) throws IOException;
     }
 
-    public ControlSocket(Agent agent) throws IOException {
+    /** Listens. The reloader is called on a client's thread, and returns once the reload has ended. */
+    public ControlSocket(Agent agent, Supplier<ReloadResult> reloader) throws IOException {
+        this.reloader = reloader;
         this.agent = agent;
         path = pathIn(agent.environment().state().path());
         LocalFiles.createPrivateFolder(LocalFiles.parent(path));
@@ -67,6 +73,15 @@ public final class ControlSocket implements Closeable {
 
     public static Path pathIn(Path stateFolder) {
         return stateFolder.resolve("control/socket");
+    }
+
+    /** Whether an agent listens in a folder. One that was killed leaves its socket behind. */
+    public static boolean answers(Path stateFolder) {
+        try (BufferedReader answer = ask(stateFolder, "status")) {
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Sends a request, and gives the lines of the answer. */
@@ -120,6 +135,8 @@ public final class ControlSocket implements Closeable {
                     .findFirst();
             if (request.equals("status")) {
                 out.write((Reports.json(status, id -> List.of()) + "\n").getBytes(UTF_8));
+            } else if (request.equals("reload")) {
+                reload(out);
             } else if (part.isPresent()) {
                 tap(part.get().id(), out);
             } else {
@@ -131,6 +148,15 @@ public final class ControlSocket implements Closeable {
         } catch (IOException | InterruptedException e) {
             LOG.debug("A client of the control socket has gone", e);
         }
+    }
+
+    private void reload(OutputStream out) throws IOException {
+        ReloadResult result = reloader.get();
+        StringBuilder answer = new StringBuilder();
+        result.problems().forEach(problem -> answer.append(problem).append('\n'));
+        answer.append(result.refusal().map(why -> REFUSAL + why).orElse(RELOADED))
+                .append('\n');
+        out.write(answer.toString().getBytes(UTF_8));
     }
 
     /** The flow never waits for a tap: it only offers a batch, of which a few events are shown. */

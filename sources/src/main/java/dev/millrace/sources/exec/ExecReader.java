@@ -11,6 +11,7 @@ import dev.millrace.sources.lines.Lines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -46,7 +47,12 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
             // The usual error would quote it, and it is often a password.
             throw new IOException("the command begins with a variable, which needs a shell; set shell = /bin/sh -c");
         }
-        return new ProcessBuilder(settings.command()).redirectError(errors).start();
+        List<String> command = new ArrayList<>(settings.command());
+        if (Boolean.getBoolean("millrace.nohup")) {
+            // The agent catches SIGHUP even under nohup, so the command would not inherit its immunity to a logout.
+            command.addAll(0, List.of("nohup", "--"));
+        }
+        return new ProcessBuilder(command).redirectError(errors).start();
     }
 
     @Override
