@@ -11,6 +11,7 @@ import dev.millrace.storage.Store;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +22,7 @@ import java.util.function.IntFunction;
  * Stages each task under a hidden name, and renames the parts at the commit. The store is used by one thread at a time.
  *
  * @param names the final path of each part, by its number
+ * @param finished the parts that this run has staged and not yet begun to commit
  */
 record FileLoad(
         Store store,
@@ -28,9 +30,20 @@ record FileLoad(
         IntFunction<String> names,
         Output.Job job,
         Formatter.Format format,
-        Compression.Chain encoders)
+        Compression.Chain encoders,
+        Set<String> finished)
         implements Output.Load {
     private static final String STAGED = "staged";
+
+    FileLoad(
+            Store store,
+            String folder,
+            IntFunction<String> names,
+            Output.Job job,
+            Formatter.Format format,
+            Compression.Chain encoders) {
+        this(store, folder, names, job, format, encoders, new HashSet<>());
+    }
 
     private String stagingPrefix() {
         return Store.HIDDEN + job.owner() + "-part-";
@@ -58,7 +71,9 @@ record FileLoad(
                 pages.finish();
                 out.close();
                 synchronized (FileLoad.this) {
-                    if (!hasRows) {
+                    if (hasRows) {
+                        finished.add(path);
+                    } else {
                         store.delete(path);
                     }
                     store.syncNames();
@@ -101,6 +116,12 @@ record FileLoad(
 
     @Override
     public synchronized Data commit(List<Data> reports) throws IOException {
+        // Past this point a part that is missing counts as renamed, and the old output may go.
+        for (String part : staged(reports)) {
+            if (finished.remove(part) && store.find(part).isEmpty()) {
+                throw new Output.Refused("something else deleted or moved " + part + " during the run; run it again");
+            }
+        }
         if (job.incremental()) {
             add(staged(reports));
         } else if (!reports.isEmpty()) {

@@ -1,0 +1,47 @@
+package dev.millrace.bulk.output;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millrace.bulk.Output;
+import dev.millrace.records.Compression;
+import dev.millrace.records.Formatter;
+import dev.millrace.records.Schema;
+import dev.millrace.storage.HadoopOptions;
+import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FileLoadTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aPartThatIsDeletedDuringTheRunRefusesTheCommit(boolean incremental) throws IOException {
+        Path earlier = Files.writeString(folder.resolve("part0"), "earlier");
+        Formatter.Format oneByte = (out, encoders) -> page -> () -> out.write('x');
+        try (FileLoad load = new FileLoad(
+                        Store.open(Location.LOCAL, HadoopOptions.DEFAULT),
+                        folder.toString(),
+                        number -> folder + "/part" + number,
+                        new Output.Job(new Schema(List.of()), 1, "owner", incremental),
+                        oneByte,
+                        Compression.Chain.NONE);
+                Output.Writer writer = load.open(0)) {
+            writer.encode(null).write();
+            Files.delete(LocalFiles.list(folder).get(0));
+            writer.finish();
+
+            assertThatThrownBy(() -> load.commit(List.of(writer.report()))).isInstanceOf(Output.Refused.class);
+        }
+        assertThat(earlier).hasContent("earlier");
+    }
+}
