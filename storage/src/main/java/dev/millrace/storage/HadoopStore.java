@@ -11,16 +11,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.hdfs.DFSOutputStream;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.apache.hadoop.ipc.RemoteException;
+import org.apache.hadoop.ipc.RpcNoSuchMethodException;
 import org.apache.hadoop.security.AccessControlException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +42,15 @@ final class HadoopStore implements Store {
     private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(12);
 
     private static final int MAX_PATIENCE_DOUBLINGS = 4;
+
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    /** Followed by a file's id, this path leads to the file wherever it is. */
+    private static final String BY_FILE_ID = "/.reserved/.inodes/";
+
+    /** How a server refuses a call that it does not know, or has turned off. */
+    private static final Set<String> NOT_SUPPORTED =
+            Set.of(RpcNoSuchMethodException.class.getName(), UnsupportedOperationException.class.getName());
 
     private record Recovery(int attempts, Deadline retryAt) {}
 
@@ -68,6 +83,10 @@ final class HadoopStore implements Store {
         // A close waits for the last block's report, which takes a few milliseconds and not the default 400.
         prefer(conf, "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "10");
         prefer(conf, "dfs.client.block.write.locateFollowingBlock.retries", "10");
+        // An append or a synced stream that loses a DataNode asks for a spare one, and by default fails without it. Go
+        // on
+        // with the remaining nodes, as a new block does. The NameNode restores the replicas later.
+        prefer(conf, "dfs.client.block.write.replace-datanode-on-failure.best-effort", "true");
         TimedCalls calls = new TimedCalls(root, options.callTimeout());
         try {
             HadoopUser user = calls.get(() -> new HadoopUser(options.login(), conf));
@@ -116,6 +135,7 @@ final class HadoopStore implements Store {
             FSDataOutputStream out = hdfs.createFile(new Path(path))
                     .overwrite(false)
                     .replicate()
+                    .syncBlock() // An hsync forces only the current block, so each block is forced when it ends.
                     .recursive()
                     .build();
             long id = out.getWrappedStream() instanceof DFSOutputStream plain
@@ -169,7 +189,30 @@ final class HadoopStore implements Store {
 
     @Override
     public void checkWritable(String folder) throws IOException {
-        calls.run(() -> hdfs.access(new Path(folder), org.apache.hadoop.fs.permission.FsAction.WRITE_EXECUTE));
+        calls.run(() -> hdfs.access(new Path(folder), FsAction.WRITE_EXECUTE));
+    }
+
+    /** Truncates a file that does not exist. Only a NameNode that knows the call answers that the file is missing. */
+    @Override
+    public void checkTruncate(String folder) throws IOException {
+        try {
+            truncate(new Path(folder, HIDDEN + UUID.randomUUID()), 0);
+        } catch (FileNotFoundException expected) {
+            LOG.debug("{} can truncate files", root());
+        }
+    }
+
+    @Override
+    public boolean mayWriteIn(String folder) throws IOException {
+        try {
+            checkWritable(folder);
+            return true;
+        } catch (FileNotFoundException e) {
+            return mayWriteIn(new Path(folder).getParent().toString());
+        } catch (AccessControlException e) {
+            // The same exception reports a failed login, or a file on the way.
+            return !String.valueOf(e.getMessage()).startsWith("Permission denied");
+        }
     }
 
     @Override
@@ -200,9 +243,9 @@ final class HadoopStore implements Store {
     @Override
     public void append(String path, byte[] bytes) throws IOException {
         calls.run(() -> {
-            try (FSDataOutputStream out = hdfs.append(new Path(path))) {
+            try (FSDataOutputStream out =
+                    hdfs.appendFile(new Path(path)).syncBlock().build()) {
                 out.write(bytes);
-                out.hsync();
             }
         });
     }
@@ -213,12 +256,25 @@ final class HadoopStore implements Store {
         if (!calls.get(() -> hdfs.isFileClosed(file)) && !recoverLease(path)) {
             return false;
         }
-        if (calls.get(() -> hdfs.getFileStatus(file).getLen() <= length || hdfs.truncate(file, length))) {
+        if (calls.get(() -> hdfs.getFileStatus(file).getLen()) <= length || truncate(file, length)) {
             recoveries.remove(path);
             return true;
         }
         recoveries.put(path, new Recovery(1, Deadline.in(RECOVERY_PATIENCE)));
         return false;
+    }
+
+    /** False if the DataNodes have yet to truncate the last block. */
+    private boolean truncate(Path file, long length) throws IOException {
+        try {
+            return calls.get(() -> hdfs.truncate(file, length));
+        } catch (RemoteException e) {
+            if (NOT_SUPPORTED.contains(e.getClassName())) {
+                throw new IOException(root() + " cannot truncate files, which recovery after a crash needs;"
+                        + " use HDFS 2.7 or later, or write Parquet or Avro files");
+            }
+            throw e.unwrapRemoteException(FileNotFoundException.class);
+        }
     }
 
     private boolean recoverLease(String path) throws IOException {
@@ -283,13 +339,38 @@ final class HadoopStore implements Store {
             calls.run(out::hsync);
         }
 
+        /** The NameNode's length of an open file lags behind, but the lease keeps other writers out. */
+        @Override
+        public boolean matches(Entry entry) {
+            return entry.identity().equals(identity);
+        }
+
+        @Override
+        public void rollBack(long committed, byte[] trailer) throws IOException {
+            String path = BY_FILE_ID + identity;
+            if (find(path).isEmpty()) {
+                return;
+            }
+            close(); // This succeeds only while the lease is ours, so the id cannot lead to another's file.
+            Deadline deadline = Deadline.in(RECOVERY_PATIENCE);
+            while (!cut(path, committed) && trailer.length > 0) {
+                if (deadline.hasPassed()) {
+                    throw new IOException("the DataNodes did not truncate the file in time");
+                }
+                LockSupport.parkNanos(POLL.toNanos());
+            }
+            if (trailer.length > 0) {
+                append(path, trailer);
+            }
+        }
+
         /** Closing the store aborts the stream. */
         @Override
         public void abandon() {}
 
+        /** This ends the last block, which forces it. */
         @Override
         public void close() throws IOException {
-            sync();
             calls.run(out::close);
         }
     }

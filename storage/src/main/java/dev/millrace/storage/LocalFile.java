@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -16,13 +17,15 @@ final class LocalFile extends NewFile {
     /** After this many bytes without a sync, one begins beside the writing, so that the last has little left to do. */
     private static final long EARLY_SYNC = 24 << 20;
 
+    private final Path folder;
     private final String identity;
     private final FileChannel channel;
     private long length;
     private long synced;
     private CompletableFuture<Void> early = CompletableFuture.completedFuture(null);
 
-    LocalFile(String identity, FileChannel channel) {
+    LocalFile(Path folder, String identity, FileChannel channel) {
+        this.folder = folder;
         this.identity = identity;
         this.channel = channel;
     }
@@ -39,6 +42,10 @@ final class LocalFile extends NewFile {
 
     @Override
     public void write(byte[] bytes, int from, int count) throws IOException {
+        // Bytes written after a truncation would pass for committed ones in recovery.
+        if (channel.size() != length) {
+            throw new IOException("something else changed the length of an open file in " + folder);
+        }
         for (int done = 0; done < count; ) {
             done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_WRITE, count - done)));
         }
@@ -67,6 +74,19 @@ final class LocalFile extends NewFile {
         } catch (CompletionException e) {
             // The kernel reports a failed write to one sync only.
             throw new IOException("the disk did not take the file", e.getCause());
+        }
+    }
+
+    @Override
+    public boolean matches(Store.Entry entry) {
+        return entry.equals(new Store.Entry(identity, length));
+    }
+
+    @Override
+    public void rollBack(long committed, byte[] trailer) throws IOException {
+        try (channel) {
+            channel.truncate(committed).write(ByteBuffer.wrap(trailer));
+            channel.force(false);
         }
     }
 

@@ -47,7 +47,9 @@ final class LocalStore implements Store {
         Path file = changing(path);
         LocalFiles.createFolder(LocalFiles.parent(file));
         Files.createFile(file);
-        return new LocalFile(entry(file).identity(), FileChannel.open(file, StandardOpenOption.WRITE));
+        // In append mode a truncation shows in the length. Otherwise the next write would fill the gap with zeros.
+        return new LocalFile(
+                LocalFiles.parent(file), entry(file).identity(), FileChannel.open(file, StandardOpenOption.APPEND));
     }
 
     @Override
@@ -184,5 +186,14 @@ final class LocalStore implements Store {
         if (!Files.isDirectory(Path.of(folder)) || !Files.isWritable(Path.of(folder))) {
             throw new IOException(folder + " is not a folder that this user can write in");
         }
+    }
+
+    @Override
+    public boolean mayWriteIn(String folder) {
+        Path existing = Path.of(folder);
+        while (!Files.exists(existing)) {
+            existing = LocalFiles.parent(existing);
+        }
+        return !Files.isDirectory(existing) || (Files.isWritable(existing) && Files.isExecutable(existing));
     }
 }

@@ -14,6 +14,15 @@ public abstract class NewFile extends OutputStream {
     /** Makes all written bytes durable and readable. */
     public abstract void sync() throws IOException;
 
+    /** Whether an entry is this file. Where the file system knows the exact length, that must match too. */
+    public abstract boolean matches(Store.Entry entry);
+
+    /**
+     * Ends an open file that something else has moved: truncates it in its new place, and appends a trailer. This has no
+     * effect if the file was deleted.
+     */
+    public abstract void rollBack(long length, byte[] trailer) throws IOException;
+
     /** Lets go of the file at once, in whatever state it is. */
     public abstract void abandon() throws IOException;
 

@@ -41,18 +41,33 @@ public interface Store extends Closeable {
 
     /** Tries whether files could be made in a folder, without making any. */
     static Optional<String> probe(String root, HadoopOptions options, String folder) throws IOException {
+        return probe(root, options, folder, false);
+    }
+
+    /** Tries whether files could be made in a folder and, if asked, whether they could be truncated. */
+    static Optional<String> probe(String root, HadoopOptions options, String folder, boolean needsTruncate)
+            throws IOException {
         try (Store store = open(root, new HadoopOptions(Probe.PATIENCE, options.login()))) {
             Path existing = Path.of(store.absolute(folder));
             while (store.find(existing.toString()).isEmpty()) {
                 existing = LocalFiles.parent(existing);
             }
             store.checkWritable(existing.toString());
+            if (needsTruncate) {
+                store.checkTruncate(existing.toString());
+            }
             return Optional.of("can write in " + store.root() + existing);
         }
     }
 
     /** Fails unless this is a folder in which files can be made. */
     void checkWritable(String folder) throws IOException;
+
+    /** Fails unless the file system can truncate files in this folder. It changes nothing. */
+    default void checkTruncate(String folder) throws IOException {}
+
+    /** False if permissions forbid making this folder, or files in it. Any other obstacle gives true or an exception. */
+    boolean mayWriteIn(String folder) throws IOException;
 
     /** Whom it acts as. */
     default HadoopOptions.Login login() {

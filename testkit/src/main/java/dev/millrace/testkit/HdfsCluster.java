@@ -6,6 +6,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
 /** A real NameNode and DataNode in this JVM, on loopback. */
@@ -15,12 +16,23 @@ public final class HdfsCluster {
     private final MiniDFSCluster cluster;
 
     public HdfsCluster(Path folder, int port) throws IOException {
+        this(folder, port, 1);
+    }
+
+    /** Files get a replica on each DataNode, up to three. */
+    public HdfsCluster(Path folder, int port, int dataNodes) throws IOException {
         Configuration conf = new HdfsConfiguration();
         conf.setInt("dfs.heartbeat.interval", 1); // Lease recovery and truncation each wait for a heartbeat.
         conf.setInt("dfs.namenode.safemode.extension", 0);
         conf.setBoolean("fs.automatic.close", false);
+        // Tests act as an ordinary user through hdfs.proxyUser, since the JVM's user is the superuser.
+        String proxy =
+                "hadoop.proxyuser." + UserGroupInformation.getCurrentUser().getShortUserName();
+        conf.set(proxy + ".hosts", Scratch.LOOPBACK);
+        conf.set(proxy + ".users", "*");
         cluster = new MiniDFSCluster.Builder(conf, folder.toFile())
                 .nameNodePort(port)
+                .numDataNodes(dataNodes)
                 .build();
         cluster.waitActive();
     }

@@ -28,6 +28,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** The settings and the file names of a file_roll sink. */
 public final class FileRollSink implements Sink {
@@ -113,7 +114,8 @@ public final class FileRollSink implements Sink {
                         context,
                         Location.LOCAL,
                         root -> Store.open(root, HadoopOptions.DEFAULT),
-                        store -> new Series(context.clock())),
+                        store -> new Series(context.clock()),
+                        OptionalInt.empty()),
                 serializer,
                 policy);
     }

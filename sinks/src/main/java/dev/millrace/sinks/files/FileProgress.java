@@ -47,6 +47,10 @@ record FileProgress(
         return new FileProgress(root, login, hiddenPrefix, more, files, markers);
     }
 
+    FileProgress withFiles(List<Committed> others) {
+        return new FileProgress(root, login, hiddenPrefix, folders, others, markers);
+    }
+
     Progress encode() {
         if (folders.isEmpty() && markers.unmarked().isEmpty()) {
             return Progress.NONE;

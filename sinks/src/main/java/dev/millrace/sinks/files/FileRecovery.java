@@ -4,6 +4,7 @@ import dev.millrace.api.Deadline;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
+import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Store;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
@@ -19,7 +21,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Brings a sink's files to its last commit: cuts each back and publishes it, then deletes those that were begun and
- * never committed. It touches only what is provably the sink's own, and any step can be repeated.
+ * never committed. It touches only what is provably the sink's own, and any step can be repeated. Committed
+ * bytes that it does not find are logged and counted as lost.
  */
 public final class FileRecovery {
     public static final ComponentType<Finisher> TYPE = new ComponentType<>(
@@ -43,36 +46,83 @@ public final class FileRecovery {
 
     private final Store store;
 
+    /** The lost bytes of each file that has any. */
+    private final LongSummaryStatistics losses = new LongSummaryStatistics();
+
     private FileRecovery(Store store) {
         this.store = store;
     }
 
-    static void recover(Progress progress, Store.Opener stores) throws IOException {
-        if (!progress.equals(Progress.NONE)) {
-            FileProgress files = FileProgress.decode(progress);
-            try (Store store = stores.open(files.root())) {
-                new FileRecovery(store).recover(files);
-            }
+    /** Recovers a sink that is about to open, and counts each loss once. */
+    static void recover(SinkContext context, Store.Opener stores) throws IOException {
+        LongSummaryStatistics losses = recover(context.progress(), stores);
+        context.counter("LostFileCount").inc(losses.getCount());
+        context.counter("LostByteCount").inc(losses.getSum());
+        if (!context.progress().equals(Progress.NONE)) {
+            context.record(
+                    FileProgress.decode(context.progress()).withFiles(List.of()).encode());
         }
     }
 
-    private void recover(FileProgress progress) throws IOException {
+    private static LongSummaryStatistics recover(Progress progress, Store.Opener stores) throws IOException {
+        if (progress.equals(Progress.NONE)) {
+            return new LongSummaryStatistics();
+        }
+        FileProgress files = FileProgress.decode(progress);
+        try (Store store = stores.open(files.root())) {
+            return new FileRecovery(store).recover(files);
+        }
+    }
+
+    private LongSummaryStatistics recover(FileProgress progress) throws IOException {
         List<Found> unfinished = new ArrayList<>();
         for (FileProgress.Committed file : progress.files()) {
-            locate(file).ifPresent(path -> unfinished.add(new Found(file, path)));
+            Optional<String> path = locate(file);
+            if (path.isPresent()) {
+                unfinished.add(new Found(file, path.get()));
+            } else if (file.length() > 0 && !isPublished(file)) {
+                lose(file.path(file.inUse()), file.length(), "deleted, moved or replaced");
+            }
         }
         cutAll(unfinished);
         for (Found found : unfinished) {
             publish(found);
         }
         for (String folder : progress.folders()) {
+            deleteUncommitted(folder, progress.hiddenPrefix());
+        }
+        store.syncNames();
+        return losses;
+    }
+
+    private void lose(String path, long bytes, String cause) {
+        LOG.error("Lost {} committed bytes of {}{}: something else {} the file", bytes, store.root(), path, cause);
+        losses.accept(bytes);
+    }
+
+    private void deleteUncommitted(String folder, String hiddenPrefix) throws IOException {
+        try {
             for (String name : store.list(folder + "/")) {
-                if (name.startsWith(progress.hiddenPrefix())) {
+                if (name.startsWith(hiddenPrefix)) {
                     store.delete(folder + "/" + name);
                 }
             }
+        } catch (IOException e) {
+            // A folder is announced before the sink learns that it may not write there.
+            if (store.mayWriteIn(folder + "/")) {
+                throw e;
+            }
         }
-        store.syncNames();
+    }
+
+    /** An earlier recovery may have raised the counter past names that were taken. */
+    private boolean isPublished(FileProgress.Committed file) throws IOException {
+        for (FileName name = file.name(); ; name = name.withCounter(name.counter() + 1)) {
+            Optional<Store.Entry> entry = store.find(file.path(name));
+            if (entry.isEmpty() || entry.get().identity().equals(file.identity())) {
+                return entry.isPresent();
+            }
+        }
     }
 
     private Optional<String> locate(FileProgress.Committed file) throws IOException {
@@ -115,14 +165,12 @@ public final class FileRecovery {
         FileProgress.Committed file = found.file();
         long length = store.find(found.path()).map(Store.Entry::length).orElse(0L);
         if (length < file.length()) {
-            LOG.error(
-                    "{}{} has {} bytes, but {} were committed; something else cut it",
-                    store.root(),
-                    found.path(),
-                    length,
-                    file.length());
-        }
-        if (!file.trailer().isEmpty()) {
+            lose(found.path(), file.length() - length, "truncated");
+            if (length == 0) {
+                store.delete(found.path());
+                return;
+            }
+        } else if (!file.trailer().isEmpty()) {
             store.append(found.path(), HexFormat.of().parseHex(file.trailer()));
         }
         FileName name = file.name();

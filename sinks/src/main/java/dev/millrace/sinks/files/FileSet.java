@@ -1,5 +1,6 @@
 package dev.millrace.sinks.files;
 
+import dev.millrace.api.Failures;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.Location;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
@@ -21,15 +23,21 @@ import org.slf4j.LoggerFactory;
  * A sink's unpublished files, kept so that {@link FileRecovery} can always return to the last commit.
  *
  * <p>The rule: nothing is done that the stored progress does not announce. A file begins under a hidden name in a listed
- * folder, and is only ever renamed to a listed name.
+ * folder, and is only ever renamed to a listed name. A commit counts a file's new bytes as delivered only after the file
+ * was seen under that name. A file leaves the progress as soon as it is published, so a listed file that recovery cannot
+ * find has been lost.
  */
 public final class FileSet implements Closeable {
+    /** The reason for the dead letter of an event whose folder {@link #isForbidden}. */
+    public static final String FORBIDDEN = "the sink may not write in the folder that the event's headers name";
+
     private static final Logger LOG = LoggerFactory.getLogger(FileSet.class);
 
     private final SinkContext context;
     private final Store store;
     private final Layout layout;
     private final Markers markers;
+    private final ForbiddenFolders forbidden;
     private final String hiddenPrefix;
 
     /** Open files and closed ones that wait for a commit, oldest first. */
@@ -40,22 +48,32 @@ public final class FileSet implements Closeable {
     private boolean outdated;
     private long nextHidden = ThreadLocalRandom.current().nextLong();
 
-    private FileSet(SinkContext context, Store store, Layout layout) {
+    private FileSet(SinkContext context, Store store, Layout layout, OptionalInt headerDepth) {
         this.context = context;
         this.store = store;
         this.layout = layout;
         this.markers = new Markers(layout.partitions(), FileProgress.markersOf(context.progress()), context);
+        this.forbidden = new ForbiddenFolders(context, store, layout.top(), headerDepth);
         this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
         this.stored = describe();
     }
 
-    /** Recovers from the context's progress, and opens the file system of a {@link Location#root()}. */
-    public static FileSet open(SinkContext context, String root, Store.Opener stores, Function<Store, Layout> layout)
+    /**
+     * Recovers from the context's progress, and opens the file system of a {@link Location#root()}.
+     *
+     * @param headerDepth the number of folders between the layout's top and the first one that a header names, if any
+     */
+    public static FileSet open(
+            SinkContext context,
+            String root,
+            Store.Opener stores,
+            Function<Store, Layout> layout,
+            OptionalInt headerDepth)
             throws IOException {
-        FileRecovery.recover(context.progress(), stores);
+        FileRecovery.recover(context, stores);
         Store store = stores.open(root);
         try {
-            FileSet files = new FileSet(context, store, layout.apply(store));
+            FileSet files = new FileSet(context, store, layout.apply(store), headerDepth);
             context.record(files.stored.encode());
             files.publish();
             return files;
@@ -85,12 +103,33 @@ public final class FileSet implements Closeable {
         }
     }
 
+    /** Whether events for this folder must become dead letters, by the rule of {@link ForbiddenFolders}. */
+    public boolean isForbidden(String folder) throws IOException {
+        return forbidden.isForbidden(folder);
+    }
+
+    /** Begins a file unless its folder is forbidden. Permissions are looked up only after a failure. */
+    Optional<StagedFile> beginIfPermitted(Layout.Bucket bucket) throws IOException {
+        try {
+            return forbidden.isKnown(bucket.folder()) ? Optional.empty() : Optional.of(begin(bucket));
+        } catch (IOException e) {
+            try {
+                if (isForbidden(bucket.folder())) {
+                    return Optional.empty();
+                }
+            } catch (IOException unknown) {
+                e.addSuppressed(unknown);
+            }
+            throw e;
+        }
+    }
+
     public StagedFile begin(Layout.Bucket bucket) throws IOException {
         announce(List.of(bucket.folder()));
         String hidden = hiddenPrefix + Long.toHexString(nextHidden++);
         StagedFile file;
         try {
-            file = new StagedFile(bucket, hidden, store.create(bucket.folder() + "/" + hidden), layout);
+            file = new StagedFile(store, bucket, hidden, store.create(bucket.folder() + "/" + hidden), layout);
         } catch (IOException e) {
             return begin(new Layout.Bucket(detour(bucket.folder()).orElseThrow(() -> e), bucket.stem()));
         }
@@ -124,6 +163,12 @@ public final class FileSet implements Closeable {
     /** The progress to commit, once every file is synced or closed. */
     public Progress prepare() throws IOException {
         store.syncNames();
+        for (StagedFile file : unpublished) {
+            if (file.hasChanged()) {
+                file.verify();
+            }
+        }
+        forbidden.forget();
         markers.advance();
         outdated = false;
         stored = describe();
@@ -133,7 +178,8 @@ public final class FileSet implements Closeable {
     /** Follows the commit. */
     public void publish() throws IOException {
         for (StagedFile file : unpublished) {
-            while (!file.reveal(store)) {
+            file.markCommitted();
+            while (!file.reveal()) {
                 file.pickAnotherName(layout);
                 stored = describe();
                 context.record(stored.encode());
@@ -142,6 +188,12 @@ public final class FileSet implements Closeable {
         int before = unpublished.size();
         unpublished.removeIf(StagedFile::isClosed);
         context.counter("ConnectionClosedCount").inc(before - unpublished.size());
+        if (unpublished.size() < before) {
+            // Readers may now take the published files away, and recovery must not report that as a loss.
+            store.syncNames();
+            stored = stored.withFiles(describe().files());
+            context.record(stored.encode());
+        }
         boolean marked = markers.mark(store, unpublished);
         outdated = marked || unpublished.size() < before;
     }
@@ -154,9 +206,24 @@ public final class FileSet implements Closeable {
     @Override
     public void close() throws IOException {
         try (store) {
+            if (unpublished.stream().anyMatch(StagedFile::isDisturbed)) {
+                unpublished.forEach(this::rollBackIfMoved);
+            }
             for (StagedFile file : unpublished) {
                 file.abandon();
             }
+        }
+    }
+
+    private void rollBackIfMoved(StagedFile file) {
+        try {
+            file.rollBackIfMoved();
+            context.alive();
+        } catch (IOException e) {
+            LOG.warn(
+                    "If {} was moved, it may end in events that are also written to another file: {}",
+                    file.location(),
+                    Failures.describe(e));
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Column;
+import dev.millrace.api.Rejects;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.SinkContext;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ public final class RollingWriter implements SinkWriter {
         Column kinds = serializer.kinds(batch);
         Layout layout = files.layout();
         files.markers().saw(batch, batch.span());
+        Rejects rejects = new Rejects(batch);
         for (int from = 0; from < batch.size(); ) {
             int to = layout.run(batch, from);
             while (from < to) {
@@ -51,6 +54,12 @@ public final class RollingWriter implements SinkWriter {
                 OutputFile file = open.get(key);
                 if (file == null) {
                     file = begin(key);
+                    if (file == null) {
+                        while (from < to) {
+                            rejects.add(from++, FileSet.FORBIDDEN);
+                        }
+                        break;
+                    }
                     files.markers().expect(batch, from);
                 }
                 from = file.write(batch, from, endOfKind(kinds, from, to), policy, now);
@@ -60,6 +69,7 @@ public final class RollingWriter implements SinkWriter {
                 }
             }
         }
+        rejects.deadLetter(context);
     }
 
     private static int endOfKind(Column kinds, int from, int to) {
@@ -70,11 +80,16 @@ public final class RollingWriter implements SinkWriter {
         return end;
     }
 
-    private OutputFile begin(Key key) throws IOException {
+    /** Null if the folder is forbidden. */
+    private @Nullable OutputFile begin(Key key) throws IOException {
         if (open.size() >= policy.maxOpenFiles()) {
             roll(open.keySet().iterator().next());
         }
-        OutputFile file = new OutputFile(files.begin(key.bucket()), serializer, context);
+        Optional<StagedFile> staged = files.beginIfPermitted(key.bucket());
+        if (staged.isEmpty()) {
+            return null;
+        }
+        OutputFile file = new OutputFile(staged.get(), serializer, context);
         open.put(key, file);
         return file;
     }

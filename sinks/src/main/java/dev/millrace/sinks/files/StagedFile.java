@@ -8,6 +8,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HexFormat;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One file, from its creation under a hidden name until it has its final name. */
@@ -15,6 +16,7 @@ public final class StagedFile {
     /** Small, since thousands of files may be open. A long run of bytes passes it by. */
     private static final int BUFFER = 16 << 10;
 
+    private final Store store;
     private final Layout.Bucket bucket;
     private final String hidden;
     private final NewFile file;
@@ -22,9 +24,13 @@ public final class StagedFile {
     private FileName name;
     private String inUse;
     private String current;
-    private String trailer = "";
+    private byte[] trailer = new byte[0];
+    private long committedLength;
+    private byte[] committedTrailer = new byte[0];
+    private boolean disturbed;
 
-    StagedFile(Layout.Bucket bucket, String hidden, NewFile file, Layout layout) {
+    StagedFile(Store store, Layout.Bucket bucket, String hidden, NewFile file, Layout layout) {
+        this.store = store;
         this.bucket = bucket;
         this.hidden = hidden;
         this.current = hidden;
@@ -43,13 +49,47 @@ public final class StagedFile {
     void sync(byte[] ending) throws IOException {
         out().flush();
         file.sync();
-        trailer = HexFormat.of().formatHex(ending);
+        trailer = ending;
     }
 
     public void close() throws IOException {
+        if (committedLength > 0) {
+            verify(); // Once it is closed, a file that was moved can no longer be rolled back.
+        }
         out().close();
         buffer = null;
-        trailer = "";
+        trailer = new byte[0];
+    }
+
+    /** Whether the next commit would vouch for more bytes, or publish the file. */
+    boolean hasChanged() {
+        return isClosed() || file.length() != committedLength;
+    }
+
+    /** Fails unless the file is still under its name. Writes to a deleted or moved file succeed, so only this can tell. */
+    void verify() throws IOException {
+        if (store.find(path()).filter(file::matches).isEmpty()) {
+            disturbed = true;
+            throw new IOException("something else deleted, moved or changed " + location() + " while it was in use");
+        }
+    }
+
+    /** Whether {@link #verify} has failed. */
+    boolean isDisturbed() {
+        return disturbed;
+    }
+
+    /** Notes that all that was written is committed. */
+    void markCommitted() {
+        committedLength = file.length();
+        committedTrailer = trailer;
+    }
+
+    /** Takes the uncommitted events out of an open file that was moved, since recovery will not find it. */
+    void rollBackIfMoved() throws IOException {
+        if (!isClosed() && !store.find(path()).map(Store.Entry::identity).equals(Optional.of(file.identity()))) {
+            file.rollBack(committedLength, committedTrailer);
+        }
     }
 
     boolean isClosed() {
@@ -61,14 +101,14 @@ public final class StagedFile {
     }
 
     /** Gives the file its in-use name or, once it is closed, its final name. False if that name is taken. */
-    boolean reveal(Store store) throws IOException {
+    boolean reveal() throws IOException {
         if (isClosed() && file.length() == 0) {
             // The serializer wrote nothing for its events.
-            store.delete(bucket.folder() + "/" + current);
+            store.delete(path());
             return true;
         }
         String wanted = isClosed() ? name.toString() : inUse;
-        if (!current.equals(wanted) && !store.rename(bucket.folder() + "/" + current, bucket.folder() + "/" + wanted)) {
+        if (!current.equals(wanted) && !store.rename(path(), bucket.folder() + "/" + wanted)) {
             return false;
         }
         current = wanted;
@@ -83,6 +123,14 @@ public final class StagedFile {
         }
     }
 
+    private String path() {
+        return bucket.folder() + "/" + current;
+    }
+
+    String location() {
+        return store.root() + path();
+    }
+
     String folder() {
         return bucket.folder();
     }
@@ -90,6 +138,12 @@ public final class StagedFile {
     /** Valid while all that was written is synced. */
     FileProgress.Committed describe() {
         return new FileProgress.Committed(
-                bucket.folder(), hidden, inUse, name, file.identity(), file.length(), trailer);
+                bucket.folder(),
+                hidden,
+                inUse,
+                name,
+                file.identity(),
+                file.length(),
+                HexFormat.of().formatHex(trailer));
     }
 }

@@ -34,6 +34,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /** The settings of an hdfs sink. */
 public final class HdfsSink implements Sink {
@@ -349,7 +351,7 @@ public final class HdfsSink implements Sink {
 
     @Override
     public Optional<String> probe() throws IOException {
-        return Store.probe(root, hadoop, offlineLayout(Clock.systemUTC()).top() + "/");
+        return Store.probe(root, hadoop, offlineLayout(Clock.systemUTC()).top() + "/", content.canBeCut());
     }
 
     @Override
@@ -373,7 +375,18 @@ public final class HdfsSink implements Sink {
                         context,
                         root,
                         stores,
-                        store -> new BucketLayout(names, store::absolute, store.allowsColon(), context.clock())),
+                        store -> new BucketLayout(names, store::absolute, store.allowsColon(), context.clock()),
+                        headerDepth()),
                 policy);
+    }
+
+    /** The number of folders between the fixed part of the path and the first folder that a header names. */
+    private OptionalInt headerDepth() {
+        String template = names.template();
+        String[] levels =
+                template.substring(PathTemplate.literalLength(template)).split("/", -1);
+        return IntStream.range(0, levels.length - 1) // The last level is the file's name.
+                .filter(level -> !PathTemplate.headersIn(levels[level]).isEmpty())
+                .findFirst();
     }
 }

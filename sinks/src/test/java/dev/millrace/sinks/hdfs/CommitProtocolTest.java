@@ -126,5 +126,6 @@ class CommitProtocolTest {
                 .containsExactlyInAnyOrderElementsOf(LINES.subList(0, flow.committed));
         assertThat(flow.run(Integer.MAX_VALUE, false)).isTrue();
         assertThat(output.finishedLines()).as(output.uri()).containsExactlyInAnyOrderElementsOf(LINES);
+        assertThat(flow.counter("LostFileCount").getCount()).isZero();
     }
 }

@@ -74,6 +74,17 @@ final class CrashPoints {
         }
 
         @Override
+        public boolean matches(Store.Entry entry) {
+            return real.matches(entry);
+        }
+
+        @Override
+        public void rollBack(long length, byte[] trailer) throws IOException {
+            step();
+            real.rollBack(length, trailer);
+        }
+
+        @Override
         public void abandon() throws IOException {
             real.abandon();
         }
