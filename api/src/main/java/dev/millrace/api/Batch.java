@@ -28,6 +28,7 @@ public final class Batch {
 
     private static final int BYTES_PER_REFERENCE = 8;
     private static final int BYTES_PER_STRING = 48;
+    private static final int BYTES_PER_COLUMN = 128;
     private static final int BYTES_PER_BATCH = 256;
 
     private final byte[] data;
@@ -100,11 +101,16 @@ public final class Batch {
         long weight = BYTES_PER_BATCH + bytes() + (long) size * (Integer.BYTES + (span == null ? 0 : Long.BYTES));
         for (Column column : headers.values()) {
             int values = column.isShared() ? 1 : size;
-            weight += (long) values * BYTES_PER_REFERENCE;
-            for (int i = 0; i < values && !column.isNumeric(); i++) {
-                String text = column.text(i);
-                weight += text == null ? 0 : BYTES_PER_STRING + text.length();
-            }
+            weight += BYTES_PER_COLUMN + (column.isNumeric() ? (long) values * Long.BYTES : textWeight(column, values));
+        }
+        return weight;
+    }
+
+    private static long textWeight(Column column, int events) {
+        long weight = 0;
+        for (int i = column.nextCandidate(0); i < events; i = column.nextCandidate(i + 1)) {
+            String text = column.text(i);
+            weight += BYTES_PER_REFERENCE + (text == null ? 0 : BYTES_PER_STRING + text.length());
         }
         return weight;
     }

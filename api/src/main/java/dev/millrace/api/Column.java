@@ -1,6 +1,9 @@
 package dev.millrace.api;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +16,9 @@ public abstract class Column {
 
     /** A header that no event has. */
     public static final Column ABSENT = new Shared(null);
+
+    /** A header that fewer than one in so many events have is held as a list of those events. */
+    private static final int SPARSE_RATIO = 16;
 
     private Column() {}
 
@@ -28,7 +34,26 @@ public abstract class Column {
 
     /** A text for each event; null where the event lacks the header. */
     public static Column ofTexts(@Nullable String[] values) {
-        return new Texts(values, 0);
+        int present = 0;
+        for (String value : values) {
+            present += value == null ? 0 : 1;
+        }
+        if (present >= values.length / SPARSE_RATIO) {
+            return new Texts(values, 0);
+        }
+        int[] events = IntStream.range(0, values.length)
+                .filter(event -> values[event] != null)
+                .toArray();
+        return ofFew(
+                events,
+                IntStream.of(events)
+                        .mapToObj(event -> requireNonNull(values[event]))
+                        .toArray(String[]::new));
+    }
+
+    /** A text for each of the events that are listed, in ascending order. The others lack the header. */
+    public static Column ofFew(int[] events, String[] values) {
+        return new Sparse(events, values, 0);
     }
 
     public abstract @Nullable String text(int event);
@@ -49,6 +74,16 @@ public abstract class Column {
     /** Whether the values are held as numbers. */
     public boolean isNumeric() {
         return this instanceof Numbers;
+    }
+
+    /** Whether few events have the header, so that {@link #nextCandidate} passes over most. */
+    public boolean isSparse() {
+        return this instanceof Sparse;
+    }
+
+    /** The first event from this one on that may have the header. It may lie beyond the end of the batch. */
+    public int nextCandidate(int event) {
+        return event;
     }
 
     abstract Column skip(int events);
@@ -134,6 +169,36 @@ public abstract class Column {
         @Override
         Column skip(int events) {
             return new Numbers(values, first + events);
+        }
+    }
+
+    private static final class Sparse extends Column {
+        private final int[] events;
+        private final String[] values;
+        private final int first;
+
+        Sparse(int[] events, String[] values, int first) {
+            this.events = events;
+            this.values = values;
+            this.first = first;
+        }
+
+        @Override
+        public @Nullable String text(int event) {
+            int index = Arrays.binarySearch(events, first + event);
+            return index < 0 ? null : values[index];
+        }
+
+        @Override
+        public int nextCandidate(int event) {
+            int index = Arrays.binarySearch(events, first + event);
+            index = index < 0 ? -index - 1 : index;
+            return index < events.length ? events[index] - first : Integer.MAX_VALUE;
+        }
+
+        @Override
+        Column skip(int skipped) {
+            return new Sparse(events, values, first + skipped);
         }
     }
 

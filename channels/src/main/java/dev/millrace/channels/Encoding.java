@@ -1,5 +1,7 @@
 package dev.millrace.channels;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.api.Batch;
 import dev.millrace.api.Column;
 import dev.millrace.api.Span;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of batches, spans and progress, as {@code docs/formats.md} describes it. */
@@ -18,6 +21,7 @@ public final class Encoding {
     private static final int SHARED = 0;
     private static final int NUMBERS = 1;
     private static final int TEXTS = 2;
+    private static final int SPARSE = 3;
 
     private Encoding() {}
 
@@ -109,6 +113,17 @@ public final class Encoding {
             writeNumbers(out, size, column::number);
             return;
         }
+        if (column.isSparse()) {
+            int[] events = IntStream.iterate(column.nextCandidate(0), i -> i < size, i -> column.nextCandidate(i + 1))
+                    .toArray();
+            out.writeByte(SPARSE);
+            out.writeInt(events.length);
+            for (int event : events) {
+                out.writeInt(event);
+                Binary.writeText(out, requireNonNull(column.text(event)));
+            }
+            return;
+        }
         out.writeByte(column.isShared() ? SHARED : TEXTS);
         for (int i = 0; i < (column.isShared() ? 1 : size); i++) {
             String text = column.text(i);
@@ -126,6 +141,15 @@ public final class Encoding {
         }
         if (kind == SHARED) {
             return in.readBoolean() ? Column.of(Binary.readText(in)) : Column.ABSENT;
+        }
+        if (kind == SPARSE) {
+            int[] events = new int[in.readInt()];
+            String[] values = new String[events.length];
+            for (int i = 0; i < events.length; i++) {
+                events[i] = in.readInt();
+                values[i] = Binary.readText(in);
+            }
+            return Column.ofFew(events, values);
         }
         @Nullable String[] texts = new String[size];
         for (int i = 0; i < size; i++) {

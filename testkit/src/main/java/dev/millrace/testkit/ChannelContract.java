@@ -109,6 +109,23 @@ public abstract class ChannelContract {
     }
 
     @Test
+    public void aStopKeepsHeadersThatFewEventsHave() throws Exception {
+        BatchBuilder events = new BatchBuilder();
+        List<Map<String, String>> headers = new ArrayList<>();
+        for (int i = 0; i < 200; i++) {
+            events.add("body").header("name" + i % 70, "value" + i);
+            headers.add(Map.of("name" + i % 70, "value" + i));
+        }
+        try (EventQueue queue = open()) {
+            put(queue, events.build(Events.TIME).slice(30, 190));
+        }
+        Batch taken = requireNonNull(open().taker("sink").take(200, WAIT));
+        assertThat(Events.headers(taken)).isEqualTo(headers.subList(30, 190));
+        assertThat(Events.headers(taken.filter(event -> event >= 100))).isEqualTo(headers.subList(130, 190));
+        assertThat(taken.weight()).isLessThan(160 * 200);
+    }
+
+    @Test
     public void aStopKeepsUndeliveredEventsWithTheirHeaders() throws Exception {
         Batch batch = new BatchBuilder()
                 .add("one")

@@ -175,7 +175,7 @@ final class JsonEvents {
     }
 
     private static String text(ByteBuffer utf8) {
-        return RawText.decode(utf8, UTF_8).toString();
+        return RawText.fromUtf8(utf8);
     }
 
     private void expect(boolean asItShouldBe) {
