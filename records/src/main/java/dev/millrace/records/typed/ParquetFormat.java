@@ -66,6 +66,11 @@ public final class ParquetFormat implements Formatter.Format {
             128 << 20,
             Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
 
+    /** By default the library looks at its size only every 100 to 10,000 rows, which large values would take past the heap. */
+    private static final int ROWS_PER_SIZE_CHECK = 16;
+
+    private static final int LARGE_VALUE = 64 << 10;
+
     private final Schema schema;
     private final TimeUnits unit;
     private final CompressionCodecName codec;
@@ -113,6 +118,8 @@ public final class ParquetFormat implements Formatter.Format {
                 .withConf(new PlainParquetConfiguration())
                 .withCompressionCodec(codec)
                 .withRowGroupSize(ROW_GROUP)
+                .withMinRowCountForPageSizeCheck(1)
+                .withMaxRowCountForPageSizeCheck(ROWS_PER_SIZE_CHECK)
                 .build();
         return new PageWriter() {
             @Override
@@ -166,16 +173,23 @@ public final class ParquetFormat implements Formatter.Format {
                         case LONG -> out.addLong(cells.getLong(row));
                         case DOUBLE -> out.addDouble(cells.getDouble(row));
                         case TIMESTAMP -> out.addLong(unit.count(cells, row));
-                        // As reused, so that a dictionary copies the value and does not hold on to the page.
-                        case STRING, JSON ->
-                            out.addBinary(
-                                    Binary.fromReusedByteArray(cells.data(), cells.start(row), cells.length(row)));
+                        case STRING, JSON -> out.addBinary(binary(cells, row));
                     }
                     out.endField(names[column], column);
                 }
             }
             out.endMessage();
         }
+    }
+
+    /**
+     * The dictionary and the statistics each copy a value that is marked as reused. That is right for a small one, which
+     * would otherwise keep its whole page in the heap, and too dear for a large one.
+     */
+    private static Binary binary(Cells cells, int row) {
+        return cells.length(row) < LARGE_VALUE
+                ? Binary.fromReusedByteArray(cells.data(), cells.start(row), cells.length(row))
+                : Binary.fromConstantByteArray(cells.data(), cells.start(row), cells.length(row));
     }
 
     private static final class Builder extends ParquetWriter.Builder<Page, Builder> {

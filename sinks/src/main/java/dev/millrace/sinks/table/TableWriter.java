@@ -25,8 +25,6 @@ import java.util.Map;
  * partition costs a list of row numbers, and not a Parquet writer's buffers and an HDFS stream.
  */
 final class TableWriter implements SinkWriter {
-    private static final long MAX_WEIGHT = Runtime.getRuntime().maxMemory() / 8;
-
     /** About what a page takes for each column, besides its values. */
     private static final int COLUMN_WEIGHT = 160;
 
@@ -80,7 +78,7 @@ final class TableWriter implements SinkWriter {
             }
             full |= policy.isFull(bucket.size, bucket.bodyBytes);
         }
-        full |= weight > MAX_WEIGHT || buckets.size() > policy.maxOpenFiles() || buckets.isEmpty();
+        full |= weight > context.memoryShare() || buckets.size() > policy.maxOpenFiles() || buckets.isEmpty();
         context.level("OpenFileCount", buckets.size());
     }
 
