@@ -32,7 +32,7 @@ final class SyslogConnection extends Connection implements SyslogFrames.Receiver
         frames.add(ByteBufUtil.getBytes((ByteBuf) bytes));
         flush();
         if (!hold(frames.held())) {
-            hangUp();
+            cutOff();
         }
     }
 

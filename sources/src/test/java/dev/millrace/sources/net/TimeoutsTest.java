@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TimeoutsTest {
     private final SourceHarness harness = new SourceHarness();
@@ -105,6 +107,18 @@ class TimeoutsTest {
 
         quiet.getOutputStream().write("o\n".getBytes(UTF_8));
         assertThat(harness.read(2)).containsExactly("one", "two");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"netcat, bind", "syslogtcp, host"})
+    void aLineThatThereIsNoMemoryForIsADeadLetter(String type, String address) throws Exception {
+        harness.start(Components.create(Source.class, type, address + "=127.0.0.1", "port=" + port));
+        harness.budget().divideAmong(10_000, 10_000, 10_000);
+        harness.budget().open(MemoryBudget.Role.CHANNEL).holds(1 << 30);
+        send("x".repeat(9000));
+        harness.pollUntil(() -> !harness.deadLetters().isEmpty());
+        assertThat(harness.deadLetters().get(0).body().length()).isGreaterThan(8 << 10);
+        assertThat(harness.bodies()).isEmpty();
     }
 
     @Test
