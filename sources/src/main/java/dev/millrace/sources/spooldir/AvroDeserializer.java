@@ -7,8 +7,6 @@ import dev.millrace.api.Context;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
@@ -25,12 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** Gives each datum of an Avro container as a body, with its schema or the schema's hash as a header. */
 record AvroDeserializer(boolean literalSchema) implements Deserializer {
     @Override
-    public Events open(Path file, Context context) throws IOException {
-        if (!Files.isReadable(file)) {
-            throw new AccessDeniedException(file.toString());
-        }
+    public Events open(Path file, FileContent content, long from, Context context) throws IOException {
         // Checked first, so that a file that is set aside has given nothing.
-        try (Container trial = new Container(file, context)) {
+        try {
+            Container trial = new Container(content, from, context);
             boolean more = true;
             while (more) {
                 more = trial.next() != null;
@@ -38,7 +34,7 @@ record AvroDeserializer(boolean literalSchema) implements Deserializer {
         } catch (AvroRuntimeException | IOException | IndexOutOfBoundsException e) {
             throw new BadFile("it is not a whole Avro container");
         }
-        return new Container(file, context);
+        return new Container(content, from, context);
     }
 
     private final class Container implements Events {
@@ -47,10 +43,14 @@ record AvroDeserializer(boolean literalSchema) implements Deserializer {
         private final long size;
         private final Map<String, Column> headers;
 
-        Container(Path file, Context context) throws IOException {
+        Container(FileContent content, long from, Context context) throws IOException {
             this.context = context;
-            size = Files.size(file);
-            reader = new DataFileReader<>(file.toFile(), new GenericDatumReader<>());
+            size = content.length();
+            content.seek(0);
+            reader = new DataFileReader<>(content, new GenericDatumReader<>());
+            if (from > 0) {
+                reader.seek(from);
+            }
             Schema schema = reader.getSchema();
             String hash =
                     HexFormat.of().toHexDigits(Long.reverseBytes(SchemaNormalization.parsingFingerprint64(schema)));
@@ -84,8 +84,13 @@ record AvroDeserializer(boolean literalSchema) implements Deserializer {
         }
 
         @Override
-        public void close() throws IOException {
-            reader.close();
+        public long position() {
+            return reader.previousSync();
+        }
+
+        @Override
+        public long bytesRead() {
+            return position();
         }
     }
 }

@@ -7,9 +7,7 @@ import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Context;
 import dev.millrace.sources.lines.LineBuffer;
 import dev.millrace.sources.lines.Lines;
-import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.Writer;
@@ -17,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,23 +35,23 @@ record LineDeserializer(Charset input, Charset output, Optional<CodingErrorActio
     private static final int CHUNK = 256 << 10;
 
     @Override
-    public Events open(Path file, Context context) throws IOException {
+    public Events open(Path file, FileContent content, long from, Context context) throws IOException {
         if (onError.equals(Optional.of(CodingErrorAction.REPORT))) {
             // Checked first, so that a file that is set aside has given nothing.
-            try (Reader in = reader(file)) {
+            try (Reader in = reader(content)) {
                 in.transferTo(Writer.nullWriter());
             } catch (CharacterCodingException e) {
                 throw new BadFile("it is not " + input + " throughout, and decodeErrorPolicy is FAIL");
             }
         }
-        return new FileLines(file, context);
+        content.seek(0);
+        return new FileLines(file, content, from, context);
     }
 
-    private Reader reader(Path file) throws IOException {
+    private Reader reader(FileContent content) {
         CodingErrorAction action = onError.orElse(CodingErrorAction.REPLACE);
         return new InputStreamReader(
-                Files.newInputStream(file),
-                input.newDecoder().onMalformedInput(action).onUnmappableCharacter(action));
+                content, input.newDecoder().onMalformedInput(action).onUnmappableCharacter(action));
     }
 
     private Batch reshape(Batch lines) {
@@ -80,53 +77,89 @@ record LineDeserializer(Charset input, Charset output, Optional<CodingErrorActio
         return events.build(lines.arrival());
     }
 
+    /** A position counts bytes of the file's text in UTF-8, which are the file's own unless it has to be decoded. */
     private final class FileLines implements Events, LineBuffer.Receiver {
         private final Path file;
+        private final FileContent content;
+        private final long from;
         private final Context context;
-        private final Closeable in;
+        private final @Nullable Reader decoder;
         private final LineBuffer buffer;
         private List<Batch> found = new ArrayList<>();
-        private boolean begun;
-        private boolean ended;
-        private int unfinished;
 
-        FileLines(Path file, Context context) throws IOException {
+        /** The position after the last chunk. */
+        private long consumed;
+
+        private long position;
+        private boolean afterLineFeed = true;
+
+        FileLines(Path file, FileContent content, long from, Context context) {
             this.file = file;
+            this.content = content;
+            this.from = from;
             this.context = context;
-            in = input.equals(UTF_8) && onError.isEmpty() ? Files.newInputStream(file) : reader(file);
+            position = from;
+            decoder = input.equals(UTF_8) && onError.isEmpty() ? null : reader(content);
+            // The byte before the first line tells whether the line before it was ended.
+            consumed = decoder == null ? content.skip(from - 1) : 0;
             buffer = new LineBuffer(Lines.MAX_LENGTH, context.clock(), this);
         }
 
         @Override
         public @Nullable List<Batch> next() throws IOException {
-            if (ended) {
+            byte[] chunk = decoder != null ? readAsUtf8(decoder) : content.readNBytes(CHUNK);
+            if (chunk.length == 0) {
                 return null;
             }
+            int skipped = consumed <= from ? preamble(chunk) : 0;
+            int whole = chunk.length;
+            while (whole > skipped && chunk[whole - 1] != '\n') {
+                whole--;
+            }
+            position = whole > 0 ? Math.max(position, consumed + whole) : position;
+            consumed += chunk.length;
             found = new ArrayList<>();
-            byte[] chunk = in instanceof Reader text ? readAsUtf8(text) : ((InputStream) in).readNBytes(CHUNK);
-            ended = chunk.length == 0;
-            if (!begun) {
+            buffer.add(skipped == 0 ? chunk : Arrays.copyOfRange(chunk, skipped, chunk.length), chunk.length - skipped);
+            return found;
+        }
+
+        /** How many bytes of a chunk come before the first line of this pass. */
+        private int preamble(byte[] chunk) throws BadFile {
+            if (from == 0) {
                 if (chunk.length > 1
                         && Set.of(0xfffe, 0xfeff)
                                 .contains(ByteBuffer.wrap(chunk).getShort() & 0xffff)) {
                     throw new BadFile("it is UTF-16; set inputCharset, or save it as UTF-8");
                 }
-                chunk = ended
-                        ? new byte[] {'\n'}
-                        : Arrays.copyOfRange(chunk, Lines.byteOrderMark(chunk, chunk.length), chunk.length);
-                begun = true;
+                return Lines.byteOrderMark(chunk, chunk.length);
             }
-            buffer.add(chunk, chunk.length);
-            if (ended) {
-                buffer.end();
-                unfinished = found.stream().mapToInt(Batch::size).sum();
-            }
+            int known = (int) Math.min(chunk.length, from - consumed);
+            afterLineFeed = known == 0 ? afterLineFeed : chunk[known - 1] == '\n';
+            // A line that was given without its line feed does not end a second time when that comes.
+            return !afterLineFeed && known < chunk.length && chunk[known] == '\n' ? known + 1 : known;
+        }
+
+        @Override
+        public boolean hasTail() {
+            return position < consumed || content.length() == 0;
+        }
+
+        @Override
+        public List<Batch> tail() throws IOException {
+            found = new ArrayList<>();
+            buffer.add(new byte[] {'\n'}, 1);
+            position = consumed;
             return found;
         }
 
         @Override
-        public int unfinished() {
-            return unfinished;
+        public long position() {
+            return position;
+        }
+
+        @Override
+        public long bytesRead() {
+            return Math.max(0, content.tell() - Math.max(0, consumed - position));
         }
 
         private byte[] readAsUtf8(Reader text) throws IOException {
@@ -146,11 +179,6 @@ record LineDeserializer(Charset input, Charset output, Optional<CodingErrorActio
         @Override
         public void overlong(Batch piece, boolean isFirst) throws IOException {
             context.deadLetter(piece, "part of a line of more than " + Lines.MAX_LENGTH + " bytes in " + file);
-        }
-
-        @Override
-        public void close() throws IOException {
-            in.close();
         }
     }
 }

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A spool folder: which of its files are still to be read, and how a file is marked as done. */
 record Spool(
@@ -86,27 +87,42 @@ record Spool(
 
     /** Flume's marks are empty. Ours hold the size and time, so that a name can come a second time. */
     private boolean isMarked(Sighting file) throws IOException {
-        return ending == Ending.MARK_IN_TRACKER
-                && Files.exists(mark(file))
-                && List.of("", stamp(file)).contains(Files.readString(mark(file)));
+        String mark = readMark(file);
+        if (mark == null) {
+            return false;
+        }
+        Bookmark end = Bookmark.parse(mark);
+        return end != null
+                ? end.isUnchanged(file)
+                : List.of("", "1 " + file.size() + " " + file.modified()).contains(mark);
+    }
+
+    /** Where to begin a file: after what was read of it, if it has grown since it was marked. */
+    Bookmark resumePoint(Sighting file) throws IOException {
+        String mark = readMark(file);
+        Bookmark end = mark == null ? null : Bookmark.parse(mark);
+        return end != null && end.continuesIn(file)
+                ? new Bookmark(file, end.bytesRead(), end.checksum(), false, end.replayFrom())
+                : Bookmark.unread(file);
+    }
+
+    private @Nullable String readMark(Sighting file) throws IOException {
+        return ending == Ending.MARK_IN_TRACKER && Files.exists(mark(file)) ? Files.readString(mark(file)) : null;
     }
 
     private Path mark(Sighting file) {
         return trackerFolder.resolve(folder.relativize(file.path()) + suffix);
     }
 
-    private static String stamp(Sighting file) {
-        return "1 " + file.size() + " " + file.modified();
-    }
-
     /** Marks a file as done. It is durable once the file's folder is synced. */
-    void complete(Sighting file) throws IOException {
+    void finish(Bookmark end) throws IOException {
+        Sighting file = end.file();
         switch (ending) {
             case RENAME -> rename(file.path(), suffix);
             case DELETE -> Files.delete(file.path());
             case MARK_IN_TRACKER -> {
                 LocalFiles.createFolder(LocalFiles.parent(mark(file)));
-                LocalFiles.replace(mark(file), out -> out.write(stamp(file).getBytes(UTF_8)));
+                LocalFiles.replace(mark(file), out -> out.write(end.note().getBytes(UTF_8)));
             }
         }
     }

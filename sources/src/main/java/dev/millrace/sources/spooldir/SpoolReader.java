@@ -1,15 +1,13 @@
 package dev.millrace.sources.spooldir;
 
-import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Position;
-import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.sources.files.Sighting;
 import dev.millrace.storage.LocalFiles;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -19,74 +17,69 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Reads spooled files one after another. Each is a stream whose offsets count its events, and is known by its path,
- * inode, size and time. A file is marked as done only when all its events are safe, and its stream is forgotten only
- * when that mark is synced.
- */
+/** Reads spooled files one after another, by the rules in this package's description. Each file is in one of three queues. */
 final class SpoolReader implements SourceReader {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolReader.class);
 
-    /** A file that was written this recently may still be being copied in. */
+    /** A file that was written this recently is left for a later scan, which saves passes while it is copied in. */
     private static final Duration SETTLE = Duration.ofMillis(500);
 
-    private static final class Spooled {
-        final String stream;
-        final long begin;
-        Sighting file;
-        long put;
-        int unfinished;
-
-        Spooled(String stream, long begin, Sighting file, long put) {
-            this.stream = stream;
-            this.begin = begin;
-            this.file = file;
-            this.put = put;
-        }
-
-        /** A new stream, from some event of a file on. */
-        static Spooled from(long event, Sighting file) {
-            return new Spooled(Long.toHexString(ThreadLocalRandom.current().nextLong()), event, file, event);
-        }
-    }
+    /** How many paused files may stay open with a tail in memory. The others need one more pass to give theirs. */
+    private static final int MAX_OPEN_TAILS = 8;
 
     private final SpoolSource settings;
     private final SourceContext context;
-    private final Deque<Spooled> waiting = new ArrayDeque<>();
-    private final Deque<Spooled> read = new ArrayDeque<>();
+    private final Writers writers;
+    private final LateWrites lateWrites;
+
+    /** The files that are due for a pass. */
+    private final Deque<SpooledFile> waiting = new ArrayDeque<>();
+
+    /** The files that may still be written, or that have changed. Each scan looks at them again. */
+    private final Deque<SpooledFile> paused = new ArrayDeque<>();
+
+    /** The files that are complete and read, until their events are safe. */
+    private final Deque<SpooledFile> delivering = new ArrayDeque<>();
+
+    /** The paused files that could not be read, perhaps only because they were half written. */
+    private final Set<SpooledFile> unreadable = new HashSet<>();
+
     private final Set<Path> stuck = new HashSet<>();
-    private Deserializer.@Nullable Events events;
-    private long eventsRead;
+    private int openTails;
     private boolean closed;
+    private boolean foundNothing;
+    private Deadline nextLateCheck = Deadline.in(Duration.ZERO);
     private Deadline nextScan = Deadline.in(Duration.ZERO);
 
     SpoolReader(SpoolSource settings, SourceContext context) throws IOException {
         this.settings = settings;
         this.context = context;
-        Map<String, Sighting> present =
-                waitingFiles().stream().collect(Collectors.toMap(SpoolReader::note, file -> file));
+        List<Sighting> files = listFiles();
+        writers = new Writers(settings.spool().folder(), settings.quietPeriod(), context.clock());
+        lateWrites = new LateWrites(context);
         for (Position position : context.positions()) {
-            Sighting file = present.remove(position.note());
-            if (file != null) {
-                waiting.add(new Spooled(position.stream(), position.begin(), file, position.offset()));
+            Bookmark bookmark = Bookmark.parse(position.note());
+            if (bookmark == null) {
+                context.put(SpooledFile.lastMarker(position.stream(), position.offset()));
             } else {
-                retire(position.stream(), position.offset());
+                paused.add(new SpooledFile(settings, context, position, bookmark));
             }
         }
+        reviewPaused(files);
     }
 
-    private List<Sighting> waitingFiles() throws IOException {
+    private List<Sighting> listFiles() throws IOException {
         return settings.spool().waiting(folder -> {
             if (stuck.add(folder)) {
                 LOG.warn("Source {} may not read the folder {}; it keeps trying", context.name(), folder);
@@ -94,165 +87,253 @@ final class SpoolReader implements SourceReader {
         });
     }
 
-    private static String note(Sighting file) {
-        return "spool-1 " + file.inode() + " " + file.size() + " " + file.modified() + " " + file.path();
-    }
-
     @Override
     public boolean poll() throws IOException {
-        completeSafeFiles();
+        finishSafeFiles();
+        if (nextLateCheck.hasPassed()) {
+            lateWrites.check();
+            nextLateCheck = Deadline.in(settings.pollDelay());
+        }
         if (waiting.isEmpty() && nextScan.hasPassed()) {
             scan();
         }
-        Spooled next = waiting.peekFirst();
+        SpooledFile next = waiting.peekFirst();
         if (next == null) {
             return false;
         }
         try {
-            readSome(next);
+            if (next.readSome()) {
+                return true;
+            }
         } catch (Deserializer.BadFile | AccessDeniedException e) {
-            endFile();
-            setAside(next, e);
+            waiting.removeFirst().close();
+            if (isUnchanged(next) && isComplete(next)) {
+                setAside(next, e);
+            } else {
+                unreadable.add(next);
+                paused.add(next);
+            }
+            return true;
         } catch (NoSuchFileException e) {
-            endFile();
-            retire(next.stream, next.put);
+            paused.add(waiting.removeFirst());
+            return true;
         }
+        if (awaitsTail(next)) {
+            return false;
+        }
+        place(waiting.removeFirst());
         return true;
     }
 
     private void scan() throws IOException {
-        Set<Path> known = read.stream().map(each -> each.file.path()).collect(Collectors.toSet());
-        for (Sighting file : waitingFiles()) {
-            if (!known.contains(file.path())
-                    && !stuck.contains(file.path())
-                    && Math.abs(context.clock().millis() - file.modified()) >= SETTLE.toMillis()) {
-                waiting.add(Spooled.from(0, file));
+        foundNothing = true;
+        for (Sighting file : reviewPaused(listFiles())) {
+            if (isSettled(file)) {
+                waiting.add(new SpooledFile(settings, context, settings.spool().resumePoint(file)));
+            } else {
+                foundNothing = false;
             }
+        }
+        if (foundNothing && waiting.isEmpty()) {
+            context.caughtUp();
         }
         nextScan = Deadline.in(settings.pollDelay());
     }
 
-    private void readSome(Spooled current) throws IOException {
-        if (events == null) {
-            Sighting now = Sighting.of(current.file.path());
-            if (now == null || !now.isSameFile(current.file)) {
-                throw new NoSuchFileException(current.file.path().toString());
-            }
-            current.file = now;
-            events = settings.deserializer().open(now.path(), context);
-            eventsRead = 0;
+    private boolean isSettled(Sighting file) {
+        return Math.abs(context.clock().millis() - file.modified()) >= SETTLE.toMillis();
+    }
+
+    /** Finds each paused file among those listed, even under a new name, and returns the files that are new. */
+    private List<Sighting> reviewPaused(List<Sighting> listed) throws IOException {
+        Map<Path, Sighting> unclaimed = new LinkedHashMap<>();
+        Set<Long> inDelivery =
+                delivering.stream().map(file -> file.seen().inode()).collect(Collectors.toSet());
+        listed.stream()
+                .filter(file -> !inDelivery.contains(file.inode()))
+                .forEach(file -> unclaimed.put(file.path(), file));
+        delivering.forEach(file -> unclaimed.remove(file.seen().path()));
+        unclaimed.keySet().removeAll(stuck);
+        Map<SpooledFile, Sighting> found = new HashMap<>();
+        for (SpooledFile file : paused) {
+            claim(file, unclaimed.get(file.seen().path()), unclaimed, found);
         }
-        List<Batch> batches = events.next();
-        if (batches == null) {
-            current.unfinished = events.unfinished();
-            endFile();
-            read.addLast(current);
-            return;
-        }
-        for (Batch batch : batches) {
-            long first = eventsRead;
-            eventsRead += batch.size();
-            if (eventsRead > current.put) {
-                Batch fresh = settings.withHeaders(
-                        batch.slice((int) (current.put - first), batch.size()), current.file.path());
-                Span span = new Span(
-                        current.stream, current.begin, current.put, eventsRead, note(current.file), Span.Kind.RETAINED);
-                context.put(fresh.at(
-                        span,
-                        Column.ofNumbers(
-                                LongStream.range(current.put, eventsRead).toArray())));
-                current.put = eventsRead;
+        if (found.size() < paused.size()) {
+            Map<Long, Sighting> byInode = new HashMap<>();
+            unclaimed.values().forEach(file -> byInode.put(file.inode(), file));
+            for (SpooledFile file : paused) {
+                if (!found.containsKey(file)) {
+                    claim(file, byInode.get(file.seen().inode()), unclaimed, found);
+                }
             }
+        }
+        openTails = 0;
+        for (int left = paused.size(); left > 0; left--) {
+            SpooledFile file = paused.removeFirst();
+            Sighting now = found.get(file);
+            if (now == null) {
+                unreadable.remove(file);
+                file.abandon();
+                file.retire();
+            } else {
+                file.observe(now);
+                review(file);
+            }
+        }
+        return List.copyOf(unclaimed.values());
+    }
+
+    private static void claim(
+            SpooledFile file,
+            @Nullable Sighting candidate,
+            Map<Path, Sighting> unclaimed,
+            Map<SpooledFile, Sighting> found)
+            throws IOException {
+        if (candidate != null && file.continuesIn(candidate) && unclaimed.remove(candidate.path()) != null) {
+            found.put(file, candidate);
         }
     }
 
-    private void endFile() throws IOException {
-        waiting.removeFirst();
-        closeEvents();
+    private void review(SpooledFile file) throws IOException {
+        if (file.isRead()) {
+            place(file);
+        } else if (isSettled(file.seen()) && (!unreadable.contains(file) || isComplete(file)) && file.planPass()) {
+            unreadable.remove(file);
+            waiting.add(file);
+        } else {
+            foundNothing = false;
+            paused.add(file);
+        }
     }
 
-    private void setAside(Spooled bad, IOException why) throws IOException {
+    /**
+     * Whether later files wait for this one's last line. A file that is moved in whole often lacks a last line feed, and
+     * its lines should stay together. One that is being written holds nothing up.
+     */
+    private boolean awaitsTail(SpooledFile file) throws IOException {
+        return file.hasTail()
+                && !file.hasGrown()
+                && quietFor(file).compareTo(Writers.SHORT_QUIET) < 0
+                && !hasBeenQuiet(file)
+                && isUnchanged(file)
+                && !writers.haveOpen(file.seen());
+    }
+
+    /** Queues a file whose pass has ended. */
+    private void place(SpooledFile file) throws IOException {
+        if (!file.isRead() || !isUnchanged(file) || !isComplete(file)) {
+            if (file.isOpen() && ++openTails > MAX_OPEN_TAILS) {
+                file.close();
+            }
+            paused.add(file);
+        } else if (file.hasTail() && !file.isOpen()) {
+            file.planPass();
+            waiting.add(file);
+        } else {
+            if (file.hasTail()) {
+                foundNothing = false;
+                file.putTail();
+            }
+            delivering.add(file);
+        }
+    }
+
+    private static boolean isUnchanged(SpooledFile file) throws IOException {
+        return file.seen().equals(Sighting.of(file.seen().path()));
+    }
+
+    private boolean isComplete(SpooledFile file) {
+        return hasBeenQuiet(file) && !writers.haveOpen(file.seen());
+    }
+
+    private boolean hasBeenQuiet(SpooledFile file) {
+        return quietFor(file).compareTo(writers.quietPeriod(file.seen().path(), file.hasGrown() && file.hasTail()))
+                >= 0;
+    }
+
+    private Duration quietFor(SpooledFile file) {
+        return Duration.ofMillis(context.clock().millis() - file.changedAt(writers.shareOurClock()));
+    }
+
+    private void setAside(SpooledFile bad, IOException why) throws IOException {
         context.counter("GenericProcessingFail").inc();
+        Path path = bad.seen().path();
         try {
             LOG.error(
                     "Source {} set {} aside: {}",
                     context.name(),
-                    Spool.rename(bad.file.path(), Spool.FAILED),
+                    Spool.rename(path, Spool.FAILED),
                     Failures.describe(why));
-            retire(bad.stream, bad.put);
+            bad.retire();
         } catch (IOException e) {
-            stuck.add(bad.file.path());
-            LOG.error(
-                    "Source {} skips {} until the next start: {}",
-                    context.name(),
-                    bad.file.path(),
-                    Failures.describe(why));
+            stuck.add(path);
+            LOG.error("Source {} skips {} until the next start: {}", context.name(), path, Failures.describe(why));
         }
     }
 
-    private void completeSafeFiles() throws IOException {
-        List<Spooled> done = new ArrayList<>();
-        while (!read.isEmpty()
-                && (read.getFirst().put == read.getFirst().begin
-                        || context.safeOffset(read.getFirst().stream) >= read.getFirst().put)) {
-            Spooled next = read.removeFirst();
-            Sighting now = Sighting.of(next.file.path());
-            if (now != null && now.isSameFile(next.file) && now.size() > next.file.size()) {
-                // It was still being written. A line that was cut off is sent again, whole, and offsets never go back.
-                waiting.addLast(Spooled.from(next.put - next.unfinished, now));
-                done.add(next);
-            } else if (now == null || !now.isSameFile(next.file) || complete(next.file, now)) {
+    private void finishSafeFiles() throws IOException {
+        List<SpooledFile> done = new ArrayList<>();
+        while (!delivering.isEmpty() && delivering.getFirst().isSafe()) {
+            SpooledFile next = delivering.removeFirst();
+            if (!isUnchanged(next) || writers.haveOpen(next.seen())) {
+                paused.add(next);
+            } else if (finish(next)) {
                 done.add(next);
             }
         }
         for (Path folder : done.stream()
-                .map(each -> LocalFiles.parent(each.file.path()))
+                .map(each -> LocalFiles.parent(each.seen().path()))
                 .filter(Files::isDirectory)
                 .collect(Collectors.toSet())) {
             LocalFiles.syncFolder(folder);
         }
-        for (Spooled each : done) {
-            retire(each.stream, each.put);
+        if (!closed) {
+            for (SpooledFile each : done) {
+                each.retire();
+            }
         }
     }
 
-    /** A file that cannot be marked keeps its position, so it is not sent again. */
-    private boolean complete(Sighting asRead, Sighting now) {
+    /** A file that cannot be finished keeps its position, so it is not sent again. */
+    private boolean finish(SpooledFile file) throws IOException {
+        Closeable watch = () -> {};
         try {
-            // One that was written over in place is a new file, which the next scan finds.
-            if (asRead.equals(now)) {
-                settings.spool().complete(now);
+            // A file that is only marked stays in the folder, where a scan sees it grow.
+            if (settings.spool().ending() != Spool.Ending.MARK_IN_TRACKER) {
+                watch = lateWrites.watch(file.seen(), file.changedAt(writers.shareOurClock()));
             }
+            settings.spool().finish(file.end());
             return true;
+        } catch (NoSuchFileException goneMeanwhile) {
+            paused.add(file);
         } catch (IOException e) {
-            stuck.add(now.path());
+            stuck.add(file.seen().path());
             LOG.error(
                     "Source {} has delivered {} but cannot mark it as done: {}",
                     context.name(),
-                    now.path(),
+                    file.seen().path(),
                     Failures.describe(e));
-            return false;
         }
+        watch.close();
+        return false;
     }
 
-    private void retire(String stream, long offset) throws IOException {
-        if (!closed) {
-            context.put(Batch.marker(new Span(stream, 0, offset, offset, "", Span.Kind.LAST)));
-        }
-    }
-
-    private void closeEvents() throws IOException {
-        if (events != null) {
-            events.close();
-            events = null;
-        }
-    }
-
-    /** The channels may be closed by now, so the streams of the files marked here are retired at the next start. */
+    /**
+     * The channels may be closed by now, so the streams of the files finished here are retired at the next start. No file
+     * is deleted, since a new one could get its name and inode before then, and be taken for it.
+     */
     @Override
     public void close() throws IOException {
         closed = true;
-        closeEvents();
-        completeSafeFiles();
+        try (lateWrites) {
+            for (Deque<SpooledFile> queue : List.of(waiting, paused)) {
+                for (SpooledFile file : queue) {
+                    file.close();
+                }
+            }
+            if (settings.spool().ending() != Spool.Ending.DELETE) {
+                finishSafeFiles();
+            }
+        }
     }
 }

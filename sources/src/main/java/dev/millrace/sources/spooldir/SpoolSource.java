@@ -14,6 +14,7 @@ import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ public record SpoolSource(
         Spool spool,
         Deserializer deserializer,
         Duration pollDelay,
+        Optional<Duration> quietPeriod,
         Optional<String> fileHeader,
         Optional<String> nameHeader)
         implements Source {
@@ -98,6 +100,10 @@ public record SpoolSource(
     private static final Setting<Duration> POLL_DELAY = Setting.of(
                     "pollDelay", ValueType.MILLISECONDS, "How often the folder is listed.")
             .byDefault(500);
+    private static final Setting<Duration> QUIET_PERIOD = Setting.of(
+            "quietPeriod",
+            ValueType.SECONDS,
+            "How long a file must be unchanged before it is done, and before a last line without a line feed is read. By default 5, or 20 for a file of another user or on a network file system. A file that is seen to be open for writing is never done.");
     private static final Setting<Charset> INPUT = Setting.of(
                     "inputCharset", ValueType.CHARSET, "The charset of the files.")
             .byDefault("UTF-8");
@@ -152,6 +158,7 @@ public record SpoolSource(
                     ORDER,
                     RECURSIVE,
                     POLL_DELAY,
+                    QUIET_PERIOD,
                     INPUT,
                     ON_ERROR,
                     KIND,
@@ -190,6 +197,7 @@ public record SpoolSource(
                 spool,
                 deserializer,
                 settings.get(POLL_DELAY),
+                settings.find(QUIET_PERIOD),
                 Optional.of(settings.get(FILE_HEADER_KEY)).filter(key -> settings.get(FILE_HEADER)),
                 Optional.of(settings.get(NAME_HEADER_KEY)).filter(key -> settings.get(NAME_HEADER)));
     }
@@ -223,16 +231,25 @@ public record SpoolSource(
                     return false;
                 }
                 Path file = files.next().path();
-                try (Deserializer.Events events = deserializer.open(file, context)) {
+                try (FileChannel channel = FileChannel.open(file)) {
+                    Deserializer.Events events =
+                            deserializer.open(file, new FileContent(channel, channel.size()), 0, context);
                     int left = wanted;
                     for (List<Batch> some; left > 0 && (some = events.next()) != null; ) {
-                        for (Batch batch : some) {
-                            context.put(withHeaders(batch, file));
-                            left -= batch.size();
-                        }
+                        left -= put(some, file);
+                    }
+                    if (left > 0 && events.hasTail()) {
+                        put(events.tail(), file);
                     }
                 }
                 return true;
+            }
+
+            private int put(List<Batch> batches, Path file) throws IOException {
+                for (Batch batch : batches) {
+                    context.put(withHeaders(batch, file));
+                }
+                return batches.stream().mapToInt(Batch::size).sum();
             }
 
             @Override

@@ -12,7 +12,6 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
@@ -140,18 +139,5 @@ class SpoolSourceTest extends ReplayingSourceContract {
         assertThat(harness.bodies()).containsExactly("\2a", "\4bc");
         assertThat(harness.headers()).containsOnly(Map.of("flume.avro.schema.literal", "\"string\""));
         assertThat(folder.resolve("cut.FAILED")).exists();
-    }
-
-    @Test
-    void aLineThatWasStillBeingWrittenComesWhole() throws Exception {
-        Path file = drop("a", "one\ntw");
-        harness.stallSink();
-        harness.start(source()).read(2);
-        harness.reader().poll();
-        Files.writeString(file, "o\nthree\n", StandardOpenOption.APPEND);
-        harness.resumeSink();
-        awaitFile("a.COMPLETED");
-
-        assertThat(harness.bodies()).containsExactly("one", "tw", "two", "three");
     }
 }

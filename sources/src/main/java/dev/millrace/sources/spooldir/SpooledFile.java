@@ -1,0 +1,256 @@
+package dev.millrace.sources.spooldir;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Column;
+import dev.millrace.api.Context;
+import dev.millrace.api.Position;
+import dev.millrace.api.Span;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.sources.files.Sighting;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One file of the spool and its stream, from when it is first seen until it is finished. Closing it only ends a pass. */
+final class SpooledFile implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(SpooledFile.class);
+
+    private record Pass(FileChannel channel, Deserializer.Events events) {}
+
+    private final SpoolSource settings;
+    private final SourceContext context;
+    private final String stream;
+    private final long begin;
+
+    /** The stream's offset: how many events the channels have been given. */
+    private long put;
+
+    /** Its file is the one that the present pass reads, or that the next one will. */
+    private Bookmark bookmark;
+
+    private Bookmark.Place nextPass;
+    private @Nullable Pass pass;
+    private long eventsRead;
+    private boolean isRead;
+    private boolean hasTail;
+    private boolean hasGrown;
+    private Sighting seen;
+    private long seenSince;
+
+    /** A file that is new to the source. */
+    SpooledFile(SpoolSource settings, SourceContext context, Bookmark from) {
+        this(
+                settings,
+                context,
+                new Position(Long.toHexString(ThreadLocalRandom.current().nextLong()), 0, 0, ""),
+                from);
+    }
+
+    /** A file that an earlier run began. */
+    SpooledFile(SpoolSource settings, SourceContext context, Position position, Bookmark bookmark) {
+        this.settings = settings;
+        this.context = context;
+        this.bookmark = bookmark;
+        stream = position.stream();
+        begin = position.begin();
+        put = position.offset();
+        nextPass = bookmark.replayFrom();
+        seen = bookmark.file();
+        seenSince = context.clock().millis();
+    }
+
+    /** The file at the last look. */
+    Sighting seen() {
+        return seen;
+    }
+
+    boolean continuesIn(Sighting now) throws IOException {
+        return bookmark.continuesIn(now);
+    }
+
+    /** Notes another look at the file, which may have been renamed. */
+    void observe(Sighting now) {
+        if (now.size() != seen.size() || now.modified() != seen.modified()) {
+            seenSince = context.clock().millis();
+            hasGrown = true;
+        }
+        seen = now;
+    }
+
+    /** When the file last changed, at the latest. */
+    long changedAt(boolean trustFileTime) {
+        return trustFileTime ? Math.min(seenSince, seen.modified()) : seenSince;
+    }
+
+    boolean hasGrown() {
+        return hasGrown;
+    }
+
+    /** Whether a pass has come to the end of the file as it was last seen. */
+    boolean isRead() {
+        return isRead && bookmark.isUnchanged(seen);
+    }
+
+    /** Whether the last pass has held back a line without a line feed. */
+    boolean hasTail() {
+        return hasTail;
+    }
+
+    boolean isOpen() {
+        return pass != null;
+    }
+
+    boolean isSafe() {
+        return put == begin || context.safeOffset(stream) >= put;
+    }
+
+    /**
+     * Prepares a pass over the file as it was last seen.
+     *
+     * @return false if it must wait. A tail that was given can be given again only by a pass that ends where that one did,
+     *     so the file is not read further until the tail is safe.
+     */
+    boolean planPass() throws IOException {
+        if (!bookmark.tailGiven()) {
+            bookmark = new Bookmark(seen, bookmark.bytesRead(), bookmark.checksum(), false, bookmark.replayFrom());
+        } else if (isRead) {
+            if (!isSafe()) {
+                return false;
+            }
+            bookmark = new Bookmark(seen, bookmark.bytesRead(), bookmark.checksum(), false, nextPass);
+        }
+        isRead = false;
+        close();
+        return true;
+    }
+
+    /**
+     * Puts the next whole events, and returns false at the end of the pass.
+     *
+     * @throws NoSuchFileException if the name no longer leads to the file
+     */
+    boolean readSome() throws IOException {
+        if (isRead) {
+            return false;
+        }
+        Pass open = pass != null ? pass : beginPass();
+        List<Batch> batches = open.events().next();
+        if (batches != null) {
+            put(open, batches, bookmark.tailGiven());
+            return true;
+        }
+        isRead = true;
+        hasTail = open.events().hasTail();
+        nextPass = new Bookmark.Place(eventsRead, open.events().position());
+        if (hasTail && bookmark.tailGiven()) {
+            putTail();
+        } else if (!hasTail) {
+            close();
+        }
+        return false;
+    }
+
+    private Pass beginPass() throws IOException {
+        FileChannel channel = seen.open();
+        if (channel == null) {
+            throw new NoSuchFileException(seen.path().toString());
+        }
+        try {
+            FileContent content = new FileContent(channel, bookmark.file().size());
+            pass = new Pass(channel, settings.deserializer().open(seen.path(), content, nextPass.position(), context));
+        } finally {
+            if (pass == null) {
+                channel.close();
+            }
+        }
+        eventsRead = nextPass.event();
+        hasTail = false;
+        return pass;
+    }
+
+    /** Puts the line that an open pass has held back. */
+    void putTail() throws IOException {
+        Pass open = requireNonNull(pass);
+        put(open, open.events().tail(), true);
+        nextPass = new Bookmark.Place(eventsRead, open.events().position());
+        hasTail = false;
+        close();
+    }
+
+    private void put(Pass open, List<Batch> batches, boolean tailGiven) throws IOException {
+        long bytesRead = Math.max(bookmark.bytesRead(), open.events().bytesRead());
+        bookmark = new Bookmark(
+                bookmark.file(),
+                bytesRead,
+                Bookmark.checksum(open.channel(), bytesRead),
+                tailGiven,
+                bookmark.replayFrom());
+        for (Batch batch : batches) {
+            long first = eventsRead;
+            eventsRead += batch.size();
+            if (eventsRead > put) {
+                Batch fresh = settings.withHeaders(batch.slice((int) (put - first), batch.size()), seen.path());
+                Span span = new Span(stream, begin, put, eventsRead, bookmark.note(), Span.Kind.RETAINED);
+                context.put(fresh.at(
+                        span, Column.ofNumbers(LongStream.range(put, eventsRead).toArray())));
+                put = eventsRead;
+            }
+        }
+    }
+
+    /** Where a new stream would go on if the file grew after it is finished. */
+    Bookmark end() {
+        return new Bookmark(
+                seen, bookmark.bytesRead(), bookmark.checksum(), false, new Bookmark.Place(0, nextPass.position()));
+    }
+
+    /** The file was deleted, moved away or written over. What is still open of it is read, and the rest is reported. */
+    void abandon() throws IOException {
+        long size = seen.size();
+        if (pass != null) {
+            size = Math.max(size, pass.channel().size());
+            // A tail of no bytes is an empty file, which need not become an event now that it is gone.
+            if (hasTail && size > 0 && size == bookmark.file().size()) {
+                putTail();
+            }
+            close();
+        }
+        reportLoss(context, seen.path(), size - bookmark.bytesRead(), "it was deleted, moved away or written over");
+    }
+
+    static void reportLoss(Context context, Path file, long bytes, String why) {
+        if (bytes > 0) {
+            LOG.error("Source {} could not read {} bytes of {}: {}", context.name(), bytes, file, why);
+            context.counter("LostFileCount").inc();
+            context.counter("LostByteCount").inc(bytes);
+        }
+    }
+
+    /** Lets the channels forget the stream. */
+    void retire() throws IOException {
+        context.put(lastMarker(stream, put));
+    }
+
+    static Batch lastMarker(String stream, long offset) {
+        return Batch.marker(new Span(stream, 0, offset, offset, "", Span.Kind.LAST));
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (pass != null) {
+            FileChannel channel = pass.channel();
+            pass = null;
+            channel.close();
+        }
+    }
+}
