@@ -182,9 +182,6 @@ final class GroupMember implements ConsumerRebalanceListener {
             if (now == null) {
                 topicsInDoubt.set(true);
             } else if (!partition.topic().matches(now.identity())) {
-                if (partition.topic().wasReplacedBy(now.identity())) {
-                    context.counter("EventLostCount").inc(ends.lag(partition));
-                }
                 onPartitionsLost(List.of(partition.id()));
                 onPartitionsAssigned(List.of(partition.id()));
             }
