@@ -82,6 +82,7 @@ final class AgentCommand implements Callable<Integer> {
         if (topology.isEmpty()) {
             return 1;
         }
+        Logging.awaitSetUp();
         Logger log = LoggerFactory.getLogger(AgentCommand.class);
         Optional<InetSocketAddress> address = monitorAddress(log);
         Lifetime lifetime = new Lifetime(log);

@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import dev.millrace.api.Threads;
 import java.util.stream.Stream;
 import org.apache.logging.log4j.core.config.Configurator;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the log's settings. It must run before the first logger is made. */
 final class Logging {
@@ -10,6 +11,8 @@ final class Logging {
 
     /** This logger calls it an error whenever the Kafka reader ends a poll early to stay within its memory. */
     private static final String KAFKA_FETCHES = "org.apache.kafka.clients.consumer.internals.CompletedFetch";
+
+    private static @Nullable Thread setUp;
 
     private Logging() {}
 
@@ -34,7 +37,16 @@ final class Logging {
 
     /** Sets the log up on another core, while the command line is read. */
     static void startEarly() {
-        Threads.daemon("log set-up", () -> Configurator.setLevel(KAFKA_FETCHES, org.apache.logging.log4j.Level.OFF))
-                .start();
+        Thread thread = Threads.daemon(
+                "log set-up", () -> Configurator.setLevel(KAFKA_FETCHES, org.apache.logging.log4j.Level.OFF));
+        setUp = thread;
+        thread.start();
+    }
+
+    /** Waits for {@link #startEarly}. Until that has ended, Log4j drops everything below an error. */
+    static void awaitSetUp() throws InterruptedException {
+        if (setUp != null) {
+            setUp.join();
+        }
     }
 }
