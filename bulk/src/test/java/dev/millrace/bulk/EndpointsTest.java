@@ -4,12 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.bulk.run.Counts;
+import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
+import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 
 class EndpointsTest extends Loads {
@@ -55,6 +61,29 @@ class EndpointsTest extends Loads {
                 .containsExactly("1{\"v\":\"a\"}", "2{\"v\":null}");
         put("in/a", "3," + "x".repeat(2 << 20));
         assertThatThrownBy(() -> run(config, "")).hasMessageContaining("RecordTooLarge");
+    }
+
+    @Test
+    void rowsThatKafkaRefusesAreNamedOrGoToTheRejectFile() throws Exception {
+        KafkaBroker kafka = KafkaBroker.shared();
+        String topic = Scratch.name();
+        kafka.admin()
+                .createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("cleanup.policy", "compact"))))
+                .all()
+                .get();
+        put("in/a", "1,a\n2,\n3,c\n");
+        String config = in("") + "out: {type: kafka, brokers: ['" + kafka.address() + "'], topic: " + topic
+                + ", key_column_name: v";
+
+        assertThat(run(config + ", stop_on_invalid_record: false}", "")).isEqualTo(new Counts(3, 2, 1));
+        assertThat(kafka.records(topic))
+                .map(record -> new String(record.key(), UTF_8))
+                .containsExactly("a", "c");
+        assertThat(LocalFiles.list(folder.resolve("rejects")))
+                .singleElement()
+                .satisfies(file -> assertThat(file).content().contains("\"row\":\"2,", "InvalidRecordException"));
+        assertThatThrownBy(() -> run(config + "}", ""))
+                .hasMessageContaining("in/a:2: the kafka output cannot send the row");
     }
 
     @Test

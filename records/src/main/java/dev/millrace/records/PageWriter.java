@@ -10,7 +10,7 @@ public interface PageWriter {
     /** Follows the last step. */
     default void finish() throws IOException {}
 
-    /** The second step. One thread takes them all, in the order of the pages. */
+    /** The second step. One thread takes them all, in the order of the pages, and may reject rows that are refused. */
     interface Step {
         void write() throws IOException;
     }

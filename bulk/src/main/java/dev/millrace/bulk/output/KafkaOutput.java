@@ -1,5 +1,7 @@
 package dev.millrace.bulk.output;
 
+import static java.util.Objects.requireNonNull;
+
 import com.codahale.metrics.Counter;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Column;
@@ -27,7 +29,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Sends each row as a JSON object. */
 public record KafkaOutput(Options options) implements Output {
@@ -47,6 +51,13 @@ public record KafkaOutput(Options options) implements Output {
     private static final Setting<String> PRODUCER = Options.mapping(
                     "other_producer_configs", "Any settings of Kafka's producer, such as those for SASL and SSL.")
             .with(Setting.Trait.SECRET);
+    private static final Setting<Boolean> STOP_ON_REFUSAL = Setting.flag(
+            "stop_on_invalid_record",
+            true,
+            "Whether a row that Kafka refuses, as for its size or a missing key, fails the run. Else it goes to the reject file.");
+
+    /** The header that tells which row of its page an event is. It is not sent. */
+    private static final String ROW = "row";
 
     public static final Component<Output> TYPE = new Component<>(
             Output.class,
@@ -61,6 +72,7 @@ public record KafkaOutput(Options options) implements Output {
                                     PARTITION_COLUMN,
                                     IGNORED,
                                     FORMAT,
+                                    STOP_ON_REFUSAL,
                                     PRODUCER),
                             Setting.ignored(
                                     "The producer is idempotent, and waits for all replicas.",
@@ -93,10 +105,15 @@ public record KafkaOutput(Options options) implements Output {
                 Optional.of("partition"),
                 Optional.empty(),
                 Map.of());
-        return task -> new Sender(publication.connect(new FailOnRefusal()), json, headers);
+        boolean tolerant = !options.get(STOP_ON_REFUSAL);
+        return task -> {
+            Refusals refusals = new Refusals(tolerant);
+            return new Sender(publication.connect(refusals), refusals, json, headers);
+        };
     }
 
-    private record Sender(SinkWriter kafka, JsonPrinter json, Map<String, Integer> headers) implements Writer {
+    private record Sender(SinkWriter kafka, Refusals refusals, JsonPrinter json, Map<String, Integer> headers)
+            implements Writer {
         @Override
         public Step encode(Page page) {
             Bytes lines = new Bytes(0);
@@ -112,9 +129,11 @@ public record KafkaOutput(Options options) implements Output {
                             .mapToObj(
                                     row -> Objects.toString(page.column(column).get(row), null))
                             .toArray(String[]::new))));
+            columns.put(ROW, Column.ofNumbers(LongStream.range(0, page.size()).toArray()));
             Batch events = Batch.wrap(lines.data(), starts, page.size(), 0).withHeaders(columns);
             return () -> {
                 try {
+                    refusals.page = page;
                     kafka.write(events);
                     kafka.prepare();
                 } catch (InterruptedException e) {
@@ -129,8 +148,15 @@ public record KafkaOutput(Options options) implements Output {
         }
     }
 
-    /** A load has no dead letters. */
-    private static final class FailOnRefusal implements Context {
+    /** Turns the writer's dead letters into rejected rows of the page that is being sent. */
+    private static final class Refusals implements Context {
+        private final boolean tolerated;
+        private @Nullable Page page;
+
+        Refusals(boolean tolerated) {
+            this.tolerated = tolerated;
+        }
+
         @Override
         public String name() {
             return "out";
@@ -152,8 +178,11 @@ public record KafkaOutput(Options options) implements Output {
         }
 
         @Override
-        public void deadLetter(Batch events, String reason) throws IOException {
-            throw new IOException("the row " + BadValue.quote(events.text(0)) + " cannot be sent: " + reason);
+        public void deadLetter(Batch events, String reason) {
+            BadValue why = new BadValue("the kafka output cannot send the row: " + reason);
+            for (int i = 0; i < events.size(); i++) {
+                requireNonNull(page).reject((int) events.header(ROW).number(i), why, tolerated);
+            }
         }
     }
 }

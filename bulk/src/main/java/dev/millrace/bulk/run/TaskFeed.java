@@ -90,20 +90,28 @@ final class TaskFeed implements Feed {
 
     private void deliver(Worked worked) throws IOException {
         List<BadRow> bad = worked.page().rejected();
-        if (!bad.isEmpty()) {
-            bad.sort(Comparator.comparingLong(BadRow::line));
-            for (BadRow row : bad) {
-                if (!row.tolerated()) {
-                    throw new IOException(row
-                            + ". Mend it, or set stop_on_invalid_record: false to put such rows into a reject file");
-                }
-            }
-            rejects.add(bad);
-        }
+        int unreadable = bad.size();
+        reject(bad);
         requireNonNull(worked.step()).write();
-        Counts more = new Counts(worked.read(), worked.page().size(), bad.size());
+        List<BadRow> refused = bad.subList(unreadable, bad.size());
+        reject(refused);
+        Counts more = new Counts(worked.read(), worked.page().size() - refused.size(), bad.size());
         counts = counts.plus(more);
         crew.meter().add(more);
+    }
+
+    private void reject(List<BadRow> bad) throws IOException {
+        if (bad.isEmpty()) {
+            return;
+        }
+        bad.sort(Comparator.comparingLong(BadRow::line));
+        for (BadRow row : bad) {
+            if (!row.tolerated()) {
+                throw new IOException(
+                        row + ". Mend it, or set stop_on_invalid_record: false to put such rows into a reject file");
+            }
+        }
+        rejects.add(bad);
     }
 
     static <T> T result(Future<T> future) throws IOException {
