@@ -11,9 +11,11 @@ import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Scratch;
 import dev.millrace.testkit.SinkHarness;
 import dev.millrace.testkit.TestContext;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -136,6 +138,12 @@ class KafkaSinkTest {
         assertThat(harness.deadLetters())
                 .map(TestContext.DeadLetter::body)
                 .containsExactlyInAnyOrderElementsOf(refused);
+    }
+
+    private void assertOnlySpoiledAreRefusedAndOrderIsKept(
+            String to, Consumer<BatchBuilder> good, Consumer<BatchBuilder> spoiled, String... settings)
+            throws Exception {
+        assertOnlySpoiledAreRefused(to, good, spoiled, settings);
         kafka.records(to).stream()
                 .collect(Collectors.groupingBy(ConsumerRecord::partition))
                 .values()
@@ -148,7 +156,7 @@ class KafkaSinkTest {
     @CsvSource({"1, none", "3, none", "3, gzip"})
     void refusedTimesCostOnlyTheirRecordsAndTheRestKeepTheirOrder(int partitions, String compression) throws Exception {
         long now = System.currentTimeMillis();
-        assertOnlySpoiledAreRefused(
+        assertOnlySpoiledAreRefusedAndOrderIsKept(
                 topicWith(partitions, Map.of("message.timestamp.after.max.ms", "3600000")),
                 event -> event.header("key", "k" + event.size() % 50).header("t", Long.toString(now)),
                 event -> event.header("key", "k").header("t", Long.toString(now + 7_200_000)),
@@ -159,7 +167,7 @@ class KafkaSinkTest {
 
     @Test
     void aCompactedTopicRefusesOnlyTheRecordsWithoutAKey() throws Exception {
-        assertOnlySpoiledAreRefused(
+        assertOnlySpoiledAreRefusedAndOrderIsKept(
                 topicWith(3, Map.of("cleanup.policy", "compact")),
                 event -> event.header("key", "k" + event.size()),
                 event -> {});
@@ -168,7 +176,7 @@ class KafkaSinkTest {
     @ParameterizedTest
     @ValueSource(strings = {"key", "h"})
     void aKeyOrAHeaderCanMakeARecordTooLarge(String header) throws Exception {
-        assertOnlySpoiledAreRefused(
+        assertOnlySpoiledAreRefusedAndOrderIsKept(
                 topicWith(1, Map.of("max.message.bytes", "10000")),
                 event -> {},
                 event -> event.header(header, "x".repeat(20_000)),
@@ -177,7 +185,7 @@ class KafkaSinkTest {
 
     @Test
     void aTopicThatOnlyKafkaMayWriteCostsOnlyTheEventsThatNameIt() throws Exception {
-        assertOnlySpoiledAreRefused(
+        assertOnlySpoiledAreRefusedAndOrderIsKept(
                 topicWith(1, Map.of()), event -> {}, event -> event.header("topic", "__consumer_offsets"));
     }
 
@@ -194,5 +202,24 @@ class KafkaSinkTest {
                 Events.of(bodies));
         assertThat(values(to)).isEqualTo(bodies);
         assertThat(harness.deadLetters()).isEmpty();
+    }
+
+    @Test
+    void aRecordThatDoesNotCompressIsRefusedAfterALargerOneWasTaken() throws Exception {
+        Random random = new Random(1);
+        assertOnlySpoiledAreRefusedAndOrderIsKept(
+                topicWith(1, Map.of("max.message.bytes", "10000")),
+                event -> event.header("h", event.size() == 1 ? "x".repeat(100_000) : ""),
+                event -> event.header("h", new BigInteger(120_000, random).toString(16)),
+                "header.h=h",
+                "kafka.producer.compression.type=gzip");
+    }
+
+    @Test
+    void refusalsInBatchesThatTheProducerHasSplitRepeatNothing() throws Exception {
+        assertOnlySpoiledAreRefused(
+                topicWith(1, Map.of("max.message.bytes", "10000", "cleanup.policy", "compact")),
+                event -> event.header("key", "k" + event.size()),
+                event -> {});
     }
 }

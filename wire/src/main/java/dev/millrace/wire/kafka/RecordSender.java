@@ -35,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The producer goes on with a partition's next batch after a refusal, which would overtake the records that are sent
  * again. So from a record that {@linkplain TopicState#mayRefuse may be refused} until the next flush, a {@link SendWindow}
- * allows each partition only one batch. Other records are not held back.
+ * allows each partition only one batch. Other records are not held back. Order can still change if {@code batch.size} is
+ * over the topic's limit, since the producer then splits that one batch.
  */
 final class RecordSender {
     /** Beyond the producer's own default for giving up a record. */
