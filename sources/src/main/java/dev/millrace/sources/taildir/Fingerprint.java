@@ -1,8 +1,6 @@
 package dev.millrace.sources.taildir;
 
-import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -11,16 +9,8 @@ import org.jspecify.annotations.Nullable;
 record Fingerprint(long offset, int head, int tail) {
     static final int WINDOW = 512;
 
-    static Fingerprint of(FileChannel file, long offset) throws IOException {
-        return new Fingerprint(
-                offset, checksum(before(file, Math.min(WINDOW, offset))), checksum(before(file, offset)));
-    }
-
-    /** The window of bytes that ends at an offset; shorter if the file is. */
-    static byte[] before(FileChannel file, long offset) throws IOException {
-        byte[] window = new byte[(int) Math.min(WINDOW, offset)];
-        int length = LocalFiles.read(file, window, window.length, offset - window.length);
-        return length == window.length ? window : Arrays.copyOf(window, length);
+    static Fingerprint of(Content text, long offset) throws IOException {
+        return new Fingerprint(offset, checksum(text.before(Math.min(WINDOW, offset))), checksum(text.before(offset)));
     }
 
     /** Whether bytes from the start of a file begin as this content does. */
@@ -30,10 +20,10 @@ record Fingerprint(long offset, int head, int tail) {
     }
 
     /** The bytes before the offset if the file still has this content, else null. */
-    byte @Nullable [] verify(FileChannel file) throws IOException {
-        byte[] window = before(file, offset);
+    byte @Nullable [] verify(Content text) throws IOException {
+        byte[] window = text.before(offset);
         boolean same = window.length == Math.min(WINDOW, offset) && checksum(window) == tail;
-        return same && (offset <= WINDOW || hasHead(before(file, WINDOW))) ? window : null;
+        return same && (offset <= WINDOW || hasHead(text.head())) ? window : null;
     }
 
     /** The fingerprint after more bytes, made from the bytes as they were read and not from a second look. */

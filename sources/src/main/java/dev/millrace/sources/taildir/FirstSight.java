@@ -8,7 +8,7 @@ import dev.millrace.sources.files.Sighting;
 import dev.millrace.sources.lines.Lines;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -28,6 +28,10 @@ final class FirstSight {
     private final Set<FileGroup> newGroups;
     private final Map<Long, PositionFile.Entry> listed;
     private final Set<Path> late = new HashSet<>();
+    private final Set<FileGroup> scannedGroups = new HashSet<>();
+    private final Set<Path> resumed = new HashSet<>();
+    private final Set<Path> listedPaths;
+    private final long listedAt;
 
     FirstSight(TaildirSource settings, SourceContext context, Set<FileGroup> withStreams) throws IOException {
         this.settings = settings;
@@ -40,6 +44,11 @@ final class FirstSight {
                 newGroups.isEmpty()
                         ? Map.of()
                         : PositionFile.read(settings.positionFile()).entries());
+        listedPaths =
+                listed.values().stream().map(entry -> Path.of(entry.file())).collect(Collectors.toSet());
+        listedAt = listed.isEmpty()
+                ? 0
+                : Files.getLastModifiedTime(settings.positionFile()).toMillis();
     }
 
     /** The name of an empty stream, which remembers that a group has been seen even while it has no file. */
@@ -57,28 +66,58 @@ final class FirstSight {
         return newGroups.contains(group) || late.contains(file) || late.contains(LocalFiles.parent(file));
     }
 
-    long offset(Sighting file, FileGroup group, FileChannel channel) throws IOException {
-        boolean skips = settings.skipToEnd() && (newGroups.contains(group) || late.contains(file.path()));
+    /** Whether {@code skipToEnd} applies to a file that the position file does not list. */
+    boolean skips(Sighting file, FileGroup group) {
+        PositionFile.Entry entry = listed.get(file.inode());
+        return (entry == null || !entry.names(file)) && isSkipping(file, group);
+    }
+
+    private boolean isSkipping(Sighting file, FileGroup group) {
+        return settings.skipToEnd() && (newGroups.contains(group) || late.contains(file.path()));
+    }
+
+    long offset(Sighting file, FileGroup group, Content text) throws IOException {
         PositionFile.Entry entry = listed.remove(file.inode());
         if (entry != null && entry.names(file) && awaits(Path.of(entry.file()), group)) {
             // An offset in mid-line or beyond the end belongs to earlier content.
             long offset = entry.offset();
-            return offset == file.size() || (offset < file.size() && lineStart(channel, offset) == offset) ? offset : 0;
+            long length = text.length(offset + 1);
+            if (offset == length || (offset < length && lineStart(text, offset) == offset)) {
+                resumed.add(file.path());
+                return offset;
+            }
+            return 0;
         }
-        return skips ? lineStart(channel, file.size()) : 0;
+        return isSkipping(file, group) ? lineStart(text, text.length(file.size())) : 0;
+    }
+
+    /**
+     * The time after which the rotated files of a newly seen log are to be read. There is one only if the position file
+     * lists the log with a file that has been rotated away since.
+     */
+    long rotatedSince(Generation current) {
+        boolean wasRotated = listedPaths.contains(current.path()) && !resumed.contains(current.path());
+        return wasRotated && awaits(current.path(), current.group()) ? listedAt : Long.MAX_VALUE;
+    }
+
+    /** Tells the channels which groups have had their first scan. */
+    void announce() throws IOException {
+        for (FileGroup group : scannedGroups) {
+            context.put(Batch.marker(new Span(mark(group), 0, 0, 0, SEEN, Span.Kind.PERISHABLE)));
+        }
+        scannedGroups.clear();
     }
 
     /** Ends a scan, in which these files and folders could not be read. */
-    void scanned(Set<Path> unreadable) throws IOException {
+    void scanned(Set<Path> unreadable) {
         if (!newGroups.isEmpty()) {
             late.addAll(unreadable);
         }
         late.retainAll(unreadable);
-        for (FileGroup group : newGroups) {
-            if (settings.skipToEnd() && late.isEmpty()) {
-                context.put(Batch.marker(new Span(mark(group), 0, 0, 0, SEEN, Span.Kind.PERISHABLE)));
-            }
+        if (settings.skipToEnd() && late.isEmpty()) {
+            scannedGroups.addAll(newGroups);
         }
+        resumed.clear();
         newGroups.clear();
         listed.values()
                 .removeIf(entry -> !late.contains(Path.of(entry.file()))
@@ -86,9 +125,9 @@ final class FirstSight {
     }
 
     /** The start of the line that an offset is in. */
-    private static long lineStart(FileChannel channel, long offset) throws IOException {
+    private static long lineStart(Content text, long offset) throws IOException {
         for (long end = offset; end > 0 && offset - end < Lines.MAX_LENGTH; end -= Fingerprint.WINDOW) {
-            byte[] window = Fingerprint.before(channel, end);
+            byte[] window = text.before(end);
             for (int i = window.length; i > 0; i--) {
                 if (window[i - 1] == '\n') {
                     return end - window.length + i;

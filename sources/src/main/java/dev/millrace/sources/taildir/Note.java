@@ -4,34 +4,98 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the channels keep of a tailed file, to find it again after a restart. It has no device number, which a reboot
- * can change.
+ * What the channels keep of a generation, to find it again after a restart. It has no device number, which a reboot can
+ * change. All times are modification times of files.
  *
- * @param born when the file had been written last as it was first seen; no copy of it is older
- * @param inOverlong whether the fingerprint's offset is inside a line over the limit
- * @param origin the last path of the file that matched a group
+ * @param born the file's time when it was first seen with content; no copy of it is older
+ * @param read the content up to where it has been read
+ * @param inOverlong whether that place is inside a line over the limit
+ * @param known the content as far as it has been seen
+ * @param archived {@link #PLAIN}, {@link #UNFINISHED}, or the size of an archive that has been read to its end
+ * @param skipped whether the generation is only kept to recognise its archive, and is not to be read
  */
-record Note(long inode, long born, Fingerprint content, boolean inOverlong, Path origin) {
-    private static final int FIELDS = 8;
+record Note(
+        long inode,
+        long born,
+        Fingerprint read,
+        boolean inOverlong,
+        Fingerprint known,
+        long archived,
+        boolean skipped,
+        Horizon horizon,
+        Names names) {
+    static final long PLAIN = -1;
+    static final long UNFINISHED = 0;
+
+    private static final int FIELDS_1 = 8;
+    private static final int FIELDS_2 = 15;
+
+    /** No path can hold this character. */
+    private static final String SEPARATOR = "\0";
+
+    /**
+     * How much of a log's past is accounted for.
+     *
+     * @param time every rotated file of the log that is no newer than this has a stream, had one, or is not to be read
+     * @param settled whether that holds for all generations before this one, whatever their times
+     */
+    record Horizon(long time, boolean settled) {
+        static final Horizon NONE = new Horizon(0, false);
+    }
+
+    /**
+     * The paths of a generation.
+     *
+     * @param log the matching path under which the log is written
+     * @param target the file that this path led to, which differs if it is a symbolic link
+     * @param origin the last path of the generation that matched a group
+     */
+    record Names(Path log, Path target, Path origin) {}
 
     String encode() {
-        return "1 " + inode + " " + born + " " + content.offset() + " " + content.head() + " " + content.tail() + " "
-                + inOverlong + " " + origin;
+        return "2 " + inode + " " + born + " " + encode(read) + " " + inOverlong + " " + encode(known) + " " + archived
+                + " " + skipped
+                + " " + horizon.time() + " " + horizon.settled() + " " + names.log() + SEPARATOR + names.target()
+                + SEPARATOR + names.origin();
+    }
+
+    private static String encode(Fingerprint content) {
+        return content.offset() + " " + content.head() + " " + content.tail();
     }
 
     /** Null if a source of another type wrote the text. */
     static @Nullable Note decode(String text) {
-        String[] fields = text.split(" ", FIELDS);
-        if (fields.length != FIELDS || !fields[0].equals("1")) {
+        boolean isFirstVersion = text.startsWith("1 ");
+        int count = isFirstVersion ? FIELDS_1 : FIELDS_2;
+        String[] fields = text.split(" ", count);
+        if (fields.length != count || !(isFirstVersion || text.startsWith("2 "))) {
             return null;
         }
-        Fingerprint content =
-                new Fingerprint(Long.parseLong(fields[3]), Integer.parseInt(fields[4]), Integer.parseInt(fields[5]));
+        long inode = Long.parseLong(fields[1]);
+        long born = Long.parseLong(fields[2]);
+        Fingerprint read = fingerprint(fields, 3);
+        boolean inOverlong = Boolean.parseBoolean(fields[6]);
+        if (isFirstVersion) {
+            Path path = Path.of(fields[7]);
+            Names names = new Names(path, Generation.targetOf(path), path);
+            return new Note(
+                    inode, born, read, inOverlong, read, PLAIN, false, new Horizon(born, read.offset() > 0), names);
+        }
+        String[] paths = fields[14].split(SEPARATOR, -1);
         return new Note(
-                Long.parseLong(fields[1]),
-                Long.parseLong(fields[2]),
-                content,
-                Boolean.parseBoolean(fields[6]),
-                Path.of(fields[7]));
+                inode,
+                born,
+                read,
+                inOverlong,
+                fingerprint(fields, 7),
+                Long.parseLong(fields[10]),
+                Boolean.parseBoolean(fields[11]),
+                new Horizon(Long.parseLong(fields[12]), Boolean.parseBoolean(fields[13])),
+                new Names(Path.of(paths[0]), Path.of(paths[1]), Path.of(paths[2])));
+    }
+
+    private static Fingerprint fingerprint(String[] fields, int at) {
+        return new Fingerprint(
+                Long.parseLong(fields[at]), Integer.parseInt(fields[at + 1]), Integer.parseInt(fields[at + 2]));
     }
 }

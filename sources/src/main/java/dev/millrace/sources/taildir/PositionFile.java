@@ -10,6 +10,7 @@ import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -22,9 +23,14 @@ record PositionFile(Map<Long, Entry> entries) {
     private static final Logger LOG = LoggerFactory.getLogger(PositionFile.class);
 
     record Entry(long offset, String file) {
-        /** Whether this is about a file of the same inode, which may have been rotated to a longer name since. */
+        /** Whether this is about a file of the same inode, which may have been rotated to another name since. */
         boolean names(Sighting now) {
-            return now.path().toString().startsWith(file);
+            Path listed = Path.of(file);
+            boolean isRelated = now.path().toString().startsWith(file)
+                    || !Collections.disjoint(
+                            RotatedNames.family(now.path()), RotatedNames.family(Generation.targetOf(listed)));
+            // An archive may have been given the inode of a plain file that was deleted.
+            return isRelated && ArchiveFormat.named(now.path().toString()) == ArchiveFormat.named(file);
         }
     }
 

@@ -1,73 +1,166 @@
 package dev.millrace.sources.taildir;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.sources.files.Sighting;
+import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One look at the watched folders. Each folder is listed, and each file examined, at most once. */
+/** One look at the watched folders. Each folder is listed, and each file examined, at most once and only on demand. */
 final class Survey {
-    private final List<FileGroup> groups;
-    private final Map<Path, List<Path>> listings = new HashMap<>();
+    static final Comparator<Sighting> OLDEST_FIRST =
+            Comparator.comparingLong(Sighting::modified).thenComparing(Sighting::path, RotatedNames.OLDEST_FIRST);
+
+    private final TaildirSource settings;
+    private final Map<Path, Listing> earlier;
+    private final Map<Path, Listing> listings = new HashMap<>();
+    private final Set<Path> changed = new HashSet<>();
+    private final Map<Path, Set<Path>> vicinities = new HashMap<>();
+    private final Map<Path, Boolean> changedVicinities = new HashMap<>();
+    private final Map<Path, Optional<Sighting>> files = new HashMap<>();
     private final Map<Path, Map<Long, Sighting>> contents = new HashMap<>();
     private final Map<Long, List<Sighting>> matching = new LinkedHashMap<>();
-    private final Map<Sighting, FileGroup> groupOf = new HashMap<>();
-    private final Set<List<Long>> claimed = new HashSet<>();
+    private final Map<Path, FileGroup> groups = new HashMap<>();
+    private final Map<Path, IOException> unreadable = new LinkedHashMap<>();
+    private final Set<FileId> claimed = new HashSet<>();
 
-    /** Lists the groups' folders, and reports those that cannot be listed. */
-    Survey(List<FileGroup> groups, BiConsumer<Path, IOException> unreadable) throws IOException {
-        this.groups = groups;
-        for (FileGroup group : groups) {
-            visit(group, group.folder(), unreadable);
+    private record FileId(long device, long inode) {
+        FileId(Sighting file) {
+            this(file.device(), file.inode());
         }
     }
 
-    private void visit(FileGroup group, Path folder, BiConsumer<Path, IOException> unreadable) throws IOException {
-        for (Path path : listings.computeIfAbsent(folder, any -> list(folder, unreadable))) {
-            Sighting file = group.matches(path) ? Sighting.of(path) : null;
-            if (file != null && groupOf.putIfAbsent(file, group) == null) {
+    /** Finds the groups' files, starting from the {@link #listings} of the last survey. */
+    Survey(TaildirSource settings, Map<Path, Listing> earlier) throws IOException {
+        this.settings = settings;
+        this.earlier = earlier;
+        for (FileGroup group : settings.groups()) {
+            visit(group, group.folder());
+        }
+    }
+
+    private void visit(FileGroup group, Path folder) throws IOException {
+        Listing listing = listing(folder);
+        IOException failure = listing.failure();
+        if (failure != null) {
+            cannotRead(folder, failure);
+        }
+        for (Path path : listing.matching(group)) {
+            Sighting file = file(path);
+            if (file != null && groups.putIfAbsent(path, group) == null) {
                 matching.computeIfAbsent(file.inode(), inode -> new ArrayList<>(1))
                         .add(file);
-            } else if (file == null && group.recursive() && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-                visit(group, path, unreadable);
+            }
+        }
+        if (group.recursive()) {
+            for (Path subfolder : listing.subfolders()) {
+                visit(group, subfolder);
             }
         }
     }
 
-    private static List<Path> list(Path folder, BiConsumer<Path, IOException> unreadable) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.sorted().toList();
-        } catch (IOException e) {
-            unreadable.accept(folder, e);
-            return List.of();
-        }
+    Map<Path, Listing> listings() {
+        return listings;
     }
 
-    List<Path> listing(Path folder) {
-        return listings.getOrDefault(folder, List.of());
+    Listing listing(Path folder) {
+        return listings.computeIfAbsent(folder, any -> {
+            Listing listing = earlier.containsKey(folder) ? requireNonNull(earlier.get(folder)) : new Listing(folder);
+            if (listing.refresh()) {
+                changed.add(folder);
+            }
+            return listing;
+        });
+    }
+
+    /** The folders that rotation may move a file to: its own, those directly inside that, and the configured ones. */
+    Set<Path> vicinity(Path file) {
+        return vicinities.computeIfAbsent(LocalFiles.parent(file), folder -> {
+            Set<Path> folders = new LinkedHashSet<>(List.of(folder));
+            folders.addAll(listing(folder).subfolders());
+            settings.rotatedFolders()
+                    .forEach(other -> folders.add(folder.resolve(other).normalize()));
+            folders.forEach(this::listing);
+            return folders;
+        });
+    }
+
+    /** Whether a name in a file's vicinity may have changed since the last survey. */
+    boolean hasChangesNear(Path file) {
+        return changedVicinities.computeIfAbsent(
+                LocalFiles.parent(file), any -> vicinity(file).stream().anyMatch(changed::contains));
+    }
+
+    /** The paths near a file whose names are those of generations of the given logs. */
+    Set<Path> relatives(Path file, Collection<String> logs) {
+        Set<Path> relatives = new LinkedHashSet<>();
+        for (Path folder : vicinity(file)) {
+            for (String log : logs) {
+                List<Path> found = listing(folder).generationsOf(log);
+                // Another folder that has a log of this name has that log's generations.
+                if (!found.isEmpty() && (folder.equals(file.getParent()) || Files.notExists(folder.resolve(log)))) {
+                    relatives.addAll(found);
+                }
+            }
+        }
+        return relatives;
+    }
+
+    /** Null if the path leads to no regular file. */
+    @Nullable
+    Sighting file(Path path) throws IOException {
+        Optional<Sighting> file = files.get(path);
+        if (file == null) {
+            file = Optional.ofNullable(Sighting.of(path));
+            files.put(path, file);
+        }
+        return file.orElse(null);
+    }
+
+    /** The regular files among some paths, oldest first. */
+    List<Sighting> files(Collection<Path> paths) throws IOException {
+        List<Sighting> found = new ArrayList<>();
+        for (Path path : paths) {
+            Sighting file = file(path);
+            if (file != null) {
+                found.add(file);
+            }
+        }
+        found.sort(OLDEST_FIRST);
+        return found;
+    }
+
+    /** All files of a folder by inode, oldest first, whatever their names. */
+    Map<Long, Sighting> contents(Path folder) throws IOException {
+        Map<Long, Sighting> byInode = contents.get(folder);
+        if (byInode == null) {
+            byInode = new LinkedHashMap<>();
+            for (Sighting file : files(listing(folder).entries())) {
+                byInode.putIfAbsent(file.inode(), file);
+            }
+            contents.put(folder, byInode);
+        }
+        return byInode;
     }
 
     /** Null for a file whose name matches no group. */
     @Nullable
     FileGroup groupOf(Sighting file) {
-        FileGroup known = groupOf.get(file);
-        return known != null
-                ? known
-                : groups.stream()
-                        .filter(group -> group.matches(file.path()))
-                        .findFirst()
-                        .orElse(null);
+        return groups.get(file.path());
     }
 
     /** The files with this inode number whose names match. Several devices may have the number. */
@@ -79,32 +172,20 @@ final class Survey {
         return matching.values().stream().flatMap(List::stream).toList();
     }
 
-    /** All files of a folder by inode, whatever their names. */
-    Map<Long, Sighting> contents(Path folder) throws IOException {
-        Map<Long, Sighting> files = contents.get(folder);
-        if (files == null) {
-            files = new HashMap<>();
-            for (Path path : listing(folder)) {
-                Sighting file = Sighting.of(path);
-                if (file != null) {
-                    files.putIfAbsent(file.inode(), file);
-                }
-            }
-            contents.put(folder, files);
-        }
-        return files;
-    }
-
-    /** Marks a file as belonging to a stream, under all of its names. False if it already does. */
-    boolean claim(Sighting file) {
-        return claimed.add(List.of(file.device(), file.inode()));
-    }
-
-    void release(Sighting file) {
-        claimed.remove(List.of(file.device(), file.inode()));
+    /** Marks a file as belonging to a stream, under all of its names. */
+    void claim(Sighting file) {
+        claimed.add(new FileId(file));
     }
 
     boolean isClaimed(Sighting file) {
-        return claimed.contains(List.of(file.device(), file.inode()));
+        return claimed.contains(new FileId(file));
+    }
+
+    void cannotRead(Path path, IOException failure) {
+        unreadable.putIfAbsent(path, failure);
+    }
+
+    Map<Path, IOException> unreadable() {
+        return unreadable;
     }
 }

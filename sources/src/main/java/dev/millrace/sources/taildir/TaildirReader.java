@@ -4,13 +4,15 @@ import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
-import dev.millrace.sources.files.Sighting;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,14 +24,35 @@ final class TaildirReader implements SourceReader {
     private static final int SCAN_SHARE = 20;
 
     private static final Duration MAX_SCAN_PAUSE = Duration.ofMillis(700);
+
+    /** The least time between scans while there is text to read or a channel is full. */
+    private static final Duration MIN_BUSY_PAUSE = Duration.ofMillis(100);
+
+    /** How many of the waiting streams hold event time back. They are the oldest, so the others add little. */
+    private static final int MAX_EXPECTED = 64;
+
     private static final Duration LAST_READS = Duration.ofSeconds(2);
 
     private final TaildirSource settings;
     private final SourceContext context;
     private final Tracker tracker;
-    private final Deque<TailedFile> turns = new ArrayDeque<>();
+    private final Deque<EventReader> turns = new ArrayDeque<>();
+    private @Nullable EventReader active;
+
+    /** The size of the active file when its turn began. A file that grows faster than it is read must not keep the turn. */
+    private long turnEnd;
+
     private long turnEvents;
     private Deadline nextScan = Deadline.in(Duration.ZERO);
+    private Deadline nextBusyScan = Deadline.in(Duration.ZERO);
+
+    /** Whether a scan has run since the channels were last told of the findings. */
+    private boolean hasNews;
+
+    /** Whether a scan has run since the turns were last dealt. */
+    private boolean isFresh;
+
+    private boolean isStopped;
     private Deadline nextPositions;
     private PositionFile written = PositionFile.NONE;
     private boolean positionsFailed;
@@ -50,53 +73,110 @@ final class TaildirReader implements SourceReader {
 
     @Override
     public boolean poll() throws IOException {
-        hold();
-        if (turns.isEmpty() && nextScan.hasPassed()) {
-            long began = System.nanoTime();
-            turns.addAll(tracker.scan());
-            long pause = (System.nanoTime() - began) * SCAN_SHARE;
-            nextScan = Deadline.in(Duration.ofNanos(Math.min(pause, MAX_SCAN_PAUSE.toNanos())));
+        report();
+        boolean scans = turns.isEmpty() ? nextScan.hasPassed() : nextBusyScan.hasPassed();
+        if (scans) {
+            scan();
         }
-        TailedFile file = turns.peekFirst();
-        if (file == null) {
+        if (hasNews) {
+            tracker.announce();
+            hasNews = false;
+        }
+        if (turns.isEmpty() && isFresh) {
+            turns.addAll(tracker.unread());
+            isFresh = false;
+        }
+        if (turns.isEmpty()) {
+            if (scans && !tracker.isPending()) {
+                context.caughtUp();
+            }
             return false;
         }
-        long before = file.events();
-        TailedFile.Read read = file.read();
-        turnEvents += file.events() - before;
-        if (read != TailedFile.Read.MORE || turnEvents >= settings.maxTurn()) {
-            tracker.rest(turns.removeFirst());
-            turnEvents = 0;
-        }
-        if (read == TailedFile.Read.REPLACED) {
-            // Its copy may be next in line, and only a scan can tell.
-            turns.clear();
-        } else if (read == TailedFile.Read.MORE) {
-            nextScan = Deadline.in(Duration.ZERO);
-        }
-        return read != TailedFile.Read.REPLACED;
+        turns.stream().limit(MAX_EXPECTED).forEach(turn -> context.expect(turn.file().stream()));
+        return read(turns.getFirst());
     }
 
+    private void scan() throws IOException {
+        long began = System.nanoTime();
+        tracker.scan();
+        Duration pause = Duration.ofNanos((System.nanoTime() - began) * SCAN_SHARE);
+        nextScan = Deadline.in(Collections.min(List.of(pause, MAX_SCAN_PAUSE)));
+        nextBusyScan = Deadline.in(Collections.max(List.of(pause, MIN_BUSY_PAUSE)));
+        hasNews = true;
+        isFresh = true;
+        turns.removeIf(turn -> !tracker.generations().contains(turn.file()));
+    }
+
+    private boolean read(EventReader reader) throws IOException {
+        Generation file = reader.file();
+        if (!reader.equals(active)) {
+            active = reader;
+            turnEnd = file.size();
+            turnEvents = 0;
+            tracker.activate(file);
+        }
+        long before = reader.events();
+        EventReader.Result result = reader.read();
+        turnEvents += reader.events() - before;
+        if (file.hasNews()) {
+            file.announce();
+        }
+        // An archive keeps its turn, since it would have to be decompressed from its start again.
+        boolean isCutShort = (turnEvents >= settings.maxTurn() || file.offset() >= turnEnd) && !file.isArchived();
+        if (result != EventReader.Result.MORE || isCutShort) {
+            turns.removeFirst();
+            tracker.rest(file);
+            active = null;
+            if (result != EventReader.Result.CAUGHT_UP) {
+                // The later generations of this log must wait for the rest of this one.
+                turns.removeIf(
+                        later -> later.file().names().log().equals(file.names().log()));
+            }
+        }
+        if (result == EventReader.Result.MORE) {
+            nextScan = Deadline.in(Duration.ZERO);
+        } else if (result == EventReader.Result.DISPLACED) {
+            file.suspect();
+        }
+        return result != EventReader.Result.DISPLACED;
+    }
+
+    /** Keeps following the logs, so that files which are rotated away meanwhile are open and can still be read. */
     @Override
-    public void hold() {
+    public void hold() throws IOException {
+        if (!isStopped && nextBusyScan.hasPassed()) {
+            scan();
+        }
+        report();
+    }
+
+    private void report() {
         if (nextPositions.hasPassed()) {
             writePositions();
             context.level(
                     "LagBytes",
-                    tracker.files().stream().mapToLong(TailedFile::lag).sum());
+                    tracker.generations().stream().mapToLong(Generation::unread).sum());
             nextPositions = Deadline.in(settings.positionInterval());
         }
     }
 
-    /** Reads the files that were deleted or moved away, since no later start will find them. */
+    /** Reads the files that were deleted or moved away, since no later start may find them. */
     @Override
     public void stop() throws IOException {
+        isStopped = true;
         tracker.scan();
+        tracker.announce();
         Deadline deadline = Deadline.in(LAST_READS);
-        for (TailedFile file : tracker.files()) {
-            boolean more = file.isMissing();
+        for (EventReader reader : tracker.unread()) {
+            boolean more = reader.file().misses() > 0;
             while (more && !deadline.hasPassed()) {
-                more = file.read() == TailedFile.Read.MORE;
+                more = reader.read() == EventReader.Result.MORE;
+            }
+        }
+        // The next start counts the loss if it finds no copy, and needs the latest sizes for that.
+        for (Generation generation : tracker.generations()) {
+            if (generation.unread() > 0) {
+                generation.announce();
             }
         }
     }
@@ -111,12 +191,11 @@ final class TaildirReader implements SourceReader {
     /** The channels hold the positions that count, so a failure here stops nothing. */
     private void writePositions() {
         Map<Long, PositionFile.Entry> entries = new LinkedHashMap<>(tracker.waiting());
-        for (TailedFile file : tracker.files()) {
-            Sighting seen = file.seen();
-            long safe = Math.max(file.begin(), context.safeOffset(file.stream()));
+        for (Generation file : tracker.generations()) {
+            // A later generation with the same inode replaces the entry.
             entries.put(
                     file.inode(),
-                    new PositionFile.Entry(safe, (seen == null ? file.origin() : seen.path()).toString()));
+                    new PositionFile.Entry(file.safeOffset(), file.path().toString()));
         }
         PositionFile positions = new PositionFile(entries);
         try {

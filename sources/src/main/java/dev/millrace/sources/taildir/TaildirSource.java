@@ -20,11 +20,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a taildir source.
  *
  * @param maxTurn how many events one file may give before the next has its turn
+ * @param rotatedFolders more folders with rotated files; a relative one starts from each log's folder
  */
 public record TaildirSource(
         List<FileGroup> groups,
@@ -35,7 +37,8 @@ public record TaildirSource(
         long maxTurn,
         Optional<String> fileHeader,
         boolean offsetHeader,
-        Optional<Multiline> multiline)
+        Optional<Multiline> multiline,
+        List<Path> rotatedFolders)
         implements Source {
     private static final Setting<List<String>> GROUPS = Setting.of(
                     "filegroups", ValueType.NAMES, "The names of the file groups.")
@@ -77,6 +80,10 @@ public record TaildirSource(
 
     private static final Setting<Boolean> RECURSIVE =
             Setting.flag("recursive", false, "Whether a group also has the matching files of all its subfolders.");
+    private static final Setting<List<String>> ROTATED_FOLDERS = Setting.of(
+            "rotatedFolders",
+            ValueType.NAMES,
+            "Folders that rotation moves files to, such as logrotate's `olddir`. A log's own folder and those directly inside it are always searched.");
     private static final Setting<Pattern> EVENT_START = Setting.of(
             "multiline.start",
             ValueType.REGEX,
@@ -90,7 +97,7 @@ public record TaildirSource(
     public static final ComponentType<Source> TYPE = new ComponentType<>(
             Source.class,
             List.of("taildir", "org.apache.flume.source.taildir.TaildirSource"),
-            "Follows growing files through renames and copytruncate. It can replay.",
+            "Follows growing files through rotation and compression. It can replay.",
             List.of(
                     GROUPS,
                     GROUP,
@@ -105,9 +112,10 @@ public record TaildirSource(
                     FILE_HEADER_KEY,
                     OFFSET_HEADER,
                     RECURSIVE,
+                    ROTATED_FOLDERS,
                     EVENT_START,
                     EVENT_TIMEOUT,
-                    Setting.ignored("cachePatternMatching", "Folders are always listed afresh."),
+                    Setting.ignored("cachePatternMatching", "A folder is listed again whenever it changes."),
                     Polling.SLEEP_INCREMENT,
                     Polling.MAX_SLEEP),
             TaildirSource::create);
@@ -126,7 +134,10 @@ public record TaildirSource(
                 batches * settings.get(BATCH_SIZE),
                 Optional.of(settings.get(FILE_HEADER_KEY)).filter(key -> settings.get(FILE_HEADER)),
                 settings.get(OFFSET_HEADER),
-                settings.find(EVENT_START).map(start -> new Multiline(start, settings.get(EVENT_TIMEOUT))));
+                settings.find(EVENT_START).map(start -> new Multiline(start, settings.get(EVENT_TIMEOUT))),
+                settings.find(ROTATED_FOLDERS).orElse(List.of()).stream()
+                        .map(Path::of)
+                        .toList());
     }
 
     private static FileGroup group(Settings settings, String name) {
@@ -154,6 +165,12 @@ public record TaildirSource(
         }
     }
 
+    /** The first group that matches a path, or null. */
+    @Nullable
+    FileGroup groupOf(Path file) {
+        return groups.stream().filter(group -> group.matches(file)).findFirst().orElse(null);
+    }
+
     @Override
     public SourceReader open(SourceContext context) throws IOException {
         return new TaildirReader(this, context);
@@ -177,13 +194,15 @@ public record TaildirSource(
                         maxTurn,
                         fileHeader,
                         offsetHeader,
-                        multiline),
+                        multiline,
+                        rotatedFolders),
                 context);
         return Optional.of(new SourceReader() {
             @Override
             public boolean poll() throws IOException {
-                List<TailedFile> unread = tracker.scan();
-                return !unread.isEmpty() && unread.get(unread.size() - 1).read() == TailedFile.Read.MORE;
+                tracker.scan();
+                List<EventReader> unread = tracker.unread();
+                return !unread.isEmpty() && unread.get(unread.size() - 1).read() == EventReader.Result.MORE;
             }
 
             @Override
@@ -195,8 +214,9 @@ public record TaildirSource(
 
     @Override
     public Optional<String> probe() throws IOException {
-        List<Path> unreadable = new ArrayList<>();
-        List<Sighting> files = new Survey(groups, (folder, failure) -> unreadable.add(folder)).allMatching();
+        Survey survey = new Survey(this, Map.of());
+        List<Path> unreadable = new ArrayList<>(survey.unreadable().keySet());
+        List<Sighting> files = survey.allMatching();
         files.stream()
                 .map(Sighting::path)
                 .filter(file -> !Files.isReadable(file))

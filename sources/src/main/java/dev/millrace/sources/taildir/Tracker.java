@@ -9,70 +9,74 @@ import dev.millrace.sources.files.Sighting;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Keeps one {@link TailedFile} for each file of the groups. A file is known by its inode and its content, never by its
- * name, so it is followed for as long as it stays in its folder.
- */
+/** Keeps the generations in step with the files on disk. A scan puts nothing, so it can run while a channel is full. */
 final class Tracker implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Tracker.class);
 
     /** A listing can miss a file that is being renamed, so it takes several to call one gone. */
     private static final int MISSES_UNTIL_GONE = 3;
 
-    /** Files beyond this many are opened only while they are read. */
-    private static final int MAX_OPEN = 2048;
-
-    private static final Duration MAX_COPY_WAIT = Duration.ofMinutes(1);
-    private static final Pattern COMPRESSED = Pattern.compile(".*\\.(gz|bz2|xz|zst|lz4|zip)");
+    /** How long a subfolder may be missing or empty, as a mount point is, before its files are forgotten. */
+    private static final Duration MOUNT_PATIENCE = Duration.ofDays(1);
 
     private final TaildirSource settings;
     private final SourceContext context;
-    private final Set<TailedFile> files = new LinkedHashSet<>();
+    private final Losses losses;
+    private final Logs logs;
     private final FirstSight firstSight;
-    private Map<Path, Long> suspectedSince = new HashMap<>();
-    private Set<Path> unreadable = new HashSet<>();
+    private final Discovery discovery;
+    private final List<Generation> ended = new ArrayList<>();
+
+    /** The stored generations that no group matches any more. The first scan looks for them under the new paths. */
+    private final List<Generation> strays = new ArrayList<>();
+
+    /** For each group, the newest file time in its stored notes. The first scan uses it up. */
+    private final Map<FileGroup, Long> stoppedAt = new HashMap<>();
+
+    private final Set<Generation> currentAtStop = new HashSet<>();
+    private Map<Path, Listing> listings = Map.of();
+    private Set<Path> unreadable = Set.of();
 
     Tracker(TaildirSource settings, SourceContext context) throws IOException {
         this.settings = settings;
         this.context = context;
-
-        List<TailedFile> known = new ArrayList<>();
+        losses = new Losses(context);
+        logs = new Logs(settings, context, losses);
+        List<Generation> stored = new ArrayList<>();
         for (Position position : context.positions()) {
             Note note = Note.decode(position.note());
-            Optional<FileGroup> group = note == null ? Optional.empty() : groupOf(note.origin());
-            if (note != null && group.isPresent()) {
-                known.add(new TailedFile(settings, context, group.get(), position, note));
+            FileGroup group =
+                    note == null ? null : settings.groupOf(note.names().origin());
+            if (note != null && group != null) {
+                stored.add(new Generation(context, group, position, note));
+                stoppedAt.merge(group, Math.max(note.born(), note.horizon().time()), Math::max);
+            } else if (note != null && !settings.groups().isEmpty()) {
+                strays.add(new Generation(context, settings.groups().get(0), position, note));
             }
         }
-        // If two lives of one inode are known, the later one has the first claim.
-        known.sort(Comparator.comparingLong(TailedFile::born).reversed());
-        files.addAll(known);
-        firstSight = new FirstSight(
-                settings, context, known.stream().map(TailedFile::group).collect(Collectors.toSet()));
+        stored.sort(Comparator.comparingLong(Generation::born));
+        for (Generation generation : stored) {
+            logs.add(generation);
+        }
+        logs.all().forEach(log -> currentAtStop.add(log.newest()));
+        firstSight = new FirstSight(settings, context, stoppedAt.keySet());
+        discovery = new Discovery(settings, context, logs, firstSight);
     }
 
     /** The entries of the position file whose files could not be read yet. */
@@ -80,201 +84,215 @@ final class Tracker implements Closeable {
         return firstSight.waiting();
     }
 
-    Collection<TailedFile> files() {
-        return files;
+    Collection<Generation> generations() {
+        return logs.generations();
     }
 
-    /** Looks at the folders, and gives the files that have something to read, oldest first. */
-    List<TailedFile> scan() throws IOException {
-        Set<Path> reported = unreadable;
-        unreadable = new HashSet<>();
-        BiConsumer<Path, IOException> report = (path, failure) -> {
-            if (unreadable.add(path) && !reported.contains(path)) {
+    /** Looks at the folders. */
+    void scan() throws IOException {
+        context.counter("ScanCount").inc();
+        logs.beginScan();
+        Survey survey = new Survey(settings, listings);
+        locate(survey);
+        discovery.run(survey);
+        if (!stoppedAt.isEmpty()) {
+            discovery.beginArchivedLogs(survey, stoppedAt);
+            stoppedAt.clear();
+        }
+        for (Generation generation : List.copyOf(logs.generations())) {
+            if (isOver(generation, survey)) {
+                reportLoss(generation);
+                logs.remove(generation);
+                ended.add(generation);
+            } else {
+                logs.rest(generation);
+            }
+        }
+        survey.unreadable().forEach((path, failure) -> {
+            if (!unreadable.contains(path)) {
                 LOG.warn("Source {} cannot read {}; it keeps trying", context.name(), Failures.describe(failure));
             }
-        };
-        Survey survey = new Survey(settings.groups(), report);
-        List<TailedFile> ended = new ArrayList<>();
-        Map<TailedFile, Sighting> replaced = new LinkedHashMap<>();
-        for (TailedFile file : files) {
-            Sighting now = locate(file, survey);
+        });
+        unreadable = survey.unreadable().keySet();
+        listings = survey.listings();
+    }
+
+    private void locate(Survey survey) throws IOException {
+        Locator locator = new Locator(context, survey, losses);
+        List<Generation> newestFirst = new ArrayList<>(logs.generations());
+        // If two generations have had one inode, the later one has the first claim.
+        Collections.reverse(newestFirst);
+        List<Generation> displaced = new ArrayList<>();
+        for (Generation generation : newestFirst) {
             try {
-                if (now != null && !file.update(now, survey.groupOf(now))) {
-                    replaced.put(file, now);
-                } else if (now == null && isGone(file, survey)) {
-                    ended.add(file);
+                if (!locator.findByInode(generation)) {
+                    displaced.add(generation);
                 }
+                logs.rest(generation);
             } catch (AccessDeniedException e) {
-                report.accept(file.origin(), e);
+                survey.cannotRead(generation.path(), e);
             }
         }
-        replaced.values().forEach(survey::release);
-        for (TailedFile file : replaced.keySet()) {
-            if (!handOver(file, survey, ended)) {
-                ended.add(file);
+        displaced.sort(Comparator.comparingLong(Generation::born));
+        for (Generation generation : displaced) {
+            generation.updateUnlinked();
+            // A deleted file is read through its descriptor for as long as its writer may still be at work.
+            boolean found = (generation.isOpen() && !isDrained(generation))
+                    ? locator.findReplacement(generation)
+                    : locator.findByContent(generation);
+            if (!found) {
+                generation.miss();
             }
-        }
-        ended.forEach(files::remove);
-        discover(survey, report);
-        // After the new streams, so that a crash never leaves a group looking as if it had never been read.
-        for (TailedFile file : ended) {
-            file.retire();
-        }
-        return unread();
-    }
-
-    private @Nullable Sighting locate(TailedFile file, Survey survey) throws IOException {
-        Sighting before = file.seen();
-        Path folder = LocalFiles.parent(file.origin());
-        for (Sighting now : survey.matching(file.inode())) {
-            boolean same = before != null
-                    ? now.isSameFile(before)
-                    : folder.equals(now.path().getParent()) || hasContent(now, file);
-            if (same && survey.claim(now)) {
-                return now;
+            if (generation.misses() <= 1) {
+                logs.of(generation).setExamined(false);
             }
+            logs.rest(generation);
         }
-        Sighting rotated = before == null ? null : Sighting.of(before.path());
-        if (rotated == null || rotated.inode() != file.inode()) {
-            rotated = survey.contents(folder).get(file.inode());
-        }
-        return rotated != null && canVouchFor(file, rotated) && survey.claim(rotated) ? rotated : null;
-    }
-
-    private static boolean hasContent(Sighting now, TailedFile file) throws IOException {
-        try (FileChannel channel = Files.isReadable(now.path()) ? now.open() : null) {
-            return channel != null
-                    && file.content().offset() > 0
-                    && file.content().verify(channel) != null;
-        }
-    }
-
-    /** With no content to check and no open descriptor, an inode may have been reused, so the name must look related. */
-    private static boolean canVouchFor(TailedFile file, Sighting rotated) {
-        String name = rotated.path().getFileName().toString();
-        return file.isOpen()
-                || file.content().offset() > 0
-                || (name.startsWith(file.origin().getFileName().toString())
-                        && !COMPRESSED.matcher(name).matches());
-    }
-
-    private static boolean isGone(TailedFile file, Survey survey) throws IOException {
-        if (file.miss() < MISSES_UNTIL_GONE) {
-            return false;
-        }
-        if (file.isOpen()) {
-            return file.isIdle() && !file.needsReading();
-        }
-        // A folder that is missing or empty may be a mount that is not there yet.
-        return !survey.listing(file.group().folder()).isEmpty();
-    }
-
-    /** Lets a truncated file's stream go on in its copy, which may already be known as a file that was never read. */
-    private boolean handOver(TailedFile truncated, Survey survey, List<TailedFile> ended) throws IOException {
-        List<TailedFile> unstarted = files.stream()
-                .filter(file -> file.offset() == 0 && file.seen() != null && !file.equals(truncated))
-                .toList();
-        unstarted.forEach(file -> survey.release(requireNonNull(file.seen())));
-        Sighting copy = Copies.of(truncated, survey);
-        unstarted.forEach(file -> survey.claim(requireNonNull(file.seen())));
-        if (copy == null) {
-            return false;
-        }
-        unstarted.stream()
-                .filter(file -> copy.isSameFile(requireNonNull(file.seen())))
-                .forEach(ended::add);
-        survey.claim(copy);
-        truncated.moveTo(copy, survey.groupOf(copy));
-        return true;
-    }
-
-    private void discover(Survey survey, BiConsumer<Path, IOException> report) throws IOException {
-        for (Sighting now : survey.allMatching()) {
-            begin(now, now.path(), requireNonNull(survey.groupOf(now)), survey, report);
-        }
-        // These were rotated to a name that does not match, after the position file was written.
-        for (var listed : Map.copyOf(firstSight.waiting()).entrySet()) {
-            Path origin = Path.of(listed.getValue().file());
-            FileGroup group = groupOf(origin).orElse(null);
-            Sighting now = group == null || !firstSight.awaits(origin, group)
-                    ? null
-                    : survey.contents(LocalFiles.parent(origin)).get(listed.getKey());
-            if (group != null
-                    && now != null
-                    && listed.getValue().names(now)
-                    && !COMPRESSED.matcher(now.path().toString()).matches()) {
-                begin(now, origin, group, survey, report);
-            }
-        }
-        firstSight.scanned(unreadable);
-    }
-
-    private Optional<FileGroup> groupOf(Path file) {
-        return settings.groups().stream().filter(group -> group.matches(file)).findFirst();
-    }
-
-    /** Begins a stream for a file, unless it has one. */
-    private void begin(Sighting now, Path origin, FileGroup group, Survey survey, BiConsumer<Path, IOException> report)
-            throws IOException {
-        try (FileChannel channel = survey.claim(now) ? now.open() : null) {
-            if (channel != null) {
-                long start = firstSight.offset(now, group, channel);
-                Note note = new Note(now.inode(), now.modified(), Fingerprint.of(channel, start), false, origin);
-                String stream = now.inode() + "@"
-                        + Long.toHexString(ThreadLocalRandom.current().nextLong());
-                TailedFile file =
-                        new TailedFile(settings, context, group, new Position(stream, start, start, ""), note);
-                file.announce();
-                files.add(file);
-                file.update(now, survey.groupOf(now));
-                if (files.size() > MAX_OPEN) {
-                    file.close();
+        if (!strays.isEmpty()) {
+            Map<Path, List<Sighting>> byName = survey.allMatching().stream()
+                    .collect(Collectors.groupingBy(file -> file.path().getFileName()));
+            for (Generation stray : strays) {
+                if (locator.findElsewhere(
+                        stray, byName.getOrDefault(stray.path().getFileName(), List.of()))) {
+                    logs.add(stray);
                 }
             }
-        } catch (AccessDeniedException e) {
-            report.accept(now.path(), e);
+            strays.clear();
         }
     }
 
-    private List<TailedFile> unread() throws IOException {
-        long now = context.clock().millis();
-        Map<Path, Long> suspected = new HashMap<>();
-        List<TailedFile> started =
-                files.stream().filter(file -> file.offset() > 0).toList();
-        List<TailedFile> unread = new ArrayList<>();
-        for (TailedFile file : files) {
-            Sighting seen = file.seen();
-            if (seen == null || unreadable.contains(file.origin()) || !file.needsReading()) {
-                rest(file);
-                continue;
-            }
-            long since = suspectedSince.getOrDefault(seen.path(), now);
-            if (file.offset() == 0
-                    && !file.isMissing()
-                    && now - since < MAX_COPY_WAIT.toMillis()
-                    && Copies.mayBeInProgress(seen, started, now)) {
-                suspected.put(seen.path(), since);
+    private boolean isDrained(Generation generation) {
+        return generation.isUnchangedFor(settings.idleTimeout())
+                && !logs.reader(generation).needsReading();
+    }
+
+    private boolean isOver(Generation generation, Survey survey) {
+        if (generation.misses() == 0) {
+            return isBehindHorizon(generation, survey);
+        }
+        if (generation.misses() < MISSES_UNTIL_GONE) {
+            return false;
+        }
+        if (generation.isOpen()) {
+            return isDrained(generation);
+        }
+        Path folder = LocalFiles.parent(generation.names().target());
+        boolean mayBeUnmounted = survey.listing(folder).entries().isEmpty();
+        return !mayBeUnmounted
+                || (!folder.equals(generation.group().folder()) && generation.isUnchangedFor(MOUNT_PATIENCE));
+    }
+
+    /** Whether a generation needs no stream any more, since its log's horizon keeps its archive from being read again. */
+    private boolean isBehindHorizon(Generation generation, Survey survey) {
+        Sighting file = generation.seen();
+        if (file == null || !generation.isArchived() || !isDrained(generation) || survey.groupOf(file) != null) {
+            return false;
+        }
+        Generation current = logs.of(generation).current();
+        return generation.isFinished()
+                && current != null
+                && current.horizon().time() >= file.modified()
+                && !discovery.hasCopy(generation);
+    }
+
+    private void reportLoss(Generation generation) {
+        boolean mayHaveGrown =
+                currentAtStop.remove(generation) && generation.seen() == null && !generation.isArchived();
+        if (generation.unread() > 0) {
+            losses.lost(generation, generation.unread());
+        } else if (mayHaveGrown && generation.known().offset() > 0) {
+            if (logs.of(generation).hadGap()) {
+                losses.expired(generation);
             } else {
-                unread.add(file);
+                losses.vanished(generation);
             }
         }
-        suspectedSince = suspected;
-        unread.sort(Comparator.comparingLong(
-                (TailedFile file) -> requireNonNull(file.seen()).modified()));
-        return unread;
     }
 
-    /** Closes a file that has nothing to read, unless it is worth holding on to in case it is deleted or moved away. */
-    void rest(TailedFile file) throws IOException {
-        if (!file.isMissing() && (file.isIdle() || files.size() > MAX_OPEN)) {
-            file.close();
+    /**
+     * Tells the channels what the scans have found. A crash may keep any first part of this, so a horizon follows the
+     * generations that it covers, and streams end last.
+     */
+    void announce() throws IOException {
+        List<Generation> changed = logs.generations().stream()
+                .filter(Generation::hasNews)
+                .sorted(Comparator.comparingLong(
+                        generation -> generation.horizon().time()))
+                .sorted(Comparator.comparing(generation -> generation.horizon().settled()))
+                .toList();
+        for (Generation generation : changed) {
+            generation.announce();
         }
+        firstSight.announce();
+        for (Generation generation : ended) {
+            generation.retire();
+        }
+        ended.clear();
+    }
+
+    /** The generations that have something to read, oldest first. */
+    List<EventReader> unread() {
+        Set<Path> blocked = new HashSet<>();
+        for (Generation generation : logs.generations()) {
+            if (isSought(generation)) {
+                blocked.add(generation.names().log());
+            }
+        }
+        return logs.readers().stream()
+                .filter(reader -> reader.needsReading()
+                        && !unreadable.contains(reader.file().path())
+                        && !blocked.contains(reader.file().names().log()))
+                .sorted(Comparator.comparingLong((EventReader reader) -> age(reader.file()))
+                        .thenComparing(reader -> reader.file().path(), RotatedNames.OLDEST_FIRST)
+                        .thenComparing(reader -> reader.file().isCurrent()))
+                .toList();
+    }
+
+    /** The current generation of a log follows all others, whatever times their files have. */
+    private long age(Generation generation) {
+        if (!generation.isCurrent()) {
+            return 2 * generation.born();
+        }
+        long newest = requireNonNull(generation.seen()).modified();
+        for (Generation other : logs.of(generation).generations()) {
+            newest = Math.max(newest, other.born());
+        }
+        return 2 * newest + 1;
+    }
+
+    /** Whether a generation has just disappeared, so that the next scan may find it with unread text. */
+    private static boolean isSought(Generation generation) {
+        return generation.misses() > 0
+                && generation.misses() < MISSES_UNTIL_GONE
+                && !generation.isOpen()
+                && generation.known().offset() > 0;
+    }
+
+    /** Whether the last scan left a file undecided or unreadable, or a generation to be looked for. */
+    boolean isPending() {
+        return discovery.isPending()
+                || !unreadable.isEmpty()
+                || logs.generations().stream()
+                        .anyMatch(generation ->
+                                isSought(generation) || (generation.isArchived() && !generation.isFinished()));
+    }
+
+    /** Begins a generation's turn, during which no scan closes its file. */
+    void activate(Generation generation) {
+        logs.setActive(generation);
+    }
+
+    /** Ends a generation's turn. */
+    void rest(Generation generation) throws IOException {
+        logs.setActive(null);
+        if (generation.isArchived() && generation.isOpen()) {
+            requireNonNull(generation.content()).rest();
+        }
+        logs.rest(generation);
     }
 
     @Override
     public void close() throws IOException {
-        for (TailedFile file : files) {
-            file.close();
-        }
+        logs.close();
     }
 }

@@ -1,4 +1,30 @@
-/** The taildir source. */
+/**
+ * The taildir source, which follows logs through rotation.
+ *
+ * <p>A {@code Log} is a path that a group matches. A {@code Generation} is the text that a log received between two
+ * rotations, and is one stream. Its offsets count uncompressed bytes, so they hold in whichever file has the text.
+ *
+ * <p>A scan, run by {@code Tracker}, has three steps:
+ *
+ * <ol>
+ *   <li>{@code Locator} finds each known generation by inode and content, or else by content alone in a copy, an archive
+ *       or a replacement. It claims the file.
+ *   <li>{@code Discovery} begins streams for unclaimed files: those that match, and those that are named as generations
+ *       of a log and are newer than its horizon. It passes over second copies of a known generation.
+ *   <li>Generations that are gone end, and {@code Losses} reports what they had left.
+ * </ol>
+ *
+ * <p>These invariants give each line once:
+ *
+ * <ul>
+ *   <li>A file belongs to at most one generation, and known generations choose before any new one begins.
+ *   <li>Bytes are verified against the generation's fingerprint after they are read, never only before.
+ *   <li>A horizon moves past a file only when that file has a stream, repeats one, or is not to be read. The channels
+ *       learn of the stream before they learn of the horizon.
+ *   <li>A stream whose file still exists ends only when a horizon covers that file and no group matches it.
+ *   <li>A scan puts nothing. It therefore goes on, and opens new files, while a channel is full.
+ * </ul>
+ */
 @NullMarked
 package dev.millrace.sources.taildir;
 

@@ -132,11 +132,11 @@ class TaildirSourceTest extends ReplayingSourceContract {
         append(log, "one\n");
         harness.start(tailing("app.log.*")).read(1);
         Files.copy(log, rotated);
-        harness.clock().set(Files.getLastModifiedTime(rotated).toInstant());
-        harness.pollUntil(() -> harness.positions().size() == 2);
+        append(log, "after the copy\n");
+        harness.read(2);
         Files.writeString(log, "two\n");
 
-        assertThat(readExactly(2)).containsExactly("one", "two");
+        assertThat(readExactly(3)).containsExactly("one", "after the copy", "two");
     }
 
     @Test
@@ -144,7 +144,10 @@ class TaildirSourceTest extends ReplayingSourceContract {
         append(log, "same\n");
         harness.start(tailing("app.log.*")).read(1);
         append(rotated, "same\n");
-        harness.clock().set(Files.getLastModifiedTime(rotated).toInstant().plusSeconds(6));
+        harness.pollUntil(() -> {
+            harness.clock().advance(Duration.ofSeconds(1));
+            return harness.bodies().size() == 2;
+        });
 
         assertThat(readExactly(2)).containsExactly("same", "same");
     }

@@ -1,0 +1,151 @@
+package dev.millrace.sources.taildir;
+
+import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.lines.Lines;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The generations that have had one matching name, and the rules that say which other files belong with them. */
+final class Log {
+    private static final Duration MAX_CLOCK_SKEW = Duration.ofMinutes(10);
+
+    private final Path path;
+    private final List<Generation> generations = new ArrayList<>();
+    private boolean examined;
+    private boolean hadGap;
+
+    Log(Path path) {
+        this.path = path;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    List<Generation> generations() {
+        return generations;
+    }
+
+    /** The generation that has the log's name, if a file has it. */
+    @Nullable
+    Generation current() {
+        for (Generation generation : generations) {
+            if (generation.isCurrent()) {
+                return generation;
+            }
+        }
+        return null;
+    }
+
+    Generation newest() {
+        return generations.get(generations.size() - 1);
+    }
+
+    long horizon() {
+        return generations.stream()
+                .mapToLong(generation -> generation.horizon().time())
+                .max()
+                .orElse(0);
+    }
+
+    /** Whether a generation has been found that was written and rotated unseen. */
+    boolean hadGap() {
+        return hadGap;
+    }
+
+    void foundGap() {
+        hadGap = true;
+    }
+
+    boolean isExamined() {
+        return examined;
+    }
+
+    /** Says whether the rotated files need no further look until a name near the log changes. */
+    void setExamined(boolean isExamined) {
+        examined = isExamined;
+    }
+
+    /** The paths beside which the rotated files lie: the log's own, and those that it has led to as a link. */
+    Set<Path> places() {
+        Set<Path> places = new LinkedHashSet<>(List.of(path));
+        generations.forEach(generation -> places.add(generation.names().target()));
+        return places;
+    }
+
+    /** The paths that are named as generations of this log. */
+    Set<Path> relatives(Survey survey) {
+        Set<Path> relatives = new LinkedHashSet<>();
+        for (Path place : places()) {
+            // A link may be moved from one dated file to the next.
+            Set<String> names = place.equals(path) ? Set.of(RotatedNames.name(path)) : RotatedNames.family(place);
+            for (Path relative : survey.relatives(place, names)) {
+                if (isCertain(relative, names) || followsKnownScheme(relative)) {
+                    relatives.add(relative);
+                }
+            }
+        }
+        return relatives;
+    }
+
+    /** Whether a file's time is in the future. As a horizon, that time would hide the generations still to come. */
+    boolean isMisdated(Sighting file) {
+        // A file server may have a clock of its own, which the log's time shows.
+        Generation current = current();
+        Sighting live = current == null ? null : current.seen();
+        long now = Math.max(System.currentTimeMillis(), live == null ? 0 : live.modified());
+        return file.modified() > now + MAX_CLOCK_SKEW.toMillis();
+    }
+
+    private static boolean isCertain(Path relative, Set<String> names) {
+        return RotatedNames.family(relative).stream().anyMatch(names::contains);
+    }
+
+    private boolean followsKnownScheme(Path relative) {
+        Set<String> schemes = new HashSet<>();
+        generations.forEach(generation -> schemes.add(RotatedNames.scheme(generation.path())));
+        return schemes.contains(RotatedNames.scheme(relative));
+    }
+
+    /**
+     * The generation that a file is a second copy of, or null. A few equal lines are no proof of that, since a job may
+     * log the same ones every day. They count only where a copy is to be expected.
+     */
+    @Nullable
+    Generation originalOf(Sighting file, Content text) throws IOException {
+        byte[] head = text.head();
+        boolean isDistinctive = head.length == Fingerprint.WINDOW;
+        String uncompressed = ArchiveFormat.withoutSuffix(file.path().toString());
+        for (Generation generation : generations) {
+            boolean isExpected = generation.misses() > 0
+                    || (generation.isCurrent() && generation.horizon().settled())
+                    || generation.path().toString().equals(uncompressed);
+            boolean mayBe = isDistinctive ? generation.known().hasHead(head) : isExpected;
+            Content original = mayBe ? generation.content() : null;
+            if (original != null) {
+                boolean isCopy = text.isPrefixOf(original);
+                original.rest();
+                if (isCopy) {
+                    return generation;
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Whether two texts have the same first line, so that one may have replaced the other unnoticed. */
+    static boolean beginAlike(Content one, Content other) throws IOException {
+        byte[] head = one.head();
+        int lineFeed = Lines.indexOfLineFeed(head, 0, head.length);
+        int length = lineFeed < 0 ? head.length : lineFeed + 1;
+        return Arrays.equals(Arrays.copyOf(head, length), other.bytes(0, length));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.millrace.sources.taildir;
+
+import com.codahale.metrics.Counter;
+import dev.millrace.api.Context;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Logs and counts the text that is gone without having been read. */
+final class Losses {
+    private static final Logger LOG = LoggerFactory.getLogger(Losses.class);
+
+    private final String source;
+    private final Counter files;
+    private final Counter bytes;
+
+    Losses(Context context) {
+        source = context.name();
+        files = context.counter("LostFileCount");
+        bytes = context.counter("LostByteCount");
+    }
+
+    /** Reports bytes that were seen in a file, and that no file has any more. */
+    void lost(Generation file, long length) {
+        files.inc();
+        bytes.inc(length);
+        LOG.error(
+                "Source {} lost at least {} unread bytes of {}: the file was truncated or deleted, and no copy has them",
+                source,
+                length,
+                file.path());
+    }
+
+    /** Reports a file that rotation deleted, with whatever was added to it, while the agent was stopped. */
+    void expired(Generation file) {
+        files.inc();
+        LOG.error(
+                "Source {} lost what followed byte {} of {}: rotation deleted it while the agent was stopped."
+                        + " Keep more rotated files",
+                source,
+                file.offset(),
+                file.path());
+    }
+
+    /** Mentions a file that disappeared while the agent was stopped, and had no unread text as far as is known. */
+    void vanished(Generation file) {
+        LOG.warn(
+                "Source {} finds no file with the earlier content of {}. Anything that was added after byte {} is lost",
+                source,
+                file.path(),
+                file.offset());
+    }
+
+    void damaged(Generation file, String reason) {
+        files.inc();
+        bytes.inc(file.unread());
+        LOG.error(
+                "Source {} lost what follows byte {} of the text in {}, since the archive is damaged: {}",
+                source,
+                file.offset(),
+                file.path(),
+                reason);
+    }
+}

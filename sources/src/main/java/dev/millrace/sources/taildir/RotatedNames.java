@@ -1,0 +1,83 @@
+package dev.millrace.sources.taildir;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The names that rotation gives to a log: a number or a date at the end ({@code app.log.1}) or before the extension
+ * ({@code app-2026-01-01.1.log}), and perhaps the suffix of an archive.
+ */
+final class RotatedNames {
+    /** Breaks ties between files of the same age: a higher number is older, and a later date is newer. */
+    static final Comparator<Path> OLDEST_FIRST =
+            Comparator.comparingInt((Path file) -> -number(file)).thenComparing(Comparator.naturalOrder());
+
+    private static final Pattern MARK = Pattern.compile("[._-](\\d[\\d._:T-]*Z?|old)");
+    private static final Pattern INSTANCE = Pattern.compile("[_-](?!(19|20)\\d\\d[._-]\\d\\d)\\d{1,5}(\\D.*)?");
+    private static final Pattern EXTENSION = Pattern.compile("\\.\\p{Alpha}\\p{Alnum}*");
+    private static final Pattern NUMBER = Pattern.compile("\\.(\\d{1,3})(\\.\\p{Alpha}\\p{Alnum}*)*$");
+    private static final Pattern DIGITS = Pattern.compile("\\d+");
+
+    private RotatedNames() {}
+
+    /**
+     * A log that a file may be a generation of.
+     *
+     * @param certain false for a name such as {@code app-2.log}, which could as well be the log of a second instance
+     */
+    record Base(String name, boolean certain) {}
+
+    static List<Base> bases(Path file) {
+        String full = name(file);
+        String name = ArchiveFormat.withoutSuffix(full);
+        List<Base> bases = new ArrayList<>();
+        addBases(name, "", bases);
+        int dot = name.lastIndexOf('.');
+        if (dot > 0 && EXTENSION.matcher(name.substring(dot)).matches()) {
+            addBases(name.substring(0, dot), name.substring(dot), bases);
+        }
+        if (!name.equals(full)) {
+            bases.add(new Base(name, true));
+        }
+        return bases;
+    }
+
+    private static void addBases(String stem, String extension, List<Base> bases) {
+        for (int i = 1; i < stem.length(); i++) {
+            if ("._-".indexOf(stem.charAt(i)) >= 0
+                    && MARK.matcher(stem).region(i, stem.length()).matches()) {
+                boolean certain = !INSTANCE.matcher(stem.substring(i)).matches();
+                bases.add(new Base(stem.substring(0, i) + extension, certain));
+            }
+        }
+    }
+
+    /** A file's own name, and the names of the logs that it is certainly a generation of. */
+    static Set<String> family(Path file) {
+        Set<String> names = new LinkedHashSet<>(List.of(name(file)));
+        bases(file).stream().filter(Base::certain).forEach(base -> names.add(base.name()));
+        return names;
+    }
+
+    /** What the names of all generations of one rotation scheme have in common. */
+    static String scheme(Path file) {
+        return DIGITS.matcher(ArchiveFormat.withoutSuffix(name(file))).replaceAll("#");
+    }
+
+    static String name(Path file) {
+        return file.getFileName().toString();
+    }
+
+    private static int number(Path file) {
+        return NUMBER.matcher(name(file))
+                .results()
+                .mapToInt(match -> Integer.parseInt(match.group(1)))
+                .findFirst()
+                .orElse(0);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.millrace.sources.taildir;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millrace.testkit.Installed;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LogrotateTest extends TailedFolder {
+    enum Agent {
+        RUNNING,
+        STOPPED,
+        BLOCKED
+    }
+
+    private int rotations;
+
+    private void logrotate(String rules) throws Exception {
+        String dated = rules.replace("dateext", "dateext;dateformat -2026010" + ++rotations);
+        Path config =
+                Files.writeString(root.resolve("rules"), log + " {\nrotate 9\n" + dated.replace(';', '\n') + "\n}\n");
+        run("chmod", "600", config);
+        run("logrotate", "-f", "-s", root.resolve("status"), config);
+    }
+
+    private void rotateThrice(String rules, Agent agent) throws Exception {
+        catchUp();
+        if (agent == Agent.STOPPED) {
+            harness.close();
+        }
+        for (int i = 0; i < 3; i++) {
+            write(100);
+            logrotate(rules);
+            switch (agent) {
+                case RUNNING -> scan(2);
+                case BLOCKED -> holdUntilScanned();
+                case STOPPED -> {}
+            }
+        }
+        write(100);
+        if (agent == Agent.STOPPED) {
+            harness.start(source);
+        }
+    }
+
+    static Stream<Arguments> setups() {
+        return Stream.of(
+                        "create",
+                        "nocreate;compress",
+                        "create;compress;delaycompress",
+                        "copytruncate;compress",
+                        "copytruncate;dateext",
+                        "create;compress;extension .log",
+                        "create;compress;olddir old;createolddir")
+                .flatMap(rules -> Stream.of(Agent.values())
+                        .flatMap(agent ->
+                                Stream.of("app.log", "app.*").map(names -> Arguments.of(rules, agent, names))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("setups")
+    void eachLineComesOnceAndInOrder(String rules, Agent agent, String names) throws Exception {
+        write(100);
+        tail(beside(names));
+        rotateThrice(rules, agent);
+
+        assertEachLineOnceInOrder();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"zstd .zst", "xz .xz", "bzip2 .bz2"})
+    void otherCompressorsAreRead(String compressor) throws Exception {
+        String[] words = compressor.split(" ", -1);
+        write(100);
+        tail(log);
+        rotateThrice(
+                "create;compress;compresscmd " + Installed.require(words[0]) + ";compressext " + words[1],
+                Agent.STOPPED);
+
+        assertThat(beside("app.log.3" + words[1])).exists();
+        assertEachLineOnceInOrder();
+    }
+
+    @Test
+    void anOlddirElsewhereIsFoundThroughItsSetting() throws Exception {
+        Path old = Files.createDirectory(root.resolve("old"));
+        write(100);
+        tail(log, "rotatedFolders=../old");
+        rotateThrice("create;compress;olddir " + old, Agent.STOPPED);
+
+        assertEachLineOnceInOrder();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"create;compress", "copytruncate"})
+    void aLinkIsFollowedBesideItsTarget(String rules) throws Exception {
+        write(100);
+        tail(Files.createSymbolicLink(
+                Files.createDirectory(root.resolve("links")).resolve("web.log"), log));
+        rotateThrice(rules, Agent.STOPPED);
+
+        assertEachLineOnceInOrder();
+    }
+
+    @Test
+    void generationsFromBeforeTheFirstStartAreNotRead() throws Exception {
+        String rules = "create;compress;delaycompress";
+        for (int i = 0; i < 2; i++) {
+            write(100);
+            logrotate(rules);
+        }
+        written.clear();
+        write(7);
+        tail(log);
+        rotateThrice(rules, Agent.STOPPED);
+
+        assertEachLineOnceInOrder();
+    }
+
+    @Test
+    void aFullChannelLosesNothingToAShortRetention() throws Exception {
+        write(100);
+        tail(log);
+        rotateThrice("rotate 1;create;compress", Agent.BLOCKED);
+
+        assertEachLineOnceInOrder();
+    }
+
+    @Test
+    void aGenerationThatExpiredDuringAStopIsCounted() throws Exception {
+        write(100);
+        tail(log);
+        rotateThrice("rotate 2;create;compress", Agent.STOPPED);
+        written.subList(100, 200).clear();
+
+        assertThat(everything()).isEqualTo(written);
+        assertThat(lost("File")).isOne();
+    }
+
+    @Test
+    void theStreamsOfArchivedGenerationsEnd() throws Exception {
+        write(100);
+        tail(log);
+        rotateThrice("create;compress", Agent.RUNNING);
+
+        assertEachLineOnceInOrder();
+        assertThat(harness.positions()).hasSize(1);
+    }
+}
