@@ -44,9 +44,10 @@ final class LocalStore implements Store {
 
     @Override
     public NewFile create(String path) throws IOException {
-        Path file = changing(path);
+        Path file = Path.of(path);
         LocalFiles.createFolder(LocalFiles.parent(file));
         Files.createFile(file);
+        changedFolders.add(LocalFiles.parent(file)); // Only now: a folder that refuses the file may refuse a sync too.
         // In append mode a truncation shows in the length. Otherwise the next write would fill the gap with zeros.
         return new LocalFile(
                 LocalFiles.parent(file), entry(file).identity(), FileChannel.open(file, StandardOpenOption.APPEND));

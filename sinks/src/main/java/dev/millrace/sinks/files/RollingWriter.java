@@ -30,6 +30,9 @@ public final class RollingWriter implements SinkWriter {
     /** Least recently used first. */
     private final Map<Key, OutputFile> open = new LinkedHashMap<>(16, 0.75f, true);
 
+    /** The events for forbidden folders. They wait until the files are durable, so that a retry does not repeat them. */
+    private final Map<Batch, Rejects> forbidden = new LinkedHashMap<>();
+
     private long nextDue = Long.MAX_VALUE;
 
     public RollingWriter(FileSet files, Serializer serializer, RollPolicy policy) {
@@ -46,7 +49,6 @@ public final class RollingWriter implements SinkWriter {
         Column kinds = serializer.kinds(batch);
         Layout layout = files.layout();
         files.markers().saw(batch, batch.span());
-        Rejects rejects = new Rejects(batch);
         for (int from = 0; from < batch.size(); ) {
             int to = layout.run(batch, from);
             while (from < to) {
@@ -55,6 +57,7 @@ public final class RollingWriter implements SinkWriter {
                 if (file == null) {
                     file = begin(key);
                     if (file == null) {
+                        Rejects rejects = forbidden.computeIfAbsent(batch, Rejects::new);
                         while (from < to) {
                             rejects.add(from++, FileSet.FORBIDDEN);
                         }
@@ -69,7 +72,6 @@ public final class RollingWriter implements SinkWriter {
                 }
             }
         }
-        rejects.deadLetter(context);
     }
 
     private static int endOfKind(Column kinds, int from, int to) {
@@ -109,7 +111,12 @@ public final class RollingWriter implements SinkWriter {
             nextDue = Math.min(nextDue, file.dueAt(policy));
         }
         context.level("OpenFileCount", open.size());
-        return files.prepare();
+        Progress progress = files.prepare();
+        for (Rejects rejects : forbidden.values()) {
+            rejects.deadLetter(context);
+        }
+        forbidden.clear();
+        return progress;
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.millrace.sinks.hdfs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Column;
@@ -14,10 +15,15 @@ import dev.millrace.testkit.Output;
 import dev.millrace.testkit.SinkHarness;
 import dev.millrace.testkit.TestContext;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -59,12 +65,24 @@ class ForbiddenFoldersTest {
         try (SinkWriter crashed = sink.open(harness)) {
             crashed.write(to("closed"));
         }
-        harness.deadLetters().clear();
 
         harness.deliver(sink, to("closed", "open", "closed", "closed", "open"));
 
         assertThat(output.finishedLines()).containsExactly("open", "open");
         assertThat(deadLetters()).containsExactly("closed", "closed", "closed");
+    }
+
+    @Test
+    void aLocalFolderThatCannotEvenBeOpenedDoesNotStopTheFlow(@TempDir Path local) throws Exception {
+        Path closed = Files.createDirectory(local.resolve("closed"), PosixFilePermissions.asFileAttribute(Set.of()));
+        assumeFalse(Files.isWritable(closed), "permissions do not bind root");
+
+        harness.deliver(
+                HdfsSinkTest.sinkFor(Output.local(local), "hdfs.path=file://" + local + "/%{to}"),
+                to("closed", "open"));
+
+        assertThat(Output.local(local.resolve("open")).finishedLines()).containsExactly("open");
+        assertThat(deadLetters()).containsExactly("closed");
     }
 
     @Test
