@@ -202,7 +202,7 @@ class FlowsTest extends InProcessAgents {
         Path spool = Files.createDirectory(folder.resolve("spool"));
         Files.writeString(spool.resolve("a"), "one\n");
         Conf conf = new Conf()
-                .source("r1", "spooldir", "c1 c2", "spoolDir=" + spool, "selector.optional=c2")
+                .source("r1", "spooldir", "c1 c2", "spoolDir=" + spool, "quietPeriod=0", "selector.optional=c2")
                 .channel("c1", "memory")
                 .channel("c2", "memory")
                 .files("k1", output("out"), "c1")

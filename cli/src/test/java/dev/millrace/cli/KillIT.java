@@ -72,7 +72,7 @@ class KillIT {
         Output output = Output.local(home.resolve("out"));
         Output broken = Output.local(Files.createFile(home.resolve("block")).resolve("out"));
         Conf conf = new Conf()
-                .source("r1", "spooldir", "c1", "spoolDir=" + spool)
+                .source("r1", "spooldir", "c1", "spoolDir=" + spool, "quietPeriod=0")
                 .channel("c1", channel)
                 .files("k1", broken, "c1")
                 .files("k2", output, "c1", Components.with(ROLLING))

@@ -33,7 +33,7 @@ final class SpoolReader implements SourceReader {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolReader.class);
 
     /** A file that was written this recently is left for a later scan, which saves passes while it is copied in. */
-    private static final Duration SETTLE = Duration.ofMillis(500);
+    static final Duration SETTLE = Duration.ofMillis(500);
 
     /** How many paused files may stay open with a tail in memory. The others need one more pass to give theirs. */
     private static final int MAX_OPEN_TAILS = 8;

@@ -77,7 +77,10 @@ final class Writers {
         if (isListedAsOpen(file)) {
             return true;
         }
-        long life = Math.min(LIST_LIFE.toMillis(), configured.orElse(LIST_LIFE).toMillis());
+        // No file is read before it has settled, however short the quiet period is.
+        long quiet = Math.max(
+                SpoolReader.SETTLE.toMillis(), configured.orElse(SHORT_QUIET).toMillis());
+        long life = Math.min(LIST_LIFE.toMillis(), quiet);
         if (Math.abs(clock.millis() - listedAt) < life) {
             return false;
         }
