@@ -39,6 +39,11 @@ final class Archive implements Content {
         this.onProgress = onProgress;
     }
 
+    /** The compressed bytes. They share this archive's open file. */
+    Content raw() {
+        return new Content.Plain(file);
+    }
+
     @Override
     public int read(byte[] into, int length, long offset) throws IOException {
         if (offset + length <= head.length) {

@@ -163,7 +163,7 @@ final class Discovery {
             FileGroup group = requireNonNull(survey.groupOf(file));
             Log known = logs.find(file.path());
             long horizon = known == null ? 0 : known.horizon();
-            boolean skipsArchive = text instanceof Archive && firstSight.skips(file, group);
+            boolean skipsArchive = text instanceof Archive && firstSight.skips(file, group, text);
             long start = skipsArchive ? 0 : firstSight.offset(file, group, text);
             Generation generation = begin(opened, group, file.path(), start, survey);
             generation.setHorizon(new Note.Horizon(horizon, false));

@@ -66,10 +66,19 @@ final class FirstSight {
         return newGroups.contains(group) || late.contains(file) || late.contains(LocalFiles.parent(file));
     }
 
-    /** Whether {@code skipToEnd} applies to a file that the position file does not list. */
-    boolean skips(Sighting file, FileGroup group) {
-        PositionFile.Entry entry = listed.get(file.inode());
-        return (entry == null || !entry.names(file)) && isSkipping(file, group);
+    /** Whether an archive is not to be read: {@code skipToEnd} applies, or Flume has passed it already. */
+    boolean skips(Sighting archive, FileGroup group, Content text) throws IOException {
+        PositionFile.Entry entry = listed.get(archive.inode());
+        if (entry == null || !entry.names(archive)) {
+            return isSkipping(archive, group);
+        }
+        // Flume counts compressed bytes, so its offset is not that of a line.
+        return entry.offset() <= archive.size() && !isBetweenLines(text, entry.offset());
+    }
+
+    private static boolean isBetweenLines(Content text, long offset) throws IOException {
+        long length = text.length(offset + 1);
+        return offset == length || (offset < length && lineStart(text, offset) == offset);
     }
 
     private boolean isSkipping(Sighting file, FileGroup group) {
@@ -81,8 +90,7 @@ final class FirstSight {
         if (entry != null && entry.names(file) && awaits(Path.of(entry.file()), group)) {
             // An offset in mid-line or beyond the end belongs to earlier content.
             long offset = entry.offset();
-            long length = text.length(offset + 1);
-            if (offset == length || (offset < length && lineStart(text, offset) == offset)) {
+            if (isBetweenLines(text, offset)) {
                 resumed.add(file.path());
                 return offset;
             }

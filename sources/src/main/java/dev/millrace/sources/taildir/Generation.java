@@ -209,6 +209,13 @@ final class Generation implements Closeable {
             }
             text.rest();
             isSuspect = false;
+            if (text instanceof Archive archive && !isArchived() && known.offset() > 0 && isHeldBy(archive.raw())) {
+                // A note of version 1 describes an archive by its compressed bytes. Its lines came from the original.
+                read = Fingerprint.of(text, 0);
+                known = read;
+                archived = now.size();
+                noteChanged = true;
+            }
             if (!isIn(text, now)) {
                 close();
                 return false;

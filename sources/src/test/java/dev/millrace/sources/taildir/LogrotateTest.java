@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.testkit.Installed;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -18,6 +21,9 @@ class LogrotateTest extends TailedFolder {
         STOPPED,
         BLOCKED
     }
+
+    private static final Comparator<String> BY_NUMBER =
+            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
 
     private int rotations;
 
@@ -85,6 +91,39 @@ class LogrotateTest extends TailedFolder {
 
         assertThat(beside("app.log.3" + words[1])).exists();
         assertEachLineOnceInOrder();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "create;compress, app.log",
+        "create;compress;delaycompress, app.log.*",
+        "copytruncate;compress, app.log",
+        "copytruncate;compress, app.log.*"
+    })
+    void scansThatRaceWithRotationsGiveEachLineOnce(String rules, String names) throws Exception {
+        write(100);
+        tail(beside(names));
+        catchUp();
+        FutureTask<Void> writer = new FutureTask<>(() -> {
+            for (int i = 0; i < Integer.getInteger("rotations", 15); i++) {
+                write(2000);
+                logrotate("rotate 999;" + rules);
+            }
+            return null;
+        });
+        new Thread(writer).start();
+        for (int polls = 1; !writer.isDone(); polls++) {
+            harness.reader().poll();
+            if (polls % 5 == 0) {
+                // A new reader scans at once, where an old one would pause.
+                harness.start(source);
+            }
+        }
+        writer.get();
+        catchUp();
+
+        assertThat(runs(everything().stream().sorted(BY_NUMBER).toList())).isEqualTo(runs(written));
+        assertThat(lost("File")).isZero();
     }
 
     @Test

@@ -379,17 +379,7 @@ class RotationTest extends TailedFolder {
         Files.writeString(beside("app.log.9"), "older\n");
         roll(beside("app.log.9"), "app.log.9.gz");
         write(10);
-        CRC32C crc = new CRC32C();
-        crc.update(Files.readAllBytes(log));
-        long size = Files.size(log);
-        String note = "1 %s %d %d %d %4$d false %s"
-                .formatted(
-                        Files.getAttribute(log, "unix:ino"),
-                        Files.getLastModifiedTime(log).toMillis(),
-                        size,
-                        (int) crc.getValue(),
-                        log);
-        harness.put(Batch.marker(new Span("1@a", 0, 0, size, note, Span.Kind.PERISHABLE)));
+        storeFirstVersionNote(log);
         written.clear();
         for (int i = rotations; i > 0; i--) {
             write(log, List.of("generation " + i));
@@ -397,6 +387,41 @@ class RotationTest extends TailedFolder {
         }
         write(log, List.of("current"));
         tail(log);
+
+        assertEachLineOnceInOrder();
+    }
+
+    /** Stores that a file of less than 512 bytes has been read to its end. */
+    private void storeFirstVersionNote(Path file) throws IOException {
+        CRC32C crc = new CRC32C();
+        crc.update(Files.readAllBytes(file));
+        long size = Files.size(file);
+        String note = "1 %s %d %d %d %4$d false %s"
+                .formatted(
+                        Files.getAttribute(file, "unix:ino"),
+                        Files.getLastModifiedTime(file).toMillis(),
+                        size,
+                        (int) crc.getValue(),
+                        file);
+        harness.put(Batch.marker(new Span("1@a", 0, 0, size, note, Span.Kind.PERISHABLE)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anArchiveThatAPredecessorSentAsBytesIsNotSentAgain(boolean byFlume) throws IOException {
+        Path archive = beside("app.log.1.gz");
+        Files.writeString(log, "x".repeat(200) + "\n");
+        roll(log, "app.log.1.gz");
+        if (byFlume) {
+            Files.writeString(
+                    root.resolve("positions.json"),
+                    "[{\"inode\":" + Files.getAttribute(archive, "unix:ino") + ",\"pos\":12,\"file\":\"" + archive
+                            + "\"}]");
+        } else {
+            storeFirstVersionNote(archive);
+        }
+        write(10);
+        tail(beside("app.log.*"));
 
         assertEachLineOnceInOrder();
     }
