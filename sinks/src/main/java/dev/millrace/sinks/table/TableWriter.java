@@ -16,9 +16,11 @@ import dev.millrace.sinks.files.StagedFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 
 /**
  * Writes files that cannot be cut. It gathers rows as pages, and at a commit writes one whole file after another. So an open
@@ -67,8 +69,16 @@ final class TableWriter implements SinkWriter {
         Batch filed = records.filing().headers(rows);
         files.markers().saw(filed, events.span(), row -> records.filing().hasOwnTime(rows.page(), row));
         Layout layout = files.layout();
+        BitSet refused = new BitSet();
         for (int row = 0; row < filed.size(); ) {
             int end = layout.run(filed, row);
+            if (!buckets.containsKey(layout.bucket())
+                    && files.isForbidden(layout.bucket().folder())) {
+                while (row < end) {
+                    refused.set(rows.events()[row++]);
+                }
+                continue;
+            }
             Rows bucket = buckets.computeIfAbsent(layout.bucket(), any -> new Rows());
             if (bucket.size == 0) {
                 files.markers().expect(filed, row);
@@ -78,8 +88,20 @@ final class TableWriter implements SinkWriter {
             }
             full |= policy.isFull(bucket.size, bucket.bodyBytes);
         }
+        if (!refused.isEmpty()) {
+            refuse(rows, refused);
+        }
         full |= weight > context.memoryShare() || buckets.size() > policy.maxOpenFiles() || buckets.isEmpty();
         context.level("OpenFileCount", buckets.size());
+    }
+
+    /** Makes dead letters of events of the last page. All their rows go, so that each can be sent again whole. */
+    private void refuse(EventRows rows, BitSet events) {
+        Rejects forbidden = new Rejects(rows.batch());
+        events.stream().forEach(event -> forbidden.add(event, FileSet.FORBIDDEN));
+        rejects.add(forbidden);
+        buckets.values().forEach(bucket -> bucket.removeIf(pages.size() - 1, row -> events.get(rows.events()[row])));
+        buckets.values().removeIf(bucket -> bucket.size == 0);
     }
 
     @Override
@@ -148,6 +170,20 @@ final class TableWriter implements SinkWriter {
         private int[] rows = new int[16];
         private int size;
         private long bodyBytes;
+
+        /** Removes rows of the last page that was added. */
+        void removeIf(int page, IntPredicate unwanted) {
+            int kept = size;
+            while (kept > 0 && pages[kept - 1] == page) {
+                kept--;
+            }
+            for (int i = kept; i < size; i++) {
+                if (!unwanted.test(rows[i])) {
+                    rows[kept++] = rows[i];
+                }
+            }
+            size = kept;
+        }
 
         void add(int page, int row, int bytes) {
             if (size == rows.length) {

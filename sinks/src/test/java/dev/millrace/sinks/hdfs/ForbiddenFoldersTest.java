@@ -111,4 +111,19 @@ class ForbiddenFoldersTest {
                 .withMessageContaining("Permission denied");
         assertThat(deadLetters()).isEmpty();
     }
+
+    @Test
+    void aParquetEventWithARowForSuchAFolderGivesNoRow(@TempDir Path config) throws Exception {
+        makeFolder("", "777");
+        makeFolder("closed", "700");
+        Path records = Files.writeString(
+                config.resolve("records.yml"), "parser: {type: csv, newline: LF, columns: [{name: to, type: string}]}");
+
+        harness.deliver(
+                sink("/%{to}", "hdfs.fileType=Parquet", "records=" + records),
+                Events.of("closed", "other\nclosed", "open"));
+
+        assertThat(output.names()).singleElement().asString().startsWith("open/");
+        assertThat(deadLetters()).containsExactly("closed", "other\nclosed");
+    }
 }
