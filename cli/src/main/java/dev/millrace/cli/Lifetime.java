@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import dev.millrace.agent.flow.Worker;
 import dev.millrace.agent.monitor.ReloadResult;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +31,11 @@ final class Lifetime {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             crashed = true;
             stop();
-            log.error("The agent must stop, since {} died", thread.getName(), failure);
+            if (failure instanceof Worker.Fatal) {
+                log.error("The agent must stop: {}", failure.getMessage());
+            } else {
+                log.error("The agent must stop, since {} died", thread.getName(), failure);
+            }
         });
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndExit, "stop"));
         HangUpSignal.listen(wakes::release)

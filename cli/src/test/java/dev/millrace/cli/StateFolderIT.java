@@ -1,15 +1,18 @@
 package dev.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.storage.Binary;
 import dev.millrace.storage.StateFile;
+import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -47,6 +50,31 @@ class StateFolderIT extends Commands {
                         .start()
                         .waitFor())
                 .isZero();
+    }
+
+    @Test
+    void aCopyOnAnotherMachineShowsInTheKafkaGroup() throws Exception {
+        String topic = KafkaBroker.shared().newTopic(1);
+        // Two copies on one machine would not start, so these agents only share what Kafka sees of a copy.
+        Conf conf = new Conf()
+                .source(
+                        "r1",
+                        "kafka",
+                        "c1",
+                        "kafka.bootstrap.servers=" + KafkaBroker.shared().address(),
+                        "kafka.topics=" + topic,
+                        "kafka.consumer.group.id=" + topic,
+                        "kafka.consumer.group.instance.id=same",
+                        "kafka.consumer.heartbeat.interval.ms=200")
+                .channel("c1", "memory", "capacity=10000")
+                .sink("k1", "null", "c1");
+        try (AgentProcess one = AgentProcess.start(home.resolve("one"), conf);
+                AgentProcess other = AgentProcess.start(home.resolve("other"), conf)) {
+            String reason = "The agent must stop: another agent reads Kafka under the same group.instance.id";
+            await().atMost(Duration.ofSeconds(90)).until(() -> (one.printed() + other.printed()).contains(reason));
+            assertThat((one.printed().contains(reason) ? one : other).exitStatus())
+                    .isOne();
+        }
     }
 
     @Test

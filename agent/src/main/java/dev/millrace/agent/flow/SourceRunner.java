@@ -2,7 +2,9 @@ package dev.millrace.agent.flow;
 
 import dev.millrace.agent.config.Topology;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Failures;
 import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.source.DuplicateAgentException;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
@@ -20,6 +22,9 @@ public final class SourceRunner extends Worker {
 
     /** A source that has run this long without failing counts as working again. */
     private static final Duration PROBATION = Duration.ofSeconds(10);
+
+    /** Two agents with one identity displace each other again and again. Once may be a mistake of the server's. */
+    private static final Duration DUPLICATE_WINDOW = Duration.ofMinutes(5);
 
     private final Source source;
     private final FanOut output;
@@ -57,6 +62,21 @@ public final class SourceRunner extends Worker {
 
     @Override
     protected void run() throws InterruptedException {
+        try {
+            readUntilStopped();
+        } finally {
+            output.force();
+            stopped.raise();
+        }
+        try {
+            output.closeInterceptors();
+        } catch (IOException | RuntimeException e) {
+            retries.failed(e);
+        }
+    }
+
+    private void readUntilStopped() throws InterruptedException {
+        Deadline duplicateSuspected = Deadline.in(Duration.ZERO);
         while (!stopping.isRaised()) {
             output.vitals().beat();
             // A new reader resumes from the channels' positions, so all that the last one put must be in them.
@@ -65,17 +85,16 @@ public final class SourceRunner extends Worker {
                     read(reader);
                     windDown(reader);
                 } catch (IOException | RuntimeException | LinkageError e) {
+                    if (e instanceof DuplicateAgentException) {
+                        if (!duplicateSuspected.hasPassed()) {
+                            throw new Worker.Fatal(Failures.describe(e));
+                        }
+                        duplicateSuspected = Deadline.in(DUPLICATE_WINDOW);
+                    }
                     output.counter("EventReadFail").inc();
                     stopping.await(retries.failed(e));
                 }
             }
-        }
-        output.force();
-        stopped.raise();
-        try {
-            output.closeInterceptors();
-        } catch (IOException | RuntimeException e) {
-            retries.failed(e);
         }
     }
 

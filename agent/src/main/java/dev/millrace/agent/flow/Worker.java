@@ -7,6 +7,13 @@ import java.util.concurrent.TimeUnit;
 
 /** The one thread of a component. It is never interrupted, since that would close whatever file it is writing. */
 public abstract class Worker {
+    /** Ends a worker, and with it the agent, for a reason that the user must act on. It has no stack trace. */
+    public static final class Fatal extends RuntimeException {
+        Fatal(String reason) {
+            super(reason, null, false, false);
+        }
+    }
+
     private final Thread thread;
     private List<Worker> predecessors = List.of();
 

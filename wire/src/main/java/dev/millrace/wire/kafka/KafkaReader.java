@@ -1,11 +1,13 @@
 package dev.millrace.wire.kafka;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.source.DuplicateAgentException;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,18 +39,32 @@ final class KafkaReader implements SourceReader {
         if (member == null) {
             join();
         } else {
-            member.poll();
+            try {
+                member.poll();
+            } catch (FencedInstanceIdException e) {
+                throw fenced();
+            }
         }
         checkContact();
         return member != null;
     }
 
     @Override
-    public void hold() {
+    public void hold() throws IOException {
         if (member != null) {
-            member.hold();
+            try {
+                member.hold();
+            } catch (FencedInstanceIdException e) {
+                throw fenced();
+            }
             checkContact();
         }
+    }
+
+    private static DuplicateAgentException fenced() {
+        return new DuplicateAgentException(
+                "another agent reads Kafka under the same group.instance.id, most likely from a copy"
+                        + " of this state folder; stop one of them, or give it an empty --state-dir");
     }
 
     private void join() throws IOException {
