@@ -3,6 +3,7 @@ package dev.millrace.channels.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.Ownership;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -81,6 +82,7 @@ final class ChronicleSegments {
     private static void makePrivate(Path folder) throws IOException {
         for (Path file : LocalFiles.list(folder)) {
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+            Ownership.inherit(file);
         }
     }
 
