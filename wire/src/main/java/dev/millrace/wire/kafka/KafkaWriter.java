@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -46,7 +48,24 @@ final class KafkaWriter implements SinkWriter {
         this.settings = settings;
         this.context = context;
         defaultTopic = new PathTemplate(settings.topic(), TimeRule.local(), context.clock());
-        sender = new RecordSender(settings.config());
+        sender = new RecordSender(withinShare(settings.config(), context.memoryShare()));
+    }
+
+    /** Lowers the producer's default buffer to a share of memory, but not so far that it would refuse a record. */
+    private static Map<String, Object> withinShare(Map<String, Object> config, long share) {
+        Map<String, Object> parsed = ProducerConfig.configDef().defaultValues();
+        parsed.putAll(config);
+        ToLongFunction<String> bytes =
+                key -> Long.parseLong(String.valueOf(parsed.get(key)).trim());
+        long least = 4
+                * Math.max(
+                        bytes.applyAsLong(ProducerConfig.MAX_REQUEST_SIZE_CONFIG),
+                        bytes.applyAsLong(ProducerConfig.BATCH_SIZE_CONFIG));
+        Map<String, Object> bounded = new HashMap<>(config);
+        bounded.putIfAbsent(
+                ProducerConfig.BUFFER_MEMORY_CONFIG,
+                Math.min(bytes.applyAsLong(ProducerConfig.BUFFER_MEMORY_CONFIG), Math.max(share, least)));
+        return bounded;
     }
 
     @Override
