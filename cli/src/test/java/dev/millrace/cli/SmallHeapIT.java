@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,6 +28,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Input at the stated limits, in a heap of 256 MB. */
 class SmallHeapIT {
+    private static final int FOLDERS = 2500;
+
     @TempDir
     Path home;
 
@@ -70,6 +73,39 @@ class SmallHeapIT {
                             + DuckDb.table(output, home.resolve("copy"))))
                     .containsExactly(events + "|" + events + "|" + length);
         }
+    }
+
+    @Test
+    void thousandsOfFoldersAreWrittenAtOnce() throws Exception {
+        Path log = home.resolve("app.log");
+        Files.write(
+                log,
+                IntStream.range(0, 2 * FOLDERS)
+                        .mapToObj(id -> id % FOLDERS + " " + noise(100))
+                        .toList());
+        Conf conf = new Conf()
+                .tail(
+                        log,
+                        "c1",
+                        "interceptors=i",
+                        "interceptors.i.type=regex_extractor",
+                        "interceptors.i.regex=^(\\d+)",
+                        "interceptors.i.serializers=s",
+                        "interceptors.i.serializers.s.name=folder")
+                .channel("c1", "memory", "capacity=10000")
+                .files(
+                        "k1",
+                        Output.local(home.resolve("out")),
+                        "c1",
+                        "hdfs.path=" + home.resolve("out/%{folder}"),
+                        "hdfs.fileType=CompressedStream",
+                        "hdfs.codeC=snappy");
+        Path positions = Path.of(log + "-positions");
+        try (AgentProcess agent = AgentProcess.start(home, conf, "-Xmx256m")) {
+            agent.until(
+                    () -> Files.exists(positions) && Files.readString(positions).contains(":" + Files.size(log)));
+        }
+        assertThat(LocalFiles.list(home.resolve("out"))).hasSize(FOLDERS);
     }
 
     private long finishedBytes() throws IOException {

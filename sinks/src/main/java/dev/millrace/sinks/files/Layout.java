@@ -47,14 +47,19 @@ public interface Layout {
     /** It is complete once event time has reached {@code due}. */
     record Partition(String folder, long due) {}
 
-    /** The files that would be begun for some events. */
-    default List<String> places(String root, Batch events) {
+    /** The buckets of some events, in the order of their first use. It moves the layout, as {@link #run} does. */
+    default Set<Bucket> buckets(Batch events) {
         Set<Bucket> buckets = new LinkedHashSet<>();
         for (int from = 0; from < events.size(); ) {
             from = run(events, from);
             buckets.add(bucket());
         }
-        return buckets.stream()
+        return buckets;
+    }
+
+    /** The files that would be begun for some events. */
+    default List<String> places(String root, Batch events) {
+        return buckets(events).stream()
                 .map(bucket -> root + bucket.folder() + "/" + nextName(bucket))
                 .toList();
     }

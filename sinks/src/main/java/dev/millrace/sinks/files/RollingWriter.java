@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes serialized events into files that are rolled one by one, and brought to a clean cut at each commit. */
 public final class RollingWriter implements SinkWriter {
+    /** About what the buffers of an open file, and of its HDFS stream, take between two commits. */
+    private static final long BYTES_PER_FILE = 48 << 10;
+
     /** The events that share an open file. */
     private record Key(Layout.Bucket bucket, @Nullable String kind) {}
 
@@ -49,8 +52,17 @@ public final class RollingWriter implements SinkWriter {
         Column kinds = serializer.kinds(batch);
         Layout layout = files.layout();
         files.markers().saw(batch, batch.span());
+        boolean announced = false;
         for (int from = 0; from < batch.size(); ) {
             int to = layout.run(batch, from);
+            if (!announced && !files.isAnnounced(layout.bucket().folder())) {
+                // Each announcement is a synced record of the whole progress, so one serves the batch.
+                files.announce(layout.buckets(batch).stream()
+                        .map(Layout.Bucket::folder)
+                        .toList());
+                announced = true;
+                to = layout.run(batch, from);
+            }
             while (from < to) {
                 Key key = new Key(layout.bucket(), kinds.text(from));
                 OutputFile file = open.get(key);
@@ -84,7 +96,8 @@ public final class RollingWriter implements SinkWriter {
 
     /** Null if the folder is forbidden. */
     private @Nullable OutputFile begin(Key key) throws IOException {
-        if (open.size() >= policy.maxOpenFiles()) {
+        if (open.size()
+                >= Math.min(policy.maxOpenFiles(), Math.max(1, context.memory().available() / BYTES_PER_FILE))) {
             roll(open.keySet().iterator().next());
         }
         Optional<StagedFile> staged = files.beginIfPermitted(key.bucket());
@@ -93,11 +106,13 @@ public final class RollingWriter implements SinkWriter {
         }
         OutputFile file = new OutputFile(staged.get(), serializer, context);
         open.put(key, file);
+        context.memory().holds(open.size() * BYTES_PER_FILE);
         return file;
     }
 
     private void roll(Key key) throws IOException {
         requireNonNull(open.remove(key)).close();
+        context.memory().holds(open.size() * BYTES_PER_FILE);
         nextDue = 0;
     }
 
@@ -136,6 +151,7 @@ public final class RollingWriter implements SinkWriter {
 
     @Override
     public void close() throws IOException {
+        context.memory().holds(0);
         files.close();
     }
 

@@ -7,14 +7,14 @@ import dev.millrace.api.sink.Serializer;
 import dev.millrace.records.Bytes;
 import dev.millrace.records.Bzip2Stream;
 import dev.millrace.storage.Codec;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compresses another serializer's output, so that the file can be truncated at any cut. */
 record CompressedSerializer(Codec codec, Serializer inner) implements Serializer {
-    private static final int BUFFER = 16 << 10;
+    /** A codec holds up to about this much, so a file gets one before its next cut only once it has as much to compress. */
+    private static final int BUFFER = 512 << 10;
 
     @Override
     public Batch screen(Batch batch, Context context) throws IOException {
@@ -112,6 +112,7 @@ record CompressedSerializer(Codec codec, Serializer inner) implements Serializer
     private static final class Members extends Compressor {
         private final Codec codec;
         private final OutputStream out;
+        private Bytes pending = new Bytes(0);
         private @Nullable OutputStream member;
 
         Members(Codec codec, OutputStream out) throws IOException {
@@ -122,12 +123,17 @@ record CompressedSerializer(Codec codec, Serializer inner) implements Serializer
 
         @Override
         public void write(int value) throws IOException {
-            member().write(value);
+            pending.write(value);
+            compressIfFull();
         }
 
         @Override
         public void write(byte[] bytes, int from, int length) throws IOException {
-            if (length > 0) {
+            if (length < BUFFER) {
+                pending.write(bytes, from, length);
+                compressIfFull();
+            } else {
+                compress();
                 member().write(bytes, from, length);
             }
         }
@@ -139,15 +145,30 @@ record CompressedSerializer(Codec codec, Serializer inner) implements Serializer
 
         @Override
         void cut() throws IOException {
+            compress();
+            pending = new Bytes(0);
             if (member != null) {
                 member.close();
                 member = null;
             }
         }
 
+        private void compressIfFull() throws IOException {
+            if (pending.size() >= BUFFER) {
+                compress();
+            }
+        }
+
+        private void compress() throws IOException {
+            if (pending.size() > 0) {
+                pending.writeTo(member());
+                pending.truncate(0);
+            }
+        }
+
         private OutputStream member() throws IOException {
             if (member == null) {
-                member = new BufferedOutputStream(codec.member(out), BUFFER);
+                member = codec.member(out);
             }
             return member;
         }

@@ -45,7 +45,7 @@ final class SequenceFileEncoder implements Serializer.Encoder {
     private final DataOutputStream out;
     private final Values values;
     private final byte[] sync = new byte[16];
-    private final @Nullable Block block;
+    private @Nullable Block block;
     private long sinceSync;
 
     SequenceFileEncoder(OutputStream file, Values values, @Nullable Codec codec) throws IOException {
@@ -83,6 +83,8 @@ final class SequenceFileEncoder implements Serializer.Encoder {
     public void cut() throws IOException {
         if (block != null) {
             block.flush();
+            // Its buffers have grown, and thousands of files may be open.
+            block = new Block(block.codec);
         }
     }
 
