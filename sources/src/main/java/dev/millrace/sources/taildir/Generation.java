@@ -40,6 +40,7 @@ final class Generation implements Closeable {
     private int misses;
     private boolean noteChanged;
     private boolean isSuspect;
+    private boolean isMoving;
 
     /** The first bytes, by which a copy is recognised that is too short for the fingerprint. */
     private byte[] head = {};
@@ -156,6 +157,12 @@ final class Generation implements Closeable {
 
     void miss() {
         misses++;
+        isMoving = false;
+    }
+
+    /** Whether the last scan saw the file, which was then renamed or deleted before it could be opened. */
+    boolean isMoving() {
+        return isMoving;
     }
 
     boolean isOpen() {
@@ -201,9 +208,10 @@ final class Generation implements Closeable {
 
     /** Takes in a look at a file with the generation's inode. Returns false if that file has other content now. */
     boolean update(Sighting now) throws IOException {
-        if (seen == null || isSuspect || misses > 0 || now.size() != seen.size() || now.modified() != seen.modified()) {
+        if (seen == null || isSuspect || isMoving || misses > 0 || now.size() != seen.size() || now.modified() != seen.modified()) {
             Content text = content != null ? content : Content.open(now, context::alive);
             content = text;
+            isMoving = text == null;
             if (text == null) {
                 return true;
             }
@@ -324,6 +332,7 @@ final class Generation implements Closeable {
         inode = file.inode();
         seen = file;
         misses = 0;
+        isMoving = false;
         noteChanged = true;
         observe(text, file);
         if (exhausted) {

@@ -125,6 +125,9 @@ final class Logs implements Closeable {
                     return false;
                 }
             }
+            if (generation.isMoving()) {
+                return false;
+            }
         }
         return true;
     }
