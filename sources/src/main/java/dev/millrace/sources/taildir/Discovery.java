@@ -52,7 +52,7 @@ final class Discovery {
         return pending;
     }
 
-    /** Whether a matching archive is being passed over because it repeats this generation. */
+    /** Whether a matching file is being passed over because it repeats this generation. */
     boolean hasCopy(Generation generation) {
         return copies.containsValue(generation);
     }
@@ -145,8 +145,9 @@ final class Discovery {
                 return;
             }
             Content text = opened.text();
-            Generation original = text instanceof Archive ? originalOf(file, text) : null;
-            if (original != null) {
+            Generation original = text instanceof Archive || hasRotatedName(file) ? originalOf(file, text) : null;
+            // A stream may have moved to an archive whose plain original has not been deleted yet.
+            if (original != null && (text instanceof Archive || original.isArchived())) {
                 copies.put(file, original);
                 return;
             }

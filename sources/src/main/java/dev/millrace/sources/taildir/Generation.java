@@ -208,7 +208,12 @@ final class Generation implements Closeable {
 
     /** Takes in a look at a file with the generation's inode. Returns false if that file has other content now. */
     boolean update(Sighting now) throws IOException {
-        if (seen == null || isSuspect || isMoving || misses > 0 || now.size() != seen.size() || now.modified() != seen.modified()) {
+        if (seen == null
+                || isSuspect
+                || isMoving
+                || misses > 0
+                || now.size() != seen.size()
+                || now.modified() != seen.modified()) {
             Content text = content != null ? content : Content.open(now, context::alive);
             content = text;
             isMoving = text == null;

@@ -127,7 +127,7 @@ final class Log {
         for (Generation generation : generations) {
             boolean isExpected = generation.misses() > 0
                     || (generation.isCurrent() && generation.horizon().settled())
-                    || generation.path().toString().equals(uncompressed);
+                    || ArchiveFormat.withoutSuffix(generation.path().toString()).equals(uncompressed);
             boolean mayBe = isDistinctive ? generation.known().hasHead(head) : isExpected;
             Content original = mayBe ? generation.content() : null;
             if (original != null) {

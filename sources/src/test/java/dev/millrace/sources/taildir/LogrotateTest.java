@@ -3,11 +3,13 @@ package dev.millrace.sources.taildir;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.testkit.Installed;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -96,6 +98,7 @@ class LogrotateTest extends TailedFolder {
     @ParameterizedTest
     @CsvSource({
         "create;compress, app.log",
+        "create;compress, app.log.*",
         "create;compress;delaycompress, app.log.*",
         "copytruncate;compress, app.log",
         "copytruncate;compress, app.log.*"
@@ -124,6 +127,22 @@ class LogrotateTest extends TailedFolder {
 
         assertThat(runs(everything().stream().sorted(BY_NUMBER).toList())).isEqualTo(runs(written));
         assertThat(lost("File")).isZero();
+    }
+
+    @Test
+    void aPlainTwinOfTheArchiveThatIsBeingFollowedIsNotSentAgain() throws Exception {
+        write(100);
+        tail(beside("app.log.*"));
+        catchUp();
+        logrotate("rotate 9;copytruncate;compress");
+        catchUp();
+        try (InputStream text = new GZIPInputStream(Files.newInputStream(beside("app.log.1.gz")))) {
+            Files.copy(text, beside("app.log.1"));
+        }
+        write(100);
+        catchUp();
+
+        assertEachLineOnceInOrder();
     }
 
     @Test
