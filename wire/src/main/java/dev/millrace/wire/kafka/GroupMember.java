@@ -37,6 +37,10 @@ import org.slf4j.LoggerFactory;
 final class GroupMember implements ConsumerRebalanceListener {
     private static final Logger LOG = LoggerFactory.getLogger(GroupMember.class);
     private static final Duration POLL = Duration.ofMillis(100);
+
+    /** New partitions are paused until their positions are found, so the poll that assigns them waits in vain. */
+    private static final Duration JOIN_POLL = Duration.ofMillis(20);
+
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
 
     /** How long the group is kept waiting for a sink, before a partition is given up with events uncommitted. */
@@ -89,7 +93,8 @@ final class GroupMember implements ConsumerRebalanceListener {
         consumer.resume(consumer.paused().stream()
                 .filter(id -> owned.containsKey(id) && !outOfRange.containsKey(id))
                 .toList());
-        ConsumerRecords<ByteBuffer, ByteBuffer> records = fetch(POLL);
+        ConsumerRecords<ByteBuffer, ByteBuffer> records =
+                fetch(consumer.assignment().isEmpty() ? JOIN_POLL : POLL);
         if (verifyTopics()) {
             put(records);
         } else {
