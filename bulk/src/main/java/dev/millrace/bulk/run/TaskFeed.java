@@ -2,6 +2,7 @@ package dev.millrace.bulk.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.BadRow;
 import dev.millrace.records.Feed;
 import dev.millrace.records.FilterChain;
@@ -107,7 +108,7 @@ final class TaskFeed implements Feed {
         bad.sort(Comparator.comparingLong(BadRow::line));
         for (BadRow row : bad) {
             if (!row.tolerated()) {
-                throw new IOException(
+                throw new BadDataException(
                         row + ". Mend it, or set stop_on_invalid_record: false to put such rows into a reject file");
             }
         }
