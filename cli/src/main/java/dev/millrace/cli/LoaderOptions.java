@@ -90,13 +90,30 @@ final class LoaderOptions {
 
     /** Prints a message, unless the level asks only for trouble. */
     void note(String message) {
-        if (!logLevel.matches("(?i)error|warn|fatal")) {
+        if (wantsNotes()) {
             report(message);
         }
     }
 
+    /** The same, for a line that a terminal does not need, since it shows a bar. */
+    void progress(String message) {
+        if (!ProgressDisplay.ON_TERMINAL) {
+            note(message);
+        } else if (wantsNotes()) {
+            appendToLog(message);
+        }
+    }
+
+    private boolean wantsNotes() {
+        return !logLevel.matches("(?i)error|warn|fatal");
+    }
+
     synchronized void report(String message) {
-        System.err.println(ProgressBar.CLEAR + message);
+        System.err.println(ProgressDisplay.CLEAR + message);
+        appendToLog(message);
+    }
+
+    private synchronized void appendToLog(String message) {
         try {
             if (logPath != null) {
                 Files.writeString(logPath, message + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);

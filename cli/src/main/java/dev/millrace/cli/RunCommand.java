@@ -55,7 +55,7 @@ class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (ProgressBar bar = new ProgressBar(meter)) {
+        try (ProgressDisplay bar = new ProgressDisplay(meter, options::progress)) {
             transaction().run();
         } catch (IOException | BadValue e) {
             options.report("millrace: " + Failures.describe(e));
