@@ -34,6 +34,11 @@ public interface Output {
         return "";
     }
 
+    /** The destination as version 1 of the journal and of the resume file names it. */
+    default String destinationInVersion1() {
+        return destination();
+    }
+
     Load begin(Job job) throws IOException;
 
     /** The output during one run. */
@@ -58,9 +63,18 @@ public interface Output {
          * Makes the staged rows final, and gives the output's part of the diff. After a crash or a failure it is called again.
          *
          * @throws Refused if nothing was changed
+         * @throws InDoubt if an earlier call may have taken effect, and nothing is left that could tell
          */
         default Data commit(List<Data> reports) throws IOException {
             return Data.NONE;
+        }
+
+        /** Takes back what can be identified of a commit that is {@link InDoubt}, so that its rows can be loaded again. */
+        default void rollBack(List<Data> reports) throws IOException {}
+
+        /** The files that {@link #commit} has published, if the output writes files. */
+        default List<String> files() {
+            return List.of();
         }
 
         @Override
@@ -81,6 +95,13 @@ public interface Output {
     /** The destination did not take a commit, and is as it was. */
     final class Refused extends IOException {
         public Refused(String message) {
+            super(message);
+        }
+    }
+
+    /** A commit can be neither proved nor finished, and trying again will not help. Only {@code cleanup} gives it up. */
+    final class InDoubt extends IOException {
+        public InDoubt(String message) {
             super(message);
         }
     }

@@ -64,8 +64,6 @@ abstract class Loads {
     }
 
     Counts run(String config, String flags) throws IOException {
-        Meter meter = new Meter();
-        transaction(config, flags, meter).run();
-        return meter.counts();
+        return transaction(config, flags, new Meter()).run().counts();
     }
 }

@@ -84,7 +84,7 @@ record RejectFiles(Path folder, String owner) {
 
     /** Gives the run's reject file, if it has one. It can be repeated. */
     Optional<Path> publish(RunRecord run) throws IOException {
-        Path file = folder.resolve("rejected-" + run.started() + ".jsonl");
+        Path file = file(run);
         List<Path> staged = run.tasks().stream()
                 .map(TaskResult::rejects)
                 .filter(path -> !path.isEmpty())
@@ -98,7 +98,15 @@ record RejectFiles(Path folder, String owner) {
             });
         }
         discardAllBut(List.of());
-        return Optional.of(file).filter(any -> !staged.isEmpty());
+        return published(run);
+    }
+
+    Optional<Path> published(RunRecord run) {
+        return Optional.of(file(run)).filter(Files::exists);
+    }
+
+    private Path file(RunRecord run) {
+        return folder.resolve("rejected-" + run.started() + ".jsonl");
     }
 
     void discardAllBut(List<TaskResult> tasks) throws IOException {

@@ -43,9 +43,8 @@ record RunRecord(
         }
         Data stored = Data.of(YamlReader.read(file).plain());
         if (stored.number("version") != VERSION) {
-            throw new IOException(
-                    file
-                            + " was not written by this release of Millrace; use the release that wrote it, or name another file");
+            throw new IOException(file
+                    + " is not from this release of Millrace; use the release that wrote it, or name another file");
         }
         Schema schema = new Schema(stored.list("columns").stream()
                 .map(column -> new Field(

@@ -73,7 +73,7 @@ public final class Transaction {
         return RunFiles.digest(Data.of(plainConfig.plain()).data("in").canonical());
     }
 
-    public void run() throws IOException {
+    public Outcome run() throws IOException {
         try (Closeable lock = journaled ? files.lock(journal) : () -> {}) {
             Optional<RunRecord> finished = finishEarlierCommit();
             LoadConfig config = config();
@@ -83,15 +83,26 @@ public final class Transaction {
                 if (!files.isIncremental() && finished.isPresent() && isSameWork(finished.get(), plan)) {
                     notes.accept("That was this load, so nothing is read again");
                     meter.add(finished.get().counts());
-                    return;
+                    return outcome(finished.get(), List.of(), true);
                 }
                 try (FilterChain filters = FilterChain.bind(config.options(), plan.schema());
                         Output.Load load =
                                 output.begin(job(filters.schema(), plan.tasks().size()))) {
-                    new Attempt(config, plan, filters, load).run();
+                    RunRecord run = new Attempt(config, plan, filters, load).run();
+                    return outcome(run, load.files(), finished.isPresent());
                 }
             }
         }
+    }
+
+    private Outcome outcome(RunRecord run, List<String> parts, boolean finishedEarlierCommit) {
+        return new Outcome(
+                run.counts(),
+                run.tasks().stream().map(TaskResult::task).toList(),
+                destination,
+                parts,
+                rejects(config()).published(run),
+                finishedEarlierCommit);
     }
 
     /** Drops what a failed run left. */
@@ -148,7 +159,7 @@ public final class Transaction {
                 throw new IOException("an earlier run has not finished its commit to " + run.destination()
                         + "; run once with that output, and then with this one");
             }
-            notes.accept("Finishing the commit of an earlier run: " + run.counts());
+            notes.accept("Finishing the commit of an earlier run");
             try (Output.Load load =
                     config.output().begin(job(run.schema(), run.tasks().size()))) {
                 commit(load, run);
@@ -200,7 +211,7 @@ public final class Transaction {
             digest = RunFiles.digest(Json.text(config.options().node().plain()));
         }
 
-        void run() throws IOException {
+        RunRecord run() throws IOException {
             resume();
             discardAllBut(List.copyOf(done.values()));
             meter.expect(plan.bytes());
@@ -221,7 +232,7 @@ public final class Transaction {
                                     }
                                 });
                 save();
-                commitAll();
+                return commitAll();
             } catch (IOException | RuntimeException e) {
                 try (Closeable tidyUp = this::giveUp) {
                     throw e;
@@ -229,7 +240,7 @@ public final class Transaction {
             }
         }
 
-        private void commitAll() throws IOException {
+        private RunRecord commitAll() throws IOException {
             List<Data> reports = done.values().stream().map(TaskResult::input).toList();
             Data inputDiff = plan.diff(reports);
             RunRecord run = record(new Data(Map.of("in", inputDiff.values())));
@@ -244,6 +255,7 @@ public final class Transaction {
                     run,
                     new Data(Map.of(
                             "in", inputDiff.plus(plan.committed(reports)).values(), "out", outputDiff.values())));
+            return run;
         }
 
         private void resume() throws IOException {
