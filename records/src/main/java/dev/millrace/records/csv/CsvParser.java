@@ -37,8 +37,10 @@ public final class CsvParser implements Parser {
                     ValueType.integer(0, Integer.MAX_VALUE),
                     "The lines to skip at the start of each file.")
             .byDefault(0);
-    public static final Setting<String> NULL_STRING = Setting.text(
-            "null_string", "The text of a null, quoted or not. Without it, an empty field without quotes is null.");
+    public static final Setting<String> NULL_STRING =
+            Setting.text("null_string", "The text of a null. Without it, an empty field without quotes is null.");
+    public static final Setting<Boolean> QUOTED_NULLS = Setting.flag(
+            "allow_quoted_nulls", true, "Whether `null_string` is a null in quotes too. Else it is text there.");
 
     private static final Setting<Boolean> HEADER_LINE =
             Setting.flag("header_line", false, "The old way to skip one line.");
@@ -63,6 +65,7 @@ public final class CsvParser implements Parser {
                                     SKIP_LINES,
                                     HEADER_LINE,
                                     NULL_STRING,
+                                    QUOTED_NULLS,
                                     OPTIONAL_COLUMNS,
                                     EXTRA_COLUMNS,
                                     SKIP_EMPTY_ROWS,
@@ -82,6 +85,7 @@ public final class CsvParser implements Parser {
     private final Charset charset;
     private final int skipLines;
     private final byte @Nullable [] nullText;
+    private final boolean quotedNulls;
     private final byte[] newline;
     private final boolean optionalColumns;
     private final boolean extraColumns;
@@ -95,6 +99,7 @@ public final class CsvParser implements Parser {
         charset = options.get(TextInput.CHARSET);
         skipLines = Math.max(options.get(SKIP_LINES), options.get(HEADER_LINE) ? 1 : 0);
         nullText = options.find(NULL_STRING).map(Utf8::encode).orElse(null);
+        quotedNulls = options.get(QUOTED_NULLS);
         newline = options.get(NEWLINE).bytes();
         optionalColumns = options.get(OPTIONAL_COLUMNS);
         extraColumns = options.get(EXTRA_COLUMNS);
@@ -207,7 +212,9 @@ public final class CsvParser implements Parser {
         private void set(int field, byte[] data, int from, int to, Cells cells, int row) {
             boolean isNull = nullText == null
                     ? from == to && !record.isQuoted(field)
-                    : to - from == nullText.length && Scan.startsWith(data, from, to, nullText);
+                    : to - from == nullText.length
+                            && Scan.startsWith(data, from, to, nullText)
+                            && (quotedNulls || !record.isQuoted(field));
             if (!isNull) {
                 parsers[field].parse(data, from, to, cells, row);
             }

@@ -26,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the values of one column have looked like, and the type that holds them all. */
 final class ColumnProfile {
-    static final List<String> NULL_MARKERS = List.of("NULL", "null", "\\N", "#N/A");
-
     /** A column that is mostly words by then is text, whatever follows. */
     private static final int TRIAL = 1000;
 
@@ -49,7 +47,7 @@ final class ColumnProfile {
 
     private final Map<Shape, long[]> counts = new EnumMap<>(Shape.class);
     private final Map<Shape, Example> examples = new EnumMap<>(Shape.class);
-    private final Map<String, Example> markers = new LinkedHashMap<>();
+    private final Map<NullMarker, Example> markers = new LinkedHashMap<>();
     private final Set<String> booleans = new HashSet<>();
     private final TimeCandidates times = new TimeCandidates();
     private @Nullable Example firstOtherTime;
@@ -64,7 +62,7 @@ final class ColumnProfile {
         return values == 0 && markers.isEmpty();
     }
 
-    Set<String> markers() {
+    Set<NullMarker> markers() {
         return markers.keySet();
     }
 
@@ -96,9 +94,10 @@ final class ColumnProfile {
         }
         if (to - from <= 4
                 && "Nn\\#".indexOf(data[from]) >= 0
-                && NULL_MARKERS.contains(new String(data, from, to - from, UTF_8))) {
+                && NullMarker.WORDS.contains(new String(data, from, to - from, UTF_8))) {
             markers.computeIfAbsent(
-                    new String(data, from, to - from, UTF_8), marker -> new Example(place.get(), marker));
+                    new NullMarker(new String(data, from, to - from, UTF_8), quoted),
+                    marker -> new Example(place.get(), marker.word()));
         } else if (++values > TRIAL && count(Shape.TEXT) * 2 > values) {
             tally(Shape.TEXT)[0]++;
         } else {
@@ -151,18 +150,18 @@ final class ColumnProfile {
     /**
      * The column as an entry of {@code columns}.
      *
-     * @param nullString the marker that the parser reads as null
+     * @param nulls the markers that the parser reads as null
      * @param localDecimals whether the file is from a place where a point may group digits
      */
-    Map<String, Object> decide(
-            String name, Optional<String> nullString, boolean localDecimals, Consumer<String> notes) {
-        Optional<Example> stray = markers.values().stream()
-                .filter(marker -> !nullString.equals(Optional.of(marker.value())))
+    Map<String, Object> decide(String name, Set<NullMarker> nulls, boolean localDecimals, Consumer<String> notes) {
+        Optional<Example> stray = markers.entrySet().stream()
+                .filter(marker -> !nulls.contains(marker.getKey()))
+                .map(Map.Entry::getValue)
                 .findFirst();
         ColumnType type = type(name);
         Consumer<String> staysText = why -> notes.accept("Column " + name + " stays a string: " + why);
         if (type != ColumnType.STRING && stray.isPresent()) {
-            staysText.accept(stray.get() + " is not the null_string");
+            staysText.accept(stray.get() + " is not read as null. If it is one, set null_string to it and guess again");
             type = ColumnType.STRING;
         } else if (type == ColumnType.STRING) {
             explain(name).ifPresent(staysText);
@@ -258,6 +257,13 @@ final class ColumnProfile {
                 .findFirst()
                 .map(shape -> examples.get(shape) + " is not " + what + " (" + cells + " of " + values
                         + " cells are not). Mend that row, skip it, or name the value as null_string");
+    }
+
+    /** Among words, a marker such as NULL may be one more word. */
+    Optional<String> nullNote(String name, NullMarker marker) {
+        return Optional.ofNullable(markers.get(marker))
+                .filter(example -> count(Shape.TEXT) > 0 && marker.word().equalsIgnoreCase("null"))
+                .map(example -> "Column " + name + " reads " + example + " as null. If it is text, remove null_string");
     }
 
     Optional<String> paddingNote(String name) {

@@ -34,23 +34,18 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
                 : HeaderGuess.of(rows, notes);
         TableProfile table = profile(parser, header.skipped());
 
-        Optional<String> nullString = seed.mentions(CsvParser.NULL_STRING)
-                ? seed.find(CsvParser.NULL_STRING)
-                : ColumnProfile.NULL_MARKERS.stream()
-                        .filter(marker -> table.columns.stream()
-                                .anyMatch(column -> column.markers().contains(marker)))
-                        .findFirst();
         List<String> names = names(header.names(), table);
         // Beyond the start, a row may turn out to begin with the comment marker.
         if (table.commentWidths.contains(names.size()) && parser.remove(DialectGuess.COMMENT) != null) {
             notes.subList(earlierNotes, notes.size()).clear();
             return guess(parser, allStrings);
         }
+        Set<NullMarker> nulls = nulls(parser, table, names);
         boolean localDecimals = dialect(parser).delimiter().equals(";");
         List<Map<String, Object>> columns = IntStream.range(0, names.size())
                 .mapToObj(i -> allStrings || seed.isSet(TextColumn.COLUMNS)
                         ? ColumnProfile.entry(names.get(i), ColumnType.STRING, "")
-                        : table.column(i).decide(names.get(i), nullString, localDecimals, notes::add))
+                        : table.column(i).decide(names.get(i), nulls, localDecimals, notes::add))
                 .toList();
 
         boolean trim = dialect(parser).trim()
@@ -64,7 +59,6 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
             IntStream.range(0, names.size())
                     .forEach(i -> table.column(i).paddingNote(names.get(i)).ifPresent(notes::add));
         }
-        nullString.ifPresent(marker -> parser.put(CsvParser.NULL_STRING.key(), marker));
         parser.put(CsvDialect.TRIM.key(), trim);
         parser.put(CsvParser.SKIP_LINES.key(), header.skipped());
         if (table.emptyRows) {
@@ -75,6 +69,35 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
         parser.put(TextColumn.COLUMNS.key(), columns);
         report(table, names.size());
         return parser;
+    }
+
+    /**
+     * Sets the parser's options for nulls, and returns the markers that it will read as null. A writer quotes a word to say
+     * that it is text, so a quoted marker is null only if the seed asks for that.
+     */
+    private Set<NullMarker> nulls(Map<String, Object> parser, TableProfile table, List<String> names) {
+        if (!seed.mentions(CsvParser.NULL_STRING)) {
+            NullMarker.WORDS.stream()
+                    .map(word -> new NullMarker(word, false))
+                    .filter(marker -> table.columns.stream()
+                            .anyMatch(column -> column.markers().contains(marker)))
+                    .findFirst()
+                    .ifPresent(marker -> {
+                        parser.put(CsvParser.NULL_STRING.key(), marker.word());
+                        parser.put(CsvParser.QUOTED_NULLS.key(), false);
+                        IntStream.range(0, names.size())
+                                .mapToObj(i -> table.column(i).nullNote(names.get(i), marker))
+                                .flatMap(Optional::stream)
+                                .findFirst()
+                                .ifPresent(notes::add);
+                    });
+        }
+        Options options = seed.withDefaults(parser);
+        return options.find(CsvParser.NULL_STRING)
+                .map(word -> options.get(CsvParser.QUOTED_NULLS)
+                        ? Set.of(new NullMarker(word, false), new NullMarker(word, true))
+                        : Set.of(new NullMarker(word, false)))
+                .orElse(Set.of());
     }
 
     private CsvDialect dialect(Map<String, Object> parser) {

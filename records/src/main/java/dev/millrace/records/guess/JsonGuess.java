@@ -15,7 +15,6 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +86,7 @@ final class JsonGuess {
             if (types.equals(Set.of(ColumnType.STRING))) {
                 // What is quoted stays a string, unless it is a time.
                 List<String> remarks = new ArrayList<>();
-                Map<String, Object> entry = texts.decide(name, Optional.empty(), false, remarks::add);
+                Map<String, Object> entry = texts.decide(name, Set.of(), false, remarks::add);
                 remarks.stream()
                         .filter(remark -> remark.matches("(?s).*(date|time).*"))
                         .forEach(notes::add);

@@ -10,6 +10,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -141,5 +142,25 @@ class GuessTest {
     void oneTrailingSpaceIsKeptAndNamed() throws IOException {
         assertThat(load("id,name\n1,ann \n2,bo\n").texts()).containsExactly("1|ann ", "2|bo");
         assertThat(notes).anyMatch(note -> note.contains("keeps the spaces"));
+    }
+
+    @Test
+    void aQuotedNullWordIsText() throws IOException {
+        assertThat(load("id,v\n1,\"Lee\"\n2,\"NULL\"\n3,\n").values())
+                .map(row -> row.get(1))
+                .containsExactly("Lee", "NULL", null);
+        assertThat(load("id,v\nNULL,\"Lee\"\n2,\"NULL\"\n3,NULL\n").values())
+                .containsExactly(Arrays.asList(null, "Lee"), List.of(2L, "NULL"), Arrays.asList(3L, null));
+        assertThat(load("id,v\n1,5\n2,\"\\N\"\n3,\\N\n").values())
+                .map(row -> row.get(1))
+                .containsExactly("5", "\\N", null);
+    }
+
+    @Test
+    void aBareNullWordAmongTextIsNamed() throws IOException {
+        assertThat(load("id,v\n1,Lee\n2,NULL\n").values())
+                .map(row -> row.get(1))
+                .containsExactly("Lee", null);
+        assertThat(notes).singleElement().asString().contains("\"NULL\" at in:3", "remove null_string");
     }
 }
