@@ -20,8 +20,8 @@ class DatabaseKillIT extends Commands {
         for (int file = 0; file < 20; file++) {
             put("in/" + file, String.join("\n", Events.numbers(file * ROWS / 20, (file + 1) * ROWS / 20)));
         }
-        String pause = server == Database.MYSQL ? "SLEEP(2)" : "pg_sleep(2)";
-        String pausing = server == Database.MYSQL
+        String pause = server.speaksMySql() ? "SLEEP(2)" : "pg_sleep(2)";
+        String pausing = server.speaksMySql()
                 ? "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%'"
                 : "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
         put(

@@ -133,7 +133,7 @@ class DatabasesTest {
                 PAIRS,
                 "[[[1, x], [2, b]]]",
                 "table: T, mode: merge, merge_rule: ['v = "
-                        + (server == Database.MYSQL ? "CONCAT(LEFT(v, 1), VALUES(v))" : "LEFT(t.v, 1) || S.v")
+                        + (server.speaksMySql() ? "CONCAT(LEFT(v, 1), VALUES(v))" : "LEFT(t.v, 1) || S.v")
                         + "'], after_load: 'INSERT INTO t VALUES (9, NULL)'");
         assertThat(db.sql("SELECT * FROM t")).containsExactlyInAnyOrder("1|ox", "2|b", "9|null");
     }
@@ -169,7 +169,7 @@ class DatabasesTest {
 
     @Test
     void localTimesFollowTheirColumnsZoneAndDecimalsKeepEveryDigit() throws Exception {
-        db.sql("CREATE TABLE t (a " + (server == Database.MYSQL ? "DATETIME" : "TIMESTAMP")
+        db.sql("CREATE TABLE t (a " + (server.speaksMySql() ? "DATETIME" : "TIMESTAMP")
                 + ", d DATE, s VARCHAR(9), big DECIMAL(30, 10), small DECIMAL(5, 2))");
         String time = "'2024-01-01 20:00:00 Z'";
         String zones =
@@ -245,7 +245,7 @@ class DatabasesTest {
 
     @Test
     void bytesAreCopiedAsBytes() throws Exception {
-        String type = server == Database.MYSQL ? "BLOB" : "BYTEA";
+        String type = server.speaksMySql() ? "BLOB" : "BYTEA";
         db.sql("CREATE TABLE t (b " + type + "); CREATE TABLE u (b " + type + "); INSERT INTO t VALUES ('hi')");
         run(db.options() + ", table: t", db.options() + ", table: u, mode: insert", false);
 
@@ -254,7 +254,7 @@ class DatabasesTest {
 
     @Test
     void aTinyNumberIsNotBentIntoABoolean() throws Exception {
-        db.sql("CREATE TABLE t (n " + (server == Database.MYSQL ? "TINYINT(1)" : "SMALLINT")
+        db.sql("CREATE TABLE t (n " + (server.speaksMySql() ? "TINYINT(1)" : "SMALLINT")
                 + "); INSERT INTO t VALUES (2)");
 
         assertThatThrownBy(() -> read("table: t, column_options: {n: {type: boolean}}", false))

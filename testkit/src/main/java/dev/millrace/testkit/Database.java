@@ -18,18 +18,20 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 
 /** A real database server on loopback: in a container where there is a Docker engine, else the installed one. */
 public enum Database {
     POSTGRESQL("postgresql", "postgres", "postgres:17", 5432, "POSTGRES_HOST_AUTH_METHOD", "trust"),
-    MYSQL("mariadb", "root", "mariadb:11", 3306, "MARIADB_ALLOW_EMPTY_ROOT_PASSWORD", "1");
+    MARIADB("mariadb", "root", "mariadb:11", 3306, "MARIADB_ALLOW_EMPTY_ROOT_PASSWORD", "1"),
+    /** MySQL itself. Its server is looked for under {@code MYSQL_HOME}, under /opt/mysql, and then on the PATH. */
+    MYSQL("mariadb", "root", "mysql:8.4", 3306, "MYSQL_ALLOW_EMPTY_PASSWORD", "1");
 
     private static final Map<Database, Integer> PORTS = new EnumMap<>(Database.class);
 
@@ -49,12 +51,17 @@ public enum Database {
         this.trustValue = trustValue;
     }
 
+    /** Whether this is MySQL or MariaDB, which share the {@code mysql} input and output. */
+    public boolean speaksMySql() {
+        return this != POSTGRESQL;
+    }
+
     /** An empty database of a test's own. */
     public record Fresh(Database server, int port, String name) {
         /** The options of an input or an output, for the inside of a YAML mapping. */
         public String options() {
-            return "type: " + server.name().toLowerCase(Locale.ROOT) + ", host: " + Scratch.LOOPBACK + ", port: " + port
-                    + ", user: " + server.user + ", database: " + name;
+            return "type: " + (server.speaksMySql() ? "mysql" : "postgresql") + ", host: " + Scratch.LOOPBACK
+                    + ", port: " + port + ", user: " + server.user + ", database: " + name;
         }
 
         /** Runs SQL, and gives each row as its values with bars between them. */
@@ -83,7 +90,7 @@ public enum Database {
     public synchronized Fresh fresh() throws SQLException {
         int port = PORTS.computeIfAbsent(this, Database::start);
         String name = Scratch.name();
-        new Fresh(this, port, user.equals("root") ? "" : user).sql("CREATE DATABASE " + name);
+        new Fresh(this, port, speaksMySql() ? "" : user).sql("CREATE DATABASE " + name);
         return new Fresh(this, port, name);
     }
 
@@ -101,7 +108,7 @@ public enum Database {
         Scratch.forThisJvm(folder -> docker ? inContainer(port) : installed(folder, port));
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
-                .untilAsserted(() -> connect(port, this == MYSQL ? "" : user).close());
+                .untilAsserted(() -> connect(port, speaksMySql() ? "" : user).close());
         return port;
     }
 
@@ -118,34 +125,63 @@ public enum Database {
 
     private AutoCloseable installed(Path folder, int port) throws IOException {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
-        Process server;
-        if (this == POSTGRESQL) {
-            Path[] debian = IntStream.iterate(30, version -> version > 11, version -> version - 1)
-                    .mapToObj(version -> Path.of("/usr/lib/postgresql/" + version + "/bin"))
-                    .toArray(Path[]::new);
-            Path initdb = Installed.require("initdb", debian).toRealPath();
-            setUp(launch(folder, initdb, "-D data -U postgres -A trust -E UTF8 --no-locale --no-sync"), folder);
-            server = launch(
-                    folder, initdb.resolveSibling("postgres"), "-D data -h 127.0.0.1 -k " + folder + " -p " + port);
-        } else {
-            String common = "--no-defaults --datadir=" + folder + "/data";
-            setUp(
-                    launch(
-                            folder,
-                            Installed.require("mariadb-install-db"),
-                            common + " --auth-root-authentication-method=normal --skip-test-db"),
-                    folder);
-            server = launch(
-                    folder,
-                    Installed.require("mariadbd", Path.of("/usr/sbin")),
-                    common + " --bind-address=127.0.0.1 --socket=" + folder + "/socket --port=" + port);
-        }
+        Process server = switch (this) {
+            case POSTGRESQL -> startPostgres(folder, port);
+            case MARIADB -> startMariaDb(folder, port);
+            case MYSQL -> startMySql(folder, port);
+        };
         return () -> {
+            // The data is thrown away, so only PostgreSQL, which has child processes, needs an orderly end.
+            if (speaksMySql()) {
+                server.destroyForcibly();
+            }
             server.destroy();
             if (!server.waitFor(20, TimeUnit.SECONDS)) {
                 server.destroyForcibly();
             }
         };
+    }
+
+    private static Process startPostgres(Path folder, int port) throws IOException {
+        Path[] debian = IntStream.iterate(30, version -> version > 11, version -> version - 1)
+                .mapToObj(version -> Path.of("/usr/lib/postgresql/" + version + "/bin"))
+                .toArray(Path[]::new);
+        Path initdb = Installed.require("initdb", debian).toRealPath();
+        setUp(launch(folder, initdb, "-D data -U postgres -A trust -E UTF8 --no-locale --no-sync"), folder);
+        return launch(
+                folder, initdb.resolveSibling("postgres"), "-F -D data -h 127.0.0.1 -k " + folder + " -p " + port);
+    }
+
+    private static Process startMariaDb(Path folder, int port) throws IOException {
+        String common = "--no-defaults --datadir=" + folder
+                + "/data --innodb-log-file-size=16M --innodb-flush-log-at-trx-commit=0 --debug-no-sync";
+        setUp(
+                launch(
+                        folder,
+                        Installed.require("mariadb-install-db"),
+                        common + " --auth-root-authentication-method=normal --skip-test-db"),
+                folder);
+        return launch(folder, Installed.require("mariadbd", Path.of("/usr/sbin")), common + listening(folder, port));
+    }
+
+    private static Process startMySql(Path folder, int port) throws IOException {
+        // The PATH comes last, since MariaDB installs a mysqld too.
+        Path mysqld = Stream.concat(Stream.ofNullable(System.getenv("MYSQL_HOME")), Stream.of("/opt/mysql"))
+                .map(home -> Path.of(home, "bin", "mysqld"))
+                .filter(Files::isExecutable)
+                .findFirst()
+                .orElseGet(() -> Installed.require("mysqld"));
+        Installed.assume(!mysqld.toRealPath().endsWith("mariadbd"), "MySQL is not installed; set MYSQL_HOME");
+        String common = "--no-defaults --datadir=" + folder + "/data --innodb-redo-log-capacity=16M"
+                + " --innodb-flush-method=nosync --innodb-flush-log-at-trx-commit=0 --innodb-doublewrite=OFF"
+                + " --skip-log-bin --performance-schema=OFF"
+                + " --character-set-server=utf8mb4 --collation-server=utf8mb4_0900_ai_ci";
+        setUp(launch(folder, mysqld, common + " --initialize-insecure"), folder);
+        return launch(folder, mysqld, common + " --mysqlx=OFF" + listening(folder, port));
+    }
+
+    private static String listening(Path folder, int port) {
+        return " --bind-address=127.0.0.1 --socket=" + folder + "/socket --port=" + port;
     }
 
     private static void setUp(Process process, Path folder) throws IOException {
@@ -154,7 +190,7 @@ public enum Database {
                 .isZero();
     }
 
-    /** Neither server runs as root. */
+    /** No server runs as root. */
     private static Process launch(Path folder, Path program, String arguments) throws IOException {
         List<String> command = new ArrayList<>(
                 System.getProperty("user.name").equals("root")

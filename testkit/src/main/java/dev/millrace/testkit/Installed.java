@@ -30,7 +30,7 @@ public final class Installed {
         return found.orElseThrow();
     }
 
-    private static void assume(boolean condition, String otherwise) {
+    static void assume(boolean condition, String otherwise) {
         assertThat(condition || System.getenv("MILLRACE_SKIP_NO_TEST") == null)
                 .as(otherwise)
                 .isTrue();
