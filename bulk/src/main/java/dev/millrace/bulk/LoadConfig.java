@@ -20,6 +20,10 @@ public record LoadConfig(Options options) {
             Setting.of("max_threads", ValueType.POSITIVE, "How many cores may work. By default all.");
     private static final Setting<Path> REJECT_FOLDER =
             Setting.of("reject_dir", ValueType.PATH, "Where reject files go.").byDefault(".");
+    private static final Setting<RejectLimit> MAX_REJECTED = Setting.of(
+            "max_rejected",
+            RejectLimit.TYPE,
+            "The run fails if it rejects more rows than this: a count such as `100`, or a share of the rows read such as `0.5%`. A run that rejects every row always fails.");
     private static final long MIN_SAMPLE = 256 << 20;
     private static final Setting<Long> SAMPLE = Setting.of(
                     "guess_sample_buffer_bytes",
@@ -37,6 +41,7 @@ public record LoadConfig(Options options) {
     public static final List<Setting<?>> EXEC_SETTINGS = List.of(
             THREADS,
             REJECT_FOLDER,
+            MAX_REJECTED,
             SAMPLE,
             GUESSERS,
             PREVIEW_ROWS,
@@ -74,6 +79,10 @@ public record LoadConfig(Options options) {
 
     public Path rejectFolder() {
         return options.section(EXEC).get(REJECT_FOLDER);
+    }
+
+    public RejectLimit rejectLimit() {
+        return options.section(EXEC).find(MAX_REJECTED).orElse(RejectLimit.NONE);
     }
 
     public int previewRows() {

@@ -49,6 +49,11 @@ record RejectFiles(Path folder, String owner) {
             lines.writeTo(java.nio.channels.Channels.newOutputStream(file));
         }
 
+        /** The path of the file, or nothing if no row has been rejected. */
+        String path() {
+            return path;
+        }
+
         /** Makes them durable, and gives their path, or nothing. */
         String finish() throws IOException {
             if (file != null) {
@@ -82,31 +87,28 @@ record RejectFiles(Path folder, String owner) {
         return task.rejects().isEmpty() || Files.exists(Path.of(task.rejects()));
     }
 
-    /** Gives the run's reject file, if it has one. It can be repeated. */
-    Optional<Path> publish(RunRecord run) throws IOException {
-        Path file = file(run);
-        List<Path> staged = run.tasks().stream()
-                .map(TaskResult::rejects)
+    /** Joins staged files into the reject file of the run that started then. It can be repeated. */
+    Optional<Path> publish(String started, List<String> stagedFiles) throws IOException {
+        List<Path> staged = stagedFiles.stream()
                 .filter(path -> !path.isEmpty())
                 .map(Path::of)
                 .toList();
         if (!staged.isEmpty() && staged.stream().allMatch(Files::exists)) {
-            LocalFiles.replace(file, out -> {
+            LocalFiles.replace(file(started), out -> {
                 for (Path part : staged) {
                     Files.copy(part, out);
                 }
             });
         }
-        discardAllBut(List.of());
-        return published(run);
+        return published(started);
     }
 
-    Optional<Path> published(RunRecord run) {
-        return Optional.of(file(run)).filter(Files::exists);
+    Optional<Path> published(String started) {
+        return Optional.of(file(started)).filter(Files::exists);
     }
 
-    private Path file(RunRecord run) {
-        return folder.resolve("rejected-" + run.started() + ".jsonl");
+    private Path file(String started) {
+        return folder.resolve("rejected-" + started + ".jsonl");
     }
 
     void discardAllBut(List<TaskResult> tasks) throws IOException {

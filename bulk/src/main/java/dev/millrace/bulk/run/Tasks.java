@@ -7,13 +7,15 @@ import dev.millrace.bulk.Output;
 import dev.millrace.records.FilterChain;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Runs the tasks of a plan, several at once. The first failure stops the others. */
+/** Runs the tasks of a plan, several at once. The first failure stops the others, and so do too many rejected rows. */
 final class Tasks {
     /** Is told of each task that succeeds, by one thread at a time. */
     interface Listener {
@@ -25,15 +27,27 @@ final class Tasks {
     private final Output.Load load;
     private final RejectFiles rejects;
     private final Meter meter;
+    private final long maxRejected;
+    private final Map<Integer, String> stagedRejects = new ConcurrentHashMap<>();
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
     private final AtomicInteger running = new AtomicInteger();
 
-    Tasks(Input.Plan plan, FilterChain filters, Output.Load load, RejectFiles rejects, Meter meter) {
+    Tasks(Input.Plan plan, FilterChain filters, Output.Load load, RejectFiles rejects, Meter meter, long maxRejected) {
         this.plan = plan;
         this.filters = filters;
         this.load = load;
         this.rejects = rejects;
         this.meter = meter;
+        this.maxRejected = maxRejected;
+    }
+
+    /** The staged file of rejected rows for each task that was begun, whether or not it succeeded. */
+    Map<Integer, String> stagedRejects() {
+        return stagedRejects;
+    }
+
+    private boolean isCancelled() {
+        return failure.get() != null || meter.counts().rejected() > maxRejected;
     }
 
     void run(List<Integer> indexes, int threads, Listener listener) throws IOException {
@@ -41,7 +55,7 @@ final class Tasks {
         ExecutorService workers = pool(threads, "worker");
         ExecutorService readers = pool(load.isSerial() ? 1 : threads, "task");
         TaskFeed.Crew crew = new TaskFeed.Crew(
-                workers, () -> 1 + 2 * threads / Math.max(1, running.get()), meter, () -> failure.get() != null);
+                workers, () -> 1 + 2 * threads / Math.max(1, running.get()), meter, this::isCancelled);
         try {
             for (Future<?> task : indexes.stream()
                     .map(index -> readers.submit(() -> attempt(index, tasks.get(index), crew, listener)))
@@ -59,12 +73,13 @@ final class Tasks {
     }
 
     private void attempt(int index, Data task, TaskFeed.Crew crew, Listener listener) {
-        if (failure.get() != null) {
+        if (isCancelled()) {
             return;
         }
         running.incrementAndGet();
-        try (Output.Writer writer = load.open(index);
-                RejectFiles.Staged staged = rejects.new Staged()) {
+        RejectFiles.Staged staged = rejects.new Staged();
+        try (staged;
+                Output.Writer writer = load.open(index)) {
             TaskFeed feed = new TaskFeed(crew, filters.forTask(), writer, staged);
             Data report = plan.read(index, feed);
             Counts counts = feed.finish();
@@ -75,6 +90,7 @@ final class Tasks {
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             failure.compareAndSet(null, e);
         } finally {
+            stagedRejects.put(index, staged.path());
             running.decrementAndGet();
         }
     }

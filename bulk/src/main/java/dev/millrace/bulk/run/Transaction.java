@@ -5,6 +5,8 @@ import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Input;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.Output;
+import dev.millrace.bulk.RejectLimit;
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.Schema;
 import dev.millrace.records.config.Node;
@@ -101,7 +103,7 @@ public final class Transaction {
                 run.tasks().stream().map(TaskResult::task).toList(),
                 destination,
                 parts,
-                rejects(config()).published(run),
+                rejects(config()).published(run.started()),
                 finishedEarlierCommit);
     }
 
@@ -184,7 +186,12 @@ public final class Transaction {
     }
 
     private void conclude(LoadConfig config, RunRecord run, Data diff) throws IOException {
-        rejects(config).publish(run).ifPresent(file -> notes.accept("The rejected rows are in " + file));
+        rejects(config)
+                .publish(
+                        run.started(),
+                        run.tasks().stream().map(TaskResult::rejects).toList())
+                .ifPresent(file -> notes.accept("The rejected rows are in " + file));
+        rejects(config).discardAllBut(List.of());
         files.writeDiff(plainConfig, diff);
         deleteResumeFile();
         if (Files.deleteIfExists(journal)) {
@@ -217,26 +224,50 @@ public final class Transaction {
             meter.expect(plan.bytes());
             try {
                 save();
-                new Tasks(plan, filters, load, rejects(config), meter)
-                        .run(
-                                IntStream.range(0, plan.tasks().size())
-                                        .filter(task -> !done.containsKey(task))
-                                        .boxed()
-                                        .toList(),
-                                config.threads(),
-                                (task, result) -> {
-                                    done.put(task, result);
-                                    if (nextSave.hasPassed()) {
-                                        save();
-                                        nextSave = Deadline.in(RESUME_INTERVAL);
-                                    }
-                                });
+                runTasks();
                 save();
                 return commitAll();
             } catch (IOException | RuntimeException e) {
                 try (Closeable tidyUp = this::giveUp) {
                     throw e;
                 }
+            }
+        }
+
+        private void runTasks() throws IOException {
+            RejectLimit limit = config.rejectLimit();
+            Tasks tasks = new Tasks(plan, filters, load, rejects(config), meter, limit.count());
+            List<Integer> open = IntStream.range(0, plan.tasks().size())
+                    .filter(task -> !done.containsKey(task))
+                    .boxed()
+                    .toList();
+            try {
+                tasks.run(open, config.threads(), this::succeeded);
+            } catch (IOException e) {
+                // Tasks that the limit has stopped fail too, but the limit is the cause to report.
+                if (meter.counts().rejected() <= limit.count()) {
+                    throw e;
+                }
+            }
+            Optional<String> violation =
+                    limit.violation(meter.counts().read(), meter.counts().rejected());
+            if (violation.isPresent()) {
+                SortedMap<Integer, String> staged = new TreeMap<>(tasks.stagedRejects());
+                done.forEach((task, result) -> staged.put(task, result.rejects()));
+                Optional<Path> file = rejects(config).publish(started, List.copyOf(staged.values()));
+                // A resumed run would only fail on the same rows again.
+                done.values().removeIf(result -> result.counts().rejected() > 0);
+                throw new BadDataException(violation.get()
+                        + file.map(path -> ". The rows and the reasons are in " + path)
+                                .orElse(""));
+            }
+        }
+
+        private void succeeded(int task, TaskResult result) throws IOException {
+            done.put(task, result);
+            if (nextSave.hasPassed()) {
+                save();
+                nextSave = Deadline.in(RESUME_INTERVAL);
             }
         }
 
