@@ -2,6 +2,7 @@ package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.records.ColumnType;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.sql.Connection;
@@ -9,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,9 @@ interface Dialect {
 
     /** The type of a column that a load makes. */
     String typeOf(ColumnType type, boolean isKey);
+
+    /** The type of a decimal column that a load makes, unless the server has none that is wide enough. */
+    Optional<String> decimalType(LogicalType.Decimal decimal);
 
     /** Whether a column of this type holds instants, and not local times. */
     boolean isInstant(String typeName);

@@ -3,6 +3,7 @@ package dev.millrace.databases;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.ColumnType;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.sql.Connection;
@@ -16,6 +17,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,8 @@ final class MySql implements Dialect {
                     }),
                     "Whether TLS is used, and whether the server's certificate and name are verified.")
             .byDefault("disable");
+    private static final int MAX_PRECISION = 65;
+    private static final int MAX_SCALE = 30;
     private static final int LOCK_SECONDS = 1800;
 
     @Override
@@ -92,6 +96,14 @@ final class MySql implements Dialect {
             case TIMESTAMP -> "DATETIME(6)";
             case JSON -> "JSON";
         };
+    }
+
+    @Override
+    public Optional<String> decimalType(LogicalType.Decimal decimal) {
+        return Optional.of("DECIMAL(" + decimal.precision() + ", " + decimal.scale() + ")")
+                .filter(any -> decimal.precision() > 0
+                        && decimal.precision() <= MAX_PRECISION
+                        && decimal.scale() <= MAX_SCALE);
     }
 
     @Override

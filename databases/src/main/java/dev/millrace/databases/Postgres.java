@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.ColumnType;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.net.URLEncoder;
@@ -18,6 +19,7 @@ import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -110,6 +112,12 @@ final class Postgres implements Dialect {
             case TIMESTAMP -> "TIMESTAMP WITH TIME ZONE";
             case JSON -> "JSON";
         };
+    }
+
+    @Override
+    public Optional<String> decimalType(LogicalType.Decimal decimal) {
+        return Optional.of(
+                decimal.precision() == 0 ? "NUMERIC" : "NUMERIC(" + decimal.precision() + ", " + decimal.scale() + ")");
     }
 
     @Override

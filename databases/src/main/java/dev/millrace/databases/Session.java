@@ -1,10 +1,16 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.UnreachableException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeOptions;
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -16,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -43,6 +50,13 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
     private static final Setting<String> PROPERTIES =
             Options.mapping("options", "Properties of the JDBC driver.").with(Setting.Trait.SECRET);
 
+    /** The connection is closed or broken; or PostgreSQL is full, stopping, starting, or has ended the session. */
+    private static final Set<String> UNREACHABLE_STATES =
+            Set.of("08003", "08006", "53300", "57P01", "57P02", "57P03", "57P05", "25P03");
+
+    /** The connection is closed; or MySQL is full, stopping, or has ended the session. */
+    private static final Set<Integer> UNREACHABLE_CODES = Set.of(1040, 1053, 1220, 1927, 4031);
+
     static final Setting<Duration> CONNECT_TIMEOUT = Setting.of(
                     "connect_timeout", ValueType.SECONDS, "The time allowed for connecting.")
             .byDefault(300);
@@ -50,12 +64,12 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
                     "socket_timeout", ValueType.SECONDS, "The time allowed for each reply; 0 is for ever.")
             .byDefault(1800);
 
-    /** The options of a connection, followed by a component's own. */
     /** The database, for messages and for telling one from another. */
     static String place(Options options) {
         return options.get(HOST) + "/" + options.get(DATABASE);
     }
 
+    /** The options of a connection, followed by a component's own. */
     static List<Setting<?>> settings(Dialect dialect, Stream<Setting<?>> own) {
         return Stream.of(
                         Stream.<Setting<?>>of(HOST, USER, PASSWORD, DATABASE),
@@ -81,7 +95,8 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
             connection.setAutoCommit(false);
             return new Session(dialect, options, connection);
         } catch (SQLException e) {
-            throw new IOException("cannot connect to " + dialect.name() + " at " + options.get(HOST), e);
+            String message = "cannot connect to " + dialect.name() + " at " + options.get(HOST);
+            throw isUnreachable(e) ? new UnreachableException(message, e) : new IOException(message, e);
         }
     }
 
@@ -95,8 +110,33 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
         try {
             return work.run();
         } catch (SQLException e) {
-            throw new IOException(describe(e));
+            throw failure(e);
         }
+    }
+
+    /** The failure as one line, and as an {@link UnreachableException} if the connection is lost. */
+    static IOException failure(SQLException cause) {
+        return isUnreachable(cause)
+                ? new UnreachableException(describe(cause), null)
+                : new IOException(describe(cause));
+    }
+
+    /** Whether the server does not answer, is full or is going down. Refused credentials or certificates do not count. */
+    static boolean isUnreachable(SQLException failure) {
+        boolean lost = false;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof GeneralSecurityException) {
+                return false;
+            }
+            lost |= cause instanceof SocketException
+                    || cause instanceof SocketTimeoutException
+                    || cause instanceof EOFException
+                    || cause instanceof UnknownHostException
+                    || (cause instanceof SQLException sql
+                            && (UNREACHABLE_STATES.contains(String.valueOf(sql.getSQLState()))
+                                    || UNREACHABLE_CODES.contains(sql.getErrorCode())));
+        }
+        return lost;
     }
 
     static String describe(SQLException failure) {

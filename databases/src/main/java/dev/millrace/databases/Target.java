@@ -64,10 +64,11 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
                                             + "; add one, or use a rename or remove_columns filter"
                                             + Spelling.hint(field.name(), types.keySet())));
             String definition = own.find(TYPE)
-                    .orElseGet(() -> session.dialect()
-                            .typeOf(field.type(), options.texts(MERGE_KEYS).contains(field.name())));
+                    .orElseGet(() -> TargetColumn.definition(
+                            session.dialect(), field, options.texts(MERGE_KEYS).contains(field.name())));
             columns.add(new TargetColumn(
                     column,
+                    field,
                     definition,
                     TargetColumn.Kind.of(session.dialect(), types.getOrDefault(column, definition)),
                     new TimePrinter(

@@ -1,15 +1,47 @@
 package dev.millrace.databases;
 
+import dev.millrace.records.BadDataException;
+import dev.millrace.records.BadValue;
+import dev.millrace.records.Cells;
+import dev.millrace.records.Field;
+import dev.millrace.records.LogicalType;
+import dev.millrace.records.Page;
 import dev.millrace.records.time.TimePrinter;
+import java.time.Instant;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * A column of the table that a load writes.
  *
+ * @param field the column of the rows that fills it
  * @param definition its type, if the load makes the table
  * @param times the zone of a local time, and the format of a time in a text column
  */
-record TargetColumn(String name, String definition, Kind kind, TimePrinter times) {
+record TargetColumn(String name, Field field, String definition, Kind kind, TimePrinter times) {
+    /** The SQL type of a column that a load makes. */
+    static String definition(Dialect dialect, Field field, boolean isKey) {
+        if (field.logicalType() instanceof LogicalType.Date) {
+            return "DATE";
+        }
+        Optional<String> exact = field.logicalType() instanceof LogicalType.Decimal decimal
+                ? dialect.decimalType(decimal)
+                : Optional.empty();
+        return exact.orElseGet(() -> dialect.typeOf(field.type(), isKey));
+    }
+
+    /** The instant to store for a timestamp cell. A date is the start of its day in this column's zone. */
+    Instant instant(Cells cells, int row) {
+        return Instant.ofEpochSecond(field.secondsIn(times.zone(), cells.getLong(row)), cells.nanos(row));
+    }
+
+    /** The failure for a value that this column cannot take. It names the row's source and line. */
+    BadDataException refuse(Page page, int row, BadValue why) {
+        page.reject(row, why.in(field), false);
+        return new BadDataException(
+                page.rejected().remove(page.rejected().size() - 1).toString());
+    }
+
     /** What the server stores, as far as that changes how a value is sent. */
     enum Kind {
         TEXT,
@@ -18,11 +50,16 @@ record TargetColumn(String name, String definition, Kind kind, TimePrinter times
         LOCAL_TIME,
         INSTANT,
         BINARY,
+        BITS,
         OTHER;
+
+        boolean isTime() {
+            return this == DATE || this == LOCAL_TIME || this == INSTANT;
+        }
 
         static Kind of(Dialect dialect, String typeName) {
             String type = typeName.toLowerCase(Locale.ROOT)
-                    .replace("timestamp with time zone", "timestamptz")
+                    .replaceFirst("^(time|timestamp) *(\\(\\d\\))? +with time zone", "$1tz")
                     .replaceFirst("[ (].*", "");
             if (dialect.isInstant(type)) {
                 return INSTANT;
@@ -32,6 +69,9 @@ record TargetColumn(String name, String definition, Kind kind, TimePrinter times
             }
             if (type.matches("(tiny|small|medium|big)?(int(eger|\\d)?|serial)")) {
                 return WHOLE;
+            }
+            if (type.equals("bit")) {
+                return BITS;
             }
             if (type.matches("(var)?binary|.*blob")) {
                 return BINARY;

@@ -6,6 +6,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.bulk.Data;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Field;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.Schema;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
@@ -48,8 +49,10 @@ record RunRecord(
         }
         Schema schema = new Schema(stored.list("columns").stream()
                 .map(column -> new Field(
-                        column.text("name"),
-                        ValueType.oneOf(ColumnType.class).parser().apply(column.text("type"))))
+                                column.text("name"),
+                                ValueType.oneOf(ColumnType.class).parser().apply(column.text("type")))
+                        .withLogicalType(
+                                column.has("logical_type") ? LogicalType.parse(column.text("logical_type")) : null))
                 .toList());
         return Optional.of(new RunRecord(
                 stored.text("config"),
@@ -62,10 +65,7 @@ record RunRecord(
     }
 
     void write(Path file) throws IOException {
-        List<?> columns = schema.fields().stream()
-                .map(field -> new TreeMap<>(
-                        Map.of("name", field.name(), "type", field.type().toString())))
-                .toList();
+        List<?> columns = schema.fields().stream().map(RunRecord::plain).toList();
         String text = "version: " + VERSION + "\n"
                 + YamlWriter.write(new TreeMap<>(Map.of(
                         "config",
@@ -84,6 +84,15 @@ record RunRecord(
                         diff.values())));
         LocalFiles.createFolder(LocalFiles.parent(file));
         LocalFiles.replace(file, out -> out.write(text.getBytes(UTF_8)));
+    }
+
+    private static Map<String, String> plain(Field field) {
+        Map<String, String> column =
+                new TreeMap<>(Map.of("name", field.name(), "type", field.type().toString()));
+        if (field.logicalType() != null) {
+            column.put("logical_type", field.logicalType().toString());
+        }
+        return column;
     }
 
     List<Data> outputReports() {

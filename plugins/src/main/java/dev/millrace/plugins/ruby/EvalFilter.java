@@ -73,7 +73,7 @@ final class EvalFilter implements Filter.Stage {
                         ? input.names().indexOf(name.key())
                         : entry.blame(name, () -> input.indexOf(name.key()));
                 Field field = typed.map(own -> new Field(name.key(), own.get(TextColumn.TYPE)))
-                        .orElseGet(() -> input.field(source));
+                        .orElseGet(() -> input.field(source).withLogicalType(null));
                 computed.add(source < 0 ? fields.size() : source);
                 if (source < 0) {
                     fields.add(field);

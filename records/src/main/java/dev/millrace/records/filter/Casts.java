@@ -4,8 +4,10 @@ import dev.millrace.records.BadValue;
 import dev.millrace.records.Cells;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Field;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.CellParser;
+import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.time.TimeOptions;
 import java.math.BigDecimal;
@@ -52,6 +54,22 @@ public final class Casts {
         } catch (ArithmeticException | NumberFormatException | DateTimeException e) {
             throw BadValue.of(value, "does not fit a " + to);
         }
+    }
+
+    /** Casts a value of a column. A decimal keeps its digits as a text, and a date its day. */
+    public static @Nullable Object cast(@Nullable Object value, Field from, ColumnType to, TimeOptions times) {
+        if (from.logicalType() == null || !to.isText()) {
+            return cast(value, to, times);
+        }
+        if (value instanceof Double real && from.logicalType() instanceof LogicalType.Decimal decimal) {
+            return Double.isFinite(real) ? decimal.text(real) : cast(value, to, times);
+        }
+        if (value instanceof Instant && to == ColumnType.STRING) {
+            Cells cell = new Cells(ColumnType.TIMESTAMP, 1);
+            cell.set(0, value);
+            return new CellPrinter(from, times.printer()).text(cell, 0);
+        }
+        return cast(value, to, times);
     }
 
     private static BigDecimal number(Object value) {

@@ -138,7 +138,7 @@ public final class ColumnFilter {
     private void addWithDefault(Options entry, Field field, Function<Page, Cells> source) {
         Object fallback = defaultOf(entry, field.type());
         columns.add(new Made(
-                field,
+                field.admitting(fallback),
                 fallback == null
                         ? source
                         : page -> {

@@ -6,6 +6,7 @@ import dev.millrace.records.Cells;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Field;
 import dev.millrace.records.Filter;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.Page;
 import dev.millrace.records.Parser;
 import dev.millrace.records.Schema;
@@ -38,11 +39,11 @@ public final class TypecastFilter implements Filter.Stage {
                     TimeOptions.DEFAULT_DATE),
             options -> schema -> new TypecastFilter(options, schema));
 
-    private record Cast(int column, JsonPath path, ColumnType type, TimeOptions times) {
+    private record Cast(int column, Field from, JsonPath path, ColumnType type, TimeOptions times) {
         @Nullable
         Object apply(@Nullable Object value) {
             if (path.steps().isEmpty()) {
-                return Casts.cast(value, type, times);
+                return Casts.cast(value, from, type, times);
             }
             return JsonPath.edit(
                     value,
@@ -69,13 +70,17 @@ public final class TypecastFilter implements Filter.Stage {
             entry.check(
                     List.of(TextColumn.NAME, TextColumn.TYPE, TimeOptions.FORMAT, TimeOptions.ZONE, TimeOptions.DATE));
             JsonPath path = entry.blame(TextColumn.NAME, () -> JsonPath.of(entry.get(TextColumn.NAME)));
+            int column = entry.blame(TextColumn.NAME, () -> path.columnIn(new Schema(fields)));
             Cast cast = new Cast(
-                    entry.blame(TextColumn.NAME, () -> path.columnIn(new Schema(fields))),
+                    column,
+                    fields.get(column),
                     path,
                     entry.get(TextColumn.TYPE),
                     TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT));
             if (path.steps().isEmpty()) {
-                fields.set(cast.column(), new Field(path.column(), cast.type()));
+                LogicalType kept =
+                        cast.type() == cast.from().type() ? cast.from().logicalType() : null;
+                fields.set(column, new Field(path.column(), cast.type()).withLogicalType(kept));
             }
             casts.add(cast);
         }

@@ -11,7 +11,6 @@ import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
 import dev.millrace.records.time.Zones;
 import java.nio.charset.Charset;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
@@ -62,8 +61,7 @@ public final class JsonFormatters {
                 return formatter(
                         options,
                         options.find(DATE_FORMAT)
-                                .<JsonPrinter.Times>map(format -> (seconds, nanos, out) -> out.write(format.format(
-                                        Instant.ofEpochSecond(seconds, nanos).atZone(zone))))
+                                .map(format -> JsonPrinter.Times.of(format, zone))
                                 .orElse(JsonPrinter.iso(zone)));
             });
 
@@ -74,9 +72,11 @@ public final class JsonFormatters {
             List.of(ENCODING, NEWLINE, TimeOptions.DEFAULT_OUTPUT_FORMAT, TimeOptions.DEFAULT_ZONE, EMBEDDED, EXPLODED),
             options -> formatter(
                     options,
-                    new TimePrinter(
+                    new JsonPrinter.Times(
+                            options.get(TimeOptions.DEFAULT_ZONE),
+                            new TimePrinter(
                                     options.get(TimeOptions.DEFAULT_OUTPUT_FORMAT),
-                                    options.get(TimeOptions.DEFAULT_ZONE))::print));
+                                    options.get(TimeOptions.DEFAULT_ZONE))::print)));
 
     private JsonFormatters() {}
 

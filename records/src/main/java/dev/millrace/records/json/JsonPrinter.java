@@ -3,8 +3,10 @@ package dev.millrace.records.json;
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Bytes;
 import dev.millrace.records.Cells;
+import dev.millrace.records.Field;
 import dev.millrace.records.Page;
 import dev.millrace.records.Schema;
+import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.TextFormat;
 import dev.millrace.records.text.Utf8;
@@ -27,22 +29,33 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
     }
 
     /** Writes a time without its quotes. */
-    public interface Times {
+    public interface TimeWriter {
         void print(long seconds, int nanos, Bytes out);
+    }
+
+    /** How times are written, and the zone in which they are. */
+    public record Times(ZoneId zone, TimeWriter writer) {
+        public static Times of(DateTimeFormatter format, ZoneId zone) {
+            return new Times(
+                    zone,
+                    (seconds, nanos, out) -> out.write(
+                            format.format(Instant.ofEpochSecond(seconds, nanos).atZone(zone))));
+        }
     }
 
     /** ISO 8601, with as many decimals as are needed. */
     public static Times iso(ZoneId zone) {
-        return (seconds, nanos, out) -> out.write(DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
-                Instant.ofEpochSecond(seconds, nanos).atZone(zone)));
+        return Times.of(DateTimeFormatter.ISO_OFFSET_DATE_TIME, zone);
     }
 
+    private final Field[] fields;
     private final byte[][] keys;
     private final List<Shape> shapes;
     private final Times times;
     private final byte[] rowEnd;
 
     public JsonPrinter(Schema schema, Function<String, Shape> shape, Times times, String rowEnd) {
+        fields = schema.fields().toArray(Field[]::new);
         keys = schema.names().stream()
                 .map(name -> Utf8.encode(Json.text(name) + ":"))
                 .toArray(byte[][]::new);
@@ -62,20 +75,20 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
             if (member > start) {
                 out.write(',');
             }
-            if (shape == Shape.LEFT_OUT || (shape == Shape.EXPLODED && !explode(cells, row, out))) {
+            if (shape == Shape.LEFT_OUT || (shape == Shape.EXPLODED && !explode(fields[i], cells, row, out))) {
                 out.truncate(member);
             } else if (shape != Shape.EXPLODED) {
                 out.write(keys[i]);
-                value(cells, row, shape == Shape.EMBEDDED, out);
+                value(fields[i], cells, row, shape == Shape.EMBEDDED, out);
             }
         }
         out.write('}');
         out.write(rowEnd);
     }
 
-    private boolean explode(Cells cells, int row, Bytes out) {
+    private boolean explode(Field field, Cells cells, int row, Bytes out) {
         Bytes object = new Bytes(0);
-        value(cells, row, true, object);
+        value(field, cells, row, true, object);
         if (!cells.isNull(row) && object.data()[0] != '{') {
             throw BadValue.of(object, "is not a JSON object, so it cannot be exploded");
         }
@@ -83,7 +96,7 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
         return !cells.isNull(row) && object.size() > 2;
     }
 
-    private void value(Cells cells, int row, boolean embedded, Bytes out) {
+    private void value(Field field, Cells cells, int row, boolean embedded, Bytes out) {
         if (cells.isNull(row)) {
             out.write("null");
             return;
@@ -94,14 +107,14 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
             case LONG -> Numbers.writeLong(cells.getLong(row), out);
             case DOUBLE -> {
                 if (Double.isFinite(cells.getDouble(row))) {
-                    Numbers.writeDouble(cells.getDouble(row), out);
+                    CellPrinter.printDouble(field, cells.getDouble(row), out);
                 } else {
                     Json.writeString(Double.toString(cells.getDouble(row)), out);
                 }
             }
             case TIMESTAMP -> {
                 int start = out.size();
-                times.print(cells.getLong(row), cells.nanos(row), out);
+                times.writer().print(field.secondsIn(times.zone(), cells.getLong(row)), cells.nanos(row), out);
                 int end = out.size();
                 Json.writeString(out.data(), start, end, out);
                 out.remove(start, end);

@@ -5,15 +5,18 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.millrace.api.config.Setting;
 import dev.millrace.records.Bytes;
 import dev.millrace.records.Cells;
+import dev.millrace.records.Field;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.Schema;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
 /** Writes the values of one column as plain text. Immutable. */
-public record CellPrinter(TimePrinter times) {
+public record CellPrinter(Field field, TimePrinter times) {
     public static final Setting<String> COLUMN_OPTIONS =
             Options.mapping("column_options", "The `format` and `timezone` of single columns, by name.");
 
@@ -27,13 +30,48 @@ public record CellPrinter(TimePrinter times) {
             formatter.blame(COLUMN_OPTIONS, () -> schema.indexOf(name));
             column.check(List.of(TimeOptions.FORMAT, TimeOptions.ZONE));
         });
-        return schema.names().stream()
-                .map(name -> new CellPrinter(TimeOptions.of(
-                                formatter,
-                                own.getOrDefault(name, formatter.section(Setting.text("", ""))),
-                                TimeOptions.DEFAULT_OUTPUT_FORMAT)
-                        .printer()))
+        return schema.fields().stream()
+                .map(field -> new CellPrinter(
+                        field,
+                        TimeOptions.of(
+                                        formatter,
+                                        own.getOrDefault(field.name(), formatter.section(Setting.text("", ""))),
+                                        TimeOptions.DEFAULT_OUTPUT_FORMAT)
+                                .printer()))
                 .toList();
+    }
+
+    /** Writes a double as Java does, but a decimal with its source's digits. */
+    public static void printDouble(Field field, double value, Bytes out) {
+        if (field.logicalType() instanceof LogicalType.Decimal decimal) {
+            out.write(decimal.text(value));
+        } else {
+            Numbers.writeDouble(value, out);
+        }
+    }
+
+    private long seconds(long stored) {
+        if (!(field.logicalType() instanceof LogicalType.Date date)) {
+            return stored;
+        }
+        long start = date.startIn(times.zone(), stored);
+        // Old offsets have seconds. A format that shows the offset drops them, which would move midnight to the day
+        // before.
+        return times.format().toString().contains("z")
+                ? start
+                        + times.zone()
+                                        .getRules()
+                                        .getOffset(Instant.ofEpochSecond(start))
+                                        .getTotalSeconds()
+                                % 60
+                : start;
+    }
+
+    /** The text of a cell that is not null. */
+    public String text(Cells cells, int row) {
+        Bytes out = new Bytes(0);
+        print(cells, row, out);
+        return out.toString();
     }
 
     /** Writes a cell that is not null. */
@@ -41,8 +79,8 @@ public record CellPrinter(TimePrinter times) {
         switch (cells.type()) {
             case BOOLEAN -> out.write(cells.getBoolean(row) ? TRUE : FALSE);
             case LONG -> Numbers.writeLong(cells.getLong(row), out);
-            case DOUBLE -> Numbers.writeDouble(cells.getDouble(row), out);
-            case TIMESTAMP -> times.print(cells.getLong(row), cells.nanos(row), out);
+            case DOUBLE -> printDouble(field, cells.getDouble(row), out);
+            case TIMESTAMP -> times.print(seconds(cells.getLong(row)), cells.nanos(row), out);
             case STRING, JSON -> out.write(cells.data(), cells.start(row), cells.length(row));
         }
     }

@@ -141,7 +141,7 @@ public final class AvroFormat implements Formatter.Format {
                     case BOOLEAN -> out.writeBoolean(cells.getBoolean(row));
                     case LONG -> out.writeLong(cells.getLong(row));
                     case DOUBLE -> out.writeDouble(cells.getDouble(row));
-                    case TIMESTAMP -> out.writeLong(unit.count(cells, row));
+                    case TIMESTAMP -> out.writeLong(unit.count(schema.field(column), cells, row));
                     case STRING, JSON -> out.writeBytes(cells.data(), cells.start(row), cells.length(row));
                 }
             }

@@ -172,7 +172,7 @@ public final class ParquetFormat implements Formatter.Format {
                         case BOOLEAN -> out.addBoolean(cells.getBoolean(row));
                         case LONG -> out.addLong(cells.getLong(row));
                         case DOUBLE -> out.addDouble(cells.getDouble(row));
-                        case TIMESTAMP -> out.addLong(unit.count(cells, row));
+                        case TIMESTAMP -> out.addLong(unit.count(schema.field(column), cells, row));
                         case STRING, JSON -> out.addBinary(binary(cells, row));
                     }
                     out.endField(names[column], column);

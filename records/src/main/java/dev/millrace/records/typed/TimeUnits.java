@@ -7,9 +7,11 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Cells;
 import dev.millrace.records.ColumnType;
+import dev.millrace.records.Field;
 import dev.millrace.records.Page;
 import dev.millrace.records.Schema;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Locale;
 
 /** How finely a typed file counts time since 1970. */
@@ -32,9 +34,10 @@ enum TimeUnits {
         this.perSecond = perSecond;
     }
 
-    /** For a row that passed {@link #screen}. */
-    long count(Cells times, int row) {
-        return times.getLong(row) * perSecond + times.nanos(row) / (NANOS_PER_SECOND / perSecond);
+    /** For a row that passed {@link #screen}. A date is the start of its day in UTC. */
+    long count(Field field, Cells times, int row) {
+        return field.secondsIn(ZoneOffset.UTC, times.getLong(row)) * perSecond
+                + times.nanos(row) / (NANOS_PER_SECOND / perSecond);
     }
 
     Instant instant(long count) {

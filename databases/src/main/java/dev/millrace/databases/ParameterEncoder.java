@@ -1,0 +1,129 @@
+package dev.millrace.databases;
+
+import dev.millrace.records.BadDataException;
+import dev.millrace.records.BadValue;
+import dev.millrace.records.Cells;
+import dev.millrace.records.ColumnType;
+import dev.millrace.records.LogicalType;
+import dev.millrace.records.Page;
+import dev.millrace.records.text.CellPrinter;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes the rows of one page as the parameters of a MySQL INSERT. Execute the statement before closing the encoder:
+ * while it is open, the session may be at a {@link FixedOffset}, in which its instants are expressed.
+ */
+final class ParameterEncoder implements AutoCloseable {
+    /** Bytes as the inputs give them, and as PostgreSQL takes them. */
+    private static final Pattern HEX = Pattern.compile("\\\\x\\p{XDigit}*");
+
+    /** Bits as MySQL gives them, {@code b'101'}, or as PostgreSQL does, {@code 101}. */
+    private static final Pattern BITS = Pattern.compile("b'([01]*)'|([01]+)");
+
+    private static final int LAST_YEAR = 9999;
+
+    private final List<TargetColumn> columns;
+    private final Page page;
+    private final @Nullable FixedOffset fixed;
+
+    ParameterEncoder(Connection connection, List<TargetColumn> columns, Page page) throws SQLException {
+        this.columns = columns;
+        this.page = page;
+        boolean hasInstants = IntStream.range(0, columns.size())
+                .anyMatch(i -> columns.get(i).kind() == TargetColumn.Kind.INSTANT
+                        && page.column(i).type() == ColumnType.TIMESTAMP);
+        fixed = hasInstants ? FixedOffset.enter(connection) : null;
+    }
+
+    /**
+     * Sets the statement's parameters to the values of a row.
+     *
+     * @throws BadDataException with the row and the column, if MySQL cannot store a value
+     */
+    void bind(PreparedStatement insert, int row) throws SQLException, BadDataException {
+        for (int i = 0; i < columns.size(); i++) {
+            try {
+                insert.setObject(i + 1, convert(page.column(i), row, columns.get(i)));
+            } catch (BadValue e) {
+                throw columns.get(i).refuse(page, row, e);
+            }
+        }
+    }
+
+    private @Nullable Object convert(Cells cells, int row, TargetColumn column) {
+        Object value = cells.get(row);
+        if (value == null) {
+            return null;
+        }
+        if (value instanceof Instant) {
+            return time(cells, row, column);
+        }
+        if (value instanceof Double real) {
+            if (!Double.isFinite(real) || (column.kind() == TargetColumn.Kind.WHOLE && real % 1 != 0)) {
+                throw BadValue.of(real, "does not fit the column " + column.name());
+            }
+            if (column.kind() == TargetColumn.Kind.TEXT
+                    && column.field().logicalType() instanceof LogicalType.Decimal decimal) {
+                return decimal.text(real);
+            }
+        }
+        if (value instanceof String text) {
+            if (column.kind() == TargetColumn.Kind.BITS) {
+                return bits(text);
+            }
+            if (column.kind() == TargetColumn.Kind.BINARY
+                    && text.length() % 2 == 0
+                    && HEX.matcher(text).matches()) {
+                return HexFormat.of().parseHex(text, 2, text.length());
+            }
+        }
+        return column.kind() == TargetColumn.Kind.TEXT ? value.toString() : value;
+    }
+
+    private Object time(Cells cells, int row, TargetColumn column) {
+        if (column.kind() == TargetColumn.Kind.TEXT) {
+            return new CellPrinter(column.field(), column.times()).text(cells, row);
+        }
+        Instant time = column.instant(cells, row);
+        if (column.kind() == TargetColumn.Kind.WHOLE) {
+            return time.getEpochSecond();
+        }
+        LocalDateTime local = LocalDateTime.ofInstant(
+                time.truncatedTo(ChronoUnit.MICROS),
+                fixed != null && column.kind() == TargetColumn.Kind.INSTANT
+                        ? fixed.offset()
+                        : column.times().zone());
+        if (local.getYear() < 1 || local.getYear() > LAST_YEAR) {
+            throw BadValue.of(local, "is outside the years 1 to 9999, which MySQL can store");
+        }
+        return column.kind() == TargetColumn.Kind.DATE ? local.toLocalDate() : local;
+    }
+
+    /** Given a string, the server would store the bits of its characters. */
+    private static byte[] bits(String text) {
+        Matcher bits = BITS.matcher(text);
+        if (!bits.matches()) {
+            throw BadValue.of(text, "is not a bit string such as b'101'; load a number as a long");
+        }
+        return new BigInteger("0" + (bits.group(1) != null ? bits.group(1) : text), 2).toByteArray();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        if (fixed != null) {
+            fixed.close();
+        }
+    }
+}
