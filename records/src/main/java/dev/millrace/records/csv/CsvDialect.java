@@ -48,7 +48,9 @@ public record CsvDialect(
                     "What stands between fields.")
             .byDefault(",");
     public static final Setting<Integer> QUOTE = Setting.of(
-                    "quote", CHARACTER, "What surrounds a quoted field; null for none.")
+                    "quote",
+                    CHARACTER.map(given -> given == NONE ? '"' : given),
+                    "What surrounds a quoted field; null for none. An empty text means the default.")
             .byDefault('"');
     public static final Setting<Integer> ESCAPE = Setting.of(
                     "escape",

@@ -23,6 +23,13 @@ class CsvTest {
     }
 
     @Test
+    void anEmptyQuoteIsTheDefaultAndAnEmptyEscapeIsNone() throws IOException {
+        assertThat(Rows.parse(parser(", quote: '', escape: ''"), "1,\"a,\\\"\n").texts())
+                .containsExactly("1|a,\\");
+        assertThat(Rows.parse(parser(", quote: null"), "1,\"a\"\n").texts()).containsExactly("1|\"a\"");
+    }
+
+    @Test
     void eachBadRowIsNamedAndCostsOnlyItself() throws IOException {
         Rows rows = Rows.parse(parser(""), "1,a\ntwo,b\n3\n4,d,more\n5,\"x\"y\n6,f,,\n  \n7,\"open\n8,h\n");
         assertThat(rows.texts()).containsExactly("1|a", "6|f", "8|h");
