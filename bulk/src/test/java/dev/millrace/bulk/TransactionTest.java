@@ -75,7 +75,6 @@ class TransactionTest extends Loads {
     @Test
     void anIncrementalRunLoadsNewFilesWhateverTheirNames() throws IOException {
         assertThatThrownBy(() -> run(files(), "")).hasMessageContaining("no file's path begins with this");
-        run(files(), "c");
         put("in/data_9", "9,a\n");
         run(files(), "c");
         put("in/data_10", "10,a\n");

@@ -28,6 +28,10 @@ public final class FileInput implements Input {
             .required();
     private static final Setting<Boolean> FOLLOW_LINKS =
             Setting.flag("follow_symlinks", false, "Whether links to folders are followed.");
+    private static final Setting<Boolean> READ_HIDDEN = Setting.flag(
+            "read_hidden_files",
+            false,
+            "Whether names that begin with `_` or `.`, and files in use such as `*.tmp`, are read too.");
 
     public static final Component<Input> TYPE = new Component<>(
             Input.class,
@@ -38,6 +42,7 @@ public final class FileInput implements Input {
                     Guess.PARSER,
                     Compression.DECODERS,
                     FOLLOW_LINKS,
+                    READ_HIDDEN,
                     LoadedFiles.LAST_PATH,
                     LoadedFiles.LOADED),
             FileInput::new);
@@ -55,14 +60,34 @@ public final class FileInput implements Input {
     }
 
     private List<FileListing.Found> list(Store store, boolean mayBeEmpty) throws IOException {
-        List<FileListing.Found> files = FileListing.of(store, options.get(PREFIX), options.get(FOLLOW_LINKS));
-        if (files.isEmpty() && !mayBeEmpty) {
+        Location prefix = options.get(PREFIX);
+        FileListing listing = new FileListing(store, prefix, options.get(FOLLOW_LINKS), options.get(READ_HIDDEN));
+        listing.passedOver()
+                .ifPresent(names -> options.warn(
+                        PREFIX,
+                        "passed over as hidden or in use: " + names + ". To read such files, set " + READ_HIDDEN.key()
+                                + ": true"));
+        if (!listing.files().isEmpty() || listing.isEmptyResult()) {
+            return listing.files();
+        }
+        // A prefix without a last slash is known to name a folder only once files have come from it.
+        String folder = loaded.cameFrom(prefix.root() + prefix.path()) ? prefix.path() : listing.folder();
+        boolean isPattern = prefix.path().contains("*");
+        if (!isPattern && store.find(store.absolute(folder)).isEmpty()) {
+            throw options.invalid(
+                    PREFIX, "no file's path begins with this, since the folder " + folder + " does not exist");
+        }
+        if (!mayBeEmpty || isPattern) {
             throw options.invalid(
                     PREFIX,
                     "no file's path begins with this"
-                            + (options.get(PREFIX).path().contains("*") ? "; write a prefix, without *" : ""));
+                            + (listing.passedOver().isPresent() ? ", other than hidden files and files in use" : "")
+                            + (isPattern ? "; write a prefix, without *" : ""));
         }
-        return files;
+        if (loaded.lastPath().isEmpty()) {
+            options.warn(PREFIX, "no file has been found under " + prefix.root() + prefix.path() + " so far");
+        }
+        return List.of();
     }
 
     @Override

@@ -6,14 +6,29 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** The files whose paths begin with a prefix. A folder that does is read to any depth. */
+/**
+ * The files whose paths begin with a prefix. A folder that does is read to any depth. Hidden names and files in use are
+ * passed over, unless the prefix names them.
+ */
 final class FileListing {
     /** Linux follows no more links in one path, so only a loop is deeper in links. */
     private static final int MAX_LINKS = 20;
 
+    private static final int MAX_NAMED = 5;
+
+    /** The endings that the agent, Flume, Hadoop and download tools give to a file until it is complete. */
+    private static final Pattern IN_USE =
+            Pattern.compile(".*\\.(tmp|_COPYING_|inprogress|filepart|crdownload)", Pattern.DOTALL);
+
+    /** Hidden names that are known to hold no rows, so that passing over them needs no warning. */
+    private static final Pattern BOOKKEEPING = Pattern.compile(
+            "_SUCCESS|_(common_)?metadata|_(started|committed)_\\d+|_millrace|\\..*\\.crc|\\.DS_Store|\\._.*");
+
     /**
-     * One of them.
+     * One of the files.
      *
      * @param name spelt as the prefix is
      */
@@ -21,38 +36,88 @@ final class FileListing {
 
     private final Store store;
     private final String root;
+    private final String folder;
     private final boolean followLinks;
+    private final boolean readHidden;
     private final List<Found> found = new ArrayList<>();
+    private final List<String> passedOver = new ArrayList<>();
+    private boolean hasSuccessMarker;
 
-    private FileListing(Store store, String root, boolean followLinks) {
+    FileListing(Store store, Location prefix, boolean followLinks, boolean readHidden) throws IOException {
         this.store = store;
-        this.root = root;
+        this.root = prefix.root();
         this.followLinks = followLinks;
-    }
-
-    static List<Found> of(Store store, Location prefix, boolean followLinks) throws IOException {
-        FileListing listing = new FileListing(store, prefix.root(), followLinks);
+        this.readHidden = readHidden;
         String path = prefix.path().matches("(.*/)?\\.\\.?") ? prefix.path() + "/" : prefix.path();
-        int split = path.lastIndexOf('/') + 1;
-        listing.collect(path.substring(0, split), path.substring(split), 0);
-        listing.found.sort(Comparator.comparing(Found::name));
-        return listing.found;
+        folder = path.substring(0, path.lastIndexOf('/') + 1);
+        collect(folder, path.substring(folder.length()), 0);
+        found.sort(Comparator.comparing(Found::name));
+        passedOver.sort(Comparator.naturalOrder());
     }
 
-    private void collect(String folder, String start, int links) throws IOException {
+    /** The files to read, sorted by name. */
+    List<Found> files() {
+        return found;
+    }
+
+    /** The part of the prefix up to its last slash. */
+    String folder() {
+        return folder;
+    }
+
+    /** Whether the prefix leads to the output of a job that succeeded and wrote no file. */
+    boolean isEmptyResult() {
+        return hasSuccessMarker && found.isEmpty() && passedOver.isEmpty();
+    }
+
+    /** Names what was passed over although it may hold rows. */
+    Optional<String> passedOver() {
+        return passedOver.isEmpty() ? Optional.empty() : Optional.of(firstFew(passedOver));
+    }
+
+    static String firstFew(List<String> items) {
+        return String.join(", ", items.subList(0, Math.min(MAX_NAMED, items.size())))
+                + (items.size() > MAX_NAMED ? " and " + (items.size() - MAX_NAMED) + " more" : "");
+    }
+
+    private void collect(String parent, String start, int links) throws IOException {
         if (links > MAX_LINKS) {
-            throw new IOException("the symbolic links in " + folder + " form a loop");
+            throw new IOException("the symbolic links in " + parent + " form a loop");
         }
-        for (Store.Child child : store.children(store.absolute(folder))) {
+        for (Store.Child child : store.children(store.absolute(parent))) {
             if (!child.name().startsWith(start) || child.name().startsWith(Store.HIDDEN)) {
                 continue;
             }
-            String path = folder + child.name();
-            if (!child.isFolder()) {
+            String path = parent + child.name();
+            if (!readHidden
+                    && ((start.isEmpty() && isHidden(child))
+                            || (isInUse(child) && !child.name().equals(start)))) {
+                passOver(child, root + path);
+            } else if (!child.isFolder()) {
                 found.add(new Found(root + path, store.absolute(path), child.length(), child.modified()));
             } else if (followLinks || !child.isLink()) {
                 collect(path + "/", "", links + (child.isLink() ? 1 : 0));
             }
+        }
+    }
+
+    /** A folder such as {@code _day=1} is a partition, whose column happens to begin with an underscore. */
+    private static boolean isHidden(Store.Child child) {
+        String name = child.name();
+        return name.startsWith(".")
+                || (name.startsWith("_") && !(child.isFolder() && name.contains("=") && !name.startsWith("_tmp.")));
+    }
+
+    private static boolean isInUse(Store.Child child) {
+        return !child.isFolder() && IN_USE.matcher(child.name()).matches();
+    }
+
+    private void passOver(Store.Child child, String name) {
+        hasSuccessMarker |= child.name().equals("_SUCCESS");
+        // HDFS lists an open file as empty until its first block is full.
+        boolean mayHoldRows = child.isFolder() || child.length() > 0 || isInUse(child);
+        if (mayHoldRows && !BOOKKEEPING.matcher(child.name()).matches()) {
+            passedOver.add(name + (child.isFolder() ? "/" : ""));
         }
     }
 }

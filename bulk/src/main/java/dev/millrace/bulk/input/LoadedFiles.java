@@ -48,6 +48,12 @@ record LoadedFiles(Optional<String> lastPath, Optional<Data> sizes, Map<Path, St
                         .isPresent());
     }
 
+    /** Whether earlier runs found their files inside a folder of this name. */
+    boolean cameFrom(String folder) {
+        return lastPath.filter(last -> plain(last).startsWith(plain(folder) + "/"))
+                .isPresent();
+    }
+
     private static Path normal(String path) {
         return Path.of(path).toAbsolutePath().normalize();
     }
