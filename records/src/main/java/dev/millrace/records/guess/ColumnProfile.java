@@ -31,8 +31,14 @@ final class ColumnProfile {
 
     private static final Pattern CODE_NAME = Pattern.compile(
             "(?i)(.*[^a-z])?(id|no|nr|num|key|sku|zip)|.*(code|number|amount|count|price|total|(?-i:I[dD]))");
+    /** In columns with such names, 1.10 is not 1.1. */
+    private static final Pattern DOTTED_CODE_NAME =
+            Pattern.compile("(?i)(.*[^a-z])?(ver|sku|section)|.*(version|code)");
+
     private static final List<Set<String>> BOOLEAN_PAIRS =
             List.of(Set.of("yes", "no"), Set.of("y", "n"), Set.of("t", "f"), Set.of("on", "off"));
+    private static final Set<Shape> NUMERIC =
+            Set.of(Shape.WHOLE, Shape.DECIMAL, Shape.EXPONENT_OR_CODE, Shape.CODE, Shape.LOCAL_NUMBER);
     /** The years 2000 to 2039, as spreadsheets count days. */
     private static final int FIRST_SERIAL = 36_526;
 
@@ -165,6 +171,11 @@ final class ColumnProfile {
             type = ColumnType.STRING;
         } else if (type == ColumnType.STRING) {
             explain(name).ifPresent(staysText);
+        } else if (type == ColumnType.DOUBLE
+                && (count(Shape.DECIMAL) == 0 || DOTTED_CODE_NAME.matcher(name).matches())) {
+            staysText.accept(examples.getOrDefault(Shape.EXPONENT_OR_CODE, examples.get(Shape.DECIMAL))
+                    + " may be a code. If it is a number, write type: double");
+            type = ColumnType.STRING;
         } else if (type == ColumnType.DOUBLE && threeDecimals && localDecimals) {
             staysText.accept("the point in " + examples.get(Shape.DECIMAL)
                     + " may group thousands. If it is a decimal point, write type: double");
@@ -203,7 +214,7 @@ final class ColumnProfile {
         if (count(Shape.WHOLE) == values) {
             return ColumnType.LONG;
         }
-        if (count(Shape.WHOLE, Shape.DECIMAL) == values && !beyondDouble) {
+        if (count(Shape.WHOLE, Shape.DECIMAL, Shape.EXPONENT_OR_CODE) == values && !beyondDouble) {
             return ColumnType.DOUBLE;
         }
         // One word alone, such as NO, may as well be a country.
@@ -227,9 +238,8 @@ final class ColumnProfile {
                                             .strip())
                             .collect(Collectors.joining()));
         }
-        if (values > 0 && count(Shape.WHOLE, Shape.DECIMAL, Shape.CODE, Shape.LOCAL_NUMBER) * 2 >= values) {
-            Optional<String> odd =
-                    oddCells(EnumSet.of(Shape.WHOLE, Shape.DECIMAL, Shape.CODE, Shape.LOCAL_NUMBER), "a number");
+        if (values > 0 && count(NUMERIC.toArray(Shape[]::new)) * 2 >= values) {
+            Optional<String> odd = oddCells(EnumSet.copyOf(NUMERIC), "a number");
             return odd.or(
                             () -> Optional.ofNullable(examples.get(Shape.LOCAL_NUMBER))
                                     .map(

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 enum Shape {
     WHOLE,
     DECIMAL,
+    /** Digits around an E, such as 12E3, which is a lot number as often as it is 12,000. */
+    EXPONENT_OR_CODE,
     /** Digits that a number would change: with a zero or a plus in front, or too many. */
     CODE,
     /** A number with a decimal comma, grouped digits, a unit or a currency. */
@@ -22,6 +24,9 @@ enum Shape {
 
     private static final int SAFE_DIGITS = 15;
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,3})?");
+    /** Programs write an exponent with a point before it, or with one digit before it and a sign. */
+    private static final Pattern UNUSUAL_EXPONENT = Pattern.compile("\\d+[eE]\\d+|\\d{2,}[eE]-\\d+");
+
     private static final Pattern LOCAL = Pattern.compile(
             "[-+(]?\\p{Sc}?\\h?-?\\p{Nd}++([.,'’．，\\h]\\p{Nd}++){0,6}\\h?(\\p{Sc}|%|\\)|[°\\p{L}][\\p{L}/²³]{0,5})?");
     private static final Pattern BOOLEANS = Pattern.compile("(?i)true|false|yes|no|on|off|[tfyn]");
@@ -62,7 +67,10 @@ enum Shape {
         if (cell.chars().skip(first).allMatch(Character::isDigit)) {
             return cell.length() <= SAFE_DIGITS || new BigInteger(cell).bitLength() < Long.SIZE ? WHOLE : CODE;
         }
-        return Numbers.fitsDouble(cell) ? DECIMAL : CODE;
+        if (!Numbers.fitsDouble(cell)) {
+            return CODE;
+        }
+        return UNUSUAL_EXPONENT.matcher(cell).matches() ? EXPONENT_OR_CODE : DECIMAL;
     }
 
     /** The same as {@link #of} for a short, plain number, without making a string. Else null. */

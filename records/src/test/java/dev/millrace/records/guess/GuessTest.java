@@ -163,4 +163,24 @@ class GuessTest {
                 .containsExactly("Lee", null);
         assertThat(notes).singleElement().asString().contains("\"NULL\" at in:3", "remove null_string");
     }
+
+    @ParameterizedTest
+    @CsvSource({"12E3 45E1 7E10", "1234 12e3 5678", "1E5 2E3", "12E-3 45E-1"})
+    void codesThatLookLikeExponentsStayText(String cells) throws IOException {
+        assertThat(load("lot\n" + cells.replace(' ', '\n')).texts()).containsExactly(cells.split(" "));
+        assertThat(notes).singleElement().asString().contains("may be a code", "type: double");
+    }
+
+    @Test
+    void exponentsAmongMeasurementsAreNumbers() throws IOException {
+        assertThat(load("a,b,c\n1.5,1e-05,1.2E3\n2e3,1,4.0E+1\n").values())
+                .containsExactly(List.of(1.5, 1e-5, 1200.0), List.of(2000.0, 1.0, 40.0));
+    }
+
+    @Test
+    void versionsAndDottedCodesKeepTheirZeros() throws IOException {
+        assertThat(load("version,icd_code,price\n1.1,250.00,1.10\n1.10,250.0,2.5\n")
+                        .texts())
+                .containsExactly("1.1|250.00|1.1", "1.10|250.0|2.5");
+    }
 }
