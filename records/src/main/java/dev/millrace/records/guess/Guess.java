@@ -85,8 +85,15 @@ public record Guess(Map<String, Object> options, List<String> notes) {
             parser.put(
                     TextColumn.COLUMNS.key(),
                     seed.isSet(TextColumn.COLUMNS) ? List.of() : JsonGuess.columns(seed, sample, charset, notes));
-        } else if (text.stripLeading().startsWith("[") && parser.get("type").equals("json")) {
-            parser.put("flatten_json_array", true);
+        } else {
+            if (text.stripLeading().startsWith("[")) {
+                parser.put("flatten_json_array", true);
+            }
+            if (!seed.isSet(TextColumn.COLUMNS) && !seed.node().members().containsKey("root")) {
+                notes.add(
+                        "Each JSON object is loaded whole, as one column named record. For a typed column for each member,"
+                                + " write parser: {type: jsonl} under in: in the seed, and guess again");
+            }
         }
         return parser;
     }

@@ -183,4 +183,10 @@ class GuessTest {
                         .texts())
                 .containsExactly("1.1|250.00|1.1", "1.10|250.0|2.5");
     }
+
+    @Test
+    void jsonLinesComeWithTheWayToTypedColumns() throws IOException {
+        assertThat(load("{\"a\":1}\n{\"a\":2}\n").names()).containsExactly("record");
+        assertThat(notes).singleElement().asString().contains("parser: {type: jsonl}", "guess again");
+    }
 }
