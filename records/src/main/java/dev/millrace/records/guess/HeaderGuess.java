@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
 record HeaderGuess(int skipped, List<String> names) {
     private static final int MAX_TITLE_ROWS = 50;
     private static final int MAX_NAME = 100;
+    private static final int COMPARED_CELLS = 50;
+    private static final Pattern HEX_ID = Pattern.compile("\\p{XDigit}{6,}");
     private static final Pattern NO_VALUE = Pattern.compile("(?i)n/?a|null|none|nan|-+|\\?|#.*|\\\\N|-?inf(inity)?|");
 
     /** Columns are often named after years or months. */
@@ -39,7 +41,7 @@ record HeaderGuess(int skipped, List<String> names) {
                 header = row;
             }
         }
-        if (header != null && typed.isEmpty() && !looksLikeNames(header, rows)) {
+        if (header != null && typed.isEmpty() && (!looksLikeNames(header, rows) || holdsIdentifiers(header, rows))) {
             header = null;
         }
 
@@ -95,6 +97,7 @@ record HeaderGuess(int skipped, List<String> names) {
     private static boolean namesTypedColumn(Row row, List<Integer> typed, List<Row> body) {
         List<Integer> named = typed.stream()
                 .filter(column -> !NO_VALUE.matcher(row.cell(column)).matches() && !Shape.isValue(row.cell(column)))
+                .filter(column -> !isHexAmongNumbers(row, column, body))
                 .toList();
         long values = typed.stream()
                 .map(row::cell)
@@ -114,6 +117,38 @@ record HeaderGuess(int skipped, List<String> names) {
                         .anyMatch(column -> body.stream()
                                 .noneMatch(other ->
                                         !other.equals(row) && other.cell(column).equals(row.cell(column))));
+    }
+
+    /** Some hexadecimal ids look like numbers, which does not make the others names. */
+    private static boolean isHexAmongNumbers(Row row, int column, List<Row> body) {
+        List<String> below = cellsBelow(row, column, body);
+        return HEX_ID.matcher(row.cell(column)).matches()
+                && !below.isEmpty()
+                && Identifiers.isOneOf(row.cell(column), below);
+    }
+
+    /** Whether a row of text is the first of a list of ids, rather than the names of their columns. */
+    private static boolean holdsIdentifiers(Row row, List<Row> rows) {
+        int alike = 0;
+        int unlike = 0;
+        for (int column = 0; column < row.reach(); column++) {
+            List<String> below = cellsBelow(row, column, rows);
+            alike += Identifiers.isOneOf(row.cell(column), below) ? 1 : 0;
+            unlike += Identifiers.standsOut(row.cell(column), below) ? 1 : 0;
+        }
+        return (alike > unlike)
+                || (row.reach() == 1
+                        && Identifiers.areLetterCodes(
+                                rows.stream().map(each -> each.cell(0)).toList()));
+    }
+
+    private static List<String> cellsBelow(Row row, int column, List<Row> rows) {
+        return rows.stream()
+                .filter(other -> other.line() > row.line())
+                .map(other -> other.cell(column))
+                .filter(cell -> !cell.isEmpty())
+                .limit(COMPARED_CELLS)
+                .toList();
     }
 
     private static boolean looksLikeNames(Row header, List<Row> rows) {

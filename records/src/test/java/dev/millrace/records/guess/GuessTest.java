@@ -189,4 +189,39 @@ class GuessTest {
         assertThat(load("{\"a\":1}\n{\"a\":2}\n").names()).containsExactly("record");
         assertThat(notes).singleElement().asString().contains("parser: {type: jsonl}", "guess again");
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0b1c2d3e-1111-4222-8333-444455556666 7f8e9d0c-aaaa-4bbb-8ccc-ddddeeeeffff
+            0b1c2d3e-1111-4222-8333-444455556666
+            ORD-1001 ORD-1002 RET-17
+            user1 user2 user10
+            A1 B2 C3
+            deadbeef 12345678 1234abcd 0a1b2c3d
+            a3f9c2d1 12345678 1234abcd 99887766
+            aa:bb:cc:dd:ee:ff 00:1a:2b:3c:4d:5e
+            cus_NffrFeUfNVxHib cus_9s6XKzkNRiz8i3 cus_QwErTy12AsDfGh
+            US DE FR
+            SKU-1,Ann SKU-2,Bo SKU-3,Cy
+            """)
+    void theFirstOfAListOfIdsIsData(String lines) throws IOException {
+        assertThat(load(lines.replace(' ', '\n')).texts())
+                .containsExactly(lines.replace(',', '|').split(" "));
+        assertThat(notes).anyMatch(note -> note.contains("no header"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            uuid 0b1c2d3e-1111-4222-8333-444455556666 7f8e9d0c-aaaa-4bbb-8ccc-ddddeeeeffff
+            sha256 0a1b2c 9f8e7d
+            order_id ORD-1001 ORD-1002
+            col1,col2 a1,b1 a2,b2
+            q1,q2 10,20 30,40
+            ID US DE FR
+            sku,line1 AB-1,road5 AB-2,lane7
+            name,address1
+            """)
+    void aNameAboveAListOfIdsIsItsHeader(String lines) throws IOException {
+        assertThat(load(lines.replace(' ', '\n')).names()).containsExactly(lines.split(" ", -1)[0].split(",", -1));
+    }
 }
