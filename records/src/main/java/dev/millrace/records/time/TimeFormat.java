@@ -57,8 +57,9 @@ public final class TimeFormat {
      * @param pad what fills a number up to its width, or the literal byte
      */
     record Item(char code, byte pad, int width, boolean upperCase, int colons) {
+        /** Whether the item stands for digits, as a directive or as literal text. */
         boolean isNumeric() {
-            return NUMERIC.indexOf(code) >= 0;
+            return code == LITERAL ? pad >= '0' && pad <= '9' : NUMERIC.indexOf(code) >= 0;
         }
     }
 

@@ -88,11 +88,7 @@ public final class TimeParser {
         for (int i = first; i < items.length; i++) {
             TimeFormat.Item item = items[i];
             if (item.code() != TimeFormat.LITERAL) {
-                if (!read(
-                        item,
-                        i + 1 < items.length
-                                && items[i + 1].code() != TimeFormat.LITERAL
-                                && items[i + 1].isNumeric())) {
+                if (!read(item, i + 1 < items.length && items[i + 1].isNumeric())) {
                     return false;
                 }
             } else if (item.pad() == ' ') {
@@ -100,8 +96,12 @@ public final class TimeParser {
             } else if (at < end && text[at] == item.pad()) {
                 at++;
             } else if (item.pad() == '.' && i + 1 < items.length && slot(items[i + 1].code()) == 'N') {
-                // Many writers leave out a fraction that is zero.
-                i++;
+                // Many writers leave out a fraction that is zero, and with it the zeros that pad it.
+                do {
+                    i++;
+                } while (i + 1 < items.length
+                        && items[i + 1].code() == TimeFormat.LITERAL
+                        && items[i + 1].pad() == '0');
             } else {
                 return false;
             }
