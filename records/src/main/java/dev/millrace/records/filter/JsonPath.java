@@ -122,9 +122,11 @@ record JsonPath(String column, List<Object> steps) {
                 : List.of();
     }
 
-    /** Removes from a tree all that is not on one of the paths. */
+    /** Removes from a tree all that is not on one of the paths. A value is kept whole unless a longer path picks from it. */
     static void retain(@Nullable Object node, List<JsonPath> paths, int depth) {
-        if (paths.stream().anyMatch(path -> path.steps.size() == depth)) {
+        List<JsonPath> deeper =
+                paths.stream().filter(path -> path.steps.size() > depth).toList();
+        if (deeper.isEmpty()) {
             return;
         }
         List<Slot> slots = new ArrayList<>(
@@ -135,7 +137,7 @@ record JsonPath(String column, List<Object> steps) {
                         : children(node, Every.ITEM));
         Collections.reverse(slots);
         for (Slot slot : slots) {
-            List<JsonPath> through = paths.stream()
+            List<JsonPath> through = deeper.stream()
                     .filter(path -> path.steps.get(depth).equals(slot.key())
                             || (path.steps.get(depth) == Every.ITEM && node instanceof List<?>))
                     .toList();
