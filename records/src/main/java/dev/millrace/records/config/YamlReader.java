@@ -28,6 +28,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.ReaderException;
 
 /** Reads YAML files, and templates of them. No error quotes the file, which may hold passwords. */
 public final class YamlReader {
@@ -75,6 +76,7 @@ public final class YamlReader {
         limits.setMaxAliasesForCollections(MAX_VALUES);
         try {
             var root = new Yaml(limits).compose(new StringReader(text));
+            InvisibleCharacters.check(text, limits, file);
             Node node = root == null ? Node.of(Map.of(), file) : new YamlReader(file).convert(root, file, 0);
             if (node instanceof Node.Mapping mapping) {
                 return mapping;
@@ -82,20 +84,33 @@ public final class YamlReader {
             throw new ConfigException(file, "write keys with values, such as in: and out:");
         } catch (MarkedYAMLException e) {
             Mark mark = e.getProblemMark();
-            String hint = String.valueOf(e.getProblem()).contains("cannot start any token")
-                    ? "; indent with spaces, and put quotes around a value that begins with % or @"
-                    : "";
+            int line = mark == null ? -1 : mark.getLine() + 1;
             throw new ConfigException(
-                    mark == null ? file : file.withLineNumber(mark.getLine() + 1),
-                    "this is not valid YAML: "
-                            + String.valueOf(e.getProblem())
-                                    .replaceFirst(
-                                            "(?s)(undefined (alias|tag handle)).*",
-                                            "$1; put quotes around a value that begins with * or !")
-                            + hint);
+                    file.withLineNumber(line),
+                    "this is not valid YAML: " + explain(String.valueOf(e.getProblem()))
+                            + InvisibleCharacters.hint(text, Math.max(0, line)));
+        } catch (ReaderException e) {
+            String before = text.substring(0, text.indexOf(e.getCodePoint()) + 1);
+            throw new ConfigException(
+                    file.withLineNumber((int) before.lines().count()),
+                    "YAML does not allow the character " + InvisibleCharacters.name(e.getCodePoint()) + "; remove it");
         } catch (YAMLException e) {
             throw new ConfigException(file, "this is not valid YAML: " + e.getMessage());
         }
+    }
+
+    /** The library's description of a syntax error, without the parts that quote the file. */
+    private static String explain(String problem) {
+        if (problem.contains("cannot start any token")) {
+            return "indent with spaces, and put quotes around a value that begins with %, @ or `";
+        }
+        if (problem.contains("escape")) {
+            return "a backslash in double quotes begins an escape; double it, or use single quotes";
+        }
+        if (problem.matches("(?s).*(alias|tag|URI|alphabetic|unexpected character|indicator).*")) {
+            return "put quotes around a value that begins with *, &, !, | or >";
+        }
+        return problem.replaceFirst("(?s),? but (found|got).*", "");
     }
 
     private ConfigOrigin lineOf(org.yaml.snakeyaml.nodes.Node node) {

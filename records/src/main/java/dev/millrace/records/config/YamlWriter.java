@@ -18,7 +18,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** Writes YAML as people do: in blocks, with a simple item of a list on one line. Scalars keep their spelling. */
 public final class YamlWriter {
     private static final Resolver RESOLVER = new Resolver();
-    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+    private static final Pattern UNSEEN = Pattern.compile("\\p{Cc}|" + InvisibleCharacters.ANY);
 
     private YamlWriter() {}
 
@@ -65,7 +65,7 @@ public final class YamlWriter {
                 text,
                 null,
                 null,
-                CONTROL.matcher(text).find()
+                UNSEEN.matcher(text).find()
                         ? DumperOptions.ScalarStyle.DOUBLE_QUOTED
                         : DumperOptions.ScalarStyle.PLAIN);
     }
