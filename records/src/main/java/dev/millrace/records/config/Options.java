@@ -179,17 +179,23 @@ public final class Options {
     }
 
     public void warn(Setting<?> setting, String message) {
-        warnings.accept(new Problems.Problem(false, value(setting).orElse(node).origin(), message));
+        warnings.accept(new Problems.Problem(false, value(setting).orElse(node).origin(), Secrets.redact(message)));
     }
 
     public ConfigException invalid(Setting<?> setting, String message) {
         Node value = node.members().get(keyOf(setting));
-        String shown = value instanceof Node.Scalar scalar && !setting.is(Setting.Trait.SECRET)
-                ? " " + BadValue.quote(scalar.text())
-                : "";
+        String shown = "";
+        String reason = message;
+        if (value instanceof Node.Scalar scalar) {
+            boolean secret = setting.is(Setting.Trait.SECRET) || Secrets.isSecretKey(setting.key());
+            // The value is redacted before it is shortened, which could cut off the at sign that marks a password.
+            String safe = BadValue.quote(secret ? "***" : Secrets.redact(scalar.text()));
+            shown = secret ? "" : " " + safe;
+            reason = message.replace(BadValue.quote(scalar.text()), safe);
+        }
         return new ConfigException(
                 value == null ? node.origin() : value.origin(),
-                prefix + keyOf(setting) + (value == null ? " " : shown + ": ") + message);
+                prefix + keyOf(setting) + (value == null ? " " : shown + ": ") + reason);
     }
 
     private String keyOf(Setting<?> setting) {

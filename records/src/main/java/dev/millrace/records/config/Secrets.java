@@ -1,0 +1,31 @@
+package dev.millrace.records.config;
+
+import java.util.regex.Pattern;
+
+/** Recognises secrets that no setting declares: those in a URL, and those under the keys of a plugin. */
+public final class Secrets {
+    private static final Pattern KEY =
+            Pattern.compile("(?i)pass(?!_)|pwd|secret|token|credential|jaas|authorization|(api|_)key$|keyfile");
+    /** A password may hold any character, so this runs to the last at sign. */
+    private static final Pattern URL_USER = Pattern.compile("://.*@");
+
+    private static final Pattern BARE_USER = Pattern.compile("(?<![^\\s\"'])[\\w.-]++:(?!//)[^\\s\"]*@");
+    private static final Pattern QUERY = Pattern.compile("([?;][\\w.-]++=)[^\\s\"]++");
+    private static final Pattern PROPERTY =
+            Pattern.compile("(?i)((?:password|passwd|pwd|secret|token)=)('[^']*+'|\"[^\"]*+\"|[^\\s\"]++)");
+
+    private Secrets() {}
+
+    /** Whether a key's name suggests that its value is a secret. */
+    public static boolean isSecretKey(String key) {
+        return KEY.matcher(key).find();
+    }
+
+    /** The text with stars for the credentials and parameters of any URL or connection string in it. */
+    public static String redact(String text) {
+        String safe = URL_USER.matcher(text).replaceAll("://***@");
+        safe = BARE_USER.matcher(safe).replaceAll("***@");
+        safe = QUERY.matcher(safe).replaceAll("$1***");
+        return PROPERTY.matcher(safe).replaceAll("$1***");
+    }
+}
