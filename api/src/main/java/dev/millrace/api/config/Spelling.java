@@ -3,6 +3,7 @@ package dev.millrace.api.config;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Finds what a misspelt word was meant to be. */
@@ -11,12 +12,17 @@ public final class Spelling {
 
     /** {@code "; did you mean x?"}, or nothing if no known word is near. */
     public static String hint(String word, Collection<String> known) {
+        return nearest(word, known)
+                .map(meant -> "; did you mean " + meant + "?")
+                .orElse("");
+    }
+
+    /** The known word that is nearest, if any is near. */
+    public static Optional<String> nearest(String word, Collection<String> known) {
         return known.stream()
                 .filter(candidate -> distance(word, candidate) <= Math.max(1, word.length() / 3))
                 .min(Comparator.comparingInt((String candidate) -> distance(word, candidate))
-                        .thenComparing(Comparator.naturalOrder()))
-                .map(nearest -> "; did you mean " + nearest + "?")
-                .orElse("");
+                        .thenComparing(Comparator.naturalOrder()));
     }
 
     /** The edit distance, where letter case is free and a missing or surplus prefix such as "hdfs." costs one. */

@@ -148,17 +148,15 @@ public final class Options {
         });
     }
 
-    /** A key that is nearly a declared one is a mistake. Any other unknown key is a warning, since configs in use have them. */
+    /** Checks that the required keys are there, and reports those that are not declared as {@link UnknownKey} decides. */
     public Options check(List<? extends Setting<?>> declared) {
-        List<String> known = declared.stream().map(setting -> setting.key()).toList();
         node.members().forEach((key, value) -> {
             if (declared.stream().noneMatch(setting -> setting.claims(key))) {
-                String hint = Spelling.hint(key, known);
-                if (!hint.isEmpty()) {
-                    throw new ConfigException(value.origin(), prefix + key + " is not a known option" + hint);
+                Problems.Problem problem = new UnknownKey(prefix, key, value, node).problem(declared);
+                if (problem.isError()) {
+                    throw new ConfigException(problem.origin(), problem.message());
                 }
-                warnings.accept(new Problems.Problem(
-                        false, value.origin(), prefix + key + " is not a known option and has no effect"));
+                warnings.accept(problem);
             }
         });
         for (Setting<?> setting : declared) {

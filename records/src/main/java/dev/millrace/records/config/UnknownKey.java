@@ -1,0 +1,92 @@
+package dev.millrace.records.config;
+
+import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Spelling;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A key that no setting declares. Embulk ignores such keys, so configs in use have them, and most only get a warning. A
+ * misspelling of a declared key is an error if ignoring it could change the data or make the run less safe.
+ *
+ * @param prefix the path to the mapping, such as {@code in.parser.}
+ */
+record UnknownKey(String prefix, String key, Node value, Node.Mapping parent) {
+    /** Options that only affect speed, patience or what is displayed. */
+    private static final Set<String> TUNING = Set.of(
+            "application_name",
+            "connect_timeout",
+            "fetch_rows",
+            "guess_sample_buffer_bytes",
+            "level",
+            "max_threads",
+            "preview_sample_rows",
+            "socket_timeout");
+
+    private static final int MAX_LINE = 120;
+
+    Problems.Problem problem(List<? extends Setting<?>> declared) {
+        // Without a space after the colon, as in {password:abc}, the value is part of the key and must not be shown.
+        String name = key.replaceFirst("(?s)[:=].*", "");
+        Optional<String> nearest = Spelling.nearest(
+                name, declared.stream().map(setting -> setting.key()).toList());
+        Optional<? extends Setting<?>> meant = declared.stream()
+                .filter(setting -> nearest.equals(Optional.of(setting.key())))
+                .findFirst();
+        if (meant.isEmpty()) {
+            return problem(
+                    false,
+                    mayBeRestOfSecret()
+                            ? "a key without a value has no effect; put quotes around a value that has a comma"
+                            : prefix + name + " is not a known option and has no effect");
+        }
+        if (!name.equals(key)) {
+            return problem(
+                    true,
+                    prefix + name + " needs a colon and a space before its value; write `"
+                            + meant.get().key() + ": ...`");
+        }
+        boolean harmless = isHarmless(meant.get());
+        return problem(
+                !harmless,
+                prefix + name + " is not a known option" + (harmless ? " and has no effect; " : "; ")
+                        + advice(meant.get()));
+    }
+
+    private Problems.Problem problem(boolean isError, String message) {
+        return new Problems.Problem(isError, value.origin(), message);
+    }
+
+    /** YAML reads {@code {password: ab,cd}} as a short password and a key {@code cd}. */
+    private boolean mayBeRestOfSecret() {
+        return value.plain() == null && parent.members().keySet().stream().anyMatch(Secrets::isSecretKey);
+    }
+
+    private boolean isHarmless(Setting<?> meant) {
+        Node given = parent.members().get(meant.key());
+        boolean sameAsInEffect = given != null
+                ? Objects.equals(given.plain(), value.plain())
+                : value instanceof Node.Scalar scalar && meant.defaultText().equals(Optional.of(scalar.text()));
+        return sameAsInEffect || meant.is(Setting.Trait.IGNORED) || TUNING.contains(meant.key());
+    }
+
+    private String advice(Setting<?> meant) {
+        Node given = parent.members().get(meant.key());
+        if (given != null) {
+            return "remove it, or move its value to " + meant.key() + " on line "
+                    + given.origin().lineNumber();
+        }
+        if (value instanceof Node.Scalar && !meant.is(Setting.Trait.SECRET) && !Secrets.isSecretKey(meant.key())) {
+            String line = YamlWriter.write(new Node.Mapping(Map.of(meant.key(), value), value.origin()))
+                    .strip();
+            if (line.length() <= MAX_LINE && line.equals(Secrets.redact(line))) {
+                return "write `" + line + "` instead, or remove the line";
+            }
+        }
+        return "write `" + meant.key() + ":` instead and keep the value, or remove it";
+    }
+}
