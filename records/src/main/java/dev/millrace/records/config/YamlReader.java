@@ -32,7 +32,7 @@ import org.yaml.snakeyaml.reader.ReaderException;
 
 /** Reads YAML files, and templates of them. No error quotes the file, which may hold passwords. */
 public final class YamlReader {
-    static final int MAX_BYTES = 64 << 20;
+    private static final int MAX_BYTES = 64 << 20;
     private static final int MAX_DEPTH = 100;
     /** Aliases can make far more values than the file has bytes. */
     private static final int MAX_VALUES = 3_000_000;

@@ -76,4 +76,14 @@ class ConfigFilesTest {
                 .hasMessageContaining("put quotes")
                 .hasMessageNotContaining("s3cret");
     }
+
+    @Test
+    void aMissingOrUnreadableFileIsAConfigError() throws IOException {
+        Path template = Files.writeString(folder.resolve("c.yml.liquid"), "a: 1\n{% include 'gone' %}");
+        assertThatThrownBy(() -> YamlReader.read(template))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageStartingWith(template + ":2: error: there is no file " + folder.resolve("_gone.yml.liquid"));
+        assertThatThrownBy(() -> YamlReader.read(folder.resolve("gone.yml"))).isInstanceOf(ConfigException.class);
+        assertThatThrownBy(() -> YamlReader.read(folder)).isInstanceOf(ConfigException.class);
+    }
 }

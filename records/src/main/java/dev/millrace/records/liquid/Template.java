@@ -1,0 +1,28 @@
+package dev.millrace.records.liquid;
+
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.function.Function;
+
+/** A parsed template. Parsing and rendering throw {@link LiquidException}. */
+public final class Template {
+    final Statement body;
+
+    /** The file is only for messages. */
+    public Template(String text, Path file) {
+        body = new TemplateParser(Tokenizer.split(text, file)).parse();
+    }
+
+    /**
+     * Renders the template.
+     *
+     * @param includes finds the template that an include tag names
+     * @param clock gives {@code now}, and the zone of a time that has none
+     */
+    public String render(Map<String, ?> variables, Function<String, Template> includes, Clock clock) {
+        StringBuilder out = new StringBuilder();
+        body.render(new Context(variables, includes, clock), out);
+        return out.toString();
+    }
+}
