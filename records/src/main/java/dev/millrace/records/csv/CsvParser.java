@@ -17,6 +17,7 @@ import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.Scan;
+import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
 import dev.millrace.records.text.Utf8;
@@ -93,7 +94,7 @@ public final class CsvParser implements Parser {
     private final boolean tolerant;
 
     private CsvParser(Options options) {
-        columns = TextColumn.list(options);
+        columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
         schema = TextColumn.schema(columns);
         dialect = CsvDialect.of(options);
         charset = options.get(TextInput.CHARSET);

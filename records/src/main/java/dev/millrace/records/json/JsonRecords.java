@@ -15,6 +15,7 @@ import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
+import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
 import dev.millrace.records.text.Utf8;
@@ -118,7 +119,7 @@ public final class JsonRecords implements Parser {
                 ? given
                 : given.withDefaults(
                         Map.of("columns", List.of(Map.of("name", "record", "type", "json", "element_at", ""))));
-        columns = TextColumn.list(options, ELEMENT_AT, TYPECAST);
+        columns = TextColumn.list(options, ELEMENT_AT, TYPECAST, Separators.DECIMAL, Separators.THOUSANDS);
         schema = TextColumn.schema(columns);
         List<Options> entries = options.items(COLUMNS);
         for (int i = 0; i < entries.size(); i++) {

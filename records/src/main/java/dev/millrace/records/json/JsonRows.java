@@ -125,6 +125,8 @@ final class JsonRows {
                 && type != ColumnType.TIMESTAMP
                 && strict.contains(column)) {
             throw BadValue.of(json.getText(), "is a string, and typecast is off");
+        } else if (token.isNumeric() && copyAscii(json)) {
+            parsers[column].parseLiteral(ascii.data(), 0, ascii.size(), cells, row);
         } else if (copyAscii(json)) {
             parsers[column].parse(ascii.data(), 0, ascii.size(), cells, row);
         } else {

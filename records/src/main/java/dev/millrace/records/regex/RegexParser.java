@@ -15,6 +15,7 @@ import dev.millrace.records.config.Options;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
+import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
 import dev.millrace.records.text.Utf8;
@@ -74,7 +75,7 @@ public final class RegexParser implements Parser {
                         .map(name -> preset.isPresent() ? Preset.column(name) : Map.of("name", name, "type", "string"))
                         .toList()));
         pattern = named.pattern();
-        columns = TextColumn.list(options);
+        columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
         schema = TextColumn.schema(columns);
         groups = options.blame(
                 COLUMNS, () -> schema.names().stream().map(named::alias).toList());

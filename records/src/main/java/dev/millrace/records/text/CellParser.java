@@ -20,10 +20,12 @@ public final class CellParser {
 
     private final TextColumn column;
     private final @Nullable TimeParser times;
+    private final @Nullable Separators separators;
     private final Bytes scratch = new Bytes(0);
 
     public CellParser(TextColumn column) {
         this.column = column;
+        separators = column.separators().orElse(null);
         times = column.field().type() == ColumnType.TIMESTAMP ? column.times().parser() : null;
     }
 
@@ -57,6 +59,25 @@ public final class CellParser {
         if (from == to) {
             return;
         }
+        if (separators == null) {
+            parsePlain(data, from, to, cells, row);
+        } else if (separators.toPlain(data, from, to, scratch)) {
+            parsePlain(scratch.data(), 0, scratch.size(), cells, row);
+        } else {
+            throw separators.misfit(data, from, to);
+        }
+    }
+
+    /** Sets a cell from a JSON number, whose spelling is JSON's whatever the column's separators are. */
+    public void parseLiteral(byte[] data, int from, int to, Cells cells, int row) {
+        if (separators == null) {
+            parse(data, from, to, cells, row);
+        } else {
+            parsePlain(data, from, to, cells, row);
+        }
+    }
+
+    private void parsePlain(byte[] data, int from, int to, Cells cells, int row) {
         switch (cells.type()) {
             case LONG -> cells.setLong(row, Numbers.parseLong(data, from, to));
             case DOUBLE -> cells.setDouble(row, Numbers.parseDouble(data, from, to));

@@ -9,12 +9,18 @@ import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
-/** An entry of a {@code columns} list: a column whose values come as text. */
-public record TextColumn(Field field, TimeOptions times) {
+/**
+ * An entry of a {@code columns} list: a column whose values come as text.
+ *
+ * @param separators empty if its numbers are plain
+ */
+public record TextColumn(Field field, TimeOptions times, Optional<Separators> separators) {
     public static final Setting<String> COLUMNS = Options.list(
-                    "columns", "Each has `name` and `type`, and may have its own `format`, `timezone` and `date`.")
+                    "columns",
+                    "Each has `name` and `type`, and may have its own `format`, `timezone` and `date`. Numbers in text may have a `decimal_separator` and a `thousands_separator`.")
             .required();
     public static final Setting<String> NAME =
             Setting.text("name", "The column's name.").required();
@@ -22,7 +28,11 @@ public record TextColumn(Field field, TimeOptions times) {
                     "type", ValueType.oneOf(ColumnType.class), "The column's type.")
             .required();
 
-    /** Reads a component's columns, which may have more options than the usual ones. */
+    public TextColumn(Field field, TimeOptions times) {
+        this(field, times, Optional.empty());
+    }
+
+    /** Reads a component's columns, which may have more options than the usual ones, such as the {@link Separators}. */
     public static List<TextColumn> list(Options component, Setting<?>... more) {
         List<Setting<?>> declared = Stream.concat(
                         Stream.of(
@@ -41,7 +51,8 @@ public record TextColumn(Field field, TimeOptions times) {
                                 column.get(NAME),
                                 column.get(TYPE),
                                 column.find(TimeOptions.FORMAT).map(TimeFormat::toString)),
-                        TimeOptions.of(component, column, TimeOptions.DEFAULT_FORMAT)))
+                        TimeOptions.of(component, column, TimeOptions.DEFAULT_FORMAT),
+                        declared.contains(Separators.DECIMAL) ? Separators.of(column) : Optional.empty()))
                 .toList();
         if (columns.isEmpty()) {
             throw component.invalid(COLUMNS, "list at least one column");
