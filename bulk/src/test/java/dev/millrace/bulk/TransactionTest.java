@@ -78,11 +78,9 @@ class TransactionTest extends Loads {
         put("in/data_9", "9,a\n");
         run(files(), "c");
         put("in/data_10", "10,a\n");
-        put("in/data_9", "9,a\n9,grown\n");
         run(files(), "c");
         assertThat(run(files(), "c").read()).isZero();
         assertThat(output().texts()).containsExactly("9,a\n", "10,a\n");
-        assertThat(notes).anyMatch(note -> note.contains("data_9 has changed"));
     }
 
     @Test

@@ -188,6 +188,11 @@ final class HadoopStore implements Store {
     }
 
     @Override
+    public boolean isOpenForWriting(String path) throws IOException {
+        return !calls.get(() -> hdfs.isFileClosed(new Path(path)));
+    }
+
+    @Override
     public void checkWritable(String folder) throws IOException {
         calls.run(() -> hdfs.access(new Path(folder), FsAction.WRITE_EXECUTE));
     }

@@ -97,6 +97,11 @@ public interface Store extends Closeable {
     /** Opens a file. Any thread may call this. */
     InputStream openToRead(String path) throws IOException;
 
+    /** Whether a writer is known to have this file open. Only HDFS can tell. Any thread may call this. */
+    default boolean isOpenForWriting(String path) throws IOException {
+        return false;
+    }
+
     /** Renames a file without ever replacing another. False if the target is taken. */
     boolean rename(String from, String to) throws IOException;
 

@@ -1,5 +1,6 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Feed;
 import dev.millrace.records.Parser;
@@ -9,6 +10,7 @@ import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.function.LongConsumer;
 
 /** The {@code decoders} and the {@code parser} of an input that gives bytes. */
 record Decoding(Compression.Chain decoders, Parser parser) {
@@ -22,38 +24,59 @@ record Decoding(Compression.Chain decoders, Parser parser) {
     }
 
     void read(InputStream raw, String name, Feed feed) throws IOException {
-        InputStream counted = new FilterInputStream(raw) {
+        try (InputStream decoded = decode(raw, name, feed::advance)) {
+            parser.read(decoded, name, feed);
+        }
+    }
+
+    /** Applies the decoders, and reports each raw byte that they take. */
+    InputStream decode(InputStream raw, String name, LongConsumer progress) throws IOException {
+        Source source = new Source(raw, name, progress);
+        return new FilterInputStream(source.naming(() -> decoders.decode(source))) {
             @Override
             public int read(byte[] into, int from, int length) throws IOException {
-                int count = in.read(into, from, length);
-                feed.advance(Math.max(0, count));
-                return count;
+                return source.naming(() -> in.read(into, from, length));
             }
         };
-        try (InputStream decoded = naming(name, () -> decoders.decode(counted))) {
-            parser.read(
-                    new FilterInputStream(decoded) {
-                        @Override
-                        public int read(byte[] into, int from, int length) throws IOException {
-                            return naming(name, () -> in.read(into, from, length));
-                        }
-                    },
-                    name,
-                    feed);
-        }
     }
 
     private interface Step<T> {
         T take() throws IOException;
     }
 
-    /** A decoder's own messages do not say which file it is reading. */
-    private static <T> T naming(String name, Step<T> step) throws IOException {
-        try {
-            return step.take();
-        } catch (IOException e) {
-            throw new IOException(
-                    name + (e instanceof EOFException ? " ends too soon; it may have been cut" : " cannot be read"), e);
+    /** The raw bytes. It knows whether a failure came from reading them, or from what a decoder found in them. */
+    private static final class Source extends FilterInputStream {
+        private final String name;
+        private final LongConsumer progress;
+        private boolean failed;
+
+        Source(InputStream raw, String name, LongConsumer progress) {
+            super(raw);
+            this.name = name;
+            this.progress = progress;
+        }
+
+        @Override
+        public int read(byte[] into, int from, int length) throws IOException {
+            try {
+                int count = in.read(into, from, length);
+                progress.accept(Math.max(0, count));
+                return count;
+            } catch (IOException e) {
+                failed = true;
+                throw e;
+            }
+        }
+
+        /** A decoder's own messages do not say which file it is reading. */
+        <T> T naming(Step<T> step) throws IOException {
+            try {
+                return step.take();
+            } catch (IOException e) {
+                String message =
+                        name + (e instanceof EOFException ? " ends too soon; it may have been cut" : " cannot be read");
+                throw failed ? new IOException(message, e) : new BadDataException(message, e);
+            }
         }
     }
 }

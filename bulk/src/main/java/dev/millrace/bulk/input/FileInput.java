@@ -2,11 +2,8 @@ package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Input;
 import dev.millrace.records.Compression;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.guess.Guess;
@@ -15,9 +12,7 @@ import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
-import java.util.Map;
 
 /** Files on the local disk or on HDFS, with one task each. */
 public final class FileInput implements Input {
@@ -43,6 +38,7 @@ public final class FileInput implements Input {
                     Compression.DECODERS,
                     FOLLOW_LINKS,
                     READ_HIDDEN,
+                    FilePlan.ON_CHANGE,
                     LoadedFiles.LAST_PATH,
                     LoadedFiles.LOADED),
             FileInput::new);
@@ -52,7 +48,7 @@ public final class FileInput implements Input {
 
     private FileInput(Options options) {
         this.options = options;
-        loaded = LoadedFiles.of(options);
+        loaded = new LoadedFiles(options);
     }
 
     private Store connect() throws IOException {
@@ -112,78 +108,13 @@ public final class FileInput implements Input {
         Decoding decoding = Decoding.of(options);
         Store store = connect();
         try {
-            return new Files(
-                    store,
-                    decoding,
-                    list(
-                            store,
-                            purpose == Purpose.INCREMENTAL_RUN
-                                    || loaded.lastPath().isPresent()));
+            boolean incremental = purpose == Purpose.INCREMENTAL_RUN;
+            List<FileListing.Found> present =
+                    list(store, incremental || loaded.lastPath().isPresent());
+            return new FilePlan(options, store, decoding, loaded, present, incremental);
         } catch (IOException | RuntimeException e) {
             store.close();
             throw e;
-        }
-    }
-
-    private final class Files implements Plan {
-        private final Store store;
-        private final Decoding decoding;
-        private final List<FileListing.Found> present;
-        private final List<FileListing.Found> fresh;
-
-        Files(Store store, Decoding decoding, List<FileListing.Found> present) {
-            this.store = store;
-            this.decoding = decoding;
-            this.present = present;
-            fresh = present.stream()
-                    .filter(file -> !loaded.contains(file.name()))
-                    .toList();
-            present.stream()
-                    .filter(loaded::hasChanged)
-                    .forEach(file -> options.warn(
-                            PREFIX, file.name() + " has changed since it was loaded, and is not loaded again"));
-        }
-
-        @Override
-        public Schema schema() {
-            return decoding.parser().schema();
-        }
-
-        @Override
-        public List<Data> tasks() {
-            return fresh.stream()
-                    .map(file ->
-                            new Data(Map.of("path", file.name(), "size", file.size(), "modified", file.modified())))
-                    .toList();
-        }
-
-        @Override
-        public long bytes() {
-            return fresh.stream().mapToLong(FileListing.Found::size).sum();
-        }
-
-        @Override
-        public Data read(int task, Feed feed) throws IOException {
-            try (InputStream in = store.openToRead(fresh.get(task).path())) {
-                decoding.read(in, fresh.get(task).name(), feed);
-            }
-            return Data.NONE;
-        }
-
-        @Override
-        public Data diff(List<Data> reports) {
-            return loaded.after(present);
-        }
-
-        @Override
-        public Data committed(List<Data> reports) throws IOException {
-            decoding.parser().committed();
-            return Data.NONE;
-        }
-
-        @Override
-        public void close() throws IOException {
-            store.close();
         }
     }
 }

@@ -95,13 +95,16 @@ public record CsvDialect(
                 (int) Math.min(Chunk.MAX_RECORD, options.get(MAX_QUOTED)));
     }
 
-    /** Skips lines of a stream that supports marks. */
-    public void skipLines(InputStream in, int lines) throws IOException {
+    /** Skips lines of a stream that supports marks, and says how many bytes they had. */
+    public long skipLines(InputStream in, int lines) throws IOException {
         int last = lineEnd.filter(Newline.CR::equals).isPresent() ? '\r' : '\n';
-        for (int left = lines, next; left > 0 && (next = in.read()) >= 0; ) {
+        long skipped = 0;
+        for (int left = lines, next; left > 0 && (next = in.read()) >= 0; skipped++) {
             if (next == '\r' && lineEnd.isEmpty()) {
                 in.mark(1);
-                if (in.read() != '\n') {
+                if (in.read() == '\n') {
+                    skipped++;
+                } else {
                     in.reset();
                 }
                 left--;
@@ -109,5 +112,6 @@ public record CsvDialect(
                 left--;
             }
         }
+        return skipped;
     }
 }

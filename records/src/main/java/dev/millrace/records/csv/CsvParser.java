@@ -19,11 +19,12 @@ import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextInput;
+import dev.millrace.records.text.TextParser;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CSV. */
-public final class CsvParser implements Parser {
+public final class CsvParser implements TextParser {
     public static final Setting<Integer> SKIP_LINES = Setting.of(
                     "skip_header_lines",
                     ValueType.integer(0, Integer.MAX_VALUE),
@@ -114,10 +115,16 @@ public final class CsvParser implements Parser {
     }
 
     @Override
-    public void read(InputStream in, String name, Feed feed) throws IOException {
-        InputStream text = TextInput.open(in, charset);
-        dialect.skipLines(text, skipLines);
-        Chunk.split(text, name, skipLines + 1L, new CsvTokenizer(dialect), chunk -> feed.add(() -> parse(chunk)));
+    public Charset charset() {
+        return charset;
+    }
+
+    @Override
+    public void read(TextFile file, Feed feed) throws IOException {
+        file.skippedHeader(dialect.skipLines(file.text(), skipLines), skipLines);
+        CsvTokenizer framing = new CsvTokenizer(dialect);
+        file.skipLoaded(framing);
+        file.split(framing, chunk -> feed.add(() -> parse(chunk)));
     }
 
     private Page parse(Chunk chunk) {

@@ -17,11 +17,12 @@ import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextInput;
+import dev.millrace.records.text.TextParser;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The json and jsonl parsers. */
-public final class JsonRecords implements Parser {
+public final class JsonRecords implements TextParser {
     private enum Escapes {
         PASSTHROUGH,
         SKIP,
@@ -144,10 +145,16 @@ public final class JsonRecords implements Parser {
     }
 
     @Override
-    public void read(InputStream in, String name, Feed feed) throws IOException {
+    public Charset charset() {
+        return charset;
+    }
+
+    @Override
+    public void read(TextFile file, Feed feed) throws IOException {
         JsonFraming framing = new JsonFraming(root.isEmpty());
+        file.skipLoaded(framing);
         Deque<JsonFraming> atStart = new ArrayDeque<>(List.of(framing.copy()));
-        Chunk.split(TextInput.open(in, charset), name, 1, framing, chunk -> {
+        file.split(framing, chunk -> {
             JsonFraming own = atStart.removeFirst();
             atStart.add(framing.copy());
             feed.add(() -> new Rows().parse(chunk, own));

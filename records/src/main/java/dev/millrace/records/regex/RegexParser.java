@@ -17,11 +17,12 @@ import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextInput;
+import dev.millrace.records.text.TextParser;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a record from each line, or from each event, by the named groups of a regular expression. */
-public final class RegexParser implements Parser {
+public final class RegexParser implements TextParser {
     public static final Setting<String> PATTERN = Setting.text(
                     "pattern",
                     "A Java regular expression with named groups, or `common` or `combined` for the logs of Apache httpd and nginx.")
@@ -95,11 +96,14 @@ public final class RegexParser implements Parser {
     }
 
     @Override
-    public void read(InputStream in, String name, Feed feed) throws IOException {
-        Chunk.split(
-                TextInput.open(in, charset),
-                name,
-                1,
+    public Charset charset() {
+        return charset;
+    }
+
+    @Override
+    public void read(TextFile file, Feed feed) throws IOException {
+        file.skipLoaded(Chunk::lastLineEnd);
+        file.split(
                 Chunk::lastLineEnd,
                 chunk -> feed.add(() -> {
                     Page page = new Page(schema, chunk.rowsFor(schema), chunk);

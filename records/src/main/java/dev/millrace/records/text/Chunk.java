@@ -1,5 +1,6 @@
 package dev.millrace.records.text;
 
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.Origin;
 import dev.millrace.records.Schema;
 import java.io.IOException;
@@ -53,7 +54,7 @@ public final class Chunk implements Origin {
             last = filled < Math.max(SIZE, buffer.length);
             int end = last ? filled : framing.boundary(buffer, filled);
             if (end == 0 && filled > MAX_RECORD) {
-                throw new IOException(name + ":" + line + ": a record may have " + (MAX_RECORD >> 20)
+                throw new BadDataException(name + ":" + line + ": a record may have " + (MAX_RECORD >> 20)
                         + " MiB at most; check the parser's settings, or give Java more heap with -Xmx");
             }
             int rest = filled - end;
@@ -77,6 +78,11 @@ public final class Chunk implements Origin {
             end--;
         }
         return end;
+    }
+
+    /** The first records of this chunk. More of the file is to come. */
+    Chunk upTo(int end) {
+        return new Chunk(name, data, end, firstLine, false);
     }
 
     public byte[] data() {

@@ -1,0 +1,185 @@
+package dev.millrace.bulk.input;
+
+import dev.millrace.bulk.input.FileListing.Found;
+import dev.millrace.records.Feed;
+import dev.millrace.records.text.LimitedStream;
+import dev.millrace.records.text.TextFile;
+import dev.millrace.records.text.TextInput;
+import dev.millrace.records.text.TextParser;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+
+/** One listed file, and the ways to read it and to compare it with what was loaded of it. */
+final class InputFile {
+    /** Two writes within one tick of a file system's clock leave the same times. */
+    private static final long FINE_TICK_MILLIS = 20;
+
+    private static final long COARSE_TICK_MILLIS = 2000;
+
+    /** A file whose last line has no end is watched until it is this old, to see whether it is being written. */
+    private static final Duration WATCH = Duration.ofSeconds(1);
+
+    /** A writer that is known to end its lines has this long to end the last one. */
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    /** How a file compares with the bytes that were loaded of it. */
+    enum Change {
+        NONE,
+        GREW,
+        SHRANK,
+        REWRITTEN,
+        /** It is longer, but there is no checksum to show that it only grew. */
+        LONGER
+    }
+
+    private final Store store;
+    private final Found found;
+    private final String stamp;
+
+    /** Takes the stamp, which must come before any reading. */
+    InputFile(Store store, Found found) throws IOException {
+        this.store = store;
+        this.found = found;
+        stamp = stamp();
+    }
+
+    private String stamp() throws IOException {
+        long changed = found.modified();
+        if (store.root().equals(Location.LOCAL)) {
+            try {
+                // Programs that copy a file can set its modification time, but not the time of that change.
+                changed = ((FileTime) Files.getAttribute(Path.of(found.path()), "unix:ctime")).toMillis();
+            } catch (NoSuchFileException e) {
+                return LoadedFile.UNKNOWN; // Opening the file will say what is wrong.
+            }
+        }
+        long tick = changed % 1000 == 0 ? COARSE_TICK_MILLIS : FINE_TICK_MILLIS;
+        return Math.abs(System.currentTimeMillis() - changed) < tick
+                ? LoadedFile.UNKNOWN
+                : found.modified() + "/" + changed;
+    }
+
+    Found found() {
+        return found;
+    }
+
+    String name() {
+        return found.name();
+    }
+
+    InputStream open() throws IOException {
+        return store.openToRead(found.path());
+    }
+
+    /** Reads the file only if its size or its stamp is another than before. */
+    Change compareWith(LoadedFile loaded) throws IOException {
+        boolean sameSize = found.size() == loaded.size();
+        if (sameSize
+                && (!loaded.hasChecksum() || (!stamp.equals(LoadedFile.UNKNOWN) && stamp.equals(loaded.stamp())))) {
+            return Change.NONE;
+        }
+        // The listed size proves nothing, since HDFS leaves out the last block of a file that is open.
+        try (ChecksumStream in = new ChecksumStream(open(), loaded.size())) {
+            in.readUpTo(loaded.size() + 1);
+            if (in.size() < loaded.size()) {
+                return Change.SHRANK;
+            }
+            if (loaded.hasChecksum() && !loaded.checksum().equals(in.prefixChecksum())) {
+                return Change.REWRITTEN;
+            }
+            if (in.size() == loaded.size()) {
+                return Change.NONE;
+            }
+            return loaded.hasChecksum() || loaded.size() == 0 ? Change.GREW : Change.LONGER;
+        }
+    }
+
+    /** The entry for an unchanged file, with today's stamp. An entry without a checksum gets one. */
+    LoadedFile restamp(LoadedFile loaded) throws IOException {
+        return loaded.hasChecksum()
+                ? new LoadedFile(loaded.size(), loaded.checksum(), stamp, loaded.heldBack())
+                : describe(loaded.size());
+    }
+
+    /** The entry that counts the file's first bytes as loaded. */
+    LoadedFile describe(long size) throws IOException {
+        try (ChecksumStream in = new ChecksumStream(open(), 0)) {
+            in.readUpTo(size);
+            return new LoadedFile(in.size(), in.checksum(), stamp, 0);
+        }
+    }
+
+    /** Reads the file from its beginning. */
+    LoadedFile readAll(Decoding decoding, Feed feed) throws IOException {
+        return read(LoadedFile.ofSize(0), TextFile.Start.BEGINNING, decoding, feed);
+    }
+
+    /**
+     * Reads the records that follow the loaded ones.
+     *
+     * @param onTrust whether the user vouches for the loaded part, so that it need not be as it was
+     */
+    LoadedFile readRest(LoadedFile loaded, boolean onTrust, Decoding decoding, Feed feed) throws IOException {
+        long offset = textLength(loaded.size(), decoding) - loaded.heldBack();
+        return read(onTrust ? LoadedFile.ofSize(0) : loaded, new TextFile.Start(offset, onTrust), decoding, feed);
+    }
+
+    /** How much text the file's first bytes decode to. */
+    private long textLength(long size, Decoding decoding) throws IOException {
+        try (InputStream raw = open();
+                InputStream decoded = decoding.decode(new LimitedStream(raw, size), name(), bytes -> {})) {
+            return TextInput.open(decoded, ((TextParser) decoding.parser()).charset())
+                    .transferTo(OutputStream.nullOutputStream());
+        }
+    }
+
+    /** Fails unless the file still begins with the expected bytes, if they have a checksum. */
+    private LoadedFile read(LoadedFile expected, TextFile.Start start, Decoding decoding, Feed feed)
+            throws IOException {
+        boolean isOpen = store.isOpenForWriting(found.path());
+        try (ChecksumStream in = new ChecksumStream(open(), expected.size());
+                // A parser may close its stream, and the checksum must still reach the end of the file.
+                InputStream decoded = decoding.decode(new LimitedStream(in, Long.MAX_VALUE), name(), feed::advance)) {
+            int heldBack = 0;
+            if (decoding.parser() instanceof TextParser parser) {
+                TextFile file = new TextFile(
+                        TextInput.open(decoded, parser.charset()),
+                        name(),
+                        start,
+                        endsItsRecords -> isOpen || isBeingWritten(in, endsItsRecords));
+                parser.read(file, feed);
+                heldBack = file.heldBack();
+            } else {
+                decoding.parser().read(decoded, name(), feed);
+            }
+            in.readUpTo(Long.MAX_VALUE);
+            if (expected.hasChecksum() && !expected.checksum().equals(in.prefixChecksum())) {
+                throw new IOException(name() + " was replaced during the run; run again");
+            }
+            // HDFS changes neither the listed size nor the time of a file that stays open.
+            return new LoadedFile(in.size(), in.checksum(), isOpen ? LoadedFile.UNKNOWN : stamp, heldBack);
+        }
+    }
+
+    private boolean isBeingWritten(ChecksumStream in, boolean endsItsRecords) throws IOException {
+        long age = Math.abs(System.currentTimeMillis() - found.modified());
+        if (in.size() != found.size() || (endsItsRecords && age < PATIENCE.toMillis())) {
+            return true;
+        }
+        try {
+            Thread.sleep(Math.max(0, WATCH.toMillis() - age));
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException("the run was interrupted");
+        }
+        return in.hasGrown();
+    }
+}

@@ -1,0 +1,146 @@
+package dev.millrace.records.text;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.Arrays;
+
+/**
+ * One reading of a text file, which may begin where an earlier run stopped and may end before an unfinished record.
+ * Offsets count the bytes that {@link TextInput} gives, so they mean the same under any charset and any compression.
+ *
+ * <p>A parser reads its header from {@link #text}, and then calls {@link #skipLoaded} and {@link #split}, in that order.
+ */
+public final class TextFile {
+    /**
+     * Where the records begin that have not been loaded.
+     *
+     * @param rereadsCutRecord whether a record that runs across the offset is read again whole, and is no error
+     */
+    public record Start(long offset, boolean rereadsCutRecord) {
+        public static final Start BEGINNING = new Start(0, false);
+    }
+
+    /** What is known of the program that writes the file. */
+    public interface Writer {
+        Writer DONE = endsItsRecords -> false;
+
+        /**
+         * Whether more may follow of a last record that has no line end.
+         *
+         * @param endsItsRecords whether the part that was loaded earlier left no record open
+         */
+        boolean mayGoOn(boolean endsItsRecords) throws IOException;
+    }
+
+    /** The last record that was loaded has become longer since. No record has been passed on yet. */
+    public static final class CutRecordException extends IOException {
+        CutRecordException(long line) {
+            super("line " + line + " was loaded before it was complete");
+        }
+    }
+
+    private final String name;
+    private final Start start;
+    private final Writer writer;
+    private InputStream text;
+    private long headerBytes;
+    private long line = 1;
+    private boolean endsItsRecords;
+    private int heldBack;
+
+    /** The text comes from {@link TextInput#open}. */
+    public TextFile(InputStream text, String name, Start start, Writer writer) {
+        this.text = text;
+        this.name = name;
+        this.start = start;
+        this.writer = writer;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The text from its beginning. It supports marks. */
+    public InputStream text() {
+        return text;
+    }
+
+    /** Notes how much the parser has taken from {@link #text} as a header. */
+    public void skippedHeader(long bytes, int lines) {
+        headerBytes = bytes;
+        line += lines;
+    }
+
+    /** Passes the records that are loaded already through the framing, and counts their lines. */
+    public void skipLoaded(Chunk.Framing framing) throws IOException {
+        if (start.offset() <= headerBytes) {
+            endsItsRecords = start.offset() > 0;
+            return;
+        }
+        Chunk.split(new LimitedStream(text, start.offset() - headerBytes), name, line, framing, chunk -> {
+            if (chunk.length() > 0) {
+                endsItsRecords = isLineEnd(chunk.data()[chunk.length() - 1]);
+            }
+            if (chunk.isLast()) {
+                goOnAfter(chunk, framing);
+            }
+        });
+    }
+
+    private void goOnAfter(Chunk last, Chunk.Framing framing) throws IOException {
+        int whole = framing.boundary(last.data(), last.length());
+        byte[] tail = Arrays.copyOfRange(last.data(), whole, last.length());
+        endsItsRecords |= tail.length == 0;
+        if (tail.length == 0 || (isAtLineEnd() && isWholeRecord(tail, framing))) {
+            line = last.line(last.length());
+        } else if (start.rereadsCutRecord()) {
+            line = last.line(whole);
+            text = new SequenceInputStream(new ByteArrayInputStream(tail), text);
+        } else {
+            throw new CutRecordException(last.line(whole));
+        }
+    }
+
+    private boolean isAtLineEnd() throws IOException {
+        text.mark(1);
+        int next = text.read();
+        text.reset();
+        return endsItsRecords || next < 0 || isLineEnd(next);
+    }
+
+    private static boolean isWholeRecord(byte[] tail, Chunk.Framing framing) {
+        byte[] ended = Arrays.copyOf(tail, tail.length + 2);
+        ended[tail.length] = '\r';
+        ended[tail.length + 1] = '\n';
+        return framing.boundary(ended, ended.length) >= tail.length;
+    }
+
+    private static boolean isLineEnd(int next) {
+        return next == '\n' || next == '\r';
+    }
+
+    /** Cuts the rest of the text into chunks. */
+    public void split(Chunk.Framing framing, Chunk.Receiver receiver) throws IOException {
+        Chunk.split(
+                text, name, line, framing, chunk -> receiver.accept(chunk.isLast() ? finished(chunk, framing) : chunk));
+    }
+
+    private Chunk finished(Chunk last, Chunk.Framing framing) throws IOException {
+        if (writer.equals(Writer.DONE)) {
+            return last;
+        }
+        int whole = framing.boundary(last.data(), last.length());
+        if (whole == last.length() || !writer.mayGoOn(endsItsRecords)) {
+            return last;
+        }
+        heldBack = last.length() - whole;
+        return last.upTo(whole);
+    }
+
+    /** How many bytes at the end were left for a later run, because their record may be unfinished. */
+    public int heldBack() {
+        return heldBack;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.millrace.records.text;
+
+import dev.millrace.records.Feed;
+import dev.millrace.records.Parser;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+
+/** A parser of a format to which records can be appended, so that it can go on where an earlier run stopped. */
+public interface TextParser extends Parser {
+    Charset charset();
+
+    /** Reads the records that follow the part of the file that is loaded already. */
+    void read(TextFile file, Feed feed) throws IOException;
+
+    @Override
+    default void read(InputStream in, String name, Feed feed) throws IOException {
+        read(new TextFile(TextInput.open(in, charset()), name, TextFile.Start.BEGINNING, TextFile.Writer.DONE), feed);
+    }
+}
