@@ -56,18 +56,33 @@ interface Dialect {
     /** Whether a transaction can make and drop tables. */
     boolean hasTransactionalDdl();
 
-    /** Makes an empty staging table of the columns that a select list takes from a table. */
-    String createStagingLike(String staging, String selectList, String table);
-
-    /** Makes an empty staging table with some column definitions. */
-    String createStaging(String staging, String definitions);
-
-    /** Adds a column that numbers rows in the order of their arrival. */
-    String addRowNumbers(String staging, String column);
+    /**
+     * Makes an empty staging table.
+     *
+     * @param numbered whether it needs {@link Staging#ROW_NUMBER}, which numbers the rows in the order of their arrival
+     * @param columns column definitions or, with a model, a select list that takes columns from it as {@code t}
+     */
+    void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
+            throws SQLException;
 
     /** Sends the pages of one task into some columns of a table. */
     PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns)
             throws SQLException;
+
+    /** Sets up a session that writes rows. */
+    default void prepareToWrite(Session session) throws SQLException {}
+
+    /** Makes a table for the user, unless there is one. */
+    default void createTable(Session session, String table, String definitions, String tableOptions)
+            throws SQLException {
+        session.execute("CREATE TABLE IF NOT EXISTS " + table + " (" + definitions + ") " + tableOptions);
+    }
+
+    /** Fails if replacing the table would damage another. The name is not quoted. */
+    default void checkReplaceable(Session session, String name) throws SQLException {}
+
+    /** Fails if the table cannot be merged into by these keys. */
+    default void checkMergeKeys(Session session, Target target, List<String> keys) throws SQLException {}
 
     /** Updates or inserts each staged row by its key. Of rows with one key, the last wins. */
     void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)

@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,19 @@ final class MySql implements Dialect {
     private static final int MAX_PRECISION = 65;
     private static final int MAX_SCALE = 30;
     private static final int LOCK_SECONDS = 1800;
+
+    /** A collation that ignores trailing blanks. {@link #createTable} swaps it for an exact one where the server has one. */
+    private static final String PADDED = "utf8mb4_bin";
+
+    private static final String TEXT_KEY = "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE " + PADDED;
+
+    /** The codes with which MySQL and MariaDB refuse a table that has no primary key. */
+    private static final Set<Integer> PRIMARY_KEY_REQUIRED = Set.of(3750, 1173);
+
+    /** Adding 1 to it is an error, which is how an expression can stop its statement. */
+    private static final String LARGEST_NUMBER = "18446744073709551615";
+
+    private static final int OUT_OF_RANGE = 1690;
 
     @Override
     public String name() {
@@ -91,8 +105,7 @@ final class MySql implements Dialect {
             case BOOLEAN -> "BOOLEAN";
             case LONG -> "BIGINT";
             case DOUBLE -> "DOUBLE";
-            case STRING ->
-                isKey ? "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin" : "LONGTEXT CHARACTER SET utf8mb4";
+            case STRING -> isKey ? TEXT_KEY : "LONGTEXT CHARACTER SET utf8mb4";
             case TIMESTAMP -> "DATETIME(6)";
             case JSON -> "JSON";
         };
@@ -141,21 +154,17 @@ final class MySql implements Dialect {
         return false;
     }
 
-    /** The outer join lets each column hold nulls, as one that the target numbers by itself must. */
+    /**
+     * The rows are always numbered, since a server may require a primary key. The outer join lets each column hold nulls,
+     * as one that the target numbers by itself must.
+     */
     @Override
-    public String createStagingLike(String staging, String selectList, String table) {
-        return "CREATE TABLE " + staging + " ENGINE = InnoDB SELECT " + selectList + " FROM (SELECT 1) one LEFT JOIN "
-                + table + " t ON false LIMIT 0";
-    }
-
-    @Override
-    public String createStaging(String staging, String definitions) {
-        return "CREATE TABLE " + staging + " (" + definitions + ") ENGINE = InnoDB";
-    }
-
-    @Override
-    public String addRowNumbers(String staging, String column) {
-        return "ALTER TABLE " + staging + " ADD " + column + " BIGINT AUTO_INCREMENT PRIMARY KEY";
+    public void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
+            throws SQLException {
+        String start = "CREATE TABLE " + staging + " (" + Staging.ROW_NUMBER + " BIGINT AUTO_INCREMENT PRIMARY KEY";
+        session.execute(model.map(table -> start + ") ENGINE = InnoDB SELECT " + columns
+                        + " FROM (SELECT 1) one LEFT JOIN " + table + " t ON false LIMIT 0")
+                .orElse(start + ", " + columns + ") ENGINE = InnoDB"));
     }
 
     @Override
@@ -168,21 +177,98 @@ final class MySql implements Dialect {
                 columns);
     }
 
+    /** Without this mode, an AUTO_INCREMENT column takes 0 as a request for the next number. */
     @Override
-    public void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
+    public void prepareToWrite(Session session) throws SQLException {
+        session.execute("SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')");
+    }
+
+    @Override
+    public void createTable(Session session, String table, String definitions, String tableOptions)
             throws SQLException {
+        String collation = session
+                .query("SELECT collation_name FROM information_schema.collations"
+                        + " WHERE collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') ORDER BY 1")
+                .stream()
+                .findFirst()
+                .orElse(PADDED);
+        String exact = definitions.replace(TEXT_KEY, TEXT_KEY.replace(PADDED, collation));
+        try {
+            Dialect.super.createTable(session, table, exact, tableOptions);
+        } catch (SQLException e) {
+            if (!PRIMARY_KEY_REQUIRED.contains(e.getErrorCode())) {
+                throw e;
+            }
+            // This is the key that MySQL adds by itself under sql_generate_invisible_primary_key.
+            String key = "my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY, ";
+            Dialect.super.createTable(session, table, key + exact, tableOptions);
+        }
+    }
+
+    /** A foreign key follows its parent through a rename, so it would end up on the table that is set aside. */
+    @Override
+    public void checkReplaceable(Session session, String name) throws SQLException {
+        List<String> children = session.query(
+                "SELECT DISTINCT table_name FROM information_schema.key_column_usage"
+                        + " WHERE referenced_table_schema = DATABASE() AND referenced_table_name = ?"
+                        + " AND NOT (table_schema = DATABASE() AND table_name = ?)",
+                name,
+                name);
+        if (!children.isEmpty()) {
+            throw new SQLException(name + " cannot be replaced, since a foreign key of " + String.join(", ", children)
+                    + " refers to it; use mode: merge, or drop the foreign key");
+        }
+    }
+
+    @Override
+    public void checkMergeKeys(Session session, Target target, List<String> keys) throws SQLException {
         List<String> unique = session.query(
                 "SELECT GROUP_CONCAT(column_name ORDER BY BINARY column_name SEPARATOR '\n') FROM information_schema.statistics WHERE table_schema = DATABASE() AND table_name = ? AND non_unique = 0 GROUP BY index_name",
                 target.name());
         if (!unique.contains(keys.stream().sorted().collect(Collectors.joining("\n")))) {
             throw new SQLException("merging needs a primary key or a unique index on " + String.join(", ", keys));
         }
+    }
+
+    /**
+     * ON DUPLICATE KEY UPDATE fires for a collision on any unique index. So the first assignment is a guard: it changes
+     * nothing, and overflows if the row that was hit has another key.
+     */
+    @Override
+    public void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
+            throws SQLException {
+        String same = target.columns().stream()
+                .filter(column -> keys.contains(column.name()))
+                .map(this::isUnchanged)
+                .collect(Collectors.joining(" AND "));
+        String key = quote(keys.get(0));
+        String guard = key + " = IF(" + LARGEST_NUMBER + " + ((" + same + ") IS NOT TRUE), " + key + ", " + key + ")";
         List<String> assignments = rules.isEmpty()
                 ? target.names().stream()
                         .map(name -> quote(name) + " = VALUES(" + quote(name) + ")")
                         .toList()
                 : rules;
-        session.execute(target.insertFrom(session, target.table(), staging) + " ORDER BY " + Staging.ROW_NUMBER
-                + " ON DUPLICATE KEY UPDATE " + String.join(", ", assignments));
+        try {
+            session.execute(target.insertFrom(session, target.table(), staging) + " ORDER BY " + Staging.ROW_NUMBER
+                    + " ON DUPLICATE KEY UPDATE " + guard + ", " + String.join(", ", assignments));
+        } catch (SQLException e) {
+            if (e.getErrorCode() != OUT_OF_RANGE
+                    || !String.valueOf(e.getMessage()).contains(LARGEST_NUMBER)) {
+                throw e;
+            }
+            throw new SQLException(
+                    "the row collides with one that has another " + String.join(", ", keys)
+                            + ": on a second unique index of " + target.name()
+                            + ", or because the key's collation ignores trailing blanks",
+                    "23000",
+                    e);
+        }
+    }
+
+    /** Whether a column's new value equals its old one, by its collation and in its trailing blanks. */
+    private String isUnchanged(TargetColumn column) {
+        String equal = "%1$s = VALUES(%1$s)";
+        String blanks = " AND LENGTH(%1$s) + LENGTH(RTRIM(VALUES(%1$s))) = LENGTH(VALUES(%1$s)) + LENGTH(RTRIM(%1$s))";
+        return (column.kind() == TargetColumn.Kind.TEXT ? equal + blanks : equal).formatted(quote(column.name()));
     }
 }

@@ -152,18 +152,14 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public String createStagingLike(String staging, String selectList, String table) {
-        return "CREATE UNLOGGED TABLE " + staging + " AS SELECT " + selectList + " FROM " + table + " t WITH NO DATA";
-    }
-
-    @Override
-    public String createStaging(String staging, String definitions) {
-        return "CREATE UNLOGGED TABLE " + staging + " (" + definitions + ")";
-    }
-
-    @Override
-    public String addRowNumbers(String staging, String column) {
-        return "ALTER TABLE " + staging + " ADD " + column + " BIGSERIAL";
+    public void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
+            throws SQLException {
+        session.execute("CREATE UNLOGGED TABLE " + staging
+                + model.map(table -> " AS SELECT " + columns + " FROM " + table + " t WITH NO DATA")
+                        .orElse(" (" + columns + ")"));
+        if (numbered) {
+            session.execute("ALTER TABLE " + staging + " ADD " + Staging.ROW_NUMBER + " BIGSERIAL");
+        }
     }
 
     @Override

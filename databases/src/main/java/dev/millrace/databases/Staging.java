@@ -2,6 +2,7 @@ package dev.millrace.databases;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -39,13 +40,12 @@ record Staging(String prefix) {
                         ? "t." + dialect.quote(columns.get(i).name()) + " AS " + column(i)
                         : column(i) + " " + bareType(columns.get(i).definition()))
                 .collect(Collectors.joining(", "));
-        session.execute(
-                target.exists()
-                        ? dialect.createStagingLike(session.table(name), list, target.table())
-                        : dialect.createStaging(session.table(name), list));
-        if (numbered) {
-            session.execute(dialect.addRowNumbers(session.table(name), ROW_NUMBER));
-        }
+        dialect.createStaging(
+                session,
+                session.table(name),
+                list,
+                Optional.of(target.table()).filter(any -> target.exists()),
+                numbered);
         return name;
     }
 

@@ -32,6 +32,7 @@ final class TableLoad implements Output.Load {
         this.mode = mode;
         dialect = control.dialect();
         staging = Staging.of(job.owner(), control.options().get(Target.TABLE));
+        dialect.prepareToWrite(control);
         // The server may still be at work on the commit of a run that was killed.
         dialect.lock(control, staging.prefix());
         control.connection().commit();
@@ -75,6 +76,7 @@ final class TableLoad implements Output.Load {
 
         TaskWriter(Session session) throws SQLException {
             this.session = session;
+            dialect.prepareToWrite(session);
             boolean direct = mode == TableOutput.Mode.INSERT_DIRECT;
             table = direct ? target.name() : staging.create(session, target, mode.merges());
             pages = dialect.writer(
@@ -218,6 +220,9 @@ final class TableLoad implements Output.Load {
     private void publish(List<Data> reports) throws SQLException {
         boolean swaps = mode == TableOutput.Mode.REPLACE && !dialect.hasTransactionalDdl();
         String into = swaps ? control.table(staging.newName()) : target.table();
+        if (swaps) {
+            dialect.checkReplaceable(control, target.name());
+        }
         if (mode == TableOutput.Mode.REPLACE && !swaps) {
             drop(control, target.name());
         }
@@ -251,6 +256,7 @@ final class TableLoad implements Output.Load {
 
     private void apply(Session session, String into, String staged) throws SQLException {
         if (mode.merges()) {
+            dialect.checkMergeKeys(session, target, keys);
             dialect.merge(
                     session,
                     target,

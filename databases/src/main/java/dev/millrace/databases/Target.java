@@ -106,8 +106,12 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
                                 .map(column -> session.dialect().quote(column.name()) + " " + column.definition()),
                         constraint.stream())
                 .collect(Collectors.joining(", "));
-        session.execute("CREATE TABLE IF NOT EXISTS " + newTable + " (" + definitions + ") "
-                + options.find(TABLE_OPTION).orElse(""));
+        session.dialect()
+                .createTable(
+                        session,
+                        newTable,
+                        definitions,
+                        options.find(TABLE_OPTION).orElse(""));
     }
 
     /** The statement that copies a staging table into a table with these columns. */
