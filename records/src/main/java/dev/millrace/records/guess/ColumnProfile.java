@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the values of one column have looked like, and the type that holds them all. */
@@ -56,13 +57,13 @@ final class ColumnProfile {
     private final Map<NullMarker, Example> markers = new LinkedHashMap<>();
     private final Set<String> booleans = new HashSet<>();
     private final TimeCandidates times = new TimeCandidates();
+    private final NumberCandidates numbers = new NumberCandidates();
     private @Nullable Example firstOtherTime;
     private @Nullable Example padded;
     private long values;
     private boolean beyondDouble;
     private boolean indented = true;
     private boolean serials = true;
-    private boolean threeDecimals = true;
 
     boolean isEmpty() {
         return values == 0 && markers.isEmpty();
@@ -129,7 +130,7 @@ final class ColumnProfile {
         if (wasTime && !isTime) {
             firstOtherTime = new Example(place.get(), new String(data, from, to - from, UTF_8));
         }
-        threeDecimals &= shape != Shape.DECIMAL || (to - from > 4 && data[to - 4] == '.');
+        numbers.accept(data, from, to, shape);
         serials = serials && isNumber(shape) && isSerial(Numbers.parseDouble(data, from, to));
     }
 
@@ -165,10 +166,24 @@ final class ColumnProfile {
                 .map(Map.Entry::getValue)
                 .findFirst();
         ColumnType type = type(name);
+        List<NumberCandidates.Reading> local = type == ColumnType.STRING ? localReadings() : List.of();
         Consumer<String> staysText = why -> notes.accept("Column " + name + " stays a string: " + why);
-        if (type != ColumnType.STRING && stray.isPresent()) {
+        if ((type != ColumnType.STRING || !local.isEmpty()) && stray.isPresent()) {
             staysText.accept(stray.get() + " is not read as null. If it is one, set null_string to it and guess again");
             type = ColumnType.STRING;
+        } else if (local.size() == 1
+                && !local.get(0).mayBeCodes()
+                && !DOTTED_CODE_NAME.matcher(name).matches()) {
+            notes.accept("Column " + name + " is read as numbers with separators, such as "
+                    + examples.get(Shape.LOCAL_NUMBER)
+                    + ". If they are codes or lists, write type: string, without the separators");
+            return entry(name, local.get(0));
+        } else if (!local.isEmpty()) {
+            staysText.accept(examples.get(Shape.LOCAL_NUMBER)
+                    + (local.size() > 1
+                            ? " is ambiguous, since its separator may group thousands or begin a fraction. Write one of:"
+                            : " may be a code. If it is a number, write:")
+                    + numberLines(name));
         } else if (type == ColumnType.STRING) {
             explain(name).ifPresent(staysText);
         } else if (type == ColumnType.DOUBLE
@@ -176,9 +191,11 @@ final class ColumnProfile {
             staysText.accept(examples.getOrDefault(Shape.EXPONENT_OR_CODE, examples.get(Shape.DECIMAL))
                     + " may be a code. If it is a number, write type: double");
             type = ColumnType.STRING;
-        } else if (type == ColumnType.DOUBLE && threeDecimals && localDecimals) {
-            staysText.accept("the point in " + examples.get(Shape.DECIMAL)
-                    + " may group thousands. If it is a decimal point, write type: double");
+        } else if (type == ColumnType.DOUBLE
+                && localDecimals
+                && numbers.readings().size() > 1) {
+            staysText.accept("the point in " + examples.get(Shape.DECIMAL) + " may group thousands. Write one of:"
+                    + numberLines(name));
             type = ColumnType.STRING;
         } else if (type == ColumnType.TIMESTAMP && count(Shape.WHOLE) > 0) {
             notes.accept("Column " + name
@@ -199,6 +216,35 @@ final class ColumnProfile {
             entry.put("format", format);
         }
         return entry;
+    }
+
+    private static Map<String, Object> entry(String name, NumberCandidates.Reading reading) {
+        Map<String, Object> entry = entry(name, reading.type(), "");
+        entry.putAll(reading.separators().options());
+        return entry;
+    }
+
+    /** The ways to read a column whose values are all numbers, some of them with separators. */
+    private List<NumberCandidates.Reading> localReadings() {
+        return count(Shape.LOCAL_NUMBER) > 0 ? numbers.readings() : List.of();
+    }
+
+    /** Whether the column shows that its file comes from a place that writes a decimal comma. */
+    boolean hasDecimalComma() {
+        List<NumberCandidates.Reading> local = localReadings();
+        return local.size() == 1 && local.get(0).separators().decimal() == ',';
+    }
+
+    private String numberLines(String name) {
+        return lines(numbers.readings().stream().map(reading -> entry(name, reading)));
+    }
+
+    /** Entries of {@code columns}, each on a line of its own, for the user to choose from. */
+    private static String lines(Stream<Map<String, Object>> entries) {
+        return entries.map(entry -> "\n  "
+                        + YamlWriter.write(Node.of(List.of(entry), ConfigOriginFactory.newSimple()))
+                                .strip())
+                .collect(Collectors.joining());
     }
 
     private ColumnType type(String name) {
@@ -230,13 +276,7 @@ final class ColumnProfile {
         if (times.formats().size() > 1) {
             return Optional.of("its dates, such as " + examples.get(Shape.TIME)
                     + ", are ambiguous, since day and month can be read in more than one order. Write one of:"
-                    + times.formats().stream()
-                            .map(format -> "\n  "
-                                    + YamlWriter.write(Node.of(
-                                                    List.of(entry(name, ColumnType.TIMESTAMP, format)),
-                                                    ConfigOriginFactory.newSimple()))
-                                            .strip())
-                            .collect(Collectors.joining()));
+                    + lines(times.formats().stream().map(format -> entry(name, ColumnType.TIMESTAMP, format))));
         }
         if (values > 0 && count(NUMERIC.toArray(Shape[]::new)) * 2 >= values) {
             Optional<String> odd = oddCells(EnumSet.copyOf(NUMERIC), "a number");
@@ -244,7 +284,7 @@ final class ColumnProfile {
                             () -> Optional.ofNullable(examples.get(Shape.LOCAL_NUMBER))
                                     .map(
                                             example -> example
-                                                    + " has a local number format: a decimal comma, thousands separators, a unit or other digits. Save it with plain numbers such as 1234.5"))
+                                                    + " has a local number format: a unit, brackets, other digits, or separators that do not fit the other values. Save it with plain numbers such as 1234.5"))
                     .or(() -> Optional.ofNullable(examples.get(Shape.CODE))
                             .map(example -> "a number would change the digits of " + example))
                     .or(() -> Optional.of("a double cannot hold its largest whole numbers"));

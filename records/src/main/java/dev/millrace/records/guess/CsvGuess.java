@@ -41,7 +41,8 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
             return guess(parser, allStrings);
         }
         Set<NullMarker> nulls = nulls(parser, table, names);
-        boolean localDecimals = dialect(parser).delimiter().equals(";");
+        boolean localDecimals = dialect(parser).delimiter().equals(";")
+                || table.columns.stream().anyMatch(ColumnProfile::hasDecimalComma);
         List<Map<String, Object>> columns = IntStream.range(0, names.size())
                 .mapToObj(i -> allStrings || seed.isSet(TextColumn.COLUMNS)
                         ? ColumnProfile.entry(names.get(i), ColumnType.STRING, "")

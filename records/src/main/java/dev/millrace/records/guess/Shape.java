@@ -22,7 +22,9 @@ enum Shape {
     JSON,
     TEXT;
 
-    private static final int SAFE_DIGITS = 15;
+    /** A double holds any number of this many digits. */
+    static final int SAFE_DIGITS = 15;
+
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,3})?");
     /** Programs write an exponent with a point before it, or with one digit before it and a sign. */
     private static final Pattern UNUSUAL_EXPONENT = Pattern.compile("\\d+[eE]\\d+|\\d{2,}[eE]-\\d+");

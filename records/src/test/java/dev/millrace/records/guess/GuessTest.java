@@ -84,7 +84,7 @@ class GuessTest {
             N/A | "N/A" at in:100002 is not a number
             007 | would change the digits of "007"
             12345678901234567.89 | would change the digits
-            1.234,5 | local number format
+            5 kg | a unit
             """)
     void oneLateCellKeepsAColumnAsTextAndIsNamed(String cell, String note) throws IOException {
         assertThat(load("id;v\n" + "1;5\n".repeat(100_000) + "2;" + cell).values())
@@ -223,5 +223,47 @@ class GuessTest {
             """)
     void aNameAboveAListOfIdsIsItsHeader(String lines) throws IOException {
         assertThat(load(lines.replace(' ', '\n')).names()).containsExactly(lines.split(" ", -1)[0].split(",", -1));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            1,250.50;3 | 1250.5;3.0
+            1250,50;-3 | 1250.5;-3.0
+            1,250;0,125 | 1.25;0.125
+            1,250;2.5 | 1250.0;2.5
+            1,250;1,234,567 | 1250;1234567
+            1.250;1.234,5 | 1250.0;1234.5
+            1.250;1.234.567 | 1250;1234567
+            1 250,5;7 | 1250.5;7.0
+            1'250.5;7 | 1250.5;7.0
+            1,250.50;1250,50 | 1,250.50;1250,50
+            1,2,3;4,5 | 1,2,3;4,5
+            01,5;02,5 | 01,5;02,5
+            1234567890123456789,5;1 | 1234567890123456789,5;1
+            9007199254740993;1,5 | 9007199254740993;1,5
+            192.168.100.200;10.100.200.250 | 192.168.100.200;10.100.200.250
+            555 123 456;555 987 654 | 555 123 456;555 987 654
+            """)
+    void separatorsAreGuessedWhereOnlyOneReadingIsPossible(String cells, String values) throws IOException {
+        assertThat(load("id\tv\n1\t" + cells.replace(";", "\n2\t")).values())
+                .map(row -> String.valueOf(row.get(1)))
+                .containsExactly(values.split(";", -1));
+    }
+
+    @Test
+    void anAmbiguousNumberGetsALineForEachReading() throws IOException {
+        assertThat(load("id\tv\n1\t1,250\n2\t7\n").texts()).containsExactly("1|1,250", "2|7");
+        assertThat(notes)
+                .singleElement()
+                .asString()
+                .contains(
+                        "- {name: v, type: long, thousands_separator: ','}",
+                        "- {name: v, type: double, decimal_separator: ','}");
+    }
+
+    @Test
+    void besideADecimalCommaAPointMayGroupThousands() throws IOException {
+        assertThat(load("price\tqty\n2,5\t1.200\n3,75\t7\n").texts()).containsExactly("2.5|1.200", "3.75|7");
+        assertThat(notes).anyMatch(note -> note.contains("type: long, decimal_separator: ',', thousands_separator: ."));
     }
 }
