@@ -240,7 +240,7 @@ final class ColumnProfile {
     }
 
     /** Entries of {@code columns}, each on a line of its own, for the user to choose from. */
-    private static String lines(Stream<Map<String, Object>> entries) {
+    static String lines(Stream<Map<String, Object>> entries) {
         return entries.map(entry -> "\n  "
                         + YamlWriter.write(Node.of(List.of(entry), ConfigOriginFactory.newSimple()))
                                 .strip())

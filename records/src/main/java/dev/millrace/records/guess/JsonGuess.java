@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Guesses a column for each member of some JSON objects. */
@@ -87,9 +88,15 @@ final class JsonGuess {
                 // What is quoted stays a string, unless it is a time.
                 List<String> remarks = new ArrayList<>();
                 Map<String, Object> entry = texts.decide(name, Set.of(), false, remarks::add);
-                remarks.stream()
-                        .filter(remark -> remark.matches("(?s).*(date|time).*"))
-                        .forEach(notes::add);
+                if (Set.of("long", "double").contains(entry.get("type"))) {
+                    notes.add("Column " + name
+                            + " stays a string: its numbers are in quotes. To read them as numbers, write:"
+                            + ColumnProfile.lines(Stream.of(entry)));
+                } else {
+                    remarks.stream()
+                            .filter(remark -> remark.matches("(?s).*(date|time|ambiguous).*"))
+                            .forEach(notes::add);
+                }
                 return "timestamp".equals(entry.get("type")) ? entry : ColumnProfile.entry(name, ColumnType.STRING, "");
             }
             if (types.equals(Set.of(ColumnType.LONG))

@@ -41,4 +41,12 @@ class EventGuessTest {
                 .contains("type: regex", "pattern: common");
         assertThat(guess("1;a", "2;b")).contains("type: csv", "delimiter: ;", "{name: c0, type: long}");
     }
+
+    @Test
+    void numbersInQuotesStayTextAndAreNamed() throws IOException {
+        Guess guess = EventGuess.of(Rows.options("{}"), List.of("{\"n\":\"12\",\"sum\":\"1,250.50\"}"));
+        assertThat(YamlWriter.write(guess.options())).contains("{name: n, type: string}", "{name: sum, type: string}");
+        assertThat(String.join("\n", guess.notes()))
+                .contains("{name: n, type: long}", "{name: sum, type: double, thousands_separator: ','}");
+    }
 }
