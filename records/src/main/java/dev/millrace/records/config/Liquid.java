@@ -6,6 +6,7 @@ import dev.millrace.records.liquid.Template;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.ZoneId;
 import java.util.Map;
 
 /** Renders a config's template as Embulk does: {@code env} is the only variable, and includes are beside the config. */
@@ -15,7 +16,10 @@ final class Liquid {
     static String render(String text, Path file, Map<String, String> environment) {
         try {
             return parse(text, file)
-                    .render(Map.of("env", environment), name -> include(file, name), Clock.systemDefaultZone());
+                    .render(
+                            Map.of("env", environment),
+                            name -> include(file, name),
+                            Clock.system(ZoneId.systemDefault()));
         } catch (LiquidException e) {
             throw new ConfigException(
                     ConfigOriginFactory.newFile(e.file().toString()).withLineNumber(e.line()),

@@ -175,7 +175,7 @@ final class Values {
         if (left instanceof Query || right instanceof Query) {
             return (left == Query.EMPTY && isEmpty(right)) || (right == Query.EMPTY && isEmpty(left));
         }
-        return left instanceof Number && right instanceof Number
+        return (left instanceof Number && right instanceof Number)
                 ? compare(left, right) == 0
                 : Objects.equals(left, right);
     }
