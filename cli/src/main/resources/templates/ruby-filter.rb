@@ -10,12 +10,21 @@ module Embulk
         yield(task, in_schema + added)
       end
 
+      # Runs once for each task, before the first page.
+      def init
+        @option1 = task['option1']
+      end
+
       def add(page)
-        page.each { |record| page_builder.add(record + ['example', task['option1'], 1.0]) }
+        page.each { |record| page_builder.add(record + ['example', @option1, 1.0]) }
       end
 
       def finish
         page_builder.finish
+      end
+
+      # Runs last. Release here what init opened.
+      def close
       end
     end
   end

@@ -18,6 +18,10 @@ module Embulk
       def finish
         file_output.finish
       end
+
+      # Runs last. Release here what init opened.
+      def close
+      end
     end
   end
 end

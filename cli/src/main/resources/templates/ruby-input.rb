@@ -16,8 +16,13 @@ module Embulk
         {}
       end
 
+      # Runs once for each task, before run.
+      def init
+        @option1 = task['option1']
+      end
+
       def run
-        page_builder.add(['example', task['option1'], 0.1])
+        page_builder.add(['example', @option1, 0.1])
         page_builder.finish
         {}
       end

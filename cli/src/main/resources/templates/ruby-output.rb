@@ -23,6 +23,10 @@ module Embulk
       def commit
         { 'rows' => @rows }
       end
+
+      # Runs last. Release here what init opened.
+      def close
+      end
     end
   end
 end
