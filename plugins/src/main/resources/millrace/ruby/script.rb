@@ -3,14 +3,14 @@ module Millrace
   class Script
     include RubyHost::Script
 
-    Step = Struct.new(:method_name, :source, :type)
+    Step = Struct.new(:method_name, :source, :type, :uses_value)
 
     def initialize(expressions, input)
       @input = input
       @scope = Class.new
       @steps = expressions.each_with_index.map do |expression, at|
         @scope.class_eval("def column_#{at}(value, record); #{expression.code}\nend", expression.file, expression.line)
-        Step.new(:"column_#{at}", expression.source, expression.type.to_s.to_sym)
+        Step.new(:"column_#{at}", expression.source, expression.type.to_s.to_sym, expression.code.match?(/\bvalue\b/))
       end
     end
 
@@ -32,10 +32,25 @@ module Millrace
       record = @names.zip(row).to_h
       @steps.map do |step|
         value = row[step.source].dup unless step.source.negative?
-        Values.cell(@scope.__send__(step.method_name, value, record), step.type)
+        Values.cell(run(step, value, record), step.type)
       rescue StandardError, ScriptError, SystemStackError, SystemExit => e
         RubyHost::Raised.new(Errors.describe(e))
       end.to_java
+    end
+
+    private
+
+    # As in SQL, an operation on a null gives null. Methods that nil has, such as to_s and nil?, work as usual.
+    def run(step, value, record)
+      @scope.__send__(step.method_name, value, record)
+    rescue NoMethodError => e
+      raise unless value.nil? && step.uses_value && !step.source.negative? && called_on_nil?(e)
+    end
+
+    def called_on_nil?(error)
+      error.receiver.nil?
+    rescue ArgumentError # The code raised the error itself, without a receiver.
+      false
     end
   end
 end
