@@ -20,25 +20,28 @@ module Millrace
     end
 
     def begin(category, name, config, input, tasks, preview)
-      Errors.guard do
+      Errors.guard(config.origin) do
         Embulk::Exec.preview ||= preview
-        Transaction.new(plugin(category, name), category, Values.data_source(config), Values.schema(input), tasks)
+        Transaction.new(plugin(category, name), category, read(config), config.origin, Values.schema(input), tasks)
       end
     end
 
     def guess(category, name, config, sample)
-      Errors.guard do
+      Errors.guard(config.origin) do
         found = plugin(category, name)
-        config = Values.data_source(config)
-        Values.report(sample ? found.new.guess(config, String.from_java_bytes(sample)) : found.guess(config))
+        Values.report(sample ? found.new.guess(read(config), String.from_java_bytes(sample)) : found.guess(read(config)))
       end
     end
 
-    def compile(expressions, input)
-      Errors.guard { Script.new(expressions.to_a, Values.schema(input)) }
+    def compile(expressions, input, origin)
+      Errors.guard(origin, SyntaxError) { Script.new(expressions.to_a, Values.schema(input)) }
     end
 
     private
+
+    def read(config)
+      Values.data_source(config.plain).tap { |options| Errors.hide_secrets(options) }
+    end
 
     def plugin(category, name)
       set_up_gems

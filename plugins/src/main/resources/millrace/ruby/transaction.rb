@@ -5,7 +5,8 @@ module Millrace
 
     class RunFailed < StandardError; end
 
-    def initialize(plugin, category, config, input, tasks)
+    def initialize(plugin, category, config, origin, input, tasks)
+      @origin = origin
       @plugin = plugin
       @category = category
       @input = input
@@ -32,7 +33,7 @@ module Millrace
     attr_reader :task_json
 
     def open(index, rows, out)
-      Errors.guard do
+      Errors.guard(@origin) do
         builder = rows && PageBuilder.new(rows, @schema)
         own =
           case @category
@@ -42,7 +43,7 @@ module Millrace
           when 'formatter' then [@input, FileOutput.new(out)]
           else [@input, index]
           end
-        Instance.new(@plugin.new(task, *own), @input)
+        Instance.new(@plugin.new(task, *own), @input, @origin)
       end
     end
 
@@ -81,17 +82,18 @@ module Millrace
   class Instance
     include RubyHost::Instance
 
-    def initialize(plugin, input)
+    def initialize(plugin, input, origin)
+      @origin = origin
       @plugin = plugin
       @input = input
     end
 
     def read(file)
-      Errors.guard { Values.report(file ? @plugin.run(FileInput.new(file)) : @plugin.run) }
+      Errors.guard(@origin) { Values.report(file ? @plugin.run(FileInput.new(file)) : @plugin.run) }
     end
 
     def add(page)
-      Errors.guard { @plugin.add(Page.new(page, @input)) }
+      Errors.guard(@origin) { @plugin.add(Page.new(page, @input)) }
     end
 
     def finish

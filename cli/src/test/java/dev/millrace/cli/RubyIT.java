@@ -36,7 +36,7 @@ class RubyIT extends Commands {
               - type: eval
                 stop_on_invalid_record: false
                 eval_columns:
-                  - s: value.upcase
+                  - s: value.upcase.strip
                   - id: {type: double, code: value / 2.0}
                   - at: value + 1
                   - doc: value.merge('n' => (@n = @n.to_i + 1))
@@ -49,7 +49,40 @@ class RubyIT extends Commands {
                 .endsWith("2 rows read, 1 written, 1 rejected\n");
         put("config.yml", config.replace("false", "true"));
         assertThat(expect(1, "run config.yml"))
-                .contains("in.values:2: column s: config.yml:6: undefined method `upcase' for nil");
+                .contains("in.values:2: column half: config.yml:10: undefined method `[]' for nil");
+    }
+
+    @Test
+    void evalGivesNullForAMethodOfANullValue() throws Exception {
+        put("config.yml", ROWS + """
+            filters:
+              - type: eval
+                eval_columns:
+                  - s: value.gsub('é', 'e').upcase
+                  - at: {type: long, code: value.year + 1}
+                  - doc: {type: string, code: "value.nil? ? 'none' : 'some'"}
+            out: {type: stdout}
+            """);
+        assertThat(succeed("run config.yml")).contains("1,E,2025,some\n2,,,none\n");
+    }
+
+    @Test
+    void aMistakeInTheConfigIsAConfigErrorWithoutSecrets() throws Exception {
+        put("lib/embulk/input/picky.rb", """
+            class Picky < Embulk::InputPlugin
+              Embulk::Plugin.register_input('picky', self)
+              def self.transaction(config) = yield(config, [Embulk::Column.new(0, 'a', :long)], 1)
+              def init = raise(Embulk::ConfigError, "refused #{task['auth']} at #{task['url']}")
+            end
+            """);
+        put(
+                "picky.yml",
+                "out: {type: stdout}\nin: {type: picky, auth: {api_key: s3cret}, url: 'https://me:hunter2@db'}");
+        assertThat(expect(1, "run -L . picky.yml"))
+                .contains("picky.yml:2: error: ", "picky.rb:4: refused", "***@db")
+                .doesNotContain("s3cret", "hunter2");
+        put("eval.yml", ROWS + "filters: [{type: eval, eval_columns: [{s: 'value +'}]}]\nout: {type: stdout}");
+        assertThat(expect(1, "run eval.yml")).contains("eval.yml:2: error: ", "syntax error");
     }
 
     @Test
@@ -78,6 +111,8 @@ class RubyIT extends Commands {
     @Test
     void aPluginLoadsFromAnInstalledGemAndFromAGemfileThatListsEmbulk() throws Exception {
         skeletons("ruby", "filter", "input");
+        assertThat(home.resolve("embulk-input-mine").toFile().list())
+                .contains("Gemfile", "Rakefile", "LICENSE.txt", ".gitignore");
         put("gem.yml", "in: {type: mine}\nout: {type: stdout}");
         succeed("gem build -C embulk-input-mine embulk-input-mine.gemspec -o " + home.resolve("mine.gem"));
         succeed("gem install --local --no-document mine.gem");

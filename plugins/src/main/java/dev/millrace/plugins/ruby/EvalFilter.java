@@ -36,7 +36,7 @@ final class EvalFilter implements Filter.Stage {
     static final Component<Filter> TYPE = new Component<>(
             Filter.class,
             List.of("eval"),
-            "Computes columns with Ruby. Code that raises makes a bad row.",
+            "Computes columns with Ruby. A method that a null `value` lacks gives null. Other code that raises makes a bad row.",
             List.of(EVAL_COLUMNS, OUT_COLUMNS, Parser.STOP_ON_INVALID),
             options -> schema -> bind(options, schema));
 
@@ -97,7 +97,7 @@ final class EvalFilter implements Filter.Stage {
                         .toList()
                 : IntStream.range(0, all.size()).boxed().toList();
         return new EvalFilter(new Program(
-                JRuby.host().compile(expressions, input.fields()),
+                JRuby.host().compile(expressions, input.fields(), options.node().origin()),
                 all,
                 computed,
                 shown,

@@ -8,6 +8,7 @@ import dev.millrace.records.Filter;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Extension;
+import dev.millrace.records.config.Node;
 import dev.millrace.records.guess.Guesser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,7 +57,12 @@ public final class RubyExtension implements Extension {
             return (Formatter) schema -> new RubyFormat(plugin.begin(schema.fields(), 0, false));
         }
         if (kind == Guesser.class) {
-            return (Guesser) (input, sample) -> JRuby.host().guess(plugin.category(), plugin.name(), input, sample);
+            return (Guesser) (input, sample) -> JRuby.host()
+                    .guess(
+                            plugin.category(),
+                            plugin.name(),
+                            Node.of(input, plugin.options().node().origin()),
+                            sample);
         }
         try {
             return new RubyParser(plugin.begin(List.of(), 0, false));

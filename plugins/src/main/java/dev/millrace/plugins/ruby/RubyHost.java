@@ -1,8 +1,10 @@
 package dev.millrace.plugins.ruby;
 
+import com.typesafe.config.ConfigOrigin;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Field;
 import dev.millrace.records.Page;
+import dev.millrace.records.config.Node;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,19 +13,18 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the Ruby half implements. Each failure of Ruby code is an {@link IOException} that names its file and line. */
+/** What the Ruby half implements. A failure of Ruby code is an {@link IOException} that names its file and line, except that a plugin's {@code ConfigError} and a syntax error in the eval filter are a {@code ConfigException}. */
 public interface RubyHost {
     /** Loads a plugin, and runs its {@code transaction} until that yields. */
-    Transaction begin(
-            String category, String name, Map<String, ?> config, List<Field> input, int tasks, boolean preview)
+    Transaction begin(String category, String name, Node.Mapping config, List<Field> input, int tasks, boolean preview)
             throws IOException;
 
     /** Asks an input plugin, which gets no sample, or a guess plugin. */
-    Map<String, ?> guess(String category, String name, Map<String, ?> config, byte @Nullable [] sample)
+    Map<String, ?> guess(String category, String name, Node.Mapping config, byte @Nullable [] sample)
             throws IOException;
 
     /** Compiles the eval filter's code. */
-    Script compile(List<Expression> expressions, List<Field> input) throws IOException;
+    Script compile(List<Expression> expressions, List<Field> input, ConfigOrigin origin) throws IOException;
 
     /** A plugin's {@code transaction}, waiting in its yield. */
     interface Transaction extends Closeable {

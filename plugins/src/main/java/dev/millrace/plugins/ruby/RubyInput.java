@@ -23,7 +23,7 @@ record RubyInput(RubyPlugin plugin) implements Input {
                         .guess(
                                 plugin.category(),
                                 plugin.name(),
-                                plugin.options().node().plain(),
+                                plugin.options().node(),
                                 null)),
                 List.of());
     }

@@ -8,6 +8,6 @@ import java.util.List;
 /** A Ruby plugin that a config names. */
 record RubyPlugin(String category, String name, Options options) {
     RubyHost.Transaction begin(List<Field> input, int tasks, boolean preview) throws IOException {
-        return JRuby.host().begin(category, name, options.node().plain(), input, tasks, preview);
+        return JRuby.host().begin(category, name, options.node(), input, tasks, preview);
     }
 }
