@@ -4,6 +4,7 @@ import dev.millrace.records.ColumnType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -19,6 +20,7 @@ import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.Float16LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.JsonLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.ListLogicalTypeAnnotation;
@@ -45,6 +47,9 @@ final class ParquetValues {
         }
         if (logical instanceof TimestampLogicalTypeAnnotation || logical instanceof DateLogicalTypeAnnotation) {
             return ColumnType.TIMESTAMP;
+        }
+        if (logical instanceof Float16LogicalTypeAnnotation) {
+            return ColumnType.DOUBLE;
         }
         if (logical instanceof DecimalLogicalTypeAnnotation
                 || logical instanceof TimeLogicalTypeAnnotation
@@ -124,11 +129,27 @@ final class ParquetValues {
         if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
             return new BigDecimal(new BigInteger(bytes), decimal.getScale());
         }
+        if (logical instanceof Float16LogicalTypeAnnotation) {
+            return halfFloat(
+                    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getShort());
+        }
         if (logical instanceof UUIDLogicalTypeAnnotation) {
             ByteBuffer halves = ByteBuffer.wrap(bytes);
             return new UUID(halves.getLong(), halves.getLong());
         }
         return TypedValues.text(bytes);
+    }
+
+    /** Decodes IEEE 754's binary16: a sign, five bits of exponent and ten of fraction. A double holds it exactly. */
+    private static double halfFloat(short bits) {
+        int exponent = bits >> 10 & 0x1f;
+        int fraction = bits & 0x3ff;
+        double size = switch (exponent) {
+            case 0 -> Math.scalb((double) fraction, -24);
+            case 0x1f -> fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN;
+            default -> Math.scalb((double) (0x400 | fraction), exponent - 25);
+        };
+        return bits < 0 ? -size : size;
     }
 
     private static Object nested(Group group) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Field;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.Rows;
 import dev.millrace.records.Schema;
 import dev.millrace.records.config.YamlWriter;
@@ -28,6 +29,13 @@ import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -117,6 +125,35 @@ class TypedFilesTest {
         assertThat(guessAndParse(Files.readAllBytes(file)).texts())
                 .containsExactly(
                         "12.30|-1234567890123456789012.5|2024-03-05T00:00:00Z|07:08:09|2024-03-05T07:08:09.500Z|0.1|4000000000|18446744073709551615|00000000-0000-0000-0000-0000000000ff|[1,null]|{\"a\":{\"b\":[\"x\"]}}|{\"k\":1.5}");
+    }
+
+    @Test
+    void halfFloatsAreNumbers() throws Exception {
+        MessageType type =
+                MessageTypeParser.parseMessageType("message m { required fixed_len_byte_array(2) h (FLOAT16); }");
+        Path file = folder.resolve("half.parquet");
+        try (var writer = ExampleParquetWriter.builder(new LocalOutputFile(file))
+                .withConf(new PlainParquetConfiguration())
+                .withType(type)
+                .build()) {
+            for (int bits : new int[] {0x3c00, 0xc100, 0x7bff, 0x0001, 0x8000, 0xfc00, 0x7e00}) {
+                writer.write(new SimpleGroup(type).append("h", Binary.fromConstantByteArray(new byte[] {
+                    (byte) bits, (byte) (bits >> 8)
+                })));
+            }
+        }
+        assertThat(guessAndParse(Files.readAllBytes(file)).values())
+                .map(row -> row.get(0))
+                .containsExactly(1.0, -2.5, 65504.0, 0x1p-24, -0.0, Double.NEGATIVE_INFINITY, Double.NaN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"parquet", "avro"})
+    void aDateKeepsItsDay(String type) throws Exception {
+        Field day = new Field("d", ColumnType.TIMESTAMP).withLogicalType(LogicalType.parse("date Asia/Tokyo"));
+        byte[] file = Rows.of(new Schema(List.of(day)), List.of(List.of(Instant.parse("2026-03-13T15:00:00Z"))))
+                .format("{type: " + type + "}");
+        assertThat(guessAndParse(file).texts()).containsExactly("2026-03-14T00:00:00Z");
     }
 
     @Test
