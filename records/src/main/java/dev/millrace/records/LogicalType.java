@@ -1,6 +1,7 @@
 package dev.millrace.records;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -35,7 +36,13 @@ public sealed interface LogicalType {
             if (!Double.isFinite(value)) {
                 return Double.toString(value);
             }
-            BigDecimal exact = BigDecimal.valueOf(value).stripTrailingZeros();
+            // Java 17 sometimes gives more digits than a double needs, as 1.9999999999999998E23 for 2E23.
+            BigDecimal exact = BigDecimal.valueOf(value);
+            if (exact.precision() > DOUBLE_DIGITS) {
+                BigDecimal shorter = exact.round(new MathContext(DOUBLE_DIGITS));
+                exact = shorter.doubleValue() == value ? shorter : exact;
+            }
+            exact = exact.stripTrailingZeros();
             return exact.setScale(Math.max(scale, exact.scale())).toPlainString();
         }
 

@@ -24,7 +24,7 @@ public final class PageFiller {
     /**
      * Adds a row, whose cells are set one by one.
      *
-     * @throws IOException also if a cell throws {@link BadValue}
+     * @throws BadDataException if a cell throws {@link BadValue}
      */
     public void add(CellSetter setter) throws IOException {
         int row = page.beginRow();
@@ -33,7 +33,7 @@ public final class PageFiller {
             try {
                 setter.set(column, page.column(column), row);
             } catch (BadValue e) {
-                throw new IOException(source + ", row " + rows + ": "
+                throw new BadDataException(source + ", row " + rows + ": "
                         + e.in(schema.field(column)).getMessage());
             }
         }

@@ -70,8 +70,22 @@ public final class Json {
         });
     }
 
+    /** Drops the blanks of a JSON text. Unlike {@link #compact}, it leaves each number as written: 1.10 stays 1.10. */
+    public static String compactKeepingDigits(String text) {
+        byte[] bytes = Utf8.encode(text);
+        Bytes out = new Bytes(bytes.length);
+        return readWhole(bytes, 0, bytes.length, json -> {
+            copy(json, true, out);
+            return out.toString();
+        });
+    }
+
     /** Writes the value that a parser is on. */
     static void copy(JsonParser json, Bytes out) throws IOException {
+        copy(json, false, out);
+    }
+
+    private static void copy(JsonParser json, boolean keepsDigits, Bytes out) throws IOException {
         JsonToken token = json.currentToken();
         if (token.isStructStart()) {
             out.write(token == JsonToken.START_OBJECT ? '{' : '[');
@@ -84,13 +98,13 @@ public final class Json {
                     out.write(':');
                     json.nextToken();
                 }
-                copy(json, out);
+                copy(json, keepsDigits, out);
             }
             out.write(token == JsonToken.START_OBJECT ? '}' : ']');
         } else if (token == JsonToken.VALUE_STRING
                 || (token == JsonToken.VALUE_NUMBER_FLOAT && isWord(json.getText()))) {
             writeString(json.getText(), out);
-        } else if (token == JsonToken.VALUE_NUMBER_FLOAT && Numbers.fitsDouble(json.getText())) {
+        } else if (!keepsDigits && token == JsonToken.VALUE_NUMBER_FLOAT && Numbers.fitsDouble(json.getText())) {
             Numbers.writeDouble(json.getDoubleValue(), out);
         } else {
             out.write(json.getText());
