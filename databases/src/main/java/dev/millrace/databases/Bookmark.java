@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.bulk.Data;
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.Bytes;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +43,7 @@ final class Bookmark {
     private final Map<Long, Integer> loaded = new HashMap<>();
 
     private List<Object> last = List.of();
+    private List<Object> lastKeys = List.of();
     /** The rows that have the last values. The first is kept whole, so that a row without a tie costs no digest. */
     private List<@Nullable Object> firstTie = List.of();
 
@@ -74,6 +75,11 @@ final class Bookmark {
         return start;
     }
 
+    /** Whether rows may share their values, so that {@link #advance} needs their keys and identities. */
+    boolean tracksTies() {
+        return tracksTies;
+    }
+
     /** Whether the query must give the rows with the start's own values too. */
     boolean includesStart() {
         return knowsTies;
@@ -82,12 +88,13 @@ final class Bookmark {
     /**
      * Moves to the next row, and says whether it is new.
      *
+     * @param keys equal for rows whose values the server holds equal
      * @param identity what tells it from other rows, and from its own earlier versions
      */
-    boolean advance(List<Object> values, List<@Nullable Object> identity) throws IOException {
-        if (tracksTies && isTie(values)) {
+    boolean advance(List<Object> values, List<Object> keys, List<@Nullable Object> identity) throws IOException {
+        if (tracksTies && keys.equals(lastKeys)) {
             if (moreTies.size() >= MAX_TIES * Long.BYTES) {
-                throw new IOException("more than " + MAX_TIES
+                throw new BadDataException("more than " + MAX_TIES
                         + " rows share one value of incremental_columns; add a unique column to them");
             }
             moreTies.write(digest(identity));
@@ -96,6 +103,7 @@ final class Bookmark {
             moreTies.truncate(0);
         }
         last = values;
+        lastKeys = keys;
         if (loaded.isEmpty()) {
             return true;
         }
@@ -103,16 +111,6 @@ final class Bookmark {
         boolean known = loaded.containsKey(key);
         loaded.computeIfPresent(key, (digest, left) -> left == 1 ? null : left - 1);
         return !known;
-    }
-
-    /** A server may hold strings equal that differ in case or in trailing spaces. Too many ties do no harm. */
-    private boolean isTie(List<Object> values) {
-        return !last.isEmpty()
-                && IntStream.range(0, values.size())
-                        .allMatch(i -> values.get(i) instanceof String text
-                                ? text.stripTrailing()
-                                        .equalsIgnoreCase(last.get(i).toString().stripTrailing())
-                                : values.get(i).equals(last.get(i)));
     }
 
     private static byte[] digest(List<@Nullable Object> identity) {

@@ -6,9 +6,8 @@ import dev.millrace.records.LogicalType;
 import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
@@ -40,15 +39,22 @@ interface Dialect {
     /** Whether a column of this type holds instants, and not local times. */
     boolean isInstant(String typeName);
 
-    /** Reads a column that holds instants. */
-    @Nullable
-    Instant readInstant(ResultSet rows, int column) throws SQLException;
+    /** The zone that the driver's properties say the server is in. */
+    default Optional<ZoneId> declaredZone(Options options) {
+        return Optional.empty();
+    }
 
-    /** The parameter for such a column. */
-    Object instantParameter(Instant time);
+    /** Runs SQL from the config, such as {@code before_load}. */
+    default void executeUsersSql(Session session, String sql) throws SQLException {
+        session.execute(sql);
+    }
 
-    /** The SQL type with which to bind a string, so that the server converts it as it would a literal. */
-    int untypedString();
+    /**
+     * Prepares a session for the query that it is about to run.
+     *
+     * @param userComparesInstants whether the user's own SQL takes an instant as a parameter
+     */
+    ReadDialect reading(Session session, boolean userComparesInstants) throws SQLException;
 
     /** Waits until no other session has the lock of that name, and keeps it until this one ends. */
     void lock(Session session, String name) throws SQLException;

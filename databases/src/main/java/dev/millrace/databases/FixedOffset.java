@@ -1,47 +1,45 @@
 package dev.millrace.databases;
 
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.ZoneOffset;
 
 /**
- * Keeps a MySQL session at the offset that its zone has now, until it is closed.
+ * Moves a MySQL session between its zone and the offset that this zone has now.
  *
- * <p>MySQL sends and takes a TIMESTAMP as a local time in the session's zone. Where clocks go back, two instants share a
- * local time. At a fixed offset each has its own, and {@code CURRENT_TIMESTAMP} still gives the server's time of day.
- *
- * @param zone the session's zone, which closing restores
+ * <p>MySQL sends, takes and even copies a TIMESTAMP as a local time in the session's zone. Where clocks go back, two
+ * instants share a local time. At a fixed offset each has its own, and {@code CURRENT_TIMESTAMP} still gives the zone's
+ * time of day. So a session is at a fixed offset, except while the server interprets local times that the user wrote.
+ * Meanwhile a variable of the session keeps the zone.
  */
-record FixedOffset(Connection connection, String zone, ZoneOffset offset) implements AutoCloseable {
-    static FixedOffset enter(Connection connection) throws SQLException {
-        FixedOffset fixed;
-        try (Statement statement = connection.createStatement();
-                ResultSet row =
-                        statement.executeQuery("SELECT @@time_zone, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())")) {
-            row.next();
-            fixed = new FixedOffset(connection, row.getString(1), ZoneOffset.ofTotalSeconds(row.getInt(2)));
+final class FixedOffset {
+    private FixedOffset() {}
+
+    /** Fixes the offset, unless it is fixed already, and gives it. */
+    static ZoneOffset enter(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            ZoneOffset offset;
+            try (ResultSet row = statement.executeQuery("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())")) {
+                row.next();
+                offset = ZoneOffset.ofTotalSeconds(row.getInt(1));
+            }
+            statement.execute(
+                    "SET @millrace_zone = COALESCE(@millrace_zone, @@time_zone), time_zone = '" + name(offset) + "'");
+            return offset;
         }
-        setZone(connection, name(fixed.offset));
-        return fixed;
+    }
+
+    /** Returns to the session's zone, unless it is in it already. */
+    static void leave(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("SET time_zone = COALESCE(@millrace_zone, @@time_zone), @millrace_zone = NULL");
+        }
     }
 
     /** An offset as MySQL spells it. */
     static String name(ZoneOffset offset) {
         return offset.equals(ZoneOffset.UTC) ? "+00:00" : offset.getId();
-    }
-
-    static void setZone(Connection connection, String zone) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement("SET time_zone = ?")) {
-            statement.setString(1, zone);
-            statement.execute();
-        }
-    }
-
-    @Override
-    public void close() throws SQLException {
-        setZone(connection, zone);
     }
 }

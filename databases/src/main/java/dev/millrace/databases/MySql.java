@@ -8,11 +8,8 @@ import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -21,9 +18,8 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** MySQL and MariaDB, through MariaDB's driver. Sessions are in UTC, so a TIMESTAMP is an instant, and strict, so no value is cut to fit. */
+/** MySQL and MariaDB, through MariaDB's driver. Sessions are strict, so no value is cut to fit. */
 final class MySql implements Dialect {
     private static final Setting<Integer> PORT =
             Setting.of("port", ValueType.PORT, "Its port.").byDefault(3306);
@@ -86,11 +82,15 @@ final class MySql implements Dialect {
                         "socketTimeout",
                         Long.toString(options.get(Session.SOCKET_TIMEOUT).toMillis()))
                 .forEach(properties::putIfAbsent);
+        // Without TLS, MySQL 8 takes a password only if it is encrypted with the server's public key.
+        properties.putIfAbsent("allowPublicKeyRetrieval", "true");
+        MySqlZone.PROPERTIES.forEach(properties::remove);
         Connection connection =
                 DriverManager.getConnection("jdbc:mariadb://" + host + ":" + options.get(PORT) + "/", properties);
         new Session(this, options, connection)
-                .execute(
-                        "SET time_zone = '+00:00', net_write_timeout = 3600, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
+                .execute("SET net_write_timeout = 3600, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
+        MySqlZone.apply(new Session(this, options, connection));
+        FixedOffset.enter(connection);
         return connection;
     }
 
@@ -125,19 +125,20 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public @Nullable Instant readInstant(ResultSet rows, int column) throws SQLException {
-        LocalDateTime time = rows.getObject(column, LocalDateTime.class);
-        return time == null ? null : time.toInstant(ZoneOffset.UTC);
+    public Optional<ZoneId> declaredZone(Options options) {
+        return MySqlZone.declared(options);
     }
 
     @Override
-    public Object instantParameter(Instant time) {
-        return LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+    public void executeUsersSql(Session session, String sql) throws SQLException {
+        FixedOffset.leave(session.connection());
+        session.execute(sql);
+        FixedOffset.enter(session.connection());
     }
 
     @Override
-    public int untypedString() {
-        return java.sql.Types.VARCHAR;
+    public ReadDialect reading(Session session, boolean userComparesInstants) throws SQLException {
+        return MySqlReads.of(session, userComparesInstants);
     }
 
     @Override

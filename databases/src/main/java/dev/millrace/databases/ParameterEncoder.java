@@ -13,6 +13,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.List;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes the rows of one page as the parameters of a MySQL INSERT. Execute the statement before closing the encoder:
- * while it is open, the session may be at a {@link FixedOffset}, in which its instants are expressed.
+ * while it is open, the session may have left its {@link FixedOffset}.
  */
 final class ParameterEncoder implements AutoCloseable {
     /** Bytes as the inputs give them, and as PostgreSQL takes them. */
@@ -36,15 +37,27 @@ final class ParameterEncoder implements AutoCloseable {
 
     private final List<TargetColumn> columns;
     private final Page page;
-    private final @Nullable FixedOffset fixed;
+    private final Connection connection;
+
+    /** The session's offset, in which instants are sent. Null if the page has none. */
+    private final @Nullable ZoneOffset offset;
+
+    private final boolean leftFixedOffset;
 
     ParameterEncoder(Connection connection, List<TargetColumn> columns, Page page) throws SQLException {
+        this.connection = connection;
         this.columns = columns;
         this.page = page;
-        boolean hasInstants = IntStream.range(0, columns.size())
-                .anyMatch(i -> columns.get(i).kind() == TargetColumn.Kind.INSTANT
-                        && page.column(i).type() == ColumnType.TIMESTAMP);
-        fixed = hasInstants ? FixedOffset.enter(connection) : null;
+        List<ColumnType> types = IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).kind() == TargetColumn.Kind.INSTANT)
+                .mapToObj(i -> page.column(i).type())
+                .toList();
+        offset = types.contains(ColumnType.TIMESTAMP) ? FixedOffset.enter(connection) : null;
+        // A string for a TIMESTAMP column is a local time, which the server must place in its real zone.
+        leftFixedOffset = offset == null && !types.isEmpty();
+        if (leftFixedOffset) {
+            FixedOffset.leave(connection);
+        }
     }
 
     /**
@@ -102,8 +115,8 @@ final class ParameterEncoder implements AutoCloseable {
         }
         LocalDateTime local = LocalDateTime.ofInstant(
                 time.truncatedTo(ChronoUnit.MICROS),
-                fixed != null && column.kind() == TargetColumn.Kind.INSTANT
-                        ? fixed.offset()
+                offset != null && column.kind() == TargetColumn.Kind.INSTANT
+                        ? offset
                         : column.times().zone());
         if (local.getYear() < 1 || local.getYear() > LAST_YEAR) {
             throw BadValue.of(local, "is outside the years 1 to 9999, which MySQL can store");
@@ -122,8 +135,8 @@ final class ParameterEncoder implements AutoCloseable {
 
     @Override
     public void close() throws SQLException {
-        if (fixed != null) {
-            fixed.close();
+        if (leftFixedOffset) {
+            FixedOffset.enter(connection);
         }
     }
 }

@@ -11,11 +11,7 @@ import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.net.URLEncoder;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +19,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL. */
 final class Postgres implements Dialect {
@@ -70,6 +65,9 @@ final class Postgres implements Dialect {
                 "socketTimeout",
                 Long.toString(options.get(Session.SOCKET_TIMEOUT).toSeconds()));
         properties.putIfAbsent("tcpKeepAlive", "true");
+        // From binary values the driver makes a text of its own, such as 0E-8 for 0.00000000.
+        properties.putIfAbsent("binaryTransfer", "false");
+        properties.putIfAbsent("binaryTransferDisable", "POINT,BOX");
         if (options.get(SSL)) {
             properties.putIfAbsent("sslmode", "verify-full");
             if (properties.getProperty("sslmode").startsWith("verify") && !properties.containsKey("sslrootcert")) {
@@ -126,19 +124,8 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public @Nullable Instant readInstant(ResultSet rows, int column) throws SQLException {
-        OffsetDateTime time = rows.getObject(column, OffsetDateTime.class);
-        return time == null ? null : time.toInstant();
-    }
-
-    @Override
-    public Object instantParameter(Instant time) {
-        return time.atOffset(ZoneOffset.UTC);
-    }
-
-    @Override
-    public int untypedString() {
-        return java.sql.Types.OTHER;
+    public ReadDialect reading(Session session, boolean userComparesInstants) {
+        return new PostgresReads();
     }
 
     @Override

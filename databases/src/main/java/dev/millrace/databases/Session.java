@@ -17,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -47,7 +48,8 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
             Setting.text("password", "The user's password.").with(Setting.Trait.SECRET);
     private static final Setting<String> DATABASE =
             Setting.text("database", "The database.").required();
-    private static final Setting<String> PROPERTIES =
+
+    static final Setting<String> PROPERTIES =
             Options.mapping("options", "Properties of the JDBC driver.").with(Setting.Trait.SECRET);
 
     /** The connection is closed or broken; or PostgreSQL is full, stopping, starting, or has ended the session. */
@@ -146,6 +148,13 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
                         .replaceAll("\\p{Cc}", "?");
     }
 
+    /** The zone of dates and local times in columns that name none. */
+    ZoneId zone() {
+        return dialect.declaredZone(options)
+                .filter(any -> !options.isSet(TimeOptions.DEFAULT_ZONE))
+                .orElseGet(() -> options.get(TimeOptions.DEFAULT_ZONE));
+    }
+
     /** A table's name, quoted and with its schema. */
     String table(String name) {
         String schema = dialect.schema(options);
@@ -166,7 +175,7 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
     /** Runs the user's SQL from an option, if that is set. */
     void execute(Setting<String> option) throws SQLException {
         if (options.isSet(option)) {
-            execute(options.get(option));
+            dialect.executeUsersSql(this, options.get(option));
         }
     }
 

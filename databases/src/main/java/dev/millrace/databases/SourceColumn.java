@@ -2,26 +2,27 @@ package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.records.BadValue;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Field;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.filter.Casts;
+import dev.millrace.records.json.Json;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
+import dev.millrace.records.time.TimePrinter;
 import java.math.BigDecimal;
 import java.sql.JDBCType;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index counted from 1
  * @param field what it is loaded as
+ * @param typeName the server's name for its type, in lower case
  */
-record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialect dialect) {
+record SourceColumn(int index, Field field, Form form, String typeName, TimeOptions times) {
     static final Setting<String> COLUMN_OPTIONS = Options.mapping(
             "column_options",
             "By column: the `type` to load it as; its `timezone`; the `timestamp_format` of a time that is loaded as a string.");
@@ -41,26 +43,45 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
     private static final Setting<String> VALUE_TYPE =
             Setting.text("value_type", "").byDefault("coalesce");
     private static final Setting<TimeFormat> FORMAT = Setting.of("timestamp_format", TimeFormat.TYPE, "");
-    /** The digits that a double always keeps, and a long. */
-    private static final int DOUBLE_DIGITS = 15;
 
+    /** A long keeps any whole number of this many digits. */
     private static final int LONG_DIGITS = 18;
 
-    private static final Pattern OTHER_NUMBER = Pattern.compile("(?![01]$)-?\\d+");
+    /** The widest decimal that either server declares. The drivers give other numbers where there is no limit. */
+    private static final int MAX_PRECISION = 1000;
 
     /** How a value is fetched. */
     enum Form {
         TEXT,
         DECIMAL,
+        FLOAT,
         BYTES,
         WHOLE,
         FLAG,
         DATE,
         LOCAL_TIME,
-        INSTANT
+        INSTANT;
+
+        boolean isTime() {
+            return this == DATE || this == LOCAL_TIME || this == INSTANT;
+        }
     }
 
-    static SourceColumn of(Dialect dialect, Options input, ResultSetMetaData columns, int index) throws SQLException {
+    /** What a column of dates or times holds in place of one: {@code infinity}, {@code 0000-00-00} or {@code 2024-02-00}. */
+    record NotATime(String text) {
+        boolean isZero() {
+            return text.matches("[-0:. ]+");
+        }
+
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+
+    static SourceColumn of(Session session, ResultSetMetaData columns, int index) throws SQLException {
+        Dialect dialect = session.dialect();
+        Options input = session.options();
         String name = columns.getColumnLabel(index);
         String typeName = columns.getColumnTypeName(index).toLowerCase(Locale.ROOT);
         JDBCType sqlType = JDBCType.valueOf(columns.getColumnType(index));
@@ -82,15 +103,26 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
             default -> typeOf(form, sqlType, typeName, columns.getPrecision(index), columns.getScale(index));
         };
         TimeFormat format = own.find(FORMAT).orElseGet(() -> TimeFormat.of(form == Form.DATE ? "%F" : "%F %T.%6N"));
+        ZoneId zone = own.find(TimeOptions.ZONE).orElseGet(session::zone);
+        Field field = new Field(name, own.find(TYPE).orElse(natural));
+        LogicalType logical = null;
+        if (form == Form.DATE && field.type() == ColumnType.TIMESTAMP && !own.isSet(TYPE)) {
+            logical = new LogicalType.Date(zone);
+        } else if (form == Form.DECIMAL
+                && !own.isSet(TYPE)
+                && own.get(VALUE_TYPE).matches("coalesce|decimal")
+                && field.type() != ColumnType.LONG) {
+            logical = decimal(columns.getPrecision(index), columns.getScale(index));
+        }
         return new SourceColumn(
-                index,
-                new Field(name, own.find(TYPE).orElse(natural)),
-                form,
-                new TimeOptions(
-                        format,
-                        own.find(TimeOptions.ZONE).orElse(input.get(TimeOptions.DEFAULT_ZONE)),
-                        LocalDate.EPOCH),
-                dialect);
+                index, field.withLogicalType(logical), form, typeName, new TimeOptions(format, zone, LocalDate.EPOCH));
+    }
+
+    /** PostgreSQL allows a scale below 0 or above the precision. Such a column is treated as one without limits. */
+    private static LogicalType.Decimal decimal(int precision, int scale) {
+        return precision > 0 && precision <= MAX_PRECISION && scale >= 0 && scale <= precision
+                ? new LogicalType.Decimal(precision, scale)
+                : new LogicalType.Decimal(0, 0);
     }
 
     private static Form formOf(Dialect dialect, JDBCType type, String typeName, int precision) {
@@ -99,6 +131,7 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
             case TINYINT, SMALLINT, INTEGER, BIGINT -> typeName.equals("bigint unsigned") ? Form.DECIMAL : Form.WHOLE;
             case NUMERIC, DECIMAL -> Form.DECIMAL;
             case BINARY, VARBINARY, LONGVARBINARY, BLOB -> typeName.equals("json") ? Form.TEXT : Form.BYTES;
+            case REAL, FLOAT -> Form.FLOAT;
             case DATE -> Form.DATE;
             case TIMESTAMP, TIMESTAMP_WITH_TIMEZONE -> dialect.isInstant(typeName) ? Form.INSTANT : Form.LOCAL_TIME;
             default -> Form.TEXT;
@@ -110,9 +143,10 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
             case FLAG -> ColumnType.BOOLEAN;
             case WHOLE -> ColumnType.LONG;
             case DATE, LOCAL_TIME, INSTANT -> ColumnType.TIMESTAMP;
+            case FLOAT -> ColumnType.DOUBLE;
             case BYTES -> ColumnType.STRING;
             case DECIMAL ->
-                precision > 0 && precision <= DOUBLE_DIGITS
+                precision > 0 && precision <= LogicalType.Decimal.DOUBLE_DIGITS
                         ? ColumnType.DOUBLE
                         : (precision > 0 && precision <= LONG_DIGITS && scale == 0) || type == JDBCType.BIGINT
                                 ? ColumnType.LONG
@@ -124,66 +158,74 @@ record SourceColumn(int index, Field field, Form form, TimeOptions times, Dialec
         };
     }
 
-    /** The value as the server has it. */
-    @Nullable
-    Object fetch(ResultSet rows) throws SQLException {
-        Object value = switch (form) {
-            case TEXT, DECIMAL -> rows.getString(index);
-            case WHOLE -> rows.getLong(index);
-            case FLAG -> flag(rows);
-            case BYTES -> rows.getBytes(index);
-            case DATE -> rows.getObject(index, LocalDate.class);
-            case LOCAL_TIME -> rows.getObject(index, LocalDateTime.class);
-            case INSTANT -> dialect.readInstant(rows, index);
-        };
-        return rows.wasNull()
-                ? null
-                : value instanceof byte[] bytes ? "\\x" + HexFormat.of().formatHex(bytes) : value;
+    /** Whether the column holds strings that a collation compares. */
+    boolean isCollated() {
+        return form == Form.TEXT && typeName.matches(".*(char|text)");
     }
 
-    /** MySQL's booleans are small numbers. Any but 0 and 1 stays a number, and so fits only a column of another type. */
-    private Object flag(ResultSet rows) throws SQLException {
-        String text = rows.getString(index);
-        return text != null && OTHER_NUMBER.matcher(text).matches()
-                ? (Object) Long.valueOf(text)
-                : (Object) rows.getBoolean(index);
-    }
-
-    /** A fetched value as one of the field's type. */
+    /**
+     * Converts a fetched value to one of the field's type.
+     *
+     * @throws BadValue if it has no such form
+     */
     @Nullable
     Object load(@Nullable Object fetched) {
-        Object value = fetched instanceof LocalDate day ? day.atStartOfDay() : fetched;
-        return Casts.cast(
-                value instanceof LocalDateTime local
-                        ? local.atZone(times.zone()).toInstant()
-                        : value,
-                field.type(),
-                times);
-    }
-
-    /** A fetched value as {@code last_record} holds it. */
-    static Object stored(Object fetched) {
-        return fetched instanceof LocalDateTime local
-                ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local)
-                : fetched instanceof Long || fetched instanceof Boolean ? fetched : fetched.toString();
-    }
-
-    /** Binds a value of {@code last_record}. */
-    void bind(PreparedStatement query, int parameter, String stored) throws SQLException {
-        String time = stored.replace(' ', 'T');
-        switch (form) {
-            case WHOLE -> query.setLong(parameter, Long.parseLong(stored));
-            case DECIMAL -> query.setBigDecimal(parameter, new BigDecimal(stored));
-            case FLAG -> query.setBoolean(parameter, Boolean.parseBoolean(stored));
-            case DATE -> query.setObject(parameter, LocalDate.parse(time.replaceFirst("T.*", "")));
-            case LOCAL_TIME -> query.setObject(parameter, LocalDateTime.parse(time.replaceFirst("Z$", "")));
-            case INSTANT ->
-                query.setObject(
-                        parameter,
-                        dialect.instantParameter(OffsetDateTime.parse(time.matches(".*T.*[-+Z].*") ? time : time + "Z")
-                                .toInstant()));
-            case BYTES -> query.setBytes(parameter, HexFormat.of().parseHex(stored.replace("\\x", "")));
-            case TEXT -> query.setObject(parameter, stored, dialect.untypedString());
+        if (fetched instanceof NotATime value && field.type() != ColumnType.STRING) {
+            if (value.isZero()) {
+                return null;
+            }
+            throw BadValue.of(
+                    value,
+                    "is not a day of the calendar; load the column as a string with column_options: {" + field.name()
+                            + ": {type: string}}, or leave the row out with where");
         }
+        if (fetched instanceof String text && field.type() == ColumnType.JSON) {
+            return text.isBlank() && !typeName.contains("hstore")
+                    ? null
+                    : Json.compactKeepingDigits(PostgresJson.of(typeName, text));
+        }
+        if (fetched instanceof Float real) {
+            return Casts.cast(
+                    field.type() == ColumnType.DOUBLE ? (Object) widen(real) : plain(real), field.type(), times);
+        }
+        Object value = fetched instanceof LocalDate day ? day.atStartOfDay() : fetched;
+        if (!(value instanceof LocalDateTime local)) {
+            return Casts.cast(value, field.type(), times);
+        }
+        ZonedDateTime placed = local.atZone(times.zone());
+        // A day may begin at 01:00. Any other difference means that the zone's clocks skipped this time.
+        if (fetched instanceof LocalDate day
+                ? placed.toLocalDate().equals(day)
+                : placed.toLocalDateTime().equals(local)) {
+            return Casts.cast(placed.toInstant(), field.type(), times);
+        }
+        if (field.type() == ColumnType.STRING) {
+            return new TimePrinter(times.format(), times.zone().getRules().getOffset(local))
+                    .print(local.toInstant(times.zone().getRules().getOffset(local)));
+        }
+        throw BadValue.of(
+                local,
+                "never occurred in " + times.zone() + ", whose clocks skipped it; give the column another"
+                        + " timezone in column_options, or load it as a string");
+    }
+
+    /** The double with a float's decimal digits: 0.1, and not 0.10000000149. It must not exceed the largest float. */
+    private static double widen(float value) {
+        return Math.max(-Float.MAX_VALUE, Math.min(Float.MAX_VALUE, Double.parseDouble(Float.toString(value))));
+    }
+
+    private static String plain(float value) {
+        return new BigDecimal(Float.toString(value)).stripTrailingZeros().toPlainString();
+    }
+
+    /** A fetched value as {@code last_record} holds it. The server compares a float as the double of the same value. */
+    static Object stored(Object fetched) {
+        if (fetched instanceof LocalDateTime local) {
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local);
+        }
+        if (fetched instanceof Float real) {
+            return Double.toString(real);
+        }
+        return fetched instanceof Long || fetched instanceof Boolean ? fetched : fetched.toString();
     }
 }

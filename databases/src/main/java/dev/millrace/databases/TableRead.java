@@ -2,6 +2,7 @@ package dev.millrace.databases;
 
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Input;
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.Feed;
 import dev.millrace.records.PageFiller;
 import dev.millrace.records.Schema;
@@ -13,13 +14,16 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,9 +68,11 @@ final class TableRead implements Input.Plan {
         ordering = ordered.stream()
                 .map(name -> options.blame(TableInput.INCREMENTAL_COLUMNS, () -> column(name)))
                 .toList();
-        identity = !key.isEmpty() && schema().names().containsAll(key)
+        List<SourceColumn> keyColumns = !key.isEmpty() && schema().names().containsAll(key)
                 ? key.stream().map(this::column).toList()
                 : columns;
+        // An update keeps the key, and must be read again.
+        identity = Stream.concat(keyColumns.stream(), ordering.stream()).toList();
         bookmark = new Bookmark(options, !isRaw() && (key.isEmpty() || !ordered.containsAll(key)));
         if (!ordering.isEmpty()
                 && bookmark.start().size() != ordering.size()
@@ -92,7 +98,7 @@ final class TableRead implements Input.Plan {
                 throw new SQLException("the query gives no rows");
             }
             for (int i = 1; i <= described.getColumnCount(); i++) {
-                columns.add(SourceColumn.of(session.dialect(), options, described, i));
+                columns.add(SourceColumn.of(session, described, i));
                 if (described.isNullable(i) != ResultSetMetaData.columnNoNulls) {
                     nullable.add(columns.get(i - 1));
                 }
@@ -115,33 +121,51 @@ final class TableRead implements Input.Plan {
                         : "$0");
     }
 
-    private String sql(List<Integer> places) {
+    private String sql(List<ColumnReader> readers, ExtraColumns extras, List<Integer> places) {
         if (isRaw()) {
-            return withParameters(places);
+            return extras.addTo(withParameters(places));
         }
         if (ordering.isEmpty()) {
-            return rows
+            return extras.addTo(rows
                     + options.find(TableInput.ORDER_BY)
                             .map(order -> " ORDER BY " + order)
-                            .orElse("");
+                            .orElse(""));
         }
         List<String> names = ordering.stream()
                 .map(column -> session.dialect().quote(column.field().name()))
                 .toList();
+        String source = extras.materializes() && !bookmark.start().isEmpty()
+                ? narrowed(extras.asSubquery(rows), names.get(0), places)
+                : rows;
         List<String> ways = new ArrayList<>();
         for (int last = 0; last < bookmark.start().size(); last++) {
-            String greater =
-                    names.get(last) + (last + 1 == names.size() && bookmark.includesStart() ? " >= ?" : " > ?");
-            ways.add(Stream.concat(names.subList(0, last).stream().map(name -> name + " = ?"), Stream.of(greater))
-                    .collect(Collectors.joining(" AND ", "(", ")")));
-            IntStream.rangeClosed(0, last).forEach(places::add);
+            StringJoiner way = new StringJoiner(" AND ", "(", ")");
+            for (int i = 0; i <= last; i++) {
+                String operator = i < last ? "=" : i + 1 == names.size() && bookmark.includesStart() ? ">=" : ">";
+                way.add(readers.get(ordering.get(i).index() - 1).compare(names.get(i), operator));
+                places.add(i);
+            }
+            ways.add(way.toString());
             // No comparison would ever find such a row.
             if (nullable.contains(ordering.get(last))) {
                 ways.add(names.get(last) + " IS NULL");
             }
         }
-        return "SELECT * FROM (" + rows + "\n) millrace" + (ways.isEmpty() ? "" : " WHERE " + String.join(" OR ", ways))
-                + " ORDER BY " + String.join(", ", names);
+        return extras.selectFrom(source) + (ways.isEmpty() ? "" : " WHERE " + String.join(" OR ", ways)) + " ORDER BY "
+                + String.join(", ", names);
+    }
+
+    /** Leaves out, by a condition that can use an index, the rows that are well before the bookmark. */
+    private String narrowed(String query, String firstColumn, List<Integer> places) {
+        String bound = "?";
+        if (ordering.get(0).form() == SourceColumn.Form.INSTANT) {
+            Instant start = ColumnReader.instant(bookmark.start().get(0));
+            bound = "'" + LocalDate.ofInstant(start, ZoneOffset.UTC).minusDays(1) + "'";
+        } else {
+            places.add(0);
+        }
+        return "SELECT * FROM (" + query + "\n) millrace_rows WHERE " + firstColumn + " >= " + bound + " OR "
+                + firstColumn + " IS NULL";
     }
 
     @Override
@@ -158,35 +182,71 @@ final class TableRead implements Input.Plan {
     public Data read(int task, Feed feed) throws IOException {
         return Session.attempt(() -> {
             session.execute(TableInput.BEFORE_SELECT);
-            List<Integer> places = new ArrayList<>();
-            // It is closed with the session: closing it alone would first fetch all rows that are left.
-            PreparedStatement query = session.connection().prepareStatement(sql(places));
-            for (int i = 0; i < places.size(); i++) {
-                try {
-                    ordering.get(places.get(i))
-                            .bind(query, i + 1, bookmark.start().get(places.get(i)));
-                } catch (NumberFormatException | DateTimeException e) {
-                    throw options.invalid(
-                            Bookmark.LAST_RECORD,
-                            "does not fit the column "
-                                    + ordering.get(places.get(i)).field().name());
-                }
+            ReadDialect dialect = session.dialect()
+                    .reading(
+                            session,
+                            isRaw()
+                                    && ordering.stream()
+                                            .anyMatch(column -> column.form() == SourceColumn.Form.INSTANT));
+            ExtraColumns extras = new ExtraColumns(session.dialect(), schema().names());
+            List<ColumnReader> readers = columns.stream()
+                    .map(column -> new ColumnReader(column, dialect, extras))
+                    .toList();
+            if (bookmark.tracksTies()) {
+                ordering.forEach(column -> readers.get(column.index() - 1).selectTieKey(extras));
             }
+            // It is closed with the session: closing it alone would first fetch all rows that are left.
+            PreparedStatement query = prepare(readers, extras);
             query.setFetchSize(options.get(TableInput.FETCH_ROWS));
             stream(
                     query.executeQuery(),
+                    readers,
                     new PageFiller(schema(), options.find(TableInput.TABLE).orElse("the query"), feed));
+            readers.forEach(this::warnOfZeroDates);
             return bookmark.diff();
         });
     }
 
-    private void stream(ResultSet result, PageFiller pages) throws SQLException, IOException {
+    private PreparedStatement prepare(List<ColumnReader> readers, ExtraColumns extras) throws SQLException {
+        try {
+            List<Integer> places = new ArrayList<>();
+            PreparedStatement query = session.connection().prepareStatement(sql(readers, extras, places));
+            for (int i = 0; i < places.size(); i++) {
+                int place = places.get(i);
+                readers.get(ordering.get(place).index() - 1)
+                        .bind(query, i + 1, bookmark.start().get(place));
+            }
+            return query;
+        } catch (NumberFormatException | DateTimeException e) {
+            throw options.invalid(
+                    Bookmark.LAST_RECORD,
+                    "does not fit the column "
+                            + ordering.stream()
+                                    .map(column -> column.field().name())
+                                    .collect(Collectors.joining(" or ")));
+        }
+    }
+
+    private void warnOfZeroDates(ColumnReader reader) {
+        String name = reader.column().field().name();
+        if (reader.zeroDates() > 0) {
+            options.warn(
+                    options.isSet(TableInput.TABLE) ? TableInput.TABLE : TableInput.QUERY,
+                    "column " + name + ": " + reader.zeroDates()
+                            + (reader.zeroDates() == 1 ? " zero date" : " zero dates")
+                            + " (0000-00-00) became null; to keep them, write column_options: {" + name
+                            + ": {type: string}}");
+        }
+    }
+
+    private void stream(ResultSet result, List<ColumnReader> readers, PageFiller pages)
+            throws SQLException, IOException {
         @Nullable Object[] row = new Object[columns.size()];
         while (result.next()) {
             for (int i = 0; i < row.length; i++) {
-                row[i] = columns.get(i).fetch(result);
+                row[i] = readers.get(i).fetch(result);
             }
-            if (ordering.isEmpty() || isNew(row)) {
+            if (ordering.isEmpty() || isNew(result, readers, row)) {
                 pages.add((column, cells, index) ->
                         cells.set(index, columns.get(column).load(row[column])));
             }
@@ -194,21 +254,27 @@ final class TableRead implements Input.Plan {
         pages.flush();
     }
 
-    private boolean isNew(@Nullable Object[] row) throws IOException {
+    private boolean isNew(ResultSet result, List<ColumnReader> readers, @Nullable Object[] row)
+            throws SQLException, IOException {
         List<Object> values = new ArrayList<>();
+        List<Object> keys = new ArrayList<>();
         for (SourceColumn column : ordering) {
             Object value = row[column.index() - 1];
-            if (value == null) {
-                throw new IOException("a row has no " + column.field().name()
+            if (value == null || value instanceof SourceColumn.NotATime) {
+                throw new BadDataException("a row has " + (value == null ? "no " : value + " as its ")
+                        + column.field().name()
                         + ", so it has no place in an incremental load; fill it in, or leave such rows out with where");
             }
             values.add(value);
+            if (bookmark.tracksTies()) {
+                keys.add(readers.get(column.index() - 1).tieKey(result, value));
+            }
         }
         List<@Nullable Object> own = new ArrayList<>();
-        identity.forEach(column -> own.add(row[column.index() - 1]));
-        own.addAll(values); // An update keeps the key, and must be read again.
-
-        return bookmark.advance(values, own);
+        for (SourceColumn column : identity) {
+            own.add(readers.get(column.index() - 1).digested(result, row[column.index() - 1]));
+        }
+        return bookmark.advance(values, keys, own);
     }
 
     @Override

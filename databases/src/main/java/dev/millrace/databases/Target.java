@@ -71,9 +71,7 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
                     field,
                     definition,
                     TargetColumn.Kind.of(session.dialect(), types.getOrDefault(column, definition)),
-                    new TimePrinter(
-                            own.get(FORMAT),
-                            own.find(TimeOptions.ZONE).orElse(options.get(TimeOptions.DEFAULT_ZONE)))));
+                    new TimePrinter(own.get(FORMAT), own.find(TimeOptions.ZONE).orElse(session.zone()))));
         }
         return new Target(name, session.table(name), exists, columns);
     }
