@@ -3,9 +3,7 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.ibm.icu.text.CharsetDetector;
-import com.ibm.icu.text.CharsetMatch;
-import dev.millrace.records.Bytes;
+import dev.millrace.records.BadValue;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Utf8;
@@ -14,21 +12,20 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Tells a charset from the lines that are not ASCII, wherever in the sample they are. */
 final class CharsetGuess {
     private static final int ENOUGH = 8000;
-    private static final Charset WESTERN = Charset.forName("windows-1252");
-    /** ICU's names, and the wider charsets that Windows saves under them. */
-    private static final Map<String, String> WIDER = Map.of("Shift_JIS", "MS932", "ISO-8859-1", "windows-1252");
-    /** One accented letter in a word of ASCII ones. */
-    private static final Pattern ACCENT = Pattern.compile(
-            "(?<![\\x80-\\xff])(?:[a-zA-Z][\\xc0-\\xff]|[\\xc0-\\xff][a-z]{2}|[\\xa0-\\xbf][ \\d,])(?![\\x80-\\xff])");
+    private static final int SHOWN_WORDS = 5;
 
-    private final Bytes foreign = new Bytes(0);
+    /** The words that are not ASCII, each once: a value that many rows repeat is no more evidence than in one row. */
+    private final Map<String, byte[]> words = new LinkedHashMap<>();
+
+    private int wordBytes;
     private long validLines;
     private long invalidLines;
     private String firstInvalid = "";
@@ -51,7 +48,8 @@ final class CharsetGuess {
         }
         CharsetGuess lines = new CharsetGuess();
         sample.read((in, name, share) -> Sample.chunks(in, name, 1, share, Chunk::lastLineEnd, lines::look));
-        if (lines.invalidLines <= lines.validLines / 4 || start.startsWith("efbbbf")) {
+        // Text in another charset is seldom valid UTF-8 by chance, so a file with many such lines is a mixture.
+        if (lines.invalidLines <= lines.validLines * 2 || start.startsWith("efbbbf")) {
             if (lines.invalidLines > 0) {
                 notes.add(
                         lines.firstInvalid
@@ -59,10 +57,19 @@ final class CharsetGuess {
             }
             return UTF_8;
         }
-        Charset charset = detect(lines.foreign.toArray());
-        notes.add("The input is not UTF-8, and looks like " + charset
-                + ". Check its letters with millrace preview, and set charset if they are wrong");
+        Charset charset = LegacyCharsets.choose(lines.words.values(), lines.firstInvalid);
+        String shown = lines.words.values().stream()
+                .limit(SHOWN_WORDS)
+                .map(word -> new String(word, charset))
+                .collect(Collectors.joining(" "));
+        notes.add("The input is not UTF-8, and looks like " + name(charset) + ", in which it has "
+                + BadValue.quote(shown) + ". If these letters are wrong, set charset in the seed and guess again");
         return charset;
+    }
+
+    /** The name to write in a config. */
+    static String name(Charset charset) {
+        return charset.name().equals("windows-31j") ? "MS932" : charset.name();
     }
 
     private void look(Chunk chunk) {
@@ -74,41 +81,29 @@ final class CharsetGuess {
                 continue;
             }
             firstInvalid = invalidLines++ == 0 ? chunk.name() + ":" + chunk.line(at) : firstInvalid;
-            if (foreign.size() < ENOUGH) {
-                int word = at;
-                while (word > 0 && data[word - 1] >= 'A') {
-                    word--;
-                }
-                foreign.write(data, word, end - word);
-                foreign.write(' ');
+            int start = at;
+            while (start > 0 && isWordByte(data[start - 1])) {
+                start--;
+            }
+            addWords(data, start, end);
+        }
+    }
+
+    private void addWords(byte[] data, int from, int to) {
+        for (int start = from, end; start < to && wordBytes < ENOUGH; start = end + 1) {
+            end = start;
+            while (end < to && end - start < ENOUGH && isWordByte(data[end])) {
+                end++;
+            }
+            if (Scan.skipAscii(data, start, end) < end) {
+                byte[] word = Arrays.copyOfRange(data, start, end);
+                wordBytes += words.putIfAbsent(new String(word, ISO_8859_1), word) == null ? word.length : 0;
             }
         }
     }
 
-    private static Charset detect(byte[] bytes) {
-        String text = new String(bytes, ISO_8859_1);
-        boolean latin = ACCENT.matcher(text).results().count() * 2
-                > text.chars().filter(each -> each > Byte.MAX_VALUE).count();
-        // ICU judges by counts, and cannot tell anything from a few words.
-        byte[] repeated = text.repeat(ENOUGH / bytes.length + 1).getBytes(ISO_8859_1);
-        for (CharsetMatch match : new CharsetDetector().setText(repeated).detectAll()) {
-            String name = WIDER.getOrDefault(match.getName(), match.getName());
-            boolean plausible = latin
-                    ? name.matches("ISO-8859-[29]|windows-125[024]") && bytes.length > ENOUGH / 8
-                    : !name.startsWith("UTF")
-                            && !name.startsWith("IBM")
-                            && !name.matches("ISO-8859-[29]|windows-125[024]");
-            if (name.equals("EUC-KR") && !decodes(Charset.forName(name), bytes)) {
-                name = "x-windows-949";
-            }
-            if (plausible && Charset.isSupported(name) && decodes(Charset.forName(name), bytes)) {
-                return Charset.forName(name);
-            }
-        }
-        return decodes(WESTERN, bytes) ? WESTERN : ISO_8859_1;
-    }
-
-    private static boolean decodes(Charset charset, byte[] bytes) {
-        return new String(bytes, charset).indexOf(0xfffd) < 0;
+    /** Whether a byte is a letter or a digit, or may be part of a character of several bytes. */
+    private static boolean isWordByte(byte value) {
+        return value < 0 || value >= '@' || (value >= '0' && value <= '9');
     }
 }

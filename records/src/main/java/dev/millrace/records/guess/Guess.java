@@ -76,7 +76,7 @@ public record Guess(Map<String, Object> options, List<String> notes) {
             throw new IOException(sample.files().get(0).name()
                     + " is not CSV or JSON text; unpack an archive, or save a spreadsheet as CSV");
         }
-        parser.put("charset", charset.name().equals("windows-31j") ? "MS932" : charset.name());
+        parser.put("charset", CharsetGuess.name(charset));
         parser.put("newline", newline(text).name());
         parser.put("type", type.orElse(JsonGuess.looksLikeJson(text) ? "json" : "csv"));
         if (parser.get("type").equals("csv")) {

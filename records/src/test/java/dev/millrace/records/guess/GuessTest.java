@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.Rows;
 import dev.millrace.records.config.YamlWriter;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -65,6 +67,25 @@ class GuessTest {
     @ParameterizedTest
     @CsvSource({
         "MS932, 東京の本",
+        "MS932, ﾔﾏﾀﾞ ﾀﾛｳ ｶ)ｽｽﾞｷｼｮｳｼﾞ",
+        "EUC-JP, 東京都の山田さん",
+        "Big5, 臺北市中山區",
+        "windows-1252, São Paulo Málaga Genève",
+        "windows-1252, Søren Ødegård",
+        "windows-1252, 5 €",
+        "windows-1252, £5",
+        "windows-1252, 20 °C",
+        "windows-1252, José",
+        "windows-1252, O’Neil – “Bo”",
+        "IBM850, Müller Köln Düsseldorf",
+        "windows-1250, Łódź Gdańsk",
+        "windows-1250, Jiří Dvořák Plzeň",
+        "ISO-8859-2, Śląsk Wałęsa",
+        "windows-1254, Yılmaz Şahin Eskişehir",
+        "windows-1251, ИВАНОВ ПЁТР МОСКВА",
+        "KOI8-R, Иванов Москва",
+        "IBM866, Иванов Москва",
+        "windows-1253, Αθήνα Θεσσαλονίκη",
         "EUC-KR, 서울 사람이다",
         "x-windows-949, 서울 사람이다 그리고 이것은 똠 하나의 이름이다",
         "windows-1252, Zürich café",
@@ -265,5 +286,27 @@ class GuessTest {
     void besideADecimalCommaAPointMayGroupThousands() throws IOException {
         assertThat(load("price\tqty\n2,5\t1.200\n3,75\t7\n").texts()).containsExactly("2.5|1.200", "3.75|7");
         assertThat(notes).anyMatch(note -> note.contains("type: long, decimal_separator: ',', thousands_separator: ."));
+    }
+
+    @Test
+    void aCharsetThatIsATossUpIsAskedFor() {
+        byte[] file = ("id,v\n" + "1,Vočka\n".repeat(500)).getBytes(Charset.forName("windows-1250"));
+        assertThatThrownBy(() -> load(file))
+                .isInstanceOf(BadDataException.class)
+                .hasMessageContainingAll(
+                        "in:2 is not UTF-8",
+                        "charset: windows-1250  # \"Vočka\"",
+                        "charset: windows-1252  # \"Voèka\"");
+    }
+
+    @Test
+    void aFileWithLinesInTwoCharsetsIsNotGarbled() throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        file.write("id,v\n1,Zürich\n".getBytes(UTF_8));
+        file.write("2,Köln\n".getBytes(Charset.forName("windows-1252")));
+        Sample.File in = new Sample.File("in", () -> new ByteArrayInputStream(file.toByteArray()));
+        Guess guess = Guess.of(Rows.options("{}"), List.of(in), Long.MAX_VALUE, List.of());
+        assertThat(YamlWriter.write(guess.options())).contains("charset: UTF-8");
+        assertThat(guess.notes()).anyMatch(note -> note.startsWith("in:3 is not UTF-8"));
     }
 }

@@ -1,0 +1,121 @@
+package dev.millrace.records.guess;
+
+import static java.util.Comparator.comparingDouble;
+
+import dev.millrace.records.BadDataException;
+import dev.millrace.records.BadValue;
+import java.nio.charset.Charset;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Chooses among the charsets that came before Unicode, by decoding some words with each and weighing the results with
+ * {@link TextCost}. Detectors that count letter sequences of prose fail on the few names and places that a table has.
+ */
+final class LegacyCharsets {
+    /** A reading wins if it is this many bits cheaper than every other, which makes it about 16 times as likely. */
+    private static final double MARGIN = 4;
+
+    /** A reading that costs more than this for each byte is no text in any language known here. */
+    private static final double MAX_BITS_PER_BYTE = 12;
+
+    private static final int MAX_OFFERED = 5;
+    private static final int SHOWN_WORDS = 6;
+
+    /** A charset, with its languages and a cost in bits for how rarely files are saved in it. */
+    private record Candidate(String name, double rarity, List<Language> languages) {
+        Reading read(Collection<byte[]> words) {
+            Charset charset = Charset.forName(name);
+            List<String> decoded =
+                    words.stream().map(word -> new String(word, charset)).toList();
+            return new Reading(name, decoded, rarity + TextCost.of(String.join(" ", decoded), languages));
+        }
+    }
+
+    private record Reading(String charset, List<String> words, double cost) {}
+
+    /** Of two that are as rare and give the same text, the earlier is chosen. */
+    private static final List<Candidate> CANDIDATES = List.of(
+            new Candidate("windows-1252", 0, Language.WESTERN),
+            new Candidate("ISO-8859-15", 7, Language.WESTERN),
+            new Candidate("IBM850", 7, Language.WESTERN),
+            new Candidate("x-MacRoman", 9, Language.WESTERN),
+            new Candidate("windows-1250", 4, Language.CENTRAL),
+            new Candidate("ISO-8859-2", 5, Language.CENTRAL),
+            new Candidate("windows-1254", 5, Language.TURKISH),
+            new Candidate("windows-1257", 7, Language.BALTIC),
+            new Candidate("windows-1251", 2, Language.CYRILLIC),
+            new Candidate("KOI8-R", 6, Language.CYRILLIC),
+            new Candidate("KOI8-U", 8, Language.CYRILLIC),
+            new Candidate("IBM866", 6, Language.CYRILLIC),
+            new Candidate("ISO-8859-5", 9, Language.CYRILLIC),
+            new Candidate("windows-1253", 6, Language.GREEK),
+            new Candidate("ISO-8859-7", 7, Language.GREEK),
+            new Candidate("windows-1255", 5, Language.HEBREW),
+            new Candidate("windows-1256", 6, Language.ARABIC),
+            new Candidate("ISO-8859-6", 10, Language.ARABIC),
+            new Candidate("x-windows-874", 7, Language.THAI),
+            new Candidate("MS932", 2, Language.JAPANESE),
+            new Candidate("EUC-JP", 5, Language.JAPANESE),
+            new Candidate("EUC-KR", 2, Language.KOREAN),
+            new Candidate("x-windows-949", 2, Language.KOREAN),
+            new Candidate("GB18030", 2, Language.SIMPLIFIED_CHINESE),
+            new Candidate("Big5", 4, Language.TRADITIONAL_CHINESE),
+            new Candidate("x-windows-950", 4, Language.TRADITIONAL_CHINESE));
+
+    private LegacyCharsets() {}
+
+    /**
+     * Returns the charset in which some words read clearly best.
+     *
+     * @param place where the first of the words is, for the message
+     * @throws BadDataException if there is none; its message offers the likeliest, each with a sample
+     */
+    static Charset choose(Collection<byte[]> words, String place) throws BadDataException {
+        Set<List<String>> seen = new HashSet<>();
+        List<Reading> readings = CANDIDATES.stream()
+                .filter(candidate -> Charset.isSupported(candidate.name()))
+                .map(candidate -> candidate.read(words))
+                .sorted(comparingDouble(Reading::cost))
+                .filter(reading -> seen.add(reading.words()))
+                .toList();
+        Reading best = readings.get(0);
+        boolean isText = best.cost()
+                <= MAX_BITS_PER_BYTE
+                        * words.stream().mapToInt(word -> word.length + 1).sum();
+        if (isText && readings.stream().skip(1).allMatch(other -> other.cost() >= best.cost() + MARGIN)) {
+            return Charset.forName(best.charset());
+        }
+        List<Reading> offered = readings.stream()
+                .filter(reading -> !isText || reading.cost() < best.cost() + 3 * MARGIN)
+                .limit(MAX_OFFERED)
+                .toList();
+        throw new BadDataException(place + " is not UTF-8, and its letters do not tell which charset it is."
+                + " Write the line whose sample reads right under in: parser: in the seed, and guess again:"
+                + samples(offered));
+    }
+
+    /** A line for each reading, with words that it and its closest rivals read differently. */
+    private static String samples(List<Reading> readings) {
+        List<String> best = readings.get(0).words();
+        List<Integer> shown = readings.stream()
+                .skip(1)
+                .flatMap(rival -> IntStream.range(0, best.size())
+                        .filter(i -> !rival.words().get(i).equals(best.get(i)))
+                        .limit(3)
+                        .boxed())
+                .distinct()
+                .limit(SHOWN_WORDS)
+                .sorted()
+                .toList();
+        return readings.stream()
+                .map(reading -> "\n  charset: " + reading.charset() + "  # "
+                        + BadValue.quote(
+                                shown.stream().map(reading.words()::get).collect(Collectors.joining(" "))))
+                .collect(Collectors.joining());
+    }
+}
