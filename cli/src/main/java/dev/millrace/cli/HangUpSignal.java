@@ -1,7 +1,5 @@
 package dev.millrace.cli;
 
-import dev.millrace.api.Failures;
-import java.lang.reflect.Proxy;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -16,23 +14,9 @@ final class HangUpSignal {
 
     private HangUpSignal() {}
 
-    /** Uses reflection, since the compiler warns of any other use of the JDK's only signal API. */
     static synchronized void install() {
-        try {
-            Class<?> signal = Class.forName("sun.misc.Signal");
-            Class<?> handler = Class.forName("sun.misc.SignalHandler");
-            Object proxy = Proxy.newProxyInstance(
-                    handler.getClassLoader(), new Class<?>[] {handler}, (self, method, arguments) -> {
-                        received();
-                        return 0;
-                    });
-            Object before = signal.getMethod("handle", signal, handler)
-                    .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), proxy);
-            if (handler.getField("SIG_IGN").get(null).equals(before)) {
-                problem = "the process was started with that signal ignored";
-            }
-        } catch (ReflectiveOperationException e) {
-            problem = Failures.describe(e);
+        if (!Signals.handle("HUP", HangUpSignal::received)) {
+            problem = "the process was started with that signal ignored";
         }
     }
 

@@ -37,6 +37,10 @@ final class Lifetime {
                 log.error("The agent must stop, since {} died", thread.getName(), failure);
             }
         });
+        // The JVM's own handling would begin its shutdown, during which Chronicle cannot open a file channel's first
+        // segment.
+        Signals.handle("TERM", this::stop);
+        Signals.handle("INT", this::stop);
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndExit, "stop"));
         HangUpSignal.listen(wakes::release)
                 .ifPresent(why -> log.warn("SIGHUP will not reload the config, since {}; use millrace reload", why));

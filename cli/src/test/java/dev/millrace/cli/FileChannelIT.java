@@ -64,6 +64,16 @@ class FileChannelIT {
     }
 
     @Test
+    void aStopWhileTheChannelIsOpeningIsClean() throws Exception {
+        try (AgentProcess agent =
+                AgentProcess.start(home, conf(Output.local(home.resolve("out"))), "--state-dir", "state")) {
+            agent.spinUntil(() -> Files.exists(home.resolve("state/lock")));
+            agent.stop();
+            assertThat(agent.printed()).doesNotContain("ERROR");
+        }
+    }
+
+    @Test
     void inspectAndDumpShowTheBacklogOfAStoppedAgent() throws Exception {
         Conf conf = conf(Output.local(Files.createFile(home.resolve("blocked")).resolve("out")));
         String[] which = {"-f", home.resolve("agent.conf").toString(), "-n", "a1"};
