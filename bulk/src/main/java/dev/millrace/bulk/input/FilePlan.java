@@ -10,6 +10,8 @@ import dev.millrace.records.BadDataException;
 import dev.millrace.records.Feed;
 import dev.millrace.records.Schema;
 import dev.millrace.records.config.Options;
+import dev.millrace.records.csv.CsvHeader;
+import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextParser;
 import dev.millrace.storage.Store;
@@ -54,7 +56,8 @@ final class FilePlan implements Input.Plan {
     private final LoadedFiles loaded;
     private final boolean incremental;
     private final OnChange onChange;
-    private final Decoding decoding;
+    private Decoding decoding;
+    private Data header = Data.NONE;
     private final List<Task> tasks = new ArrayList<>();
     /** The new entries of the files that need no task. */
     private final Map<String, LoadedFile> settled = new HashMap<>();
@@ -82,6 +85,21 @@ final class FilePlan implements Input.Plan {
         if (!refused.isEmpty()) {
             throw changed(FileListing.firstFew(refused));
         }
+        if (decoding.parser() instanceof CsvParser csv && csv.skippedLines() > 0) {
+            compareHeaders(csv, present);
+        }
+    }
+
+    private void compareHeaders(CsvParser csv, List<Found> present) throws IOException {
+        Optional<Found> last =
+                present.stream().filter(found -> loaded.contains(found.name())).reduce((earlier, later) -> later);
+        ReferenceHeader references = new ReferenceHeader(decoding, csv);
+        Optional<CsvHeader> reference = references.choose(
+                loaded.header(),
+                last.isPresent() ? Optional.of(new InputFile(store, last.get())) : Optional.empty(),
+                tasks.stream().map(Task::file).toList());
+        header = references.toData(reference, loaded.header());
+        reference.ifPresent(known -> decoding = new Decoding(decoding.decoders(), csv.expecting(known)));
     }
 
     private void plan(InputFile file) throws IOException {
@@ -208,7 +226,7 @@ final class FilePlan implements Input.Plan {
                             ? LoadedFile.parse(reports.get(i).text(ENTRY))
                             : LoadedFile.ofSize(found.size()));
         }
-        return loaded.after(updates);
+        return loaded.after(updates, header);
     }
 
     @Override

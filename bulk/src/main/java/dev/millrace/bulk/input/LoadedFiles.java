@@ -27,6 +27,7 @@ final class LoadedFiles {
 
     private final Optional<String> lastPath;
     private final boolean hasList;
+    private final Data header;
     /** The keys are the paths as they were spelt. */
     private final Map<String, LoadedFile> files = new HashMap<>();
     /** Those paths by their normal form, so that a prefix may be spelt in another way. */
@@ -39,6 +40,7 @@ final class LoadedFiles {
             throw input.invalid(LOADED, "was written by a later release; use that release");
         }
         hasList = loaded.has(LAST_PATH.key()) && lastPath.equals(Optional.of(loaded.text(LAST_PATH.key())));
+        header = loaded.data("header");
         if (hasList) {
             loaded.data("files").values().forEach((path, entry) -> {
                 files.put(path, input.blame(LOADED, () -> LoadedFile.parse(String.valueOf(entry))));
@@ -49,6 +51,11 @@ final class LoadedFiles {
 
     Optional<String> lastPath() {
         return lastPath;
+    }
+
+    /** What {@link ReferenceHeader} stored. */
+    Data header() {
+        return header;
     }
 
     boolean contains(String path) {
@@ -78,7 +85,7 @@ final class LoadedFiles {
     }
 
     /** The diff, with these entries in place of the earlier ones. */
-    Data after(Map<String, LoadedFile> updates) {
+    Data after(Map<String, LoadedFile> updates, Data newHeader) {
         Map<String, String> all = new TreeMap<>();
         files.forEach((path, file) -> all.put(path, file.text()));
         updates.forEach((path, file) -> all.put(spellings.getOrDefault(normal(path), path), file.text()));
@@ -90,6 +97,9 @@ final class LoadedFiles {
         Map<String, Object> loaded = new LinkedHashMap<>();
         loaded.put("version", VERSION);
         loaded.put(LAST_PATH.key(), last.get());
+        if (!newHeader.values().isEmpty()) {
+            loaded.put("header", newHeader.values());
+        }
         loaded.put("files", all);
         return new Data(new TreeMap<>(Map.of(LAST_PATH.key(), last.get(), LOADED.key(), loaded)));
     }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 
 /**
  * How a CSV file is cut into records and fields.
@@ -97,12 +98,19 @@ public record CsvDialect(
 
     /** Skips lines of a stream that supports marks, and says how many bytes they had. */
     public long skipLines(InputStream in, int lines) throws IOException {
+        return skipLines(in, lines, next -> {});
+    }
+
+    /** The same, but each skipped byte is passed on. */
+    long skipLines(InputStream in, int lines, IntConsumer copy) throws IOException {
         int last = lineEnd.filter(Newline.CR::equals).isPresent() ? '\r' : '\n';
         long skipped = 0;
         for (int left = lines, next; left > 0 && (next = in.read()) >= 0; skipped++) {
+            copy.accept(next);
             if (next == '\r' && lineEnd.isEmpty()) {
                 in.mark(1);
                 if (in.read() == '\n') {
+                    copy.accept('\n');
                     skipped++;
                 } else {
                     in.reset();

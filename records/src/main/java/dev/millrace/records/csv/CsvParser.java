@@ -7,12 +7,14 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Bytes;
 import dev.millrace.records.Cells;
+import dev.millrace.records.ColumnType;
 import dev.millrace.records.Feed;
 import dev.millrace.records.Page;
 import dev.millrace.records.Parser;
 import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
+import dev.millrace.records.csv.HeaderMatcher.Layout;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Newline;
@@ -25,10 +27,12 @@ import dev.millrace.records.text.TextParser;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +50,11 @@ public final class CsvParser implements TextParser {
 
     private static final Setting<Boolean> HEADER_LINE =
             Setting.flag("header_line", false, "The old way to skip one line.");
+    private static final Setting<Boolean> MATCH_HEADER = Setting.flag(
+            "match_header",
+            true,
+            "Whether the headers among the skipped lines are compared, and fields are found by name. Else every file is"
+                    + " read by position.");
     private static final Setting<Newline> NEWLINE = Setting.of(
                     "newline", Newline.TYPE, "What a line end inside quotes becomes.")
             .byDefault(Newline.CRLF);
@@ -66,6 +75,7 @@ public final class CsvParser implements TextParser {
                             List.<Setting<?>>of(
                                     SKIP_LINES,
                                     HEADER_LINE,
+                                    MATCH_HEADER,
                                     NULL_STRING,
                                     QUOTED_NULLS,
                                     OPTIONAL_COLUMNS,
@@ -93,6 +103,9 @@ public final class CsvParser implements TextParser {
     private final boolean extraColumns;
     private final boolean skipEmptyRows;
     private final boolean tolerant;
+    private final boolean matchesHeaders;
+    private final HeaderMatcher headers;
+    private final Consumer<String> warnings;
 
     private CsvParser(Options options) {
         columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
@@ -107,6 +120,9 @@ public final class CsvParser implements TextParser {
         extraColumns = options.get(EXTRA_COLUMNS);
         skipEmptyRows = options.get(SKIP_EMPTY_ROWS);
         tolerant = !options.get(STOP_ON_INVALID);
+        matchesHeaders = options.get(MATCH_HEADER);
+        headers = new HeaderMatcher(schema.names(), optionalColumns, extraColumns, this::isRow);
+        warnings = message -> options.warn(SKIP_LINES, message);
     }
 
     @Override
@@ -119,23 +135,101 @@ public final class CsvParser implements TextParser {
         return charset;
     }
 
-    @Override
-    public void read(TextFile file, Feed feed) throws IOException {
-        file.skippedHeader(dialect.skipLines(file.text(), skipLines), skipLines);
-        CsvTokenizer framing = new CsvTokenizer(dialect);
-        file.skipLoaded(framing);
-        file.split(framing, chunk -> feed.add(() -> parse(chunk)));
+    public int skippedLines() {
+        return skipLines;
     }
 
-    private Page parse(Chunk chunk) {
+    public boolean matchesHeaders() {
+        return matchesHeaders;
+    }
+
+    /** Whether the config's columns are named after this header's fields, in whatever order. */
+    public boolean namesColumns(CsvHeader header) {
+        return headers.namesColumns(header);
+    }
+
+    /** Reads the header of a file, to serve as a reference. A file without rows has none to give. */
+    public Optional<CsvHeader> header(InputStream in, String name) throws IOException {
+        SkippedLines skipped = SkippedLines.read(TextInput.open(in, charset), skipLines, dialect);
+        if (skipped.endsFile()) {
+            return Optional.empty();
+        }
+        CsvHeader header = headers.find(name, skipped, List.of());
+        boolean isTyped = schema.fields().stream().anyMatch(field -> field.type() != ColumnType.STRING);
+        if (matchesHeaders && isTyped && !namesColumns(header) && isRow(header.names())) {
+            warnings.accept("the header of " + name + " looks like a row of data, and is skipped");
+        }
+        return Optional.of(header);
+    }
+
+    /** A parser that compares the header of each file with this one. */
+    public TextParser expecting(CsvHeader reference) {
+        return new TextParser() {
+            @Override
+            public Schema schema() {
+                return schema;
+            }
+
+            @Override
+            public Charset charset() {
+                return charset;
+            }
+
+            @Override
+            public void read(TextFile file, Feed feed) throws IOException {
+                readLike(Optional.of(reference), file, feed);
+            }
+        };
+    }
+
+    @Override
+    public void read(TextFile file, Feed feed) throws IOException {
+        readLike(Optional.empty(), file, feed);
+    }
+
+    /** Without a reference, a file's header is compared only with the config. */
+    private void readLike(Optional<CsvHeader> reference, TextFile file, Feed feed) throws IOException {
+        SkippedLines skipped = SkippedLines.read(file.text(), skipLines, dialect);
+        Layout layout = matchesHeaders
+                ? headers.match(
+                        file.name(), skipped, reference.orElseGet(() -> headers.find(file.name(), skipped, List.of())))
+                : Layout.inOrder(columns.size());
+        file.skippedHeader(skipped.length(), skipLines);
+        CsvTokenizer framing = new CsvTokenizer(dialect);
+        file.skipLoaded(framing);
+        file.split(framing, chunk -> feed.add(() -> parse(chunk, layout)));
+    }
+
+    /** Whether these fields would give a row if they were not skipped. */
+    private boolean isRow(List<String> fields) {
+        if (fields.isEmpty() || (fields.size() < columns.size() && !optionalColumns)) {
+            return false;
+        }
+        CellParser[] parsers = TextColumn.parsers(columns);
+        try {
+            for (int i = 0; i < Math.min(parsers.length, fields.size()); i++) {
+                String text = dialect.trim() ? fields.get(i).strip() : fields.get(i);
+                if (!text.isEmpty() && !Arrays.equals(Utf8.encode(text), nullText)) {
+                    parsers[i].parse(text, new Cells(schema.field(i).type(), 1), 0);
+                }
+            }
+            return true;
+        } catch (BadValue e) {
+            return false;
+        }
+    }
+
+    private Page parse(Chunk chunk, Layout layout) {
         Page page = new Page(schema, chunk.rowsFor(schema), chunk);
-        new Rows(false).read(chunk.data(), 0, chunk.length(), page);
+        new Rows(false, layout).read(chunk.data(), 0, chunk.length(), page);
         return page;
     }
 
     @Override
     public Optional<RecordReader> recordReader() {
-        return charset.equals(UTF_8) ? Optional.of(new Rows(skipLines > 0)) : Optional.empty();
+        return charset.equals(UTF_8)
+                ? Optional.of(new Rows(skipLines > 0, Layout.inOrder(columns.size())))
+                : Optional.empty();
     }
 
     private final class Rows implements RecordReader {
@@ -144,9 +238,11 @@ public final class CsvParser implements TextParser {
         private final Bytes unescaped = new Bytes(0);
 
         private final byte[][] header;
+        private final int[] columnOf;
 
         /** Among events, a header can only be told by its words. */
-        Rows(boolean skipsHeaders) {
+        Rows(boolean skipsHeaders, Layout layout) {
+            columnOf = layout.columnOf();
             header = skipsHeaders ? schema.names().stream().map(Utf8::encode).toArray(byte[][]::new) : new byte[0][];
         }
 
@@ -194,37 +290,41 @@ public final class CsvParser implements TextParser {
             if (problem != null) {
                 throw new BadValue(problem);
             }
-            boolean few = record.fields() < parsers.length;
-            if (few ? !optionalColumns : (!extraColumns && !record.isBlankFrom(parsers.length))) {
-                throw new BadValue("this row has " + record.fields() + " fields, and there are " + parsers.length
+            boolean few = record.fields() < columnOf.length;
+            if (few ? !optionalColumns : (!extraColumns && !record.isBlankFrom(columnOf.length))) {
+                throw new BadValue("this row has " + record.fields() + " fields, and there are " + columnOf.length
                         + " columns; check the delimiter, or set " + (few ? OPTIONAL_COLUMNS : EXTRA_COLUMNS).key());
             }
         }
 
         private void fill(byte[] data, Page page) {
             int row = page.beginRow();
-            for (int field = 0; field < Math.min(parsers.length, record.fields()); field++) {
+            for (int field = 0; field < Math.min(columnOf.length, record.fields()); field++) {
+                int column = columnOf[field];
+                if (column == Layout.UNUSED) {
+                    continue;
+                }
                 try {
                     if (record.isEscaped(field)) {
                         record.unescape(field, newline, unescaped);
-                        set(field, unescaped.data(), 0, unescaped.size(), page.column(field), row);
+                        set(field, column, unescaped.data(), 0, unescaped.size(), page.column(column), row);
                     } else {
-                        set(field, data, record.start(field), record.end(field), page.column(field), row);
+                        set(field, column, data, record.start(field), record.end(field), page.column(column), row);
                     }
                 } catch (BadValue e) {
-                    throw e.in(schema.field(field));
+                    throw e.in(schema.field(column));
                 }
             }
         }
 
-        private void set(int field, byte[] data, int from, int to, Cells cells, int row) {
+        private void set(int field, int column, byte[] data, int from, int to, Cells cells, int row) {
             boolean isNull = nullText == null
                     ? from == to && !record.isQuoted(field)
                     : to - from == nullText.length
                             && Scan.startsWith(data, from, to, nullText)
                             && (quotedNulls || !record.isQuoted(field));
             if (!isNull) {
-                parsers[field].parse(data, from, to, cells, row);
+                parsers[column].parse(data, from, to, cells, row);
             }
         }
     }

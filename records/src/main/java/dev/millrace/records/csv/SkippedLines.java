@@ -1,0 +1,57 @@
+package dev.millrace.records.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.records.Bytes;
+import dev.millrace.records.text.Newline;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What {@code skip_header_lines} takes from the start of a file.
+ *
+ * @param length how many bytes the lines have
+ * @param records the fields of each record among the first lines that is not blank
+ * @param endsFile whether nothing follows the lines
+ */
+record SkippedLines(long length, List<List<String>> records, boolean endsFile) {
+    /** A header is looked for only this far into a file. */
+    private static final int MAX_LINES = 100;
+
+    private static final int MAX_BYTES = 4 << 20;
+
+    /** The stream must support marks. */
+    static SkippedLines read(InputStream text, int lines, CsvDialect dialect) throws IOException {
+        Bytes head = new Bytes(0);
+        long length = dialect.skipLines(text, Math.min(lines, MAX_LINES), next -> {
+            if (head.size() < MAX_BYTES) {
+                head.write(next);
+            }
+        });
+        length += dialect.skipLines(text, lines - MAX_LINES);
+        text.mark(1);
+        boolean endsFile = text.read() < 0;
+        text.reset();
+        return new SkippedLines(length, records(head, dialect), endsFile);
+    }
+
+    private static List<List<String>> records(Bytes head, CsvDialect dialect) {
+        List<List<String>> records = new ArrayList<>();
+        CsvTokenizer record = new CsvTokenizer(dialect);
+        Bytes value = new Bytes(0);
+        for (int at = 0; at < head.size(); ) {
+            at = record.next(head.data(), at, head.size());
+            List<String> fields = new ArrayList<>();
+            for (int field = 0; field < record.fields(); field++) {
+                record.unescape(field, Newline.LF.bytes(), value);
+                fields.add(new String(value.data(), 0, value.size(), UTF_8));
+            }
+            if (!fields.stream().allMatch(String::isBlank)) {
+                records.add(fields);
+            }
+        }
+        return records;
+    }
+}
