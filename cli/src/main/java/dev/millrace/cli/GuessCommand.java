@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.records.config.Node;
+import dev.millrace.records.config.Secrets;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.records.guess.Guess;
@@ -11,12 +12,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,9 +27,6 @@ import picocli.CommandLine.Parameters;
         description =
                 "Works out the decoders, the parser and the columns of a seed's input, or with -f the records file for an agent's events.")
 final class GuessCommand implements Callable<Integer> {
-    private static final Pattern SECRET =
-            Pattern.compile("(?i).*(pass|secret|token|credential|jaas|_key$|keyfile|^command$|^url$).*");
-
     @Mixin
     LoaderOptions options = new LoaderOptions();
 
@@ -62,7 +58,7 @@ final class GuessCommand implements Callable<Integer> {
         Guess guess = options.config(given).guess(guessers);
         Node.Mapping config = given.withDefaults(Node.of(Map.of("in", guess.options()), given.origin()));
         String whole = YamlWriter.write(config);
-        String shown = YamlWriter.write(masked(config));
+        String shown = YamlWriter.write(Secrets.mask(config));
         if (output.isPresent()) {
             if (whole.equals(shown)) {
                 Files.writeString(output.get(), whole);
@@ -77,20 +73,5 @@ final class GuessCommand implements Callable<Integer> {
         options.note(output.map(file -> "Wrote " + file + ". Next: millrace preview " + file)
                 .orElse("To save this" + (whole.equals(shown) ? "" : " with its secrets") + ", add -o config.yml"));
         return 0;
-    }
-
-    private static Node masked(Node node) {
-        if (node instanceof Node.Sequence list) {
-            return new Node.Sequence(
-                    list.items().stream().map(GuessCommand::masked).toList(), node.origin());
-        }
-        if (!(node instanceof Node.Mapping mapping)) {
-            return node;
-        }
-        Map<String, Node> members = new LinkedHashMap<>(mapping.members());
-        members.replaceAll((key, value) -> SECRET.matcher(key).matches() && !key.startsWith("pass_")
-                ? Node.of("***", value.origin())
-                : masked(value));
-        return new Node.Mapping(members, node.origin());
     }
 }

@@ -62,4 +62,14 @@ class SecretsTest {
         String text = "write a@b.example, hdfs://host:8020/a or a = ? in c.yml:3";
         assertThat(Secrets.redact(text)).isEqualTo(text);
     }
+
+    @Test
+    void aDisplayedConfigHasNoSecrets() {
+        Node config = Rows.options("""
+            {uri: 'mongodb://me:QQQ@db/x', options: {pwd: QQQ}, apikey: QQQ, headers: [{Authorization: QQQ}],
+             command: curl QQQ, db_pass_word: QQQ, pass_through: kept, merge_keys: [id], pattern: 'a:b@c;d=e'}""").node();
+        assertThat(YamlWriter.write(Secrets.mask(config)))
+                .doesNotContain("QQQ")
+                .contains("mongodb://***@db/x", "kept", "[id]", "a:b@c;d=e");
+    }
 }
