@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.bulk.run.Counts;
+import dev.millrace.records.config.ConfigException;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
@@ -46,6 +47,19 @@ class EndpointsTest extends Loads {
         assertThatThrownBy(() -> run(command("seq 3") + out.replace("gzip -d", "cat >/dev/null; false"), ""))
                 .hasMessage("the command ended with status 1");
         assertThat(output().names()).isEmpty();
+    }
+
+    @Test
+    void aWrongKafkaOptionIsAConfigErrorWithoutCredentials() throws IOException {
+        put("in/a", "1,a\n");
+        String config = in("") + "out: {type: kafka, topic: t, brokers: ";
+        assertThatThrownBy(() -> run(config + "['me:s3cret@127.0.0.1']}", ""))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining("write HOST:PORT")
+                .hasMessageNotContaining("s3cret");
+        assertThatThrownBy(() -> run(config + "['127.0.0.1:1'], other_producer_configs: {linger.ms: soon}}", ""))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining("linger.ms");
     }
 
     @Test

@@ -97,7 +97,14 @@ public record KafkaOutput(Options options) implements Output {
                 .forEach((header, setting) -> options.find(setting)
                         .ifPresent(name -> headers.put(header, options.blame(setting, () -> schema.indexOf(name)))));
         Publication publication = new Publication(
-                Publication.withDefaults(options.textMap(PRODUCER), String.join(",", options.texts(BROKERS))),
+                Publication.withDefaults(
+                        options.blame(PRODUCER, () -> KafkaSettings.checkedForProducer(options.textMap(PRODUCER))),
+                        options.blame(
+                                BROKERS,
+                                () -> KafkaSettings.BOOTSTRAP
+                                        .type()
+                                        .parser()
+                                        .apply(String.join(",", options.texts(BROKERS))))),
                 options.get(TOPIC),
                 Optional.of("topic"),
                 Publication.Format.BODY,

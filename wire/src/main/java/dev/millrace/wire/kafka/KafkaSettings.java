@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
 
@@ -78,11 +79,8 @@ public final class KafkaSettings {
                 continue;
             }
             try {
-                Object value = ConfigDef.parseType(declared.name, entry.getValue(), declared.type);
-                if (declared.validator != null) {
-                    declared.validator.ensureValid(declared.name, value);
-                }
-            } catch (KafkaException e) {
+                check(declared, entry.getValue());
+            } catch (IllegalArgumentException e) {
                 invalid = settings.invalid(family, key, String.valueOf(e.getMessage()));
             }
         }
@@ -90,6 +88,27 @@ public final class KafkaSettings {
             throw invalid;
         }
         return values;
+    }
+
+    /** Gives back settings of the producer, or throws {@link IllegalArgumentException} for a value that Kafka would refuse. */
+    public static Map<String, String> checkedForProducer(Map<String, String> values) {
+        ProducerConfig.configDef().configKeys().forEach((key, declared) -> {
+            if (values.containsKey(key)) {
+                check(declared, values.get(key));
+            }
+        });
+        return values;
+    }
+
+    private static void check(ConfigDef.ConfigKey declared, Object given) {
+        try {
+            Object value = ConfigDef.parseType(declared.name, given, declared.type);
+            if (declared.validator != null) {
+                declared.validator.ensureValid(declared.name, value);
+            }
+        } catch (KafkaException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
     }
 
     /** Makes a client. Kafka quotes pieces of a JAAS line that it cannot parse, and those may be a password. */
