@@ -249,11 +249,6 @@
         <version>2.7</version>
       </dependency>
       <dependency>
-        <groupId>nl.big-o</groupId>
-        <artifactId>liqp</artifactId>
-        <version>0.9.2.3</version>
-      </dependency>
-      <dependency>
         <groupId>com.ibm.icu</groupId>
         <artifactId>icu4j</artifactId>
         <version>79.1</version>
