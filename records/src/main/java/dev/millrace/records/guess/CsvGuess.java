@@ -62,7 +62,9 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
         }
         parser.put(CsvDialect.TRIM.key(), trim);
         parser.put(CsvParser.SKIP_LINES.key(), header.skipped());
-        if (table.emptyRows) {
+        // Where every row has some value, such as an id, bare delimiters in a later file are a spreadsheet's padding.
+        if (table.emptyRows
+                || (names.size() > 1 && table.columns.stream().anyMatch(column -> column.values() == table.rows))) {
             parser.put("skip_empty_rows", true);
         }
         parser.put("allow_extra_columns", false);

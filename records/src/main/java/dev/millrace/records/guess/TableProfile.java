@@ -41,6 +41,7 @@ final class TableProfile {
     String narrowest;
 
     int minWidth = Integer.MAX_VALUE;
+    long rows;
     long brokenRows;
     boolean emptyRows;
     boolean whole;
@@ -105,6 +106,7 @@ final class TableProfile {
         if (record.fields() > MAX_COLUMNS) {
             throw new IOException(place.get() + ": a guess takes " + MAX_COLUMNS + " columns at most; is this CSV?");
         }
+        rows++;
         if (record.fields() < minWidth) {
             minWidth = record.fields();
             narrowest = place.get();
