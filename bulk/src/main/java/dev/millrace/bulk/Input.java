@@ -20,7 +20,10 @@ public interface Input {
 
     Plan plan(Purpose purpose) throws IOException;
 
-    /** The option, if any, by which {@link Plan#committed} changes the source. It is right only after the very read that was loaded. */
+    /**
+     * Names the option, such as {@code after_select}, by which {@link Plan#committed} modifies the source. Recovery must not
+     * run it, since the source may hold newer rows by then.
+     */
     default Optional<String> lastStep() {
         return Optional.empty();
     }

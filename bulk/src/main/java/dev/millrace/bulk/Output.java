@@ -8,6 +8,12 @@ import java.util.List;
 
 /** Where a load's rows go. Making one has no side effects. */
 public interface Output {
+    /**
+     * A key that is added to each report from version 1 of the journal, which holds no proof of a commit. Its value is the
+     * start of that run, in epoch milliseconds.
+     */
+    String VERSION_1_START = "version_1_start";
+
     /** What a failed or repeated run does to the destination. */
     enum Guarantee {
         /** Rows arrive as they are written, so some may repeat. */
@@ -60,7 +66,9 @@ public interface Output {
         default void discardAllBut(List<Data> reports) throws IOException {}
 
         /**
-         * Makes the staged rows final, and gives the output's part of the diff. After a crash or a failure it is called again.
+         * Makes the staged rows final, and gives the output's part of the diff. After a crash or a failure it is called again,
+         * and must then have positive proof of what the earlier call did. Once the coordinator has recorded the commit, it
+         * calls {@link #discardAllBut} with no reports, so that proof can go.
          *
          * @throws Refused if nothing was changed
          * @throws InDoubt if an earlier call may have taken effect, and nothing is left that could tell

@@ -4,6 +4,7 @@ import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
 import dev.millrace.bulk.run.Transaction;
+import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The base of tests that run whole loads in a folder. */
@@ -21,6 +23,16 @@ abstract class Loads {
     Path folder;
 
     final List<String> notes = new ArrayList<>();
+
+    Registry registry = Registry.load();
+
+    /** Adds a component, which wins over a built-in one of its name. */
+    void register(Component<?> component) {
+        registry = new Registry(
+                registry.extensions(),
+                Stream.concat(Stream.of(component), registry.components().stream())
+                        .toList());
+    }
 
     String in(String more) {
         return "in: {type: file, path_prefix: " + folder
@@ -49,15 +61,20 @@ abstract class Loads {
     /** The flags are {@code c} for a diff file and {@code r} for a resume file. */
     Transaction transaction(String config, String flags, Meter meter) throws IOException {
         put("config.yml", config);
+        return transaction(folder, "config.yml", "home", flags, meter);
+    }
+
+    /** A run of a config that is there already, with its files reached through that folder. */
+    Transaction transaction(Path through, String config, String home, String flags, Meter meter) {
         RunFiles files = new RunFiles(
-                folder.resolve("config.yml"),
-                Optional.of(folder.resolve("diff.yml")).filter(any -> flags.contains("c")),
+                through.resolve(config),
+                Optional.of(through.resolve("diff.yml")).filter(any -> flags.contains("c")),
                 Optional.empty(),
-                Optional.of(folder.resolve("resume.yml")).filter(any -> flags.contains("r")),
-                folder.resolve("home"));
+                Optional.of(through.resolve("resume.yml")).filter(any -> flags.contains("r")),
+                folder.resolve(home));
         return new Transaction(
                 files,
-                node -> new LoadConfig(new Options(node, Registry.load(), warning -> notes.add(warning.toString()))
+                node -> new LoadConfig(new Options(node, registry, warning -> notes.add(warning.toString()))
                         .withDefaults(Map.of("exec", Map.of("reject_dir", folder + "/rejects")))),
                 meter,
                 notes::add);

@@ -2,47 +2,52 @@ package dev.millrace.bulk.output;
 
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Output;
+import dev.millrace.bulk.StoreLock;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.Page;
 import dev.millrace.records.PageWriter;
+import dev.millrace.storage.Location;
 import dev.millrace.storage.NewFile;
 import dev.millrace.storage.Store;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 
 /**
- * Stages each task under a hidden name, and renames the parts at the commit. The store is used by one thread at a time.
- *
- * @param names the final path of each part, by its number
- * @param finished the parts that this run has staged and not yet begun to commit
+ * Stages each task under a hidden name, and renames the parts at the commit, under a lock that every load with these part
+ * names takes. The store is used by one thread at a time.
  */
-record FileLoad(
-        Store store,
-        String folder,
-        IntFunction<String> names,
-        Output.Job job,
-        Formatter.Format format,
-        Compression.Chain encoders,
-        Set<String> finished)
-        implements Output.Load {
-    private static final String STAGED = "staged";
+final class FileLoad implements Output.Load {
+    /** Longer than the minute for which HDFS keeps the lease of a writer that has died. */
+    private static final Duration LOCK_PATIENCE = Duration.ofMinutes(3);
 
-    FileLoad(
-            Store store,
-            String folder,
-            IntFunction<String> names,
-            Output.Job job,
-            Formatter.Format format,
-            Compression.Chain encoders) {
-        this(store, folder, names, job, format, encoders, new HashSet<>());
+    private final Store store;
+    private final PartNames names;
+    private final Output.Job job;
+    private final Formatter.Format format;
+    private final Compression.Chain encoders;
+
+    /** The staged files that no commit has touched, as far as this run knows. */
+    private final Set<String> untouched = new HashSet<>();
+
+    private List<String> published = List.of();
+
+    FileLoad(Store store, PartNames names, Output.Job job, Formatter.Format format, Compression.Chain encoders) {
+        this.store = store;
+        this.names = names;
+        this.job = job;
+        this.format = format;
+        this.encoders = encoders;
     }
 
     private String stagingPrefix() {
@@ -51,10 +56,11 @@ record FileLoad(
 
     @Override
     public synchronized Output.Writer open(int task) throws IOException {
-        String path = folder + "/" + stagingPrefix()
-                + Long.toHexString(ThreadLocalRandom.current().nextLong());
+        String path = names.inFolder(
+                stagingPrefix() + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         NewFile file = store.create(path);
-        OutputStream out = new BufferedOutputStream(file);
+        CRC32C checksum = new CRC32C();
+        OutputStream out = new BufferedOutputStream(new CheckedOutputStream(file, checksum));
         PageWriter pages = format.open(out, encoders);
         return new Output.Writer() {
             private volatile boolean hasRows;
@@ -72,7 +78,7 @@ record FileLoad(
                 out.close();
                 synchronized (FileLoad.this) {
                     if (hasRows) {
-                        finished.add(path);
+                        untouched.add(path);
                     } else {
                         store.delete(path);
                     }
@@ -82,7 +88,9 @@ record FileLoad(
 
             @Override
             public Data report() {
-                return hasRows ? new Data(Map.of(STAGED, path)) : Data.NONE;
+                return hasRows
+                        ? Part.report(path, new Store.Entry(file.identity(), file.length()), checksum.getValue())
+                        : Data.NONE;
             }
 
             @Override
@@ -93,81 +101,71 @@ record FileLoad(
     }
 
     @Override
-    public boolean holds(Data report) throws IOException {
-        return !report.has(STAGED) || store.find(report.text(STAGED)).isPresent();
+    public synchronized boolean holds(Data report) throws IOException {
+        for (Part part : Part.of(List.of(report))) {
+            if (!part.isStaged(store)) {
+                return false;
+            }
+            untouched.add(part.staged());
+        }
+        return true;
     }
 
     @Override
     public synchronized void discardAllBut(List<Data> reports) throws IOException {
-        Set<String> kept = Set.copyOf(staged(reports));
-        for (String name : store.list(folder)) {
-            if (name.startsWith(stagingPrefix()) && !kept.contains(folder + "/" + name)) {
-                store.delete(folder + "/" + name);
+        Set<String> kept = Part.of(reports).stream().map(Part::name).collect(Collectors.toSet());
+        for (String name : store.list(names.folder())) {
+            if (name.startsWith(stagingPrefix()) && !kept.contains(name)) {
+                store.delete(names.inFolder(name));
             }
         }
-    }
-
-    private static List<String> staged(List<Data> reports) {
-        return reports.stream()
-                .filter(report -> report.has(STAGED))
-                .map(report -> report.text(STAGED))
-                .toList();
+        lock().deleteStale();
     }
 
     @Override
     public synchronized Data commit(List<Data> reports) throws IOException {
-        // Past this point a part that is missing counts as renamed, and the old output may go.
-        for (String part : staged(reports)) {
-            if (finished.remove(part) && store.find(part).isEmpty()) {
-                throw new Output.Refused("something else deleted or moved " + part + " during the run; run it again");
+        List<Part> parts = Part.of(reports);
+        boolean isFirstTry = parts.stream().allMatch(part -> untouched.contains(part.staged()));
+        untouched.clear();
+        if (job.incremental() ? !parts.isEmpty() : !reports.isEmpty()) {
+            try (Closeable lock = acquireLock()) {
+                if (!job.incremental()) {
+                    published = new ReplacingCommit(store, names, parts).commit();
+                } else if (isFirstTry) {
+                    published = new AddingCommit(store, names, parts).commit();
+                } else {
+                    published = new AddingCommit(store, names, parts)
+                            .finish(reports.stream()
+                                    .filter(report -> report.has(Output.VERSION_1_START))
+                                    .mapToLong(report -> report.number(Output.VERSION_1_START))
+                                    .findAny());
+                }
             }
         }
-        if (job.incremental()) {
-            add(staged(reports));
-        } else if (!reports.isEmpty()) {
-            replace(staged(reports));
-        }
-        store.syncNames();
         format.committed();
         return Data.NONE;
     }
 
-    /** Each part takes the first free name. One that is no longer staged has been renamed already. */
-    private void add(List<String> parts) throws IOException {
-        int number = 0;
-        for (String part : parts) {
-            boolean staged = store.find(part).isPresent();
-            while (staged && !store.rename(part, names.apply(number))) {
-                if (!isNumbered()) {
-                    throw new Output.Refused(
-                            names.apply(0)
-                                    + " exists, and a run with -c overwrites nothing; move it away, or put a number into sequence_format");
-                }
-                number++;
-            }
+    @Override
+    public synchronized void rollBack(List<Data> reports) throws IOException {
+        try (Closeable lock = acquireLock()) {
+            new AddingCommit(store, names, Part.of(reports)).rollBack();
         }
     }
 
-    /** Earlier parts are numbered without gaps. They go last first, so a crash leaves no gap either. */
-    private void replace(List<String> parts) throws IOException {
-        int earlier = 0;
-        while ((earlier == 0 || isNumbered())
-                && store.find(names.apply(earlier)).isPresent()) {
-            earlier++;
-        }
-        while (earlier > 0) {
-            store.delete(names.apply(--earlier));
-        }
-        for (int number = 0; number < parts.size(); number++) {
-            store.delete(names.apply(number));
-            if (!store.rename(parts.get(number), names.apply(number))) {
-                throw new IOException("something else has just written " + names.apply(number));
-            }
-        }
+    private StoreLock lock() {
+        return new StoreLock(store, names.folder(), names.digest(), job.owner());
     }
 
-    private boolean isNumbered() {
-        return !names.apply(0).equals(names.apply(1));
+    private Closeable acquireLock() throws IOException {
+        return lock().acquire(LOCK_PATIENCE, "another load has not ended its commit to " + names.path(0));
+    }
+
+    @Override
+    public synchronized List<String> files() {
+        return published.stream()
+                .map(path -> (store.root().equals(Location.LOCAL) ? "" : store.root()) + path)
+                .toList();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.millrace.bulk.output;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.bulk.Names;
 import dev.millrace.bulk.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
@@ -11,12 +12,13 @@ import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
 
 /** Files on the local disk or on HDFS, with one part for each task that has rows. */
-public record FileOutput(Options options, Encoding encoding) implements Output {
+public record FileOutput(Options options, Encoding encoding, Store.Opener stores) implements Output {
     private static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
                     new ValueType<>("path", Location::parse),
@@ -36,12 +38,17 @@ public record FileOutput(Options options, Encoding encoding) implements Output {
                     "What stands between them, made from the part's number and 0.")
             .byDefault("%03d.%02d.");
 
-    public static final Component<Output> TYPE = new Component<>(
-            Output.class,
-            List.of("file"),
-            "Writes one part for each task that has rows, all or nothing.",
-            List.of(PREFIX, EXTENSION, SEQUENCE, Encoding.FORMATTER, Compression.ENCODERS),
-            options -> new FileOutput(options, Encoding.of(options)));
+    public static final Component<Output> TYPE = type(root -> Store.open(root, HadoopOptions.DEFAULT));
+
+    /** The output on file systems that are opened in that way. */
+    public static Component<Output> type(Store.Opener stores) {
+        return new Component<>(
+                Output.class,
+                List.of("file"),
+                "Writes one part for each task that has rows, all or nothing.",
+                List.of(PREFIX, EXTENSION, SEQUENCE, Encoding.FORMATTER, Compression.ENCODERS),
+                options -> new FileOutput(options, Encoding.of(options), stores));
+    }
 
     @Override
     public Guarantee guarantee() {
@@ -50,24 +57,49 @@ public record FileOutput(Options options, Encoding encoding) implements Output {
 
     @Override
     public String destination() {
+        Location prefix = options.get(PREFIX);
+        return isLocal() ? localFolder().replaceFirst("/?$", "/") + namePrefix() : prefix.root() + prefix.path();
+    }
+
+    @Override
+    public String destinationInVersion1() {
         return options.get(PREFIX).root() + options.get(PREFIX).path();
+    }
+
+    private boolean isLocal() {
+        return options.get(PREFIX).rootOrLocal().equals(Location.LOCAL);
+    }
+
+    /** The prefix up to its last slash. */
+    private String folder() {
+        String path = options.get(PREFIX).path();
+        return path.substring(0, path.lastIndexOf('/') + 1);
+    }
+
+    private String localFolder() {
+        return Names.realPath(Path.of(folder()).toAbsolutePath().normalize()).toString();
+    }
+
+    private String namePrefix() {
+        return options.get(PREFIX).path().substring(folder().length());
     }
 
     @Override
     public Load begin(Job job) throws IOException {
-        Location prefix = options.get(PREFIX);
+        String start = namePrefix();
         String sequence = options.get(SEQUENCE);
         String extension = options.get(EXTENSION);
-        IntFunction<String> names = part -> prefix.path() + String.format(Locale.ROOT, sequence, part, 0) + extension;
+        IntFunction<String> names = part -> start + String.format(Locale.ROOT, sequence, part, 0) + extension;
         if (job.tasks() > 1 && names.apply(0).equals(names.apply(1))) {
             throw options.invalid(SEQUENCE, "there are " + job.tasks() + " tasks, so this needs a number such as %03d");
         }
         Formatter.Format format = encoding.formatter().bind(job.schema());
-        Store store = Store.open(prefix.rootOrLocal(), HadoopOptions.DEFAULT);
+        Store store = stores.open(options.get(PREFIX).rootOrLocal());
+        String folder = isLocal() ? localFolder() : store.absolute(folder());
+        String parent = folder.replaceFirst("/?$", "/");
         return new FileLoad(
                 store,
-                store.absolute(prefix.path().substring(0, prefix.path().lastIndexOf('/') + 1)),
-                part -> store.absolute(names.apply(part)),
+                new PartNames(folder, part -> store.absolute(parent + names.apply(part))),
                 job,
                 format,
                 encoding.encoders());

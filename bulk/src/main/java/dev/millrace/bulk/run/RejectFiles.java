@@ -39,7 +39,8 @@ record RejectFiles(Path folder, String owner) {
         void add(List<BadRow> rows) throws IOException {
             if (file == null) {
                 LocalFiles.createFolder(folder);
-                path = folder.resolve(prefix()
+                path = folder.toAbsolutePath()
+                        .resolve(prefix()
                                 + Long.toHexString(ThreadLocalRandom.current().nextLong()))
                         .toString();
                 file = LocalFiles.openPrivate(Path.of(path));
@@ -94,6 +95,7 @@ record RejectFiles(Path folder, String owner) {
                 .map(Path::of)
                 .toList();
         if (!staged.isEmpty() && staged.stream().allMatch(Files::exists)) {
+            LocalFiles.createFolder(folder);
             LocalFiles.replace(file(started), out -> {
                 for (Path part : staged) {
                     Files.copy(part, out);
@@ -103,7 +105,7 @@ record RejectFiles(Path folder, String owner) {
         return published(started);
     }
 
-    Optional<Path> published(String started) {
+    private Optional<Path> published(String started) {
         return Optional.of(file(started)).filter(Files::exists);
     }
 
@@ -111,10 +113,21 @@ record RejectFiles(Path folder, String owner) {
         return folder.resolve("rejected-" + started + ".jsonl");
     }
 
+    /** Deletes staged files by their paths, since another working folder may have given them another reject folder. */
+    void delete(List<String> stagedFiles) throws IOException {
+        for (String path : stagedFiles) {
+            if (!path.isEmpty()) {
+                Files.deleteIfExists(Path.of(path));
+            }
+        }
+    }
+
     void discardAllBut(List<TaskResult> tasks) throws IOException {
-        Set<String> kept = tasks.stream().map(TaskResult::rejects).collect(Collectors.toSet());
+        Set<Path> kept = tasks.stream()
+                .map(task -> Path.of(task.rejects()).getFileName())
+                .collect(Collectors.toSet());
         for (Path file : Files.isReadable(folder) ? LocalFiles.list(folder) : List.<Path>of()) {
-            if (file.getFileName().toString().startsWith(prefix()) && !kept.contains(file.toString())) {
+            if (file.getFileName().toString().startsWith(prefix()) && !kept.contains(file.getFileName())) {
                 Files.delete(file);
             }
         }

@@ -4,21 +4,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.typesafe.config.ConfigOriginFactory;
 import dev.millrace.bulk.Data;
+import dev.millrace.bulk.Names;
+import dev.millrace.bulk.StoreLock;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
+import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.UUID;
 
 /**
  * The files of one load.
@@ -26,38 +29,77 @@ import java.util.UUID;
  * @param diff what {@code -c} names
  * @param next what {@code -o} names: the config with the diff in it
  * @param resume what {@code -r} names
- * @param home holds the journal of a load without a diff file
+ * @param home holds the journal of a load without a diff file, if its config is in a read-only folder
  */
 public record RunFiles(Path config, Optional<Path> diff, Optional<Path> next, Optional<Path> resume, Path home) {
     private static final String DIFF_HEADER = "# Millrace diff, version 1\n";
+
+    /** Enough for one of two runs that start together to win. */
+    private static final Duration LOCK_PATIENCE = Duration.ofMillis(500);
 
     boolean isIncremental() {
         return diff.isPresent() || next.isPresent();
     }
 
-    /** The same for each run of this load, and another for any other. A diff file belongs to one load, wherever that writes. */
+    private Optional<Path> stateFile() {
+        return diff.or(() -> next);
+    }
+
+    /**
+     * Identifies the load, whatever the working folder and however its paths are spelt. A diff file belongs to one load,
+     * wherever that writes. Without one, a load is a config and a destination.
+     */
     String owner(String destination) {
-        return digest(Path.of("").toAbsolutePath() + "\n"
+        return Names.digest(stateFile()
+                .map(file -> Names.realPath(file).toString())
+                .orElseGet(() -> Names.realPath(config) + "\n" + destination));
+    }
+
+    String ownerInVersion1(String destination) {
+        return Names.digest(Path.of("").toAbsolutePath() + "\n"
                 + diff.orElse(config).toAbsolutePath().normalize() + (isIncremental() ? "" : "\n" + destination));
     }
 
-    /** It exists while a commit is under way. */
+    /** The journal is beside the diff file, or else beside the config, so that every user and every home finds it. */
     Path journal(String owner) {
-        return diff.or(() -> next)
-                .map(file -> file.resolveSibling(Store.HIDDEN + file.getFileName() + ".commit"))
-                .orElseGet(() -> home.resolve(owner + ".commit"));
+        return stateFile()
+                .map(file -> journalBeside(Names.realPath(file)))
+                .orElseGet(() -> Files.isRegularFile(config) && canCreate(besideConfig(owner))
+                        ? besideConfig(owner)
+                        : inHome(owner));
+    }
+
+    /** Every place where an earlier run of this load may have left its journal. */
+    List<Path> journals(String owner, String destinationInVersion1) {
+        return stateFile()
+                .map(file -> List.of(journal(owner), journalBeside(file)))
+                .orElseGet(() ->
+                        List.of(besideConfig(owner), inHome(owner), inHome(ownerInVersion1(destinationInVersion1))));
+    }
+
+    private static Path journalBeside(Path file) {
+        return file.resolveSibling(Store.HIDDEN + file.getFileName() + ".commit");
+    }
+
+    private Path besideConfig(String owner) {
+        return Names.realPath(config).resolveSibling(Store.HIDDEN + owner + ".commit");
+    }
+
+    private Path inHome(String owner) {
+        return home.resolve(owner + ".commit");
+    }
+
+    /** Whether this user could make the file and its missing folders. */
+    static boolean canCreate(Path file) {
+        Path folder = LocalFiles.parent(file);
+        return Files.exists(folder) ? Files.isDirectory(folder) && Files.isWritable(folder) : canCreate(folder);
     }
 
     /** Keeps a second run of this load out. */
-    Closeable lock(Path journal) throws IOException {
-        Path file = journal.resolveSibling(journal.getFileName().toString().replaceFirst("commit$", "lock"));
-        LocalFiles.createFolder(LocalFiles.parent(file));
-        FileChannel channel = LocalFiles.openPrivate(file);
-        if (channel.tryLock() == null) {
-            channel.close();
-            throw new IOException("another run of " + config + " has not ended yet");
-        }
-        return channel;
+    Closeable lock(String owner) throws IOException {
+        Store local = Store.open(Location.LOCAL, HadoopOptions.DEFAULT);
+        return new StoreLock(local, LocalFiles.parent(journal(owner)).toString(), owner, "run")
+                .acquire(LOCK_PATIENCE, "another run of " + config + " has not ended yet");
     }
 
     /** Empty if there is none yet. */
@@ -84,13 +126,6 @@ public record RunFiles(Path config, Optional<Path> diff, Optional<Path> next, Op
     }
 
     private static void write(Path file, String text) throws IOException {
-        LocalFiles.replace(file, out -> out.write(text.getBytes(UTF_8)));
-    }
-
-    static String digest(String text) {
-        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
-                .toString()
-                .replace("-", "")
-                .substring(0, 12);
+        LocalFiles.replace(Names.realPath(file), out -> out.write(text.getBytes(UTF_8)));
     }
 }

@@ -30,8 +30,7 @@ class FileLoadTest {
         Formatter.Format oneByte = (out, encoders) -> page -> () -> out.write('x');
         try (FileLoad load = new FileLoad(
                         Store.open(Location.LOCAL, HadoopOptions.DEFAULT),
-                        folder.toString(),
-                        number -> folder + "/part" + number,
+                        new PartNames(folder.toString(), number -> folder + "/part" + number),
                         new Output.Job(new Schema(List.of()), 1, "owner", incremental),
                         oneByte,
                         Compression.Chain.NONE);
