@@ -4,30 +4,104 @@ import dev.millrace.records.Bytes;
 import dev.millrace.records.Page;
 import dev.millrace.records.PageWriter;
 import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Sends pages in the text format of PostgreSQL's COPY. */
-final class CopyWriter implements PageWriter {
-    private final CopyIn copy;
-    private final CopyEncoder encoder;
+/**
+ * Sends pages in the text format of PostgreSQL's COPY. The server names a refused row late, and by its line in the COPY,
+ * so the writer remembers where each row came from until that COPY has ended.
+ */
+final class CopyWriter implements RowWriter {
+    /** Bounds the memory for those places. */
+    private static final int ROWS_PER_COPY = 500_000;
 
-    CopyWriter(CopyIn copy, List<TargetColumn> columns) {
-        this.copy = copy;
-        encoder = new CopyEncoder(columns);
+    @SuppressWarnings("ArrayRecordComponent") // They are never compared.
+    private record Sent(String source, long[] lines) {}
+
+    private final Session session;
+    private final Target target;
+    private final Receiver into;
+    private final CopyEncoder encoder;
+    private final List<Sent> sent = new ArrayList<>();
+    private @Nullable CopyIn copy;
+    private long rows;
+
+    /** Writes the given table, which is the target or a staging table for it. */
+    CopyWriter(Session session, Target target, Receiver into) {
+        this.session = session;
+        this.target = target;
+        this.into = into;
+        encoder = new CopyEncoder(into.columns());
     }
 
     @Override
-    public Step encode(Page page) throws IOException {
+    public PageWriter.Step encode(Page page, long[] lines) throws IOException {
         Bytes out = encoder.encode(page);
-        return () -> Session.attempt(() -> {
+        Sent places = new Sent(page.source(), lines);
+        return () -> write(out, places);
+    }
+
+    private void write(Bytes out, Sent places) throws IOException {
+        sent.add(places);
+        try {
+            if (copy == null) {
+                copy = session.connection()
+                        .unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn("COPY " + session.table(into.name()) + " (" + session.list(into.names())
+                                + ") FROM STDIN");
+            }
             copy.writeToCopy(out.data(), 0, out.size());
-            return true;
-        });
+        } catch (SQLException e) {
+            throw locate(e);
+        }
+        rows += places.lines().length;
+        if (rows >= ROWS_PER_COPY) {
+            finish();
+        }
     }
 
     @Override
     public void finish() throws IOException {
-        Session.attempt(copy::endCopy);
+        try {
+            if (copy != null) {
+                copy.endCopy();
+            }
+        } catch (SQLException e) {
+            throw locate(e);
+        }
+        copy = null;
+        sent.clear();
+        rows = 0;
+    }
+
+    private IOException locate(SQLException failure) {
+        if (!Refusals.isAboutARow(failure)) {
+            return Session.failure(failure);
+        }
+        // The last line of the context reads "COPY table, line 7, column ...", in the server's language.
+        String message = String.valueOf(failure.getMessage());
+        Matcher context = Pattern.compile("(?m)^(?=.*COPY).*?" + Pattern.quote(into.name()) + "(\\D{1,12}(\\d{1,9}))")
+                .matcher(message);
+        if (context.find()) {
+            int row = Integer.parseInt(context.group(2)) - 1;
+            String reason = message.substring(0, context.start(1)) + message.substring(context.end(1));
+            for (Sent page : sent) {
+                if (row >= 0 && row < page.lines().length) {
+                    return Refusals.at(page.source() + ":" + page.lines()[row], new SQLException(reason), target);
+                }
+                row -= page.lines().length;
+            }
+        }
+        // A foreign key is checked when the COPY ends, and then the server names the key but no line.
+        return Refusals.at(
+                sent.stream().map(Sent::source).distinct().collect(Collectors.joining(", ")), failure, target);
     }
 }

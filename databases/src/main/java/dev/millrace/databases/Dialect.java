@@ -3,7 +3,6 @@ package dev.millrace.databases;
 import dev.millrace.api.config.Setting;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.LogicalType;
-import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -63,7 +62,7 @@ interface Dialect {
     boolean hasTransactionalDdl();
 
     /**
-     * Makes an empty staging table.
+     * Makes an empty staging table, with {@link Staging#PLACE} beside the given columns.
      *
      * @param numbered whether it needs {@link Staging#ROW_NUMBER}, which numbers the rows in the order of their arrival
      * @param columns column definitions or, with a model, a select list that takes columns from it as {@code t}
@@ -71,9 +70,29 @@ interface Dialect {
     void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
             throws SQLException;
 
-    /** Sends the pages of one task into some columns of a table. */
-    PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns)
-            throws SQLException;
+    /** What to add to a CREATE TABLE, so that changes to the table can be rolled back. */
+    default String transactionalTable() {
+        return "";
+    }
+
+    /** Whether changes to a table can be rolled back. The name is not quoted. */
+    default boolean canRollBack(Session session, String name) throws SQLException {
+        return true;
+    }
+
+    /** Checks now, and after each later statement of the transaction, the constraints that would wait for its commit. */
+    default void checkDeferredConstraints(Session session) throws SQLException {}
+
+    /** The column of a staging table in which each task that shares the table has a range of its own. */
+    String rangeColumn();
+
+    /** The end of that range for the task that has just written, and whose places go up to the given one. */
+    long rangeEnd(Session session, String staging, long lastPlace) throws SQLException;
+
+    /** Makes such ranges quick to read. The name is not quoted. */
+    default void indexRanges(Session session, String name) throws SQLException {}
+
+    RowWriter writer(Session session, Target target, RowWriter.Receiver into) throws SQLException;
 
     /** Sets up a session that writes rows. */
     default void prepareToWrite(Session session) throws SQLException {}
@@ -90,7 +109,7 @@ interface Dialect {
     /** Fails if the table cannot be merged into by these keys. */
     default void checkMergeKeys(Session session, Target target, List<String> keys) throws SQLException {}
 
-    /** Updates or inserts each staged row by its key. Of rows with one key, the last wins. */
+    /** Updates or inserts each staged row by its key. Of rows with one key, the last wins. The rows are given as by {@link StagedRows#from}. */
     void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
             throws SQLException;
 }

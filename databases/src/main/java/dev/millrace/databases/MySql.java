@@ -4,13 +4,11 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.LogicalType;
-import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.ZoneId;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -162,20 +160,41 @@ final class MySql implements Dialect {
     @Override
     public void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
             throws SQLException {
-        String start = "CREATE TABLE " + staging + " (" + Staging.ROW_NUMBER + " BIGINT AUTO_INCREMENT PRIMARY KEY";
+        String start = "CREATE TABLE " + staging + " (" + Staging.ROW_NUMBER + " BIGINT AUTO_INCREMENT PRIMARY KEY, "
+                + Staging.PLACE + " BIGINT";
         session.execute(model.map(table -> start + ") ENGINE = InnoDB SELECT " + columns
                         + " FROM (SELECT 1) one LEFT JOIN " + table + " t ON false LIMIT 0")
                 .orElse(start + ", " + columns + ") ENGINE = InnoDB"));
     }
 
     @Override
-    public PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns)
-            throws SQLException {
-        return new BatchWriter(
-                session.connection()
-                        .prepareStatement("INSERT INTO " + table + " (" + session.list(names) + ") VALUES ("
-                                + String.join(", ", Collections.nCopies(names.size(), "?")) + ")"),
-                columns);
+    public String transactionalTable() {
+        return " ENGINE = InnoDB";
+    }
+
+    @Override
+    public boolean canRollBack(Session session, String name) throws SQLException {
+        return session.query(
+                        "SELECT e.transactions FROM information_schema.tables t JOIN information_schema.engines e"
+                                + " ON e.engine = t.engine WHERE t.table_schema = DATABASE() AND t.table_name = ?",
+                        name)
+                .contains("YES");
+    }
+
+    @Override
+    public String rangeColumn() {
+        return Staging.ROW_NUMBER;
+    }
+
+    @Override
+    public long rangeEnd(Session session, String staging, long lastPlace) throws SQLException {
+        return Long.parseLong(session.query("SELECT COALESCE(MAX(" + Staging.ROW_NUMBER + "), 0) FROM " + staging)
+                .get(0));
+    }
+
+    @Override
+    public RowWriter writer(Session session, Target target, RowWriter.Receiver into) throws SQLException {
+        return new BatchWriter(session, target, into);
     }
 
     /** Without this mode, an AUTO_INCREMENT column takes 0 as a request for the next number. */

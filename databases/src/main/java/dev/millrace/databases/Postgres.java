@@ -7,7 +7,6 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.LogicalType;
-import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Options;
 import java.net.URLEncoder;
 import java.sql.Connection;
@@ -142,22 +141,40 @@ final class Postgres implements Dialect {
     public void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
             throws SQLException {
         session.execute("CREATE UNLOGGED TABLE " + staging
-                + model.map(table -> " AS SELECT " + columns + " FROM " + table + " t WITH NO DATA")
-                        .orElse(" (" + columns + ")"));
+                + model.map(table -> " AS SELECT " + columns + ", 0::BIGINT AS " + Staging.PLACE + " FROM " + table
+                                + " t WITH NO DATA")
+                        .orElse(" (" + columns + ", " + Staging.PLACE + " BIGINT)"));
         if (numbered) {
             session.execute("ALTER TABLE " + staging + " ADD " + Staging.ROW_NUMBER + " BIGSERIAL");
         }
     }
 
     @Override
-    public PageWriter writer(Session session, String table, List<String> names, List<TargetColumn> columns)
-            throws SQLException {
-        return new CopyWriter(
-                session.connection()
-                        .unwrap(org.postgresql.PGConnection.class)
-                        .getCopyAPI()
-                        .copyIn("COPY " + table + " (" + session.list(names) + ") FROM STDIN"),
-                columns);
+    public void checkDeferredConstraints(Session session) throws SQLException {
+        session.execute("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+
+    @Override
+    public String rangeColumn() {
+        return Staging.PLACE;
+    }
+
+    @Override
+    public long rangeEnd(Session session, String staging, long lastPlace) {
+        return lastPlace;
+    }
+
+    /** A task's rows lie together, so a block range index finds them, and it takes only one scan to build. */
+    @Override
+    public void indexRanges(Session session, String name) throws SQLException {
+        session.execute("CREATE INDEX IF NOT EXISTS " + quote(name + "_places") + " ON " + session.table(name)
+                + " USING brin (" + Staging.PLACE + ") WITH (pages_per_range = 16)");
+        session.execute("ANALYZE " + session.table(name) + " (" + Staging.PLACE + ")");
+    }
+
+    @Override
+    public RowWriter writer(Session session, Target target, RowWriter.Receiver into) {
+        return new CopyWriter(session, target, into);
     }
 
     /** Not ON CONFLICT, which needs a unique index on the keys. */

@@ -4,18 +4,44 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The staging tables of one load, one for each task. Their columns are numbered, so that a user's merge rule cannot
- * mistake them for the target's.
+ * The staging tables of one job, which share the start of their names. Their columns are numbered, so that a user's merge
+ * rule cannot mistake them for the target's.
  */
 record Staging(String prefix) {
+    /** The column that numbers the rows in the order of their arrival. */
     static final String ROW_NUMBER = "millrace_row";
+
+    /** The column that says where a row came from: the number of its source in the high bits, and its line in the low. */
+    static final String PLACE = "millrace_place";
+
+    static final int LINE_BITS = 40;
+
+    private static final Pattern TABLE = Pattern.compile("millrace_\\w+_\\p{XDigit}+_\\p{XDigit}+");
+    private static final Pattern COLUMN = Pattern.compile("millrace_(\\d{1,4})\\b");
 
     static Staging of(String owner, String table) {
         return new Staging("millrace_" + owner + "_" + Integer.toHexString(table.hashCode()) + "_");
+    }
+
+    /** The set to which a staging table belongs. */
+    static Staging containing(String name) {
+        return new Staging(name.substring(0, name.lastIndexOf('_') + 1));
+    }
+
+    /** Rewrites a message about a staging table as one about the target. */
+    static String inNamesOf(Target target, String message) {
+        List<String> names = target.names();
+        return COLUMN.matcher(TABLE.matcher(message).replaceAll(Matcher.quoteReplacement(target.name())))
+                .replaceAll(column -> {
+                    int index = Integer.parseInt(column.group(1));
+                    return Matcher.quoteReplacement(index < names.size() ? names.get(index) : column.group());
+                });
     }
 
     static String column(int index) {
@@ -59,8 +85,9 @@ record Staging(String prefix) {
         return session.tables().stream().filter(name -> name.startsWith(prefix)).toList();
     }
 
-    static long count(Session session, String name) throws SQLException {
-        return Long.parseLong(
-                session.query("SELECT COUNT(*) FROM " + session.table(name)).get(0));
+    /** Drops a table in a transaction of its own, since one transaction can lock only so many. */
+    static void drop(Session session, String name) throws SQLException {
+        session.execute("DROP TABLE IF EXISTS " + session.table(name));
+        session.connection().commit();
     }
 }

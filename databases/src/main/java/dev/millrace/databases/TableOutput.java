@@ -97,7 +97,7 @@ record TableOutput(Dialect dialect, Options options, Mode mode) implements Outpu
     public Load begin(Job job) throws IOException {
         Session control = Session.open(dialect, options);
         try {
-            return Session.attempt(() -> new TableLoad(control, mode, job));
+            return Session.attempt(() -> new TableLoad(control, this, job));
         } catch (IOException | RuntimeException e) {
             control.close();
             throw e;

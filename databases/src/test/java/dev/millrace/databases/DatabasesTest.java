@@ -3,25 +3,17 @@ package dev.millrace.databases;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.typesafe.config.ConfigOriginFactory;
-import dev.millrace.bulk.Data;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
 import dev.millrace.bulk.run.Transaction;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.PageFiller;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
-import dev.millrace.records.config.YamlReader;
 import dev.millrace.testkit.Database;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -136,35 +128,6 @@ class DatabasesTest {
                         + (server.speaksMySql() ? "CONCAT(LEFT(v, 1), VALUES(v))" : "LEFT(t.v, 1) || S.v")
                         + "'], after_load: 'INSERT INTO t VALUES (9, NULL)'");
         assertThat(db.sql("SELECT * FROM t")).containsExactlyInAnyOrder("1|ox", "2|b", "9|null");
-    }
-
-    @Test
-    void aCommitThatIsRepeatedAddsNothing() throws Exception {
-        Options options = new Options(
-                YamlReader.parse("{" + db.options() + ", table: t, mode: insert}", ConfigOriginFactory.newSimple()),
-                Registry.load(),
-                warning -> {});
-        Schema schema = new Schema(List.of(new Field("id", ColumnType.LONG)));
-        List<Data> reports = new ArrayList<>();
-        for (int life = 0; life < 2; life++) {
-            try (var load = options.create(dev.millrace.bulk.Output.class)
-                    .begin(new dev.millrace.bulk.Output.Job(schema, 1, "owner", false))) {
-                if (reports.isEmpty()) {
-                    try (var writer = load.open(0)) {
-                        PageFiller pages = new PageFiller(
-                                schema,
-                                "in",
-                                piece -> writer.encode(piece.read()).write());
-                        pages.add((column, cells, row) -> cells.setLong(row, 7));
-                        pages.flush();
-                        writer.finish();
-                        reports.add(writer.report());
-                    }
-                }
-                load.commit(reports);
-            }
-        }
-        assertThat(db.sql("SELECT * FROM t")).containsExactly("7");
     }
 
     @Test

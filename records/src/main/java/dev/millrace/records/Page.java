@@ -98,6 +98,16 @@ public final class Page {
         return (int) places[row] - from(row);
     }
 
+    /** The name of the file or the input that the rows came from. */
+    public String source() {
+        return origin.name();
+    }
+
+    /** The line of the source on which a row begins. Asking in the order of the rows is the cheapest. */
+    public long line(int row) {
+        return origin.line(from(row));
+    }
+
     /** Notes a stretch of the origin that gave no row. */
     public void reject(int from, int to, BadValue why, boolean tolerated) {
         rejected.add(new BadRow(

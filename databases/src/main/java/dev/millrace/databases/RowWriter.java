@@ -1,0 +1,24 @@
+package dev.millrace.databases;
+
+import dev.millrace.records.Page;
+import dev.millrace.records.PageWriter;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Sends the pages of one task into a table, in the two steps of a {@link PageWriter}. A row that the server refuses ends
+ * the task with a {@link dev.millrace.records.BadDataException} that names its source and line.
+ */
+interface RowWriter {
+    /**
+     * The table that takes the rows: the target, or a staging table for it.
+     *
+     * @param names its names for the columns
+     */
+    record Receiver(String name, List<String> names, List<TargetColumn> columns) {}
+
+    /** Takes a page, and the line of its source for each row. */
+    PageWriter.Step encode(Page page, long[] lines) throws IOException;
+
+    void finish() throws IOException;
+}

@@ -1,0 +1,153 @@
+package dev.millrace.databases;
+
+import dev.millrace.bulk.Output;
+import dev.millrace.records.BadDataException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** Moves the staged rows of a run into the target, once, however often it is run. The package's comment has the protocol. */
+final class TableCommit {
+    private final Session session;
+    private final Dialect dialect;
+    private final TableOutput.Mode mode;
+    private final Target target;
+    private final List<String> keys;
+    private final List<StagedRows> tasks;
+    private final Receipt receipt;
+
+    TableCommit(Session session, TableOutput.Mode mode, Target target, List<String> keys, List<StagedRows> tasks) {
+        this.session = session;
+        this.mode = mode;
+        this.target = target;
+        this.keys = keys;
+        this.tasks = tasks;
+        dialect = session.dialect();
+        receipt = Receipt.of(session, tasks.get(0));
+    }
+
+    /** Begins a transaction at the isolation that the config asks for. */
+    static void begin(Session session) throws SQLException {
+        session.connection().commit();
+        if (session.options().isSet(TableOutput.ISOLATION)) {
+            session.execute(
+                    "SET TRANSACTION ISOLATION LEVEL " + session.options().get(TableOutput.ISOLATION));
+        }
+    }
+
+    void run() throws SQLException, IOException {
+        Receipt.State state = receipt.read();
+        if (state == Receipt.State.COMMITTED) {
+            return;
+        }
+        StagedRowsCheck check = new StagedRowsCheck(session);
+        for (StagedRows rows : tasks) {
+            if (!check.isWhole(rows)) {
+                settleWithoutStagedRows(state);
+                return;
+            }
+        }
+        receipt.create();
+        try {
+            begin(session);
+            publish();
+            session.connection().commit();
+        } catch (SQLException e) {
+            throw refusal(Session.failure(e));
+        } catch (BadDataException e) {
+            throw refusal(e);
+        }
+    }
+
+    /** Returns only if there is proof that the rows were committed. */
+    private void settleWithoutStagedRows(Receipt.State state) throws SQLException, IOException {
+        List<String> tables = session.tables();
+        if (state == Receipt.State.NOT_COMMITTED
+                || (dialect.hasTransactionalDdl()
+                        && tables.contains(tasks.get(0).table()))) {
+            throw new Output.Refused(
+                    "the staged rows are gone, because their tables were dropped or the server crashed;"
+                            + " they were not committed to " + target.name() + ", so run the load again");
+        }
+        // Version 1, whose reports name no sources, marked a commit on MySQL by deleting one staged row.
+        Optional<StagedRows> marked =
+                firstWithRows().filter(rows -> rows.sources().isEmpty() && tables.contains(rows.table()));
+        if (dialect.hasTransactionalDdl()
+                || marked.isEmpty()
+                || marked.get().countNow(session) != marked.get().count() - 1) {
+            throw new Output.InDoubt(
+                    "the staging tables of an unfinished commit are gone, and nothing shows whether its "
+                            + tasks.stream().mapToLong(StagedRows::count).sum() + " rows reached " + target.name()
+                            + "; look for them in that table");
+        }
+        // The mark is about to be dropped with its table, so the receipt takes over the proof.
+        receipt.createSigned();
+    }
+
+    private Optional<StagedRows> firstWithRows() {
+        return tasks.stream().filter(rows -> rows.count() > 0).findFirst();
+    }
+
+    /** Asks the server what became of the commit. If it cannot be asked, the outcome stays open for the next run. */
+    private IOException refusal(IOException failure) {
+        try {
+            session.connection().rollback();
+            if (receipt.read() == Receipt.State.COMMITTED) {
+                // MySQL commits before any DDL, also before one that then fails.
+                return new IOException(
+                        "the rows are loaded, and the next run will not repeat them; but after_load failed: "
+                                + failure.getMessage());
+            }
+        } catch (SQLException e) {
+            failure.addSuppressed(e);
+            return failure;
+        }
+        Output.Refused refused = new Output.Refused(String.valueOf(failure.getMessage()));
+        refused.initCause(failure);
+        return refused;
+    }
+
+    private void publish() throws SQLException, IOException {
+        boolean swaps = mode == TableOutput.Mode.REPLACE && !dialect.hasTransactionalDdl();
+        Staging staging = Staging.containing(tasks.get(0).table());
+        String into = swaps ? staging.newName() : target.name();
+        if (swaps) {
+            dialect.checkReplaceable(session, target.name());
+        } else if (mode == TableOutput.Mode.REPLACE) {
+            session.execute("DROP TABLE IF EXISTS " + target.table());
+        }
+        if (!target.exists()) {
+            target.create(session, session.table(into));
+        }
+        if (mode == TableOutput.Mode.TRUNCATE_INSERT) {
+            session.execute("DELETE FROM " + target.table());
+        }
+        session.execute(TableOutput.BEFORE_LOAD);
+        if (mode.merges()) {
+            dialect.checkMergeKeys(session, target, keys);
+        }
+        new Transfer(session, target, into, keys).run(tasks, () -> {
+            if (swaps) {
+                String aside = session.tables().contains(target.name())
+                        ? target.table() + " TO " + session.table(staging.newName()) + ", "
+                        : "";
+                session.execute("RENAME TABLE " + aside + session.table(into) + " TO " + target.table());
+            }
+            receipt.sign();
+            spoilStagedRows();
+            session.execute(TableOutput.AFTER_LOAD);
+            return true;
+        });
+    }
+
+    /** Makes sure that the rows cannot be committed again, even if the receipt is lost. */
+    private void spoilStagedRows() throws SQLException {
+        Optional<StagedRows> marked = firstWithRows();
+        if (dialect.hasTransactionalDdl()) {
+            session.execute("DROP TABLE " + session.table(tasks.get(0).table()));
+        } else if (marked.isPresent()) {
+            session.execute("DELETE FROM " + marked.get().from(session) + " LIMIT 1");
+        }
+    }
+}
