@@ -22,6 +22,8 @@ interface Dialect {
     /** Connects, with the user's {@code options} among the properties. */
     Connection connect(Options options, String host, String database, Properties properties) throws SQLException;
 
+    int port(Options options);
+
     String quote(String name);
 
     /** The schema that holds the tables, where the server has schemas. */

@@ -93,6 +93,11 @@ final class MySql implements Dialect {
     }
 
     @Override
+    public int port(Options options) {
+        return options.get(PORT);
+    }
+
+    @Override
     public String quote(String name) {
         return '`' + name.replace("`", "``") + '`';
     }

@@ -90,6 +90,11 @@ final class Postgres implements Dialect {
     }
 
     @Override
+    public int port(Options options) {
+        return options.get(PORT);
+    }
+
+    @Override
     public String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }

@@ -90,6 +90,13 @@ record TableOutput(Dialect dialect, Options options, Mode mode) implements Outpu
 
     @Override
     public String destination() {
+        String schema = dialect.schema(options);
+        return Session.place(options).replaceFirst("/", ":" + dialect.port(options) + "/") + "/"
+                + (schema == null ? "" : schema + ".") + options.get(Target.TABLE);
+    }
+
+    @Override
+    public String destinationInVersion1() {
         return Session.place(options) + "/" + options.get(Target.TABLE);
     }
 
