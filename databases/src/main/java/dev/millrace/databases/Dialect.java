@@ -26,6 +26,21 @@ interface Dialect {
 
     String quote(String name);
 
+    /**
+     * The name under which the server keeps a table or a column.
+     *
+     * @throws IllegalArgumentException if the server would refuse it for its length
+     */
+    String storedName(String name);
+
+    /** The columns of a table whose values the server computes. The name is not quoted. */
+    List<String> computedColumns(Session session, String name) throws SQLException;
+
+    /** The columns of a table that the server numbers, and that no UPDATE may set. The name is not quoted. */
+    default List<String> identityColumns(Session session, String name) throws SQLException {
+        return List.of();
+    }
+
     /** The schema that holds the tables, where the server has schemas. */
     default @Nullable String schema(Options options) {
         return null;

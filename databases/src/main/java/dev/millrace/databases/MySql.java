@@ -33,6 +33,7 @@ final class MySql implements Dialect {
             .byDefault("disable");
     private static final int MAX_PRECISION = 65;
     private static final int MAX_SCALE = 30;
+    private static final int MAX_NAME = 64;
     private static final int LOCK_SECONDS = 1800;
 
     /** A collation that ignores trailing blanks. {@link #createTable} swaps it for an exact one where the server has one. */
@@ -100,6 +101,23 @@ final class MySql implements Dialect {
     @Override
     public String quote(String name) {
         return '`' + name.replace("`", "``") + '`';
+    }
+
+    @Override
+    public String storedName(String name) {
+        if (name.length() > MAX_NAME) {
+            throw new IllegalArgumentException("the name " + name + " is longer than the " + MAX_NAME
+                    + " characters that MySQL allows; shorten it (a column's, with a rename filter)");
+        }
+        return name;
+    }
+
+    @Override
+    public List<String> computedColumns(Session session, String name) throws SQLException {
+        return session.query(
+                "SELECT column_name FROM information_schema.columns"
+                        + " WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''",
+                name);
     }
 
     @Override

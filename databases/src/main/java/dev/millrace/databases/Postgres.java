@@ -9,6 +9,8 @@ import dev.millrace.records.ColumnType;
 import dev.millrace.records.LogicalType;
 import dev.millrace.records.config.Options;
 import java.net.URLEncoder;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -35,6 +37,7 @@ final class Postgres implements Dialect {
     private static final Setting<Long> STATEMENT_TIMEOUT =
             Setting.of("statement_timeout_millis", ValueType.COUNT, "The time allowed for a statement.");
     private static final Setting<String> ROLE = Setting.text("role_name", "The role to act as.");
+    private static final int MAX_NAME_BYTES = 63;
 
     @Override
     public String name() {
@@ -97,6 +100,32 @@ final class Postgres implements Dialect {
     @Override
     public String quote(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /** The server cuts a long name at the last whole character that fits, wherever it meets one. */
+    @Override
+    public String storedName(String name) {
+        CharBuffer characters = CharBuffer.wrap(name);
+        UTF_8.newEncoder().encode(characters, ByteBuffer.allocate(MAX_NAME_BYTES), true);
+        return name.substring(0, characters.position());
+    }
+
+    @Override
+    public List<String> computedColumns(Session session, String name) throws SQLException {
+        return columns(session, name, "is_generated = 'ALWAYS'");
+    }
+
+    @Override
+    public List<String> identityColumns(Session session, String name) throws SQLException {
+        return columns(session, name, "identity_generation = 'ALWAYS'");
+    }
+
+    private List<String> columns(Session session, String name, String condition) throws SQLException {
+        return session.query(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND "
+                        + condition,
+                schema(session.options()),
+                name);
     }
 
     @Override
@@ -211,7 +240,7 @@ final class Postgres implements Dialect {
             session.execute("UPDATE " + target.table() + " SET " + String.join(", ", assignments) + " FROM " + last
                     + " WHERE " + same);
         }
-        session.execute("INSERT INTO " + target.table() + " (" + session.list(names) + ") SELECT * FROM " + last
+        session.execute(target.insertInto(session, target.table()) + " SELECT * FROM " + last
                 + " WHERE NOT EXISTS (SELECT 1 FROM " + target.table() + " WHERE " + same + ")");
     }
 }

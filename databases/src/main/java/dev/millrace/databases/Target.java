@@ -25,8 +25,9 @@ import java.util.stream.Stream;
  *
  * @param table its name for SQL
  * @param exists whether the load writes into a table that is there, and not one that it makes
+ * @param identities those of the columns that are {@code GENERATED ALWAYS AS IDENTITY}
  */
-record Target(String name, String table, boolean exists, List<TargetColumn> columns) {
+record Target(String name, String table, boolean exists, List<TargetColumn> columns, List<String> identities) {
     static final Setting<String> TABLE =
             Setting.text("table", "The table. It is made if it is missing.").required();
     static final Setting<String> COLUMN_OPTIONS = Options.mapping(
@@ -44,25 +45,43 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
 
     static Target of(Session session, Schema schema, boolean replaces) throws SQLException {
         Options options = session.options();
-        String name = session.resolve(options.get(TABLE));
+        Dialect dialect = session.dialect();
+        String name = session.resolve(options.blame(TABLE, () -> dialect.storedName(options.get(TABLE))));
         boolean exists = !replaces && session.tables().contains(name);
         Map<String, String> types = exists ? types(session, session.table(name)) : Map.of();
         options.sections(COLUMN_OPTIONS)
                 .keySet()
                 .forEach(column -> options.blame(COLUMN_OPTIONS, () -> schema.indexOf(column)));
+        List<String> computed = exists ? dialect.computedColumns(session, name) : List.of();
+        Map<String, Field> filledBy = new HashMap<>();
         List<TargetColumn> columns = new ArrayList<>();
         for (Field field : schema.fields()) {
             Options own = options.section(COLUMN_OPTIONS)
                     .section(Setting.text(field.name(), ""))
                     .check(List.of(TYPE, FORMAT, TimeOptions.ZONE, Setting.ignored("value_type", "")));
+            String stored = options.blame(TABLE, () -> dialect.storedName(field.name()));
             String column = !exists
-                    ? field.name()
-                    : Session.nearest(field.name(), List.copyOf(types.keySet()))
+                    ? stored
+                    : Session.nearest(stored, List.copyOf(types.keySet()))
                             .orElseThrow(() -> options.invalid(
                                     TABLE,
                                     "it has no column named " + field.name()
                                             + "; add one, or use a rename or remove_columns filter"
                                             + Spelling.hint(field.name(), types.keySet())));
+            if (computed.contains(column)) {
+                throw options.invalid(
+                        TABLE,
+                        "the server computes its column " + column + ", which is GENERATED ALWAYS;"
+                                + " leave it out with the filter {type: remove_columns, remove: [" + field.name()
+                                + "]}");
+            }
+            Field rival = filledBy.put(column, field);
+            if (rival != null) {
+                throw options.invalid(
+                        TABLE,
+                        "both " + rival.name() + " and " + field.name() + " would go into its column " + column
+                                + "; give one another name with a rename filter");
+            }
             String definition = own.find(TYPE)
                     .orElseGet(() -> TargetColumn.definition(
                             session.dialect(), field, options.texts(MERGE_KEYS).contains(field.name())));
@@ -73,7 +92,13 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
                     TargetColumn.Kind.of(session.dialect(), types.getOrDefault(column, definition)),
                     new TimePrinter(own.get(FORMAT), own.find(TimeOptions.ZONE).orElse(session.zone()))));
         }
-        return new Target(name, session.table(name), exists, columns);
+        List<String> identities = exists ? dialect.identityColumns(session, name) : List.of();
+        return new Target(
+                name,
+                session.table(name),
+                exists,
+                columns,
+                identities.stream().filter(filledBy::containsKey).toList());
     }
 
     private static Map<String, String> types(Session session, String table) throws SQLException {
@@ -112,10 +137,16 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
                         options.find(TABLE_OPTION).orElse(""));
     }
 
+    /** The start of an INSERT of these columns. The rows' own values go into identity columns, as they do with COPY. */
+    String insertInto(Session session, String into) {
+        return "INSERT INTO " + into + " (" + session.list(names()) + ")"
+                + (identities.isEmpty() ? "" : " OVERRIDING SYSTEM VALUE");
+    }
+
     /** The statement that copies a staging table into a table with these columns. */
     String insertFrom(Session session, String into, String staging) {
-        return "INSERT INTO " + into + " (" + session.list(names()) + ") SELECT "
-                + String.join(", ", Staging.columns(columns.size())) + " FROM " + staging;
+        return insertInto(session, into) + " SELECT " + String.join(", ", Staging.columns(columns.size())) + " FROM "
+                + staging;
     }
 
     List<String> mergeKeys(Session session) throws SQLException {
@@ -125,9 +156,21 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
         if (keys.isEmpty()) {
             throw options.invalid(MERGE_KEYS, "is required, since the table has no primary key");
         }
-        return keys.stream()
-                .map(key -> Session.nearest(key, names())
+        List<String> columnKeys = keys.stream()
+                .map(key -> Session.nearest(
+                                options.blame(
+                                        MERGE_KEYS, () -> session.dialect().storedName(key)),
+                                names())
                         .orElseThrow(() -> options.invalid(MERGE_KEYS, "the rows have no column named " + key)))
                 .toList();
+        for (String identity : identities) {
+            if (!columnKeys.contains(identity) && !options.isSet(TableOutput.MERGE_RULE)) {
+                throw options.invalid(
+                        MERGE_KEYS,
+                        "a merge cannot update " + identity + ", which is GENERATED ALWAYS AS IDENTITY;"
+                                + " merge by it, remove it with a remove_columns filter, or write a merge_rule that leaves it alone");
+            }
+        }
+        return columnKeys;
     }
 }
