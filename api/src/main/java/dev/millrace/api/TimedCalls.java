@@ -42,7 +42,7 @@ public final class TimedCalls {
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
         } catch (TimeoutException e) {
             thread.shutdownNow();
-            throw new IOException(target + " did not answer within " + timeout.toMillis() + " ms");
+            throw new UnreachableException(target + " did not answer within " + timeout.toMillis() + " ms", null);
         } catch (InterruptedException e) {
             thread.shutdownNow();
             Thread.currentThread().interrupt();

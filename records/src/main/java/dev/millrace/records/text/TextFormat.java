@@ -2,6 +2,7 @@ package dev.millrace.records.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Bytes;
 import dev.millrace.records.Compression;
@@ -62,7 +63,7 @@ public record TextFormat(Bytes header, RowPrinter rows, Charset charset) impleme
             converted.write(encoded.array(), encoded.arrayOffset() + skipped, encoded.limit() - skipped);
             return converted;
         } catch (CharacterCodingException e) {
-            throw new IOException(charset + " has no character for the start of "
+            throw new BadDataException(charset + " has no character for the start of "
                     + BadValue.quote(text.toString().lines().findFirst().orElse(""))
                     + "; write UTF-8, or replace that character");
         }

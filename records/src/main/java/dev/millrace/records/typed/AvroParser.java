@@ -1,5 +1,6 @@
 package dev.millrace.records.typed;
 
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Feed;
 import dev.millrace.records.Field;
@@ -58,7 +59,7 @@ public final class AvroParser implements Parser {
         Container file = LocalCopy.open(in, name, "Avro", Container::new);
         if (file.getSchema().getType() != Schema.Type.RECORD) {
             file.close();
-            throw new IOException(name + " does not hold records");
+            throw new BadDataException(name + " does not hold records");
         }
         return file;
     }
@@ -110,11 +111,11 @@ public final class AvroParser implements Parser {
                         record.get(fields.get(column).pos())));
             }
             if (file.previousSync() != file.size) {
-                throw new IOException(name + " ends too soon; it may have been cut");
+                throw new BadDataException(name + " ends too soon; it may have been cut");
             }
             values.flush();
         } catch (RuntimeException e) {
-            throw new IOException(name + " cannot be read as Avro", e);
+            throw new BadDataException(name + " cannot be read as Avro", e);
         }
     }
 

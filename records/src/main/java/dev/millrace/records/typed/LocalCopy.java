@@ -1,5 +1,6 @@
 package dev.millrace.records.typed;
 
+import dev.millrace.records.BadDataException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -24,7 +25,7 @@ final class LocalCopy {
             try {
                 return opener.open(copy);
             } catch (IOException | RuntimeException e) {
-                throw new IOException(name + " is not a whole " + format + " file");
+                throw new BadDataException(name + " is not a whole " + format + " file");
             }
         } finally {
             Files.delete(copy);

@@ -1,5 +1,6 @@
 package dev.millrace.records.typed;
 
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.Feed;
 import dev.millrace.records.Field;
 import dev.millrace.records.Parser;
@@ -90,7 +91,7 @@ public final class ParquetParser implements Parser {
             }
             values.flush();
         } catch (RuntimeException e) {
-            throw new IOException(name + " cannot be read as Parquet", e);
+            throw new BadDataException(name + " cannot be read as Parquet", e);
         }
     }
 }

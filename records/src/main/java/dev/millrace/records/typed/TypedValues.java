@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Spelling;
+import dev.millrace.records.BadDataException;
 import dev.millrace.records.BadValue;
 import dev.millrace.records.Cells;
 import dev.millrace.records.ColumnType;
@@ -50,7 +51,7 @@ final class TypedValues {
         for (TextColumn column : columns) {
             String name = column.field().name();
             if (!present.contains(name)) {
-                throw new IOException(file + " has no column named " + name + Spelling.hint(name, present));
+                throw new BadDataException(file + " has no column named " + name + Spelling.hint(name, present));
             }
         }
         parsers = TextColumn.parsers(columns);
