@@ -3,7 +3,7 @@ package dev.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.Failures;
-import dev.millrace.records.config.ConfigException;
+import dev.millrace.records.config.Secrets;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -80,12 +80,24 @@ public final class Millrace {
                 .setExitCodeExceptionMapper(
                         failure -> failure instanceof CommandLine.ParameterException ? BAD_USAGE : 1)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    command.getErr()
-                            .println((failure instanceof ConfigException ? "" : "millrace: ")
-                                    + Failures.describe(failure));
+                    command.getErr().println(describe(failure));
                     LoggerFactory.getLogger(Millrace.class).debug("The failure in full", failure);
-                    return 1;
+                    boolean isLoader = command.getCommandSpec().mixins().values().stream()
+                            .anyMatch(mixin -> mixin.userObject() instanceof LoaderOptions);
+                    return (isLoader ? ExitStatus.of(failure) : ExitStatus.FAILURE).code();
                 });
+    }
+
+    /** A mistake in a config begins with its file and line, as a compiler's does. */
+    static String describe(Exception failure) {
+        return (ExitStatus.of(failure) == ExitStatus.BAD_CONFIG ? "" : "millrace: ") + reason(failure);
+    }
+
+    /** Our own messages about a config or a row hold no secret. Any other may come from a library that quotes a URL. */
+    static String reason(Exception failure) {
+        ExitStatus status = ExitStatus.of(failure);
+        String text = Failures.describe(failure);
+        return status == ExitStatus.BAD_CONFIG || status == ExitStatus.BAD_DATA ? text : Secrets.redact(text);
     }
 
     @Command(name = "version", aliases = "-version", description = "Prints the version.")

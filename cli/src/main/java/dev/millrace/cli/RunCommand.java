@@ -1,12 +1,14 @@
 package dev.millrace.cli;
 
 import dev.millrace.api.Failures;
+import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
+import dev.millrace.bulk.run.Outcome;
 import dev.millrace.bulk.run.RunFiles;
 import dev.millrace.bulk.run.Transaction;
-import dev.millrace.records.BadValue;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.slf4j.LoggerFactory;
@@ -42,6 +44,12 @@ class RunCommand implements Callable<Integer> {
             description = "The old form of -c: write the config for the next run.")
     Optional<Path> next = Optional.empty();
 
+    @Option(
+            names = "--report",
+            paramLabel = "FILE",
+            description = "Write the outcome, the counts and the files to this file, as JSON.")
+    Optional<Path> reportFile = Optional.empty();
+
     final Meter meter = new Meter();
 
     final Transaction transaction() {
@@ -55,17 +63,46 @@ class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (ProgressDisplay bar = new ProgressDisplay(meter, options::progress)) {
-            transaction().run();
-        } catch (IOException | BadValue e) {
-            options.report("millrace: " + Failures.describe(e));
-            LoggerFactory.getLogger(RunCommand.class).debug("The failure in full", e);
-            options.report("The run failed after " + meter.counts()
-                    + (resume.isPresent() ? ". The same command resumes it" : ""));
-            return 1;
+        Optional<RunReport> report =
+                reportFile.isEmpty() ? Optional.empty() : Optional.of(new RunReport(reportFile.get()));
+        Outcome outcome;
+        try (ProgressDisplay progress = new ProgressDisplay(meter, options::progress)) {
+            outcome = transaction().run();
+        } catch (IOException | RuntimeException e) {
+            explain(e);
+            report.ifPresent(file -> tolerate(() -> file.failed(e, meter.counts())));
+            return ExitStatus.of(e).code();
         }
-        options.note(meter.counts().toString());
-        return 0;
+        options.note(outcome.counts().toString());
+        report.ifPresent(file -> tolerate(() -> file.succeeded(outcome)));
+        return ExitStatus.SUCCESS.code();
+    }
+
+    private void explain(Exception failure) {
+        options.report(Millrace.describe(failure));
+        LoggerFactory.getLogger(RunCommand.class).debug("The failure in full", failure);
+        if (ExitStatus.of(failure) != ExitStatus.BAD_CONFIG) {
+            Counts counts = meter.counts();
+            options.report(String.format(
+                    Locale.ENGLISH,
+                    "The run failed after %,d rows were read and %,d rejected%s",
+                    counts.read(),
+                    counts.rejected(),
+                    resume.isPresent() ? ". The same command resumes it" : ""));
+        }
+    }
+
+    private interface Reporting {
+        void run() throws IOException;
+    }
+
+    /** The status tells what became of the load. A scheduler that saw a failure here would load the rows again. */
+    private void tolerate(Reporting reporting) {
+        try {
+            reporting.run();
+        } catch (IOException e) {
+            options.report("millrace: warning: the report could not be stored: " + Failures.describe(e));
+        }
     }
 
     /** Drops a failed run. */

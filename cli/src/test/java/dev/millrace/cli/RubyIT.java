@@ -48,7 +48,7 @@ class RubyIT extends Commands {
                 .contains("0.5,É,2024-01-01 00:00:01.123456789,{\"k\":[1.5],\"n\":1},2\n")
                 .endsWith("2 rows read, 1 written, 1 rejected\n");
         put("config.yml", config.replace("false", "true"));
-        assertThat(expect(1, "run config.yml"))
+        assertThat(expect(65, "run config.yml"))
                 .contains("in.values:2: column half: config.yml:10: undefined method `[]' for nil");
     }
 
@@ -78,11 +78,11 @@ class RubyIT extends Commands {
         put(
                 "picky.yml",
                 "out: {type: stdout}\nin: {type: picky, auth: {api_key: s3cret}, url: 'https://me:hunter2@db'}");
-        assertThat(expect(1, "run -L . picky.yml"))
+        assertThat(expect(78, "run -L . picky.yml"))
                 .contains("picky.yml:2: error: ", "picky.rb:4: refused", "***@db")
                 .doesNotContain("s3cret", "hunter2");
         put("eval.yml", ROWS + "filters: [{type: eval, eval_columns: [{s: 'value +'}]}]\nout: {type: stdout}");
-        assertThat(expect(1, "run eval.yml")).contains("eval.yml:2: error: ", "syntax error");
+        assertThat(expect(78, "run eval.yml")).contains("eval.yml:2: error: ", "syntax error");
     }
 
     @Test
