@@ -69,11 +69,6 @@ final class ColumnProfile {
         return values == 0 && markers.isEmpty();
     }
 
-    /** How many cells were neither empty nor a null marker. */
-    long values() {
-        return values;
-    }
-
     Set<NullMarker> markers() {
         return markers.keySet();
     }

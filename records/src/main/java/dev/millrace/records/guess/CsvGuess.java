@@ -62,9 +62,7 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
         }
         parser.put(CsvDialect.TRIM.key(), trim);
         parser.put(CsvParser.SKIP_LINES.key(), header.skipped());
-        // Where every row has some value, such as an id, bare delimiters in a later file are a spreadsheet's padding.
-        if (table.emptyRows
-                || (names.size() > 1 && table.columns.stream().anyMatch(column -> column.values() == table.rows))) {
+        if (table.emptyRows) {
             parser.put("skip_empty_rows", true);
         }
         parser.put("allow_extra_columns", false);
@@ -87,7 +85,12 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
                     .findFirst()
                     .ifPresent(marker -> {
                         parser.put(CsvParser.NULL_STRING.key(), marker.word());
-                        parser.put(CsvParser.QUOTED_NULLS.key(), false);
+                        NullMarker quoted = new NullMarker(marker.word(), true);
+                        if (!table.whole
+                                || table.columns.stream()
+                                        .anyMatch(column -> column.markers().contains(quoted))) {
+                            parser.put(CsvParser.QUOTED_NULLS.key(), false);
+                        }
                         IntStream.range(0, names.size())
                                 .mapToObj(i -> table.column(i).nullNote(names.get(i), marker))
                                 .flatMap(Optional::stream)

@@ -41,7 +41,6 @@ final class TableProfile {
     String narrowest;
 
     int minWidth = Integer.MAX_VALUE;
-    long rows;
     long brokenRows;
     boolean emptyRows;
     boolean whole;
@@ -106,7 +105,6 @@ final class TableProfile {
         if (record.fields() > MAX_COLUMNS) {
             throw new IOException(place.get() + ": a guess takes " + MAX_COLUMNS + " columns at most; is this CSV?");
         }
-        rows++;
         if (record.fields() < minWidth) {
             minWidth = record.fields();
             narrowest = place.get();

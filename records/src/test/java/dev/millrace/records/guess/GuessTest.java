@@ -309,14 +309,4 @@ class GuessTest {
         assertThat(YamlWriter.write(guess.options())).contains("charset: UTF-8");
         assertThat(guess.notes()).anyMatch(note -> note.startsWith("in:3 is not UTF-8"));
     }
-
-    @Test
-    void aLaterFileMayEndInRowsOfBareDelimiters() throws IOException {
-        Sample.File in = new Sample.File("in", () -> new ByteArrayInputStream(CLEAN.getBytes(UTF_8)));
-        Guess guess = Guess.of(Rows.options("{}"), List.of(in), Long.MAX_VALUE, List.of());
-        Rows later = Rows.parse(
-                Rows.options(YamlWriter.write(guess.options())).section(Guess.PARSER),
-                (CLEAN + ",,\n,,\n").getBytes(UTF_8));
-        assertThat(later.values()).isEqualTo(load(CLEAN).values());
-    }
 }
