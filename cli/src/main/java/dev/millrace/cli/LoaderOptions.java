@@ -15,12 +15,12 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,7 @@ final class LoaderOptions {
             description = "The folder of a Gemfile.")
     String bundle = "";
 
-    private final Set<Problems.Problem> warned = new HashSet<>();
+    private final Set<Problems.Problem> warned = ConcurrentHashMap.newKeySet();
     private @Nullable Registry registry;
 
     LoadConfig config(Node.Mapping file) {

@@ -32,7 +32,9 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,6 +108,8 @@ public final class CsvParser implements TextParser {
     private final boolean matchesHeaders;
     private final HeaderMatcher headers;
     private final Consumer<String> warnings;
+    private final Hint emptyRows;
+    private final Hint leadingSpaces;
 
     private CsvParser(Options options) {
         columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
@@ -123,6 +127,10 @@ public final class CsvParser implements TextParser {
         matchesHeaders = options.get(MATCH_HEADER);
         headers = new HeaderMatcher(schema.names(), optionalColumns, extraColumns, this::isRow);
         warnings = message -> options.warn(SKIP_LINES, message);
+        emptyRows = new Hint(
+                options, SKIP_EMPTY_ROWS, "is not set, so rows of bare delimiters are loaded as rows of nulls");
+        leadingSpaces =
+                new Hint(options, CsvDialect.TRIM, "is not set, so the space after each delimiter stays in the value");
     }
 
     @Override
@@ -232,6 +240,24 @@ public final class CsvParser implements TextParser {
                 : Optional.empty();
     }
 
+    /** Warns, once, that the input seems to call for an option. Setting the option either way silences it. */
+    private static final class Hint {
+        private final AtomicBoolean wanted;
+        private final Runnable warning;
+
+        Hint(Options options, Setting<Boolean> option, String consequence) {
+            wanted = new AtomicBoolean(!options.isSet(option));
+            warning = () -> options.warn(
+                    option, option.key() + " " + consequence + "; set it to true, or to false to keep them");
+        }
+
+        void give() {
+            if (wanted.get() && wanted.getAndSet(false)) {
+                warning.run();
+            }
+        }
+    }
+
     private final class Rows implements RecordReader {
         private final CsvTokenizer record = new CsvTokenizer(dialect);
         private final CellParser[] parsers = TextColumn.parsers(columns);
@@ -274,6 +300,7 @@ public final class CsvParser implements TextParser {
                     checkShape();
                     fill(data, page);
                     page.endRow(at, record.end());
+                    giveHints(data, page.size() == 1);
                 } catch (BadValue e) {
                     page.reject(at, record.end(), e, tolerant);
                 }
@@ -283,6 +310,22 @@ public final class CsvParser implements TextParser {
         private boolean isSkipped() {
             return record.fields() == 0
                     || ((skipEmptyRows || (record.fields() == 1 && parsers.length > 1)) && record.isBlankFrom(0));
+        }
+
+        private void giveHints(byte[] data, boolean isFirstRow) {
+            if (record.fields() > 1 && record.isBlankFrom(0)) {
+                emptyRows.give();
+            } else if (isFirstRow
+                    && record.fields() > 1
+                    && IntStream.range(1, record.fields()).allMatch(field -> beginsWithSpace(data, field))) {
+                leadingSpaces.give();
+            }
+        }
+
+        private boolean beginsWithSpace(byte[] data, int field) {
+            return !record.isQuoted(field)
+                    && record.start(field) < record.end(field)
+                    && data[record.start(field)] == ' ';
         }
 
         private void checkShape() {

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.records.Rows;
+import dev.millrace.records.config.Options;
+import dev.millrace.records.config.Registry;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +30,22 @@ class CsvTest {
         assertThat(Rows.parse(parser(", quote: '', escape: ''"), "1,\"a,\\\"\n").texts())
                 .containsExactly("1|a,\\");
         assertThat(Rows.parse(parser(", quote: null"), "1,\"a\"\n").texts()).containsExactly("1|\"a\"");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"',' | skip_empty_rows", "'1, a' | trim_if_not_quoted"})
+    void aRowThatCallsForAnOptionGetsOneWarningUnlessItIsSet(String row, String option) throws IOException {
+        byte[] text = (row + "\n" + row + "\n").getBytes(StandardCharsets.UTF_8);
+        List<String> warnings = new ArrayList<>();
+        Options options = new Options(
+                Rows.options(parser("")).node(), Registry.load(), warning -> warnings.add(warning.toString()));
+        assertThat(Rows.parse(options, text).texts()).hasSize(2);
+        assertThat(warnings).singleElement().asString().contains(option + " is not set");
+        assertThat(Rows.parse(Rows.options(parser(", " + option + ": false")), text)
+                        .texts())
+                .hasSize(2);
     }
 
     @Test
@@ -76,7 +95,9 @@ class CsvTest {
 
     @Test
     void anEmptyNumberIsNullBesideANullString() throws IOException {
-        assertThat(Rows.parse(parser(", null_string: NA"), ",\nNA,NA").texts()).containsExactly("null|", "null|null");
+        assertThat(Rows.parse(parser(", skip_empty_rows: false, null_string: NA"), ",\nNA,NA")
+                        .texts())
+                .containsExactly("null|", "null|null");
     }
 
     @ParameterizedTest
