@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Setting;
 import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.run.Messages;
 import dev.millrace.plugins.ruby.RubySetup;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.Options;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that all of the loader's commands have. */
-final class LoaderOptions {
+final class LoaderOptions implements Messages {
     @Option(
             names = {"-l", "--log-level"},
             paramLabel = "LEVEL",
@@ -89,13 +90,19 @@ final class LoaderOptions {
     }
 
     /** Prints a message, unless the level asks only for trouble. */
-    void note(String message) {
+    @Override
+    public void note(String message) {
         if (wantsNotes()) {
             report(message);
         }
     }
 
-    /** The same, for a line that a terminal does not need, since it shows a bar. */
+    @Override
+    public void warn(String message) {
+        report("millrace: warning: " + message);
+    }
+
+    /** A note that a terminal does not need, since it shows a bar. */
     void progress(String message) {
         if (!ProgressDisplay.ON_TERMINAL) {
             note(message);

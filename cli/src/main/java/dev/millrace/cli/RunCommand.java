@@ -58,7 +58,7 @@ class RunCommand implements Callable<Integer> {
                         config, diff, next, resume, Path.of(System.getProperty("user.home"), ".millrace", "loads")),
                 options::config,
                 meter,
-                options::note);
+                options);
     }
 
     @Override
@@ -101,12 +101,14 @@ class RunCommand implements Callable<Integer> {
         try {
             reporting.run();
         } catch (IOException e) {
-            options.report("millrace: warning: the report could not be stored: " + Failures.describe(e));
+            options.warn("the report could not be stored: " + Failures.describe(e));
         }
     }
 
     /** Drops a failed run. */
-    @Command(name = "cleanup", description = "Drops what a failed run with -r has left.")
+    @Command(
+            name = "cleanup",
+            description = "Finishes or gives up an unfinished commit, and drops what a failed run with -r has left.")
     static final class Cleanup extends RunCommand {
         @Override
         public Integer call() throws IOException {

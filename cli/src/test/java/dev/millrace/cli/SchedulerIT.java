@@ -35,6 +35,7 @@ class SchedulerIT extends Commands {
                         .map(key -> report.get(key).toString()))
                 .containsExactly("success", "0", "3", "2", "1");
         assertThat(report.get("input_files")).isEqualTo(List.of("in/a.csv"));
+        assertThat(report.get("output_files").toString()).endsWith("out/p000.00.csv]");
         assertThat(home.resolve(report.get("reject_file").toString())).content().contains("\"row\":\"x");
     }
 

@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** What all runs of one load share: its identity, its files, and the steps of a commit, which recovery repeats. */
@@ -24,7 +23,7 @@ final class Job {
     private final RunFiles files;
     private final Node.Mapping plainConfig;
     private final Function<Node.Mapping, LoadConfig> reader;
-    private final Consumer<String> notes;
+    private final Messages messages;
     private final Output.Guarantee guarantee;
     private final String destination;
     private final String destinationInVersion1;
@@ -32,11 +31,11 @@ final class Job {
     private final Path journal;
     private final boolean journaled;
 
-    Job(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Consumer<String> notes) {
+    Job(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Messages messages) {
         this.files = files;
         this.plainConfig = YamlReader.read(files.config());
         this.reader = reader;
-        this.notes = notes;
+        this.messages = messages;
         LoadConfig config = config();
         Output output = config.output();
         guarantee = output.guarantee();
@@ -79,7 +78,11 @@ final class Job {
     }
 
     void note(String message) {
-        notes.accept(message);
+        messages.note(message);
+    }
+
+    void warn(String message) {
+        messages.warn(message);
     }
 
     /** A digest of the part of the config that decides which rows are loaded, as that version of the journal has it. */
@@ -165,8 +168,7 @@ final class Job {
             note("The rejected rows are in " + file.get());
             rejects.delete(staged);
         } else if (run.counts().rejected() > 0) {
-            note("Warning: " + run.counts().rejected() + " rows were rejected, and their file is not in "
-                    + config.rejectFolder());
+            warn(run.counts().rejected() + " rows were rejected, and their file is not in " + config.rejectFolder());
         }
         return file;
     }

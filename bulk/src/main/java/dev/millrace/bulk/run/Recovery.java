@@ -81,7 +81,7 @@ final class Recovery {
                             + ". `millrace cleanup` with the same options gives it up, and the next run then loads its rows again");
         }
         load.rollBack(run.outputReports());
-        job.note("Warning: gave up a commit that could not be proved: " + doubt.getMessage()
+        job.warn("gave up a commit that could not be proved: " + doubt.getMessage()
                 + ". The next run loads its rows again. Any of them that had reached " + run.destination()
                 + " and could not be taken back will be repeated, so look for them first");
     }
@@ -102,7 +102,7 @@ final class Recovery {
                     + " may not have run. Apply it by hand to the rows that were loaded, and then run `millrace cleanup` with"
                     + " the same options. Until then no run starts, since it could load those rows again");
         }
-        step.ifPresent(name -> job.note("Warning: an earlier run's rows are loaded, and cleanup does not run its "
-                + name + ". Unless that has been applied to those rows, the next run may load them again"));
+        step.ifPresent(name -> job.warn("an earlier run's rows are loaded, and cleanup does not run its " + name
+                + ". Unless that has been applied to those rows, the next run may load them again"));
     }
 }

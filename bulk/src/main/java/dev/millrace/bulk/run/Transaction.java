@@ -10,7 +10,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One run of a config, all or nothing. The package's description has the protocol. */
@@ -18,8 +17,8 @@ public final class Transaction {
     private final Job job;
     private final Meter meter;
 
-    public Transaction(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Meter meter, Consumer<String> notes) {
-        this.job = new Job(files, reader, notes);
+    public Transaction(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Meter meter, Messages messages) {
+        this.job = new Job(files, reader, messages);
         this.meter = meter;
     }
 
