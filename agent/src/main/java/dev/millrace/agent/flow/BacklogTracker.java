@@ -6,7 +6,6 @@ import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.sink.Backlog;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -14,6 +13,12 @@ import java.util.Set;
 /** Follows what the sources of one channel put and report, to give its sinks the {@link Backlog}. Thread-safe. */
 final class BacklogTracker {
     private static final long NEVER = Long.MIN_VALUE;
+
+    /**
+     * Stands for the streams of what the channel held at the start. Their names are not known, since a channel forgets a
+     * stream that has ended, such as a spooled file, while its events are still waiting.
+     */
+    static final String STORED = "(stored)";
 
     private final EventQueue queue;
     private final Map<String, Set<String>> unreadBySource = new HashMap<>();
@@ -30,12 +35,12 @@ final class BacklogTracker {
     BacklogTracker(EventQueue queue) {
         this.queue = queue;
         entered = queue.size();
+        lastEntry.put(STORED, entered);
     }
 
-    /** A source feeds the channel. Any of its streams may have events in what the channel held at the start. */
+    /** A source feeds the channel. */
     synchronized void add(String source) {
         caughtUpAt.put(source, NEVER);
-        queue.positions(source).orElse(List.of()).forEach(position -> lastEntry.put(position.stream(), entered));
     }
 
     /** Puts a batch into the channel. */

@@ -2,6 +2,8 @@ package dev.millrace.agent.flow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.Batch;
+import dev.millrace.api.Span;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.Taker;
@@ -45,14 +47,30 @@ class BacklogTrackerTest {
     }
 
     @Test
-    void afterARestartEveryKnownStreamIsListedUntilTheOldBacklogIsDelivered() throws Exception {
+    void afterARestartTheOldBacklogIsListedUntilItIsDelivered() throws Exception {
         try (EventQueue queue = open()) {
             queue.put("r1", Events.ofStream("a", 0, 3));
         }
         try (EventQueue queue = open()) {
             BacklogTracker tracker = new BacklogTracker(queue);
             tracker.add("r1");
-            assertThat(tracker.backlog().streams()).containsOnly("a");
+            assertThat(tracker.backlog().streams()).containsOnly(BacklogTracker.STORED);
+            deliverBatch(queue.taker("k1"));
+            assertThat(tracker.backlog().streams()).isEmpty();
+        }
+    }
+
+    @Test
+    void afterARestartTheOldBacklogIsListedEvenIfItsStreamsHaveEnded() throws Exception {
+        try (EventQueue queue = Components.create(Channel.class, "file").open(new ChannelHarness(folder))) {
+            queue.put("r1", Events.ofStream("a", 0, 3));
+            queue.put("r1", Batch.marker(new Span("a", 0, 3, 3, "", Span.Kind.LAST)));
+            assertThat(queue.sync(Duration.ofMinutes(1))).isTrue();
+        }
+        try (EventQueue queue = Components.create(Channel.class, "file").open(new ChannelHarness(folder))) {
+            BacklogTracker tracker = new BacklogTracker(queue);
+            tracker.add("r1");
+            assertThat(tracker.backlog().streams()).containsOnly(BacklogTracker.STORED);
             deliverBatch(queue.taker("k1"));
             assertThat(tracker.backlog().streams()).isEmpty();
         }
