@@ -6,8 +6,10 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.zip.CRC32C;
 
 /** A file being written on the local disk. */
 final class LocalFile extends NewFile {
@@ -17,9 +19,16 @@ final class LocalFile extends NewFile {
     /** After this many bytes without a sync, one begins beside the writing, so that the last has little left to do. */
     private static final long EARLY_SYNC = 24 << 20;
 
+    /** How many of a file's last bytes make its fingerprint. */
+    static final int FINGERPRINTED = 128;
+
     private final Path folder;
     private final String identity;
     private final FileChannel channel;
+
+    /** Ends with the last bytes that were written. */
+    private final byte[] last = new byte[FINGERPRINTED];
+
     private long length;
     private long synced;
     private CompletableFuture<Void> early = CompletableFuture.completedFuture(null);
@@ -36,6 +45,17 @@ final class LocalFile extends NewFile {
     }
 
     @Override
+    public String fingerprint() {
+        return fingerprint(Arrays.copyOfRange(last, (int) Math.max(0, last.length - length), last.length));
+    }
+
+    static String fingerprint(byte[] lastBytes) {
+        CRC32C crc = new CRC32C();
+        crc.update(lastBytes);
+        return Long.toHexString(crc.getValue());
+    }
+
+    @Override
     public long length() {
         return length;
     }
@@ -49,6 +69,9 @@ final class LocalFile extends NewFile {
         for (int done = 0; done < count; ) {
             done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_WRITE, count - done)));
         }
+        int fresh = Math.min(count, last.length);
+        System.arraycopy(last, fresh, last, 0, last.length - fresh);
+        System.arraycopy(bytes, from + count - fresh, last, last.length - fresh, fresh);
         length += count;
         if (length - synced >= EARLY_SYNC && early.isDone()) {
             synced = length;

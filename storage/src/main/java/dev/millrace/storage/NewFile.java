@@ -8,6 +8,14 @@ public abstract class NewFile extends OutputStream {
     /** See {@link Store.Entry#identity()}. */
     public abstract String identity();
 
+    /**
+     * Tells this file, at its present length, from a later one that is given its identity. It is empty where identities
+     * are never used again. See {@link Store#hasFingerprint}.
+     */
+    public String fingerprint() {
+        return "";
+    }
+
     /** The bytes written so far. */
     public abstract long length();
 

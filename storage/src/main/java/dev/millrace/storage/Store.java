@@ -110,6 +110,11 @@ public interface Store extends Closeable {
     /** The first bytes of a regular file. */
     byte[] read(String path, int limit) throws IOException;
 
+    /** Whether a file that is at least this long begins with the bytes that gave a {@link NewFile#fingerprint()}. */
+    default boolean hasFingerprint(String path, long length, String fingerprint) throws IOException {
+        return true;
+    }
+
     /** Adds a few bytes to a closed file, durably. */
     void append(String path, byte[] bytes) throws IOException;
 

@@ -33,9 +33,17 @@ record FileProgress(
      * @param identity proves that a file under one of these names is this one
      * @param length the bytes that hold committed events
      * @param trailer what must follow them, in hex
+     * @param fingerprint tells the file from a later one with its identity; it may be empty
      */
     record Committed(
-            String folder, String hidden, String inUse, FileName name, String identity, long length, String trailer) {
+            String folder,
+            String hidden,
+            String inUse,
+            FileName name,
+            String identity,
+            long length,
+            String trailer,
+            String fingerprint) {
         String path(Object fileName) {
             return folder + "/" + fileName;
         }
@@ -63,7 +71,7 @@ record FileProgress(
         folders.forEach(folder -> rows.add(List.of("folder", folder)));
         for (Committed file : files) {
             FileName name = file.name();
-            rows.add(List.of(
+            List<String> row = new ArrayList<>(List.of(
                     "file",
                     file.folder(),
                     file.hidden(),
@@ -74,6 +82,10 @@ record FileProgress(
                     file.identity(),
                     Long.toString(file.length()),
                     file.trailer()));
+            if (!file.fingerprint().isEmpty()) {
+                row.add(file.fingerprint());
+            }
+            rows.add(row);
         }
         markers.unmarked().forEach((folder, end) -> rows.add(List.of("unmarked", folder, Long.toString(end))));
         if (!markers.unmarked().isEmpty()) {
@@ -93,7 +105,8 @@ record FileProgress(
                         new FileName(row.get(4), Long.parseLong(row.get(5)), row.get(6)),
                         row.get(7),
                         Long.parseLong(row.get(8)),
-                        row.get(9)))
+                        row.get(9),
+                        row.size() > 10 ? row.get(10) : ""))
                 .toList();
         HadoopOptions.Login login = rows(progress, "login")
                 .map(row -> new HadoopOptions.Login(row.get(1), row.get(2), row.get(3)))

@@ -119,10 +119,18 @@ public final class FileRecovery {
     private boolean isPublished(FileProgress.Committed file) throws IOException {
         for (FileName name = file.name(); ; name = name.withCounter(name.counter() + 1)) {
             Optional<Store.Entry> entry = store.find(file.path(name));
-            if (entry.isEmpty() || entry.get().identity().equals(file.identity())) {
+            if (entry.isEmpty() || isOwn(file, file.path(name), entry.get())) {
                 return entry.isPresent();
             }
         }
+    }
+
+    /** A file that is too short to have the fingerprint counts as truncated. Recovery cuts nothing from it. */
+    private boolean isOwn(FileProgress.Committed file, String path, Store.Entry entry) throws IOException {
+        return entry.identity().equals(file.identity())
+                && (file.fingerprint().isEmpty()
+                        || entry.length() < file.length()
+                        || store.hasFingerprint(path, file.length(), file.fingerprint()));
     }
 
     private Optional<String> locate(FileProgress.Committed file) throws IOException {
@@ -130,9 +138,8 @@ public final class FileRecovery {
         String inUse = file.path(file.inUse());
         // The hidden name is looked up first: a rename that timed out may still arrive, and only goes this way.
         boolean isHidden = store.find(hidden).isPresent();
-        if (store.find(inUse)
-                .filter(entry -> entry.identity().equals(file.identity()))
-                .isPresent()) {
+        Optional<Store.Entry> entry = store.find(inUse);
+        if (entry.isPresent() && isOwn(file, inUse, entry.get())) {
             // If it has both names, the hidden one is swept away with the uncommitted files.
             return Optional.of(inUse);
         }

@@ -144,6 +144,7 @@ public final class StagedFile {
                 name,
                 file.identity(),
                 file.length(),
-                HexFormat.of().formatHex(trailer));
+                HexFormat.of().formatHex(trailer),
+                file.fingerprint());
     }
 }

@@ -32,7 +32,7 @@ class FileProgressTest {
                         List.of("unmarked", "/logs", "86400000"),
                         List.of("watermark", "17")));
         FileProgress.Committed file = new FileProgress.Committed(
-                "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512, "00");
+                "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512, "00", "");
         FileProgress progress = new FileProgress(
                 "hdfs://nn:8020",
                 new HadoopOptions.Login("web@EXAMPLE.COM", "/etc/web.keytab", ""),

@@ -69,6 +69,11 @@ final class CrashPoints {
         }
 
         @Override
+        public String fingerprint() {
+            return real.fingerprint();
+        }
+
+        @Override
         public long length() {
             return real.length();
         }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.HdfsCluster;
@@ -140,6 +141,19 @@ class DisturbedFilesTest {
         withOneCommitted(sink).close();
         deleteFolder();
         harness.deliver(sink);
+        assertLost(1, 4);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LOCAL", "FILE_ROLL"})
+    void anotherFileWithTheSameNameAndInodeIsLeftWhole(Target target) throws Exception {
+        Sink sink = sink(target);
+        withOneCommitted(sink).close();
+        Path file = LocalFiles.list(folder.resolve("out")).get(0);
+        // Writing in place keeps the inode on any file system. On ext4, deleting and creating the file often does too.
+        Files.writeString(file, "somebody else's text\n");
+        harness.deliver(sink);
+        assertThat(file).hasContent("somebody else's text\n");
         assertLost(1, 4);
     }
 
