@@ -40,6 +40,7 @@ final class EventReader {
     /** Whether whole lines wait for the rest of their event. */
     private boolean holdsLines;
 
+    private boolean isSuperseded;
     private long events;
 
     EventReader(TaildirSource settings, SourceContext context, Losses losses, Generation file) {
@@ -55,6 +56,11 @@ final class EventReader {
 
     long events() {
         return events;
+    }
+
+    /** Says whether the writer has gone on to a later generation, so that the last event need not wait for more lines. */
+    void setSuperseded(boolean superseded) {
+        isSuperseded = superseded;
     }
 
     /** Whether there are new bytes, or an unfinished line whose time is up. */
@@ -74,7 +80,7 @@ final class EventReader {
 
     private boolean isEventOver() {
         return settings.multiline()
-                .map(rule -> file.isUnchangedFor(rule.timeout()))
+                .map(rule -> isSuperseded || file.isUnchangedFor(rule.timeout()))
                 .orElse(true);
     }
 

@@ -49,6 +49,14 @@ final class Log {
         return generations.get(generations.size() - 1);
     }
 
+    /** Whether a generation has been rotated away, and a later one has text. */
+    boolean isSuperseded(Generation generation) {
+        return !generation.isCurrent()
+                && generations.stream()
+                        .anyMatch(other ->
+                                other.known().offset() > 0 && (other.isCurrent() || other.born() > generation.born()));
+    }
+
     long horizon() {
         return generations.stream()
                 .mapToLong(generation -> generation.horizon().time())

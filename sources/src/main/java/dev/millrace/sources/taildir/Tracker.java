@@ -234,6 +234,9 @@ final class Tracker implements Closeable {
     List<EventReader> unread() {
         Set<Path> blocked = new HashSet<>();
         for (Generation generation : logs.generations()) {
+            if (settings.multiline().isPresent()) {
+                logs.reader(generation).setSuperseded(logs.of(generation).isSuperseded(generation));
+            }
             if (isSought(generation)) {
                 blocked.add(generation.names().log());
             }

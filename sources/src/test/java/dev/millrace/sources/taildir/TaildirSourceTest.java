@@ -259,6 +259,16 @@ class TaildirSourceTest extends ReplayingSourceContract {
     }
 
     @Test
+    void theLastEventOfARotatedFileComesBeforeThoseOfTheNextFile() throws IOException {
+        append(log, "E1\nE2\n  at two\n");
+        harness.start(tailing("app.log", "multiline.start=E")).read(1);
+        Files.move(log, log.resolveSibling("app.log.1"));
+        append(log, "E3\nE4\n");
+        assertThat(harness.read(2)).startsWith("E1", "E2\n  at two");
+        assertThat(harness.read(3)).containsExactly("E1", "E2\n  at two", "E3");
+    }
+
+    @Test
     void aRecursiveGroupFindsFoldersThatComeLater() throws IOException {
         append(log, "top\n");
         harness.start(tailing("app.log", "recursive=true")).read(1);
