@@ -1,6 +1,7 @@
 package dev.millrace.cli;
 
 import dev.millrace.api.Failures;
+import dev.millrace.bulk.Names;
 import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.Outcome;
@@ -11,15 +12,22 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** Runs a load. */
 @Command(name = "run", description = "Loads the rows of an Embulk config, all or nothing.")
 class RunCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
     @Mixin
     LoaderOptions options = new LoaderOptions();
 
@@ -61,8 +69,20 @@ class RunCommand implements Callable<Integer> {
                 options);
     }
 
+    /** The report is emptied first, which would destroy a config, or a diff's record of what is loaded. */
+    private void checkReportFile(Path report) {
+        if (Stream.of(Optional.of(config), diff, resume, next)
+                .flatMap(Optional::stream)
+                .anyMatch(file -> Names.realPath(file).equals(Names.realPath(report)))) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    "--report would overwrite " + report + ", which the run needs; name another file");
+        }
+    }
+
     @Override
     public Integer call() throws IOException {
+        reportFile.ifPresent(this::checkReportFile);
         Optional<RunReport> report =
                 reportFile.isEmpty() ? Optional.empty() : Optional.of(new RunReport(reportFile.get()));
         Outcome outcome;
@@ -108,7 +128,7 @@ class RunCommand implements Callable<Integer> {
     /** Drops a failed run. */
     @Command(
             name = "cleanup",
-            description = "Finishes or gives up an unfinished commit, and drops what a failed run with -r has left.")
+            description = "Finishes or gives up an unfinished commit, and drops what a failed or killed run has left.")
     static final class Cleanup extends RunCommand {
         @Override
         public Integer call() throws IOException {

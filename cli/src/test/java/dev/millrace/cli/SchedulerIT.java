@@ -83,4 +83,17 @@ class SchedulerIT extends Commands {
                 .startsWith("Progress: 0 rows read\n")
                 .contains("1 written");
     }
+
+    @ParameterizedTest
+    @CsvSource({"config.yml", "./diff.yml", "state.yml"})
+    void theReportNeverOverwritesAnotherFileOfTheRun(String report) throws Exception {
+        put("good.csv", "1\n");
+        put("config.yml", "in: {type: file, path_prefix: good, " + PARSER + "}\nout: {type: 'null'}");
+        put("diff.yml", "in: {last_path: good.csv}");
+
+        assertThat(expect(255, "run config.yml -c diff.yml -r state.yml --report " + report))
+                .contains("--report");
+        assertThat(home.resolve("config.yml")).content().contains("path_prefix");
+        assertThat(home.resolve("diff.yml")).content().contains("last_path");
+    }
 }
