@@ -32,6 +32,12 @@ final class TableRead implements Input.Plan {
     /** A quoted text or a cast, which stay as they are; or a {@code :name}. */
     private static final Pattern PLACEHOLDER = Pattern.compile("'[^']*+'|\"[^\"]*+\"|::|:(\\w+)");
 
+    /** The SQL has bad syntax, or names a table, column or function that does not exist: PostgreSQL's states, then MySQL's. */
+    private static final Set<String> MISTAKE_STATES = Set.of("42601", "42P01", "42703", "42883", "42S02", "42S22");
+
+    /** MySQL's codes for bad syntax and an unknown function, which share their state with a lack of privileges. */
+    private static final Set<Integer> MISTAKE_CODES = Set.of(1064, 1305);
+
     private final Session session;
     private final Options options;
     private final String rows;
@@ -103,10 +109,30 @@ final class TableRead implements Input.Plan {
                     nullable.add(columns.get(i - 1));
                 }
             }
+        } catch (SQLException e) {
+            blameConfigFor(e);
+            throw e;
         }
         options.sections(SourceColumn.COLUMN_OPTIONS)
                 .keySet()
                 .forEach(name -> options.blame(SourceColumn.COLUMN_OPTIONS, () -> schema().indexOf(name)));
+    }
+
+    private void blameConfigFor(SQLException failure) {
+        if (MISTAKE_STATES.contains(String.valueOf(failure.getSQLState()))
+                || MISTAKE_CODES.contains(failure.getErrorCode())) {
+            throw options.invalid(
+                    options.isSet(TableInput.TABLE) ? TableInput.TABLE : TableInput.QUERY, Session.describe(failure));
+        }
+    }
+
+    private ResultSet execute(PreparedStatement query) throws SQLException {
+        try {
+            return query.executeQuery();
+        } catch (SQLException e) {
+            blameConfigFor(e);
+            throw e;
+        }
     }
 
     /** The user's query with a parameter for each placeholder, whose place among the incremental columns is added to a list. */
@@ -199,7 +225,7 @@ final class TableRead implements Input.Plan {
             PreparedStatement query = prepare(readers, extras);
             query.setFetchSize(options.get(TableInput.FETCH_ROWS));
             stream(
-                    query.executeQuery(),
+                    execute(query),
                     readers,
                     new PageFiller(schema(), options.find(TableInput.TABLE).orElse("the query"), feed));
             readers.forEach(this::warnOfZeroDates);

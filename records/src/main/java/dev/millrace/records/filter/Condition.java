@@ -3,10 +3,13 @@ package dev.millrace.records.filter;
 import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.records.ColumnType;
+import dev.millrace.records.LogicalType;
 import dev.millrace.records.Page;
 import dev.millrace.records.Schema;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,13 @@ interface Condition {
         @Nullable
         Object value(Page page, int row) {
             return column < 0 ? literal : page.column(column).get(row);
+        }
+
+        /** The zone in which the days start, if this is a column of dates. */
+        Optional<ZoneId> dateZone(Schema schema) {
+            return column >= 0 && schema.field(column).logicalType() instanceof LogicalType.Date date
+                    ? Optional.of(date.zone())
+                    : Optional.empty();
         }
 
         boolean isNumber() {

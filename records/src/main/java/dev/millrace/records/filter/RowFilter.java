@@ -11,6 +11,7 @@ import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeOptions;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -79,12 +80,16 @@ public final class RowFilter {
                     ? Condition.isNull(column)
                     : Condition.isNull(column).negated();
         } else {
+            TimeOptions given = TimeOptions.of(entry, entry, TimeOptions.DEFAULT_FORMAT);
+            ZoneId zone = entry.find(TimeOptions.ZONE)
+                    .or(() -> column.dateZone(schema))
+                    .orElse(given.zone());
             Object argument = entry.blame(
                     ARGUMENT,
                     () -> Optional.ofNullable(Casts.cast(
                                     entry.get(ARGUMENT),
                                     column.type(),
-                                    TimeOptions.of(entry, entry, TimeOptions.DEFAULT_FORMAT)))
+                                    new TimeOptions(given.format(), zone, given.date())))
                             .orElseThrow(() -> entry.invalid(ARGUMENT, "is empty")));
             condition = entry.blame(
                     OPERATOR, () -> Condition.compare(column, operator, Condition.Operand.of(column.type(), argument)));

@@ -1,11 +1,14 @@
 package dev.millrace.records.filter;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.records.ColumnType;
 import dev.millrace.records.Schema;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeParser;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -79,7 +82,8 @@ final class WhereParser {
         if (token.equalsIgnoreCase("TIMESTAMP")
                 && !tokens.isEmpty()
                 && tokens.getFirst().matches("(?s)['\\d-].*")) {
-            return time(operand());
+            return Condition.Operand.of(
+                    ColumnType.TIMESTAMP, requireNonNull(operand().literal()));
         }
         if (token.matches("(?s)'.*'|\".*\"")) {
             String text = token.substring(1, token.length() - 1).replaceAll("\\\\(['\"\\\\])|'(')", "$1$2");
@@ -98,22 +102,23 @@ final class WhereParser {
                 : Condition.Operand.of(schema, token);
     }
 
-    /** A literal beside a time is a time. */
-    private static Condition.Operand beside(Condition.Operand operand, Condition.Operand other) {
-        return other.type() == ColumnType.TIMESTAMP && operand.type() != ColumnType.TIMESTAMP && operand.column() < 0
-                ? time(operand)
+    /** A literal beside a time is a time. It is read only now, since beside a date it is in that date's zone. */
+    private Condition.Operand beside(Condition.Operand operand, Condition.Operand other) {
+        boolean isTime = operand.type() == ColumnType.TIMESTAMP || other.type() == ColumnType.TIMESTAMP;
+        return isTime && operand.column() < 0
+                ? time(operand, other.dateZone(schema).orElse(ZoneOffset.UTC))
                 : operand;
     }
 
-    private static Condition.Operand time(Condition.Operand literal) {
+    private static Condition.Operand time(Condition.Operand literal, ZoneId zone) {
         String text = literal.literal() instanceof Double real
                 ? BigDecimal.valueOf(real).toPlainString()
                 : String.valueOf(literal.literal());
         return Condition.Operand.of(
                 ColumnType.TIMESTAMP,
                 TIME_FORMATS.stream()
-                        .flatMap(format -> new TimeParser(TimeFormat.of(format), ZoneOffset.UTC, LocalDate.EPOCH)
-                                .parse(text).stream())
+                        .flatMap(format ->
+                                new TimeParser(TimeFormat.of(format), zone, LocalDate.EPOCH).parse(text).stream())
                         .findFirst()
                         .orElseThrow(() -> new IllegalArgumentException(
                                 text + " is no time; write one such as '2024-01-31 09:00:00 +0900'")));
