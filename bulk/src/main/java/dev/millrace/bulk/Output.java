@@ -2,6 +2,7 @@ package dev.millrace.bulk;
 
 import dev.millrace.records.PageWriter;
 import dev.millrace.records.Schema;
+import dev.millrace.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -45,7 +46,15 @@ public interface Output {
         return destination();
     }
 
+    /** Whether the output gives this path to one of its files. */
+    default boolean writesTo(Location file) {
+        return false;
+    }
+
     Load begin(Job job) throws IOException;
+
+    /** Removes all that this owner has staged. It needs no schema, since a run that was killed leaves no record of one. */
+    default void discardStaged(String owner) throws IOException {}
 
     /** The output during one run. */
     interface Load extends Closeable {

@@ -211,4 +211,18 @@ class RecoveryTest extends FaultyLoads {
 
         assertThat(output().finishedLines()).containsExactly("1,kept", "2,b");
     }
+
+    @Test
+    void cleanupDropsWhatARunWithoutAResumeFileHadStaged() throws IOException {
+        put("out/.millrace-0123456789ab-part-1", "another load's");
+        put("in/z", "bad,z\n");
+        assertThatThrownBy(() -> run(files() + "exec: {max_threads: 1}", "r")).hasMessageContaining("bad");
+        Files.delete(folder.resolve("resume.yml"));
+        assertThat(LocalFiles.list(folder.resolve("out"))).hasSizeGreaterThan(1);
+
+        transaction(files(), "", new Meter()).cleanUp();
+
+        assertThat(LocalFiles.list(folder.resolve("out")))
+                .containsExactly(folder.resolve("out/.millrace-0123456789ab-part-1"));
+    }
 }

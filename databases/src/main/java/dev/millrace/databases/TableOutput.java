@@ -110,4 +110,19 @@ record TableOutput(Dialect dialect, Options options, Mode mode) implements Outpu
             throw e;
         }
     }
+
+    @Override
+    public void discardStaged(String owner) throws IOException {
+        try (Session session = Session.open(dialect, options)) {
+            Session.attempt(() -> {
+                Staging staging = Staging.of(owner, options.get(Target.TABLE));
+                dialect.lock(session, staging.prefix());
+                session.connection().commit();
+                for (String table : staging.list(session)) {
+                    Staging.drop(session, table);
+                }
+                return true;
+            });
+        }
+    }
 }

@@ -27,16 +27,19 @@ record Loads(Database.Fresh db, Path folder) {
     }
 
     void run(String secondColumn, String options, Optional<Path> resume) throws IOException {
+        transaction(secondColumn, options, resume).run();
+    }
+
+    Transaction transaction(String secondColumn, String options, Optional<Path> resume) throws IOException {
         Path config = Files.writeString(
                 folder.resolve("config.yml"),
                 "in: {type: file, path_prefix: " + folder
                         + "/in_, parser: {type: csv, newline: LF, columns: [{name: id, type: long}, {name: "
                         + secondColumn + ", type: string}]}}\nout: {" + db.options() + ", " + options + "}\n");
-        new Transaction(
-                        new RunFiles(config, Optional.empty(), Optional.empty(), resume, folder),
-                        node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
-                        new Meter(),
-                        note -> {})
-                .run();
+        return new Transaction(
+                new RunFiles(config, Optional.empty(), Optional.empty(), resume, folder),
+                node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
+                new Meter(),
+                note -> {});
     }
 }

@@ -67,4 +67,20 @@ class ManyTasksTest {
         assertThat(db.sql("SELECT * FROM t")).hasSize(FILES + 1).contains("1|" + (FILES - 1));
         assertThat(db.tables()).containsExactly("t");
     }
+
+    @Test
+    void cleanupDropsStagingTablesThatNoResumeFileNames() throws Exception {
+        String[] files = IntStream.range(0, FILES).mapToObj(i -> i + ",a\n").toArray(String[]::new);
+        files[FILES - 1] = "bad,a\n";
+        Loads loads = new Loads(db, folder).files(files);
+        Path resume = folder.resolve("resume.yml");
+        assertThatThrownBy(() -> loads.run("v", "table: t, mode: insert", Optional.of(resume)))
+                .hasMessageContaining("bad");
+        Files.delete(resume);
+        assertThat(db.tables()).isNotEmpty();
+
+        loads.transaction("v", "table: t, mode: insert", Optional.empty()).cleanUp();
+
+        assertThat(db.tables()).isEmpty();
+    }
 }

@@ -3,6 +3,7 @@ package dev.millrace.bulk.input;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.bulk.Input;
+import dev.millrace.bulk.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
@@ -115,6 +116,26 @@ public final class FileInput implements Input {
         } catch (IOException | RuntimeException e) {
             store.close();
             throw e;
+        }
+    }
+
+    /**
+     * Fails if the run would load the rows of an earlier one again, from the parts that it wrote. A run that reads only parts,
+     * and replaces them, repeats nothing.
+     */
+    public void refuseOwnOutput(Plan plan, Output output, boolean incremental) {
+        List<String> paths =
+                plan.tasks().stream().map(task -> task.text("path")).toList();
+        String root = options.get(PREFIX).root();
+        List<String> own = paths.stream()
+                .filter(path -> output.writesTo(new Location(root, path.substring(root.length()))))
+                .toList();
+        if (!own.isEmpty() && (incremental || own.size() < paths.size())) {
+            throw options.invalid(
+                    PREFIX,
+                    "this also matches the load's own output, so rows would be loaded twice: "
+                            + FileListing.firstFew(own)
+                            + ". Narrow it, or move the output and its path_prefix elsewhere");
         }
     }
 }

@@ -50,14 +50,14 @@ final class FileLoad implements Output.Load {
         this.encoders = encoders;
     }
 
-    private String stagingPrefix() {
-        return Store.HIDDEN + job.owner() + "-part-";
+    private static String stagingPrefix(String owner) {
+        return Store.HIDDEN + owner + "-part-";
     }
 
     @Override
     public synchronized Output.Writer open(int task) throws IOException {
-        String path = names.inFolder(
-                stagingPrefix() + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+        String path = names.inFolder(stagingPrefix(job.owner())
+                + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         NewFile file = store.create(path);
         CRC32C checksum = new CRC32C();
         OutputStream out = new BufferedOutputStream(new CheckedOutputStream(file, checksum));
@@ -113,13 +113,17 @@ final class FileLoad implements Output.Load {
 
     @Override
     public synchronized void discardAllBut(List<Data> reports) throws IOException {
+        discardAllBut(reports, store, names, job.owner());
+    }
+
+    static void discardAllBut(List<Data> reports, Store store, PartNames names, String owner) throws IOException {
         Set<String> kept = Part.of(reports).stream().map(Part::name).collect(Collectors.toSet());
         for (String name : store.list(names.folder())) {
-            if (name.startsWith(stagingPrefix()) && !kept.contains(name)) {
+            if (name.startsWith(stagingPrefix(owner)) && !kept.contains(name)) {
                 store.delete(names.inFolder(name));
             }
         }
-        lock().deleteStale();
+        lock(store, names, owner).deleteStale();
     }
 
     @Override
@@ -153,12 +157,13 @@ final class FileLoad implements Output.Load {
         }
     }
 
-    private StoreLock lock() {
-        return new StoreLock(store, names.folder(), names.digest(), job.owner());
+    private static StoreLock lock(Store store, PartNames names, String owner) {
+        return new StoreLock(store, names.folder(), names.digest(), owner);
     }
 
     private Closeable acquireLock() throws IOException {
-        return lock().acquire(LOCK_PATIENCE, "another load has not ended its commit to " + names.path(0));
+        return lock(store, names, job.owner())
+                .acquire(LOCK_PATIENCE, "another load has not ended its commit to " + names.path(0));
     }
 
     @Override

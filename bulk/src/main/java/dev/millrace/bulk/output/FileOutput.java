@@ -15,7 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Files on the local disk or on HDFS, with one part for each task that has rows. */
 public record FileOutput(Options options, Encoding encoding, Store.Opener stores) implements Output {
@@ -84,24 +84,51 @@ public record FileOutput(Options options, Encoding encoding, Store.Opener stores
         return options.get(PREFIX).path().substring(folder().length());
     }
 
+    /** What follows the prefix in a part's path. */
+    private String suffix(int part) {
+        return String.format(Locale.ROOT, options.get(SEQUENCE), part, 0) + options.get(EXTENSION);
+    }
+
+    @Override
+    public boolean writesTo(Location file) {
+        if (!file.path().endsWith(options.get(EXTENSION))) {
+            return false;
+        }
+        String full = file.rootOrLocal().equals(Location.LOCAL)
+                ? Names.realPath(Path.of(file.path())).toString()
+                : file.root() + file.path();
+        String prefix = destination();
+        if (!full.startsWith(prefix)) {
+            return false;
+        }
+        String suffix = full.substring(prefix.length());
+        // The part's number is at the start of the first digits, which the format may follow with more of them.
+        String digits = suffix.replaceFirst("(?s)\\D*(\\d{0,9}).*", "$1");
+        return suffix.equals(suffix(0))
+                || IntStream.rangeClosed(1, digits.length())
+                        .anyMatch(end -> suffix.equals(suffix(Integer.parseInt(digits, 0, end, 10))));
+    }
+
+    private PartNames partNames(Store store) {
+        String folder = isLocal() ? localFolder() : store.absolute(folder());
+        String start = folder.replaceFirst("/?$", "/") + namePrefix();
+        return new PartNames(folder, part -> store.absolute(start + suffix(part)));
+    }
+
+    @Override
+    public void discardStaged(String owner) throws IOException {
+        try (Store store = stores.open(options.get(PREFIX).rootOrLocal())) {
+            FileLoad.discardAllBut(List.of(), store, partNames(store), owner);
+        }
+    }
+
     @Override
     public Load begin(Job job) throws IOException {
-        String start = namePrefix();
-        String sequence = options.get(SEQUENCE);
-        String extension = options.get(EXTENSION);
-        IntFunction<String> names = part -> start + String.format(Locale.ROOT, sequence, part, 0) + extension;
-        if (job.tasks() > 1 && names.apply(0).equals(names.apply(1))) {
+        if (job.tasks() > 1 && suffix(0).equals(suffix(1))) {
             throw options.invalid(SEQUENCE, "there are " + job.tasks() + " tasks, so this needs a number such as %03d");
         }
         Formatter.Format format = encoding.formatter().bind(job.schema());
         Store store = stores.open(options.get(PREFIX).rootOrLocal());
-        String folder = isLocal() ? localFolder() : store.absolute(folder());
-        String parent = folder.replaceFirst("/?$", "/");
-        return new FileLoad(
-                store,
-                new PartNames(folder, part -> store.absolute(parent + names.apply(part))),
-                job,
-                format,
-                encoding.encoders());
+        return new FileLoad(store, partNames(store), job, format, encoding.encoders());
     }
 }

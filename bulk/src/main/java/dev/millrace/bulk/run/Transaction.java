@@ -5,6 +5,7 @@ import dev.millrace.bulk.Input;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.Output;
 import dev.millrace.bulk.input.ConfigInput;
+import dev.millrace.bulk.input.FileInput;
 import dev.millrace.records.config.Node;
 import java.io.Closeable;
 import java.io.IOException;
@@ -29,6 +30,9 @@ public final class Transaction {
             boolean incremental = job.files().isIncremental();
             try (Input.Plan plan =
                     config.input().plan(incremental ? Input.Purpose.INCREMENTAL_RUN : Input.Purpose.FULL_RUN)) {
+                if (config.input() instanceof FileInput files) {
+                    files.refuseOwnOutput(plan, config.output(), incremental);
+                }
                 // A diff already accounts for the earlier commit, and a load that replaces it repeats nothing.
                 if (earlier.isPresent() && !incremental && job.guarantee() == Output.Guarantee.STAGED) {
                     if (hasSameRows(earlier.get().run(), config, plan)) {
@@ -57,22 +61,19 @@ public final class Transaction {
     /** Finishes or gives up an unfinished commit, and drops what a failed run has left. */
     public void cleanUp() throws IOException {
         try (Closeable lock = job.lock()) {
-            boolean hadJournal = job.findJournal().isPresent();
             Recovery.forCleanup(job);
             LoadConfig config = job.config();
             Optional<RunRecord> failed = job.readResumeFile();
             String owner = failed.map(job::ownerOf).orElse(job.owner());
-            if (failed.isPresent() && job.isStaged()) {
-                try (Output.Load load = job.begin(config, failed.get().schema(), 0, owner)) {
-                    load.discardAllBut(List.of());
-                }
+            if (job.isStaged()) {
+                config.output().discardStaged(owner);
             }
             new RejectFiles(config.rejectFolder(), owner).discardAllBut(List.of());
             job.deleteResumeFile();
             job.note(
                     failed.isPresent()
                             ? "Dropped the failed run"
-                            : hadJournal ? "The next run can start" : "There is no failed run to drop");
+                            : "Nothing is left staged, and the next run can start");
         }
     }
 }
