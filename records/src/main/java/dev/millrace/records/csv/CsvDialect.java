@@ -102,7 +102,7 @@ public record CsvDialect(
     }
 
     /** The same, but each skipped byte is passed on. */
-    long skipLines(InputStream in, int lines, IntConsumer copy) throws IOException {
+    public long skipLines(InputStream in, int lines, IntConsumer copy) throws IOException {
         int last = lineEnd.filter(Newline.CR::equals).isPresent() ? '\r' : '\n';
         long skipped = 0;
         for (int left = lines, next; left > 0 && (next = in.read()) >= 0; skipped++) {

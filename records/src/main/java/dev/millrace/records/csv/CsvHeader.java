@@ -21,7 +21,7 @@ public record CsvHeader(String file, List<String> names, int rowsBelow) {
      * The forms by which names are compared. Letter case, blanks and underscores count only where nothing else tells two
      * names apart, and a name that is repeated exactly is numbered.
      */
-    static List<String> keys(List<String> names) {
+    public static List<String> keys(List<String> names) {
         Map<String, Long> uses = names.stream().collect(Collectors.groupingBy(CsvHeader::fold, Collectors.counting()));
         Map<String, Integer> seen = new HashMap<>();
         List<String> keys = new ArrayList<>();

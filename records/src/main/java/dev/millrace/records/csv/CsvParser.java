@@ -52,7 +52,7 @@ public final class CsvParser implements TextParser {
 
     private static final Setting<Boolean> HEADER_LINE =
             Setting.flag("header_line", false, "The old way to skip one line.");
-    private static final Setting<Boolean> MATCH_HEADER = Setting.flag(
+    public static final Setting<Boolean> MATCH_HEADER = Setting.flag(
             "match_header",
             true,
             "Whether the headers among the skipped lines are compared, and fields are found by name. Else every file is"

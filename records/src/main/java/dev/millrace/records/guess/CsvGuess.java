@@ -32,7 +32,7 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
         HeaderGuess header = seed.isSet(CsvParser.SKIP_LINES)
                 ? HeaderGuess.after(seed.get(CsvParser.SKIP_LINES), rows)
                 : HeaderGuess.of(rows, notes);
-        TableProfile table = profile(parser, header.skipped());
+        TableProfile table = profile(parser, header);
 
         List<String> names = names(header.names(), table);
         // Beyond the start, a row may turn out to begin with the comment marker.
@@ -111,14 +111,16 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
     }
 
     /** A backslash is an escape only if the quotes make no sense without that. */
-    private TableProfile profile(Map<String, Object> parser, int skipped) throws IOException {
-        TableProfile doubled = TableProfile.of(sample, charset, dialect(parser), skipped);
+    private TableProfile profile(Map<String, Object> parser, HeaderGuess header) throws IOException {
+        int skipped = header.skipped();
+        List<String> names = seed.get(CsvParser.MATCH_HEADER) ? header.names() : List.of();
+        TableProfile doubled = TableProfile.of(sample, charset, dialect(parser), skipped, names);
         if (doubled.brokenRows == 0) {
             return doubled;
         }
         Map<String, Object> other = new HashMap<>(parser);
         other.put(CsvDialect.ESCAPE.key(), "\\");
-        TableProfile escaped = TableProfile.of(sample, charset, dialect(other), skipped);
+        TableProfile escaped = TableProfile.of(sample, charset, dialect(other), skipped, names);
         if (escaped.brokenRows >= doubled.brokenRows) {
             return doubled;
         }

@@ -4,16 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.records.Bytes;
 import dev.millrace.records.csv.CsvDialect;
+import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvTokenizer;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.TextInput;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -49,19 +54,38 @@ final class TableProfile {
     private final CsvTokenizer record;
     private final Bytes value = new Bytes(0);
 
+    /** For the file that is being read. A field beyond this list belongs to the column at its position. */
+    private List<Integer> columnOf = List.of();
+
     private TableProfile(CsvDialect dialect) {
         this.dialect = dialect;
         record = new CsvTokenizer(dialect);
     }
 
-    static TableProfile of(Sample sample, Charset charset, CsvDialect dialect, int skipped) throws IOException {
+    /** Like a run, it finds the fields of each file by the header's names, if there are any. */
+    static TableProfile of(Sample sample, Charset charset, CsvDialect dialect, int skipped, List<String> names)
+            throws IOException {
         TableProfile table = new TableProfile(dialect);
         table.whole = sample.read((in, name, share) -> {
             InputStream text = TextInput.open(in, charset);
-            dialect.skipLines(text, skipped);
+            ByteArrayOutputStream top = new ByteArrayOutputStream();
+            dialect.skipLines(text, skipped, top::write);
+            table.columnOf = layout(Row.read(top.toByteArray(), dialect), CsvHeader.keys(names));
             return Sample.chunks(text, name, skipped + 1L, share, new CsvTokenizer(dialect), table::add);
         });
         return table;
+    }
+
+    /** The column of each field, by the widest skipped row that has only known names. Empty if there is no such row. */
+    private static List<Integer> layout(List<Row> skipped, List<String> known) {
+        Map<String, Integer> places = new HashMap<>();
+        known.forEach(key -> places.put(key, places.size()));
+        return skipped.stream()
+                .map(row -> CsvHeader.keys(row.cells().subList(0, row.reach())))
+                .filter(places.keySet()::containsAll)
+                .max(Comparator.comparingInt(List::size))
+                .map(keys -> keys.stream().map(places::get).toList())
+                .orElse(List.of());
     }
 
     ColumnProfile column(int index) {
@@ -110,11 +134,12 @@ final class TableProfile {
             narrowest = place.get();
         }
         for (int field = 0; field < record.fields(); field++) {
+            ColumnProfile column = column(field < columnOf.size() ? columnOf.get(field) : field);
             if (record.isEscaped(field)) {
                 record.unescape(field, Newline.LF.bytes(), value);
-                column(field).add(value.data(), 0, value.size(), true, place);
+                column.add(value.data(), 0, value.size(), true, place);
             } else {
-                column(field).add(data, record.start(field), record.end(field), record.isQuoted(field), place);
+                column.add(data, record.start(field), record.end(field), record.isQuoted(field), place);
             }
         }
     }

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GuessTest {
     private static final String CLEAN = "id,name,price\n1,Zoë,1.5\n2,\"Bo, Jr.\",2.25\n3,Cy,3.0\n";
@@ -308,5 +309,20 @@ class GuessTest {
         Guess guess = Guess.of(Rows.options("{}"), List.of(in), Long.MAX_VALUE, List.of());
         assertThat(YamlWriter.write(guess.options())).contains("charset: UTF-8");
         assertThat(guess.notes()).anyMatch(note -> note.startsWith("in:3 is not UTF-8"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Price,name,ID\n2.5,b,2\n", "price,id\n2.5,2\n"})
+    void theColumnsOfALaterFileAreFoundByName(String later) throws IOException {
+        Guess guess = Guess.of(
+                Rows.options("{}"),
+                Stream.of(CLEAN, later)
+                        .map(text -> new Sample.File("in", () -> new ByteArrayInputStream(text.getBytes(UTF_8))))
+                        .toList(),
+                Long.MAX_VALUE,
+                List.of());
+
+        assertThat(YamlWriter.write(guess.options()))
+                .contains("{name: id, type: long}", "{name: name, type: string}", "{name: price, type: double}");
     }
 }
