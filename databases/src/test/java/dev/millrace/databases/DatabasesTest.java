@@ -84,7 +84,7 @@ class DatabasesTest {
         Path file = Files.writeString(folder.resolve("in.csv"), csv);
         run(
                 "type: file, path_prefix: " + file
-                        + ", parser: {type: csv, escape: '\"', newline: LF, skip_header_lines: 1, columns: [{name: select, type: boolean}, {name: 'a \"b` c', type: long}, {name: '서울?', type: double}, {name: 'x; DROP TABLE t', type: string}, {name: At, type: timestamp}, {name: d.e, type: json}]}",
+                        + ", parser: {type: csv, escape: '\"', newline: LF, skip_header_lines: 1, skip_empty_rows: false, columns: [{name: select, type: boolean}, {name: 'a \"b` c', type: long}, {name: '서울?', type: double}, {name: 'x; DROP TABLE t', type: string}, {name: At, type: timestamp}, {name: d.e, type: json}]}",
                 db.options() + ", table: 'My \"t`', mode: insert",
                 false);
         assertThat(read("table: 'My \"t`'", false)).isEqualTo(csv.lines().toList());

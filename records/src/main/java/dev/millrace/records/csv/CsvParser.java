@@ -128,9 +128,16 @@ public final class CsvParser implements TextParser {
         headers = new HeaderMatcher(schema.names(), optionalColumns, extraColumns, this::isRow);
         warnings = message -> options.warn(SKIP_LINES, message);
         emptyRows = new Hint(
-                options, SKIP_EMPTY_ROWS, "is not set, so rows of bare delimiters are loaded as rows of nulls");
-        leadingSpaces =
-                new Hint(options, CsvDialect.TRIM, "is not set, so the space after each delimiter stays in the value");
+                !options.isSet(SKIP_EMPTY_ROWS),
+                () -> options.warn(
+                        SKIP_EMPTY_ROWS,
+                        "rows of bare delimiters are loaded as rows of nulls; set skip_empty_rows to true, or to false to keep them"));
+        // A guessed config always sets this option, so false does not show that the user has chosen it.
+        leadingSpaces = new Hint(
+                !dialect.trim(),
+                () -> options.warn(
+                        CsvDialect.TRIM,
+                        "the space after each delimiter stays in the value; set trim_if_not_quoted to true to drop it"));
     }
 
     @Override
@@ -240,15 +247,14 @@ public final class CsvParser implements TextParser {
                 : Optional.empty();
     }
 
-    /** Warns, once, that the input seems to call for an option. Setting the option either way silences it. */
+    /** Warns, once, that the input seems to call for an option. */
     private static final class Hint {
         private final AtomicBoolean wanted;
         private final Runnable warning;
 
-        Hint(Options options, Setting<Boolean> option, String consequence) {
-            wanted = new AtomicBoolean(!options.isSet(option));
-            warning = () -> options.warn(
-                    option, option.key() + " " + consequence + "; set it to true, or to false to keep them");
+        Hint(boolean isWanted, Runnable warning) {
+            wanted = new AtomicBoolean(isWanted);
+            this.warning = warning;
         }
 
         void give() {

@@ -35,15 +35,18 @@ class CsvTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            value = {"',' | skip_empty_rows", "'1, a' | trim_if_not_quoted"})
-    void aRowThatCallsForAnOptionGetsOneWarningUnlessItIsSet(String row, String option) throws IOException {
+            value = {"',' | skip_empty_rows | false", "'1, a' | trim_if_not_quoted | true"})
+    void aRowThatCallsForAnOptionGetsOneWarningUnlessItIsSet(String row, String option, boolean value)
+            throws IOException {
         byte[] text = (row + "\n" + row + "\n").getBytes(StandardCharsets.UTF_8);
         List<String> warnings = new ArrayList<>();
         Options options = new Options(
-                Rows.options(parser("")).node(), Registry.load(), warning -> warnings.add(warning.toString()));
+                Rows.options(parser(", trim_if_not_quoted: false")).node(),
+                Registry.load(),
+                warning -> warnings.add(warning.toString()));
         assertThat(Rows.parse(options, text).texts()).hasSize(2);
-        assertThat(warnings).singleElement().asString().contains(option + " is not set");
-        assertThat(Rows.parse(Rows.options(parser(", " + option + ": false")), text)
+        assertThat(warnings).singleElement().asString().contains("set " + option + " to true");
+        assertThat(Rows.parse(Rows.options(parser(", " + option + ": " + value)), text)
                         .texts())
                 .hasSize(2);
     }
