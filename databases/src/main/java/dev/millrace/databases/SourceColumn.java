@@ -179,6 +179,12 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
                     "is not a day of the calendar; load the column as a string with column_options: {" + field.name()
                             + ": {type: string}}, or leave the row out with where");
         }
+        if (fetched instanceof Long number && field.type() == ColumnType.BOOLEAN && number != 0 && number != 1) {
+            throw BadValue.of(
+                    number,
+                    "is neither true nor false; load the column as a number with column_options: {" + field.name()
+                            + ": {type: long}}");
+        }
         if (fetched instanceof String text && field.type() == ColumnType.JSON) {
             return text.isBlank() && !typeName.contains("hstore")
                     ? null

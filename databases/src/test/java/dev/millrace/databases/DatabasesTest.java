@@ -221,7 +221,7 @@ class DatabasesTest {
                 + "); INSERT INTO t VALUES (2)");
 
         assertThatThrownBy(() -> read("table: t, column_options: {n: {type: boolean}}", false))
-                .hasMessageContaining("column n");
+                .hasMessageContainingAll("column n", "column_options: {n: {type: long}}");
         assertThat(read("table: t, column_options: {n: {type: long}}", false)).containsExactly("n", "2");
     }
 }
