@@ -111,7 +111,7 @@ final class HttpConnection extends Connection {
     }
 
     private void refuseForMemory() {
-        if (isMemoryBusy()) {
+        if (wasMemoryBusy()) {
             refuse(HttpResponseStatus.SERVICE_UNAVAILABLE, "too many large requests at once; send it again later");
         } else {
             refuse(

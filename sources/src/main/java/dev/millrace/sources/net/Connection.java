@@ -36,6 +36,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private long unfinishedAtProgress;
     private long lastProgress;
     private int unanswered;
+    private boolean memoryBusy;
     private boolean cutOff;
     private boolean over;
 
@@ -122,12 +123,17 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     /** Empty batches for the events of a request, which may take what room the source has. */
     protected final Batches newBatches() {
-        return new Batches(inbox.clock().millis(), Math.max(Inbox.SMALL_REQUEST, inbox.room()));
+        long room = inbox.room();
+        memoryBusy = room + unfinished < inbox.limit() - Inbox.SMALL_REQUEST;
+        return new Batches(inbox.clock().millis(), Math.max(Inbox.SMALL_REQUEST, room));
     }
 
-    /** Whether other requests or other components hold so much memory that a refused request may fit later. */
-    protected final boolean isMemoryBusy() {
-        return inbox.room() + unfinished < inbox.limit() - Inbox.SMALL_REQUEST;
+    /**
+     * Whether a request that {@link #hold} or its {@link #newBatches} refused may fit later, since others held the memory.
+     * They may have freed it by now, so the answer is the one from when the room was measured.
+     */
+    protected final boolean wasMemoryBusy() {
+        return memoryBusy;
     }
 
     /** Sends something after the replies to all earlier requests. */
@@ -142,6 +148,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     /** Says how much of an unfinished request is held. If that is refused, the connection must drop it. */
     protected final boolean hold(long bytes) {
         boolean allowed = inbox.holdUnfinished(unfinished, bytes);
+        memoryBusy = !allowed && bytes <= inbox.limit();
         unfinished = bytes;
         if (bytes < unfinishedAtProgress || bytes >= unfinishedAtProgress + MIN_PROGRESS) {
             progressed();
