@@ -1,7 +1,7 @@
 package dev.millrace.bulk;
 
-import dev.millrace.records.Feed;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.guess.Guess;
 import java.io.Closeable;
 import java.io.IOException;

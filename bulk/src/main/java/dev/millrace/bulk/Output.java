@@ -1,7 +1,7 @@
 package dev.millrace.bulk;
 
-import dev.millrace.records.PageWriter;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.PageWriter;
+import dev.millrace.api.page.Schema;
 import dev.millrace.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.millrace.bulk;
 
-import dev.millrace.records.BadRow;
+import dev.millrace.api.page.BadRow;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.FilterChain;
-import dev.millrace.records.Page;
-import dev.millrace.records.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.records.BadDataException;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.testkit.HdfsCluster;
 import java.io.IOException;
 import java.io.OutputStream;

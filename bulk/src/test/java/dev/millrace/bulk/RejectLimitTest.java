@@ -3,9 +3,9 @@ package dev.millrace.bulk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
-import dev.millrace.records.BadDataException;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.millrace.cli;
 
 import dev.millrace.api.UnreachableException;
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.BadValue;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.BadValue;
 import dev.millrace.records.config.ConfigException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;

@@ -1,8 +1,8 @@
 package dev.millrace.databases;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -1,6 +1,6 @@
 package dev.millrace.databases;
 
-import dev.millrace.records.ColumnType;
+import dev.millrace.api.page.ColumnType;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,8 +1,8 @@
 package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.LogicalType;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.records.config.Options;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,11 +1,11 @@
 package dev.millrace.databases;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.LogicalType;
-import dev.millrace.records.Page;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.LogicalType;
+import dev.millrace.api.page.Page;
 import dev.millrace.records.text.CellPrinter;
 import java.math.BigInteger;
 import java.sql.Connection;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.LogicalType;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.records.config.Options;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;

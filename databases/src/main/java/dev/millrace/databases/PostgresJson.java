@@ -1,6 +1,6 @@
 package dev.millrace.databases;
 
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.json.Json;
 import java.util.regex.Pattern;
 

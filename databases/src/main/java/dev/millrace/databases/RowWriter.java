@@ -1,13 +1,13 @@
 package dev.millrace.databases;
 
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
 import java.io.IOException;
 import java.util.List;
 
 /**
  * Sends the pages of one task into a table, in the two steps of a {@link PageWriter}. A row that the server refuses ends
- * the task with a {@link dev.millrace.records.BadDataException} that names its source and line.
+ * the task with a {@link dev.millrace.api.page.BadDataException} that names its source and line.
  */
 interface RowWriter {
     /**

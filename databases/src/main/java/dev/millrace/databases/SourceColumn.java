@@ -2,10 +2,10 @@ package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.LogicalType;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.filter.Casts;
 import dev.millrace.records.json.Json;

@@ -2,8 +2,8 @@ package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Spelling;
-import dev.millrace.records.Field;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;

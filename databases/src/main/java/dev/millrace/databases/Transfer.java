@@ -1,6 +1,6 @@
 package dev.millrace.databases;
 
-import dev.millrace.records.BadDataException;
+import dev.millrace.api.page.BadDataException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;

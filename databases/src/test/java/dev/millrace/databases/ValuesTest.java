@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.UnreachableException;
-import dev.millrace.records.BadDataException;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.testkit.Database;
 import dev.millrace.testkit.Scratch;
 import java.nio.file.Path;

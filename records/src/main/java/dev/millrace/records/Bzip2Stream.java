@@ -2,6 +2,7 @@ package dev.millrace.records;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.millrace.api.page.Bytes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigInteger;

@@ -4,6 +4,8 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.storage.Codec;

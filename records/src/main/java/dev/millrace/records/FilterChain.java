@@ -1,6 +1,9 @@
 package dev.millrace.records;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.load.Filter;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,5 +1,8 @@
 package dev.millrace.records;
 
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
+import dev.millrace.api.page.Schema;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -2,6 +2,8 @@ package dev.millrace.records;
 
 import com.ibm.icu.lang.UCharacter;
 import com.ibm.icu.lang.UProperty;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Schema;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;

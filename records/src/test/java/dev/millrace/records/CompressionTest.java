@@ -2,6 +2,7 @@ package dev.millrace.records;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.Compression.Kind;
 import io.airlift.compress.bzip2.BZip2HadoopStreams;
 import java.io.ByteArrayInputStream;

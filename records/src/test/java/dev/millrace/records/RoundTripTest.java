@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.Numbers;

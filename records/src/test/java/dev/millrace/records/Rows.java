@@ -3,6 +3,14 @@ package dev.millrace.records;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.load.Filter;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadRow;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageFiller;
+import dev.millrace.api.page.PageWriter;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlReader;

@@ -2,6 +2,9 @@ package dev.millrace.records;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Schema;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

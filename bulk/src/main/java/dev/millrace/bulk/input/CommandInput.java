@@ -2,12 +2,12 @@ package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Input;
 import dev.millrace.bulk.Shell;
 import dev.millrace.records.Compression;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.guess.Guess;

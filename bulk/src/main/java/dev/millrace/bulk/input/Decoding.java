@@ -1,9 +1,9 @@
 package dev.millrace.bulk.input;
 
-import dev.millrace.records.BadDataException;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.Feed;
 import dev.millrace.records.Compression;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Parser;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.guess.Guess;
 import java.io.EOFException;

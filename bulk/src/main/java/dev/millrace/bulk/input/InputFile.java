@@ -1,7 +1,7 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.page.Feed;
 import dev.millrace.bulk.input.FileListing.Found;
-import dev.millrace.records.Feed;
 import dev.millrace.records.text.LimitedStream;
 import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextInput;

@@ -1,12 +1,12 @@
 package dev.millrace.bulk.output;
 
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Output;
 import dev.millrace.bulk.Shell;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import java.io.IOException;

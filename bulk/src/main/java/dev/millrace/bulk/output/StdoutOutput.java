@@ -3,10 +3,10 @@ package dev.millrace.bulk.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.PageWriter;
 import dev.millrace.bulk.Output;
-import dev.millrace.records.Bytes;
 import dev.millrace.records.Compression;
-import dev.millrace.records.PageWriter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.TextFormat;

@@ -1,13 +1,13 @@
 package dev.millrace.bulk.run;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Input;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.Names;
 import dev.millrace.bulk.Output;
 import dev.millrace.bulk.RejectLimit;
-import dev.millrace.records.BadDataException;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.json.Json;
 import java.io.Closeable;

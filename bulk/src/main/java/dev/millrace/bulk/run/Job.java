@@ -1,10 +1,10 @@
 package dev.millrace.bulk.run;
 
+import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.Names;
 import dev.millrace.bulk.Output;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.json.Json;

@@ -2,8 +2,8 @@ package dev.millrace.bulk.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.BadRow;
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.BadRow;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.storage.LocalFiles;

@@ -3,12 +3,12 @@ package dev.millrace.bulk.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
+import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Output;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.LogicalType;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.storage.LocalFiles;

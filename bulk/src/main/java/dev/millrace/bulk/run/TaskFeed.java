@@ -2,12 +2,12 @@ package dev.millrace.bulk.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.BadRow;
-import dev.millrace.records.Feed;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.BadRow;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.FilterChain;
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayDeque;

@@ -3,10 +3,10 @@ package dev.millrace.bulk.output;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.Schema;
 import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;

@@ -1,10 +1,10 @@
 package dev.millrace.plugins.ruby;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.load.Filter;
 import dev.millrace.bulk.Input;
 import dev.millrace.bulk.Output;
 import dev.millrace.records.Compression;
-import dev.millrace.records.Filter;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Extension;

@@ -1,9 +1,9 @@
 package dev.millrace.plugins.ruby;
 
-import dev.millrace.records.Filter;
-import dev.millrace.records.Origin;
-import dev.millrace.records.Page;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Filter;
+import dev.millrace.api.page.Origin;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

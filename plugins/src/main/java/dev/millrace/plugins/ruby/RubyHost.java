@@ -1,9 +1,9 @@
 package dev.millrace.plugins.ruby;
 
 import com.typesafe.config.ConfigOrigin;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.Page;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Page;
 import dev.millrace.records.config.Node;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package dev.millrace.plugins.ruby;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Input;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Schema;
 import dev.millrace.records.guess.Guess;
 import java.io.IOException;
 import java.util.LinkedHashMap;

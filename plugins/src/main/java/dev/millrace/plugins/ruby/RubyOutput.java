@@ -1,8 +1,8 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.api.page.Page;
 import dev.millrace.bulk.Data;
 import dev.millrace.bulk.Output;
-import dev.millrace.records.Page;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

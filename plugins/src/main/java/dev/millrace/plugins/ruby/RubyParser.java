@@ -1,8 +1,8 @@
 package dev.millrace.plugins.ruby;
 
-import dev.millrace.records.Feed;
-import dev.millrace.records.Parser;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.millrace.plugins.ruby;
 
-import dev.millrace.records.Field;
+import dev.millrace.api.page.Field;
 import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.util.List;

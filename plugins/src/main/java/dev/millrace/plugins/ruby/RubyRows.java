@@ -1,9 +1,9 @@
 package dev.millrace.plugins.ruby;
 
-import dev.millrace.records.Feed;
-import dev.millrace.records.Field;
-import dev.millrace.records.PageFiller;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.PageFiller;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.filter.Casts;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;

@@ -4,7 +4,7 @@ import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.BadValue;
+import dev.millrace.api.page.BadValue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

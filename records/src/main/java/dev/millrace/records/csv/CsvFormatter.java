@@ -2,12 +2,12 @@ package dev.millrace.records.csv;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.Bytes;
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.Page;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.CellPrinter;
@@ -15,7 +15,6 @@ import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.TextFormat;
 import dev.millrace.records.text.TextInput;
-import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
 import java.time.Instant;
@@ -96,12 +95,12 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
     private CsvFormatter(Options options, Schema schema) {
         printers = CellPrinter.of(options, schema).toArray(CellPrinter[]::new);
         quoting = options.get(QUOTING);
-        delimiter = Utf8.encode(options.get(CsvDialect.DELIMITER));
+        delimiter = Bytes.utf8(options.get(CsvDialect.DELIMITER));
         quote = options.get(QUOTE) == CsvDialect.NONE ? '"' : options.get(QUOTE);
         escape = options.find(ESCAPE)
                 .filter(given -> given != CsvDialect.NONE)
                 .orElse(quoting == Quoting.NONE ? '\\' : quote);
-        nullText = Utf8.encode(options.find(NULL_STRING).orElse(""));
+        nullText = Bytes.utf8(options.find(NULL_STRING).orElse(""));
         newline = options.get(NEWLINE).bytes();
         innerNewline = options.get(INNER_NEWLINE).bytes();
         guardFormulas = options.get(GUARD_FORMULAS);

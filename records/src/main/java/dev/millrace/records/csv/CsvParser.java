@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Bytes;
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Page;
-import dev.millrace.records.Parser;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.csv.HeaderMatcher.Layout;
@@ -117,7 +117,7 @@ public final class CsvParser implements TextParser {
         dialect = CsvDialect.of(options);
         charset = options.get(TextInput.CHARSET);
         skipLines = Math.max(options.get(SKIP_LINES), options.get(HEADER_LINE) ? 1 : 0);
-        nullText = options.find(NULL_STRING).map(Utf8::encode).orElse(null);
+        nullText = options.find(NULL_STRING).map(Bytes::utf8).orElse(null);
         quotedNulls = options.get(QUOTED_NULLS);
         newline = options.get(NEWLINE).bytes();
         optionalColumns = options.get(OPTIONAL_COLUMNS);
@@ -224,7 +224,7 @@ public final class CsvParser implements TextParser {
         try {
             for (int i = 0; i < Math.min(parsers.length, fields.size()); i++) {
                 String text = dialect.trim() ? fields.get(i).strip() : fields.get(i);
-                if (!text.isEmpty() && !Arrays.equals(Utf8.encode(text), nullText)) {
+                if (!text.isEmpty() && !Arrays.equals(Bytes.utf8(text), nullText)) {
                     parsers[i].parse(text, new Cells(schema.field(i).type(), 1), 0);
                 }
             }
@@ -275,7 +275,7 @@ public final class CsvParser implements TextParser {
         /** Among events, a header can only be told by its words. */
         Rows(boolean skipsHeaders, Layout layout) {
             columnOf = layout.columnOf();
-            header = skipsHeaders ? schema.names().stream().map(Utf8::encode).toArray(byte[][]::new) : new byte[0][];
+            header = skipsHeaders ? schema.names().stream().map(Bytes::utf8).toArray(byte[][]::new) : new byte[0][];
         }
 
         private boolean isHeader(byte[] data) {

@@ -1,7 +1,7 @@
 package dev.millrace.records.csv;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.BadValue;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.BadValue;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.millrace.records.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.text.Newline;
 import java.io.IOException;
 import java.io.InputStream;

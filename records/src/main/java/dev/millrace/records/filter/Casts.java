@@ -1,10 +1,10 @@
 package dev.millrace.records.filter;
 
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.LogicalType;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.CellPrinter;

@@ -2,10 +2,10 @@ package dev.millrace.records.filter;
 
 import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.LogicalType;
-import dev.millrace.records.Page;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.LogicalType;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package dev.millrace.records.filter;
 
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.json.Json;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package dev.millrace.records.filter;
 
 import dev.millrace.api.config.Setting;
-import dev.millrace.records.Filter;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Filter;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import java.util.List;

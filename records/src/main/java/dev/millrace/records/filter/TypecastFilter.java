@@ -1,15 +1,15 @@
 package dev.millrace.records.filter;
 
 import dev.millrace.api.config.Setting;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.Filter;
-import dev.millrace.records.LogicalType;
-import dev.millrace.records.Page;
-import dev.millrace.records.Parser;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Filter;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;

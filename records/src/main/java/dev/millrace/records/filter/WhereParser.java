@@ -2,8 +2,8 @@ package dev.millrace.records.filter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeParser;
 import java.math.BigDecimal;

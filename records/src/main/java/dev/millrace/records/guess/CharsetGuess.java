@@ -3,7 +3,7 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.BadValue;
+import dev.millrace.api.page.BadValue;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Utf8;

@@ -3,8 +3,8 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.typesafe.config.ConfigOriginFactory;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.ColumnType;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.records.text.Numbers;

@@ -2,7 +2,7 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.ColumnType;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.csv.CsvDialect;
 import dev.millrace.records.csv.CsvParser;

@@ -2,8 +2,8 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Parser;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Numbers;

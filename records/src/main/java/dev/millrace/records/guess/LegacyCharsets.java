@@ -2,8 +2,8 @@ package dev.millrace.records.guess;
 
 import static java.util.Comparator.comparingDouble;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.BadValue;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.BadValue;
 import java.nio.charset.Charset;
 import java.util.Collection;
 import java.util.HashSet;

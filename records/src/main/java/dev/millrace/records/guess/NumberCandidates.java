@@ -2,8 +2,8 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.Bytes;
-import dev.millrace.records.ColumnType;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.Separators;
 import java.util.ArrayList;

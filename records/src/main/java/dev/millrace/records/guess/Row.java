@@ -2,7 +2,7 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.csv.CsvDialect;
 import dev.millrace.records.csv.CsvTokenizer;
 import dev.millrace.records.text.Newline;

@@ -2,9 +2,9 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.Page;
 import dev.millrace.records.Compression;
-import dev.millrace.records.Page;
-import dev.millrace.records.Parser;
 import dev.millrace.records.text.Chunk;
 import java.io.IOException;
 import java.io.InputStream;

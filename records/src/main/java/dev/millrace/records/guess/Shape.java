@@ -1,6 +1,6 @@
 package dev.millrace.records.guess;
 
-import dev.millrace.records.BadValue;
+import dev.millrace.api.page.BadValue;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Numbers;
 import java.math.BigInteger;

@@ -2,7 +2,7 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.typed.AvroParser;

@@ -8,10 +8,9 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.text.Numbers;
-import dev.millrace.records.text.Utf8;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -72,7 +71,7 @@ public final class Json {
 
     /** Drops the blanks of a JSON text. Unlike {@link #compact}, it leaves each number as written: 1.10 stays 1.10. */
     public static String compactKeepingDigits(String text) {
-        byte[] bytes = Utf8.encode(text);
+        byte[] bytes = Bytes.utf8(text);
         Bytes out = new Bytes(bytes.length);
         return readWhole(bytes, 0, bytes.length, json -> {
             copy(json, true, out);
@@ -116,7 +115,7 @@ public final class Json {
     }
 
     public static @Nullable Object parse(String text) {
-        byte[] bytes = Utf8.encode(text);
+        byte[] bytes = Bytes.utf8(text);
         return readWhole(bytes, 0, bytes.length, json -> Optional.ofNullable(plain(json)))
                 .orElse(null);
     }
@@ -192,7 +191,7 @@ public final class Json {
     }
 
     public static void writeString(String text, Bytes out) {
-        byte[] bytes = Utf8.encode(text);
+        byte[] bytes = Bytes.utf8(text);
         writeString(bytes, 0, bytes.length, out);
     }
 

@@ -2,7 +2,7 @@ package dev.millrace.records.json;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;

@@ -1,15 +1,14 @@
 package dev.millrace.records.json;
 
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Bytes;
-import dev.millrace.records.Cells;
-import dev.millrace.records.Field;
-import dev.millrace.records.Page;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.TextFormat;
-import dev.millrace.records.text.Utf8;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -57,11 +56,11 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
     public JsonPrinter(Schema schema, Function<String, Shape> shape, Times times, String rowEnd) {
         fields = schema.fields().toArray(Field[]::new);
         keys = schema.names().stream()
-                .map(name -> Utf8.encode(Json.text(name) + ":"))
+                .map(name -> Bytes.utf8(Json.text(name) + ":"))
                 .toArray(byte[][]::new);
         shapes = schema.names().stream().map(shape).toList();
         this.times = times;
-        this.rowEnd = Utf8.encode(rowEnd);
+        this.rowEnd = Bytes.utf8(rowEnd);
     }
 
     @Override

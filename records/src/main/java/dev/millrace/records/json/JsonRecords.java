@@ -6,11 +6,12 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Page;
-import dev.millrace.records.Parser;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Chunk;
@@ -70,8 +71,8 @@ public final class JsonRecords implements TextParser {
     private static final Setting<Boolean> TYPECAST =
             Setting.of("typecast", ValueType.BOOLEAN, "The same for one column.");
     private static final Setting<String> NEWLINE = Setting.ignored("newline", "Every line end counts.");
-    private static final byte[] COMMENT = Utf8.encode("//");
-    private static final byte[] FENCE = Utf8.encode("```");
+    private static final byte[] COMMENT = Bytes.utf8("//");
+    private static final byte[] FENCE = Bytes.utf8("```");
     private static final Pattern ESCAPE = Pattern.compile("(\\\\(?:[\"\\\\/bfnrt]|u\\p{XDigit}{4}))|\\\\(.)");
 
     public static final Component<Parser> JSON = new Component<>(

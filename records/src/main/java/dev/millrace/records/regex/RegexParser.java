@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.Setting;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Cells;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Page;
-import dev.millrace.records.Parser;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.CellParser;

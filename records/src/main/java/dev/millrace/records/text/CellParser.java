@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Bytes;
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.time.TimeParser;
 import java.util.stream.Stream;
@@ -34,7 +34,7 @@ public final class CellParser {
     }
 
     public void parse(String text, Cells cells, int row) {
-        byte[] bytes = Utf8.encode(text);
+        byte[] bytes = Bytes.utf8(text);
         parse(bytes, 0, bytes.length, cells, row);
     }
 

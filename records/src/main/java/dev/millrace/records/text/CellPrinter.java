@@ -3,11 +3,11 @@ package dev.millrace.records.text;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.millrace.api.config.Setting;
-import dev.millrace.records.Bytes;
-import dev.millrace.records.Cells;
-import dev.millrace.records.Field;
-import dev.millrace.records.LogicalType;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;

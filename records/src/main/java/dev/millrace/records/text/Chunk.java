@@ -1,8 +1,8 @@
 package dev.millrace.records.text;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.Origin;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.Origin;
+import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;

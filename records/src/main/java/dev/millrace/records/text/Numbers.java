@@ -3,8 +3,8 @@ package dev.millrace.records.text;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.config.Options;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class Separators {
         this.decimal = decimal;
         this.thousands = thousands;
         spellings = SPELLINGS.getOrDefault(thousands, List.of()).stream()
-                .map(Utf8::encode)
+                .map(Bytes::utf8)
                 .toArray(byte[][]::new);
     }
 

@@ -2,9 +2,9 @@ package dev.millrace.records.text;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;

@@ -2,13 +2,13 @@ package dev.millrace.records.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.BadValue;
+import dev.millrace.api.page.BadValue;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package dev.millrace.records.text;
 
-import dev.millrace.records.Feed;
-import dev.millrace.records.Parser;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.Feed;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;

@@ -1,9 +1,5 @@
 package dev.millrace.records.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.millrace.records.BadValue;
-
 /** Checks on UTF-8, so that no character is ever replaced without a word. */
 public final class Utf8 {
     private Utf8() {}
@@ -30,19 +26,5 @@ public final class Utf8 {
             }
         }
         return true;
-    }
-
-    /**
-     * Encodes a text.
-     *
-     * @throws BadValue if it has half of a surrogate pair
-     */
-    public static byte[] encode(String text) {
-        for (int at = 0; at < text.length(); at++) {
-            if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at++))) {
-                throw BadValue.of(text, "has half of a surrogate pair, which is no character");
-            }
-        }
-        return text.getBytes(UTF_8);
     }
 }

@@ -1,6 +1,6 @@
 package dev.millrace.records.time;
 
-import dev.millrace.records.Bytes;
+import dev.millrace.api.page.Bytes;
 import dev.millrace.records.text.Numbers;
 import java.time.Instant;
 import java.time.LocalDate;

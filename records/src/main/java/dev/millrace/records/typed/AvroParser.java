@@ -1,10 +1,10 @@
 package dev.millrace.records.typed;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Field;
-import dev.millrace.records.Parser;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Field;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.TextColumn;
@@ -47,9 +47,9 @@ public final class AvroParser implements Parser {
     }
 
     /** The columns that hold all of a file. */
-    public static dev.millrace.records.Schema schemaOf(InputStream in, String name) throws IOException {
+    public static dev.millrace.api.page.Schema schemaOf(InputStream in, String name) throws IOException {
         try (Container file = open(in, name)) {
-            return new dev.millrace.records.Schema(file.getSchema().getFields().stream()
+            return new dev.millrace.api.page.Schema(file.getSchema().getFields().stream()
                     .map(field -> new Field(field.name(), columnType(field.schema())))
                     .toList());
         }
@@ -90,7 +90,7 @@ public final class AvroParser implements Parser {
     }
 
     @Override
-    public dev.millrace.records.Schema schema() {
+    public dev.millrace.api.page.Schema schema() {
         return TextColumn.schema(columns);
     }
 

@@ -1,6 +1,6 @@
 package dev.millrace.records.typed;
 
-import dev.millrace.records.BadDataException;
+import dev.millrace.api.page.BadDataException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.Cells;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.Compression;
-import dev.millrace.records.Field;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import java.io.IOException;

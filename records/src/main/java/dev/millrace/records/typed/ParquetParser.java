@@ -1,10 +1,10 @@
 package dev.millrace.records.typed;
 
-import dev.millrace.records.BadDataException;
-import dev.millrace.records.Feed;
-import dev.millrace.records.Field;
-import dev.millrace.records.Parser;
-import dev.millrace.records.Schema;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.TextColumn;

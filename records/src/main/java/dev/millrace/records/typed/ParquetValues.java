@@ -1,6 +1,6 @@
 package dev.millrace.records.typed;
 
-import dev.millrace.records.ColumnType;
+import dev.millrace.api.page.ColumnType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;

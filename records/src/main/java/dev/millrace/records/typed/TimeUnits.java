@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.BadValue;
-import dev.millrace.records.Cells;
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.Page;
-import dev.millrace.records.Schema;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Locale;

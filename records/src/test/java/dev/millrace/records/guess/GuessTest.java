@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.records.BadDataException;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.records.Rows;
 import dev.millrace.records.config.YamlWriter;
 import java.io.ByteArrayInputStream;

@@ -3,11 +3,11 @@ package dev.millrace.records.typed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.records.ColumnType;
-import dev.millrace.records.Field;
-import dev.millrace.records.LogicalType;
+import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.Rows;
-import dev.millrace.records.Schema;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;

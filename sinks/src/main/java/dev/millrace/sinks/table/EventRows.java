@@ -2,12 +2,12 @@ package dev.millrace.sinks.table;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Rejects;
-import dev.millrace.records.BadRow;
-import dev.millrace.records.Origin;
-import dev.millrace.records.Page;
-import dev.millrace.records.Parser;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadRow;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Origin;
+import dev.millrace.api.page.Page;
 import dev.millrace.records.text.Scan;
-import dev.millrace.records.text.Utf8;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -19,7 +19,7 @@ import java.util.BitSet;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record EventRows(Batch batch, Page page, int[] events, Rejects rejects, boolean hasRejects) {
-    private static final byte[] BYTE_ORDER_MARK = Utf8.encode("\ufeff");
+    private static final byte[] BYTE_ORDER_MARK = Bytes.utf8("\ufeff");
 
     static EventRows of(Batch batch, Records records, Parser.RecordReader reader) throws IOException {
         EventOrigin origin = new EventOrigin(batch);

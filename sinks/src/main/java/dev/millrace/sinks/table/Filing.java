@@ -2,10 +2,10 @@ package dev.millrace.sinks.table;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Column;
+import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import dev.millrace.api.path.PathTemplate;
-import dev.millrace.records.Cells;
-import dev.millrace.records.Page;
-import dev.millrace.records.Schema;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

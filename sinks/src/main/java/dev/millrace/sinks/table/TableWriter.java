@@ -2,13 +2,13 @@ package dev.millrace.sinks.table;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Rejects;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.records.Compression;
-import dev.millrace.records.Page;
-import dev.millrace.records.PageWriter;
-import dev.millrace.records.Parser;
 import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;

@@ -1,4 +1,4 @@
-package dev.millrace.records;
+package dev.millrace.api.page;
 
 /**
  * A row that a parser or a filter could not read.

@@ -1,4 +1,4 @@
-package dev.millrace.records;
+package dev.millrace.api.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,6 +13,20 @@ public final class Bytes extends OutputStream {
 
     public Bytes(int capacity) {
         data = new byte[capacity];
+    }
+
+    /**
+     * Encodes a text as UTF-8.
+     *
+     * @throws BadValue if it has half of a surrogate pair
+     */
+    public static byte[] utf8(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at++))) {
+                throw BadValue.of(text, "has half of a surrogate pair, which is no character");
+            }
+        }
+        return text.getBytes(UTF_8);
     }
 
     /** Valid until the next write. */

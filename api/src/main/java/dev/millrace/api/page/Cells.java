@@ -1,8 +1,7 @@
-package dev.millrace.records;
+package dev.millrace.api.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.text.Utf8;
 import java.time.Instant;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +96,7 @@ public final class Cells {
                 setTime(row, time.getEpochSecond(), time.getNano());
             }
             case STRING, JSON -> {
-                byte[] text = Utf8.encode((String) value);
+                byte[] text = Bytes.utf8((String) value);
                 setText(row, text, 0, text.length);
             }
         }

@@ -1,4 +1,4 @@
-package dev.millrace.records;
+package dev.millrace.api.page;
 
 import dev.millrace.api.config.Spelling;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.millrace.records;
+package dev.millrace.api.page;
 
 import java.time.ZoneId;
 import java.util.Optional;

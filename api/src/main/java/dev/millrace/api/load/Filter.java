@@ -1,5 +1,7 @@
-package dev.millrace.records;
+package dev.millrace.api.load;
 
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;

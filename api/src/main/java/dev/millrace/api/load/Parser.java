@@ -1,6 +1,9 @@
-package dev.millrace.records;
+package dev.millrace.api.load;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package dev.millrace.records;
+package dev.millrace.api.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package dev.millrace.records;
+package dev.millrace.api.page;
 
 /** Says why a row cannot be read. It is caught for each row, so it has no stack trace. */
 public final class BadValue extends RuntimeException {
