@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Events that travel together: one byte buffer, the offsets into it, and a {@link Column} for each header.
+ * Events that travel together: one byte buffer, the offsets into it, and a {@link HeaderValues} for each header.
  *
  * <p>Each body is followed in the buffer by a line feed that is no part of it, so a run of events is already a run of
  * lines. A batch is immutable and may be shared between threads; nobody writes to {@link #data()}.
@@ -36,9 +36,9 @@ public final class Batch {
     private final int first;
     private final int size;
     private final long arrival;
-    private final Map<String, Column> headers;
+    private final Map<String, HeaderValues> headers;
     private final @Nullable Span span;
-    private final Column offsets;
+    private final HeaderValues offsets;
 
     private Batch(
             byte[] data,
@@ -46,9 +46,9 @@ public final class Batch {
             int first,
             int size,
             long arrival,
-            Map<String, Column> headers,
+            Map<String, HeaderValues> headers,
             @Nullable Span span,
-            Column offsets) {
+            HeaderValues offsets) {
         this.data = data;
         this.starts = starts;
         this.first = first;
@@ -66,12 +66,12 @@ public final class Batch {
      * @param arrival when the events reached the agent, in epoch milliseconds
      */
     public static Batch wrap(byte[] data, int[] starts, int size, long arrival) {
-        return new Batch(data, starts, 0, size, arrival, Map.of(), null, Column.ABSENT);
+        return new Batch(data, starts, 0, size, arrival, Map.of(), null, HeaderValues.ABSENT);
     }
 
     /** A batch without events, which only moves the position of a stream. */
     public static Batch marker(Span span) {
-        return wrap(new byte[0], new int[1], 0, 0).at(span, Column.ABSENT);
+        return wrap(new byte[0], new int[1], 0, 0).at(span, HeaderValues.ABSENT);
     }
 
     public int size() {
@@ -99,14 +99,14 @@ public final class Batch {
     /** About how much heap the events hold, with their headers. */
     public long weight() {
         long weight = BYTES_PER_BATCH + bytes() + (long) size * (Integer.BYTES + (span == null ? 0 : Long.BYTES));
-        for (Column column : headers.values()) {
+        for (HeaderValues column : headers.values()) {
             int values = column.isShared() ? 1 : size;
             weight += BYTES_PER_COLUMN + (column.isNumeric() ? (long) values * Long.BYTES : textWeight(column, values));
         }
         return weight;
     }
 
-    private static long textWeight(Column column, int events) {
+    private static long textWeight(HeaderValues column, int events) {
         long weight = 0;
         for (int i = column.nextCandidate(0); i < events; i = column.nextCandidate(i + 1)) {
             String text = column.text(i);
@@ -129,12 +129,12 @@ public final class Batch {
         return arrival;
     }
 
-    public Map<String, Column> headers() {
+    public Map<String, HeaderValues> headers() {
         return headers;
     }
 
-    public Column header(String name) {
-        return headers.getOrDefault(name, Column.ABSENT);
+    public HeaderValues header(String name) {
+        return headers.getOrDefault(name, HeaderValues.ABSENT);
     }
 
     /** A copy of one event's headers, without the internal ones. */
@@ -176,7 +176,7 @@ public final class Batch {
     }
 
     /** These events, placed in a stream at ascending offsets. */
-    public Batch at(Span newSpan, Column newOffsets) {
+    public Batch at(Span newSpan, HeaderValues newOffsets) {
         return new Batch(data, starts, first, size, arrival, headers, newSpan, newOffsets);
     }
 
@@ -192,7 +192,7 @@ public final class Batch {
     public Batch derivedFrom(Batch original, IntUnaryOperator origin) {
         int[] origins = IntStream.range(0, size).map(origin).toArray();
         Batch derived = original.span == null ? this : at(original.span, original.offsets.pick(origins, size));
-        for (Map.Entry<String, Column> header : original.headers.entrySet()) {
+        for (Map.Entry<String, HeaderValues> header : original.headers.entrySet()) {
             if (header.getKey().startsWith(INTERNAL)) {
                 derived = derived.withHeader(header.getKey(), header.getValue().pick(origins, size));
             }
@@ -210,8 +210,8 @@ public final class Batch {
     }
 
     /** Replaces all headers but the internal ones. */
-    public Batch withHeaders(Map<String, Column> newHeaders) {
-        Map<String, Column> copy = new LinkedHashMap<>(newHeaders);
+    public Batch withHeaders(Map<String, HeaderValues> newHeaders) {
+        Map<String, HeaderValues> copy = new LinkedHashMap<>(newHeaders);
         headers.forEach((name, column) -> {
             if (name.startsWith(INTERNAL)) {
                 copy.putIfAbsent(name, column);
@@ -220,21 +220,21 @@ public final class Batch {
         return new Batch(data, starts, first, size, arrival, Collections.unmodifiableMap(copy), span, offsets);
     }
 
-    public Batch withHeader(String name, Column values) {
-        Map<String, Column> changed = new LinkedHashMap<>(headers);
+    public Batch withHeader(String name, HeaderValues values) {
+        Map<String, HeaderValues> changed = new LinkedHashMap<>(headers);
         changed.put(name, values);
         return withHeaders(changed);
     }
 
     /** Sets a header on the events that lack it. */
-    public Batch withDefaultHeader(String name, Column values) {
-        Column present = header(name);
+    public Batch withDefaultHeader(String name, HeaderValues values) {
+        HeaderValues present = header(name);
         if (!present.isShared() && !present.isNumeric()) {
             @Nullable String[] merged = new String[size];
             for (int i = 0; i < size; i++) {
                 merged[i] = present.has(i) ? present.text(i) : values.text(i);
             }
-            return withHeader(name, Column.ofTexts(merged));
+            return withHeader(name, HeaderValues.ofTexts(merged));
         }
         return present.has(0) ? this : withHeader(name, values);
     }
@@ -246,7 +246,7 @@ public final class Batch {
             return this;
         }
         Span part = span == null ? null : span.between(boundary(span, from), boundary(span, to));
-        Map<String, Column> rest = from == 0 ? headers : mapHeaders(column -> column.skip(from));
+        Map<String, HeaderValues> rest = from == 0 ? headers : mapHeaders(column -> column.skip(from));
         return new Batch(data, starts, first + from, to - from, arrival, rest, part, offsets.skip(from));
     }
 
@@ -264,7 +264,7 @@ public final class Batch {
         for (int i = 0; i < kept.length; i++) {
             System.arraycopy(data, start(kept[i]), keptData, keptStarts[i], length(kept[i]) + 1);
         }
-        Map<String, Column> keptHeaders = mapHeaders(column -> column.pick(kept, kept.length));
+        Map<String, HeaderValues> keptHeaders = mapHeaders(column -> column.pick(kept, kept.length));
         return new Batch(
                 keptData, keptStarts, 0, kept.length, arrival, keptHeaders, span, offsets.pick(kept, kept.length));
     }
@@ -276,8 +276,8 @@ public final class Batch {
         return event == size ? whole.to() : offset(event);
     }
 
-    private Map<String, Column> mapHeaders(UnaryOperator<Column> change) {
-        Map<String, Column> changed = new LinkedHashMap<>(headers);
+    private Map<String, HeaderValues> mapHeaders(UnaryOperator<HeaderValues> change) {
+        Map<String, HeaderValues> changed = new LinkedHashMap<>(headers);
         changed.replaceAll((name, column) -> change.apply(column));
         return Collections.unmodifiableMap(changed);
     }

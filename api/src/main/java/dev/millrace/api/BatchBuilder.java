@@ -83,16 +83,16 @@ public final class BatchBuilder {
     }
 
     public Batch build(long arrival) {
-        Map<String, Column> columns = new LinkedHashMap<>();
+        Map<String, HeaderValues> columns = new LinkedHashMap<>();
         headers.forEach((name, values) -> columns.put(name, column(Arrays.copyOf(values, size))));
         return Batch.wrap(data, starts, size, arrival).withHeaders(columns);
     }
 
-    private static Column column(@Nullable String[] values) {
+    private static HeaderValues column(@Nullable String[] values) {
         String first = values[0];
         return first != null && Arrays.stream(values).allMatch(first::equals)
-                ? Column.of(first)
-                : Column.ofTexts(values);
+                ? HeaderValues.of(first)
+                : HeaderValues.ofTexts(values);
     }
 
     private int append(int length) {

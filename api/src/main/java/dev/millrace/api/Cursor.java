@@ -83,7 +83,7 @@ public final class Cursor {
     public void setHeader(String name, @Nullable String value) {
         @Nullable String[] values = changedHeaders.get(name);
         if (values == null) {
-            Column column = batch.header(name);
+            HeaderValues column = batch.header(name);
             values = new String[batch.size()];
             for (int i = 0; i < values.length; i++) {
                 values[i] = column.text(i);
@@ -112,7 +112,7 @@ public final class Cursor {
             result = bodies.build(batch.arrival()).withHeaders(batch.headers()).derivedFrom(batch, i -> i);
         }
         for (Map.Entry<String, @Nullable String[]> header : changedHeaders.entrySet()) {
-            result = result.withHeader(header.getKey(), Column.ofTexts(header.getValue()));
+            result = result.withHeader(header.getKey(), HeaderValues.ofTexts(header.getValue()));
         }
         return dropped.isEmpty() ? result : result.filter(i -> !dropped.get(i));
     }

@@ -26,8 +26,8 @@ class BatchTest {
         long[] offsets =
                 LongStream.range(0, bodies.size()).map(i -> 100 + 2 * i).toArray();
         return events.build(0)
-                .withHeader("offset", Column.ofNumbers(offsets))
-                .at(new Span("s", 0, 90, 1000, "", Span.Kind.PERISHABLE), Column.ofNumbers(offsets));
+                .withHeader("offset", HeaderValues.ofNumbers(offsets))
+                .at(new Span("s", 0, 90, 1000, "", Span.Kind.PERISHABLE), HeaderValues.ofNumbers(offsets));
     }
 
     private static List<String> describe(Batch batch) {
@@ -70,9 +70,9 @@ class BatchTest {
     @Test
     void aDefaultHeaderFillsOnlyTheGaps() {
         Batch batch = numbered(List.of("a", "b"))
-                .withDefaultHeader("third", Column.of("x"))
-                .withDefaultHeader("offset", Column.of("x"))
-                .withDefaultHeader("new", Column.of("x"));
+                .withDefaultHeader("third", HeaderValues.of("x"))
+                .withDefaultHeader("offset", HeaderValues.of("x"))
+                .withDefaultHeader("new", HeaderValues.of("x"));
 
         assertThat(batch.headersOf(0)).isEqualTo(Map.of("third", "n0", "offset", "100", "new", "x"));
         assertThat(batch.headersOf(1)).isEqualTo(Map.of("third", "x", "offset", "102", "new", "x"));

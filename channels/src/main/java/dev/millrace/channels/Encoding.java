@@ -3,7 +3,7 @@ package dev.millrace.channels;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.storage.Binary;
@@ -47,7 +47,7 @@ public final class Encoding {
     public static Batch readEvents(DataInput in) throws IOException {
         int size = in.readInt();
         long arrival = in.readLong();
-        Map<String, Column> headers = Binary.readMap(in, from -> readColumn(from, size));
+        Map<String, HeaderValues> headers = Binary.readMap(in, from -> readColumn(from, size));
         int[] starts = new int[size + 1];
         readBuffer(in, size * Integer.BYTES).asIntBuffer().get(starts, 1, size);
         return Batch.wrap(readBuffer(in, starts[size]).array(), starts, size, arrival)
@@ -101,13 +101,13 @@ public final class Encoding {
         out.write(bytes.array());
     }
 
-    public static Column readNumbers(DataInput in, int size) throws IOException {
+    public static HeaderValues readNumbers(DataInput in, int size) throws IOException {
         long[] numbers = new long[size];
         readBuffer(in, size * Long.BYTES).asLongBuffer().get(numbers);
-        return Column.ofNumbers(numbers);
+        return HeaderValues.ofNumbers(numbers);
     }
 
-    private static void writeColumn(DataOutput out, Column column, int size) throws IOException {
+    private static void writeColumn(DataOutput out, HeaderValues column, int size) throws IOException {
         if (column.isNumeric()) {
             out.writeByte(NUMBERS);
             writeNumbers(out, size, column::number);
@@ -134,13 +134,13 @@ public final class Encoding {
         }
     }
 
-    private static Column readColumn(DataInput in, int size) throws IOException {
+    private static HeaderValues readColumn(DataInput in, int size) throws IOException {
         int kind = in.readByte();
         if (kind == NUMBERS) {
             return readNumbers(in, size);
         }
         if (kind == SHARED) {
-            return in.readBoolean() ? Column.of(Binary.readText(in)) : Column.ABSENT;
+            return in.readBoolean() ? HeaderValues.of(Binary.readText(in)) : HeaderValues.ABSENT;
         }
         if (kind == SPARSE) {
             int[] events = new int[in.readInt()];
@@ -149,13 +149,13 @@ public final class Encoding {
                 events[i] = in.readInt();
                 values[i] = Binary.readText(in);
             }
-            return Column.ofFew(events, values);
+            return HeaderValues.ofFew(events, values);
         }
         @Nullable String[] texts = new String[size];
         for (int i = 0; i < size; i++) {
             texts[i] = in.readBoolean() ? Binary.readText(in) : null;
         }
-        return Column.ofTexts(texts);
+        return HeaderValues.ofTexts(texts);
     }
 
     private static ByteBuffer readBuffer(DataInput in, int length) throws IOException {

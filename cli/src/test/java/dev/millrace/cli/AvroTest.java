@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.millrace.agent.Agent;
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.testkit.Certificates;
 import dev.millrace.testkit.Components;
@@ -82,7 +82,7 @@ class AvroTest extends InProcessAgents {
                     .start();
             String printed = new String(flume.getInputStream().readAllBytes(), UTF_8);
             assertThat(flume.waitFor()).as(printed).isZero();
-            send(Events.of(Events.numbers(1000, 2000)).withHeader("dc", Column.of("서울")), client);
+            send(Events.of(Events.numbers(1000, 2000)).withHeader("dc", HeaderValues.of("서울")), client);
         }
         assertThat(output("out").finishedLines())
                 .isEqualTo(Events.numbers(0, 2000).stream()

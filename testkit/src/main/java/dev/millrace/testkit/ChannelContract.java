@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Position;
 import dev.millrace.api.RawText;
 import dev.millrace.api.Span;
@@ -100,7 +100,7 @@ public abstract class ChannelContract {
         Span span = new Span("s", 0, 5, Long.MAX_VALUE, "note", Span.Kind.PERISHABLE);
         long[] offsets = {5, 5, 133, 1L << 40};
         try (EventQueue queue = open()) {
-            put(queue, Events.of("a", "b", "c", "d").at(span, Column.ofNumbers(offsets)));
+            put(queue, Events.of("a", "b", "c", "d").at(span, HeaderValues.ofNumbers(offsets)));
         }
         Batch taken = requireNonNull(open().taker("sink").take(4, WAIT));
         assertThat(taken.span()).isEqualTo(span);
@@ -135,8 +135,8 @@ public abstract class ChannelContract {
                 .header(Batch.INTERNAL + "flag", "")
                 .add("")
                 .build(Events.TIME)
-                .withHeader("shared", Column.of("서울"))
-                .withHeader("number", Column.ofNumbers(new long[] {7, 8, -9}));
+                .withHeader("shared", HeaderValues.of("서울"))
+                .withHeader("number", HeaderValues.ofNumbers(new long[] {7, 8, -9}));
         try (EventQueue queue = open()) {
             put(queue, batch);
             take(queue.taker("sink"), 3);

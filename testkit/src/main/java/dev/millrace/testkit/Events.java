@@ -2,7 +2,7 @@ package dev.millrace.testkit;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class Events {
     public static Batch ofStream(String stream, int from, int to) {
         Span span = new Span(stream, 0, from, to, "note " + to, Span.Kind.PERISHABLE);
         return of(numbers(from, to))
-                .at(span, Column.ofNumbers(LongStream.range(from, to).toArray()));
+                .at(span, HeaderValues.ofNumbers(LongStream.range(from, to).toArray()));
     }
 
     public static List<String> bodies(Batch batch) {

@@ -4,7 +4,7 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.agent.state.DeadLetterFile;
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.storage.LocalFiles;
@@ -83,7 +83,7 @@ public final class Resender extends Worker {
             }
             output.put(event.at(
                     new Span(stream, 0, end.getAndSet(line + 1), line + 1, "", Span.Kind.RETAINED),
-                    Column.ofNumbers(new long[] {line})));
+                    HeaderValues.ofNumbers(new long[] {line})));
             return untilStopped(() -> output.drain(POLL));
         });
         boolean safe =

@@ -1,7 +1,7 @@
 package dev.millrace.agent.interceptor;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
@@ -70,7 +70,7 @@ public final class HeaderInterceptors {
 
     private static Interceptor setting(String header, boolean preserve, Function<Batch, String> value) {
         return new Editing(name -> name.equals(header) && !preserve, (batch, context) -> {
-            Column column = Column.of(value.apply(batch));
+            HeaderValues column = HeaderValues.of(value.apply(batch));
             return preserve ? batch.withDefaultHeader(header, column) : batch.withHeader(header, column);
         });
     }

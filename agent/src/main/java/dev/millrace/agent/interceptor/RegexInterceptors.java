@@ -2,8 +2,8 @@ package dev.millrace.agent.interceptor;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BoundedRegex;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.RawText;
 import dev.millrace.api.Rejects;
@@ -111,7 +111,7 @@ public final class RegexInterceptors {
 
     /** Senders choose header names, so a name can exhaust the pattern. The events that have it become dead letters. */
     private static Batch removeHeaders(Batch batch, Predicate<String> removed, Context context) throws IOException {
-        Map<String, Column> kept = new LinkedHashMap<>();
+        Map<String, HeaderValues> kept = new LinkedHashMap<>();
         Rejects rejects = new Rejects(batch);
         BitSet rejected = new BitSet();
         batch.headers().forEach((name, column) -> {

@@ -1,6 +1,6 @@
 package dev.millrace.agent.selector;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -80,7 +80,7 @@ public final class Selectors {
                         !byDefault.contains(name) && mapped.values().stream().noneMatch(names -> names.contains(name))))
                 .toList();
         return new Routing(routes, batch -> {
-            Column values = batch.header(header);
+            HeaderValues values = batch.header(header);
             return channels.stream()
                     .map(name -> batch.filter(event -> {
                         String value = values.text(event);

@@ -3,7 +3,7 @@ package dev.millrace.agent.selector;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import java.util.List;
@@ -20,7 +20,8 @@ class SelectorsTest {
         Routing routing = Components.create(
                         Selector.class, "multiplexing", "header=state", "mapping.CZ=a", "optional.US=c", "default=b")
                 .among(List.of("a", "b", "c"));
-        assertThat(shares(routing, Events.of("cz", "us", "de", "none").withHeader("state", Column.ofTexts(states))))
+        assertThat(shares(
+                        routing, Events.of("cz", "us", "de", "none").withHeader("state", HeaderValues.ofTexts(states))))
                 .containsExactly(List.of("cz"), List.of("us", "de", "none"), List.of("us"));
         assertThat(routing.routes()).map(Routing.Route::optional).containsExactly(false, false, true);
     }

@@ -1,7 +1,7 @@
 package dev.millrace.api.path;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -46,7 +46,7 @@ public final class PathTemplate {
     private final List<HeaderPart> headerParts = new ArrayList<>();
     private final List<TimePart> timeParts = new ArrayList<>();
     private final List<Integer> millisParts = new ArrayList<>();
-    private final Column[] columns;
+    private final HeaderValues[] columns;
     private final long unitMillis;
     private long validFrom = Long.MAX_VALUE;
     private long validUntil = Long.MIN_VALUE;
@@ -64,7 +64,7 @@ public final class PathTemplate {
             literalFrom = escape.end();
         }
         parts.add(template.substring(literalFrom));
-        columns = new Column[headerParts.size()];
+        columns = new HeaderValues[headerParts.size()];
         text = String.join("", parts);
         long finest = timeParts.stream()
                 .mapToLong(part -> part.escape().unit().getDuration().toMillis())
@@ -120,9 +120,9 @@ public final class PathTemplate {
                 .orElse(0);
     }
 
-    /** The time by which an event is filed, or {@link Column#NO_NUMBER} if it has none and is filed by its arrival. */
+    /** The time by which an event is filed, or {@link HeaderValues#NO_NUMBER} if it has none and is filed by its arrival. */
     public long eventTime(Batch batch, int event) {
-        return rule.useClock() ? clock.millis() : timeOf(batch.header(TIMESTAMP), event, Column.NO_NUMBER);
+        return rule.useClock() ? clock.millis() : timeOf(batch.header(TIMESTAMP), event, HeaderValues.NO_NUMBER);
     }
 
     /** When the text of the last run, which has a time escape, gives way to the next. */
@@ -145,7 +145,7 @@ public final class PathTemplate {
             String value = valueOf(columns[i], from);
             changed |= !value.equals(parts.set(part.index(), value));
         }
-        Column times = unitMillis == 0 || rule.useClock() ? Column.ABSENT : batch.header(TIMESTAMP);
+        HeaderValues times = unitMillis == 0 || rule.useClock() ? HeaderValues.ABSENT : batch.header(TIMESTAMP);
         long fallback = rule.useClock() ? clock.millis() : batch.arrival();
         if (unitMillis != 0 && !holdsFor(timeOf(times, from, fallback))) {
             moveTo(timeOf(times, from, fallback));
@@ -201,7 +201,7 @@ public final class PathTemplate {
     }
 
     private boolean allShared() {
-        for (Column column : columns) {
+        for (HeaderValues column : columns) {
             if (!column.isShared()) {
                 return false;
             }
@@ -218,11 +218,11 @@ public final class PathTemplate {
         return true;
     }
 
-    private static String valueOf(Column column, int event) {
+    private static String valueOf(HeaderValues column, int event) {
         return Objects.requireNonNullElse(column.text(event), "");
     }
 
-    private static long timeOf(Column times, int event, long fallback) {
+    private static long timeOf(HeaderValues times, int event, long fallback) {
         long time = times.number(event);
         return time < EARLIEST || time > LATEST ? fallback : time;
     }

@@ -1,8 +1,8 @@
 package dev.millrace.api.sink;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
+import dev.millrace.api.HeaderValues;
 import java.io.IOException;
 import java.io.OutputStream;
 
@@ -17,8 +17,8 @@ public interface Serializer {
     }
 
     /** Events with different values here cannot share a file, as when their schemas differ. */
-    default Column kinds(Batch screened) {
-        return Column.ABSENT;
+    default HeaderValues kinds(Batch screened) {
+        return HeaderValues.ABSENT;
     }
 
     /** Writes the events of one file. */

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
@@ -129,14 +129,15 @@ public record KafkaOutput(Options options) implements Output {
                 json.print(page, row, lines);
                 starts[row + 1] = lines.size();
             }
-            Map<String, Column> columns = new HashMap<>();
+            Map<String, HeaderValues> columns = new HashMap<>();
             headers.forEach((name, column) -> columns.put(
                     name,
-                    Column.ofTexts(IntStream.range(0, page.size())
+                    HeaderValues.ofTexts(IntStream.range(0, page.size())
                             .mapToObj(
                                     row -> Objects.toString(page.column(column).get(row), null))
                             .toArray(String[]::new))));
-            columns.put(ROW, Column.ofNumbers(LongStream.range(0, page.size()).toArray()));
+            columns.put(
+                    ROW, HeaderValues.ofNumbers(LongStream.range(0, page.size()).toArray()));
             Batch events = Batch.wrap(lines.data(), starts, page.size(), 0).withHeaders(columns);
             return () -> {
                 try {

@@ -1,7 +1,7 @@
 package dev.millrace.channels.file;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,6 +49,6 @@ final class StoredOffsets {
             }
             offsets[event] = offset;
         }
-        return events.at(span, Column.ofNumbers(offsets));
+        return events.at(span, HeaderValues.ofNumbers(offsets));
     }
 }

@@ -1,6 +1,6 @@
 package dev.millrace.sinks.files;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Backlog;
 import java.time.Clock;
 import java.time.Duration;
@@ -43,7 +43,7 @@ final class EventTime {
         lastSeen = clock.millis();
     }
 
-    /** Takes in some events of one stream. The function gives {@link Column#NO_NUMBER} for those without a time. */
+    /** Takes in some events of one stream. The function gives {@link HeaderValues#NO_NUMBER} for those without a time. */
     void observe(String name, int events, IntToLongFunction timeOf) {
         long now = clock.millis();
         Stream stream = streams.computeIfAbsent(name, any -> new Stream());
@@ -54,7 +54,7 @@ final class EventTime {
         int step = Math.max(1, events / (RecentTimes.SAMPLES * RecentTimes.EVENTS_PER_SAMPLE));
         for (int back = Math.min(events, RecentTimes.SAMPLES) - 1; back >= 0; back--) {
             long time = timeOf.applyAsLong(events - 1 - back * step);
-            if (time != Column.NO_NUMBER && time <= now + CLOCK_SKEW.toMillis()) {
+            if (time != HeaderValues.NO_NUMBER && time <= now + CLOCK_SKEW.toMillis()) {
                 stream.times.sample(Math.min(time, now));
                 all.sample(Math.min(time, now));
             }

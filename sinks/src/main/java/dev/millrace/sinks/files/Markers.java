@@ -3,7 +3,7 @@ package dev.millrace.sinks.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.Store;
@@ -55,7 +55,7 @@ public final class Markers {
         partitions.ifPresent(all -> eventTime.observe(
                 origin == null ? "" : origin.stream(),
                 filed.size(),
-                event -> hasOwnTime.test(event) ? all.eventTime(filed, event) : Column.NO_NUMBER));
+                event -> hasOwnTime.test(event) ? all.eventTime(filed, event) : HeaderValues.NO_NUMBER));
     }
 
     /** An event begins a file. */

@@ -3,7 +3,7 @@ package dev.millrace.sinks.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Rejects;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Serializer;
@@ -49,7 +49,7 @@ public final class RollingWriter implements SinkWriter {
     public void write(Batch events) throws IOException {
         long now = context.clock().millis();
         Batch batch = serializer.screen(events, context);
-        Column kinds = serializer.kinds(batch);
+        HeaderValues kinds = serializer.kinds(batch);
         Layout layout = files.layout();
         files.markers().saw(batch, batch.span());
         boolean announced = false;
@@ -86,7 +86,7 @@ public final class RollingWriter implements SinkWriter {
         }
     }
 
-    private static int endOfKind(Column kinds, int from, int to) {
+    private static int endOfKind(HeaderValues kinds, int from, int to) {
         int end = kinds.isShared() ? to : from + 1;
         while (end < to && Objects.equals(kinds.text(end), kinds.text(from))) {
             end++;

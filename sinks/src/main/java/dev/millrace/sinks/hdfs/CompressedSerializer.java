@@ -1,8 +1,8 @@
 package dev.millrace.sinks.hdfs;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.records.Bzip2Stream;
@@ -22,7 +22,7 @@ record CompressedSerializer(Codec codec, Serializer inner) implements Serializer
     }
 
     @Override
-    public Column kinds(Batch screened) {
+    public HeaderValues kinds(Batch screened) {
         return inner.kinds(screened);
     }
 

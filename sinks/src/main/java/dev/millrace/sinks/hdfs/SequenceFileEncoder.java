@@ -1,7 +1,7 @@
 package dev.millrace.sinks.hdfs;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.storage.Codec;
 import java.io.ByteArrayOutputStream;
@@ -67,10 +67,10 @@ final class SequenceFileEncoder implements Serializer.Encoder {
 
     @Override
     public void write(Batch batch, int from, int to) throws IOException {
-        Column times = batch.header("timestamp");
+        HeaderValues times = batch.header("timestamp");
         for (int i = from; i < to; i++) {
             long time = times.number(i);
-            long key = time == Column.NO_NUMBER ? batch.arrival() : time;
+            long key = time == HeaderValues.NO_NUMBER ? batch.arrival() : time;
             if (block == null) {
                 writeRecord(key, batch, i);
             } else {

@@ -3,9 +3,9 @@ package dev.millrace.sinks.serializer;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
 import dev.millrace.api.Cursor;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Serializer;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,7 +44,7 @@ record AvroBodies(AvroContainers containers, Schemas schemas) implements Seriali
     }
 
     @Override
-    public Column kinds(Batch screened) {
+    public HeaderValues kinds(Batch screened) {
         return screened.header(LITERAL);
     }
 

@@ -2,7 +2,7 @@ package dev.millrace.sinks.serializer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.sink.Serializer;
@@ -52,7 +52,7 @@ public final class TextSerializers {
 
     private static Serializer headersAndBody(boolean newline) {
         return (out, context) -> (batch, from, to) -> {
-            boolean shared = batch.headers().values().stream().allMatch(Column::isShared);
+            boolean shared = batch.headers().values().stream().allMatch(HeaderValues::isShared);
             byte[] headers = {};
             for (int i = from; i < to; i++) {
                 if (i == from || !shared) {

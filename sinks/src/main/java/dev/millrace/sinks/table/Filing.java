@@ -1,7 +1,7 @@
 package dev.millrace.sinks.table;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
@@ -29,21 +29,21 @@ public record Filing(Schema schema, List<String> named, int timeColumn) {
     /** An event without a body for each row. */
     Batch headers(EventRows rows) {
         Page page = rows.page();
-        Map<String, Column> headers = new HashMap<>();
+        Map<String, HeaderValues> headers = new HashMap<>();
         for (String name : named) {
             int column = schema.names().indexOf(name);
-            Column header = rows.batch().header(name);
+            HeaderValues header = rows.batch().header(name);
             @Nullable String[] texts = new String[page.size()];
             for (int row = 0; row < texts.length; row++) {
                 texts[row] = column < 0
                         ? header.text(rows.events()[row])
                         : partitionValue(page.column(column).get(row));
             }
-            headers.put(name, Column.ofTexts(texts));
+            headers.put(name, HeaderValues.ofTexts(texts));
         }
         long[] times = new long[page.size()];
         Arrays.setAll(times, row -> time(rows, row));
-        headers.put(PathTemplate.TIMESTAMP, Column.ofNumbers(times));
+        headers.put(PathTemplate.TIMESTAMP, HeaderValues.ofNumbers(times));
         return Batch.wrap(
                         new byte[0],
                         new int[page.size() + 1],

@@ -2,7 +2,7 @@ package dev.millrace.sinks.hdfs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Components;
@@ -57,7 +57,7 @@ class CommitProtocolTest {
             try (SinkWriter writer = sink.open(this, points.stores())) {
                 while (!onlyRecover && committed < LINES.size()) {
                     writer.write(Events.of(LINES.subList(committed, committed + 3))
-                            .withHeader("to", Column.ofTexts(new String[] {"a", "b", "a"})));
+                            .withHeader("to", HeaderValues.ofTexts(new String[] {"a", "b", "a"})));
                     record(writer.prepare());
                     committed += 3;
                     writer.publish();

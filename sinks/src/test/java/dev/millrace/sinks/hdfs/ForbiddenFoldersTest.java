@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Components;
@@ -48,7 +48,7 @@ class ForbiddenFoldersTest {
     }
 
     private static Batch to(String... folders) {
-        return Events.of(folders).withHeader("to", Column.ofTexts(folders));
+        return Events.of(folders).withHeader("to", HeaderValues.ofTexts(folders));
     }
 
     private List<String> deadLetters() {

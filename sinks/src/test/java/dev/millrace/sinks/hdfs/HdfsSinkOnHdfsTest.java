@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Events;
@@ -78,7 +78,7 @@ class HdfsSinkOnHdfsTest extends FileSinkContract {
             out.write("text\n".getBytes(UTF_8));
         }
         Sink sink = HdfsSinkTest.sinkFor(output(), "hdfs.path=" + output().uri() + "/%{to}/below");
-        Batch event = Events.of("one").withHeader("to", Column.of("README"));
+        Batch event = Events.of("one").withHeader("to", HeaderValues.of("README"));
         try (SinkWriter crashed = sink.open(harness)) {
             crashed.write(event);
         }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Components;
@@ -47,7 +47,7 @@ class HdfsSinkTest extends FileSinkContract {
     }
 
     private static Batch to(String... folders) {
-        return Events.of(folders).withHeader("to", Column.ofTexts(folders));
+        return Events.of(folders).withHeader("to", HeaderValues.ofTexts(folders));
     }
 
     @Test
@@ -111,7 +111,7 @@ class HdfsSinkTest extends FileSinkContract {
     void headersAreWrittenInFlumesLayout() throws Exception {
         harness.deliver(
                 sinkFor(output(), "serializer=HEADER_AND_TEXT", "serializer.appendNewline=false"),
-                to("a", "b").withHeader("dc", Column.of("서울")));
+                to("a", "b").withHeader("dc", HeaderValues.of("서울")));
 
         assertThat(output().texts()).containsExactly("{to=a, dc=서울} a{to=b, dc=서울} b");
     }
@@ -136,7 +136,7 @@ class HdfsSinkTest extends FileSinkContract {
             out.write("text\n".getBytes(UTF_8));
         }
         Sink sink = sinkFor(output(), "hdfs.path=" + output().uri() + "/%{to}/below");
-        Batch event = Events.of("one").withHeader("to", Column.of("README"));
+        Batch event = Events.of("one").withHeader("to", HeaderValues.of("README"));
         try (SinkWriter crashed = sink.open(harness)) {
             crashed.write(event);
         }

@@ -3,7 +3,7 @@ package dev.millrace.sinks.hdfs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Backlog;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Events;
@@ -44,7 +44,7 @@ class MarkersTest {
 
     private void deliver(String stream, long... times) throws Exception {
         Batch batch = Events.ofStream(stream, 0, times.length);
-        writer.write(batch.withHeader("timestamp", Column.ofNumbers(times)));
+        writer.write(batch.withHeader("timestamp", HeaderValues.ofNumbers(times)));
         harness.finish(writer);
     }
 

@@ -3,7 +3,7 @@ package dev.millrace.sinks.hdfs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.testkit.Components;
@@ -144,7 +144,7 @@ class TableFilesTest {
                 Events.of(order(1, 0, ""), "{\"id\":2}", "{\"id\":3}", "{\"id\":4}")
                         .withHeader(
                                 "timestamp",
-                                Column.of(Long.toString(harness.clock().millis()))));
+                                HeaderValues.of(Long.toString(harness.clock().millis()))));
         assertThat(markers()).isEmpty();
     }
 
@@ -163,7 +163,8 @@ class TableFilesTest {
                         output(), "hdfs.path=" + output().uri() + "/%Y", "hdfs.timeZone=UTC", "hdfs.successDelay=0")
                 .open(harness)) {
             writer.write(Events.of("old", "new", "newer")
-                    .withHeader("timestamp", Column.ofNumbers(new long[] {0, 400 * DAY * 1000, 401 * DAY * 1000})));
+                    .withHeader(
+                            "timestamp", HeaderValues.ofNumbers(new long[] {0, 400 * DAY * 1000, 401 * DAY * 1000})));
             harness.commit(writer);
             assertThat(markers()).isEmpty();
             harness.finish(writer);

@@ -2,7 +2,7 @@ package dev.millrace.sinks.logger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
@@ -13,7 +13,7 @@ class LoggerSinkTest {
     void showsTheStartOfABodyWithoutControlCharacters() {
         LoggerSink sink = (LoggerSink) Components.create(Sink.class, "logger", "maxBytesToLog=4");
 
-        assertThat(sink.describe(Events.of("hi\nthere").withHeader("k", Column.of("a\rb")), 0))
+        assertThat(sink.describe(Events.of("hi\nthere").withHeader("k", HeaderValues.of("a\rb")), 0))
                 .isEqualToNormalizingWhitespace("Event: { headers:{k=a.b} body: 68 69 0A 74 hi.t }");
     }
 }

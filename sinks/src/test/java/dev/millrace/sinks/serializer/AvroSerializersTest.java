@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.BatchBuilder;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.storage.LocalFiles;
@@ -62,7 +62,7 @@ class AvroSerializersTest {
     void aContainerOfEventsIsWholeAtItsLastCommit(String codec) throws Exception {
         Sink sink = sink("serializer=avro_event", "serializer.compressionCodec=" + codec);
         try (SinkWriter writer = sink.open(harness)) {
-            writer.write(Events.of("one").withHeader("dc", Column.of("서울")));
+            writer.write(Events.of("one").withHeader("dc", HeaderValues.of("서울")));
             harness.commit(writer);
             writer.write(Events.of("not committed"));
             writer.prepare();

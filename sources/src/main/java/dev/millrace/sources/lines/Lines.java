@@ -1,7 +1,7 @@
 package dev.millrace.sources.lines;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -83,12 +83,12 @@ public final class Lines {
     }
 
     /** Where each line begins, counted from {@code base}. */
-    public Column offsets(long base) {
+    public HeaderValues offsets(long base) {
         long[] offsets = new long[count];
         for (int i = 0; i < count; i++) {
             offsets[i] = base + starts[i];
         }
-        return Column.ofNumbers(offsets);
+        return HeaderValues.ofNumbers(offsets);
     }
 
     /** Removes a carriage return before each line feed. This moves the lines, so ask for their places first. */

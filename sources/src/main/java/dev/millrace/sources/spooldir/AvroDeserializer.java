@@ -2,8 +2,8 @@ package dev.millrace.sources.spooldir;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
+import dev.millrace.api.HeaderValues;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -41,7 +41,7 @@ record AvroDeserializer(boolean literalSchema) implements Deserializer {
         private final DataFileReader<Object> reader;
         private final Context context;
         private final long size;
-        private final Map<String, Column> headers;
+        private final Map<String, HeaderValues> headers;
 
         Container(FileContent content, long from, Context context) throws IOException {
             this.context = context;
@@ -55,8 +55,8 @@ record AvroDeserializer(boolean literalSchema) implements Deserializer {
             String hash =
                     HexFormat.of().toHexDigits(Long.reverseBytes(SchemaNormalization.parsingFingerprint64(schema)));
             headers = literalSchema
-                    ? Map.of("flume.avro.schema.literal", Column.of(schema.toString()))
-                    : Map.of("flume.avro.schema.hash", Column.of(hash));
+                    ? Map.of("flume.avro.schema.literal", HeaderValues.of(schema.toString()))
+                    : Map.of("flume.avro.schema.hash", HeaderValues.of(hash));
         }
 
         @Override

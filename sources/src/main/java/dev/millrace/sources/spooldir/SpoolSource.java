@@ -1,7 +1,7 @@
 package dev.millrace.sources.spooldir;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -203,10 +203,10 @@ public record SpoolSource(
     }
 
     Batch withHeaders(Batch events, Path file) {
-        Map<String, Column> headers = new LinkedHashMap<>(events.headers());
-        fileHeader.ifPresent(name -> headers.put(name, Column.of(file.toString())));
+        Map<String, HeaderValues> headers = new LinkedHashMap<>(events.headers());
+        fileHeader.ifPresent(name -> headers.put(name, HeaderValues.of(file.toString())));
         nameHeader.ifPresent(
-                name -> headers.put(name, Column.of(file.getFileName().toString())));
+                name -> headers.put(name, HeaderValues.of(file.getFileName().toString())));
         return events.withHeaders(headers);
     }
 

@@ -3,8 +3,8 @@ package dev.millrace.sources.spooldir;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
@@ -202,7 +202,8 @@ final class SpooledFile implements Closeable {
                 Batch fresh = settings.withHeaders(batch.slice((int) (put - first), batch.size()), seen.path());
                 Span span = new Span(stream, begin, put, eventsRead, bookmark.note(), Span.Kind.RETAINED);
                 context.put(fresh.at(
-                        span, Column.ofNumbers(LongStream.range(put, eventsRead).toArray())));
+                        span,
+                        HeaderValues.ofNumbers(LongStream.range(put, eventsRead).toArray())));
                 put = eventsRead;
             }
         }

@@ -2,7 +2,7 @@ package dev.millrace.sources.taildir;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.lines.Lines;
@@ -192,16 +192,16 @@ final class EventReader {
     /** Puts lines of a buffer, whose first {@code real} bytes are in the file. */
     private void put(byte[] window, byte[] data, int real, Lines lines, int @Nullable [] firstLines)
             throws IOException {
-        Column lineOffsets = lines.offsets(file.offset());
-        Column offsets = firstLines == null
+        HeaderValues lineOffsets = lines.offsets(file.offset());
+        HeaderValues offsets = firstLines == null
                 ? lineOffsets
-                : Column.ofNumbers(
+                : HeaderValues.ofNumbers(
                         IntStream.of(firstLines).mapToLong(lineOffsets::number).toArray());
         Span span = file.advance(window, data, Math.min(real, lines.end()), false);
-        Map<String, Column> headers = new LinkedHashMap<>(file.group().headers());
+        Map<String, HeaderValues> headers = new LinkedHashMap<>(file.group().headers());
         settings.fileHeader()
                 .ifPresent(name ->
-                        headers.put(name, Column.of(file.names().origin().toString())));
+                        headers.put(name, HeaderValues.of(file.names().origin().toString())));
         if (settings.offsetHeader()) {
             headers.put("byteoffset", offsets);
         }

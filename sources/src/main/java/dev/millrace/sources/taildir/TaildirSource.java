@@ -1,6 +1,6 @@
 package dev.millrace.sources.taildir;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -146,10 +146,10 @@ public record TaildirSource(
         if (files == null) {
             throw settings.invalid(GROUPS, key + " is not set");
         }
-        Map<String, Column> headers = new LinkedHashMap<>();
+        Map<String, HeaderValues> headers = new LinkedHashMap<>();
         settings.family(HEADERS).forEach((header, value) -> {
             if (header.startsWith(name + ".")) {
-                headers.put(header.substring(name.length() + 1), Column.of(value));
+                headers.put(header.substring(name.length() + 1), HeaderValues.of(value));
             }
         });
         int split = files.lastIndexOf('/') + 1;

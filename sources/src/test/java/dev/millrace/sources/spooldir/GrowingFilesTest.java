@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.Source;
 import dev.millrace.sources.files.Sighting;
@@ -249,8 +249,8 @@ class GrowingFilesTest {
         append("one\ntwo");
         Sighting begun = Sighting.of(file);
         String note = "spool-1 " + begun.inode() + " 7 " + begun.modified() + " " + file;
-        harness.put(
-                Events.of("one").at(new Span("s", 0, 0, 1, note, Span.Kind.RETAINED), Column.ofNumbers(new long[1])));
+        harness.put(Events.of("one")
+                .at(new Span("s", 0, 0, 1, note, Span.Kind.RETAINED), HeaderValues.ofNumbers(new long[1])));
         Sighting done = Sighting.of(Files.writeString(folder.resolve("b"), "done\n"));
         Files.writeString(
                 Files.createDirectory(folder.resolve(".flumespool")).resolve("b.COMPLETED"), "1 5 " + done.modified());

@@ -1,9 +1,9 @@
 package dev.millrace.wire.kafka;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Column;
 import dev.millrace.api.Context;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Rejects;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TimeRule;
@@ -72,7 +72,7 @@ final class KafkaWriter implements SinkWriter {
     public void write(Batch batch) throws IOException {
         Rejects rejects = new Rejects(batch);
         uncommitted.add(rejects);
-        Column named = column(batch, settings.topicHeader());
+        HeaderValues named = column(batch, settings.topicHeader());
         for (int i = 0, runEnd = 0; i < batch.size(); i++) {
             if (i == runEnd) {
                 runEnd = defaultTopic.run(batch, i);
@@ -82,7 +82,7 @@ final class KafkaWriter implements SinkWriter {
     }
 
     private void send(Batch batch, int event, TopicState topic, Rejects rejects) throws IOException {
-        Column named = column(batch, settings.partitionHeader());
+        HeaderValues named = column(batch, settings.partitionHeader());
         long partition =
                 named.has(event) ? named.number(event) : settings.partition().orElse(0);
         if (topic.partitions() == 0) {
@@ -99,8 +99,8 @@ final class KafkaWriter implements SinkWriter {
         }
     }
 
-    private static Column column(Batch batch, Optional<String> header) {
-        return header.isPresent() ? batch.header(header.get()) : Column.ABSENT;
+    private static HeaderValues column(Batch batch, Optional<String> header) {
+        return header.isPresent() ? batch.header(header.get()) : HeaderValues.ABSENT;
     }
 
     private TopicState topic(String name) {

@@ -2,7 +2,7 @@ package dev.millrace.wire.kafka;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.wire.FlumeEvents;
 import java.io.IOException;
@@ -45,18 +45,18 @@ final class RecordBatches {
             times[events.size()] = record.timestamp() < 0 ? context.clock().millis() : record.timestamp();
             add(record, events);
         }
-        Column offsetColumn = Column.ofNumbers(offsets);
+        HeaderValues offsetColumn = HeaderValues.ofNumbers(offsets);
         Batch batch = events.build(context.clock().millis());
         if (mapping.placeHeaders()) {
-            batch = batch.withDefaultHeader("timestamp", Column.ofNumbers(times))
+            batch = batch.withDefaultHeader("timestamp", HeaderValues.ofNumbers(times))
                     .withDefaultHeader(
                             "partition",
-                            Column.of(Integer.toString(partition.id().partition())))
+                            HeaderValues.of(Integer.toString(partition.id().partition())))
                     .withDefaultHeader("offset", offsetColumn);
         }
         if (mapping.topicHeader().isPresent()) {
             batch = batch.withDefaultHeader(
-                    mapping.topicHeader().get(), Column.of(partition.id().topic()));
+                    mapping.topicHeader().get(), HeaderValues.of(partition.id().topic()));
         }
         context.put(batch.at(partition.advanceTo(records.get(used - 1).offset() + 1), offsetColumn));
         return used;

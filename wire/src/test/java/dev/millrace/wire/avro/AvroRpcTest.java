@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Batches;
-import dev.millrace.api.Column;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.testkit.Events;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -40,7 +40,7 @@ class AvroRpcTest {
 
     @Test
     void aCallThatIsCutAnywhereIsRefused() {
-        byte[] call = AvroRpc.call(true, Events.of("one", "two").withHeader("a", Column.of("b")))
+        byte[] call = AvroRpc.call(true, Events.of("one", "two").withHeader("a", HeaderValues.of("b")))
                 .toByteArray();
         for (int length = 0; length < call.length; length++) {
             ByteBuffer cut = ByteBuffer.wrap(call, 0, length);

@@ -10,30 +10,30 @@ import org.jspecify.annotations.Nullable;
  * The values of one header for the events of a batch. A value is {@link RawText}, so it can hold any bytes. Immutable:
  * it takes over the array that it is made from.
  */
-public abstract class Column {
+public abstract class HeaderValues {
     /** What {@link #number} gives for a value that is missing or is no whole number. */
     public static final long NO_NUMBER = Long.MIN_VALUE;
 
     /** A header that no event has. */
-    public static final Column ABSENT = new Shared(null);
+    public static final HeaderValues ABSENT = new Shared(null);
 
     /** A header that fewer than one in so many events have is held as a list of those events. */
     private static final int SPARSE_RATIO = 16;
 
-    private Column() {}
+    private HeaderValues() {}
 
     /** One value for all events. */
-    public static Column of(String value) {
+    public static HeaderValues of(String value) {
         return new Shared(value);
     }
 
     /** A number for each event, turned into text only on demand. */
-    public static Column ofNumbers(long[] values) {
+    public static HeaderValues ofNumbers(long[] values) {
         return new Numbers(values, 0);
     }
 
     /** A text for each event; null where the event lacks the header. */
-    public static Column ofTexts(@Nullable String[] values) {
+    public static HeaderValues ofTexts(@Nullable String[] values) {
         int present = 0;
         for (String value : values) {
             present += value == null ? 0 : 1;
@@ -52,7 +52,7 @@ public abstract class Column {
     }
 
     /** A text for each of the events that are listed, in ascending order. The others lack the header. */
-    public static Column ofFew(int[] events, String[] values) {
+    public static HeaderValues ofFew(int[] events, String[] values) {
         return new Sparse(events, values, 0);
     }
 
@@ -86,10 +86,10 @@ public abstract class Column {
         return event;
     }
 
-    abstract Column skip(int events);
+    abstract HeaderValues skip(int events);
 
     /** The values of the first {@code count} events listed. */
-    Column pick(int[] events, int count) {
+    HeaderValues pick(int[] events, int count) {
         if (isShared()) {
             return this;
         }
@@ -117,7 +117,7 @@ public abstract class Column {
         }
     }
 
-    private static final class Shared extends Column {
+    private static final class Shared extends HeaderValues {
         private final @Nullable String value;
         private final long number;
 
@@ -137,12 +137,12 @@ public abstract class Column {
         }
 
         @Override
-        Column skip(int events) {
+        HeaderValues skip(int events) {
             return this;
         }
     }
 
-    private static final class Numbers extends Column {
+    private static final class Numbers extends HeaderValues {
         private final long[] values;
         private final int first;
 
@@ -167,12 +167,12 @@ public abstract class Column {
         }
 
         @Override
-        Column skip(int events) {
+        HeaderValues skip(int events) {
             return new Numbers(values, first + events);
         }
     }
 
-    private static final class Sparse extends Column {
+    private static final class Sparse extends HeaderValues {
         private final int[] events;
         private final String[] values;
         private final int first;
@@ -197,12 +197,12 @@ public abstract class Column {
         }
 
         @Override
-        Column skip(int skipped) {
+        HeaderValues skip(int skipped) {
             return new Sparse(events, values, first + skipped);
         }
     }
 
-    private static final class Texts extends Column {
+    private static final class Texts extends HeaderValues {
         private final @Nullable String[] values;
         private final int first;
 
@@ -217,7 +217,7 @@ public abstract class Column {
         }
 
         @Override
-        Column skip(int events) {
+        HeaderValues skip(int events) {
             return new Texts(values, first + events);
         }
     }
