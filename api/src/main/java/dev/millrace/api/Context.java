@@ -14,6 +14,11 @@ public interface Context {
 
     Clock clock();
 
+    /** The monotonic clock, and the means to wait and to start threads. */
+    default Scheduler scheduler() {
+        return Scheduler.SYSTEM;
+    }
+
     /** This component's part of the process's memory budget. Outside an agent, the component has a budget to itself. */
     default MemoryBudget.Account memory() {
         return MemoryBudget.ofThisHeap().open(MemoryBudget.Role.SOURCE);

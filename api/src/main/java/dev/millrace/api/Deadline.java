@@ -1,38 +1,34 @@
 package dev.millrace.api;
 
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** A moment on the monotonic clock. */
+/** A moment on the monotonic clock of a {@link Scheduler}. */
 public final class Deadline {
+    private final Scheduler scheduler;
     private final long nanos;
 
-    private Deadline(long nanos) {
+    Deadline(Scheduler scheduler, long nanos) {
+        this.scheduler = scheduler;
         this.nanos = nanos;
     }
 
+    /** A deadline in real time, for code that waits for a socket, a server or another process. */
     public static Deadline in(Duration time) {
-        return new Deadline(System.nanoTime() + time.toNanos());
+        return Scheduler.SYSTEM.deadline(time);
     }
 
     public boolean hasPassed() {
-        return System.nanoTime() - nanos >= 0;
+        return scheduler.nanoTime() - nanos >= 0;
     }
 
-    /** Never negative. */
+    /** The time until the deadline, or zero once it has passed. */
     public Duration left() {
-        return Duration.ofNanos(Math.max(0, nanos - System.nanoTime()));
+        return Duration.ofNanos(Math.max(0, nanos - scheduler.nanoTime()));
     }
 
-    /** Waits on a monitor that the caller holds until a condition is true, and says whether it became so in time. */
+    /** Calls {@link Scheduler#await} with the time that is left. */
     public boolean await(Object monitor, BooleanSupplier condition) throws InterruptedException {
-        while (!condition.getAsBoolean()) {
-            if (hasPassed()) {
-                return false;
-            }
-            TimeUnit.NANOSECONDS.timedWait(monitor, left().toNanos());
-        }
-        return true;
+        return scheduler.await(monitor, condition, left());
     }
 }
