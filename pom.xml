@@ -16,14 +16,17 @@
     <module>testkit</module>
     <module>storage</module>
     <module>wire</module>
+    <module>records</module>
+    <module>tables</module>
     <module>channels</module>
     <module>sources</module>
     <module>sinks</module>
     <module>agent</module>
-    <module>records</module>
     <module>bulk</module>
-    <module>databases</module>
+    <module>connectors/kafka</module>
+    <module>connectors/databases</module>
     <module>plugins</module>
+    <module>simulator</module>
     <module>cli</module>
     <module>bench</module>
   </modules>
@@ -72,6 +75,16 @@
       <dependency>
         <groupId>dev.millrace</groupId>
         <artifactId>millrace-sinks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>millrace-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>millrace-tables</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

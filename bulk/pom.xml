@@ -12,11 +12,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>millrace-records</artifactId>
+      <artifactId>millrace-tables</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>millrace-wire</artifactId>
+      <artifactId>millrace-records</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>

@@ -24,10 +24,6 @@
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>millrace-wire</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.millrace</groupId>
       <artifactId>millrace-testkit</artifactId>
       <scope>test</scope>
     </dependency>

@@ -7,16 +7,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>millrace-wire</artifactId>
-  <description>What sources, channels and sinks share to talk to other programs.</description>
+  <description>Flume's RPC and event encoding, and TLS.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId>
       <artifactId>millrace-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>

@@ -5,7 +5,6 @@ import dev.millrace.bulk.input.ConfigInput;
 import dev.millrace.bulk.input.FileInput;
 import dev.millrace.bulk.output.CommandOutput;
 import dev.millrace.bulk.output.FileOutput;
-import dev.millrace.bulk.output.KafkaOutput;
 import dev.millrace.bulk.output.NullOutput;
 import dev.millrace.bulk.output.StdoutOutput;
 import dev.millrace.records.config.Component;
@@ -23,7 +22,6 @@ public final class BulkExtension implements Extension {
                 FileOutput.TYPE,
                 StdoutOutput.TYPE,
                 NullOutput.TYPE,
-                CommandOutput.TYPE,
-                KafkaOutput.TYPE);
+                CommandOutput.TYPE);
     }
 }

@@ -1,22 +1,13 @@
 package dev.millrace.bulk;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.bulk.run.Counts;
-import dev.millrace.records.config.ConfigException;
-import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.HdfsCluster;
-import dev.millrace.testkit.KafkaBroker;
-import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 
 class EndpointsTest extends Loads {
@@ -47,57 +38,6 @@ class EndpointsTest extends Loads {
         assertThatThrownBy(() -> run(command("seq 3") + out.replace("gzip -d", "cat >/dev/null; false"), ""))
                 .hasMessage("the command ended with status 1");
         assertThat(output().names()).isEmpty();
-    }
-
-    @Test
-    void aWrongKafkaOptionIsAConfigErrorWithoutCredentials() throws IOException {
-        put("in/a", "1,a\n");
-        String config = in("") + "out: {type: kafka, topic: t, brokers: ";
-        assertThatThrownBy(() -> run(config + "['me:s3cret@127.0.0.1']}", ""))
-                .isInstanceOf(ConfigException.class)
-                .hasMessageContaining("write HOST:PORT")
-                .hasMessageNotContaining("s3cret");
-        assertThatThrownBy(() -> run(config + "['127.0.0.1:1'], other_producer_configs: {linger.ms: soon}}", ""))
-                .isInstanceOf(ConfigException.class)
-                .hasMessageContaining("linger.ms");
-    }
-
-    @Test
-    void rowsBecomeKafkaRecords() throws IOException {
-        KafkaBroker kafka = KafkaBroker.shared();
-        String topic = kafka.newTopic(1);
-        put("in/a", "1,a\n2,\n");
-        String config = in("") + "out: {type: kafka, brokers: ['" + kafka.address() + "'], topic: " + topic
-                + ", key_column_name: id, ignore_columns: [id]}";
-        run(config, "");
-        assertThat(kafka.records(topic))
-                .map(record -> new String(record.key(), UTF_8) + new String(record.value(), UTF_8))
-                .containsExactly("1{\"v\":\"a\"}", "2{\"v\":null}");
-        put("in/a", "3," + "x".repeat(2 << 20));
-        assertThatThrownBy(() -> run(config, "")).hasMessageContaining("RecordTooLarge");
-    }
-
-    @Test
-    void rowsThatKafkaRefusesAreNamedOrGoToTheRejectFile() throws Exception {
-        KafkaBroker kafka = KafkaBroker.shared();
-        String topic = Scratch.name();
-        kafka.admin()
-                .createTopics(List.of(new NewTopic(topic, 1, (short) 1).configs(Map.of("cleanup.policy", "compact"))))
-                .all()
-                .get();
-        put("in/a", "1,a\n2,\n3,c\n");
-        String config = in("") + "out: {type: kafka, brokers: ['" + kafka.address() + "'], topic: " + topic
-                + ", key_column_name: v";
-
-        assertThat(run(config + ", stop_on_invalid_record: false}", "")).isEqualTo(new Counts(3, 2, 1));
-        assertThat(kafka.records(topic))
-                .map(record -> new String(record.key(), UTF_8))
-                .containsExactly("a", "c");
-        assertThat(LocalFiles.list(folder.resolve("rejects")))
-                .singleElement()
-                .satisfies(file -> assertThat(file).content().contains("\"row\":\"2,", "InvalidRecordException"));
-        assertThatThrownBy(() -> run(config + "}", ""))
-                .hasMessageContaining("in/a:2: the kafka output cannot send the row");
     }
 
     @Test

@@ -3,7 +3,6 @@ package dev.millrace.channels;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
 import dev.millrace.channels.file.FileChannelSettings;
-import dev.millrace.channels.kafka.KafkaChannel;
 import dev.millrace.channels.memory.MemoryChannel;
 import java.util.List;
 
@@ -11,6 +10,6 @@ import java.util.List;
 public final class ChannelPlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
-        return List.of(MemoryChannel.TYPE, FileChannelSettings.FILE, FileChannelSettings.SPILLABLE, KafkaChannel.TYPE);
+        return List.of(MemoryChannel.TYPE, FileChannelSettings.FILE, FileChannelSettings.SPILLABLE);
     }
 }

@@ -8,7 +8,6 @@ import dev.millrace.sinks.fileroll.FileRollSink;
 import dev.millrace.sinks.files.FileRecovery;
 import dev.millrace.sinks.hdfs.HdfsSink;
 import dev.millrace.sinks.http.HttpSink;
-import dev.millrace.sinks.kafka.KafkaSink;
 import dev.millrace.sinks.logger.LoggerSink;
 import dev.millrace.sinks.serializer.AvroSerializers;
 import dev.millrace.sinks.serializer.TextSerializers;
@@ -21,7 +20,6 @@ public final class SinkPlugin implements Plugin {
         return List.of(
                 HdfsSink.TYPE,
                 FileRollSink.TYPE,
-                KafkaSink.TYPE,
                 AvroSink.TYPE,
                 HttpSink.TYPE,
                 LoggerSink.TYPE,

@@ -5,7 +5,6 @@ import dev.millrace.api.config.Plugin;
 import dev.millrace.sources.avro.AvroSource;
 import dev.millrace.sources.exec.ExecSource;
 import dev.millrace.sources.http.HttpSource;
-import dev.millrace.sources.kafka.KafkaSource;
 import dev.millrace.sources.netcat.NetcatSource;
 import dev.millrace.sources.netcat.NetcatUdpSource;
 import dev.millrace.sources.seq.SeqSource;
@@ -19,7 +18,6 @@ public final class SourcePlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
         return List.of(
-                KafkaSource.TYPE,
                 TaildirSource.TYPE,
                 SpoolSource.TYPE,
                 ExecSource.TYPE,

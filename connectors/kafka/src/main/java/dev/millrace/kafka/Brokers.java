@@ -1,0 +1,146 @@
+package dev.millrace.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the brokers what a consumer cannot tell, or could only ask behind its own waiting fetches. Like a consumer, it
+ * throws a {@code RetriableException} if they do not answer in time.
+ */
+final class Brokers implements AutoCloseable {
+    /** How long one call to Kafka may take. */
+    static final Duration CALL = Duration.ofSeconds(2);
+
+    /** A topic as it is now. */
+    record Topic(TopicIdentity identity, List<TopicPartition> partitions) {}
+
+    private final Admin admin;
+    private final Duration timeout;
+
+    Brokers(Map<String, Object> consumerConfig, Duration timeout) throws IOException {
+        this.timeout = timeout;
+        Map<String, Object> config = new HashMap<>(consumerConfig);
+        // Unlike a consumer, this client refuses a value below request.timeout.ms.
+        config.remove(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
+        admin = KafkaSettings.connect(config, Admin::create);
+    }
+
+    /** How many brokers can lead the topics' partitions at once. Without topics, that is all of them. */
+    int count(Collection<Topic> topics) {
+        int brokers = await(admin.describeCluster().nodes()).size();
+        int partitions =
+                topics.stream().mapToInt(topic -> topic.partitions().size()).sum();
+        return partitions == 0 ? brokers : Math.min(brokers, partitions);
+    }
+
+    Set<String> topicNames() {
+        return await(admin.listTopics().names());
+    }
+
+    /** Describes those of the topics that exist. */
+    Map<String, Topic> describe(Collection<String> names) {
+        KafkaFuture<String> clusterId = admin.describeCluster().clusterId();
+        Map<String, Topic> topics = new HashMap<>();
+        for (var answer : admin.describeTopics(names).topicNameValues().entrySet()) {
+            try {
+                topics.put(answer.getKey(), topic(await(clusterId), await(answer.getValue())));
+            } catch (UnknownTopicOrPartitionException e) {
+                // It is left out.
+            }
+        }
+        return topics;
+    }
+
+    private static Topic topic(@Nullable String clusterId, TopicDescription description) {
+        Uuid id = description.topicId();
+        return new Topic(
+                new TopicIdentity(
+                        clusterId == null ? TopicIdentity.NO_ID : URLEncoder.encode(clusterId, UTF_8),
+                        id == null || id.equals(Uuid.ZERO_UUID) ? TopicIdentity.NO_ID : id.toString()),
+                description.partitions().stream()
+                        .map(info -> new TopicPartition(description.name(), info.partition()))
+                        .toList());
+    }
+
+    /** Whether the group has committed an offset for any of the partitions. */
+    boolean hasOffsets(String group, Collection<TopicPartition> partitions) {
+        var request = Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions));
+        return await(admin.listConsumerGroupOffsets(request).partitionsToOffsetAndMetadata(group)).values().stream()
+                .anyMatch(Objects::nonNull);
+    }
+
+    /** Looks offsets up, with their leader epochs. A partition that has no such offset is left out. */
+    Map<TopicPartition, OffsetAndMetadata> offsets(
+            Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+        return await(list(partitions, which, isolation).all()).entrySet().stream()
+                .filter(entry -> entry.getValue().offset() >= 0)
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey,
+                        entry -> new OffsetAndMetadata(
+                                entry.getValue().offset(), entry.getValue().leaderEpoch(), "")));
+    }
+
+    /** The position of a partition's oldest record. It has no leader epoch, since nothing before it was read. */
+    Map<TopicPartition, OffsetAndMetadata> oldest(Collection<TopicPartition> partitions) {
+        return await(list(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
+                        .all())
+                .entrySet()
+                .stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey,
+                        entry -> new OffsetAndMetadata(entry.getValue().offset())));
+    }
+
+    /** Asks for offsets, and returns without waiting for the answer. */
+    ListOffsetsResult list(Collection<TopicPartition> partitions, OffsetSpec which, IsolationLevel isolation) {
+        return admin.listOffsets(
+                partitions.stream().collect(Collectors.toMap(id -> id, id -> which)),
+                new ListOffsetsOptions(isolation).timeoutMs((int) timeout.toMillis()));
+    }
+
+    <T> T await(KafkaFuture<T> answer) {
+        try {
+            return answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (TimeoutException e) {
+            throw new org.apache.kafka.common.errors.TimeoutException("the brokers do not answer", e);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}

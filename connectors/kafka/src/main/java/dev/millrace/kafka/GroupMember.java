@@ -1,0 +1,334 @@
+package dev.millrace.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.Failures;
+import dev.millrace.api.source.SourceContext;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.CommitFailedException;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A member of a consumer group. It commits an offset only once the channels call it safe. */
+final class GroupMember implements ConsumerRebalanceListener {
+    private static final Logger LOG = LoggerFactory.getLogger(GroupMember.class);
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    /** New partitions are paused until their positions are found, so the poll that assigns them waits in vain. */
+    private static final Duration JOIN_POLL = Duration.ofMillis(20);
+
+    private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
+
+    /** How long the group is kept waiting for a sink, before a partition is given up with events uncommitted. */
+    private static final Duration HANDOVER = Duration.ofSeconds(8);
+
+    private final SourceContext context;
+    private final BoundedConsumer fetcher;
+    private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    private final Brokers brokers;
+    private final StartPositions starts;
+    private final OffsetRecovery recovery;
+    private final EndOffsets ends;
+    private final RecordBatches batches;
+    private final Map<TopicPartition, Partition> owned = new HashMap<>();
+
+    /** Assigned, and paused until it is known where to read them from. */
+    private final Set<TopicPartition> unpositioned = new HashSet<>();
+
+    /** Owned, and paused because their logs no longer have their positions. */
+    private final Map<TopicPartition, OffsetOutOfRangeException> outOfRange = new HashMap<>();
+
+    /** Set when the consumer may have moved on to another topic of the same name, which it does without a word. */
+    private final AtomicBoolean topicsInDoubt = new AtomicBoolean();
+
+    private Deadline nextCommit = Deadline.in(COMMIT_INTERVAL);
+    private boolean stopping;
+
+    GroupMember(
+            Subscription subscription,
+            int leaders,
+            Brokers brokers,
+            StartPositions starts,
+            RecordBatches batches,
+            SourceContext context)
+            throws IOException {
+        this.context = context;
+        this.brokers = brokers;
+        this.starts = starts;
+        this.batches = batches;
+        fetcher = new BoundedConsumer(
+                subscription.memberConfig(context), leaders, context, () -> topicsInDoubt.set(true));
+        consumer = fetcher.client();
+        recovery = new OffsetRecovery(consumer, brokers, starts, context);
+        ends = new EndOffsets(brokers);
+        subscription.subscribe(consumer, this);
+    }
+
+    void poll() throws IOException, InterruptedException {
+        findPositions();
+        consumer.resume(consumer.paused().stream()
+                .filter(id -> owned.containsKey(id) && !outOfRange.containsKey(id))
+                .toList());
+        ConsumerRecords<ByteBuffer, ByteBuffer> records =
+                fetch(consumer.assignment().isEmpty() ? JOIN_POLL : POLL);
+        if (verifyTopics()) {
+            put(records);
+        } else {
+            fetched(records).forEach(partition -> consumer.seek(partition.id(), partition.position()));
+        }
+        reportUnread(ends.refresh(owned.keySet()));
+        commitInTime();
+    }
+
+    /** Stays in the group without reading. */
+    void hold() {
+        consumer.pause(consumer.assignment());
+        // A partition that is assigned during this call is paused too, so it returns nothing.
+        fetch(Duration.ZERO);
+        ends.refresh(owned.keySet());
+        commitInTime();
+    }
+
+    private void findPositions() throws IOException, InterruptedException {
+        try {
+            if (!outOfRange.isEmpty() && verifyTopics()) {
+                for (var failure : Map.copyOf(outOfRange).entrySet()) {
+                    recovery.recover(requireNonNull(owned.get(failure.getKey())), failure.getValue())
+                            .ifPresent(this::own);
+                }
+            }
+            if (!unpositioned.isEmpty()) {
+                List<Partition> found = starts.find(consumer, Set.copyOf(unpositioned));
+                found.forEach(this::own);
+                if (!found.isEmpty()) {
+                    LOG.info(
+                            "Source {} reads {}",
+                            context.name(),
+                            found.stream()
+                                    .map(each -> each.id() + " from " + each.next())
+                                    .sorted()
+                                    .collect(Collectors.joining(", ")));
+                }
+            }
+        } catch (RetriableException | RebalanceInProgressException | CommitFailedException e) {
+            LOG.debug("Source {} will look for its positions after the next poll", context.name(), e);
+        }
+    }
+
+    private void own(Partition partition) {
+        consumer.seek(partition.id(), partition.position());
+        owned.put(partition.id(), partition);
+        unpositioned.remove(partition.id());
+        outOfRange.remove(partition.id());
+        ends.forget(partition.id());
+    }
+
+    private ConsumerRecords<ByteBuffer, ByteBuffer> fetch(Duration wait) {
+        try {
+            return fetcher.poll(wait);
+        } catch (OffsetOutOfRangeException e) {
+            suspend(e);
+            return ConsumerRecords.empty();
+        }
+    }
+
+    private void suspend(OffsetOutOfRangeException failure) {
+        List<TopicPartition> ids =
+                failure.partitions().stream().filter(owned::containsKey).toList();
+        park(ids);
+        ids.forEach(id -> outOfRange.put(id, failure));
+        topicsInDoubt.set(true);
+    }
+
+    /**
+     * Gives up the streams of topics that were deleted and created again.
+     *
+     * @return false if the brokers did not answer, so that fetched records cannot be trusted
+     */
+    private boolean verifyTopics() {
+        if (owned.isEmpty() || !topicsInDoubt.getAndSet(false)) {
+            return true;
+        }
+        Map<String, Brokers.Topic> topics;
+        try {
+            topics = brokers.describe(
+                    owned.keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet()));
+        } catch (RetriableException e) {
+            LOG.debug("Source {} will verify its topics after the next poll", context.name(), e);
+            topicsInDoubt.set(true);
+            return false;
+        }
+        for (Partition partition : List.copyOf(owned.values())) {
+            Brokers.Topic now = topics.get(partition.id().topic());
+            if (now == null) {
+                topicsInDoubt.set(true);
+            } else if (!partition.topic().matches(now.identity())) {
+                onPartitionsLost(List.of(partition.id()));
+                onPartitionsAssigned(List.of(partition.id()));
+            }
+        }
+        return true;
+    }
+
+    private void put(ConsumerRecords<ByteBuffer, ByteBuffer> records) throws IOException {
+        for (Partition partition : fetched(records)) {
+            var own = records.records(partition.id());
+            int admitted = partition.admit(own);
+            batches.put(partition, own.subList(0, admitted));
+            OffsetAndMetadata next = records.nextOffsets().get(partition.id());
+            if (admitted < own.size()) {
+                suspend(new LogTruncationException(
+                        Map.of(partition.id(), partition.next()), Map.of(partition.id(), partition.position())));
+            } else if (next != null && next.offset() > partition.next()) {
+                // Aborted records and the markers of transactions take offsets too.
+                context.put(Batch.marker(partition.skipTo(next)));
+            }
+        }
+    }
+
+    /** The owned partitions whose positions a poll has moved. */
+    private List<Partition> fetched(ConsumerRecords<?, ?> records) {
+        Set<TopicPartition> ids = new HashSet<>(records.partitions());
+        ids.addAll(records.nextOffsets().keySet());
+        return ids.stream().map(owned::get).filter(Objects::nonNull).toList();
+    }
+
+    private void reportUnread(boolean endsAreFresh) {
+        unpositioned.forEach(id -> context.expect(id.toString()));
+        boolean allRead = !owned.isEmpty() && unpositioned.isEmpty();
+        for (Partition partition : owned.values()) {
+            if (ends.mayHaveUnread(partition) || outOfRange.containsKey(partition.id())) {
+                context.expect(partition.stream());
+                allRead = false;
+            }
+        }
+        if (allRead && endsAreFresh && !topicsInDoubt.get()) {
+            context.caughtUp();
+        }
+    }
+
+    private void commitInTime() {
+        if (nextCommit.hasPassed()) {
+            nextCommit = Deadline.in(COMMIT_INTERVAL);
+            context.level(
+                    "LagEvents", owned.values().stream().mapToLong(ends::lag).sum());
+            Map<Partition, Long> safe = newlySafe(owned.values());
+            if (!safe.isEmpty()) {
+                consumer.commitAsync(commitsOf(safe), (offsets, failure) -> {
+                    if (failure == null) {
+                        safe.forEach(Partition::confirm);
+                    }
+                });
+            }
+        }
+    }
+
+    boolean hasHeartbeatWithin(Duration time) {
+        return consumer.metrics().entrySet().stream()
+                .anyMatch(metric -> metric.getKey().name().equals("last-heartbeat-seconds-ago")
+                        && metric.getValue().metricValue() instanceof Double seconds
+                        && seconds >= 0
+                        && seconds < time.toSeconds());
+    }
+
+    private Map<Partition, Long> newlySafe(Collection<Partition> partitions) {
+        Map<Partition, Long> safe = new HashMap<>();
+        for (Partition partition : partitions) {
+            long offset = context.safeOffset(partition.stream());
+            if (offset > partition.committed()) {
+                safe.put(partition, offset);
+            }
+        }
+        return safe;
+    }
+
+    private static Map<TopicPartition, OffsetAndMetadata> commitsOf(Map<Partition, Long> offsets) {
+        return offsets.entrySet().stream()
+                .collect(Collectors.toMap(
+                        entry -> entry.getKey().id(), entry -> entry.getKey().commitOf(entry.getValue())));
+    }
+
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+        park(partitions);
+        unpositioned.addAll(partitions);
+    }
+
+    /** Pauses partitions at a position that is never fetched. Without a valid one the consumer would fail each poll. */
+    private void park(Collection<TopicPartition> partitions) {
+        partitions.forEach(id -> consumer.seek(id, 0));
+        consumer.pause(partitions);
+    }
+
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        List<Partition> leaving =
+                partitions.stream().map(owned::get).filter(Objects::nonNull).toList();
+        onPartitionsLost(partitions);
+        try {
+            Map<String, Long> ends = leaving.stream()
+                    .filter(each -> each.next() > each.committed())
+                    .collect(Collectors.toMap(Partition::stream, Partition::next));
+            if (!stopping && !context.awaitSafe(ends, HANDOVER)) {
+                LOG.warn(
+                        "Source {} gives up {} before its sinks have delivered all of it; the next reader may repeat the rest",
+                        context.name(),
+                        partitions);
+            }
+            commit(leaving);
+        } catch (IOException | KafkaException e) {
+            LOG.warn(
+                    "Source {} could not commit {}; the next reader may repeat events: {}",
+                    context.name(),
+                    partitions,
+                    Failures.describe(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        partitions.forEach(owned::remove);
+        partitions.forEach(unpositioned::remove);
+        partitions.forEach(outOfRange::remove);
+    }
+
+    private void commit(Collection<Partition> partitions) {
+        Map<Partition, Long> safe = newlySafe(partitions);
+        if (!safe.isEmpty()) {
+            consumer.commitSync(commitsOf(safe), Brokers.CALL);
+        }
+    }
+
+    void close() {
+        stopping = true;
+        onPartitionsRevoked(List.copyOf(owned.keySet()));
+        consumer.close(CloseOptions.timeout(Brokers.CALL)
+                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    }
+}

@@ -1,0 +1,13 @@
+package dev.millrace.kafka;
+
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Plugin;
+import java.util.List;
+
+/** Offers the components that talk to Kafka. */
+public final class KafkaPlugin implements Plugin {
+    @Override
+    public List<ComponentType<?>> types() {
+        return List.of(KafkaSource.TYPE, KafkaChannel.TYPE, KafkaSink.TYPE);
+    }
+}

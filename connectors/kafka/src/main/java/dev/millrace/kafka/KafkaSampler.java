@@ -1,0 +1,66 @@
+package dev.millrace.kafka;
+
+import dev.millrace.api.Probe;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.source.SourceReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads the newest records of each partition, outside any group. */
+final class KafkaSampler implements SourceReader {
+    private final BoundedConsumer fetcher;
+    private final Consumer<ByteBuffer, ByteBuffer> consumer;
+    private final RecordBatches batches;
+
+    KafkaSampler(Subscription subscription, RecordMapping mapping, SourceContext context, int wanted)
+            throws IOException {
+        Map<String, Object> config = new HashMap<>(subscription.config());
+        config.keySet().removeIf(key -> key.startsWith("group."));
+        config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        Collection<Brokers.Topic> topics;
+        int leaders;
+        try (Brokers brokers = new Brokers(config, Probe.PATIENCE)) {
+            topics = subscription.describe(brokers).values();
+            leaders = brokers.count(topics);
+        }
+        List<TopicPartition> partitions =
+                topics.stream().flatMap(topic -> topic.partitions().stream()).toList();
+        if (partitions.isEmpty()) {
+            throw new IOException("Kafka has none of the source's topics");
+        }
+        fetcher = new BoundedConsumer(config, leaders, context, () -> {});
+        consumer = fetcher.client();
+        batches = new RecordBatches(mapping, context);
+        consumer.assign(partitions);
+        Map<TopicPartition, Long> firsts = consumer.beginningOffsets(partitions, Probe.PATIENCE);
+        consumer.endOffsets(partitions, Probe.PATIENCE)
+                .forEach((id, end) -> consumer.seek(id, Math.max(firsts.getOrDefault(id, 0L), end - wanted)));
+    }
+
+    @Override
+    public boolean poll() throws IOException {
+        ConsumerRecords<ByteBuffer, ByteBuffer> records = fetcher.poll(Duration.ofMillis(100));
+        for (TopicPartition id : records.partitions()) {
+            batches.put(
+                    Partition.newStream(id, TopicIdentity.UNKNOWN, "", "", new OffsetAndMetadata(0)),
+                    records.records(id));
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+}

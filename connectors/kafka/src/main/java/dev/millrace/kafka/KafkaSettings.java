@@ -1,0 +1,130 @@
+package dev.millrace.kafka;
+
+import dev.millrace.api.config.InvalidSettings;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.Spelling;
+import dev.millrace.api.config.ValueType;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigDef;
+
+/** The keys that every Kafka component has. */
+public final class KafkaSettings {
+    private static final Pattern SERVER = Pattern.compile("(\\w+://)?[\\w.:\\[\\]%-]+:\\d{1,5}");
+
+    private static final ValueType<String> SERVERS = ValueType.COMMA_LIST.map(servers -> {
+        if (servers.isEmpty()
+                || !servers.stream().allMatch(server -> SERVER.matcher(server).matches())) {
+            throw new IllegalArgumentException("write HOST:PORT, with commas between several");
+        }
+        return String.join(",", servers);
+    });
+
+    static final Pattern TOPIC_NAME = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
+
+    public static final ValueType<String> TOPIC = ValueType.TEXT.map(name -> {
+        if (!TOPIC_NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException("write a topic name of letters, digits, dots, dashes and underscores");
+        }
+        return name;
+    });
+
+    public static final Setting<String> BOOTSTRAP = Setting.of(
+                    "kafka.bootstrap.servers", SERVERS, "The brokers to ask first, as HOST:PORT.")
+            .formerly("brokerList")
+            .required();
+    public static final Setting<String> CONSUMER = passedOn("consumer");
+    public static final Setting<String> GROUP = Setting.text(
+                    "kafka.consumer.group.id", "The consumer group. Agents in one group share the partitions.")
+            .formerly("groupId")
+            .byDefault("flume");
+    public static final Setting<String> ZOOKEEPER =
+            Setting.ignored("zookeeperConnect", "Brokers are found through `kafka.bootstrap.servers` alone.");
+    public static final Setting<String> MIGRATE =
+            Setting.ignored("migrateZookeeperOffsets", "Offsets are read from Kafka alone.");
+
+    private KafkaSettings() {}
+
+    public static Set<String> servers(Settings settings) {
+        return Stream.of(settings.get(BOOTSTRAP).split(",", -1))
+                .map(server -> server.replaceFirst("^\\w+://", "").toLowerCase(Locale.ROOT))
+                .collect(Collectors.toSet());
+    }
+
+    static Setting<String> passedOn(String client) {
+        return Setting.text("kafka." + client, "Any setting of Kafka's " + client + ", such as those for SASL and SSL.")
+                .with(Setting.Trait.FAMILY)
+                .with(Setting.Trait.SECRET);
+    }
+
+    /** The members of a family, each checked against Kafka's own declaration of it. */
+    public static Map<String, Object> checked(Settings settings, Setting<String> family, ConfigDef kafka) {
+        Map<String, Object> values = new HashMap<>(settings.family(family));
+        InvalidSettings invalid = null;
+        for (Map.Entry<String, Object> entry : values.entrySet()) {
+            String key = family.key() + "." + entry.getKey();
+            var declared = kafka.configKeys().get(entry.getKey());
+            if (declared == null) {
+                settings.warn(key, "is not a key of Kafka's own" + Spelling.hint(entry.getKey(), kafka.names()));
+                continue;
+            }
+            try {
+                check(declared, entry.getValue());
+            } catch (IllegalArgumentException e) {
+                invalid = settings.invalid(family, key, String.valueOf(e.getMessage()));
+            }
+        }
+        if (invalid != null) {
+            throw invalid;
+        }
+        return values;
+    }
+
+    /** Gives back settings of the producer, or throws {@link IllegalArgumentException} for a value that Kafka would refuse. */
+    public static Map<String, String> checkedForProducer(Map<String, String> values) {
+        ProducerConfig.configDef().configKeys().forEach((key, declared) -> {
+            if (values.containsKey(key)) {
+                check(declared, values.get(key));
+            }
+        });
+        return values;
+    }
+
+    private static void check(ConfigDef.ConfigKey declared, Object given) {
+        try {
+            Object value = ConfigDef.parseType(declared.name, given, declared.type);
+            if (declared.validator != null) {
+                declared.validator.ensureValid(declared.name, value);
+            }
+        } catch (KafkaException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    /** Makes a client. Kafka quotes pieces of a JAAS line that it cannot parse, and those may be a password. */
+    public static <T> T connect(Map<String, Object> config, Function<Map<String, Object>, T> constructor)
+            throws IOException {
+        try {
+            return constructor.apply(config);
+        } catch (KafkaException e) {
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (Stream.of(cause.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"))) {
+                    throw new IOException(
+                            "sasl.jaas.config cannot be read; write MODULE required name=\"value\" ... and end with a semicolon");
+                }
+            }
+            throw new IOException(e);
+        }
+    }
+}

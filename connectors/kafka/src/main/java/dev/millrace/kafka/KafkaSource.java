@@ -1,0 +1,67 @@
+package dev.millrace.kafka;
+
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.source.Polling;
+import dev.millrace.api.source.Source;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The settings of a Kafka source. */
+public final class KafkaSource {
+    private static final Setting<List<String>> TOPICS = Setting.of(
+                    "kafka.topics", ValueType.COMMA_LIST, "The topics to read.")
+            .formerly("topic");
+    private static final Setting<Pattern> PATTERN =
+            Setting.of("kafka.topics.regex", ValueType.REGEX, "Read every topic that matches, instead.");
+    private static final Setting<Boolean> FLUME_FORMAT = Setting.flag(
+            "useFlumeEventFormat", false, "Whether each value is a Flume event in Avro, headers included.");
+    private static final Setting<Boolean> SET_TOPIC_HEADER =
+            Setting.flag("setTopicHeader", true, "Whether events get their topic as a header.");
+    private static final Setting<String> TOPIC_HEADER =
+            Setting.text("topicHeader", "The name of that header.").byDefault("topic");
+    private static final Setting<String> HEADER = Setting.text(
+                    "header", "`header.NAME = KAFKA_NAME` copies a header of the record.")
+            .with(Setting.Trait.FAMILY);
+
+    public static final ComponentType<Source> TYPE = new ComponentType<>(
+            Source.class,
+            List.of("kafka", "org.apache.flume.source.kafka.KafkaSource"),
+            "Reads topics as a member of a consumer group. It can replay. Events get the headers `timestamp`, `topic`, `partition`, `offset` and `key`; a tombstone is an empty body.",
+            List.of(
+                    KafkaSettings.BOOTSTRAP,
+                    TOPICS,
+                    PATTERN,
+                    KafkaSettings.GROUP,
+                    KafkaSettings.CONSUMER,
+                    FLUME_FORMAT,
+                    SET_TOPIC_HEADER,
+                    TOPIC_HEADER,
+                    HEADER,
+                    Setting.batchSize("batchSize", 1000, "Checked against the channels; batches size themselves."),
+                    Setting.ignored("batchDurationMillis", "Records go on as soon as they come."),
+                    KafkaSettings.ZOOKEEPER,
+                    KafkaSettings.MIGRATE,
+                    Polling.SLEEP_INCREMENT,
+                    Polling.MAX_SLEEP),
+            KafkaSource::create);
+
+    private KafkaSource() {}
+
+    private static Source create(Settings settings) {
+        if (!settings.isSet(TOPICS) && !settings.isSet(PATTERN)) {
+            throw settings.invalid(TOPICS, "or kafka.topics.regex is required");
+        }
+        return new TopicSource(
+                Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest"),
+                new RecordMapping(
+                        settings.get(FLUME_FORMAT),
+                        true,
+                        Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)),
+                        settings.family(HEADER)),
+                KafkaSettings.servers(settings));
+    }
+}

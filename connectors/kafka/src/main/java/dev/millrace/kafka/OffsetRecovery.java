@@ -1,0 +1,87 @@
+package dev.millrace.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.source.SourceContext;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds where to go on when a position is no longer in its partition's log, because of retention or a truncation. */
+final class OffsetRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(OffsetRecovery.class);
+    private static final Duration SINK_WAIT = Duration.ofMillis(500);
+
+    private final Consumer<?, ?> consumer;
+    private final Brokers brokers;
+    private final StartPositions starts;
+    private final SourceContext context;
+
+    /** The positions that were given back to the broker once, for it to name the point of truncation. */
+    private final Map<TopicPartition, OffsetAndMetadata> validated = new HashMap<>();
+
+    OffsetRecovery(Consumer<?, ?> consumer, Brokers brokers, StartPositions starts, SourceContext context) {
+        this.consumer = consumer;
+        this.brokers = brokers;
+        this.starts = starts;
+        this.context = context;
+    }
+
+    /** Returns the stream to read on from, or nothing if the caller must try again later. */
+    Optional<Partition> recover(Partition partition, OffsetOutOfRangeException failure)
+            throws IOException, InterruptedException {
+        TopicPartition id = partition.id();
+        OffsetAndMetadata position = partition.position();
+        OffsetAndMetadata oldest = requireNonNull(brokers.oldest(List.of(id)).get(id));
+        if (position.offset() < oldest.offset()) {
+            skipRemoved(partition, oldest);
+            return Optional.of(partition);
+        }
+        OffsetAndMetadata divergence = null;
+        if (failure instanceof LogTruncationException truncation) {
+            divergence = truncation.divergentOffsets().get(id);
+        } else if (position.leaderEpoch().isPresent() && !position.equals(validated.put(id, position))) {
+            return Optional.of(partition);
+        }
+        // The new stream's commit passes all earlier records, so a crash must no longer need to read them again.
+        if (partition.committed() < partition.next()
+                && !context.awaitSafe(Map.of(partition.stream(), partition.next()), SINK_WAIT)) {
+            return Optional.empty();
+        }
+        Partition rewound = starts.rewind(consumer, partition, divergence == null ? oldest : divergence);
+        LOG.warn(
+                "Source {} had read {} up to offset {}, but the broker has lost the end of that log. Reading goes on at {}, {}",
+                context.name(),
+                id,
+                partition.furthest(),
+                rewound.next(),
+                divergence == null
+                        ? "the oldest record, since the broker cannot say where the loss begins; events may repeat"
+                        : "where the loss begins");
+        return Optional.of(rewound);
+    }
+
+    private void skipRemoved(Partition partition, OffsetAndMetadata oldest) throws IOException {
+        long lost = oldest.offset() - partition.next();
+        LOG.warn(
+                "Source {} lost {} records of {}: Kafka removed offsets {} to {} before they were read",
+                context.name(),
+                lost,
+                partition.id(),
+                partition.next(),
+                oldest.offset() - 1);
+        context.counter("EventLostCount").inc(lost);
+        context.put(Batch.marker(partition.skipTo(oldest)));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.millrace.kafka;
+
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * What the channels store beside a partition's offset.
+ *
+ * @param furthest the offset up to which any channel may have the stream
+ * @param leaderEpochs the leader epoch of each position from the key on. A channel keeps only the newest note but may
+ *     resume at an older offset, so one epoch would not be enough.
+ */
+record PositionNote(String group, TopicIdentity topic, long furthest, NavigableMap<Long, Integer> leaderEpochs) {
+    private static final String VERSION = "kafka-2";
+
+    /** Empty for version 1, which stored no note. */
+    static Optional<PositionNote> parse(String text) {
+        String[] fields = text.split(" ", 6);
+        if (fields.length < 6 || !fields[0].equals(VERSION)) {
+            return Optional.empty();
+        }
+        NavigableMap<Long, Integer> epochs = new TreeMap<>();
+        for (String entry : fields[4].split(",", -1)) {
+            int colon = entry.indexOf(':');
+            if (colon > 0) {
+                epochs.put(Long.parseLong(entry.substring(0, colon)), Integer.parseInt(entry.substring(colon + 1)));
+            }
+        }
+        return Optional.of(new PositionNote(
+                fields[5], new TopicIdentity(fields[1], fields[2]), Long.parseLong(fields[3]), epochs));
+    }
+
+    String format() {
+        String epochs = leaderEpochs.entrySet().stream()
+                .map(entry -> entry.getKey() + ":" + entry.getValue())
+                .collect(Collectors.joining(","));
+        return String.join(" ", VERSION, topic.cluster(), topic.topic(), Long.toString(furthest), epochs, group);
+    }
+}

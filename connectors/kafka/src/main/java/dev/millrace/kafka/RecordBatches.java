@@ -1,0 +1,84 @@
+package dev.millrace.kafka;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.BatchBuilder;
+import dev.millrace.api.HeaderValues;
+import dev.millrace.api.source.SourceContext;
+import dev.millrace.wire.FlumeEvents;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/** Turns the records of one partition into batches with Flume's headers. */
+final class RecordBatches {
+    private static final ByteBuffer TOMBSTONE = ByteBuffer.allocate(0);
+
+    private final RecordMapping mapping;
+    private final SourceContext context;
+
+    RecordBatches(RecordMapping mapping, SourceContext context) {
+        this.mapping = mapping;
+        this.context = context;
+    }
+
+    void put(Partition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) throws IOException {
+        for (int from = 0; from < records.size(); ) {
+            from += putSome(partition, records.subList(from, records.size()));
+        }
+    }
+
+    /** Puts one batch, and says how many records it accounts for. */
+    private int putSome(Partition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) throws IOException {
+        int bytes = 0;
+        for (var record : records) {
+            bytes += Math.max(0, record.serializedValueSize());
+        }
+        BatchBuilder events = new BatchBuilder(records.size(), bytes);
+        long[] offsets = new long[records.size()];
+        long[] times = new long[records.size()];
+        int used = 0;
+        while (used < records.size() && !events.isCrowded()) {
+            var record = records.get(used++);
+            offsets[events.size()] = record.offset();
+            // Records in the oldest format have no time.
+            times[events.size()] = record.timestamp() < 0 ? context.clock().millis() : record.timestamp();
+            add(record, events);
+        }
+        HeaderValues offsetColumn = HeaderValues.ofNumbers(offsets);
+        Batch batch = events.build(context.clock().millis());
+        if (mapping.placeHeaders()) {
+            batch = batch.withDefaultHeader("timestamp", HeaderValues.ofNumbers(times))
+                    .withDefaultHeader(
+                            "partition",
+                            HeaderValues.of(Integer.toString(partition.id().partition())))
+                    .withDefaultHeader("offset", offsetColumn);
+        }
+        if (mapping.topicHeader().isPresent()) {
+            batch = batch.withDefaultHeader(
+                    mapping.topicHeader().get(), HeaderValues.of(partition.id().topic()));
+        }
+        context.put(batch.at(partition.advanceTo(records.get(used - 1).offset() + 1), offsetColumn));
+        return used;
+    }
+
+    private void add(ConsumerRecord<ByteBuffer, ByteBuffer> record, BatchBuilder events) throws IOException {
+        ByteBuffer value = record.value();
+        if (value == null || !mapping.flumeFormat()) {
+            events.add(value == null ? TOMBSTONE : value);
+        } else {
+            try {
+                FlumeEvents.read(value.duplicate(), events);
+            } catch (IllegalArgumentException e) {
+                String place = "offset " + record.offset() + " of " + record.topic() + "-" + record.partition();
+                BatchBuilder letter = new BatchBuilder().add(value);
+                RecordFields.read(record, mapping.copiedHeaders(), letter);
+                context.deadLetter(
+                        letter.build(context.clock().millis()),
+                        place + " is not in Flume's event format: " + e.getMessage());
+                return;
+            }
+        }
+        RecordFields.read(record, mapping.copiedHeaders(), events);
+    }
+}

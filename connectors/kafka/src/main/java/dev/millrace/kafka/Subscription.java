@@ -1,0 +1,97 @@
+package dev.millrace.kafka;
+
+import dev.millrace.api.Context;
+import dev.millrace.api.config.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.common.IsolationLevel;
+
+/**
+ * What to read, and the consumer's settings.
+ *
+ * @param reset the user's {@code auto.offset.reset}, which is applied by hand and only at a group's first start
+ */
+public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<String, Object> config, String reset) {
+    private static final int RECORDS_PER_POLL = 10_000;
+
+    /** New partitions and topics are noticed this soon. Kafka's default is five minutes. */
+    private static final int METADATA_AGE_MILLIS = 30_000;
+
+    public static Subscription of(
+            Settings settings, List<String> topics, Optional<Pattern> pattern, String defaultReset) {
+        Map<String, Object> config =
+                KafkaSettings.checked(settings, KafkaSettings.CONSUMER, ConsumerConfig.configDef());
+        config.put(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG, settings.get(KafkaSettings.BOOTSTRAP));
+        config.put(ConsumerConfig.GROUP_ID_CONFIG, settings.get(KafkaSettings.GROUP));
+        config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        config.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, RECORDS_PER_POLL);
+        config.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1); // The kernel sizes it better than a fixed 64 KiB.
+        config.putIfAbsent(ConsumerConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        config.putIfAbsent(ConsumerConfig.ISOLATION_LEVEL_CONFIG, IsolationLevel.READ_COMMITTED.toString());
+        config.putIfAbsent(ConsumerConfig.METADATA_MAX_AGE_CONFIG, METADATA_AGE_MILLIS);
+        Object reset = config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        return new Subscription(
+                topics,
+                pattern,
+                config,
+                reset == null ? defaultReset : reset.toString().trim());
+    }
+
+    /** Joins as a static member, so that a restart takes its own place again without waiting for a timeout. */
+    Map<String, Object> memberConfig(Context context) {
+        Map<String, Object> own = new HashMap<>(config);
+        if (!usesConsumerProtocol(config)) {
+            own.putIfAbsent(
+                    ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
+                    "millrace-" + context.agentId() + "-"
+                            + Integer.toHexString(context.name().hashCode()));
+        }
+        return own;
+    }
+
+    static boolean usesConsumerProtocol(Map<String, Object> config) {
+        return String.valueOf(config.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG))
+                .trim()
+                .equalsIgnoreCase("consumer");
+    }
+
+    String group() {
+        return text(ConsumerConfig.GROUP_ID_CONFIG);
+    }
+
+    IsolationLevel isolation() {
+        return IsolationLevel.valueOf(
+                text(ConsumerConfig.ISOLATION_LEVEL_CONFIG).toUpperCase(Locale.ROOT));
+    }
+
+    private String text(String key) {
+        return String.valueOf(config.get(key)).trim();
+    }
+
+    /** The subscribed topics that exist now. */
+    Map<String, Brokers.Topic> describe(Brokers brokers) {
+        return brokers.describe(
+                pattern.isPresent()
+                        ? brokers.topicNames().stream().filter(this::reads).toList()
+                        : topics);
+    }
+
+    void subscribe(Consumer<?, ?> consumer, ConsumerRebalanceListener listener) {
+        if (pattern.isPresent()) {
+            consumer.subscribe(pattern.get(), listener);
+        } else {
+            consumer.subscribe(topics, listener);
+        }
+    }
+
+    public boolean reads(String topic) {
+        return pattern.map(regex -> regex.matcher(topic).matches()).orElse(topics.contains(topic));
+    }
+}
