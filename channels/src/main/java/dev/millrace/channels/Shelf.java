@@ -1,8 +1,9 @@
 package dev.millrace.channels;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Deadline;
+import dev.millrace.api.Context;
 import dev.millrace.api.MemoryBudget;
+import dev.millrace.api.Scheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ public final class Shelf {
     private final Deque<Held> waiting = new ArrayDeque<>();
     private final List<Hand> hands = new ArrayList<>();
     private final MemoryBudget.Account memory;
+    private final Scheduler scheduler;
     private long events;
     private long takenEvents;
     private long weight;
@@ -34,8 +36,9 @@ public final class Shelf {
     private boolean sinkFailing;
 
     /** The shelf reports its weight to the account. */
-    public Shelf(MemoryBudget.Account memory) {
-        this.memory = memory;
+    public Shelf(Context context) {
+        memory = context.memory();
+        scheduler = context.scheduler();
     }
 
     public void add(Held held) {
@@ -85,7 +88,7 @@ public final class Shelf {
      */
     public void pace(Object lock, long batchWeight, Duration wait) throws InterruptedException {
         if (batchWeight >= LARGE_BATCH) {
-            Deadline.in(Collections.min(List.of(wait, PAUSE))).await(lock, () -> waitingWeight() < PLENTY);
+            scheduler.deadline(Collections.min(List.of(wait, PAUSE))).await(lock, () -> waitingWeight() < PLENTY);
         }
     }
 

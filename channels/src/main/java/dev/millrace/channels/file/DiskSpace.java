@@ -4,6 +4,7 @@ import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -11,25 +12,33 @@ import java.nio.file.Path;
 final class DiskSpace {
     private static final int RESERVE = 4 << 20;
 
-    private final Path folder;
+    private final FileStore disk;
     private final Path reserve;
     private final long minimum;
     private boolean reserved;
 
-    DiskSpace(Path folder, long minimum) {
-        this.folder = folder;
+    DiskSpace(Path folder, long minimum) throws IOException {
+        this.disk = Files.getFileStore(folder);
         this.reserve = folder.resolve("reserve");
         this.minimum = minimum;
-        this.reserved = reserve.toFile().length() == RESERVE;
+        this.reserved = Files.exists(reserve) && Files.size(reserve) == RESERVE;
     }
 
     /** The reserve comes first, and is made again as soon as there is ample room for it. */
     boolean admitsEvents() {
-        long usable = folder.toFile().getUsableSpace();
+        long usable = usableSpace();
         if (!reserved && usable >= 2L * RESERVE) {
             reserved = tryReserve();
         }
         return reserved && usable >= minimum;
+    }
+
+    private long usableSpace() {
+        try {
+            return disk.getUsableSpace();
+        } catch (IOException unreachable) {
+            return 0;
+        }
     }
 
     private boolean tryReserve() {

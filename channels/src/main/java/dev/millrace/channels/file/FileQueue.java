@@ -59,7 +59,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
         this.context = context;
         this.folderLock = folderLock;
         limits = settings.limits();
-        shelf = new Shelf(context.memory());
+        shelf = new Shelf(context);
         Recovery recovery =
                 Recovery.of(context.folder(), damage -> LOG.error("Channel {} is damaged: {}", context.name(), damage));
         accepted = recovery.state().ledger().copy();
@@ -102,7 +102,8 @@ final class FileQueue implements EventQueue, Journal.Listener {
     @Override
     public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
         shelf.pace(this, weight, wait);
-        return Deadline.in(wait)
+        return context.scheduler()
+                .deadline(wait)
                 .await(
                         this,
                         () -> journal.admitsEvents()
@@ -283,7 +284,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
 
         @Override
         public @Nullable Batch take(int max, Duration wait) throws IOException, InterruptedException {
-            Deadline deadline = Deadline.in(wait);
+            Deadline deadline = context.scheduler().deadline(wait);
             while (true) {
                 synchronized (FileQueue.this) {
                     if (!deadline.await(FileQueue.this, () -> !closed && (shelf.hasWaiting() || hasUnshelved()))) {

@@ -1,9 +1,7 @@
 package dev.millrace.channels.file;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
-import dev.millrace.api.Threads;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.UnsavedEvents;
 import dev.millrace.channels.Held;
@@ -14,7 +12,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +59,6 @@ final class Journal {
     private final List<Segment> segments;
     private final LogWriter writer;
     private final DiskSpace space;
-    private final Thread thread;
     private final Deque<Held> puts = new ArrayDeque<>();
     private final Deque<Change> changes = new ArrayDeque<>();
     private long queuedEvents;
@@ -73,7 +69,8 @@ final class Journal {
     private boolean closing;
     private boolean ended;
 
-    Journal(ChannelContext context, FileChannelSettings settings, Recovery recovery, Object lock, Listener listener) {
+    Journal(ChannelContext context, FileChannelSettings settings, Recovery recovery, Object lock, Listener listener)
+            throws IOException {
         this.context = context;
         this.lock = lock;
         this.listener = listener;
@@ -83,11 +80,10 @@ final class Journal {
         space = new DiskSpace(context.folder(), settings.minimumSpace());
         hasSpace = true;
         checkSpace();
-        thread = Threads.daemon("channel " + context.name(), this::run);
     }
 
     void start() {
-        thread.start();
+        context.scheduler().start("channel " + context.name(), this::run);
     }
 
     /** What is on disk. */
@@ -120,7 +116,7 @@ final class Journal {
 
     boolean awaitPuts(Duration wait) throws InterruptedException {
         long all = putsWritten + puts.size();
-        return Deadline.in(wait).await(lock, () -> putsWritten >= all);
+        return context.scheduler().deadline(wait).await(lock, () -> putsWritten >= all);
     }
 
     /**
@@ -134,7 +130,7 @@ final class Journal {
         Change change = new Change(record, whenStored);
         changes.addLast(change);
         lock.notifyAll();
-        Deadline.in(wait).await(lock, () -> change.stored || ended);
+        context.scheduler().deadline(wait).await(lock, () -> change.stored || ended);
         if (!change.stored) {
             throw new IOException(
                     "channel " + context.name() + (ended ? " is closed" : " cannot write to " + context.folder()));
@@ -166,7 +162,8 @@ final class Journal {
         List<Change> others;
         boolean last;
         synchronized (lock) {
-            Deadline.in(RECHECK)
+            context.scheduler()
+                    .deadline(RECHECK)
                     .await(
                             lock,
                             () -> closing
@@ -192,7 +189,7 @@ final class Journal {
         } catch (IOException e) {
             writer.abandon();
             setFailing(true, e);
-            LockSupport.parkNanos(last ? 0 : RECHECK.toNanos());
+            context.scheduler().sleep(last ? Duration.ZERO : RECHECK);
         }
         return !last;
     }
@@ -301,7 +298,7 @@ final class Journal {
             closing = true;
             lock.notifyAll();
             try {
-                Deadline.in(LAST_WRITES).await(lock, () -> ended);
+                context.scheduler().deadline(LAST_WRITES).await(lock, () -> ended);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }

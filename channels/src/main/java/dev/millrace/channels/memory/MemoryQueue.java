@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
-import dev.millrace.api.Deadline;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.Position;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.Taker;
@@ -41,6 +41,7 @@ final class MemoryQueue implements EventQueue {
 
     private final String name;
     private final Limits limits;
+    private final Scheduler scheduler;
     private final long byteCapacity;
     private final MemoryBudget.Account memory;
     private final boolean writeThrough;
@@ -74,7 +75,8 @@ final class MemoryQueue implements EventQueue {
         this.name = context.name();
         this.memory = context.memory();
         this.limits = limits;
-        shelf = new Shelf(memory);
+        shelf = new Shelf(context);
+        scheduler = context.scheduler();
         this.byteCapacity = byteCapacity;
         this.folder = folder;
         MemoryFolder.State state = folder.readState();
@@ -122,7 +124,8 @@ final class MemoryQueue implements EventQueue {
     @Override
     public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
         shelf.pace(this, weight, wait);
-        return Deadline.in(wait)
+        return scheduler
+                .deadline(wait)
                 .await(
                         this,
                         () -> shelf.fits(shelf.events(), events, limits.capacity())
@@ -172,7 +175,7 @@ final class MemoryQueue implements EventQueue {
         }
         synchronized (this) {
             long all = committedEvents + shelf.events();
-            return !writeThrough || Deadline.in(wait).await(this, () -> committedEvents >= all);
+            return !writeThrough || scheduler.deadline(wait).await(this, () -> committedEvents >= all);
         }
     }
 
@@ -322,7 +325,7 @@ final class MemoryQueue implements EventQueue {
         @Override
         public @Nullable Batch take(int max, Duration wait) throws InterruptedException {
             synchronized (MemoryQueue.this) {
-                if (!Deadline.in(wait).await(MemoryQueue.this, () -> !closed && shelf.hasWaiting())) {
+                if (!scheduler.deadline(wait).await(MemoryQueue.this, () -> !closed && shelf.hasWaiting())) {
                     return null;
                 }
                 MemoryQueue.this.notifyAll();
