@@ -86,7 +86,7 @@ public abstract class FileSinkContract {
             writer.write(Events.of("not committed"));
             writer.prepare();
         }
-        Components.create(Finisher.class, harness.progress().format()).finish(harness.progress());
+        Components.create(Finisher.class, harness.progress().format()).finish(harness.progress(), harness.scheduler());
 
         assertThat(output().finishedLines()).containsExactly("committed");
     }

@@ -1,5 +1,6 @@
 package dev.millrace.agent.flow;
 
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.Taker;
 import dev.millrace.api.sink.Finisher;
@@ -29,7 +30,7 @@ public final class LeftoverFinisher extends Worker {
         Taker taker = queue.taker(sink);
         while (!stopping.isRaised()) {
             try {
-                finisher.finish(progress);
+                finisher.finish(progress, Scheduler.SYSTEM);
                 taker.record(Progress.NONE);
                 return;
             } catch (IOException | RuntimeException e) {

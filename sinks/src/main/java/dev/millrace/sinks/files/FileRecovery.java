@@ -1,6 +1,7 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
@@ -15,7 +16,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,8 +30,9 @@ public final class FileRecovery {
             List.of(FileProgress.FORMAT),
             "Finishes the files of an hdfs or file_roll sink.",
             List.of(),
-            settings -> progress -> recover(
+            settings -> (progress, scheduler) -> recover(
                     progress,
+                    scheduler,
                     root -> Store.open(
                             root,
                             new HadoopOptions(
@@ -45,17 +46,19 @@ public final class FileRecovery {
     private record Found(FileProgress.Committed file, String path) {}
 
     private final Store store;
+    private final Scheduler scheduler;
 
     /** The lost bytes of each file that has any. */
     private final LongSummaryStatistics losses = new LongSummaryStatistics();
 
-    private FileRecovery(Store store) {
+    private FileRecovery(Store store, Scheduler scheduler) {
+        this.scheduler = scheduler;
         this.store = store;
     }
 
     /** Recovers a sink that is about to open, and counts each loss once. */
     static void recover(SinkContext context, Store.Opener stores) throws IOException {
-        LongSummaryStatistics losses = recover(context.progress(), stores);
+        LongSummaryStatistics losses = recover(context.progress(), context.scheduler(), stores);
         context.counter("LostFileCount").inc(losses.getCount());
         context.counter("LostByteCount").inc(losses.getSum());
         if (!context.progress().equals(Progress.NONE)) {
@@ -64,13 +67,14 @@ public final class FileRecovery {
         }
     }
 
-    private static LongSummaryStatistics recover(Progress progress, Store.Opener stores) throws IOException {
+    private static LongSummaryStatistics recover(Progress progress, Scheduler scheduler, Store.Opener stores)
+            throws IOException {
         if (progress.equals(Progress.NONE)) {
             return new LongSummaryStatistics();
         }
         FileProgress files = FileProgress.decode(progress);
         try (Store store = stores.open(files.root())) {
-            return new FileRecovery(store).recover(files);
+            return new FileRecovery(store, scheduler).recover(files);
         }
     }
 
@@ -148,7 +152,7 @@ public final class FileRecovery {
 
     /** Side by side, since HDFS needs a heartbeat or two for each. */
     private void cutAll(List<Found> files) throws IOException {
-        Deadline deadline = Deadline.in(PATIENCE);
+        Deadline deadline = scheduler.deadline(PATIENCE);
         List<Found> left = new ArrayList<>(files);
         while (true) {
             for (Iterator<Found> each = left.iterator(); each.hasNext(); ) {
@@ -164,7 +168,7 @@ public final class FileRecovery {
                 throw new IOException(
                         store.root() + left.get(0).path() + " is still being recovered; are its DataNodes up?");
             }
-            LockSupport.parkNanos(POLL.toNanos());
+            scheduler.sleep(POLL);
         }
     }
 
