@@ -13,6 +13,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Batches;
+import dev.millrace.api.JsonStrings;
 import dev.millrace.api.RawText;
 import java.io.IOException;
 import java.io.Reader;
@@ -155,7 +156,7 @@ final class JsonEvents {
         int at = tokenStart();
         return text(
                 bytes[at] == '"' || bytes[at] == '\''
-                        ? JsonStrings.unescapeInPlace(bytes, at)
+                        ? unescapeInPlace(at)
                         : ByteBuffer.wrap(bytes, at, name.length()));
     }
 
@@ -164,10 +165,16 @@ final class JsonEvents {
         expect(json.currentToken().isScalarValue());
         if (json.currentToken() == JsonToken.VALUE_STRING) {
             int quote = tokenStart();
-            return () -> JsonStrings.unescapeInPlace(bytes, quote);
+            return () -> unescapeInPlace(quote);
         }
         ByteBuffer literal = UTF_8.encode(json.getText());
         return () -> literal;
+    }
+
+    /** Overwrites a string with its own bytes, so the parser must have moved past it. */
+    private ByteBuffer unescapeInPlace(int quoteAt) {
+        int end = JsonStrings.unescape(bytes, quoteAt, bytes, quoteAt + 1, text -> text.getBytes(UTF_8));
+        return ByteBuffer.wrap(bytes, quoteAt + 1, end - quoteAt - 1);
     }
 
     private int tokenStart() {

@@ -1,38 +1,40 @@
-package dev.millrace.sources.http;
+package dev.millrace.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.ByteBuffer;
+import java.util.function.Function;
 
 /** Reads a JSON string as bytes, without the copies and the decoding that a parser would make of a long one. */
-final class JsonStrings {
+public final class JsonStrings {
     private static final int HEX_DIGITS = 4;
     private static final int ESCAPE_LENGTH = 2 + HEX_DIGITS;
 
     private JsonStrings() {}
 
     /**
-     * Resolves the escapes of the string that begins at a quote, and gives its bytes. They overwrite the string, so the
-     * parser must have checked it and moved on.
+     * Resolves the escapes of the string that begins at a quote. A parser must have checked the string.
+     *
+     * @param out receives the bytes from index {@code at} on; it may be {@code json} itself, since they are never more
+     *     than the string's own
+     * @param encoder turns the character of a numeric escape into UTF-8, and decides about half a surrogate pair
+     * @return the index in {@code out} after the last byte
      */
-    static ByteBuffer unescapeInPlace(byte[] json, int quoteAt) {
+    public static int unescape(byte[] json, int quoteAt, byte[] out, int at, Function<String, byte[]> encoder) {
         byte quote = json[quoteAt];
-        int to = quoteAt + 1;
-        for (int from = to; json[from] != quote; ) {
+        int to = at;
+        for (int from = quoteAt + 1; json[from] != quote; ) {
             if (json[from] != '\\') {
-                json[to++] = json[from++];
+                out[to++] = json[from++];
             } else if (json[from + 1] != 'u') {
-                json[to++] = unescape(json[from + 1]);
+                out[to++] = unescape(json[from + 1]);
                 from += 2;
             } else {
                 String text = characterAt(json, from);
-                byte[] bytes = text.getBytes(UTF_8);
-                System.arraycopy(bytes, 0, json, to, bytes.length);
+                byte[] bytes = encoder.apply(text);
+                System.arraycopy(bytes, 0, out, to, bytes.length);
                 to += bytes.length;
                 from += ESCAPE_LENGTH * text.length();
             }
         }
-        return ByteBuffer.wrap(json, quoteAt + 1, to - quoteAt - 1);
+        return to;
     }
 
     private static byte unescape(byte letter) {
