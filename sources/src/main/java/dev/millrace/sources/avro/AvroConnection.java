@@ -1,8 +1,8 @@
 package dev.millrace.sources.avro;
 
 import dev.millrace.sources.net.Connection;
-import dev.millrace.sources.net.Inbox;
 import dev.millrace.sources.net.Request;
+import dev.millrace.sources.net.RequestQueue;
 import dev.millrace.wire.avro.AvroRpc;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -25,10 +25,10 @@ final class AvroConnection extends Connection {
     private int serial;
     private int buffersLeft;
     private int bytesLeft;
-    private boolean greeted;
+    private boolean handshakeDone;
 
-    AvroConnection(SocketChannel channel, Inbox inbox, int maxBytes) {
-        super(channel, inbox);
+    AvroConnection(SocketChannel channel, RequestQueue queue, int maxBytes) {
+        super(channel, queue);
         this.maxBytes = maxBytes;
     }
 
@@ -85,10 +85,10 @@ final class AvroConnection extends Connection {
     }
 
     private void dispatch() {
-        boolean handshake = !greeted;
+        boolean handshake = !handshakeDone;
         int replyTo = serial;
         AvroRpc.Call call = AvroRpc.readCall(handshake, content.nioBuffer(), newBatches());
-        greeted = true;
+        handshakeDone = true;
         content = Unpooled.buffer(0);
         hold(0);
         submit(new Request(

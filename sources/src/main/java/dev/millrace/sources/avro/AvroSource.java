@@ -7,8 +7,8 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
-import dev.millrace.sources.net.Inbox;
 import dev.millrace.sources.net.NetworkReader;
+import dev.millrace.sources.net.RequestQueue;
 import dev.millrace.wire.avro.AvroRpc;
 import dev.millrace.wire.tls.Tls;
 import io.netty.channel.socket.SocketChannel;
@@ -62,10 +62,10 @@ public final class AvroSource implements Source {
     @Override
     public SourceReader open(SourceContext context) throws IOException {
         return NetworkReader.open(
-                context, reader -> reader.listen(host, port, tls, (channel, inbox) -> accept(channel, inbox, context)));
+                context, reader -> reader.listen(host, port, tls, (channel, queue) -> accept(channel, queue, context)));
     }
 
-    private void accept(SocketChannel channel, Inbox inbox, Context context) {
+    private void accept(SocketChannel channel, RequestQueue queue, Context context) {
         if (!rules.allows(channel.remoteAddress().getAddress())) {
             context.counter("ConnectionDeniedCount").inc();
             var unused = channel.close();
@@ -74,6 +74,6 @@ public final class AvroSource implements Source {
         if (deflate) {
             channel.pipeline().addLast(new JdkZlibEncoder(), new JdkZlibDecoder(maxBytes));
         }
-        channel.pipeline().addLast(new AvroConnection(channel, inbox, maxBytes));
+        channel.pipeline().addLast(new AvroConnection(channel, queue, maxBytes));
     }
 }

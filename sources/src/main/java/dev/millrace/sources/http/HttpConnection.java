@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Batches;
 import dev.millrace.sources.net.Connection;
-import dev.millrace.sources.net.Inbox;
 import dev.millrace.sources.net.Request;
+import dev.millrace.sources.net.RequestQueue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.socket.SocketChannel;
@@ -31,8 +31,8 @@ final class HttpConnection extends Connection {
     private @Nullable HttpRequest request;
     private ByteBuf body = Unpooled.buffer(0);
 
-    HttpConnection(SocketChannel channel, Inbox inbox, long maxBytes) {
-        super(channel, inbox);
+    HttpConnection(SocketChannel channel, RequestQueue queue, long maxBytes) {
+        super(channel, queue);
         this.maxBytes = maxBytes;
     }
 

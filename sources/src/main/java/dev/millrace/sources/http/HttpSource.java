@@ -58,7 +58,7 @@ public record HttpSource(String host, int port, int maxRequestBytes, Optional<Tl
                         host,
                         port,
                         tls,
-                        (channel, inbox) -> channel.pipeline()
-                                .addLast(new HttpServerCodec(), new HttpConnection(channel, inbox, maxRequestBytes))));
+                        (channel, queue) -> channel.pipeline()
+                                .addLast(new HttpServerCodec(), new HttpConnection(channel, queue, maxRequestBytes))));
     }
 }

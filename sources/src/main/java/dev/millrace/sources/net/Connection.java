@@ -31,7 +31,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private static final long MIN_PROGRESS = 1 << 10;
 
     protected final SocketChannel channel;
-    private final Inbox inbox;
+    private final RequestQueue queue;
     private long unfinished;
     private long unfinishedAtProgress;
     private long lastProgress;
@@ -40,9 +40,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private boolean cutOff;
     private boolean over;
 
-    protected Connection(SocketChannel channel, Inbox inbox) {
+    protected Connection(SocketChannel channel, RequestQueue queue) {
         this.channel = channel;
-        this.inbox = inbox;
+        this.queue = queue;
         progressed();
     }
 
@@ -57,7 +57,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
      * holds much memory, since its sender would lose the first message that it writes to the closed socket.
      */
     protected boolean timesOut(long unfinishedBytes) {
-        return unfinishedBytes > Inbox.ALWAYS_ALLOWED;
+        return unfinishedBytes > RequestQueue.ALWAYS_ALLOWED;
     }
 
     /** The connection is about to be closed, since its sender has stalled. */
@@ -67,7 +67,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         progressed();
         unanswered++;
         Request.Handling handling = cutOff ? Request.Handling.OVER_LIMIT : request.handling();
-        inbox.submit(channel, new Request(request.events(), handling, accepted -> {
+        queue.submit(channel, new Request(request.events(), handling, accepted -> {
             unanswered--;
             progressed();
             request.reply().accept(accepted && handling == request.handling());
@@ -75,7 +75,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void progressed() {
-        lastProgress = inbox.clock().millis();
+        lastProgress = queue.clock().millis();
         unfinishedAtProgress = unfinished;
     }
 
@@ -88,14 +88,14 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     final void closeIfStalled(boolean paused, boolean crowded) {
         if (paused || unanswered > 0) {
             progressed();
-        } else if (inbox.clock().millis() - lastProgress < TIMEOUT.toMillis()) {
+        } else if (queue.clock().millis() - lastProgress < TIMEOUT.toMillis()) {
             return;
         } else if (over) {
             // The sender does not take its last replies.
             var unused = channel.close();
         } else if (crowded || timesOut(unfinished)) {
             if (unfinished > 0) {
-                inbox.reportRefusal(
+                queue.reportRefusal(
                         channel.remoteAddress(),
                         "it has left a message unfinished for " + TIMEOUT.toSeconds() + " seconds");
             }
@@ -123,9 +123,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     /** Empty batches for the events of a request, which may take what room the source has. */
     protected final Batches newBatches() {
-        long room = inbox.room();
-        memoryBusy = room + unfinished < inbox.limit() - Inbox.SMALL_REQUEST;
-        return new Batches(inbox.clock().millis(), Math.max(Inbox.SMALL_REQUEST, room));
+        long room = queue.room();
+        memoryBusy = room + unfinished < queue.limit() - RequestQueue.SMALL_REQUEST;
+        return new Batches(queue.clock().millis(), Math.max(RequestQueue.SMALL_REQUEST, room));
     }
 
     /**
@@ -147,8 +147,8 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     /** Says how much of an unfinished request is held. If that is refused, the connection must drop it. */
     protected final boolean hold(long bytes) {
-        boolean allowed = inbox.holdUnfinished(unfinished, bytes);
-        memoryBusy = !allowed && bytes <= inbox.limit();
+        boolean allowed = queue.holdUnfinished(unfinished, bytes);
+        memoryBusy = !allowed && bytes <= queue.limit();
         unfinished = bytes;
         if (bytes < unfinishedAtProgress || bytes >= unfinishedAtProgress + MIN_PROGRESS) {
             progressed();
@@ -170,12 +170,12 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public final void handlerAdded(ChannelHandlerContext context) {
-        inbox.opened(this);
+        queue.opened(this);
     }
 
     @Override
     public final void handlerRemoved(ChannelHandlerContext context) {
-        inbox.closed(this);
+        queue.closed(this);
     }
 
     @Override
@@ -194,7 +194,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         if (event instanceof ChannelInputShutdownEvent) {
             end();
         } else if (event instanceof ChannelOutputShutdownEvent) {
-            inbox.regulate(channel);
+            queue.updateAutoRead(channel);
         }
     }
 
@@ -205,7 +205,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public final void channelWritabilityChanged(ChannelHandlerContext context) {
-        inbox.regulate(channel);
+        queue.updateAutoRead(channel);
     }
 
     @Override
@@ -213,7 +213,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         if (failure instanceof IOException) {
             LOG.debug("The connection from {} broke", channel.remoteAddress(), failure);
         } else if (!over) {
-            inbox.reportRefusal(channel.remoteAddress(), Failures.describe(failure));
+            queue.reportRefusal(channel.remoteAddress(), Failures.describe(failure));
         }
         end();
     }

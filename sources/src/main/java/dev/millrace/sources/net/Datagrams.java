@@ -20,13 +20,13 @@ public final class Datagrams extends SimpleChannelInboundHandler<DatagramPacket>
         void decode(byte[] datagram, InetSocketAddress sender, BatchBuilder events);
     }
 
-    private final Inbox inbox;
+    private final RequestQueue queue;
     private final Decoder decoder;
     private final Clock clock;
     private BatchBuilder events = new BatchBuilder();
 
-    Datagrams(Inbox inbox, Decoder decoder, Clock clock) {
-        this.inbox = inbox;
+    Datagrams(RequestQueue queue, Decoder decoder, Clock clock) {
+        this.queue = queue;
         this.decoder = decoder;
         this.clock = clock;
     }
@@ -39,7 +39,7 @@ public final class Datagrams extends SimpleChannelInboundHandler<DatagramPacket>
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         if (events.size() > 0) {
-            inbox.submit(context.channel(), Request.unanswered(events.build(clock.millis())));
+            queue.submit(context.channel(), Request.unanswered(events.build(clock.millis())));
             events = new BatchBuilder();
         }
     }

@@ -39,7 +39,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A source that listens on ports. One network thread decodes requests into an {@link Inbox}; the source's thread puts
+ * A source that listens on ports. One network thread decodes requests into an {@link RequestQueue}; the source's thread puts
  * all that are waiting, syncs once, and only then lets them be answered.
  */
 public final class NetworkReader implements SourceReader {
@@ -68,21 +68,21 @@ public final class NetworkReader implements SourceReader {
         void bind(NetworkReader reader) throws IOException;
     }
 
-    private record Outcome(Inbox.Entry entry, boolean accepted) {}
+    private record Outcome(RequestQueue.Entry entry, boolean accepted) {}
 
     private final SourceContext context;
-    private final Inbox inbox;
+    private final RequestQueue queue;
     private final EventLoopGroup network;
     private final List<Channel> listeners = new ArrayList<>();
-    private final Deque<Inbox.Entry> arrived = new ArrayDeque<>();
+    private final Deque<RequestQueue.Entry> arrived = new ArrayDeque<>();
     private final List<Outcome> unanswered = new ArrayList<>();
 
     private NetworkReader(SourceContext context) {
         this.context = context;
         network = new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory("network " + context.name(), true), NioIoHandler.newFactory());
-        inbox = new Inbox(context);
-        var unused = network.scheduleWithFixedDelay(inbox::closeStalled, 1, 1, TimeUnit.SECONDS);
+        queue = new RequestQueue(context);
+        var unused = network.scheduleWithFixedDelay(queue::closeStalled, 1, 1, TimeUnit.SECONDS);
     }
 
     public static SourceReader open(SourceContext context, Ports ports) throws IOException {
@@ -97,7 +97,7 @@ public final class NetworkReader implements SourceReader {
     }
 
     /** Listens for TCP, and has each new connection's handlers added. */
-    public void listen(String host, int port, Optional<Tls> tls, BiConsumer<SocketChannel, Inbox> handlers)
+    public void listen(String host, int port, Optional<Tls> tls, BiConsumer<SocketChannel, RequestQueue> handlers)
             throws IOException {
         Counter connections = context.counter("OpenConnectionCount");
         ServerBootstrap server = new ServerBootstrap()
@@ -116,8 +116,8 @@ public final class NetworkReader implements SourceReader {
                             var unused = channel.close();
                         } else {
                             tls.ifPresent(keys -> channel.pipeline().addLast(new SslHandler(keys.serverEngine())));
-                            handlers.accept(channel, inbox);
-                            inbox.regulate(channel);
+                            handlers.accept(channel, queue);
+                            queue.updateAutoRead(channel);
                         }
                     }
                 });
@@ -133,7 +133,7 @@ public final class NetworkReader implements SourceReader {
                 .option(
                         ChannelOption.RECVBUF_ALLOCATOR,
                         new FixedRecvByteBufAllocator(MAX_DATAGRAM).maxMessagesPerRead(DATAGRAMS_PER_READ))
-                .handler(new Datagrams(inbox, decoder, context.clock()));
+                .handler(new Datagrams(queue, decoder, context.clock()));
         bind(socket, host, port);
     }
 
@@ -152,17 +152,17 @@ public final class NetworkReader implements SourceReader {
 
     @Override
     public boolean poll() throws IOException, InterruptedException {
-        arrived.addAll(inbox.poll(arrived.isEmpty() && unanswered.isEmpty() ? WAIT : Duration.ZERO));
+        arrived.addAll(queue.poll(arrived.isEmpty() && unanswered.isEmpty() ? WAIT : Duration.ZERO));
         Deadline turn = Deadline.in(WAIT);
         while (!arrived.isEmpty() && !turn.hasPassed()) {
-            Inbox.Entry entry = arrived.removeFirst();
+            RequestQueue.Entry entry = arrived.removeFirst();
             unanswered.add(new Outcome(entry, handle(entry)));
         }
         hold();
         return true;
     }
 
-    private boolean handle(Inbox.Entry entry) throws IOException, InterruptedException {
+    private boolean handle(RequestQueue.Entry entry) throws IOException, InterruptedException {
         Request request = entry.request();
         if (request.handling() == Request.Handling.ALL_OR_NOTHING) {
             return context.offer(request.events(), Duration.ofNanos(System.nanoTime() - entry.arrivedNanos()));
@@ -191,7 +191,7 @@ public final class NetworkReader implements SourceReader {
         if (!unanswered.isEmpty() && (!promises || context.flush(wait))) {
             List<Outcome> outcomes = List.copyOf(unanswered);
             unanswered.clear();
-            network.execute(() -> outcomes.forEach(outcome -> inbox.answer(outcome.entry(), outcome.accepted())));
+            network.execute(() -> outcomes.forEach(outcome -> queue.answer(outcome.entry(), outcome.accepted())));
         }
     }
 
@@ -204,15 +204,15 @@ public final class NetworkReader implements SourceReader {
         Deadline deadline = Deadline.in(LAST_REQUESTS);
         do {
             while (!arrived.isEmpty()) {
-                Inbox.Entry entry = arrived.removeFirst();
+                RequestQueue.Entry entry = arrived.removeFirst();
                 unanswered.add(new Outcome(entry, handle(entry)));
             }
             answerWithin(LAST_REQUESTS);
-        } while (!deadline.hasPassed() && arrived.addAll(inbox.poll(WAIT)));
+        } while (!deadline.hasPassed() && arrived.addAll(queue.poll(WAIT)));
         close();
         // Lines that were read meanwhile are kept. A request is not: its sender gets no reply, and will try again.
         unanswered.clear();
-        for (Inbox.Entry entry : inbox.poll(Duration.ZERO)) {
+        for (RequestQueue.Entry entry : queue.poll(Duration.ZERO)) {
             if (entry.request().handling() != Request.Handling.ALL_OR_NOTHING) {
                 handle(entry);
             }

@@ -13,9 +13,9 @@ import dev.millrace.sources.lines.Charsets;
 import dev.millrace.sources.lines.LineBuffer;
 import dev.millrace.sources.lines.Lines;
 import dev.millrace.sources.net.Connection;
-import dev.millrace.sources.net.Inbox;
 import dev.millrace.sources.net.NetworkReader;
 import dev.millrace.sources.net.Request;
+import dev.millrace.sources.net.RequestQueue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -63,14 +63,14 @@ public record NetcatSource(String host, int port, int maxLength, boolean acknowl
                         host,
                         port,
                         Optional.empty(),
-                        (channel, inbox) -> channel.pipeline().addLast(new Sender(channel, inbox, context.clock()))));
+                        (channel, queue) -> channel.pipeline().addLast(new Sender(channel, queue, context.clock()))));
     }
 
     private final class Sender extends Connection implements LineBuffer.Receiver {
         private final LineBuffer buffer;
 
-        Sender(SocketChannel channel, Inbox inbox, Clock clock) {
-            super(channel, inbox);
+        Sender(SocketChannel channel, RequestQueue queue, Clock clock) {
+            super(channel, queue);
             buffer = new LineBuffer(
                     (int) Math.min(Lines.MAX_LENGTH, (long) maxLength * MAX_BYTES_PER_CHARACTER), clock, this);
         }

@@ -1,7 +1,7 @@
 package dev.millrace.sources.spooldir;
 
 import dev.millrace.api.Context;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,9 +37,9 @@ final class LateWrites implements Closeable {
 
         /** The file that takes the late bytes, as it was after the last of them. */
         @Nullable
-        Sighting copy;
+        FileStat copy;
 
-        Watched(Sighting file, FileChannel channel, long changedAt) {
+        Watched(FileStat file, FileChannel channel, long changedAt) {
             this.path = file.path();
             this.channel = channel;
             this.end = file.size();
@@ -55,7 +55,7 @@ final class LateWrites implements Closeable {
     }
 
     /** Opens a file that is about to be renamed or deleted. Closing the result ends the watch at once. */
-    Closeable watch(Sighting file, long changedAt) throws IOException {
+    Closeable watch(FileStat file, long changedAt) throws IOException {
         FileChannel channel = file.open();
         if (channel == null) {
             throw new NoSuchFileException(file.path().toString());
@@ -88,7 +88,7 @@ final class LateWrites implements Closeable {
             if (size <= file.end) {
                 return true;
             }
-            boolean continues = file.copy != null && file.copy.equals(Sighting.of(file.path));
+            boolean continues = file.copy != null && file.copy.equals(FileStat.of(file.path));
             try (FileChannel copy = continues
                     ? FileChannel.open(file.path, StandardOpenOption.APPEND)
                     : LocalFiles.openPrivate(file.path, StandardOpenOption.CREATE_NEW)) {
@@ -102,7 +102,7 @@ final class LateWrites implements Closeable {
                         context.name(),
                         file.path);
             }
-            file.copy = Sighting.of(file.path);
+            file.copy = FileStat.of(file.path);
             file.changedAt = context.clock().millis();
             return file.end == size;
         } catch (IOException e) {

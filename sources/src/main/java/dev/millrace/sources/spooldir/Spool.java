@@ -2,7 +2,7 @@ package dev.millrace.sources.spooldir;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -26,7 +26,7 @@ record Spool(
         Pattern ignore,
         Order order,
         String suffix,
-        Ending ending,
+        Completion completion,
         Path trackerFolder) {
     static final String FAILED = ".FAILED";
 
@@ -38,20 +38,20 @@ record Spool(
     }
 
     /** What happens to a file once all its events are safe. */
-    enum Ending {
+    enum Completion {
         RENAME,
         DELETE,
         MARK_IN_TRACKER
     }
 
     /** The files that are not done, in the order in which to read them. Subfolders that may not be read are reported. */
-    List<Sighting> waiting(Consumer<Path> forbidden) throws IOException {
-        List<Sighting> files = new ArrayList<>();
+    List<FileStat> waiting(Consumer<Path> forbidden) throws IOException {
+        List<FileStat> files = new ArrayList<>();
         if (!Files.isDirectory(folder)) {
             throw new NoSuchFileException(folder.toString(), null, "there is no such folder; make it");
         }
         collect(folder, files, forbidden);
-        Comparator<Sighting> byAge = Comparator.comparingLong(Sighting::modified);
+        Comparator<FileStat> byAge = Comparator.comparingLong(FileStat::modified);
         switch (order) {
             case OLDEST -> files.sort(byAge);
             case YOUNGEST -> files.sort(byAge.reversed());
@@ -60,7 +60,7 @@ record Spool(
         return files;
     }
 
-    private void collect(Path parent, List<Sighting> files, Consumer<Path> forbidden) throws IOException {
+    private void collect(Path parent, List<FileStat> files, Consumer<Path> forbidden) throws IOException {
         for (Path path : LocalFiles.list(parent)) {
             String name = path.getFileName().toString();
             if (name.startsWith(".")
@@ -77,7 +77,7 @@ record Spool(
                     forbidden.accept(path);
                 }
             } else if (include.matcher(name).matches()) {
-                Sighting file = Sighting.of(path);
+                FileStat file = FileStat.of(path);
                 if (file != null && !isMarked(file)) {
                     files.add(file);
                 }
@@ -86,38 +86,40 @@ record Spool(
     }
 
     /** Flume's marks are empty. Ours hold the size and time, so that a name can come a second time. */
-    private boolean isMarked(Sighting file) throws IOException {
+    private boolean isMarked(FileStat file) throws IOException {
         String mark = readMark(file);
         if (mark == null) {
             return false;
         }
-        Bookmark end = Bookmark.parse(mark);
+        Checkpoint end = Checkpoint.parse(mark);
         return end != null
                 ? end.isUnchanged(file)
                 : List.of("", "1 " + file.size() + " " + file.modified()).contains(mark);
     }
 
     /** Where to begin a file: after what was read of it, if it has grown since it was marked. */
-    Bookmark resumePoint(Sighting file) throws IOException {
+    Checkpoint resumePoint(FileStat file) throws IOException {
         String mark = readMark(file);
-        Bookmark end = mark == null ? null : Bookmark.parse(mark);
+        Checkpoint end = mark == null ? null : Checkpoint.parse(mark);
         return end != null && end.continuesIn(file)
-                ? new Bookmark(file, end.bytesRead(), end.checksum(), false, end.replayFrom())
-                : Bookmark.unread(file);
+                ? new Checkpoint(file, end.bytesRead(), end.checksum(), false, end.replayFrom())
+                : Checkpoint.unread(file);
     }
 
-    private @Nullable String readMark(Sighting file) throws IOException {
-        return ending == Ending.MARK_IN_TRACKER && Files.exists(mark(file)) ? Files.readString(mark(file)) : null;
+    private @Nullable String readMark(FileStat file) throws IOException {
+        return completion == Completion.MARK_IN_TRACKER && Files.exists(mark(file))
+                ? Files.readString(mark(file))
+                : null;
     }
 
-    private Path mark(Sighting file) {
+    private Path mark(FileStat file) {
         return trackerFolder.resolve(folder.relativize(file.path()) + suffix);
     }
 
     /** Marks a file as done. It is durable once the file's folder is synced. */
-    void finish(Bookmark end) throws IOException {
-        Sighting file = end.file();
-        switch (ending) {
+    void finish(Checkpoint end) throws IOException {
+        FileStat file = end.file();
+        switch (completion) {
             case RENAME -> rename(file.path(), suffix);
             case DELETE -> Files.delete(file.path());
             case MARK_IN_TRACKER -> {
@@ -128,10 +130,10 @@ record Spool(
     }
 
     /** Adds a suffix, with a number before it if that name is taken. */
-    static Path rename(Path file, String ending) throws IOException {
-        Path target = file.resolveSibling(file.getFileName() + ending);
+    static Path rename(Path file, String completion) throws IOException {
+        Path target = file.resolveSibling(file.getFileName() + completion);
         for (int number = 1; Files.exists(target, LinkOption.NOFOLLOW_LINKS); number++) {
-            target = file.resolveSibling(file.getFileName() + "." + number + ending);
+            target = file.resolveSibling(file.getFileName() + "." + number + completion);
         }
         return Files.move(file, target);
     }

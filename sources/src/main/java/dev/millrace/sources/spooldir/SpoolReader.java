@@ -5,7 +5,7 @@ import dev.millrace.api.Failures;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -40,7 +40,7 @@ final class SpoolReader implements SourceReader {
 
     private final SpoolSource settings;
     private final SourceContext context;
-    private final Writers writers;
+    private final WriterDetector writers;
     private final LateWrites lateWrites;
 
     /** The files that are due for a pass. */
@@ -65,21 +65,21 @@ final class SpoolReader implements SourceReader {
     SpoolReader(SpoolSource settings, SourceContext context) throws IOException {
         this.settings = settings;
         this.context = context;
-        List<Sighting> files = listFiles();
-        writers = new Writers(settings.spool().folder(), settings.quietPeriod(), context.clock());
+        List<FileStat> files = listFiles();
+        writers = new WriterDetector(settings.spool().folder(), settings.quietPeriod(), context.clock());
         lateWrites = new LateWrites(context);
         for (Position position : context.positions()) {
-            Bookmark bookmark = Bookmark.parse(position.note());
-            if (bookmark == null) {
+            Checkpoint checkpoint = Checkpoint.parse(position.note());
+            if (checkpoint == null) {
                 context.put(SpooledFile.lastMarker(position.stream(), position.offset()));
             } else {
-                paused.add(new SpooledFile(settings, context, position, bookmark));
+                paused.add(new SpooledFile(settings, context, position, checkpoint));
             }
         }
         reviewPaused(files);
     }
 
-    private List<Sighting> listFiles() throws IOException {
+    private List<FileStat> listFiles() throws IOException {
         return settings.spool().waiting(folder -> {
             if (stuck.add(folder)) {
                 LOG.warn("Source {} may not read the folder {}; it keeps trying", context.name(), folder);
@@ -127,7 +127,7 @@ final class SpoolReader implements SourceReader {
 
     private void scan() throws IOException {
         foundNothing = true;
-        for (Sighting file : reviewPaused(listFiles())) {
+        for (FileStat file : reviewPaused(listFiles())) {
             if (isSettled(file)) {
                 waiting.add(new SpooledFile(settings, context, settings.spool().resumePoint(file)));
             } else {
@@ -140,13 +140,13 @@ final class SpoolReader implements SourceReader {
         nextScan = Deadline.in(settings.pollDelay());
     }
 
-    private boolean isSettled(Sighting file) {
+    private boolean isSettled(FileStat file) {
         return Math.abs(context.clock().millis() - file.modified()) >= SETTLE.toMillis();
     }
 
     /** Finds each paused file among those listed, even under a new name, and returns the files that are new. */
-    private List<Sighting> reviewPaused(List<Sighting> listed) throws IOException {
-        Map<Path, Sighting> unclaimed = new LinkedHashMap<>();
+    private List<FileStat> reviewPaused(List<FileStat> listed) throws IOException {
+        Map<Path, FileStat> unclaimed = new LinkedHashMap<>();
         Set<Long> inDelivery =
                 delivering.stream().map(file -> file.seen().inode()).collect(Collectors.toSet());
         listed.stream()
@@ -154,12 +154,12 @@ final class SpoolReader implements SourceReader {
                 .forEach(file -> unclaimed.put(file.path(), file));
         delivering.forEach(file -> unclaimed.remove(file.seen().path()));
         unclaimed.keySet().removeAll(stuck);
-        Map<SpooledFile, Sighting> found = new HashMap<>();
+        Map<SpooledFile, FileStat> found = new HashMap<>();
         for (SpooledFile file : paused) {
             claim(file, unclaimed.get(file.seen().path()), unclaimed, found);
         }
         if (found.size() < paused.size()) {
-            Map<Long, Sighting> byInode = new HashMap<>();
+            Map<Long, FileStat> byInode = new HashMap<>();
             unclaimed.values().forEach(file -> byInode.put(file.inode(), file));
             for (SpooledFile file : paused) {
                 if (!found.containsKey(file)) {
@@ -170,7 +170,7 @@ final class SpoolReader implements SourceReader {
         openTails = 0;
         for (int left = paused.size(); left > 0; left--) {
             SpooledFile file = paused.removeFirst();
-            Sighting now = found.get(file);
+            FileStat now = found.get(file);
             if (now == null) {
                 unreadable.remove(file);
                 file.abandon();
@@ -185,9 +185,9 @@ final class SpoolReader implements SourceReader {
 
     private static void claim(
             SpooledFile file,
-            @Nullable Sighting candidate,
-            Map<Path, Sighting> unclaimed,
-            Map<SpooledFile, Sighting> found)
+            @Nullable FileStat candidate,
+            Map<Path, FileStat> unclaimed,
+            Map<SpooledFile, FileStat> found)
             throws IOException {
         if (candidate != null && file.continuesIn(candidate) && unclaimed.remove(candidate.path()) != null) {
             found.put(file, candidate);
@@ -213,7 +213,7 @@ final class SpoolReader implements SourceReader {
     private boolean awaitsTail(SpooledFile file) throws IOException {
         return file.hasTail()
                 && !file.hasGrown()
-                && quietFor(file).compareTo(Writers.SHORT_QUIET) < 0
+                && quietFor(file).compareTo(WriterDetector.SHORT_QUIET) < 0
                 && !hasBeenQuiet(file)
                 && isUnchanged(file)
                 && !writers.haveOpen(file.seen());
@@ -239,7 +239,7 @@ final class SpoolReader implements SourceReader {
     }
 
     private static boolean isUnchanged(SpooledFile file) throws IOException {
-        return file.seen().equals(Sighting.of(file.seen().path()));
+        return file.seen().equals(FileStat.of(file.seen().path()));
     }
 
     private boolean isComplete(SpooledFile file) {
@@ -299,7 +299,7 @@ final class SpoolReader implements SourceReader {
         Closeable watch = () -> {};
         try {
             // A file that is only marked stays in the folder, where a scan sees it grow.
-            if (settings.spool().ending() != Spool.Ending.MARK_IN_TRACKER) {
+            if (settings.spool().completion() != Spool.Completion.MARK_IN_TRACKER) {
                 watch = lateWrites.watch(file.seen(), file.changedAt(writers.shareOurClock()));
             }
             settings.spool().finish(file.end());
@@ -331,7 +331,7 @@ final class SpoolReader implements SourceReader {
                     file.close();
                 }
             }
-            if (settings.spool().ending() != Spool.Ending.DELETE) {
+            if (settings.spool().completion() != Spool.Completion.DELETE) {
                 finishSafeFiles();
             }
         }

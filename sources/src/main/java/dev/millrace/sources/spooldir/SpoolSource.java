@@ -9,7 +9,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
@@ -175,8 +175,8 @@ public record SpoolSource(
             SpoolSource::create);
 
     private static Source create(Settings settings) {
-        Spool.Ending kept =
-                settings.get(TRACKING) == Tracking.RENAME ? Spool.Ending.RENAME : Spool.Ending.MARK_IN_TRACKER;
+        Spool.Completion kept =
+                settings.get(TRACKING) == Tracking.RENAME ? Spool.Completion.RENAME : Spool.Completion.MARK_IN_TRACKER;
         Spool spool = new Spool(
                 settings.get(FOLDER),
                 settings.get(RECURSIVE),
@@ -184,7 +184,7 @@ public record SpoolSource(
                 settings.get(IGNORE),
                 settings.get(ORDER),
                 settings.get(SUFFIX),
-                settings.get(DELETE) == Delete.IMMEDIATE ? Spool.Ending.DELETE : kept,
+                settings.get(DELETE) == Delete.IMMEDIATE ? Spool.Completion.DELETE : kept,
                 settings.get(FOLDER).resolve(settings.get(TRACKER)).normalize());
         Deserializer deserializer = settings.get(KIND) == Kind.AVRO
                 ? new AvroDeserializer(settings.get(SCHEMA_TYPE) == SchemaType.LITERAL)
@@ -223,7 +223,7 @@ public record SpoolSource(
     /** The first events of the next file. */
     @Override
     public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
-        Iterator<Sighting> files = spool.waiting(forbidden -> {}).iterator();
+        Iterator<FileStat> files = spool.waiting(forbidden -> {}).iterator();
         return Optional.of(new SourceReader() {
             @Override
             public boolean poll() throws IOException {
@@ -260,7 +260,7 @@ public record SpoolSource(
     @Override
     public Optional<String> probe() throws IOException {
         int waiting = spool.waiting(forbidden -> {}).size();
-        Path written = spool.ending() == Spool.Ending.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
+        Path written = spool.completion() == Spool.Completion.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
         return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, written.toString())
                 .map(found -> waiting + " files wait; " + found);
     }

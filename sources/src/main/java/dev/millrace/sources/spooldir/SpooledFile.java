@@ -8,7 +8,7 @@ import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -36,19 +36,19 @@ final class SpooledFile implements Closeable {
     private long put;
 
     /** Its file is the one that the present pass reads, or that the next one will. */
-    private Bookmark bookmark;
+    private Checkpoint checkpoint;
 
-    private Bookmark.Place nextPass;
+    private Checkpoint.Offset nextPass;
     private @Nullable Pass pass;
     private long eventsRead;
     private boolean isRead;
     private boolean hasTail;
     private boolean hasGrown;
-    private Sighting seen;
+    private FileStat seen;
     private long seenSince;
 
     /** A file that is new to the source. */
-    SpooledFile(SpoolSource settings, SourceContext context, Bookmark from) {
+    SpooledFile(SpoolSource settings, SourceContext context, Checkpoint from) {
         this(
                 settings,
                 context,
@@ -57,29 +57,29 @@ final class SpooledFile implements Closeable {
     }
 
     /** A file that an earlier run began. */
-    SpooledFile(SpoolSource settings, SourceContext context, Position position, Bookmark bookmark) {
+    SpooledFile(SpoolSource settings, SourceContext context, Position position, Checkpoint checkpoint) {
         this.settings = settings;
         this.context = context;
-        this.bookmark = bookmark;
+        this.checkpoint = checkpoint;
         stream = position.stream();
         begin = position.begin();
         put = position.offset();
-        nextPass = bookmark.replayFrom();
-        seen = bookmark.file();
+        nextPass = checkpoint.replayFrom();
+        seen = checkpoint.file();
         seenSince = context.clock().millis();
     }
 
     /** The file at the last look. */
-    Sighting seen() {
+    FileStat seen() {
         return seen;
     }
 
-    boolean continuesIn(Sighting now) throws IOException {
-        return bookmark.continuesIn(now);
+    boolean continuesIn(FileStat now) throws IOException {
+        return checkpoint.continuesIn(now);
     }
 
     /** Notes another look at the file, which may have been renamed. */
-    void observe(Sighting now) {
+    void observe(FileStat now) {
         if (now.size() != seen.size() || now.modified() != seen.modified()) {
             seenSince = context.clock().millis();
             hasGrown = true;
@@ -98,7 +98,7 @@ final class SpooledFile implements Closeable {
 
     /** Whether a pass has come to the end of the file as it was last seen. */
     boolean isRead() {
-        return isRead && bookmark.isUnchanged(seen);
+        return isRead && checkpoint.isUnchanged(seen);
     }
 
     /** Whether the last pass has held back a line without a line feed. */
@@ -121,13 +121,14 @@ final class SpooledFile implements Closeable {
      *     so the file is not read further until the tail is safe.
      */
     boolean planPass() throws IOException {
-        if (!bookmark.tailGiven()) {
-            bookmark = new Bookmark(seen, bookmark.bytesRead(), bookmark.checksum(), false, bookmark.replayFrom());
+        if (!checkpoint.tailEmitted()) {
+            checkpoint =
+                    new Checkpoint(seen, checkpoint.bytesRead(), checkpoint.checksum(), false, checkpoint.replayFrom());
         } else if (isRead) {
             if (!isSafe()) {
                 return false;
             }
-            bookmark = new Bookmark(seen, bookmark.bytesRead(), bookmark.checksum(), false, nextPass);
+            checkpoint = new Checkpoint(seen, checkpoint.bytesRead(), checkpoint.checksum(), false, nextPass);
         }
         isRead = false;
         close();
@@ -146,13 +147,13 @@ final class SpooledFile implements Closeable {
         Pass open = pass != null ? pass : beginPass();
         List<Batch> batches = open.events().next();
         if (batches != null) {
-            put(open, batches, bookmark.tailGiven());
+            put(open, batches, checkpoint.tailEmitted());
             return true;
         }
         isRead = true;
         hasTail = open.events().hasTail();
-        nextPass = new Bookmark.Place(eventsRead, open.events().position());
-        if (hasTail && bookmark.tailGiven()) {
+        nextPass = new Checkpoint.Offset(eventsRead, open.events().position());
+        if (hasTail && checkpoint.tailEmitted()) {
             putTail();
         } else if (!hasTail) {
             close();
@@ -166,7 +167,7 @@ final class SpooledFile implements Closeable {
             throw new NoSuchFileException(seen.path().toString());
         }
         try {
-            FileContent content = new FileContent(channel, bookmark.file().size());
+            FileContent content = new FileContent(channel, checkpoint.file().size());
             pass = new Pass(channel, settings.deserializer().open(seen.path(), content, nextPass.position(), context));
         } finally {
             if (pass == null) {
@@ -182,25 +183,25 @@ final class SpooledFile implements Closeable {
     void putTail() throws IOException {
         Pass open = requireNonNull(pass);
         put(open, open.events().tail(), true);
-        nextPass = new Bookmark.Place(eventsRead, open.events().position());
+        nextPass = new Checkpoint.Offset(eventsRead, open.events().position());
         hasTail = false;
         close();
     }
 
-    private void put(Pass open, List<Batch> batches, boolean tailGiven) throws IOException {
-        long bytesRead = Math.max(bookmark.bytesRead(), open.events().bytesRead());
-        bookmark = new Bookmark(
-                bookmark.file(),
+    private void put(Pass open, List<Batch> batches, boolean tailEmitted) throws IOException {
+        long bytesRead = Math.max(checkpoint.bytesRead(), open.events().bytesRead());
+        checkpoint = new Checkpoint(
+                checkpoint.file(),
                 bytesRead,
-                Bookmark.checksum(open.channel(), bytesRead),
-                tailGiven,
-                bookmark.replayFrom());
+                Checkpoint.checksum(open.channel(), bytesRead),
+                tailEmitted,
+                checkpoint.replayFrom());
         for (Batch batch : batches) {
             long first = eventsRead;
             eventsRead += batch.size();
             if (eventsRead > put) {
                 Batch fresh = settings.withHeaders(batch.slice((int) (put - first), batch.size()), seen.path());
-                Span span = new Span(stream, begin, put, eventsRead, bookmark.note(), Span.Kind.RETAINED);
+                Span span = new Span(stream, begin, put, eventsRead, checkpoint.note(), Span.Kind.RETAINED);
                 context.put(fresh.at(
                         span,
                         HeaderValues.ofNumbers(LongStream.range(put, eventsRead).toArray())));
@@ -210,9 +211,13 @@ final class SpooledFile implements Closeable {
     }
 
     /** Where a new stream would go on if the file grew after it is finished. */
-    Bookmark end() {
-        return new Bookmark(
-                seen, bookmark.bytesRead(), bookmark.checksum(), false, new Bookmark.Place(0, nextPass.position()));
+    Checkpoint end() {
+        return new Checkpoint(
+                seen,
+                checkpoint.bytesRead(),
+                checkpoint.checksum(),
+                false,
+                new Checkpoint.Offset(0, nextPass.position()));
     }
 
     /** The file was deleted, moved away or written over. What is still open of it is read, and the rest is reported. */
@@ -221,12 +226,12 @@ final class SpooledFile implements Closeable {
         if (pass != null) {
             size = Math.max(size, pass.channel().size());
             // A tail of no bytes is an empty file, which need not become an event now that it is gone.
-            if (hasTail && size > 0 && size == bookmark.file().size()) {
+            if (hasTail && size > 0 && size == checkpoint.file().size()) {
                 putTail();
             }
             close();
         }
-        reportLoss(context, seen.path(), size - bookmark.bytesRead(), "it was deleted, moved away or written over");
+        reportLoss(context, seen.path(), size - checkpoint.bytesRead(), "it was deleted, moved away or written over");
     }
 
     static void reportLoss(Context context, Path file, long bytes, String why) {

@@ -2,8 +2,8 @@ package dev.millrace.sources.syslog;
 
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.sources.net.Connection;
-import dev.millrace.sources.net.Inbox;
 import dev.millrace.sources.net.Request;
+import dev.millrace.sources.net.RequestQueue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.socket.SocketChannel;
@@ -19,8 +19,8 @@ final class SyslogConnection extends Connection implements SyslogFrames.Receiver
     private final Clock clock;
     private BatchBuilder events = new BatchBuilder();
 
-    SyslogConnection(SocketChannel channel, Inbox inbox, SyslogEvents decoder, int maxLength, Clock clock) {
-        super(channel, inbox);
+    SyslogConnection(SocketChannel channel, RequestQueue queue, SyslogEvents decoder, int maxLength, Clock clock) {
+        super(channel, queue);
         this.decoder = decoder;
         this.clock = clock;
         frames = new SyslogFrames(maxLength, this);

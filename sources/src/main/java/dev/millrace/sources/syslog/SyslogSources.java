@@ -132,9 +132,9 @@ public final class SyslogSources {
                         host,
                         port.getKey(),
                         tls,
-                        (channel, inbox) -> channel.pipeline()
+                        (channel, queue) -> channel.pipeline()
                                 .addLast(
-                                        new SyslogConnection(channel, inbox, port.getValue(), limit, context.clock())));
+                                        new SyslogConnection(channel, queue, port.getValue(), limit, context.clock())));
             }
         });
     }

@@ -51,7 +51,7 @@ final class Archive implements Content {
             return length;
         }
         if (offset < start) {
-            rest();
+            releaseBuffers();
         }
         decode(offset, offset + length);
         int found = (int) Math.max(0, Math.min(length, end - offset));
@@ -118,7 +118,7 @@ final class Archive implements Content {
     }
 
     @Override
-    public void rest() throws IOException {
+    public void releaseBuffers() throws IOException {
         InputStream used = decoder;
         decoder = null;
         damage = null;
@@ -134,7 +134,7 @@ final class Archive implements Content {
     @Override
     public void close() throws IOException {
         try (file) {
-            rest();
+            releaseBuffers();
         }
     }
 }

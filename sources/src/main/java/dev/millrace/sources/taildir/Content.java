@@ -1,6 +1,6 @@
 package dev.millrace.sources.taildir;
 
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,7 +18,7 @@ sealed interface Content extends Closeable permits Content.Plain, Archive {
      *
      * @param onProgress called now and then while a large archive is being skipped through
      */
-    static @Nullable Content open(Sighting file, Runnable onProgress) throws IOException {
+    static @Nullable Content open(FileStat file, Runnable onProgress) throws IOException {
         FileChannel channel = file.open();
         if (channel == null) {
             return null;
@@ -45,7 +45,7 @@ sealed interface Content extends Closeable permits Content.Plain, Archive {
     }
 
     /** Frees the buffers and keeps the file open. */
-    default void rest() throws IOException {}
+    default void releaseBuffers() throws IOException {}
 
     default byte[] bytes(long offset, int length) throws IOException {
         byte[] bytes = new byte[length];

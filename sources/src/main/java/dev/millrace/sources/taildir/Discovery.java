@@ -3,7 +3,7 @@ package dev.millrace.sources.taildir;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
@@ -32,19 +32,19 @@ final class Discovery {
     private final TaildirSource settings;
     private final SourceContext context;
     private final Logs logs;
-    private final FirstSight firstSight;
+    private final InitialOffsets initial;
     private Map<Path, Wait> waits = new HashMap<>();
     private Map<Path, Wait> earlierWaits = Map.of();
-    private final Map<Sighting, Generation> copies = new HashMap<>();
+    private final Map<FileStat, Generation> copies = new HashMap<>();
     private boolean pending;
 
-    private record Wait(Sighting file, long began, long changed) {}
+    private record Wait(FileStat file, long began, long changed) {}
 
-    Discovery(TaildirSource settings, SourceContext context, Logs logs, FirstSight firstSight) {
+    Discovery(TaildirSource settings, SourceContext context, Logs logs, InitialOffsets initial) {
         this.settings = settings;
         this.context = context;
         this.logs = logs;
-        this.firstSight = firstSight;
+        this.initial = initial;
     }
 
     /** Whether the last run left a file undecided. */
@@ -57,69 +57,69 @@ final class Discovery {
         return copies.containsValue(generation);
     }
 
-    void run(Survey survey) throws IOException {
+    void run(Scan scan) throws IOException {
         earlierWaits = waits;
         waits = new HashMap<>();
         pending = false;
-        for (Sighting copy : List.copyOf(copies.keySet())) {
-            if (survey.isClaimed(copy) || !copy.equals(survey.file(copy.path()))) {
+        for (FileStat copy : List.copyOf(copies.keySet())) {
+            if (scan.isClaimed(copy) || !copy.equals(scan.file(copy.path()))) {
                 copies.remove(copy);
             }
         }
-        resumeListed(survey);
+        resumeListed(scan);
         List<Log> newLogs = new ArrayList<>();
-        for (Sighting file : plainFirst(survey.allMatching(), survey)) {
-            if (!survey.isClaimed(file) && !copies.containsKey(file)) {
-                beginMatching(file, survey, newLogs);
+        for (FileStat file : plainFirst(scan.allMatching(), scan)) {
+            if (!scan.isClaimed(file) && !copies.containsKey(file)) {
+                beginMatching(file, scan, newLogs);
             }
         }
         for (Log log : newLogs) {
-            skipPast(log, survey);
-            logs.rest(log);
+            skipPast(log, scan);
+            logs.closeIfIdle(log);
         }
         for (Log log : logs.all()) {
             boolean changed = false;
             for (Path place : log.places()) {
-                changed |= survey.hasChangesNear(place);
+                changed |= scan.hasChangesNear(place);
             }
             if (changed || !log.isExamined()) {
-                examine(log, survey);
-                logs.rest(log);
+                examine(log, scan);
+                logs.closeIfIdle(log);
             }
         }
-        firstSight.scanned(survey.unreadable().keySet());
+        initial.scanned(scan.unreadable().keySet());
     }
 
     /** The unclaimed files. Each comes after the files that it may be a copy or an archive of. */
-    private static List<Sighting> plainFirst(List<Sighting> files, Survey survey) {
+    private static List<FileStat> plainFirst(List<FileStat> files, Scan scan) {
         return files.stream()
-                .filter(file -> !survey.isClaimed(file))
-                .sorted(Comparator.comparing((Sighting file) ->
+                .filter(file -> !scan.isClaimed(file))
+                .sorted(Comparator.comparing((FileStat file) ->
                                 ArchiveFormat.named(file.path().toString()) != null)
                         .thenComparing(file -> !RotatedNames.bases(file.path()).isEmpty())
-                        .thenComparing(Survey.OLDEST_FIRST))
+                        .thenComparing(Scan.OLDEST_FIRST))
                 .toList();
     }
 
     /** Begins the files that the position file lists, and that have since been rotated to names that do not match. */
-    private void resumeListed(Survey survey) throws IOException {
-        for (var listed : Map.copyOf(firstSight.waiting()).entrySet()) {
+    private void resumeListed(Scan scan) throws IOException {
+        for (var listed : Map.copyOf(initial.waiting()).entrySet()) {
             Path path = Path.of(listed.getValue().file());
             Path log = path.getParent() == null ? null : matchingBase(path);
             FileGroup group = log == null ? null : settings.groupOf(log);
-            if (log == null || group == null || !firstSight.awaits(path, group)) {
+            if (log == null || group == null || !initial.awaits(path, group)) {
                 continue;
             }
-            for (Path folder : survey.vicinity(Generation.targetOf(log))) {
-                Sighting file = survey.matching(listed.getKey()).isEmpty()
-                        ? survey.contents(folder).get(listed.getKey())
+            for (Path folder : scan.searchFolders(Generation.targetOf(log))) {
+                FileStat file = scan.matching(listed.getKey()).isEmpty()
+                        ? scan.contents(folder).get(listed.getKey())
                         : null;
-                if (file != null && !survey.isClaimed(file) && listed.getValue().names(file)) {
-                    try (Opened opened = open(file, survey)) {
+                if (file != null && !scan.isClaimed(file) && listed.getValue().names(file)) {
+                    try (Opened opened = open(file, scan)) {
                         if (opened != null) {
-                            long start = firstSight.offset(file, group, opened.text());
-                            begin(opened, group, log, start, survey)
-                                    .setHorizon(new Note.Horizon(file.modified(), false));
+                            long start = initial.offset(file, group, opened.text());
+                            begin(opened, group, log, start, scan)
+                                    .setWatermark(new Checkpoint.Watermark(file.modified(), false));
                         }
                     }
                 }
@@ -135,12 +135,12 @@ final class Discovery {
                 .orElse(null);
     }
 
-    private void beginMatching(Sighting file, Survey survey, List<Log> newLogs) throws IOException {
+    private void beginMatching(FileStat file, Scan scan, List<Log> newLogs) throws IOException {
         // An empty file under a rotated name may be a copy or an archive that has just been begun.
         if (file.size() == 0 && hasRotatedName(file)) {
             return;
         }
-        try (Opened opened = open(file, survey)) {
+        try (Opened opened = open(file, scan)) {
             if (opened == null) {
                 return;
             }
@@ -161,13 +161,13 @@ final class Discovery {
                     return;
                 }
             }
-            FileGroup group = requireNonNull(survey.groupOf(file));
+            FileGroup group = requireNonNull(scan.groupOf(file));
             Log known = logs.find(file.path());
-            long horizon = known == null ? 0 : known.horizon();
-            boolean skipsArchive = text instanceof Archive && firstSight.skips(file, group, text);
-            long start = skipsArchive ? 0 : firstSight.offset(file, group, text);
-            Generation generation = begin(opened, group, file.path(), start, survey);
-            generation.setHorizon(new Note.Horizon(horizon, false));
+            long watermark = known == null ? 0 : known.watermark();
+            boolean skipsArchive = text instanceof Archive && initial.skips(file, group, text);
+            long start = skipsArchive ? 0 : initial.offset(file, group, text);
+            Generation generation = begin(opened, group, file.path(), start, scan);
+            generation.setWatermark(new Checkpoint.Watermark(watermark, false));
             if (skipsArchive) {
                 generation.finish();
             }
@@ -177,14 +177,14 @@ final class Discovery {
         }
     }
 
-    private boolean hasRotatedName(Sighting file) {
+    private boolean hasRotatedName(FileStat file) {
         return ArchiveFormat.named(file.path().toString()) != null
                 || RotatedNames.bases(file.path()).stream()
                         .anyMatch(base -> logs.find(file.path().resolveSibling(base.name())) != null);
     }
 
     /** The generation that a matching file repeats, among those of the logs that its name is related to. */
-    private @Nullable Generation originalOf(Sighting file, Content text) throws IOException {
+    private @Nullable Generation originalOf(FileStat file, Content text) throws IOException {
         for (Log log : logs.relatedTo(file.path())) {
             Generation original = log.originalOf(file, text);
             if (original != null) {
@@ -195,11 +195,11 @@ final class Discovery {
     }
 
     /** Whether copytruncate or rsync may be making this file from a log that is being followed. */
-    private boolean mayBeCopyInProgress(Sighting file, Content text) throws IOException {
+    private boolean mayBeCopyInProgress(FileStat file, Content text) throws IOException {
         for (RotatedNames.Base base : RotatedNames.bases(file.path())) {
             Log log = logs.find(file.path().resolveSibling(base.name()));
             Generation current = log == null ? null : log.current();
-            Content original = current == null || file.modified() < current.born() ? null : current.content();
+            Content original = current == null || file.modified() < current.firstTime() ? null : current.content();
             if (original != null && text.isPrefixOf(original)) {
                 return true;
             }
@@ -213,7 +213,7 @@ final class Discovery {
     }
 
     /** Whether a doubtful file has changed too recently to be judged. */
-    private boolean mustWait(Sighting file) {
+    private boolean mustWait(FileStat file) {
         long now = context.clock().millis();
         Wait before = earlierWaits.get(file.path());
         Wait wait = before == null || !before.file().isSameFile(file)
@@ -227,22 +227,22 @@ final class Discovery {
     }
 
     /** Puts the generations from before a log was first seen behind its horizon. */
-    private void skipPast(Log log, Survey survey) throws IOException {
+    private void skipPast(Log log, Scan scan) throws IOException {
         Generation current = log.newest();
-        List<Sighting> past = survey.files(log.relatives(survey));
+        List<FileStat> past = scan.files(log.rotatedPaths(scan));
         past.removeIf(log::isMisdated);
-        past.removeIf(file -> file.modified() > firstSight.rotatedSince(current));
-        long horizon = past.isEmpty() ? 0 : past.get(past.size() - 1).modified();
-        current.setHorizon(new Note.Horizon(horizon, false));
+        past.removeIf(file -> file.modified() > initial.rotatedSince(current));
+        long watermark = past.isEmpty() ? 0 : past.get(past.size() - 1).modified();
+        current.setWatermark(new Checkpoint.Watermark(watermark, false));
         // The last of them may yet be compressed into a file with a new time. A stream at its end will recognise it.
-        Sighting last = past.isEmpty() ? null : past.get(past.size() - 1);
-        if (last != null && !survey.isClaimed(last) && survey.groupOf(last) == null && last.size() > 0) {
-            try (Opened opened = open(last, survey)) {
+        FileStat last = past.isEmpty() ? null : past.get(past.size() - 1);
+        if (last != null && !scan.isClaimed(last) && scan.groupOf(last) == null && last.size() > 0) {
+            try (Opened opened = open(last, scan)) {
                 if (opened != null
                         && opened.text() instanceof Content.Plain text
                         && log.originalOf(last, text) == null
                         && !(current.content() instanceof Content.Plain own && text.isPrefixOf(own))) {
-                    begin(opened, current.group(), log.path(), last.size(), survey)
+                    begin(opened, current.group(), log.path(), last.size(), scan)
                             .skip();
                 }
             }
@@ -250,22 +250,22 @@ final class Discovery {
     }
 
     /** Begins the generations of a log that were written and rotated unseen, and moves its horizon past them. */
-    private void examine(Log log, Survey survey) throws IOException {
+    private void examine(Log log, Scan scan) throws IOException {
         Generation current = log.current();
-        long horizon = log.horizon();
-        Set<Path> paths = log.relatives(survey);
-        List<Sighting> relatives = survey.files(paths);
+        long watermark = log.watermark();
+        Set<Path> paths = log.rotatedPaths(scan);
+        List<FileStat> rotatedPaths = scan.files(paths);
         // A name that has no file was renamed after the listing was made, unless the listing is older than this survey.
-        boolean complete = relatives.size() == paths.size()
-                || !survey.hasChangesNear(log.newest().names().target());
-        relatives.removeIf(log::isMisdated);
-        long newest = horizon;
-        for (Sighting file : plainFirst(relatives, survey)) {
-            if (file.modified() > horizon && file.size() > 0 && !survey.isClaimed(file)) {
-                complete &= survey.groupOf(file) == null ? judge(log, file, survey) : copies.containsKey(file);
+        boolean complete = rotatedPaths.size() == paths.size()
+                || !scan.hasChangesNear(log.newest().names().target());
+        rotatedPaths.removeIf(log::isMisdated);
+        long newest = watermark;
+        for (FileStat file : plainFirst(rotatedPaths, scan)) {
+            if (file.modified() > watermark && file.size() > 0 && !scan.isClaimed(file)) {
+                complete &= scan.groupOf(file) == null ? classify(log, file, scan) : copies.containsKey(file);
             }
         }
-        for (Sighting file : relatives) {
+        for (FileStat file : rotatedPaths) {
             newest = file.size() > 0 && !file.equals(current == null ? null : current.seen())
                     ? Math.max(newest, file.modified())
                     : newest;
@@ -274,19 +274,19 @@ final class Discovery {
         boolean confirmed = current == null || logs.hadText(current);
         if (current != null
                 && complete
-                && (newest > horizon || (confirmed && !current.horizon().settled()))) {
+                && (newest > watermark || (confirmed && !current.watermark().settled()))) {
             complete = isIntact(current);
             if (complete) {
-                current.setHorizon(new Note.Horizon(newest, confirmed));
+                current.setWatermark(new Checkpoint.Watermark(newest, confirmed));
             }
         }
         log.setExamined(complete && (confirmed || !hasText));
     }
 
     /** Begins a stream for a rotated file if it needs one. Returns false if that cannot be told yet. */
-    private boolean judge(Log log, Sighting file, Survey survey) throws IOException {
+    private boolean classify(Log log, FileStat file, Scan scan) throws IOException {
         Generation current = log.current();
-        try (Opened opened = open(file, survey)) {
+        try (Opened opened = open(file, scan)) {
             if (opened == null) {
                 return false;
             }
@@ -300,9 +300,9 @@ final class Discovery {
             }
             Content live = current == null ? null : current.content();
             if (current != null && live != null) {
-                boolean isOlder = current.horizon().settled() && !Log.beginAlike(live, text);
+                boolean isOlder = current.watermark().settled() && !Log.beginAlike(live, text);
                 // A short file that repeats a log which is not yet settled may be its copy, in the making.
-                if (!isOlder && text.isPrefixOf(live) && file.modified() >= current.born() && mustWait(file)) {
+                if (!isOlder && text.isPrefixOf(live) && file.modified() >= current.firstTime() && mustWait(file)) {
                     return false;
                 }
                 if (isOlder) {
@@ -313,15 +313,15 @@ final class Discovery {
                 pending = true;
                 return false;
             }
-            begin(opened, log.newest().group(), log.path(), 0, survey);
+            begin(opened, log.newest().group(), log.path(), 0, scan);
             log.foundGap();
             return true;
         }
     }
 
     private static boolean isIntact(Generation current) throws IOException {
-        Sighting seen = requireNonNull(current.seen());
-        Sighting now = Sighting.of(seen.path());
+        FileStat seen = requireNonNull(current.seen());
+        FileStat now = FileStat.of(seen.path());
         return now != null && now.isSameFile(seen) && (now.equals(seen) || current.update(now));
     }
 
@@ -329,9 +329,9 @@ final class Discovery {
      * Begins the archives of matching files that were written and compressed while the agent was stopped, as happens to
      * logs that have the date in their names.
      */
-    void beginArchivedLogs(Survey survey, Map<FileGroup, Long> stoppedAt) throws IOException {
+    void beginArchivedLogs(Scan scan, Map<FileGroup, Long> stoppedAt) throws IOException {
         Set<Path> archives = new LinkedHashSet<>();
-        for (Listing listing : List.copyOf(survey.listings().values())) {
+        for (Listing listing : List.copyOf(scan.listings().values())) {
             listing.entries().stream()
                     .filter(path -> ArchiveFormat.named(path.toString()) != null)
                     .forEach(archives::add);
@@ -340,45 +340,45 @@ final class Discovery {
             Path log = Path.of(ArchiveFormat.withoutSuffix(path.toString()));
             FileGroup group = settings.groupOf(log);
             Long since = group == null || logs.find(log) != null ? null : stoppedAt.get(group);
-            Sighting file = since == null ? null : survey.file(path);
+            FileStat file = since == null ? null : scan.file(path);
             if (group == null || since == null || file == null || file.modified() <= since) {
                 continue;
             }
-            try (Opened opened = survey.isClaimed(file) || survey.groupOf(file) != null ? null : open(file, survey)) {
+            try (Opened opened = scan.isClaimed(file) || scan.groupOf(file) != null ? null : open(file, scan)) {
                 if (opened != null && originalOf(file, opened.text()) == null) {
-                    begin(opened, group, log, 0, survey);
+                    begin(opened, group, log, 0, scan);
                 }
             }
         }
     }
 
-    private Generation begin(Opened opened, FileGroup group, Path log, long start, Survey survey) throws IOException {
-        Note.Names names = new Note.Names(log, Generation.targetOf(log), log);
+    private Generation begin(Opened opened, FileGroup group, Path log, long start, Scan scan) throws IOException {
+        Checkpoint.Names names = new Checkpoint.Names(log, Generation.targetOf(log), log);
         Generation generation = Generation.begin(context, group, names, opened.file, opened.text(), start);
         opened.isTaken = true;
-        survey.claim(opened.file);
+        scan.claim(opened.file);
         logs.add(generation);
         return generation;
     }
 
-    private @Nullable Opened open(Sighting file, Survey survey) throws IOException {
+    private @Nullable Opened open(FileStat file, Scan scan) throws IOException {
         try {
             Content text = Content.open(file, context::alive);
             pending |= text == null;
             return text == null ? null : new Opened(file, text);
         } catch (AccessDeniedException e) {
-            survey.cannotRead(file.path(), e);
+            scan.cannotRead(file.path(), e);
             return null;
         }
     }
 
     /** An open file that is closed again unless a generation takes it over. */
     private static final class Opened implements AutoCloseable {
-        private final Sighting file;
+        private final FileStat file;
         private final Content text;
         private boolean isTaken;
 
-        Opened(Sighting file, Content text) {
+        Opened(FileStat file, Content text) {
             this.file = file;
             this.text = text;
         }

@@ -19,7 +19,7 @@ final class EventReader {
     private static final int CHUNK = 512 << 10;
 
     /** An archive that breaks off counts as damaged, not as still being written, once it has not grown for this long. */
-    private static final Duration ARCHIVE_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration ARCHIVE_TIMEOUT = Duration.ofSeconds(10);
 
     /** What a read came to. */
     enum Result {
@@ -31,7 +31,7 @@ final class EventReader {
 
     private final TaildirSource settings;
     private final SourceContext context;
-    private final Losses losses;
+    private final LossReporter losses;
     private final Generation file;
 
     /** The revision of the file in which nothing is left but an unfinished line or event. */
@@ -43,7 +43,7 @@ final class EventReader {
     private boolean isSuperseded;
     private long events;
 
-    EventReader(TaildirSource settings, SourceContext context, Losses losses, Generation file) {
+    EventReader(TaildirSource settings, SourceContext context, LossReporter losses, Generation file) {
         this.settings = settings;
         this.context = context;
         this.losses = losses;
@@ -70,7 +70,7 @@ final class EventReader {
         }
         boolean isNew = examined != file.revision();
         return file.isArchived()
-                ? isNew || file.isUnchangedFor(ARCHIVE_PATIENCE)
+                ? isNew || file.isUnchangedFor(ARCHIVE_TIMEOUT)
                 : file.size() > file.offset() && (isNew || isIdle() || (holdsLines && isEventOver()));
     }
 
@@ -105,7 +105,7 @@ final class EventReader {
                 return Result.DISPLACED;
             }
             boolean atEnd = length < wanted || length == left;
-            if (skipHole(window, data, length) || setAside(window, data, length)) {
+            if (skipHole(window, data, length) || deadLetterOverlong(window, data, length)) {
                 return Result.MORE;
             }
             boolean isComplete = atEnd && (file.isArchived() ? text.damage() == null : isIdle());
@@ -134,7 +134,7 @@ final class EventReader {
 
     private void reachedEnd(@Nullable String damage) {
         examined = file.revision();
-        if (file.isArchived() && (damage == null || file.isUnchangedFor(ARCHIVE_PATIENCE))) {
+        if (file.isArchived() && (damage == null || file.isUnchangedFor(ARCHIVE_TIMEOUT))) {
             if (damage != null) {
                 losses.damaged(file, damage);
             }
@@ -156,7 +156,7 @@ final class EventReader {
     }
 
     /** Makes a dead letter of the next piece of a line that is over the limit, if the buffer begins with one. */
-    private boolean setAside(byte[] window, byte[] data, int length) throws IOException {
+    private boolean deadLetterOverlong(byte[] window, byte[] data, int length) throws IOException {
         int lineFeed = Lines.indexOfLineFeed(data, 0, length);
         if (length == 0 || !(file.inOverlong() || (lineFeed < 0 && length > Lines.MAX_LENGTH))) {
             return false;

@@ -4,7 +4,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,9 +23,9 @@ final class Generation implements Closeable {
     private final String stream;
     private final long begin;
     private FileGroup group;
-    private Note.Names names;
-    private Note.Horizon horizon;
-    private long born;
+    private Checkpoint.Names names;
+    private Checkpoint.Watermark watermark;
+    private long firstTime;
     private long inode;
     private long archived;
     private long offset;
@@ -33,51 +33,51 @@ final class Generation implements Closeable {
     private Fingerprint known;
     private boolean inOverlong;
     private boolean skipped;
-    private @Nullable Sighting seen;
+    private @Nullable FileStat seen;
     private @Nullable Content content;
     private long lastChange;
     private long revision;
     private int misses;
-    private boolean noteChanged;
-    private boolean isSuspect;
+    private boolean isDirty;
+    private boolean isStale;
     private boolean isMoving;
 
     /** The first bytes, by which a copy is recognised that is too short for the fingerprint. */
     private byte[] head = {};
 
-    Generation(SourceContext context, FileGroup group, Position position, Note note) {
+    Generation(SourceContext context, FileGroup group, Position position, Checkpoint stored) {
         this.context = context;
         this.group = group;
         stream = position.stream();
         begin = position.begin();
         offset = position.offset();
-        names = note.names();
-        horizon = note.horizon();
-        born = note.born();
-        inode = note.inode();
-        read = note.read();
-        known = note.known();
-        skipped = note.skipped();
+        names = stored.names();
+        watermark = stored.watermark();
+        firstTime = stored.firstTime();
+        inode = stored.inode();
+        read = stored.read();
+        known = stored.known();
+        skipped = stored.skipped();
         // A channel keeps the newest note, which may be from later than the offset to resume at.
-        archived = read.offset() > offset ? Math.min(note.archived(), Note.UNFINISHED) : note.archived();
-        inOverlong = note.inOverlong() && read.offset() == offset;
+        archived = read.offset() > offset ? Math.min(stored.archived(), Checkpoint.UNFINISHED) : stored.archived();
+        inOverlong = stored.inOverlong() && read.offset() == offset;
         lastChange = context.clock().millis();
     }
 
     /** Begins a stream at an offset of a file, and takes over the open file. */
     static Generation begin(
-            SourceContext context, FileGroup group, Note.Names names, Sighting file, Content text, long start)
+            SourceContext context, FileGroup group, Checkpoint.Names names, FileStat file, Content text, long start)
             throws IOException {
         String stream = file.inode() + "@"
                 + Long.toHexString(ThreadLocalRandom.current().nextLong());
         Fingerprint read = Fingerprint.of(text, start);
-        long archived = text instanceof Archive ? Note.UNFINISHED : Note.PLAIN;
-        Note note =
-                new Note(file.inode(), file.modified(), read, false, read, archived, false, Note.Horizon.NONE, names);
-        Generation generation = new Generation(context, group, new Position(stream, start, start, ""), note);
+        long archived = text instanceof Archive ? Checkpoint.UNFINISHED : Checkpoint.PLAIN;
+        Checkpoint stored = new Checkpoint(
+                file.inode(), file.modified(), read, false, read, archived, false, Checkpoint.Watermark.NONE, names);
+        Generation generation = new Generation(context, group, new Position(stream, start, start, ""), stored);
         generation.content = text;
         generation.seen = file;
-        generation.noteChanged = true;
+        generation.isDirty = true;
         generation.observe(text, file);
         return generation;
     }
@@ -99,20 +99,20 @@ final class Generation implements Closeable {
         return group;
     }
 
-    Note.Names names() {
+    Checkpoint.Names names() {
         return names;
     }
 
-    Note.Horizon horizon() {
-        return horizon;
+    Checkpoint.Watermark watermark() {
+        return watermark;
     }
 
     long inode() {
         return inode;
     }
 
-    long born() {
-        return born;
+    long firstTime() {
+        return firstTime;
     }
 
     long offset() {
@@ -137,7 +137,7 @@ final class Generation implements Closeable {
 
     /** Where the generation was found last. It is null until then after a start. */
     @Nullable
-    Sighting seen() {
+    FileStat seen() {
         return seen;
     }
 
@@ -175,12 +175,12 @@ final class Generation implements Closeable {
     }
 
     boolean isArchived() {
-        return archived != Note.PLAIN;
+        return archived != Checkpoint.PLAIN;
     }
 
     /** Whether nothing more is to be read: it is skipped, its archive has been read, or its copy ends before the offset. */
     boolean isFinished() {
-        return skipped || archived > Note.UNFINISHED || read.offset() < offset;
+        return skipped || archived > Checkpoint.UNFINISHED || read.offset() < offset;
     }
 
     boolean isUnchangedFor(Duration time) {
@@ -207,9 +207,9 @@ final class Generation implements Closeable {
     }
 
     /** Takes in a look at a file with the generation's inode. Returns false if that file has other content now. */
-    boolean update(Sighting now) throws IOException {
+    boolean update(FileStat now) throws IOException {
         if (seen == null
-                || isSuspect
+                || isStale
                 || isMoving
                 || misses > 0
                 || now.size() != seen.size()
@@ -220,21 +220,21 @@ final class Generation implements Closeable {
             if (text == null) {
                 return true;
             }
-            text.rest();
-            isSuspect = false;
+            text.releaseBuffers();
+            isStale = false;
             if (text instanceof Archive archive && !isArchived() && known.offset() > 0 && isHeldBy(archive.raw())) {
                 // A note of version 1 describes an archive by its compressed bytes. Its lines came from the original.
                 read = Fingerprint.of(text, 0);
                 known = read;
                 archived = now.size();
-                noteChanged = true;
+                isDirty = true;
             }
             if (!isIn(text, now)) {
                 close();
                 return false;
             }
             if (isArchived() && archived != now.size()) {
-                archived = Note.UNFINISHED;
+                archived = Checkpoint.UNFINISHED;
             }
             observe(text, now);
         }
@@ -246,7 +246,7 @@ final class Generation implements Closeable {
     /** Looks at a file that was deleted or moved away through its descriptor, since its writer may not have noticed. */
     void updateUnlinked() throws IOException {
         if (content instanceof Content.Plain text && seen != null) {
-            Sighting now = new Sighting(seen.path(), seen.device(), inode, text.length(Long.MAX_VALUE), born);
+            FileStat now = new FileStat(seen.path(), seen.device(), inode, text.length(Long.MAX_VALUE), firstTime);
             if (known.verify(text) == null) {
                 close();
             } else if (now.size() != seen.size()) {
@@ -256,7 +256,7 @@ final class Generation implements Closeable {
         }
     }
 
-    private boolean isIn(Content text, Sighting file) throws IOException {
+    private boolean isIn(Content text, FileStat file) throws IOException {
         if (text instanceof Archive) {
             return isArchived() && known.hasHead(text.head()) && (archived == file.size() || isHeldBy(text));
         }
@@ -264,8 +264,8 @@ final class Generation implements Closeable {
     }
 
     /** Makes the next scan check the file's content even if its size and time are the same. */
-    void suspect() {
-        isSuspect = true;
+    void invalidate() {
+        isStale = true;
     }
 
     /** Whether the first bytes of a file, which may be all that it has, are those of the generation. */
@@ -282,7 +282,7 @@ final class Generation implements Closeable {
     }
 
     /** Whether an archive is known to hold nothing unread, so that it need not be decompressed. */
-    boolean isExhaustedIn(Sighting archive) {
+    boolean isExhaustedIn(FileStat archive) {
         // Compressors keep a file's time, though some only to the second.
         return archived == archive.size()
                 || (seen != null
@@ -294,7 +294,7 @@ final class Generation implements Closeable {
     }
 
     /** Extends what is known to the file's end, so that unread text can be recognised in a copy too. */
-    private void observe(Content text, Sighting file) throws IOException {
+    private void observe(Content text, FileStat file) throws IOException {
         Fingerprint before = known;
         byte[] start = head.length < Fingerprint.WINDOW ? text.head() : head;
         Fingerprint resumed = read.offset() > offset ? Fingerprint.of(text, offset) : read;
@@ -307,11 +307,11 @@ final class Generation implements Closeable {
             known = now;
             head = start;
             if (before.offset() == 0 && now.offset() > 0) {
-                born = file.modified();
-                noteChanged = true;
+                firstTime = file.modified();
+                isDirty = true;
             }
         }
-        text.rest();
+        text.releaseBuffers();
         lastChange = context.clock().millis();
         revision++;
     }
@@ -326,19 +326,19 @@ final class Generation implements Closeable {
      *
      * @param length how much of the known text that file has
      */
-    void moveTo(Sighting file, Content text, long length, boolean exhausted) throws IOException {
+    void moveTo(FileStat file, Content text, long length, boolean exhausted) throws IOException {
         close();
         if (length < known.offset()) {
             known = Fingerprint.of(text, length);
             read = length < read.offset() ? known : read;
         }
-        archived = text instanceof Archive ? Note.UNFINISHED : Note.PLAIN;
+        archived = text instanceof Archive ? Checkpoint.UNFINISHED : Checkpoint.PLAIN;
         content = text;
         inode = file.inode();
         seen = file;
         misses = 0;
         isMoving = false;
-        noteChanged = true;
+        isDirty = true;
         observe(text, file);
         if (exhausted) {
             finish();
@@ -350,19 +350,19 @@ final class Generation implements Closeable {
         group = matched;
         skipped = false;
         if (!path.equals(names.origin())) {
-            names = new Note.Names(names.log(), names.target(), path);
+            names = new Checkpoint.Names(names.log(), names.target(), path);
         }
     }
 
     /** Makes the generation belong to the log at another path. */
     void rename(Path log) {
-        names = new Note.Names(log, targetOf(log), log);
-        noteChanged = true;
+        names = new Checkpoint.Names(log, targetOf(log), log);
+        isDirty = true;
     }
 
-    void setHorizon(Note.Horizon next) {
-        noteChanged |= !next.equals(horizon);
-        horizon = next;
+    void setWatermark(Checkpoint.Watermark next) {
+        isDirty |= !next.equals(watermark);
+        watermark = next;
     }
 
     /** Makes the generation one that is followed and never read. */
@@ -373,7 +373,7 @@ final class Generation implements Closeable {
     /** Records that the archive has no more to give. */
     void finish() {
         archived = size();
-        noteChanged = true;
+        isDirty = true;
     }
 
     /** Moves the offset past the first bytes of a buffer, and returns their span. */
@@ -386,11 +386,11 @@ final class Generation implements Closeable {
     }
 
     /** Whether the note has changed in a way that the channels must learn even if no event follows. */
-    boolean hasNews() {
-        return noteChanged;
+    boolean isDirty() {
+        return isDirty;
     }
 
-    void announce() throws IOException {
+    void checkpoint() throws IOException {
         context.put(Batch.marker(span(offset, Span.Kind.PERISHABLE)));
     }
 
@@ -400,9 +400,10 @@ final class Generation implements Closeable {
     }
 
     private Span span(long from, Span.Kind kind) {
-        noteChanged = false;
-        Note note = new Note(inode, born, read, inOverlong, known, archived, skipped, horizon, names);
-        return new Span(stream, begin, from, offset, note.encode(), kind);
+        isDirty = false;
+        Checkpoint stored =
+                new Checkpoint(inode, firstTime, read, inOverlong, known, archived, skipped, watermark, names);
+        return new Span(stream, begin, from, offset, stored.encode(), kind);
     }
 
     @Override

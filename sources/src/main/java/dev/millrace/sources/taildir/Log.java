@@ -1,6 +1,6 @@
 package dev.millrace.sources.taildir;
 
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.sources.lines.Lines;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,13 +53,13 @@ final class Log {
     boolean isSuperseded(Generation generation) {
         return !generation.isCurrent()
                 && generations.stream()
-                        .anyMatch(other ->
-                                other.known().offset() > 0 && (other.isCurrent() || other.born() > generation.born()));
+                        .anyMatch(other -> other.known().offset() > 0
+                                && (other.isCurrent() || other.firstTime() > generation.firstTime()));
     }
 
-    long horizon() {
+    long watermark() {
         return generations.stream()
-                .mapToLong(generation -> generation.horizon().time())
+                .mapToLong(generation -> generation.watermark().time())
                 .max()
                 .orElse(0);
     }
@@ -90,25 +90,25 @@ final class Log {
     }
 
     /** The paths that are named as generations of this log. */
-    Set<Path> relatives(Survey survey) {
-        Set<Path> relatives = new LinkedHashSet<>();
+    Set<Path> rotatedPaths(Scan scan) {
+        Set<Path> rotatedPaths = new LinkedHashSet<>();
         for (Path place : places()) {
             // A link may be moved from one dated file to the next.
             Set<String> names = place.equals(path) ? Set.of(RotatedNames.name(path)) : RotatedNames.family(place);
-            for (Path relative : survey.relatives(place, names)) {
+            for (Path relative : scan.rotatedPaths(place, names)) {
                 if (isCertain(relative, names) || followsKnownScheme(relative)) {
-                    relatives.add(relative);
+                    rotatedPaths.add(relative);
                 }
             }
         }
-        return relatives;
+        return rotatedPaths;
     }
 
     /** Whether a file's time is in the future. As a horizon, that time would hide the generations still to come. */
-    boolean isMisdated(Sighting file) {
+    boolean isMisdated(FileStat file) {
         // A file server may have a clock of its own, which the log's time shows.
         Generation current = current();
-        Sighting live = current == null ? null : current.seen();
+        FileStat live = current == null ? null : current.seen();
         long now = Math.max(System.currentTimeMillis(), live == null ? 0 : live.modified());
         return file.modified() > now + MAX_CLOCK_SKEW.toMillis();
     }
@@ -128,19 +128,19 @@ final class Log {
      * log the same ones every day. They count only where a copy is to be expected.
      */
     @Nullable
-    Generation originalOf(Sighting file, Content text) throws IOException {
+    Generation originalOf(FileStat file, Content text) throws IOException {
         byte[] head = text.head();
         boolean isDistinctive = head.length == Fingerprint.WINDOW;
         String uncompressed = ArchiveFormat.withoutSuffix(file.path().toString());
         for (Generation generation : generations) {
             boolean isExpected = generation.misses() > 0
-                    || (generation.isCurrent() && generation.horizon().settled())
+                    || (generation.isCurrent() && generation.watermark().settled())
                     || ArchiveFormat.withoutSuffix(generation.path().toString()).equals(uncompressed);
             boolean mayBe = isDistinctive ? generation.known().hasHead(head) : isExpected;
             Content original = mayBe ? generation.content() : null;
             if (original != null) {
                 boolean isCopy = text.isPrefixOf(original);
-                original.rest();
+                original.releaseBuffers();
                 if (isCopy) {
                     return generation;
                 }

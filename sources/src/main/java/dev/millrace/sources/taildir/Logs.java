@@ -3,7 +3,7 @@ package dev.millrace.sources.taildir;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ final class Logs implements Closeable {
 
     private final TaildirSource settings;
     private final SourceContext context;
-    private final Losses losses;
+    private final LossReporter losses;
     private final Map<Generation, EventReader> readers = new LinkedHashMap<>();
     private final Map<Path, Log> logs = new LinkedHashMap<>();
     private final Map<Path, Set<Log>> families = new HashMap<>();
@@ -33,7 +33,7 @@ final class Logs implements Closeable {
     private final Set<Generation> withText = new HashSet<>();
     private @Nullable Generation active;
 
-    Logs(TaildirSource settings, SourceContext context, Losses losses) {
+    Logs(TaildirSource settings, SourceContext context, LossReporter losses) {
         this.settings = settings;
         this.context = context;
         this.losses = losses;
@@ -47,7 +47,7 @@ final class Logs implements Closeable {
         familyOf(log.path())
                 .forEach(base -> families.computeIfAbsent(base, any -> new LinkedHashSet<>())
                         .add(log));
-        rest(generation);
+        closeIfIdle(generation);
     }
 
     void remove(Generation generation) throws IOException {
@@ -118,9 +118,9 @@ final class Logs implements Closeable {
     /** Whether a log's files are still as this scan found them. If not, an unknown file may be a copy of one. */
     boolean isInPlace(Log log) throws IOException {
         for (Generation generation : log.generations()) {
-            Sighting seen = generation.seen();
+            FileStat seen = generation.seen();
             if (seen != null && generation.misses() == 0) {
-                Sighting now = Sighting.of(seen.path());
+                FileStat now = FileStat.of(seen.path());
                 if (now == null || !now.isSameFile(seen) || !generation.update(now)) {
                     return false;
                 }
@@ -136,9 +136,9 @@ final class Logs implements Closeable {
         active = generation;
     }
 
-    void rest(Log log) throws IOException {
+    void closeIfIdle(Log log) throws IOException {
         for (Generation generation : log.generations()) {
-            rest(generation);
+            closeIfIdle(generation);
         }
     }
 
@@ -146,7 +146,7 @@ final class Logs implements Closeable {
      * Holds a file open while it has unread text or has grown lately, so that it can be read even if it is deleted.
      * Otherwise, and beyond the limit, the file is closed.
      */
-    void rest(Generation generation) throws IOException {
+    void closeIfIdle(Generation generation) throws IOException {
         boolean isUseful = generation.misses() > 0
                 || reader(generation).needsReading()
                 || !(generation.isArchived() || generation.isUnchangedFor(settings.idleTimeout()));

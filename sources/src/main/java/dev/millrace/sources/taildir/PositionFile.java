@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +24,7 @@ record PositionFile(Map<Long, Entry> entries) {
 
     record Entry(long offset, String file) {
         /** Whether this is about a file of the same inode, which may have been rotated to another name since. */
-        boolean names(Sighting now) {
+        boolean names(FileStat now) {
             Path listed = Path.of(file);
             boolean isRelated = now.path().toString().startsWith(file)
                     || !Collections.disjoint(

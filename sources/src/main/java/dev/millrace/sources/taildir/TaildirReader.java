@@ -47,7 +47,7 @@ final class TaildirReader implements SourceReader {
     private Deadline nextBusyScan = Deadline.in(Duration.ZERO);
 
     /** Whether a scan has run since the channels were last told of the findings. */
-    private boolean hasNews;
+    private boolean isDirty;
 
     /** Whether a scan has run since the turns were last dealt. */
     private boolean isFresh;
@@ -78,9 +78,9 @@ final class TaildirReader implements SourceReader {
         if (scans) {
             scan();
         }
-        if (hasNews) {
-            tracker.announce();
-            hasNews = false;
+        if (isDirty) {
+            tracker.checkpoint();
+            isDirty = false;
         }
         if (turns.isEmpty() && isFresh) {
             turns.addAll(tracker.unread());
@@ -102,7 +102,7 @@ final class TaildirReader implements SourceReader {
         Duration pause = Duration.ofNanos((System.nanoTime() - began) * SCAN_SHARE);
         nextScan = Deadline.in(Collections.min(List.of(pause, MAX_SCAN_PAUSE)));
         nextBusyScan = Deadline.in(Collections.max(List.of(pause, MIN_BUSY_PAUSE)));
-        hasNews = true;
+        isDirty = true;
         isFresh = true;
         turns.removeIf(turn -> !tracker.generations().contains(turn.file()));
     }
@@ -118,14 +118,14 @@ final class TaildirReader implements SourceReader {
         long before = reader.events();
         EventReader.Result result = reader.read();
         turnEvents += reader.events() - before;
-        if (file.hasNews()) {
-            file.announce();
+        if (file.isDirty()) {
+            file.checkpoint();
         }
         // An archive keeps its turn, since it would have to be decompressed from its start again.
         boolean isCutShort = (turnEvents >= settings.maxTurn() || file.offset() >= turnEnd) && !file.isArchived();
         if (result != EventReader.Result.MORE || isCutShort) {
             turns.removeFirst();
-            tracker.rest(file);
+            tracker.deactivate(file);
             active = null;
             if (result != EventReader.Result.CAUGHT_UP) {
                 // The later generations of this log must wait for the rest of this one.
@@ -136,7 +136,7 @@ final class TaildirReader implements SourceReader {
         if (result == EventReader.Result.MORE) {
             nextScan = Deadline.in(Duration.ZERO);
         } else if (result == EventReader.Result.DISPLACED) {
-            file.suspect();
+            file.invalidate();
         }
         return result != EventReader.Result.DISPLACED;
     }
@@ -165,7 +165,7 @@ final class TaildirReader implements SourceReader {
     public void stop() throws IOException {
         isStopped = true;
         tracker.scan();
-        tracker.announce();
+        tracker.checkpoint();
         Deadline deadline = Deadline.in(LAST_READS);
         for (EventReader reader : tracker.unread()) {
             boolean more = reader.file().misses() > 0;
@@ -176,7 +176,7 @@ final class TaildirReader implements SourceReader {
         // The next start counts the loss if it finds no copy, and needs the latest sizes for that.
         for (Generation generation : tracker.generations()) {
             if (generation.unread() > 0) {
-                generation.announce();
+                generation.checkpoint();
             }
         }
     }

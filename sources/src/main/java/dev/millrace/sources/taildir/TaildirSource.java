@@ -9,7 +9,7 @@ import dev.millrace.api.source.Polling;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -214,11 +214,11 @@ public record TaildirSource(
 
     @Override
     public Optional<String> probe() throws IOException {
-        Survey survey = new Survey(this, Map.of());
-        List<Path> unreadable = new ArrayList<>(survey.unreadable().keySet());
-        List<Sighting> files = survey.allMatching();
+        Scan scan = new Scan(this, Map.of());
+        List<Path> unreadable = new ArrayList<>(scan.unreadable().keySet());
+        List<FileStat> files = scan.allMatching();
         files.stream()
-                .map(Sighting::path)
+                .map(FileStat::path)
                 .filter(file -> !Files.isReadable(file))
                 .forEach(unreadable::add);
         if (!unreadable.isEmpty()) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -33,18 +33,18 @@ final class Tracker implements Closeable {
     private static final int MISSES_UNTIL_GONE = 3;
 
     /** How long a subfolder may be missing or empty, as a mount point is, before its files are forgotten. */
-    private static final Duration MOUNT_PATIENCE = Duration.ofDays(1);
+    private static final Duration MOUNT_TIMEOUT = Duration.ofDays(1);
 
     private final TaildirSource settings;
     private final SourceContext context;
-    private final Losses losses;
+    private final LossReporter losses;
     private final Logs logs;
-    private final FirstSight firstSight;
+    private final InitialOffsets initial;
     private final Discovery discovery;
     private final List<Generation> ended = new ArrayList<>();
 
     /** The stored generations that no group matches any more. The first scan looks for them under the new paths. */
-    private final List<Generation> strays = new ArrayList<>();
+    private final List<Generation> unmatched = new ArrayList<>();
 
     /** For each group, the newest file time in its stored notes. The first scan uses it up. */
     private final Map<FileGroup, Long> stoppedAt = new HashMap<>();
@@ -56,32 +56,33 @@ final class Tracker implements Closeable {
     Tracker(TaildirSource settings, SourceContext context) throws IOException {
         this.settings = settings;
         this.context = context;
-        losses = new Losses(context);
+        losses = new LossReporter(context);
         logs = new Logs(settings, context, losses);
-        List<Generation> stored = new ArrayList<>();
+        List<Generation> restored = new ArrayList<>();
         for (Position position : context.positions()) {
-            Note note = Note.decode(position.note());
+            Checkpoint stored = Checkpoint.decode(position.note());
             FileGroup group =
-                    note == null ? null : settings.groupOf(note.names().origin());
-            if (note != null && group != null) {
-                stored.add(new Generation(context, group, position, note));
-                stoppedAt.merge(group, Math.max(note.born(), note.horizon().time()), Math::max);
-            } else if (note != null && !settings.groups().isEmpty()) {
-                strays.add(new Generation(context, settings.groups().get(0), position, note));
+                    stored == null ? null : settings.groupOf(stored.names().origin());
+            if (stored != null && group != null) {
+                restored.add(new Generation(context, group, position, stored));
+                stoppedAt.merge(
+                        group, Math.max(stored.firstTime(), stored.watermark().time()), Math::max);
+            } else if (stored != null && !settings.groups().isEmpty()) {
+                unmatched.add(new Generation(context, settings.groups().get(0), position, stored));
             }
         }
-        stored.sort(Comparator.comparingLong(Generation::born));
-        for (Generation generation : stored) {
+        restored.sort(Comparator.comparingLong(Generation::firstTime));
+        for (Generation generation : restored) {
             logs.add(generation);
         }
         logs.all().forEach(log -> currentAtStop.add(log.newest()));
-        firstSight = new FirstSight(settings, context, stoppedAt.keySet());
-        discovery = new Discovery(settings, context, logs, firstSight);
+        initial = new InitialOffsets(settings, context, stoppedAt.keySet());
+        discovery = new Discovery(settings, context, logs, initial);
     }
 
     /** The entries of the position file whose files could not be read yet. */
     Map<Long, PositionFile.Entry> waiting() {
-        return firstSight.waiting();
+        return initial.waiting();
     }
 
     Collection<Generation> generations() {
@@ -92,72 +93,72 @@ final class Tracker implements Closeable {
     void scan() throws IOException {
         context.counter("ScanCount").inc();
         logs.beginScan();
-        Survey survey = new Survey(settings, listings);
-        locate(survey);
-        discovery.run(survey);
+        Scan scan = new Scan(settings, listings);
+        locate(scan);
+        discovery.run(scan);
         if (!stoppedAt.isEmpty()) {
-            discovery.beginArchivedLogs(survey, stoppedAt);
+            discovery.beginArchivedLogs(scan, stoppedAt);
             stoppedAt.clear();
         }
         for (Generation generation : List.copyOf(logs.generations())) {
-            if (isOver(generation, survey)) {
+            if (isOver(generation, scan)) {
                 reportLoss(generation);
                 logs.remove(generation);
                 ended.add(generation);
             } else {
-                logs.rest(generation);
+                logs.closeIfIdle(generation);
             }
         }
-        survey.unreadable().forEach((path, failure) -> {
+        scan.unreadable().forEach((path, failure) -> {
             if (!unreadable.contains(path)) {
                 LOG.warn("Source {} cannot read {}; it keeps trying", context.name(), Failures.describe(failure));
             }
         });
-        unreadable = survey.unreadable().keySet();
-        listings = survey.listings();
+        unreadable = scan.unreadable().keySet();
+        listings = scan.listings();
     }
 
-    private void locate(Survey survey) throws IOException {
-        Locator locator = new Locator(context, survey, losses);
+    private void locate(Scan scan) throws IOException {
+        FileMatcher matcher = new FileMatcher(context, scan, losses);
         List<Generation> newestFirst = new ArrayList<>(logs.generations());
         // If two generations have had one inode, the later one has the first claim.
         Collections.reverse(newestFirst);
         List<Generation> displaced = new ArrayList<>();
         for (Generation generation : newestFirst) {
             try {
-                if (!locator.findByInode(generation)) {
+                if (!matcher.findByInode(generation)) {
                     displaced.add(generation);
                 }
-                logs.rest(generation);
+                logs.closeIfIdle(generation);
             } catch (AccessDeniedException e) {
-                survey.cannotRead(generation.path(), e);
+                scan.cannotRead(generation.path(), e);
             }
         }
-        displaced.sort(Comparator.comparingLong(Generation::born));
+        displaced.sort(Comparator.comparingLong(Generation::firstTime));
         for (Generation generation : displaced) {
             generation.updateUnlinked();
             // A deleted file is read through its descriptor for as long as its writer may still be at work.
             boolean found = (generation.isOpen() && !isDrained(generation))
-                    ? locator.findReplacement(generation)
-                    : locator.findByContent(generation);
+                    ? matcher.findReplacement(generation)
+                    : matcher.findByContent(generation);
             if (!found) {
                 generation.miss();
             }
             if (generation.misses() <= 1) {
                 logs.of(generation).setExamined(false);
             }
-            logs.rest(generation);
+            logs.closeIfIdle(generation);
         }
-        if (!strays.isEmpty()) {
-            Map<Path, List<Sighting>> byName = survey.allMatching().stream()
+        if (!unmatched.isEmpty()) {
+            Map<Path, List<FileStat>> byName = scan.allMatching().stream()
                     .collect(Collectors.groupingBy(file -> file.path().getFileName()));
-            for (Generation stray : strays) {
-                if (locator.findElsewhere(
-                        stray, byName.getOrDefault(stray.path().getFileName(), List.of()))) {
-                    logs.add(stray);
+            for (Generation generation : unmatched) {
+                if (matcher.findElsewhere(
+                        generation, byName.getOrDefault(generation.path().getFileName(), List.of()))) {
+                    logs.add(generation);
                 }
             }
-            strays.clear();
+            unmatched.clear();
         }
     }
 
@@ -166,9 +167,9 @@ final class Tracker implements Closeable {
                 && !logs.reader(generation).needsReading();
     }
 
-    private boolean isOver(Generation generation, Survey survey) {
+    private boolean isOver(Generation generation, Scan scan) {
         if (generation.misses() == 0) {
-            return isBehindHorizon(generation, survey);
+            return isBehindWatermark(generation, scan);
         }
         if (generation.misses() < MISSES_UNTIL_GONE) {
             return false;
@@ -177,21 +178,21 @@ final class Tracker implements Closeable {
             return isDrained(generation);
         }
         Path folder = LocalFiles.parent(generation.names().target());
-        boolean mayBeUnmounted = survey.listing(folder).entries().isEmpty();
+        boolean mayBeUnmounted = scan.listing(folder).entries().isEmpty();
         return !mayBeUnmounted
-                || (!folder.equals(generation.group().folder()) && generation.isUnchangedFor(MOUNT_PATIENCE));
+                || (!folder.equals(generation.group().folder()) && generation.isUnchangedFor(MOUNT_TIMEOUT));
     }
 
     /** Whether a generation needs no stream any more, since its log's horizon keeps its archive from being read again. */
-    private boolean isBehindHorizon(Generation generation, Survey survey) {
-        Sighting file = generation.seen();
-        if (file == null || !generation.isArchived() || !isDrained(generation) || survey.groupOf(file) != null) {
+    private boolean isBehindWatermark(Generation generation, Scan scan) {
+        FileStat file = generation.seen();
+        if (file == null || !generation.isArchived() || !isDrained(generation) || scan.groupOf(file) != null) {
             return false;
         }
         Generation current = logs.of(generation).current();
         return generation.isFinished()
                 && current != null
-                && current.horizon().time() >= file.modified()
+                && current.watermark().time() >= file.modified()
                 && !discovery.hasCopy(generation);
     }
 
@@ -213,17 +214,18 @@ final class Tracker implements Closeable {
      * Tells the channels what the scans have found. A crash may keep any first part of this, so a horizon follows the
      * generations that it covers, and streams end last.
      */
-    void announce() throws IOException {
+    void checkpoint() throws IOException {
         List<Generation> changed = logs.generations().stream()
-                .filter(Generation::hasNews)
+                .filter(Generation::isDirty)
                 .sorted(Comparator.comparingLong(
-                        generation -> generation.horizon().time()))
-                .sorted(Comparator.comparing(generation -> generation.horizon().settled()))
+                        generation -> generation.watermark().time()))
+                .sorted(Comparator.comparing(
+                        generation -> generation.watermark().settled()))
                 .toList();
         for (Generation generation : changed) {
-            generation.announce();
+            generation.checkpoint();
         }
-        firstSight.announce();
+        initial.checkpoint();
         for (Generation generation : ended) {
             generation.retire();
         }
@@ -237,7 +239,7 @@ final class Tracker implements Closeable {
             if (settings.multiline().isPresent()) {
                 logs.reader(generation).setSuperseded(logs.of(generation).isSuperseded(generation));
             }
-            if (isSought(generation)) {
+            if (isMissing(generation)) {
                 blocked.add(generation.names().log());
             }
         }
@@ -254,17 +256,17 @@ final class Tracker implements Closeable {
     /** The current generation of a log follows all others, whatever times their files have. */
     private long age(Generation generation) {
         if (!generation.isCurrent()) {
-            return 2 * generation.born();
+            return 2 * generation.firstTime();
         }
         long newest = requireNonNull(generation.seen()).modified();
         for (Generation other : logs.of(generation).generations()) {
-            newest = Math.max(newest, other.born());
+            newest = Math.max(newest, other.firstTime());
         }
         return 2 * newest + 1;
     }
 
     /** Whether a generation has just disappeared, so that the next scan may find it with unread text. */
-    private static boolean isSought(Generation generation) {
+    private static boolean isMissing(Generation generation) {
         return generation.misses() > 0
                 && generation.misses() < MISSES_UNTIL_GONE
                 && !generation.isOpen()
@@ -277,7 +279,7 @@ final class Tracker implements Closeable {
                 || !unreadable.isEmpty()
                 || logs.generations().stream()
                         .anyMatch(generation ->
-                                isSought(generation) || (generation.isArchived() && !generation.isFinished()));
+                                isMissing(generation) || (generation.isArchived() && !generation.isFinished()));
     }
 
     /** Begins a generation's turn, during which no scan closes its file. */
@@ -286,12 +288,12 @@ final class Tracker implements Closeable {
     }
 
     /** Ends a generation's turn. */
-    void rest(Generation generation) throws IOException {
+    void deactivate(Generation generation) throws IOException {
         logs.setActive(null);
         if (generation.isArchived() && generation.isOpen()) {
-            requireNonNull(generation.content()).rest();
+            requireNonNull(generation.content()).releaseBuffers();
         }
-        logs.rest(generation);
+        logs.closeIfIdle(generation);
     }
 
     @Override

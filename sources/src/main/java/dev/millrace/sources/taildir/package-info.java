@@ -7,11 +7,11 @@
  * <p>A scan, run by {@code Tracker}, has three steps:
  *
  * <ol>
- *   <li>{@code Locator} finds each known generation by inode and content, or else by content alone in a copy, an archive
+ *   <li>{@code FileMatcher} finds each known generation by inode and content, or else by content alone in a copy, an archive
  *       or a replacement. It claims the file.
  *   <li>{@code Discovery} begins streams for unclaimed files: those that match, and those that are named as generations
  *       of a log and are newer than its horizon. It passes over second copies of a known generation.
- *   <li>Generations that are gone end, and {@code Losses} reports what they had left.
+ *   <li>Generations that are gone end, and {@code LossReporter} reports what they had left.
  * </ol>
  *
  * <p>These invariants give each line once:

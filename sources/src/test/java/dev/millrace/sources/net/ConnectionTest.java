@@ -15,7 +15,7 @@ class ConnectionTest {
     private final SourceHarness harness = new SourceHarness();
     private final MemoryBudget.Account other = harness.budget().open(MemoryBudget.Role.SOURCE);
     private final long limit = harness.memory().limit();
-    private final Connection connection = new Connection(new NioSocketChannel(), new Inbox(harness)) {
+    private final Connection connection = new Connection(new NioSocketChannel(), new RequestQueue(harness)) {
         @Override
         protected void received(Object message) {}
     };

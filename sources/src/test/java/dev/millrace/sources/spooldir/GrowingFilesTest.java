@@ -9,7 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.Source;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.SourceHarness;
@@ -247,11 +247,11 @@ class GrowingFilesTest {
     @Test
     void notesAndMarksOfVersionOneStillCount() throws Exception {
         append("one\ntwo");
-        Sighting begun = Sighting.of(file);
+        FileStat begun = FileStat.of(file);
         String note = "spool-1 " + begun.inode() + " 7 " + begun.modified() + " " + file;
         harness.put(Events.of("one")
                 .at(new Span("s", 0, 0, 1, note, Span.Kind.RETAINED), HeaderValues.ofNumbers(new long[1])));
-        Sighting done = Sighting.of(Files.writeString(folder.resolve("b"), "done\n"));
+        FileStat done = FileStat.of(Files.writeString(folder.resolve("b"), "done\n"));
         Files.writeString(
                 Files.createDirectory(folder.resolve(".flumespool")).resolve("b.COMPLETED"), "1 5 " + done.modified());
         start("trackingPolicy=tracker_dir");

@@ -5,35 +5,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-class NoteTest {
+class CheckpointTest {
     private static final Path LOG = Path.of("/var/log/my app.log");
     private static final Fingerprint READ = new Fingerprint(900, -7, 8);
 
     @Test
     void version1IsRead() {
-        Note.Horizon horizon = new Note.Horizon(1_709_622_489_123L, true);
+        Checkpoint.Watermark watermark = new Checkpoint.Watermark(1_709_622_489_123L, true);
 
-        assertThat(Note.decode("1 42 1709622489123 900 -7 8 false /var/log/my app.log"))
-                .isEqualTo(new Note(
+        assertThat(Checkpoint.decode("1 42 1709622489123 900 -7 8 false /var/log/my app.log"))
+                .isEqualTo(new Checkpoint(
                         42,
                         1_709_622_489_123L,
                         READ,
                         false,
                         READ,
-                        Note.PLAIN,
+                        Checkpoint.PLAIN,
                         false,
-                        horizon,
-                        new Note.Names(LOG, LOG, LOG)));
+                        watermark,
+                        new Checkpoint.Names(LOG, LOG, LOG)));
     }
 
     @Test
     void version2IsReadAndWritten() {
         String stored = "2 42 17 900 -7 8 true 950 -7 9 321 true 16 false /var/log/my app.log\0/pods/0.log\0/var/log/b";
-        Note.Names names = new Note.Names(LOG, Path.of("/pods/0.log"), Path.of("/var/log/b"));
-        Note note = new Note(
-                42, 17, READ, true, new Fingerprint(950, -7, 9), 321, true, new Note.Horizon(16, false), names);
+        Checkpoint.Names names = new Checkpoint.Names(LOG, Path.of("/pods/0.log"), Path.of("/var/log/b"));
+        Checkpoint note = new Checkpoint(
+                42, 17, READ, true, new Fingerprint(950, -7, 9), 321, true, new Checkpoint.Watermark(16, false), names);
 
-        assertThat(Note.decode(stored)).isEqualTo(note);
+        assertThat(Checkpoint.decode(stored)).isEqualTo(note);
         assertThat(note.encode()).isEqualTo(stored);
     }
 }

@@ -1,7 +1,7 @@
 package dev.millrace.sources.taildir;
 
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -16,7 +16,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, in one survey, the files that hold the known generations, and claims them. */
-final class Locator {
+final class FileMatcher {
     /** How well a file agrees with a generation, best first. */
     private enum Match {
         /** It has all that was seen. */
@@ -28,31 +28,31 @@ final class Locator {
     }
 
     private final SourceContext context;
-    private final Survey survey;
-    private final Losses losses;
-    private final Map<Sighting, byte[]> heads = new HashMap<>();
-    private @Nullable List<Sighting> newcomers;
+    private final Scan scan;
+    private final LossReporter losses;
+    private final Map<FileStat, byte[]> heads = new HashMap<>();
+    private @Nullable List<FileStat> unclaimedMatches;
 
-    Locator(SourceContext context, Survey survey, Losses losses) {
+    FileMatcher(SourceContext context, Scan scan, LossReporter losses) {
         this.context = context;
-        this.survey = survey;
+        this.scan = scan;
         this.losses = losses;
     }
 
     /** Follows a generation through renames. Returns false if no file has both its inode and its content. */
     boolean findByInode(Generation generation) throws IOException {
-        Sighting before = generation.seen();
-        for (Sighting now : survey.matching(generation.inode())) {
+        FileStat before = generation.seen();
+        for (FileStat now : scan.matching(generation.inode())) {
             if (isPlausible(generation, now) && take(generation, now)) {
                 return true;
             }
         }
-        Sighting unmoved = before == null ? null : survey.file(before.path());
+        FileStat unmoved = before == null ? null : scan.file(before.path());
         if (unmoved != null && unmoved.inode() == generation.inode()) {
             return isPlausible(generation, unmoved) && take(generation, unmoved);
         }
         for (Path folder : folders(generation)) {
-            Sighting now = survey.contents(folder).get(generation.inode());
+            FileStat now = scan.contents(folder).get(generation.inode());
             if (now != null && isPlausible(generation, now) && take(generation, now)) {
                 return true;
             }
@@ -62,18 +62,18 @@ final class Locator {
 
     private Set<Path> folders(Generation generation) {
         Set<Path> folders =
-                new LinkedHashSet<>(survey.vicinity(generation.names().target()));
-        folders.addAll(survey.vicinity(generation.names().origin()));
+                new LinkedHashSet<>(scan.searchFolders(generation.names().target()));
+        folders.addAll(scan.searchFolders(generation.names().origin()));
         return folders;
     }
 
     /** The inode of a closed file may have been reused. Without content to tell by, the name must be related. */
-    private static boolean isPlausible(Generation generation, Sighting now) {
-        Sighting before = generation.seen();
+    private static boolean isPlausible(Generation generation, FileStat now) {
+        FileStat before = generation.seen();
         if (generation.isOpen() && before != null) {
             return now.isSameFile(before);
         }
-        Note.Names names = generation.names();
+        Checkpoint.Names names = generation.names();
         Set<String> family = RotatedNames.family(now.path());
         return generation.known().offset() > 0
                 || now.path().equals(generation.path())
@@ -81,17 +81,17 @@ final class Locator {
                 || family.contains(RotatedNames.name(names.target()));
     }
 
-    private boolean take(Generation generation, Sighting now) throws IOException {
-        if (survey.isClaimed(now) || !generation.update(now)) {
+    private boolean take(Generation generation, FileStat now) throws IOException {
+        if (scan.isClaimed(now) || !generation.update(now)) {
             return false;
         }
         claim(generation, now);
         return true;
     }
 
-    private void claim(Generation generation, Sighting file) {
-        survey.claim(file);
-        FileGroup group = survey.groupOf(file);
+    private void claim(Generation generation, FileStat file) {
+        scan.claim(file);
+        FileGroup group = scan.groupOf(file);
         if (group != null) {
             generation.matches(group, file.path());
         }
@@ -102,9 +102,9 @@ final class Locator {
         if (generation.known().offset() == 0) {
             return false;
         }
-        List<Sighting> candidates = candidates(generation);
+        List<FileStat> candidates = candidates(generation);
         for (Match match : Match.values()) {
-            for (Sighting file : candidates) {
+            for (FileStat file : candidates) {
                 if (tryMove(generation, file, match)) {
                     return true;
                 }
@@ -115,12 +115,12 @@ final class Locator {
 
     /** Moves a generation whose file is still open to a longer copy that has taken that file's name. */
     boolean findReplacement(Generation generation) throws IOException {
-        Sighting successor = survey.file(generation.path());
+        FileStat successor = scan.file(generation.path());
         if (successor == null || generation.known().offset() == 0 || !beginsAlike(generation, successor)) {
             return false;
         }
         // If a rotated file has the text too, then the successor is a new log that merely begins with the same lines.
-        for (Sighting file : candidates(generation)) {
+        for (FileStat file : candidates(generation)) {
             if (isRecent(generation, file) && !file.isSameFile(successor) && beginsAlike(generation, file)) {
                 return false;
             }
@@ -129,8 +129,8 @@ final class Locator {
     }
 
     /** Moves a generation whose path no group matches any more to a matching file of the same name and content. */
-    boolean findElsewhere(Generation generation, List<Sighting> namesakes) throws IOException {
-        for (Sighting file : namesakes) {
+    boolean findElsewhere(Generation generation, List<FileStat> sameName) throws IOException {
+        for (FileStat file : sameName) {
             if (generation.known().offset() > 0 && tryMove(generation, file, Match.KNOWN)) {
                 generation.rename(file.path());
                 return true;
@@ -140,51 +140,51 @@ final class Locator {
     }
 
     /** Rotated files come before the log's own name, which a new log with the same first lines may have taken. */
-    private List<Sighting> candidates(Generation generation) throws IOException {
-        Note.Names names = generation.names();
+    private List<FileStat> candidates(Generation generation) throws IOException {
+        Checkpoint.Names names = generation.names();
         boolean isDistinctive = generation.known().offset() >= Fingerprint.WINDOW;
-        Set<Path> relatives = new LinkedHashSet<>();
+        Set<Path> rotatedPaths = new LinkedHashSet<>();
         for (Path path : List.of(names.log(), names.target(), generation.path())) {
-            relatives.addAll(survey.relatives(path, List.of(RotatedNames.name(path))));
-            survey.relatives(path, RotatedNames.family(path)).stream()
+            rotatedPaths.addAll(scan.rotatedPaths(path, List.of(RotatedNames.name(path))));
+            scan.rotatedPaths(path, RotatedNames.family(path)).stream()
                     .filter(other -> ArchiveFormat.named(other.toString()) != null)
-                    .forEach(relatives::add);
+                    .forEach(rotatedPaths::add);
         }
-        List<Sighting> rotated = survey.files(relatives);
+        List<FileStat> rotated = scan.files(rotatedPaths);
         rotated.sort(Comparator.comparing(
-                file -> file.modified() <= generation.horizon().time()));
-        Set<Sighting> candidates = new LinkedHashSet<>();
+                file -> file.modified() <= generation.watermark().time()));
+        Set<FileStat> candidates = new LinkedHashSet<>();
         rotated.stream().filter(file -> isRecent(generation, file)).forEach(candidates::add);
-        candidates.addAll(survey.files(List.of(names.log(), names.origin(), generation.path())));
+        candidates.addAll(scan.files(List.of(names.log(), names.origin(), generation.path())));
         if (isDistinctive || wasTruncated(generation)) {
-            for (Sighting file :
-                    survey.contents(LocalFiles.parent(names.target())).values()) {
-                if (isRecent(generation, file) && (isDistinctive || survey.groupOf(file) == null)) {
+            for (FileStat file :
+                    scan.contents(LocalFiles.parent(names.target())).values()) {
+                if (isRecent(generation, file) && (isDistinctive || scan.groupOf(file) == null)) {
                     candidates.add(file);
                 }
             }
         }
         if (isDistinctive) {
             candidates.addAll(rotated);
-            candidates.addAll(newcomers());
+            candidates.addAll(unclaimedMatches());
         }
-        return candidates.stream().filter(file -> !survey.isClaimed(file)).toList();
+        return candidates.stream().filter(file -> !scan.isClaimed(file)).toList();
     }
 
-    private List<Sighting> newcomers() {
-        if (newcomers == null) {
-            newcomers = new ArrayList<>(survey.allMatching());
-            newcomers.removeIf(survey::isClaimed);
+    private List<FileStat> unclaimedMatches() {
+        if (unclaimedMatches == null) {
+            unclaimedMatches = new ArrayList<>(scan.allMatching());
+            unclaimedMatches.removeIf(scan::isClaimed);
         }
-        return newcomers;
+        return unclaimedMatches;
     }
 
     /** Whether a file is new enough to be a copy. Some programs keep a time only to the second. */
-    private static boolean isRecent(Generation generation, Sighting file) {
-        return file.modified() >= generation.born() || file.modified() == generation.born() / 1000 * 1000;
+    private static boolean isRecent(Generation generation, FileStat file) {
+        return file.modified() >= generation.firstTime() || file.modified() == generation.firstTime() / 1000 * 1000;
     }
 
-    private boolean beginsAlike(Generation generation, Sighting file) throws IOException {
+    private boolean beginsAlike(Generation generation, FileStat file) throws IOException {
         byte[] head = heads.get(file);
         if (head == null) {
             try (Content text = open(file)) {
@@ -195,8 +195,8 @@ final class Locator {
         return generation.beginsWith(head);
     }
 
-    private boolean tryMove(Generation generation, Sighting file, Match match) throws IOException {
-        if (survey.isClaimed(file) || !beginsAlike(generation, file)) {
+    private boolean tryMove(Generation generation, FileStat file, Match match) throws IOException {
+        if (scan.isClaimed(file) || !beginsAlike(generation, file)) {
             return false;
         }
         Content text = open(file);
@@ -229,7 +229,7 @@ final class Locator {
         }
     }
 
-    private boolean agrees(Generation generation, Sighting file, Content text, Match match) throws IOException {
+    private boolean agrees(Generation generation, FileStat file, Content text, Match match) throws IOException {
         Fingerprint read = generation.read();
         long known = generation.known().offset();
         return switch (match) {
@@ -241,12 +241,12 @@ final class Locator {
     }
 
     /** A copy lacks the last lines only if the writer went on: before a truncation, or in a file already deleted. */
-    private boolean mayBeEarlyCopy(Generation generation, Sighting file) throws IOException {
-        Note.Names names = generation.names();
+    private boolean mayBeEarlyCopy(Generation generation, FileStat file) throws IOException {
+        Checkpoint.Names names = generation.names();
         Set<String> family = RotatedNames.family(file.path());
         boolean isRelated = family.contains(RotatedNames.name(names.log()))
                 || family.contains(RotatedNames.name(names.target()))
-                || survey.groupOf(file) == null;
+                || scan.groupOf(file) == null;
         return isRelated
                 && isRecent(generation, file)
                 && !file.path().equals(names.log())
@@ -254,16 +254,16 @@ final class Locator {
     }
 
     private boolean wasTruncated(Generation generation) throws IOException {
-        Sighting successor = survey.file(generation.names().log());
+        FileStat successor = scan.file(generation.names().log());
         return successor != null && successor.inode() == generation.inode();
     }
 
     /** A file that cannot be opened might be the copy, so it is claimed, lest this survey take it for a new file. */
-    private @Nullable Content open(Sighting file) throws IOException {
+    private @Nullable Content open(FileStat file) throws IOException {
         try {
             Content text = Content.open(file, context::alive);
             if (text == null) {
-                survey.claim(file);
+                scan.claim(file);
             }
             return text;
         } catch (AccessDeniedException e) {

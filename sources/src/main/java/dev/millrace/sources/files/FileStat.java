@@ -13,9 +13,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A regular file as one look at its folder found it. */
-public record Sighting(Path path, long device, long inode, long size, long modified) {
+public record FileStat(Path path, long device, long inode, long size, long modified) {
     /** Null if the path leads to no regular file. */
-    public static @Nullable Sighting of(Path path) throws IOException {
+    public static @Nullable FileStat of(Path path) throws IOException {
         Map<String, Object> stat;
         try {
             stat = Files.readAttributes(path, "unix:dev,ino,size,lastModifiedTime,isRegularFile");
@@ -26,14 +26,14 @@ public record Sighting(Path path, long device, long inode, long size, long modif
             return null;
         }
         FileTime modified = (FileTime) requireNonNull(stat.get("lastModifiedTime"));
-        return new Sighting(path, number(stat, "dev"), number(stat, "ino"), number(stat, "size"), modified.toMillis());
+        return new FileStat(path, number(stat, "dev"), number(stat, "ino"), number(stat, "size"), modified.toMillis());
     }
 
     private static long number(Map<String, Object> stat, String name) {
         return (Long) requireNonNull(stat.get(name));
     }
 
-    public boolean isSameFile(Sighting other) {
+    public boolean isSameFile(FileStat other) {
         return device == other.device && inode == other.inode;
     }
 
@@ -45,7 +45,7 @@ public record Sighting(Path path, long device, long inode, long size, long modif
         } catch (NoSuchFileException e) {
             return null;
         }
-        Sighting now = of(path);
+        FileStat now = of(path);
         if (now == null || !isSameFile(now)) {
             channel.close();
             return null;

@@ -1,6 +1,6 @@
 package dev.millrace.sources.spooldir;
 
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Tells whether a file may still be written. Linux shows the open files of this user's processes on this machine. Of
  * another user, of another machine and of a writer that reopens the file, there is only the time of the last change.
  */
-final class Writers {
+final class WriterDetector {
     static final Duration SHORT_QUIET = Duration.ofSeconds(5);
     static final Duration LONG_QUIET = Duration.ofSeconds(20);
 
@@ -40,7 +40,7 @@ final class Writers {
 
     private long listedAt;
 
-    Writers(Path folder, Optional<Duration> configured, Clock clock) {
+    WriterDetector(Path folder, Optional<Duration> configured, Clock clock) {
         this.clock = clock;
         this.configured = configured;
         isRemote = isRemote(folder);
@@ -73,7 +73,7 @@ final class Writers {
                 pausesInMidLine || isRemote || self == null || !self.equals(owner(file)) ? LONG_QUIET : SHORT_QUIET);
     }
 
-    boolean haveOpen(Sighting file) {
+    boolean haveOpen(FileStat file) {
         if (isListedAsOpen(file)) {
             return true;
         }
@@ -89,14 +89,14 @@ final class Writers {
         return isListedAsOpen(file);
     }
 
-    private boolean isListedAsOpen(Sighting file) {
+    private boolean isListedAsOpen(FileStat file) {
         return descriptors.getOrDefault(String.valueOf(file.path().getFileName()), List.of()).stream()
                 .anyMatch(descriptor -> writesTo(descriptor, file));
     }
 
-    private static boolean writesTo(Path descriptor, Sighting file) {
+    private static boolean writesTo(Path descriptor, FileStat file) {
         try {
-            Sighting target = Sighting.of(descriptor);
+            FileStat target = FileStat.of(descriptor);
             // The mode of the link itself says how the file was opened.
             return target != null
                     && target.isSameFile(file)

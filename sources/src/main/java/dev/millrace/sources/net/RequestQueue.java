@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
  * The requests of one source that have no reply yet. It bounds the source's memory: senders are not read while it is
  * full, and a large request is refused if the memory budget has no room for it. Only {@link #poll} may be called from outside the network thread.
  */
-public final class Inbox {
-    private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
+public final class RequestQueue {
+    private static final Logger LOG = LoggerFactory.getLogger(RequestQueue.class);
     private static final Duration REPORT_INTERVAL = Duration.ofSeconds(10);
 
     /** The bytes of whole requests beyond which reading pauses. */
@@ -46,7 +46,7 @@ public final class Inbox {
     private long unfinished;
     private Deadline nextReport = Deadline.in(Duration.ZERO);
 
-    Inbox(Context context) {
+    RequestQueue(Context context) {
         this.context = context;
         memory = context.memory();
     }
@@ -90,11 +90,11 @@ public final class Inbox {
         waiting += entry.weight();
         memory.holds(waiting + unfinished);
         entries.add(entry);
-        regulate(from);
+        updateAutoRead(from);
     }
 
     /** Reads from a sender only while there is room, and while it takes its replies. */
-    void regulate(Channel channel) {
+    void updateAutoRead(Channel channel) {
         if (isFull()) {
             paused.add(channel);
         }
@@ -125,7 +125,7 @@ public final class Inbox {
         if (!isFull() && !paused.isEmpty()) {
             List<Channel> resumed = List.copyOf(paused);
             paused.clear();
-            resumed.forEach(this::regulate);
+            resumed.forEach(this::updateAutoRead);
         }
     }
 

@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param archived {@link #PLAIN}, {@link #UNFINISHED}, or the size of an archive that has been read to its end
  * @param skipped whether the generation is only kept to recognise its archive, and is not to be read
  */
-record Note(
+record Checkpoint(
         long inode,
-        long born,
+        long firstTime,
         Fingerprint read,
         boolean inOverlong,
         Fingerprint known,
         long archived,
         boolean skipped,
-        Horizon horizon,
+        Watermark watermark,
         Names names) {
     static final long PLAIN = -1;
     static final long UNFINISHED = 0;
@@ -39,8 +39,8 @@ record Note(
      * @param time every rotated file of the log that is no newer than this has a stream, had one, or is not to be read
      * @param settled whether that holds for all generations before this one, whatever their times
      */
-    record Horizon(long time, boolean settled) {
-        static final Horizon NONE = new Horizon(0, false);
+    record Watermark(long time, boolean settled) {
+        static final Watermark NONE = new Watermark(0, false);
     }
 
     /**
@@ -53,9 +53,10 @@ record Note(
     record Names(Path log, Path target, Path origin) {}
 
     String encode() {
-        return "2 " + inode + " " + born + " " + encode(read) + " " + inOverlong + " " + encode(known) + " " + archived
+        return "2 " + inode + " " + firstTime + " " + encode(read) + " " + inOverlong + " " + encode(known) + " "
+                + archived
                 + " " + skipped
-                + " " + horizon.time() + " " + horizon.settled() + " " + names.log() + SEPARATOR + names.target()
+                + " " + watermark.time() + " " + watermark.settled() + " " + names.log() + SEPARATOR + names.target()
                 + SEPARATOR + names.origin();
     }
 
@@ -64,7 +65,7 @@ record Note(
     }
 
     /** Null if a source of another type wrote the text. */
-    static @Nullable Note decode(String text) {
+    static @Nullable Checkpoint decode(String text) {
         boolean isFirstVersion = text.startsWith("1 ");
         int count = isFirstVersion ? FIELDS_1 : FIELDS_2;
         String[] fields = text.split(" ", count);
@@ -72,25 +73,33 @@ record Note(
             return null;
         }
         long inode = Long.parseLong(fields[1]);
-        long born = Long.parseLong(fields[2]);
+        long firstTime = Long.parseLong(fields[2]);
         Fingerprint read = fingerprint(fields, 3);
         boolean inOverlong = Boolean.parseBoolean(fields[6]);
         if (isFirstVersion) {
             Path path = Path.of(fields[7]);
             Names names = new Names(path, Generation.targetOf(path), path);
-            return new Note(
-                    inode, born, read, inOverlong, read, PLAIN, false, new Horizon(born, read.offset() > 0), names);
+            return new Checkpoint(
+                    inode,
+                    firstTime,
+                    read,
+                    inOverlong,
+                    read,
+                    PLAIN,
+                    false,
+                    new Watermark(firstTime, read.offset() > 0),
+                    names);
         }
         String[] paths = fields[14].split(SEPARATOR, -1);
-        return new Note(
+        return new Checkpoint(
                 inode,
-                born,
+                firstTime,
                 read,
                 inOverlong,
                 fingerprint(fields, 7),
                 Long.parseLong(fields[10]),
                 Boolean.parseBoolean(fields[11]),
-                new Horizon(Long.parseLong(fields[12]), Boolean.parseBoolean(fields[13])),
+                new Watermark(Long.parseLong(fields[12]), Boolean.parseBoolean(fields[13])),
                 new Names(Path.of(paths[0]), Path.of(paths[1]), Path.of(paths[2])));
     }
 

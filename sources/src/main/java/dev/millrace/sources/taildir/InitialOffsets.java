@@ -4,7 +4,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.sources.lines.Lines;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
@@ -20,20 +20,20 @@ import java.util.stream.Collectors;
  * Where to begin the files of a group that has never been read: at the offsets in the position file, or by {@code skipToEnd}.
  * What cannot be read at the first scan, for want of a permission or a mount, keeps that right until it can.
  */
-final class FirstSight {
+final class InitialOffsets {
     private static final String SEEN = "seen-1";
 
     private final TaildirSource settings;
     private final SourceContext context;
     private final Set<FileGroup> newGroups;
     private final Map<Long, PositionFile.Entry> listed;
-    private final Set<Path> late = new HashSet<>();
+    private final Set<Path> deferred = new HashSet<>();
     private final Set<FileGroup> scannedGroups = new HashSet<>();
     private final Set<Path> resumed = new HashSet<>();
     private final Set<Path> listedPaths;
     private final long listedAt;
 
-    FirstSight(TaildirSource settings, SourceContext context, Set<FileGroup> withStreams) throws IOException {
+    InitialOffsets(TaildirSource settings, SourceContext context, Set<FileGroup> withStreams) throws IOException {
         this.settings = settings;
         this.context = context;
         Set<String> streams = context.positions().stream().map(Position::stream).collect(Collectors.toSet());
@@ -63,11 +63,11 @@ final class FirstSight {
 
     /** Whether a file that the position file has under this path is still to be begun. */
     boolean awaits(Path file, FileGroup group) {
-        return newGroups.contains(group) || late.contains(file) || late.contains(LocalFiles.parent(file));
+        return newGroups.contains(group) || deferred.contains(file) || deferred.contains(LocalFiles.parent(file));
     }
 
     /** Whether an archive is not to be read: {@code skipToEnd} applies, or Flume has passed it already. */
-    boolean skips(Sighting archive, FileGroup group, Content text) throws IOException {
+    boolean skips(FileStat archive, FileGroup group, Content text) throws IOException {
         PositionFile.Entry entry = listed.get(archive.inode());
         if (entry == null || !entry.names(archive)) {
             return isSkipping(archive, group);
@@ -81,11 +81,11 @@ final class FirstSight {
         return offset == length || (offset < length && lineStart(text, offset) == offset);
     }
 
-    private boolean isSkipping(Sighting file, FileGroup group) {
-        return settings.skipToEnd() && (newGroups.contains(group) || late.contains(file.path()));
+    private boolean isSkipping(FileStat file, FileGroup group) {
+        return settings.skipToEnd() && (newGroups.contains(group) || deferred.contains(file.path()));
     }
 
-    long offset(Sighting file, FileGroup group, Content text) throws IOException {
+    long offset(FileStat file, FileGroup group, Content text) throws IOException {
         PositionFile.Entry entry = listed.remove(file.inode());
         if (entry != null && entry.names(file) && awaits(Path.of(entry.file()), group)) {
             // An offset in mid-line or beyond the end belongs to earlier content.
@@ -109,7 +109,7 @@ final class FirstSight {
     }
 
     /** Tells the channels which groups have had their first scan. */
-    void announce() throws IOException {
+    void checkpoint() throws IOException {
         for (FileGroup group : scannedGroups) {
             context.put(Batch.marker(new Span(mark(group), 0, 0, 0, SEEN, Span.Kind.PERISHABLE)));
         }
@@ -119,17 +119,17 @@ final class FirstSight {
     /** Ends a scan, in which these files and folders could not be read. */
     void scanned(Set<Path> unreadable) {
         if (!newGroups.isEmpty()) {
-            late.addAll(unreadable);
+            deferred.addAll(unreadable);
         }
-        late.retainAll(unreadable);
-        if (settings.skipToEnd() && late.isEmpty()) {
+        deferred.retainAll(unreadable);
+        if (settings.skipToEnd() && deferred.isEmpty()) {
             scannedGroups.addAll(newGroups);
         }
         resumed.clear();
         newGroups.clear();
         listed.values()
-                .removeIf(entry -> !late.contains(Path.of(entry.file()))
-                        && !late.contains(Path.of(entry.file()).getParent()));
+                .removeIf(entry -> !deferred.contains(Path.of(entry.file()))
+                        && !deferred.contains(Path.of(entry.file()).getParent()));
     }
 
     /** The start of the line that an offset is in. */

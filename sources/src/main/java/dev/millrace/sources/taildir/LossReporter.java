@@ -6,14 +6,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs and counts the text that is gone without having been read. */
-final class Losses {
-    private static final Logger LOG = LoggerFactory.getLogger(Losses.class);
+final class LossReporter {
+    private static final Logger LOG = LoggerFactory.getLogger(LossReporter.class);
 
     private final String source;
     private final Counter files;
     private final Counter bytes;
 
-    Losses(Context context) {
+    LossReporter(Context context) {
         source = context.name();
         files = context.counter("LostFileCount");
         bytes = context.counter("LostByteCount");

@@ -2,7 +2,7 @@ package dev.millrace.sources.taildir;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,31 +21,31 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One look at the watched folders. Each folder is listed, and each file examined, at most once and only on demand. */
-final class Survey {
-    static final Comparator<Sighting> OLDEST_FIRST =
-            Comparator.comparingLong(Sighting::modified).thenComparing(Sighting::path, RotatedNames.OLDEST_FIRST);
+final class Scan {
+    static final Comparator<FileStat> OLDEST_FIRST =
+            Comparator.comparingLong(FileStat::modified).thenComparing(FileStat::path, RotatedNames.OLDEST_FIRST);
 
     private final TaildirSource settings;
     private final Map<Path, Listing> earlier;
     private final Map<Path, Listing> listings = new HashMap<>();
     private final Set<Path> changed = new HashSet<>();
-    private final Map<Path, Set<Path>> vicinities = new HashMap<>();
-    private final Map<Path, Boolean> changedVicinities = new HashMap<>();
-    private final Map<Path, Optional<Sighting>> files = new HashMap<>();
-    private final Map<Path, Map<Long, Sighting>> contents = new HashMap<>();
-    private final Map<Long, List<Sighting>> matching = new LinkedHashMap<>();
+    private final Map<Path, Set<Path>> searchFolders = new HashMap<>();
+    private final Map<Path, Boolean> changesNear = new HashMap<>();
+    private final Map<Path, Optional<FileStat>> files = new HashMap<>();
+    private final Map<Path, Map<Long, FileStat>> contents = new HashMap<>();
+    private final Map<Long, List<FileStat>> matching = new LinkedHashMap<>();
     private final Map<Path, FileGroup> groups = new HashMap<>();
     private final Map<Path, IOException> unreadable = new LinkedHashMap<>();
     private final Set<FileId> claimed = new HashSet<>();
 
     private record FileId(long device, long inode) {
-        FileId(Sighting file) {
+        FileId(FileStat file) {
             this(file.device(), file.inode());
         }
     }
 
     /** Finds the groups' files, starting from the {@link #listings} of the last survey. */
-    Survey(TaildirSource settings, Map<Path, Listing> earlier) throws IOException {
+    Scan(TaildirSource settings, Map<Path, Listing> earlier) throws IOException {
         this.settings = settings;
         this.earlier = earlier;
         for (FileGroup group : settings.groups()) {
@@ -60,7 +60,7 @@ final class Survey {
             cannotRead(folder, failure);
         }
         for (Path path : listing.matching(group)) {
-            Sighting file = file(path);
+            FileStat file = file(path);
             if (file != null && groups.putIfAbsent(path, group) == null) {
                 matching.computeIfAbsent(file.inode(), inode -> new ArrayList<>(1))
                         .add(file);
@@ -88,8 +88,8 @@ final class Survey {
     }
 
     /** The folders that rotation may move a file to: its own, those directly inside that, and the configured ones. */
-    Set<Path> vicinity(Path file) {
-        return vicinities.computeIfAbsent(LocalFiles.parent(file), folder -> {
+    Set<Path> searchFolders(Path file) {
+        return searchFolders.computeIfAbsent(LocalFiles.parent(file), folder -> {
             Set<Path> folders = new LinkedHashSet<>(List.of(folder));
             folders.addAll(listing(folder).subfolders());
             settings.rotatedFolders()
@@ -101,41 +101,41 @@ final class Survey {
 
     /** Whether a name in a file's vicinity may have changed since the last survey. */
     boolean hasChangesNear(Path file) {
-        return changedVicinities.computeIfAbsent(
-                LocalFiles.parent(file), any -> vicinity(file).stream().anyMatch(changed::contains));
+        return changesNear.computeIfAbsent(
+                LocalFiles.parent(file), any -> searchFolders(file).stream().anyMatch(changed::contains));
     }
 
     /** The paths near a file whose names are those of generations of the given logs. */
-    Set<Path> relatives(Path file, Collection<String> logs) {
-        Set<Path> relatives = new LinkedHashSet<>();
-        for (Path folder : vicinity(file)) {
+    Set<Path> rotatedPaths(Path file, Collection<String> logs) {
+        Set<Path> rotatedPaths = new LinkedHashSet<>();
+        for (Path folder : searchFolders(file)) {
             for (String log : logs) {
                 List<Path> found = listing(folder).generationsOf(log);
                 // Another folder that has a log of this name has that log's generations.
                 if (!found.isEmpty() && (folder.equals(file.getParent()) || Files.notExists(folder.resolve(log)))) {
-                    relatives.addAll(found);
+                    rotatedPaths.addAll(found);
                 }
             }
         }
-        return relatives;
+        return rotatedPaths;
     }
 
     /** Null if the path leads to no regular file. */
     @Nullable
-    Sighting file(Path path) throws IOException {
-        Optional<Sighting> file = files.get(path);
+    FileStat file(Path path) throws IOException {
+        Optional<FileStat> file = files.get(path);
         if (file == null) {
-            file = Optional.ofNullable(Sighting.of(path));
+            file = Optional.ofNullable(FileStat.of(path));
             files.put(path, file);
         }
         return file.orElse(null);
     }
 
     /** The regular files among some paths, oldest first. */
-    List<Sighting> files(Collection<Path> paths) throws IOException {
-        List<Sighting> found = new ArrayList<>();
+    List<FileStat> files(Collection<Path> paths) throws IOException {
+        List<FileStat> found = new ArrayList<>();
         for (Path path : paths) {
-            Sighting file = file(path);
+            FileStat file = file(path);
             if (file != null) {
                 found.add(file);
             }
@@ -145,11 +145,11 @@ final class Survey {
     }
 
     /** All files of a folder by inode, oldest first, whatever their names. */
-    Map<Long, Sighting> contents(Path folder) throws IOException {
-        Map<Long, Sighting> byInode = contents.get(folder);
+    Map<Long, FileStat> contents(Path folder) throws IOException {
+        Map<Long, FileStat> byInode = contents.get(folder);
         if (byInode == null) {
             byInode = new LinkedHashMap<>();
-            for (Sighting file : files(listing(folder).entries())) {
+            for (FileStat file : files(listing(folder).entries())) {
                 byInode.putIfAbsent(file.inode(), file);
             }
             contents.put(folder, byInode);
@@ -159,25 +159,25 @@ final class Survey {
 
     /** Null for a file whose name matches no group. */
     @Nullable
-    FileGroup groupOf(Sighting file) {
+    FileGroup groupOf(FileStat file) {
         return groups.get(file.path());
     }
 
     /** The files with this inode number whose names match. Several devices may have the number. */
-    List<Sighting> matching(long inode) {
+    List<FileStat> matching(long inode) {
         return matching.getOrDefault(inode, List.of());
     }
 
-    List<Sighting> allMatching() {
+    List<FileStat> allMatching() {
         return matching.values().stream().flatMap(List::stream).toList();
     }
 
     /** Marks a file as belonging to a stream, under all of its names. */
-    void claim(Sighting file) {
+    void claim(FileStat file) {
         claimed.add(new FileId(file));
     }
 
-    boolean isClaimed(Sighting file) {
+    boolean isClaimed(FileStat file) {
         return claimed.contains(new FileId(file));
     }
 

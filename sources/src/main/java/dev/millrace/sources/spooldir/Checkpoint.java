@@ -1,6 +1,6 @@
 package dev.millrace.sources.spooldir;
 
-import dev.millrace.sources.files.Sighting;
+import dev.millrace.sources.files.FileStat;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -18,40 +18,40 @@ import org.jspecify.annotations.Nullable;
  * @param tailGiven whether the events include a last line without a line feed
  * @param replayFrom where to begin after a restart; all earlier events are safe
  */
-record Bookmark(Sighting file, long bytesRead, long checksum, boolean tailGiven, Place replayFrom) {
+record Checkpoint(FileStat file, long bytesRead, long checksum, boolean tailEmitted, Offset replayFrom) {
     /** A deserializer's {@linkplain Deserializer.Events#position position}, and the number of the event that is there. */
-    record Place(long event, long position) {
-        static final Place START = new Place(0, 0);
+    record Offset(long event, long position) {
+        static final Offset START = new Offset(0, 0);
     }
 
     private static final int CHECKED_BYTES = 4096;
     private static final long NO_CHECKSUM = -1;
 
-    static Bookmark unread(Sighting file) {
-        return new Bookmark(file, 0, 0, false, Place.START);
+    static Checkpoint unread(FileStat file) {
+        return new Checkpoint(file, 0, 0, false, Offset.START);
     }
 
     /** Null for the note of another kind of source that had the same name. */
-    static @Nullable Bookmark parse(String note) {
+    static @Nullable Checkpoint parse(String note) {
         if (note.startsWith("spool-1 ")) {
             String[] fields = note.split(" ", 5);
-            Sighting file = sighting(fields);
-            return new Bookmark(file, file.size(), NO_CHECKSUM, true, Place.START);
+            FileStat file = fileStat(fields);
+            return new Checkpoint(file, file.size(), NO_CHECKSUM, true, Offset.START);
         }
         if (note.startsWith("spool-2 ")) {
             String[] fields = note.split(" ", 10);
-            return new Bookmark(
-                    sighting(fields),
+            return new Checkpoint(
+                    fileStat(fields),
                     Long.parseLong(fields[4]),
                     Long.parseLong(fields[5]),
                     Boolean.parseBoolean(fields[6]),
-                    new Place(Long.parseLong(fields[7]), Long.parseLong(fields[8])));
+                    new Offset(Long.parseLong(fields[7]), Long.parseLong(fields[8])));
         }
         return null;
     }
 
-    private static Sighting sighting(String[] fields) {
-        return new Sighting(
+    private static FileStat fileStat(String[] fields) {
+        return new FileStat(
                 Path.of(fields[fields.length - 1]),
                 0,
                 Long.parseLong(fields[1]),
@@ -61,16 +61,16 @@ record Bookmark(Sighting file, long bytesRead, long checksum, boolean tailGiven,
 
     String note() {
         return "spool-2 " + file.inode() + " " + file.size() + " " + file.modified() + " " + bytesRead + " " + checksum
-                + " " + tailGiven + " " + replayFrom.event() + " " + replayFrom.position() + " " + file.path();
+                + " " + tailEmitted + " " + replayFrom.event() + " " + replayFrom.position() + " " + file.path();
     }
 
     /** Whether the file has the size and the time that it had. */
-    boolean isUnchanged(Sighting now) {
+    boolean isUnchanged(FileStat now) {
         return now.size() == file.size() && now.modified() == file.modified();
     }
 
     /** Whether a file is this one, with at most something added. An inode alone does not tell, since inodes are reused. */
-    boolean continuesIn(Sighting now) throws IOException {
+    boolean continuesIn(FileStat now) throws IOException {
         if (now.inode() != file.inode() || now.size() < bytesRead) {
             return false;
         }
