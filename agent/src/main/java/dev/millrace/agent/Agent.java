@@ -153,7 +153,8 @@ public final class Agent implements Closeable {
     }
 
     private void finishLeftovers(OpenChannel channel) {
-        Map<String, Progress> leftovers = new HashMap<>(channel.queue().progress());
+        Map<String, Progress> leftovers =
+                new HashMap<>(channel.queue().progress().all());
         if (channel.equals(channels.configured().get(channel.name()))) {
             running.sinksOf(channel.name()).forEach(sink -> leftovers.remove(sink.key()));
         }

@@ -6,7 +6,7 @@ import dev.millrace.agent.flow.OpenChannel;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Failures;
 import dev.millrace.api.channel.Channel;
-import dev.millrace.api.channel.UnsavedEvents;
+import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.config.Catalog;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -95,7 +95,7 @@ final class ChannelSet {
                             + channel.queue().size() + " events in " + old.folder()
                             + ", which no channel of this config would drain. Put it back as it was until it is empty, or delete that folder to discard them");
         }
-        return !channel.queue().progress().isEmpty();
+        return !channel.queue().progress().all().isEmpty();
     }
 
     /** Closes some of the configured channels, and all former ones. */
@@ -110,7 +110,7 @@ final class ChannelSet {
                 channel.queue().close();
             } catch (IOException e) {
                 LOG.error("Channel {} did not close cleanly: {}", channel.name(), Failures.describe(e));
-                if (e instanceof UnsavedEvents unsaved) {
+                if (e instanceof UnsavedEventsException unsaved) {
                     Rescue.attempt(channel.name(), unsaved, environment);
                 }
                 failure = e;

@@ -5,7 +5,7 @@ import dev.millrace.agent.state.DeadLetterFile;
 import dev.millrace.agent.state.DeadLetters;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
-import dev.millrace.api.channel.UnsavedEvents;
+import dev.millrace.api.channel.UnsavedEventsException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ final class Rescue {
 
     private Rescue() {}
 
-    static void attempt(String channel, UnsavedEvents unsaved, Environment environment) {
+    static void attempt(String channel, UnsavedEventsException unsaved, Environment environment) {
         long left = unsaved.batches().stream().mapToLong(Batch::size).sum();
         try {
             Path folder = Files.createTempDirectory("millrace-unsaved-");

@@ -12,7 +12,7 @@ import dev.millrace.api.Span;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelReport;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.sink.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -91,8 +91,8 @@ public abstract class ChannelContract {
         assertThat(queue.sync(WAIT)).isTrue();
     }
 
-    private static List<String> take(Taker taker, int max) throws IOException, InterruptedException {
-        return Events.bodies(requireNonNull(taker.take(max, WAIT)));
+    private static List<String> take(SinkTransaction transaction, int max) throws IOException, InterruptedException {
+        return Events.bodies(requireNonNull(transaction.take(max, WAIT)));
     }
 
     @Test
@@ -102,7 +102,7 @@ public abstract class ChannelContract {
         try (EventQueue queue = open()) {
             put(queue, Events.of("a", "b", "c", "d").at(span, HeaderValues.ofNumbers(offsets)));
         }
-        Batch taken = requireNonNull(open().taker("sink").take(4, WAIT));
+        Batch taken = requireNonNull(open().transaction("sink").take(4, WAIT));
         assertThat(taken.span()).isEqualTo(span);
         assertThat(IntStream.range(0, taken.size()).mapToLong(taken::offset).toArray())
                 .isEqualTo(offsets);
@@ -119,7 +119,7 @@ public abstract class ChannelContract {
         try (EventQueue queue = open()) {
             put(queue, events.build(Events.TIME).slice(30, 190));
         }
-        Batch taken = requireNonNull(open().taker("sink").take(200, WAIT));
+        Batch taken = requireNonNull(open().transaction("sink").take(200, WAIT));
         assertThat(Events.headers(taken)).isEqualTo(headers.subList(30, 190));
         assertThat(Events.headers(taken.filter(event -> event >= 100))).isEqualTo(headers.subList(130, 190));
         assertThat(taken.weight()).isLessThan(160 * 200);
@@ -139,10 +139,10 @@ public abstract class ChannelContract {
                 .withHeader("number", HeaderValues.ofNumbers(new long[] {7, 8, -9}));
         try (EventQueue queue = open()) {
             put(queue, batch);
-            take(queue.taker("sink"), 3);
+            take(queue.transaction("sink"), 3);
         }
 
-        Batch back = requireNonNull(open().taker("sink").take(10, WAIT));
+        Batch back = requireNonNull(open().transaction("sink").take(10, WAIT));
         assertThat(Events.headers(back)).isEqualTo(Events.headers(batch));
         assertThat(Events.bodies(back)).isEqualTo(Events.bodies(batch));
         assertThat(back.allHeadersOf(1)).isEqualTo(batch.allHeadersOf(1));
@@ -154,9 +154,9 @@ public abstract class ChannelContract {
     public void inspectingShowsTheBacklogAndLeavesIt() throws Exception {
         try (EventQueue queue = open()) {
             put(queue, Events.ofStream("s", 0, 5));
-            Taker taker = queue.taker("sink");
-            take(taker, 2);
-            taker.commit(PROGRESS);
+            SinkTransaction transaction = queue.transaction("sink");
+            take(transaction, 2);
+            transaction.commit(PROGRESS);
         }
         List<String> backlog = new ArrayList<>();
         ChannelReport report = channel(1).inspect(folder, batch -> backlog.addAll(Events.bodies(batch)));
@@ -165,7 +165,7 @@ public abstract class ChannelContract {
         assertThat(report.progress()).containsOnlyKeys("sink");
         assertThat(report.positions()).containsOnlyKeys("source");
         assertThat(report.damage()).isEmpty();
-        assertThat(ChannelHarness.takeAll(open().taker("sink"))).isEqualTo(backlog);
+        assertThat(ChannelHarness.takeAll(open().transaction("sink"))).isEqualTo(backlog);
     }
 
     @Test
@@ -173,31 +173,31 @@ public abstract class ChannelContract {
         EventQueue queue = open();
         put(queue, Events.of("a", "b", "c"));
         put(queue, Events.of("d"));
-        Taker taker = queue.taker("sink");
-        take(taker, 1);
-        take(taker, 1);
-        taker.rollback();
+        SinkTransaction transaction = queue.transaction("sink");
+        take(transaction, 1);
+        take(transaction, 1);
+        transaction.rollback();
 
         assertThat(queue.size()).isEqualTo(4);
-        assertThat(ChannelHarness.takeAll(taker)).containsExactly("a", "b", "c", "d");
+        assertThat(ChannelHarness.takeAll(transaction)).containsExactly("a", "b", "c", "d");
     }
 
     @Test
     public void aCommitStoresTakesAndProgressTogether() throws Exception {
         EventQueue queue = open();
         put(queue, Events.ofStream("s", 0, 10));
-        Taker taker = queue.taker("sink");
-        take(taker, 4);
-        taker.commit(PROGRESS);
-        take(taker, 4);
-        queue.taker("other").record(PROGRESS);
-        assertThat(queue.safeOffset("source", "s")).isEqualTo(queue.isDurable() ? 10 : 4);
+        SinkTransaction transaction = queue.transaction("sink");
+        take(transaction, 4);
+        transaction.commit(PROGRESS);
+        take(transaction, 4);
+        queue.progress().store("other", PROGRESS);
+        assertThat(queue.positions().safeOffset("source", "s")).isEqualTo(queue.isDurable() ? 10 : 4);
         crash();
 
         queue = open();
         put(queue, Events.ofStream("s", 0, 12));
-        assertThat(queue.progress()).isEqualTo(Map.of("sink", PROGRESS, "other", PROGRESS));
-        assertThat(ChannelHarness.takeAll(queue.taker("sink"))).isEqualTo(Events.numbers(4, 12));
+        assertThat(queue.progress().all()).isEqualTo(Map.of("sink", PROGRESS, "other", PROGRESS));
+        assertThat(ChannelHarness.takeAll(queue.transaction("sink"))).isEqualTo(Events.numbers(4, 12));
     }
 
     @Test
@@ -205,31 +205,31 @@ public abstract class ChannelContract {
         put(open(), Events.ofStream("s", 0, 10).filter(event -> false));
         crash();
         EventQueue queue = open();
-        assertThat(queue.positions("source")).contains(List.of(new Position("s", 0, 10, "note 10")));
+        assertThat(queue.positions().of("source")).contains(List.of(new Position("s", 0, 10, "note 10")));
 
         put(queue, Batch.marker(new Span("s", 0, 10, 10, "", Span.Kind.LAST)));
         crash();
-        assertThat(open().positions("source")).contains(List.of());
+        assertThat(open().positions().of("source")).contains(List.of());
     }
 
     @Test
     public void anAdoptedSourceIsKnownAfterACrash() throws Exception {
         EventQueue queue = open();
-        assertThat(queue.positions("source")).isEmpty();
-        queue.adopt("source", List.of(new Position("s", 2, 5, "note")));
+        assertThat(queue.positions().of("source")).isEmpty();
+        queue.positions().register("source", List.of(new Position("s", 2, 5, "note")));
         crash();
 
-        assertThat(open().positions("source")).contains(List.of(new Position("s", 2, 5, "note")));
+        assertThat(open().positions().of("source")).contains(List.of(new Position("s", 2, 5, "note")));
     }
 
     @Test
     public void aSourceThatHasLeftIsForgottenAfterACrash() throws Exception {
         EventQueue queue = open();
-        queue.adopt("source", List.of(new Position("s", 2, 5, "note")));
-        queue.forget("source");
+        queue.positions().register("source", List.of(new Position("s", 2, 5, "note")));
+        queue.positions().unregister("source");
         crash();
 
-        assertThat(open().positions("source")).isEmpty();
+        assertThat(open().positions().of("source")).isEmpty();
     }
 
     @Test
@@ -240,13 +240,13 @@ public abstract class ChannelContract {
                 .isTrue();
         put(queue, Events.of("a", "b"));
         assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isFalse();
-        Taker taker = queue.taker("sink");
-        take(taker, 2);
-        taker.rollback();
-        take(taker, 2);
+        SinkTransaction transaction = queue.transaction("sink");
+        take(transaction, 2);
+        transaction.rollback();
+        take(transaction, 2);
         assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isFalse();
 
-        taker.commit(Progress.NONE);
+        transaction.commit(Progress.NONE);
         assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isTrue();
     }
 
@@ -259,12 +259,13 @@ public abstract class ChannelContract {
         int produced = 0;
         for (int life = 0; life < 6; life++) {
             EventQueue queue = open();
-            int next = queue.positions("source").orElse(List.of()).stream()
+            int next = queue.positions().of("source").orElse(List.of()).stream()
                     .mapToInt(at -> (int) at.offset())
                     .sum();
             // As when another channel of the source is further behind.
             next -= random.nextInt(next + 1) / 2;
-            List<Taker> takers = Stream.of("a", "b", "c").map(queue::taker).toList();
+            List<SinkTransaction> transactions =
+                    Stream.of("a", "b", "c").map(queue::transaction).toList();
             List<List<String>> uncommitted =
                     Stream.<List<String>>generate(ArrayList::new).limit(3).toList();
             for (int step = 0; step < 60; step++) {
@@ -277,16 +278,16 @@ public abstract class ChannelContract {
                         produced = Math.max(produced, next);
                     }
                     case 2, 3 -> {
-                        takers.get(sink).commit(Progress.NONE);
+                        transactions.get(sink).commit(Progress.NONE);
                         delivered.addAll(uncommitted.get(sink));
                         uncommitted.get(sink).clear();
                     }
                     case 4 -> {
-                        takers.get(sink).rollback();
+                        transactions.get(sink).rollback();
                         uncommitted.get(sink).clear();
                     }
                     default ->
-                        Optional.ofNullable(takers.get(sink).take(1 + random.nextInt(12), Duration.ZERO))
+                        Optional.ofNullable(transactions.get(sink).take(1 + random.nextInt(12), Duration.ZERO))
                                 .ifPresent(batch -> uncommitted.get(sink).addAll(Events.bodies(batch)));
                 }
             }
@@ -298,9 +299,9 @@ public abstract class ChannelContract {
         }
         EventQueue queue = open();
         put(queue, Events.ofStream("s", 0, produced).filter(event -> event % 7 != 3));
-        Taker taker = queue.taker("a");
-        delivered.addAll(ChannelHarness.takeAll(taker));
-        taker.commit(Progress.NONE);
+        SinkTransaction transaction = queue.transaction("a");
+        delivered.addAll(ChannelHarness.takeAll(transaction));
+        transaction.commit(Progress.NONE);
 
         assertThat(delivered)
                 .containsExactlyInAnyOrderElementsOf(IntStream.range(0, produced)
@@ -308,6 +309,6 @@ public abstract class ChannelContract {
                         .mapToObj(Integer::toString)
                         .toList());
         assertThat(queue.size()).isZero();
-        assertThat(queue.safeOffset("source", "s")).isEqualTo(produced);
+        assertThat(queue.positions().safeOffset("source", "s")).isEqualTo(produced);
     }
 }

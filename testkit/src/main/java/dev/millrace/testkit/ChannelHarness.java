@@ -3,7 +3,7 @@ package dev.millrace.testkit;
 import dev.millrace.api.Batch;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.channel.ChannelContext;
-import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.SinkTransaction;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -35,9 +35,9 @@ public final class ChannelHarness extends TestContext implements ChannelContext 
     }
 
     /** Takes whatever is there now. */
-    public static List<String> takeAll(Taker taker) throws IOException, InterruptedException {
+    public static List<String> takeAll(SinkTransaction transaction) throws IOException, InterruptedException {
         List<String> bodies = new ArrayList<>();
-        for (Batch batch; (batch = taker.take(1000, Duration.ZERO)) != null; ) {
+        for (Batch batch; (batch = transaction.take(1000, Duration.ZERO)) != null; ) {
             bodies.addAll(Events.bodies(batch));
         }
         return bodies;

@@ -71,18 +71,19 @@ final class FanOut extends ComponentContext implements SourceContext {
      * @param others channels that it may have fed before a config edit
      */
     void adoptChannels(List<EventQueue> others) throws IOException, InterruptedException {
-        boolean known = deciding.stream().anyMatch(queue -> queue.positions(key).isPresent());
+        boolean known =
+                deciding.stream().anyMatch(queue -> queue.positions().of(key).isPresent());
         List<Position> start = ResumePoints.of(key, known ? deciding : others);
         for (Outlet outlet : outlets) {
-            if (outlet.queue().positions(key).isEmpty()) {
-                outlet.queue().adopt(key, start);
+            if (outlet.queue().positions().of(key).isEmpty()) {
+                outlet.queue().positions().register(key, start);
             }
             outlet.backlog().add(key);
         }
         for (EventQueue other : others) {
-            if (other.positions(key).isPresent()
+            if (other.positions().of(key).isPresent()
                     && outlets.stream().map(Outlet::queue).noneMatch(other::equals)) {
-                other.forget(key);
+                other.positions().unregister(key);
             }
         }
     }
@@ -228,7 +229,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     @Override
     public long safeOffset(String stream) {
         return deciding.stream()
-                .mapToLong(queue -> queue.safeOffset(key, stream))
+                .mapToLong(queue -> queue.positions().safeOffset(key, stream))
                 .min()
                 .orElseThrow();
     }

@@ -2,7 +2,6 @@ package dev.millrace.agent.flow;
 
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.channel.Taker;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
 import java.io.IOException;
@@ -27,11 +26,10 @@ public final class LeftoverFinisher extends Worker {
     @Override
     protected void run() throws InterruptedException {
         Retries retries = new Retries("Finishing the files of the former sink " + sink, new Vitals());
-        Taker taker = queue.taker(sink);
         while (!stopping.isRaised()) {
             try {
                 finisher.finish(progress, Scheduler.SYSTEM);
-                taker.record(Progress.NONE);
+                queue.progress().store(sink, Progress.NONE);
                 return;
             } catch (IOException | RuntimeException e) {
                 stopping.await(retries.failed(e));

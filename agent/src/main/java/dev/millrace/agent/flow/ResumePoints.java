@@ -19,7 +19,7 @@ public final class ResumePoints {
      */
     public static List<Position> of(String source, List<EventQueue> channels) {
         List<List<Position>> known = channels.stream()
-                .flatMap(queue -> queue.positions(source).stream())
+                .flatMap(queue -> queue.positions().of(source).stream())
                 .toList();
         Map<String, List<Position>> byStream = known.stream()
                 .flatMap(List::stream)

@@ -5,7 +5,7 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.sink.Backlog;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
@@ -36,7 +36,7 @@ public final class SinkRunner extends Worker {
 
     private final Topology.SinkNode node;
     private final OpenChannel channel;
-    private final Taker taker;
+    private final SinkTransaction transaction;
     private final Scope context;
     private final Retries retries;
     private final Signal draining = new Signal();
@@ -53,7 +53,7 @@ public final class SinkRunner extends Worker {
         super("sink " + node.name());
         this.node = node;
         this.channel = channel;
-        taker = channel.queue().taker(node.key());
+        transaction = channel.queue().transaction(node.key());
         context = new Scope(environment);
         retries = new Retries("Sink " + node.name(), context.vitals());
         takeSize = Math.min(MAX_TAKE, node.sink().batchSize());
@@ -74,7 +74,7 @@ public final class SinkRunner extends Worker {
                 deliver(writer);
                 return;
             } catch (IOException | RuntimeException | LinkageError e) {
-                taker.rollback();
+                transaction.rollback();
                 node.turns().failed(node.name());
                 groupSize = node.sink().defersCommits() ? groupSize : 1;
                 context.counter("EventWriteFail").inc();
@@ -108,7 +108,7 @@ public final class SinkRunner extends Worker {
 
     private boolean mayDefer(long justWritten) {
         boolean awaited = draining.isRaised() || channel.waitingSources().get() > 0;
-        return node.sink().defersCommits() && !taker.isPressed() && !(awaited && justWritten == 0);
+        return node.sink().defersCommits() && !transaction.needsCommit() && !(awaited && justWritten == 0);
     }
 
     private boolean isDone() {
@@ -131,7 +131,7 @@ public final class SinkRunner extends Worker {
             try {
                 write(writer, batch);
             } catch (SinkWriter.PartlyWritten e) {
-                long accepted = events + batch.size() - taker.giveBack(batch.size() - e.events());
+                long accepted = events + batch.size() - transaction.requeue(batch.size() - e.events());
                 if (accepted > 0) {
                     commit(writer, accepted);
                 }
@@ -151,7 +151,8 @@ public final class SinkRunner extends Worker {
         context.vitals().beat();
         Deadline deadline = Deadline.in(wait);
         int turn = node.turns().await(node.name(), wait);
-        Batch batch = turn == 0 ? null : taker.take((int) Math.min(max, Math.min(turn, takeSize)), deadline.left());
+        Batch batch =
+                turn == 0 ? null : transaction.take((int) Math.min(max, Math.min(turn, takeSize)), deadline.left());
         if (batch != null) {
             node.turns().took(node.name(), batch.size());
         }
@@ -175,7 +176,7 @@ public final class SinkRunner extends Worker {
 
     private void commit(SinkWriter writer, long events) throws IOException, InterruptedException {
         Progress progress = writer.prepare();
-        store(() -> taker.commit(progress), progress);
+        store(() -> transaction.commit(progress), progress);
         context.delivered.inc(events);
         channel.taken().inc(events);
         writer.publish();
@@ -212,7 +213,7 @@ public final class SinkRunner extends Worker {
     private final class Scope extends ComponentContext implements SinkContext {
         private final Counter attempted = counter("EventDrainAttemptCount");
         private final Counter delivered = counter("EventDrainSuccessCount");
-        private Progress progress = channel.queue().progress().getOrDefault(node.key(), Progress.NONE);
+        private Progress progress = channel.queue().progress().all().getOrDefault(node.key(), Progress.NONE);
 
         Scope(Environment environment) {
             super(environment, "sink", node.name());
@@ -237,7 +238,7 @@ public final class SinkRunner extends Worker {
         public void record(Progress next) throws IOException {
             try {
                 if (!next.equals(progress)) {
-                    store(() -> taker.record(next), next);
+                    store(() -> channel.queue().progress().store(node.key(), next), next);
                 }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();

@@ -6,7 +6,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.testkit.ChannelHarness;
 import dev.millrace.testkit.Components;
@@ -26,9 +26,9 @@ class BacklogTrackerTest {
         return Components.create(Channel.class, "memory").open(new ChannelHarness(folder));
     }
 
-    private static void deliverBatch(Taker taker) throws Exception {
-        assertThat(taker.take(100, Duration.ZERO)).isNotNull();
-        taker.commit(Progress.NONE);
+    private static void deliverBatch(SinkTransaction transaction) throws Exception {
+        assertThat(transaction.take(100, Duration.ZERO)).isNotNull();
+        transaction.commit(Progress.NONE);
     }
 
     @Test
@@ -40,7 +40,7 @@ class BacklogTrackerTest {
             tracker.unread("r1", Set.of("c"));
             assertThat(tracker.backlog().streams()).containsOnly("a", "b", "c");
 
-            deliverBatch(queue.taker("k1"));
+            deliverBatch(queue.transaction("k1"));
             tracker.unread("r1", Set.of());
             assertThat(tracker.backlog().streams()).containsOnly("b");
         }
@@ -55,7 +55,7 @@ class BacklogTrackerTest {
             BacklogTracker tracker = new BacklogTracker(queue);
             tracker.add("r1");
             assertThat(tracker.backlog().streams()).containsOnly(BacklogTracker.STORED);
-            deliverBatch(queue.taker("k1"));
+            deliverBatch(queue.transaction("k1"));
             assertThat(tracker.backlog().streams()).isEmpty();
         }
     }
@@ -71,7 +71,7 @@ class BacklogTrackerTest {
             BacklogTracker tracker = new BacklogTracker(queue);
             tracker.add("r1");
             assertThat(tracker.backlog().streams()).containsOnly(BacklogTracker.STORED);
-            deliverBatch(queue.taker("k1"));
+            deliverBatch(queue.transaction("k1"));
             assertThat(tracker.backlog().streams()).isEmpty();
         }
     }
@@ -89,7 +89,7 @@ class BacklogTrackerTest {
             tracker.caughtUp("r2", 20);
             assertThat(tracker.backlog().emptyAt()).isEmpty();
 
-            deliverBatch(queue.taker("k1"));
+            deliverBatch(queue.transaction("k1"));
             assertThat(tracker.backlog().emptyAt()).hasValue(10);
         }
     }

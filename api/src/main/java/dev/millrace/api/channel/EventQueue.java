@@ -1,63 +1,56 @@
 package dev.millrace.api.channel;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Position;
-import dev.millrace.api.sink.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
-/** An open channel: events, the positions of their sources and the progress of their sinks. Thread-safe. */
+/** An open channel: the events that wait between sources and sinks. Thread-safe. */
 public interface EventQueue extends Closeable {
-    /** Whether events survive a crash here, so that a stop need not drain them. */
+    /** See {@link Channel#isDurable}. */
     boolean isDurable();
 
+    /** The most events that may wait for a sink. */
     long capacity();
 
-    /** The events that no sink has committed. */
+    /** The number of events that no sink has committed. */
     long size();
 
     /** How long a request may wait for room before it is refused. */
     Duration keepAlive();
 
     /**
-     * Waits until that many events fit. An empty channel has room for anything, so that nothing waits for ever.
+     * Waits until a batch fits. An empty channel has room for a batch of any size, so that no source waits for ever.
      *
      * @param weight see {@link Batch#weight()}
+     * @return false if the time ran out first
      */
     boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException;
 
-    /** Adds the events that the channel does not have yet, whether or not they fit. Never blocks. */
+    /**
+     * Adds a batch and advances its source's position. Events at offsets that the channel already has are skipped. The
+     * call never blocks and ignores the capacity, so call {@link #awaitRoom} first.
+     */
     void put(String source, Batch batch);
 
-    /** Waits until all that was put is as safe as this channel can make it without a sink. */
+    /**
+     * Waits until the batches put so far may be acknowledged to their senders. In a durable channel they are then on disk.
+     *
+     * @return false if the time ran out first
+     */
     boolean sync(Duration wait) throws IOException, InterruptedException;
 
-    /** How far each stream of a source has been put; empty if the source was never {@linkplain #adopt adopted}. */
-    Optional<List<Position>> positions(String source);
+    /** Creates the transaction through which a sink takes events. A sink must use only one at a time. */
+    SinkTransaction transaction(String sink);
 
-    /** Records durably that this channel's part of a source's events begins at these positions. */
-    void adopt(String source, List<Position> positions) throws IOException, InterruptedException;
+    SourcePositions positions();
 
-    /** Durably drops the positions of a source that now feeds other channels. They would be stale if it came back. */
-    void forget(String source) throws IOException, InterruptedException;
-
-    /** The offset below which a stream need never be read again for this channel, or -1. */
-    long safeOffset(String source, String stream);
-
-    /** The last progress of each sink that has any. */
-    Map<String, Progress> progress();
-
-    /** The one taker of a sink. */
-    Taker taker(String sink);
+    SinkProgress progress();
 
     /**
-     * Keeps what is undelivered for the next start. Later commits fail.
+     * Keeps the undelivered events for the next start. Later commits fail.
      *
-     * @throws UnsavedEvents if the disk refused events that no source can read again
+     * @throws UnsavedEventsException if the disk refused events that no source can read again
      */
     @Override
     void close() throws IOException;

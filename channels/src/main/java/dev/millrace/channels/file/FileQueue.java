@@ -7,7 +7,9 @@ import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.SinkProgress;
+import dev.millrace.api.channel.SinkTransaction;
+import dev.millrace.api.channel.SourcePositions;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Ledger;
@@ -32,7 +34,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>{@code this} guards all fields but the cursor, which guards itself and is locked first.
  */
-final class FileQueue implements EventQueue, Journal.Listener {
+final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Journal.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(FileQueue.class);
     private static final long MAX_QUEUED = 8 << 20;
     private static final long MAX_SHELVED = 16 << 20;
@@ -131,12 +133,13 @@ final class FileQueue implements EventQueue, Journal.Listener {
     }
 
     @Override
-    public synchronized Optional<List<Position>> positions(String source) {
+    public synchronized Optional<List<Position>> of(String source) {
         return accepted.positions(source);
     }
 
     @Override
-    public synchronized void adopt(String source, List<Position> positions) throws IOException, InterruptedException {
+    public synchronized void register(String source, List<Position> positions)
+            throws IOException, InterruptedException {
         journal.store(
                 delivered -> new LogRecord.Adoption(source, positions),
                 () -> accepted.adopt(source, positions),
@@ -144,7 +147,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
     }
 
     @Override
-    public synchronized void forget(String source) throws IOException, InterruptedException {
+    public synchronized void unregister(String source) throws IOException, InterruptedException {
         journal.store(delivered -> new LogRecord.Departure(source), () -> accepted.forget(source), ADOPTION);
     }
 
@@ -154,12 +157,27 @@ final class FileQueue implements EventQueue, Journal.Listener {
     }
 
     @Override
-    public synchronized Map<String, Progress> progress() {
+    public SourcePositions positions() {
+        return this;
+    }
+
+    @Override
+    public SinkProgress progress() {
+        return this;
+    }
+
+    @Override
+    public void store(String sink, Progress next) throws IOException, InterruptedException {
+        new FileTaker(sink, shelf.new Hand()).record(next);
+    }
+
+    @Override
+    public synchronized Map<String, Progress> all() {
         return Map.copyOf(journal.state().progress());
     }
 
     @Override
-    public synchronized Taker taker(String sink) {
+    public synchronized SinkTransaction transaction(String sink) {
         return new FileTaker(sink, shelf.newHand());
     }
 
@@ -273,7 +291,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
         }
     }
 
-    private final class FileTaker implements Taker {
+    private final class FileTaker implements SinkTransaction {
         private final String sink;
         private final Shelf.Hand hand;
 
@@ -306,8 +324,7 @@ final class FileQueue implements EventQueue, Journal.Listener {
             }
         }
 
-        @Override
-        public void record(Progress progress) throws IOException, InterruptedException {
+        void record(Progress progress) throws IOException, InterruptedException {
             synchronized (FileQueue.this) {
                 store(progress, List.of(), () -> {});
             }
@@ -325,14 +342,14 @@ final class FileQueue implements EventQueue, Journal.Listener {
         }
 
         @Override
-        public boolean isPressed() {
+        public boolean needsCommit() {
             synchronized (FileQueue.this) {
                 return shelf.isPressed(context.memoryShare()) || !journal.admitsEvents();
             }
         }
 
         @Override
-        public int giveBack(int events) {
+        public int requeue(int events) {
             synchronized (FileQueue.this) {
                 FileQueue.this.notifyAll();
                 return hand.putBack(events);

@@ -3,7 +3,7 @@ package dev.millrace.channels.file;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
 import dev.millrace.api.channel.ChannelContext;
-import dev.millrace.api.channel.UnsavedEvents;
+import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Ranges;
 import java.io.IOException;
@@ -307,7 +307,7 @@ final class Journal {
                     .filter(batch -> batch.span() == null)
                     .toList();
             if (!unsaved.isEmpty()) {
-                throw new UnsavedEvents(unsaved, new IOException("cannot write to " + context.folder()));
+                throw new UnsavedEventsException(unsaved, new IOException("cannot write to " + context.folder()));
             }
         }
     }

@@ -9,8 +9,10 @@ import dev.millrace.api.Position;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.channel.Taker;
-import dev.millrace.api.channel.UnsavedEvents;
+import dev.millrace.api.channel.SinkProgress;
+import dev.millrace.api.channel.SinkTransaction;
+import dev.millrace.api.channel.SourcePositions;
+import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Ledger;
@@ -36,7 +38,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>{@code this} guards all fields. {@code storing} is taken first, and lets puts go on during a sync.
  */
-final class MemoryQueue implements EventQueue {
+final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
     private static final Logger LOG = LoggerFactory.getLogger(MemoryQueue.class);
 
     private final String name;
@@ -184,12 +186,12 @@ final class MemoryQueue implements EventQueue {
     }
 
     @Override
-    public synchronized Optional<List<Position>> positions(String source) {
+    public synchronized Optional<List<Position>> of(String source) {
         return accepted.positions(source);
     }
 
     @Override
-    public void adopt(String source, List<Position> positions) throws IOException {
+    public void register(String source, List<Position> positions) throws IOException {
         synchronized (this) {
             accepted.adopt(source, positions);
             delivered.adopt(source, positions);
@@ -199,7 +201,7 @@ final class MemoryQueue implements EventQueue {
     }
 
     @Override
-    public void forget(String source) throws IOException {
+    public void unregister(String source) throws IOException {
         synchronized (this) {
             accepted.forget(source);
             delivered.forget(source);
@@ -214,12 +216,27 @@ final class MemoryQueue implements EventQueue {
     }
 
     @Override
-    public synchronized Map<String, Progress> progress() {
+    public SourcePositions positions() {
+        return this;
+    }
+
+    @Override
+    public SinkProgress progress() {
+        return this;
+    }
+
+    @Override
+    public void store(String sink, Progress next) throws IOException, InterruptedException {
+        new MemoryTaker(sink, shelf.new Hand()).record(next);
+    }
+
+    @Override
+    public synchronized Map<String, Progress> all() {
         return Map.copyOf(progress);
     }
 
     @Override
-    public synchronized Taker taker(String sink) {
+    public synchronized SinkTransaction transaction(String sink) {
         return new MemoryTaker(sink, shelf.newHand());
     }
 
@@ -300,7 +317,7 @@ final class MemoryQueue implements EventQueue {
                         committing.stream(),
                         backlog.stream().filter(MemoryQueue::isIrreplaceable).map(Held::batch))
                 .toList();
-        return unsaved.isEmpty() ? failure : new UnsavedEvents(unsaved, failure);
+        return unsaved.isEmpty() ? failure : new UnsavedEventsException(unsaved, failure);
     }
 
     /** Whether the events are neither in a source that can replay nor in the backlog that an earlier stop saved. */
@@ -313,7 +330,7 @@ final class MemoryQueue implements EventQueue {
         return span == null || span.kind() != Span.Kind.RETAINED;
     }
 
-    private final class MemoryTaker implements Taker {
+    private final class MemoryTaker implements SinkTransaction {
         private final String sink;
         private final Shelf.Hand hand;
 
@@ -344,8 +361,7 @@ final class MemoryQueue implements EventQueue {
             store();
         }
 
-        @Override
-        public void record(Progress next) throws IOException {
+        void record(Progress next) throws IOException {
             synchronized (MemoryQueue.this) {
                 setProgress(next);
             }
@@ -353,14 +369,14 @@ final class MemoryQueue implements EventQueue {
         }
 
         @Override
-        public boolean isPressed() {
+        public boolean needsCommit() {
             synchronized (MemoryQueue.this) {
                 return shelf.isPressed(byteLimit());
             }
         }
 
         @Override
-        public int giveBack(int events) {
+        public int requeue(int events) {
             synchronized (MemoryQueue.this) {
                 MemoryQueue.this.notifyAll();
                 return hand.putBack(events);

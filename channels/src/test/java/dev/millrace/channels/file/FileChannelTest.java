@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.millrace.api.Batch;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.ChannelContract;
@@ -72,9 +72,9 @@ class FileChannelTest extends ChannelContract {
                     .allSatisfy(file -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                             .endsWith("------"));
         }
-        Taker taker = open().taker("sink");
-        assertThat(ChannelHarness.takeAll(taker)).isEqualTo(written);
-        taker.commit(Progress.NONE);
+        SinkTransaction transaction = open().transaction("sink");
+        assertThat(ChannelHarness.takeAll(transaction)).isEqualTo(written);
+        transaction.commit(Progress.NONE);
 
         await().until(() -> Segment.list(folder()).size() == 1);
     }
@@ -85,7 +85,7 @@ class FileChannelTest extends ChannelContract {
         put(open(), Events.of("before", huge, "after"));
         crash();
 
-        assertThat(ChannelHarness.takeAll(open().taker("sink")).equals(List.of("before", huge, "after")))
+        assertThat(ChannelHarness.takeAll(open().transaction("sink")).equals(List.of("before", huge, "after")))
                 .isTrue();
     }
 
@@ -95,9 +95,9 @@ class FileChannelTest extends ChannelContract {
         EventQueue queue = open(channelWith("minimumRequiredSpace=" + Long.MAX_VALUE));
         assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isFalse();
 
-        Taker taker = queue.taker("sink");
-        assertThat(ChannelHarness.takeAll(taker)).isEqualTo(written);
-        taker.commit(Progress.NONE);
+        SinkTransaction transaction = queue.transaction("sink");
+        assertThat(ChannelHarness.takeAll(transaction)).isEqualTo(written);
+        transaction.commit(Progress.NONE);
         assertThat(queue.size()).isZero();
     }
 
@@ -136,9 +136,9 @@ class FileChannelTest extends ChannelContract {
 
         EventQueue queue = open();
         put(queue, Events.of("new"));
-        Taker taker = queue.taker("sink");
-        List<String> read = ChannelHarness.takeAll(taker);
-        taker.commit(Progress.NONE);
+        SinkTransaction transaction = queue.transaction("sink");
+        List<String> read = ChannelHarness.takeAll(transaction);
+        transaction.commit(Progress.NONE);
 
         assertThat(read.remove(read.size() - 1)).isEqualTo("new");
         assertThat(written.stream().filter(Set.copyOf(read)::contains).toList()).isEqualTo(read);
@@ -172,7 +172,7 @@ class FileChannelTest extends ChannelContract {
             Files.writeString(segment.folder().resolve("metadata.cq4t"), "junk");
         }
 
-        assertThat(ChannelHarness.takeAll(open().taker("sink"))).isEqualTo(written);
+        assertThat(ChannelHarness.takeAll(open().transaction("sink"))).isEqualTo(written);
     }
 
     /** A power cut can keep a later page of an unforced write and lose an earlier one. */
@@ -190,10 +190,10 @@ class FileChannelTest extends ChannelContract {
         }
 
         EventQueue queue = open();
-        assertThat(queue.safeOffset("source", "s")).isEqualTo(10);
+        assertThat(queue.positions().safeOffset("source", "s")).isEqualTo(10);
         put(queue, Events.ofStream("s", 10, 30));
         crash();
-        assertThat(ChannelHarness.takeAll(open().taker("sink"))).isEqualTo(Events.numbers(0, 30));
+        assertThat(ChannelHarness.takeAll(open().transaction("sink"))).isEqualTo(Events.numbers(0, 30));
     }
 
     private static LogWriter.Entry entry(int from, int to) {

@@ -6,7 +6,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.channel.Taker;
+import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.testkit.ChannelContract;
 import dev.millrace.testkit.ChannelHarness;
@@ -26,11 +26,11 @@ class MemoryChannelTest extends ChannelContract {
         EventQueue queue = open(Components.create(Channel.class, "memory", "byteCapacity=15000"));
         Batch large = Events.of("x".repeat(10_000));
         put(queue, large);
-        Taker taker = queue.taker("sink");
-        ChannelHarness.takeAll(taker);
+        SinkTransaction transaction = queue.transaction("sink");
+        ChannelHarness.takeAll(transaction);
         assertThat(queue.awaitRoom(1, large.weight(), Duration.ZERO)).isFalse();
 
-        taker.commit(Progress.NONE);
+        transaction.commit(Progress.NONE);
         assertThat(queue.awaitRoom(1, large.weight(), Duration.ZERO)).isTrue();
     }
 
@@ -51,14 +51,14 @@ class MemoryChannelTest extends ChannelContract {
     void aSavedBacklogIsDeliveredOnceThroughACrashAndThenDeleted() throws Exception {
         put(open(), Events.of("a", "b", "c"));
         closeAll();
-        Taker taker = open().taker("sink");
-        taker.take(1, WAIT);
-        taker.commit(Progress.NONE);
+        SinkTransaction transaction = open().transaction("sink");
+        transaction.take(1, WAIT);
+        transaction.commit(Progress.NONE);
         crash();
 
-        taker = open().taker("sink");
-        assertThat(ChannelHarness.takeAll(taker)).containsExactly("b", "c");
-        taker.commit(Progress.NONE);
+        transaction = open().transaction("sink");
+        assertThat(ChannelHarness.takeAll(transaction)).containsExactly("b", "c");
+        transaction.commit(Progress.NONE);
         assertThat(folder().resolve("saved")).doesNotExist();
     }
 
@@ -69,6 +69,6 @@ class MemoryChannelTest extends ChannelContract {
 
         EventQueue queue = open();
         assertThat(queue.size()).isZero();
-        assertThat(queue.safeOffset("source", "s")).isLessThanOrEqualTo(0);
+        assertThat(queue.positions().safeOffset("source", "s")).isLessThanOrEqualTo(0);
     }
 }

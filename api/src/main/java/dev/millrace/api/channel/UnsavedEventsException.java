@@ -5,10 +5,10 @@ import java.io.IOException;
 import java.util.List;
 
 /** A closing channel could not store events that exist nowhere else. The caller has the last chance to keep them. */
-public final class UnsavedEvents extends IOException {
+public final class UnsavedEventsException extends IOException {
     private final transient List<Batch> batches;
 
-    public UnsavedEvents(List<Batch> batches, IOException cause) {
+    public UnsavedEventsException(List<Batch> batches, IOException cause) {
         super(batches.stream().mapToLong(Batch::size).sum() + " events could not be saved", cause);
         this.batches = List.copyOf(batches);
     }

@@ -1,0 +1,41 @@
+package dev.millrace.api.channel;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.sink.Progress;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events that one sink has taken from a channel and not yet committed. No other sink gets them meanwhile. A commit or
+ * a rollback empties the transaction, and the sink goes on using it. It is used by one thread.
+ */
+public interface SinkTransaction {
+    /**
+     * Takes events from the head of the channel. Events that share an offset are never split, so they may exceed {@code max}.
+     *
+     * @return null if no event came in time
+     */
+    @Nullable
+    Batch take(int max, Duration wait) throws IOException, InterruptedException;
+
+    /**
+     * Removes the taken events from the channel and stores the sink's progress, atomically and durably.
+     *
+     * @throws IOException if the outcome is unknown; the caller must then commit again, and must not roll back
+     */
+    void commit(Progress progress) throws IOException, InterruptedException;
+
+    /** Whether the sink should commit soon, because uncommitted events are using up the channel's room. */
+    boolean needsCommit();
+
+    /** Returns all taken events to the head of the channel, in their order. */
+    void rollback();
+
+    /**
+     * Returns the last events of the latest take to the head of the channel. The others stay in the transaction.
+     *
+     * @return how many were returned, which is more than was asked if events that share an offset would have been split
+     */
+    int requeue(int events);
+}
