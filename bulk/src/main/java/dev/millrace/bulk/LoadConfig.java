@@ -2,9 +2,11 @@ package dev.millrace.bulk;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.GuessResult;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.config.Options;
-import dev.millrace.records.guess.Guess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,7 +92,7 @@ public record LoadConfig(Options options) {
     }
 
     /** Guesses the input's options, with the help of some more guess plugins. */
-    public Guess guess(List<String> guessers) throws IOException {
+    public GuessResult guess(List<String> guessers) throws IOException {
         Options exec = options.section(EXEC);
         return input().guess(
                         Math.max(MIN_SAMPLE, exec.get(SAMPLE)),

@@ -1,5 +1,6 @@
 package dev.millrace.bulk;
 
+import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadRow;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;

@@ -2,6 +2,7 @@ package dev.millrace.bulk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.load.Output;
 import dev.millrace.records.config.Component;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;

@@ -6,12 +6,12 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.inspect.Rehearsal;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.load.GuessResult;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.records.guess.EventGuess;
-import dev.millrace.records.guess.Guess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ record AgentGuess(Sampling sampling, Optional<Path> output) {
             return 1;
         }
         List<String> bodies = bodies(topology.get());
-        Guess guess = EventGuess.of(
+        GuessResult guess = EventGuess.of(
                 new Options(Node.of(Map.of(), ConfigOriginFactory.newSimple()), Registry.load(), System.err::println),
                 bodies);
         String yaml = YamlWriter.write(guess.options());

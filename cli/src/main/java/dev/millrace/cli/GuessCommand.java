@@ -2,11 +2,11 @@ package dev.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.load.GuessResult;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.Secrets;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
-import dev.millrace.records.guess.Guess;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ final class GuessCommand implements Callable<Integer> {
             return new AgentGuess(sampling, output).run();
         }
         Node.Mapping given = YamlReader.read(seed);
-        Guess guess = options.config(given).guess(guessers);
+        GuessResult guess = options.config(given).guess(guessers);
         Node.Mapping config = given.withDefaults(Node.of(Map.of("in", guess.options()), given.origin()));
         String whole = YamlWriter.write(config);
         String shown = YamlWriter.write(Secrets.mask(config));

@@ -1,7 +1,7 @@
 package dev.millrace.cli;
 
 import dev.millrace.agent.monitor.ControlSocket;
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import dev.millrace.records.Table;
 import dev.millrace.records.json.Json;
 import java.io.BufferedReader;

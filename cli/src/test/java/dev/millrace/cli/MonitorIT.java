@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.agent.monitor.ControlSocket;
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import dev.millrace.records.json.Json;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.Installed;

@@ -10,11 +10,11 @@ import dev.millrace.api.channel.Channel;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Filter;
+import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.source.Source;
-import dev.millrace.bulk.Input;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
@@ -62,7 +62,7 @@ class ReferenceTest {
             "bulk/formatters",
             Formatter.class,
             "bulk/outputs",
-            dev.millrace.bulk.Output.class);
+            dev.millrace.api.load.Output.class);
 
     static Stream<Arguments> pages() {
         Map<String, Stream<String>> pages = new TreeMap<>();

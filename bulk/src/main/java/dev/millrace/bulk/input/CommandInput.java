@@ -2,10 +2,11 @@ package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.GuessResult;
+import dev.millrace.api.load.Input;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
 import dev.millrace.bulk.Shell;
 import dev.millrace.records.Compression;
 import dev.millrace.records.config.Component;
@@ -53,7 +54,7 @@ public record CommandInput(Options options) implements Input {
     }
 
     @Override
-    public Guess guess(long budget, List<String> guessers) throws IOException {
+    public GuessResult guess(long budget, List<String> guessers) throws IOException {
         try (Shell shell = start()) {
             byte[] sample = pipe(shell).readNBytes(SAMPLE);
             if (sample.length < SAMPLE) {

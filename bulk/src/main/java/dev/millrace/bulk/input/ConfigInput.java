@@ -1,12 +1,12 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.ConfigException;
 import dev.millrace.records.config.Node;

@@ -2,8 +2,9 @@ package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.bulk.Input;
-import dev.millrace.bulk.Output;
+import dev.millrace.api.load.GuessResult;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
@@ -13,6 +14,7 @@ import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Files on the local disk or on HDFS, with one task each. */
@@ -88,7 +90,7 @@ public final class FileInput implements Input {
     }
 
     @Override
-    public Guess guess(long budget, List<String> guessers) throws IOException {
+    public GuessResult guess(long budget, List<String> guessers) throws IOException {
         try (Store store = connect()) {
             List<FileListing.Found> files = list(store, false);
             List<FileListing.Found> fresh =
@@ -128,7 +130,8 @@ public final class FileInput implements Input {
                 plan.tasks().stream().map(task -> task.text("path")).toList();
         String root = options.get(PREFIX).root();
         List<String> own = paths.stream()
-                .filter(path -> output.writesTo(new Location(root, path.substring(root.length()))))
+                .filter(path -> output.writesTo(
+                        root.isEmpty() ? Path.of(path).toAbsolutePath().toString() : path))
                 .toList();
         if (!own.isEmpty() && (incremental || own.size() < paths.size())) {
             throw options.invalid(

@@ -2,11 +2,11 @@ package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
 import dev.millrace.bulk.input.FileListing.Found;
 import dev.millrace.bulk.input.InputFile.Change;
 import dev.millrace.records.config.Options;

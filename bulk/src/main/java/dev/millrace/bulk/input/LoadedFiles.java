@@ -1,7 +1,7 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import dev.millrace.records.config.Options;
 import java.nio.file.Path;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package dev.millrace.bulk.input;
 
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.millrace.bulk.output;
 
-import dev.millrace.bulk.Output;
+import dev.millrace.api.load.Output;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.util.ArrayList;

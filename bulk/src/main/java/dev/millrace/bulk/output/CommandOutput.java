@@ -1,9 +1,9 @@
 package dev.millrace.bulk.output;
 
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Output;
 import dev.millrace.bulk.Shell;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;

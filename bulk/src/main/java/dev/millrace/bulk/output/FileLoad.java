@@ -1,9 +1,10 @@
 package dev.millrace.bulk.output;
 
+import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Output;
 import dev.millrace.bulk.StoreLock;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
@@ -140,8 +141,8 @@ final class FileLoad implements Output.Load {
                 } else {
                     published = new AddingCommit(store, names, parts)
                             .finish(reports.stream()
-                                    .filter(report -> report.has(Output.VERSION_1_START))
-                                    .mapToLong(report -> report.number(Output.VERSION_1_START))
+                                    .filter(report -> report.has(Version1Output.VERSION_1_START))
+                                    .mapToLong(report -> report.number(Version1Output.VERSION_1_START))
                                     .findAny());
                 }
             }

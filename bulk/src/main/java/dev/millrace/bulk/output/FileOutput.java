@@ -2,8 +2,9 @@ package dev.millrace.bulk.output;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Output;
 import dev.millrace.bulk.Names;
-import dev.millrace.bulk.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.config.Component;
@@ -18,7 +19,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** Files on the local disk or on HDFS, with one part for each task that has rows. */
-public record FileOutput(Options options, Encoding encoding, Store.Opener stores) implements Output {
+public record FileOutput(Options options, Encoding encoding, Store.Opener stores) implements Output, Version1Output {
     private static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
                     new ValueType<>("path", Location::parse),
@@ -90,7 +91,8 @@ public record FileOutput(Options options, Encoding encoding, Store.Opener stores
     }
 
     @Override
-    public boolean writesTo(Location file) {
+    public boolean writesTo(String name) {
+        Location file = Location.parse(name);
         if (!file.path().endsWith(options.get(EXTENSION))) {
             return false;
         }

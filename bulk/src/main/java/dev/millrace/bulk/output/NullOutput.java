@@ -1,6 +1,6 @@
 package dev.millrace.bulk.output;
 
-import dev.millrace.bulk.Output;
+import dev.millrace.api.load.Output;
 import dev.millrace.records.config.Component;
 import java.util.List;
 

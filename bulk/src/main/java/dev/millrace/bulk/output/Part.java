@@ -1,6 +1,6 @@
 package dev.millrace.bulk.output;
 
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.millrace.bulk.output;
 
 import dev.millrace.api.Failures;
+import dev.millrace.api.load.Output;
 import dev.millrace.bulk.Names;
-import dev.millrace.bulk.Output;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.util.HashSet;

@@ -3,9 +3,9 @@ package dev.millrace.bulk.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.bulk.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.text.CellPrinter;

@@ -1,12 +1,12 @@
 package dev.millrace.bulk.run;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.BadDataException;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.Names;
-import dev.millrace.bulk.Output;
 import dev.millrace.bulk.RejectLimit;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.json.Json;
@@ -160,11 +160,11 @@ final class Attempt {
         }
         Map<String, TaskResult> earlier = new HashMap<>();
         if (lastStep.isEmpty()) {
-            failed.tasks().forEach(result -> earlier.put(result.task().canonical(), result));
+            failed.tasks().forEach(result -> earlier.put(Job.canonical(result.task()), result));
         }
         List<Data> tasks = plan.tasks();
         for (int task = 0; task < tasks.size(); task++) {
-            TaskResult result = earlier.remove(tasks.get(task).canonical());
+            TaskResult result = earlier.remove(Job.canonical(tasks.get(task)));
             if (result != null && load.holds(result.output()) && RejectFiles.holds(result)) {
                 done.put(task, result);
                 meter.add(result.counts());

@@ -1,10 +1,11 @@
 package dev.millrace.bulk.run;
 
+import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Data;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.Names;
-import dev.millrace.bulk.Output;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.json.Json;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** What all runs of one load share: its identity, its files, and the steps of a commit, which recovery repeats. */
@@ -40,7 +42,7 @@ final class Job {
         Output output = config.output();
         guarantee = output.guarantee();
         destination = output.destination();
-        destinationInVersion1 = output.destinationInVersion1();
+        destinationInVersion1 = output instanceof Version1Output old ? old.destinationInVersion1() : destination;
         owner = files.owner(destination);
         journal = files.journal(owner);
         // A replacing commit that was cut short is also mended by running the load again, so such a load still runs
@@ -90,7 +92,11 @@ final class Job {
         Data plain = Data.of(plainConfig.plain());
         String filters =
                 version == 1 ? "" : Json.text(Arrays.asList(plain.values().get("filters")));
-        return Names.digest(plain.data("in").canonical() + filters);
+        return Names.digest(canonical(plain.data("in")) + filters);
+    }
+
+    static String canonical(Data data) {
+        return Json.text(new TreeMap<>(data.values()));
     }
 
     boolean hasDestinationOf(RunRecord run) {

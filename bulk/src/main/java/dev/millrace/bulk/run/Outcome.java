@@ -1,6 +1,6 @@
 package dev.millrace.bulk.run;
 
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

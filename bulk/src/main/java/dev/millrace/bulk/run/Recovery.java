@@ -1,7 +1,7 @@
 package dev.millrace.bulk.run;
 
+import dev.millrace.api.load.Output;
 import dev.millrace.bulk.LoadConfig;
-import dev.millrace.bulk.Output;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

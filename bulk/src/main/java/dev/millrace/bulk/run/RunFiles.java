@@ -3,7 +3,7 @@ package dev.millrace.bulk.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.typesafe.config.ConfigOriginFactory;
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import dev.millrace.bulk.Names;
 import dev.millrace.bulk.StoreLock;
 import dev.millrace.records.config.Node;

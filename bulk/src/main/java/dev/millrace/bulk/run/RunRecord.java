@@ -3,12 +3,12 @@ package dev.millrace.bulk.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Output;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.storage.LocalFiles;
@@ -178,7 +178,8 @@ record RunRecord(
             return tasks.stream().map(TaskResult::output).toList();
         }
         Data start = new Data(Map.of(
-                Output.VERSION_1_START, STAMP.parse(started, Instant::from).toEpochMilli()));
+                Version1Output.VERSION_1_START,
+                STAMP.parse(started, Instant::from).toEpochMilli()));
         return tasks.stream().map(task -> task.output().plus(start)).toList();
     }
 

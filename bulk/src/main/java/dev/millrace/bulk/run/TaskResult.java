@@ -1,6 +1,6 @@
 package dev.millrace.bulk.run;
 
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import java.util.Map;
 import java.util.TreeMap;
 

@@ -1,9 +1,9 @@
 package dev.millrace.bulk.run;
 
 import dev.millrace.api.Threads;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
-import dev.millrace.bulk.Output;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.records.FilterChain;
 import java.io.IOException;
 import java.util.List;

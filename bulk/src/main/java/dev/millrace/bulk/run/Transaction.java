@@ -1,9 +1,9 @@
 package dev.millrace.bulk.run;
 
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.bulk.LoadConfig;
-import dev.millrace.bulk.Output;
 import dev.millrace.bulk.input.ConfigInput;
 import dev.millrace.bulk.input.FileInput;
 import dev.millrace.records.config.Node;
@@ -53,9 +53,9 @@ public final class Transaction {
         return run.input().equals(job.inputDigest(run.version()))
                 && (config.input() instanceof ConfigInput || tasks.stream().allMatch(task -> task.has("modified")))
                 && run.tasks().stream()
-                        .map(result -> result.task().canonical())
+                        .map(result -> Job.canonical(result.task()))
                         .toList()
-                        .equals(tasks.stream().map(Data::canonical).toList());
+                        .equals(tasks.stream().map(Job::canonical).toList());
     }
 
     /** Finishes or gives up an unfinished commit, and drops what a failed run has left. */

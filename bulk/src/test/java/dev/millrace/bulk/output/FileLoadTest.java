@@ -3,8 +3,8 @@ package dev.millrace.bulk.output;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
 import dev.millrace.storage.HadoopOptions;

@@ -3,9 +3,9 @@ package dev.millrace.databases;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Bytes;
-import dev.millrace.bulk.Data;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import java.io.IOException;

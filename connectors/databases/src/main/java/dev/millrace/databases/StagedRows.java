@@ -1,6 +1,6 @@
 package dev.millrace.databases;
 
-import dev.millrace.bulk.Data;
+import dev.millrace.api.load.Data;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

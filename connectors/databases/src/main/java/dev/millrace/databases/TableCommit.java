@@ -1,7 +1,7 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.BadDataException;
-import dev.millrace.bulk.Output;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.bulk.Input;
+import dev.millrace.api.load.Input;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.millrace.databases;
 
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Output;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Output;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashSet;

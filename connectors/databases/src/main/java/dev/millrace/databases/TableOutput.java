@@ -2,7 +2,8 @@ package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.bulk.Output;
+import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Output;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import java.io.IOException;
@@ -11,7 +12,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** The options of a database output. */
-record TableOutput(Dialect dialect, Options options, Mode mode) implements Output {
+record TableOutput(Dialect dialect, Options options, Mode mode) implements Output, Version1Output {
     /** How rows reach the table. */
     enum Mode {
         INSERT,

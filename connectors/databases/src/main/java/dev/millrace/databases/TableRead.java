@@ -1,11 +1,11 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
 import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.sql.Connection;

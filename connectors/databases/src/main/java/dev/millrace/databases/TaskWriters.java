@@ -1,11 +1,11 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Output;
 import dev.millrace.records.config.Options;
 import java.io.Closeable;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.millrace.databases;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.typesafe.config.ConfigOriginFactory;
-import dev.millrace.bulk.Output;
+import dev.millrace.api.load.Output;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlReader;

@@ -2,8 +2,8 @@ package dev.millrace.plugins.ruby;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Filter;
-import dev.millrace.bulk.Input;
-import dev.millrace.bulk.Output;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.config.Component;

@@ -2,11 +2,11 @@ package dev.millrace.plugins.ruby;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.GuessResult;
+import dev.millrace.api.load.Input;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Input;
-import dev.millrace.records.guess.Guess;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 /** A Ruby input. */
 record RubyInput(RubyPlugin plugin) implements Input {
     @Override
-    public Guess guess(long budget, List<String> guessers) throws IOException {
-        return new Guess(
+    public GuessResult guess(long budget, List<String> guessers) throws IOException {
+        return new GuessResult(
                 new LinkedHashMap<>(JRuby.host()
                         .guess(
                                 plugin.category(),

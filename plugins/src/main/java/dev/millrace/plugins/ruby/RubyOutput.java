@@ -1,8 +1,8 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
-import dev.millrace.bulk.Data;
-import dev.millrace.bulk.Output;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

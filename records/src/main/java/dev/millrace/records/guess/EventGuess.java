@@ -2,6 +2,7 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.load.GuessResult;
 import dev.millrace.records.Compression;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.regex.Preset;
@@ -22,7 +23,7 @@ public final class EventGuess {
     private EventGuess() {}
 
     /** The options only serve to find components. */
-    public static Guess of(Options empty, List<String> bodies) throws IOException {
+    public static GuessResult of(Options empty, List<String> bodies) throws IOException {
         Optional<Preset> webLog = Preset.of(bodies);
         Map<String, Object> parser = new LinkedHashMap<>();
         List<String> notes = new ArrayList<>();
@@ -47,6 +48,6 @@ public final class EventGuess {
                 parser.put("newline", Newline.LF.name());
             }
         }
-        return new Guess(Map.of(Guess.PARSER.key(), parser), notes);
+        return new GuessResult(Map.of(Guess.PARSER.key(), parser), notes);
     }
 }

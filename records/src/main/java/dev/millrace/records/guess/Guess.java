@@ -3,6 +3,7 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.load.GuessResult;
 import dev.millrace.records.Compression;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Newline;
@@ -17,16 +18,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a guess found: the options {@code decoders} and {@code parser} of an input, and what the user should know of them. */
-public record Guess(Map<String, Object> options, List<String> notes) {
+/** Guesses the options {@code decoders} and {@code parser} of an input from a sample of its files. */
+public final class Guess {
     public static final Setting<String> PARSER =
             Options.mapping("parser", "The [parser](parsers.md). `millrace guess` can fill it in.");
 
     private static final String ALL_STRINGS = "csv_all_strings";
     private static final int MAX_DECODERS = 4;
 
+    private Guess() {}
+
     /** Guesses what an input's options do not say. */
-    public static Guess of(Options input, List<Sample.File> files, long budget, List<String> guessers)
+    public static GuessResult of(Options input, List<Sample.File> files, long budget, List<String> guessers)
             throws IOException {
         Map<String, Object> found = new LinkedHashMap<>();
         List<Compression> decoders = new ArrayList<>(
@@ -50,12 +53,12 @@ public record Guess(Map<String, Object> options, List<String> notes) {
             found.putAll(
                     input.ofType(name).create(Guesser.class).guess(input.node().plain(), sample.head()));
             if (found.containsKey(PARSER.key())) {
-                return new Guess(found, List.of());
+                return new GuessResult(found, List.of());
             }
         }
         List<String> notes = new ArrayList<>();
         found.put(PARSER.key(), parser(input.section(PARSER), sample, guessers.contains(ALL_STRINGS), notes));
-        return new Guess(found, notes);
+        return new GuessResult(found, notes);
     }
 
     static Map<String, Object> parser(Options seed, Sample sample, boolean allStrings, List<String> notes)

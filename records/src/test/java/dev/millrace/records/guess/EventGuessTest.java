@@ -2,6 +2,7 @@ package dev.millrace.records.guess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.load.GuessResult;
 import dev.millrace.records.Rows;
 import dev.millrace.records.config.YamlWriter;
 import java.io.IOException;
@@ -44,7 +45,7 @@ class EventGuessTest {
 
     @Test
     void numbersInQuotesStayTextAndAreNamed() throws IOException {
-        Guess guess = EventGuess.of(Rows.options("{}"), List.of("{\"n\":\"12\",\"sum\":\"1,250.50\"}"));
+        GuessResult guess = EventGuess.of(Rows.options("{}"), List.of("{\"n\":\"12\",\"sum\":\"1,250.50\"}"));
         assertThat(YamlWriter.write(guess.options())).contains("{name: n, type: string}", "{name: sum, type: string}");
         assertThat(String.join("\n", guess.notes()))
                 .contains("{name: n, type: long}", "{name: sum, type: double, thousands_separator: ','}");

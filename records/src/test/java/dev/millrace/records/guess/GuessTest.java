@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.records.Rows;
 import dev.millrace.records.config.YamlWriter;
@@ -27,7 +28,7 @@ class GuessTest {
     private final List<String> notes = new ArrayList<>();
 
     private Rows load(byte[] file) throws IOException {
-        Guess guess = Guess.of(
+        GuessResult guess = Guess.of(
                 Rows.options("{}"),
                 List.of(new Sample.File("in", () -> new ByteArrayInputStream(file))),
                 Long.MAX_VALUE,
@@ -306,7 +307,7 @@ class GuessTest {
         file.write("id,v\n1,Zürich\n".getBytes(UTF_8));
         file.write("2,Köln\n".getBytes(Charset.forName("windows-1252")));
         Sample.File in = new Sample.File("in", () -> new ByteArrayInputStream(file.toByteArray()));
-        Guess guess = Guess.of(Rows.options("{}"), List.of(in), Long.MAX_VALUE, List.of());
+        GuessResult guess = Guess.of(Rows.options("{}"), List.of(in), Long.MAX_VALUE, List.of());
         assertThat(YamlWriter.write(guess.options())).contains("charset: UTF-8");
         assertThat(guess.notes()).anyMatch(note -> note.startsWith("in:3 is not UTF-8"));
     }
@@ -314,7 +315,7 @@ class GuessTest {
     @ParameterizedTest
     @ValueSource(strings = {"Price,name,ID\n2.5,b,2\n", "price,id\n2.5,2\n"})
     void theColumnsOfALaterFileAreFoundByName(String later) throws IOException {
-        Guess guess = Guess.of(
+        GuessResult guess = Guess.of(
                 Rows.options("{}"),
                 Stream.of(CLEAN, later)
                         .map(text -> new Sample.File("in", () -> new ByteArrayInputStream(text.getBytes(UTF_8))))

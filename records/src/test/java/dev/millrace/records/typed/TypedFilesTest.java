@@ -3,6 +3,7 @@ package dev.millrace.records.typed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
@@ -65,7 +66,7 @@ class TypedFilesTest {
     }
 
     private static Rows guessAndParse(byte[] file) throws IOException {
-        Guess guess = Guess.of(
+        GuessResult guess = Guess.of(
                 Rows.options("{}"),
                 List.of(new Sample.File("in", () -> new ByteArrayInputStream(file))),
                 1 << 20,

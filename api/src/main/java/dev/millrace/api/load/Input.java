@@ -1,8 +1,7 @@
-package dev.millrace.bulk;
+package dev.millrace.api.load;
 
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.guess.Guess;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -29,8 +28,8 @@ public interface Input {
     }
 
     /** Works out the options that the seed lacks, from up to that many bytes, with some guess plugins. */
-    default Guess guess(long budget, List<String> guessers) throws IOException {
-        return new Guess(Map.of(), List.of("This input has nothing to guess"));
+    default GuessResult guess(long budget, List<String> guessers) throws IOException {
+        return new GuessResult(Map.of(), List.of("This input has nothing to guess"));
     }
 
     /** The work of one run. */

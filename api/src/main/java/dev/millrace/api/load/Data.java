@@ -1,10 +1,8 @@
-package dev.millrace.bulk;
+package dev.millrace.api.load;
 
-import dev.millrace.records.json.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Plain data that a file can hold: a task, a task's report, or a part of the diff. */
@@ -47,10 +45,5 @@ public record Data(Map<String, ?> values) {
         Map<String, @Nullable Object> all = new LinkedHashMap<>(values);
         all.putAll(more.values);
         return new Data(all);
-    }
-
-    /** The same for equal values, whatever their order and the classes of their numbers. */
-    public String canonical() {
-        return Json.text(new TreeMap<>(values));
     }
 }

@@ -1,20 +1,13 @@
-package dev.millrace.bulk;
+package dev.millrace.api.load;
 
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.page.Schema;
-import dev.millrace.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 
 /** Where a load's rows go. Making one has no side effects. */
 public interface Output {
-    /**
-     * A key that is added to each report from version 1 of the journal, which holds no proof of a commit. Its value is the
-     * start of that run, in epoch milliseconds.
-     */
-    String VERSION_1_START = "version_1_start";
-
     /** What a failed or repeated run does to the destination. */
     enum Guarantee {
         /** Rows arrive as they are written, so some may repeat. */
@@ -41,13 +34,8 @@ public interface Output {
         return "";
     }
 
-    /** The destination as version 1 of the journal and of the resume file names it. */
-    default String destinationInVersion1() {
-        return destination();
-    }
-
-    /** Whether the output gives this path to one of its files. */
-    default boolean writesTo(Location file) {
+    /** Whether the output would give this name, an absolute local path or a URI, to one of its files. */
+    default boolean writesTo(String file) {
         return false;
     }
 
