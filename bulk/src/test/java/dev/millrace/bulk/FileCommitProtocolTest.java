@@ -138,7 +138,7 @@ class FileCommitProtocolTest extends FaultyLoads {
             if (!crashAt(commitStep(step), () -> run(config, flags))) {
                 return;
             }
-            transaction(config, flags, new Meter()).cleanUp();
+            coordinator(config, flags, new Meter()).cleanUp();
             assertLoadedOnce(flags);
         }
     }
@@ -174,7 +174,7 @@ class FileCommitProtocolTest extends FaultyLoads {
         run(config, "c");
         Files.move(folder.resolve("saved"), journal);
 
-        assertThat(transaction(config, "c", new Meter()).run().finishedEarlierCommit())
+        assertThat(coordinator(config, "c", new Meter()).run().finishedEarlierCommit())
                 .isTrue();
         assertLoadedOnce("c");
     }
@@ -233,8 +233,8 @@ class FileCommitProtocolTest extends FaultyLoads {
             }
             crashed = crashAt(
                     recoveryStep(step),
-                    () -> transaction(config, "", new Meter()).cleanUp());
-            transaction(config, "", new Meter()).cleanUp();
+                    () -> coordinator(config, "", new Meter()).cleanUp());
+            coordinator(config, "", new Meter()).cleanUp();
             assertThat(visibleLines()).isEqualTo(OLD);
             run(config, "");
             assertLoadedOnce("");

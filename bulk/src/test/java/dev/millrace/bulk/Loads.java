@@ -1,9 +1,9 @@
 package dev.millrace.bulk;
 
+import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.bulk.run.Transaction;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
@@ -59,20 +59,20 @@ abstract class Loads {
     }
 
     /** The flags are {@code c} for a diff file and {@code r} for a resume file. */
-    Transaction transaction(String config, String flags, Meter meter) throws IOException {
+    Coordinator coordinator(String config, String flags, Meter meter) throws IOException {
         put("config.yml", config);
-        return transaction(folder, "config.yml", "home", flags, meter);
+        return coordinator(folder, "config.yml", "home", flags, meter);
     }
 
     /** A run of a config that is there already, with its files reached through that folder. */
-    Transaction transaction(Path through, String config, String home, String flags, Meter meter) {
+    Coordinator coordinator(Path through, String config, String home, String flags, Meter meter) {
         RunFiles files = new RunFiles(
                 through.resolve(config),
                 Optional.of(through.resolve("diff.yml")).filter(any -> flags.contains("c")),
                 Optional.empty(),
                 Optional.of(through.resolve("resume.yml")).filter(any -> flags.contains("r")),
                 folder.resolve(home));
-        return new Transaction(
+        return new Coordinator(
                 files,
                 node -> new LoadConfig(new Options(node, registry, warning -> notes.add(warning.toString()))
                         .withDefaults(Map.of("exec", Map.of("reject_dir", folder + "/rejects")))),
@@ -81,6 +81,6 @@ abstract class Loads {
     }
 
     Counts run(String config, String flags) throws IOException {
-        return transaction(config, flags, new Meter()).run().counts();
+        return coordinator(config, flags, new Meter()).run().counts();
     }
 }

@@ -40,7 +40,7 @@ class RecoveryTest extends FaultyLoads {
         put("other/a", "7,x\n");
         put("other/b", "8,y\n");
         put("other/c", "9,z\n");
-        return transaction(folder, "other.yml", "home", "", new Meter()).run();
+        return coordinator(folder, "other.yml", "home", "", new Meter()).run();
     }
 
     @ParameterizedTest
@@ -51,7 +51,7 @@ class RecoveryTest extends FaultyLoads {
         Path relative = Path.of("").toAbsolutePath().relativize(link);
         put("config.yml", in("") + out(relative + "/out/p"));
 
-        assertThat(transaction(relative, "config.yml", "other-home", flags, new Meter())
+        assertThat(coordinator(relative, "config.yml", "other-home", flags, new Meter())
                         .run()
                         .finishedEarlierCommit())
                 .isTrue();
@@ -77,7 +77,7 @@ class RecoveryTest extends FaultyLoads {
             assertThatThrownBy(() -> run(files(), "c")).hasMessageContaining("millrace cleanup");
         }
         assertThat(folder.resolve("diff.yml")).doesNotExist();
-        transaction(files(), "c", new Meter()).cleanUp();
+        coordinator(files(), "c", new Meter()).cleanUp();
         assertThat(notes)
                 .anyMatch(note -> note.contains("will be repeated"))
                 .noneMatch(note -> note.contains("written"));
@@ -98,7 +98,7 @@ class RecoveryTest extends FaultyLoads {
         crashAt(renameTo("p001.00.csv"), () -> run(files(), ""));
         put("in/b", "3,c\n");
 
-        assertThat(transaction(files(), "", new Meter()).run().outputFiles())
+        assertThat(coordinator(files(), "", new Meter()).run().outputFiles())
                 .containsExactly(folder + "/out/p000.00.csv", folder + "/out/p001.00.csv");
         assertThat(output().finishedLines()).containsExactly("1,a", "3,c");
     }
@@ -111,7 +111,7 @@ class RecoveryTest extends FaultyLoads {
                 return;
             }
             runOtherConfig();
-            transaction(files(), "", new Meter()).cleanUp();
+            coordinator(files(), "", new Meter()).cleanUp();
             assertThat(String.join(" ", output().finishedLines())).isIn("1,a 2,b", "7,x 8,y 9,z");
         }
     }
@@ -220,7 +220,7 @@ class RecoveryTest extends FaultyLoads {
         Files.delete(folder.resolve("resume.yml"));
         assertThat(LocalFiles.list(folder.resolve("out"))).hasSizeGreaterThan(1);
 
-        transaction(files(), "", new Meter()).cleanUp();
+        coordinator(files(), "", new Meter()).cleanUp();
 
         assertThat(LocalFiles.list(folder.resolve("out")))
                 .containsExactly(folder.resolve("out/.millrace-0123456789ab-part-1"));

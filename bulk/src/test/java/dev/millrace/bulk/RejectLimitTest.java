@@ -67,7 +67,7 @@ class RejectLimitTest extends Loads {
         put("in/a", "x,a\ny,a\n" + "1,aaaa\n".repeat(rows));
         Meter meter = new Meter();
 
-        assertThatThrownBy(() -> transaction(tolerant("max_rejected: 1, max_threads: 1"), "", meter)
+        assertThatThrownBy(() -> coordinator(tolerant("max_rejected: 1, max_threads: 1"), "", meter)
                         .run())
                 .satisfies(failure -> assertThat(rejectedRowsNamedBy(failure)).hasSize(2));
         assertThat(meter.counts().read()).isLessThan(rows / 2);

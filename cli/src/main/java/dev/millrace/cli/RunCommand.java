@@ -2,11 +2,11 @@ package dev.millrace.cli;
 
 import dev.millrace.api.Failures;
 import dev.millrace.bulk.Names;
+import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.Outcome;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.bulk.run.Transaction;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -60,8 +60,8 @@ class RunCommand implements Callable<Integer> {
 
     final Meter meter = new Meter();
 
-    final Transaction transaction() {
-        return new Transaction(
+    final Coordinator coordinator() {
+        return new Coordinator(
                 new RunFiles(
                         config, diff, next, resume, Path.of(System.getProperty("user.home"), ".millrace", "loads")),
                 options::config,
@@ -87,7 +87,7 @@ class RunCommand implements Callable<Integer> {
                 reportFile.isEmpty() ? Optional.empty() : Optional.of(new RunReport(reportFile.get()));
         Outcome outcome;
         try (ProgressDisplay progress = new ProgressDisplay(meter, options::progress)) {
-            outcome = transaction().run();
+            outcome = coordinator().run();
         } catch (IOException | RuntimeException e) {
             explain(e);
             report.ifPresent(file -> tolerate(() -> file.failed(e, meter.counts())));
@@ -132,7 +132,7 @@ class RunCommand implements Callable<Integer> {
     static final class Cleanup extends RunCommand {
         @Override
         public Integer call() throws IOException {
-            transaction().cleanUp();
+            coordinator().cleanUp();
             return 0;
         }
     }

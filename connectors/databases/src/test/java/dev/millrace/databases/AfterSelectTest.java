@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.bulk.run.Transaction;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
@@ -26,9 +26,9 @@ class AfterSelectTest {
 
     private final List<String> notes = new ArrayList<>();
 
-    private Transaction transaction(String text) throws IOException {
+    private Coordinator coordinator(String text) throws IOException {
         Path config = Files.writeString(folder.resolve("config.yml"), text);
-        return new Transaction(
+        return new Coordinator(
                 new RunFiles(config, Optional.empty(), Optional.empty(), Optional.empty(), folder),
                 node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
                 new Meter(),
@@ -43,21 +43,21 @@ class AfterSelectTest {
         db.sql("INSERT INTO queue VALUES (1)");
         String config = "in: {" + db.options() + ", table: queue, after_select: DELETE FROM queue}\nout: {"
                 + db.options() + ", table: t, mode: " + mode + "}";
-        assertThatThrownBy(() -> transaction(config.replace("FROM queue", "FROM missing"))
+        assertThatThrownBy(() -> coordinator(config.replace("FROM queue", "FROM missing"))
                         .run())
                 .hasMessageContaining("missing");
         db.sql("INSERT INTO queue VALUES (2)");
 
         for (int rerun = 0; rerun < 3; rerun++) {
-            assertThatThrownBy(() -> transaction(config).run()).hasMessageContaining("after_select may not have run");
+            assertThatThrownBy(() -> coordinator(config).run()).hasMessageContaining("after_select may not have run");
         }
         assertThat(db.sql("SELECT id FROM t")).containsExactly("1");
         assertThat(db.sql("SELECT id FROM queue ORDER BY id")).containsExactly("1", "2");
 
         db.sql("DELETE FROM queue WHERE id = 1");
-        transaction(config).cleanUp();
+        coordinator(config).cleanUp();
         assertThat(notes).anyMatch(note -> note.contains("cleanup does not run its after_select"));
-        transaction(config).run();
+        coordinator(config).run();
         assertThat(db.sql("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
         assertThat(db.sql("SELECT id FROM queue")).isEmpty();
     }

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.bulk.run.Transaction;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
@@ -46,7 +46,7 @@ class DatabasesTest {
                 Optional.empty(),
                 Optional.empty(),
                 folder);
-        new Transaction(
+        new Coordinator(
                         files,
                         node -> new LoadConfig(new Options(node, Registry.load(), warning -> {
                             throw new AssertionError(warning.toString());

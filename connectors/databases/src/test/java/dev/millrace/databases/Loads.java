@@ -1,9 +1,9 @@
 package dev.millrace.databases;
 
 import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.bulk.run.Transaction;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
@@ -27,16 +27,16 @@ record Loads(Database.Fresh db, Path folder) {
     }
 
     void run(String secondColumn, String options, Optional<Path> resume) throws IOException {
-        transaction(secondColumn, options, resume).run();
+        coordinator(secondColumn, options, resume).run();
     }
 
-    Transaction transaction(String secondColumn, String options, Optional<Path> resume) throws IOException {
+    Coordinator coordinator(String secondColumn, String options, Optional<Path> resume) throws IOException {
         Path config = Files.writeString(
                 folder.resolve("config.yml"),
                 "in: {type: file, path_prefix: " + folder
                         + "/in_, parser: {type: csv, newline: LF, columns: [{name: id, type: long}, {name: "
                         + secondColumn + ", type: string}]}}\nout: {" + db.options() + ", " + options + "}\n");
-        return new Transaction(
+        return new Coordinator(
                 new RunFiles(config, Optional.empty(), Optional.empty(), resume, folder),
                 node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
                 new Meter(),

@@ -79,7 +79,7 @@ class ManyTasksTest {
         Files.delete(resume);
         assertThat(db.tables()).isNotEmpty();
 
-        loads.transaction("v", "table: t, mode: insert", Optional.empty()).cleanUp();
+        loads.coordinator("v", "table: t, mode: insert", Optional.empty()).cleanUp();
 
         assertThat(db.tables()).isEmpty();
     }

@@ -1,9 +1,9 @@
 package dev.millrace.databases;
 
 import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.bulk.run.Transaction;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
@@ -24,7 +24,7 @@ record ValueLoads(Database.Fresh db, Path folder, List<String> warnings) {
         Path config = Files.writeString(
                 folder.resolve("config.yml"), "in: {" + in + "}\nfilters: [" + filters + "]\nout: {" + out + "}\n");
         Optional<Path> diff = Optional.of(folder.resolve("diff.yml")).filter(any -> in.contains("incremental"));
-        new Transaction(
+        new Coordinator(
                         new RunFiles(config, diff, Optional.empty(), Optional.empty(), folder),
                         node -> new LoadConfig(
                                 new Options(node, Registry.load(), warning -> warnings.add(warning.toString()))),

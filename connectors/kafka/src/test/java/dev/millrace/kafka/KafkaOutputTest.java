@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.bulk.run.Transaction;
 import dev.millrace.records.config.ConfigException;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
@@ -41,7 +41,7 @@ class KafkaOutputTest {
                         + "exec: {reject_dir: " + folder + "/rejects}\n" + out);
         RunFiles files =
                 new RunFiles(config, Optional.empty(), Optional.empty(), Optional.empty(), folder.resolve("home"));
-        return new Transaction(
+        return new Coordinator(
                         files,
                         node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
                         new Meter(),

@@ -14,11 +14,11 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** One run of a config, all or nothing. The package's description has the protocol. */
-public final class Transaction {
+public final class Coordinator {
     private final Job job;
     private final Meter meter;
 
-    public Transaction(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Meter meter, Messages messages) {
+    public Coordinator(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Meter meter, Messages messages) {
         this.job = new Job(files, reader, messages);
         this.meter = meter;
     }

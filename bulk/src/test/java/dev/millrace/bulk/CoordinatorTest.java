@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class TransactionTest extends Loads {
+class CoordinatorTest extends Loads {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 7})
     void anyNumberOfThreadsGivesTheSameBytesThoughChunksEndInsideQuotes(int threads) throws IOException {
@@ -104,7 +104,7 @@ class TransactionTest extends Loads {
         put("in/a", "1,a\n");
         put("in/b", "x,b\n");
         assertThatThrownBy(() -> run(config, "r")).hasMessageContaining("in/b:1");
-        transaction(config, "r", new Meter()).cleanUp();
+        coordinator(config, "r", new Meter()).cleanUp();
         assertThat(output().names()).isEmpty();
 
         assertThatThrownBy(() -> run(config, "r")).hasMessageContaining("in/b:1");
