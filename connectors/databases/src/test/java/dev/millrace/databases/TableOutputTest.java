@@ -3,6 +3,7 @@ package dev.millrace.databases;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Output;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.config.Registry;
@@ -20,7 +21,7 @@ class TableOutputTest {
     void theDestinationNamesThePortAndTheSchema() {
         Output postgres = output("type: postgresql, port: 5433, schema: sales");
         assertThat(postgres.destination()).isEqualTo("127.0.0.1:5433/shop/sales.t");
-        assertThat(postgres.destinationInVersion1()).isEqualTo("127.0.0.1/shop/t");
+        assertThat(((Version1Output) postgres).destinationInVersion1()).isEqualTo("127.0.0.1/shop/t");
         assertThat(output("type: mysql").destination()).isEqualTo("127.0.0.1:3306/shop/t");
     }
 }
