@@ -5,22 +5,21 @@ import dev.millrace.agent.flow.Environment;
 import dev.millrace.agent.flow.LeftoverFinisher;
 import dev.millrace.agent.flow.OpenChannel;
 import dev.millrace.agent.flow.Resender;
+import dev.millrace.agent.flow.Runner;
 import dev.millrace.agent.flow.Signal;
 import dev.millrace.agent.flow.SinkRunner;
 import dev.millrace.agent.flow.SourceRunner;
-import dev.millrace.agent.flow.Worker;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,29 +43,38 @@ public final class Agent implements Closeable {
     private static final Duration SOURCES_RELEASED = Duration.ofSeconds(18);
 
     private final Environment environment;
+    private final Scheduler scheduler;
     private final Catalog catalog;
     private final ChannelSet channels = new ChannelSet();
     private final List<Flow> flows = new ArrayList<>();
     /** They may use any channel, so every reload begins them anew. */
-    private final List<Worker> chores = new ArrayList<>();
+    private final List<Runner> chores = new ArrayList<>();
     /** Stopped workers that hang. Those that take their places wait for them. */
-    private final List<Worker> stragglers = new ArrayList<>();
+    private final List<Runner> stragglers = new ArrayList<>();
 
-    private Signal choresStopping = new Signal();
+    private Signal choresStopping;
     private volatile Topology running;
 
     private Agent(String name, Environment environment, Catalog catalog) {
         this.environment = environment;
+        scheduler = environment.scheduler();
+        choresStopping = new Signal(scheduler);
         this.catalog = catalog;
         running = Topology.join(name, List.of());
     }
 
-    /** Opens the state and the channels, and starts the flows. If it fails, nothing has been started. */
+    /** Starts an agent on the clocks and threads of the operating system. */
     public static Agent start(Topology topology, Catalog catalog, Path stateFolder)
+            throws IOException, InterruptedException {
+        return start(topology, catalog, stateFolder, Scheduler.SYSTEM);
+    }
+
+    /** Opens the state and the channels, and starts the flows. If it fails, nothing has been started. */
+    public static Agent start(Topology topology, Catalog catalog, Path stateFolder, Scheduler scheduler)
             throws IOException, InterruptedException {
         Agent agent = new Agent(
                 topology.agent(),
-                new Environment(StateFolder.open(stateFolder), Clock.system(ZoneId.systemDefault())),
+                new Environment(StateFolder.open(stateFolder, scheduler.random()), scheduler),
                 catalog);
         try {
             agent.begin(topology.flows());
@@ -140,10 +148,10 @@ public final class Agent implements Closeable {
             }
         }
         running = all;
-        choresStopping = new Signal();
+        choresStopping = new Signal(scheduler);
         chores.add(new Resender(environment, all, channels.configured(), choresStopping));
         channels.all().forEach(this::finishLeftovers);
-        stragglers.removeIf(Worker::hasEnded);
+        stragglers.removeIf(Runner::hasEnded);
         Stream.concat(
                         chores.stream(),
                         fresh.stream().flatMap(flow -> Stream.concat(flow.sinks().stream(), flow.sources().stream())))
@@ -160,8 +168,8 @@ public final class Agent implements Closeable {
         }
         leftovers.forEach((sink, progress) -> catalog.find(Finisher.class, progress.format())
                 .flatMap(catalog::withDefaults)
-                .ifPresent(finisher ->
-                        chores.add(new LeftoverFinisher(channel.queue(), sink, progress, finisher, choresStopping))));
+                .ifPresent(finisher -> chores.add(
+                        new LeftoverFinisher(scheduler, channel.queue(), sink, progress, finisher, choresStopping))));
     }
 
     /** The components that run now. Any thread may ask. */
@@ -184,10 +192,10 @@ public final class Agent implements Closeable {
 
     /** Stops the intake, drains what the sinks can take, and saves the rest. It ends in time whatever hangs. */
     private void stop(List<Flow> stopping) throws IOException, InterruptedException {
-        Deadline intakeStopped = Deadline.in(INTAKE_STOPPED);
-        Deadline drained = Deadline.in(DRAINED);
-        Deadline sinksFinished = Deadline.in(SINKS_FINISHED);
-        Deadline sourcesReleased = Deadline.in(SOURCES_RELEASED);
+        Deadline intakeStopped = scheduler.deadline(INTAKE_STOPPED);
+        Deadline drained = scheduler.deadline(DRAINED);
+        Deadline sinksFinished = scheduler.deadline(SINKS_FINISHED);
+        Deadline sourcesReleased = scheduler.deadline(SOURCES_RELEASED);
         List<SourceRunner> sources =
                 stopping.stream().flatMap(flow -> flow.sources().stream()).toList();
         List<SinkRunner> sinks =
@@ -210,8 +218,8 @@ public final class Agent implements Closeable {
         }
     }
 
-    private void joinAll(List<? extends Worker> workers, Deadline deadline) throws InterruptedException {
-        for (Worker worker : workers) {
+    private void joinAll(List<? extends Runner> workers, Deadline deadline) throws InterruptedException {
+        for (Runner worker : workers) {
             if (!worker.join(deadline)) {
                 LOG.warn("Stopping without waiting longer for {}; the next start recovers its work", worker);
                 stragglers.add(worker);

@@ -86,7 +86,7 @@ final class ChannelSet {
             return false;
         }
         // Its metrics must not mix with those of a new channel of the same name.
-        Environment apart = new Environment(environment.state(), environment.clock());
+        Environment apart = new Environment(environment.state(), environment.scheduler());
         OpenChannel channel = OpenChannel.open(apart, old.name(), type.get(), old.folder());
         former.add(channel);
         if (channel.queue().size() > 0) {
@@ -111,7 +111,7 @@ final class ChannelSet {
             } catch (IOException e) {
                 LOG.error("Channel {} did not close cleanly: {}", channel.name(), Failures.describe(e));
                 if (e instanceof UnsavedEventsException unsaved) {
-                    Rescue.attempt(channel.name(), unsaved, environment);
+                    EmergencyDump.attempt(channel.name(), unsaved, environment);
                 }
                 failure = e;
             }

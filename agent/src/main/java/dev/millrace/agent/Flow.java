@@ -7,9 +7,13 @@ import dev.millrace.agent.flow.Environment;
 import dev.millrace.agent.flow.OpenChannel;
 import dev.millrace.agent.flow.SinkRunner;
 import dev.millrace.agent.flow.SourceRunner;
+import dev.millrace.agent.group.Arbiter;
+import dev.millrace.agent.group.SinkGroup;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -30,16 +34,14 @@ record Flow(Topology plan, Topology running, List<SourceRunner> sources, List<Si
             source.adoptChannels(channels.all().stream().map(OpenChannel::queue).toList());
             sources.add(source);
         }
-        return new Flow(
-                plan,
-                running,
-                sources,
-                running.sinks().stream()
-                        .map(node -> new SinkRunner(
-                                environment,
-                                node,
-                                requireNonNull(channels.configured().get(node.channel()))))
-                        .toList());
+        Map<SinkGroup, Arbiter> arbiters = new HashMap<>();
+        List<SinkRunner> sinks = new ArrayList<>();
+        for (Topology.SinkNode node : running.sinks()) {
+            Arbiter arbiter = arbiters.computeIfAbsent(node.group(), group -> group.open(environment.scheduler()));
+            sinks.add(new SinkRunner(
+                    environment, node, requireNonNull(channels.configured().get(node.channel())), arbiter));
+        }
+        return new Flow(plan, running, sources, sinks);
     }
 
     List<String> channelNames() {

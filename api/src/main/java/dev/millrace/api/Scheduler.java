@@ -3,6 +3,7 @@ package dev.millrace.api;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
 
 /**
  * Time, waiting and threads. The runtime, the channels and the file sinks use no others, so a simulation can move the
@@ -31,6 +32,11 @@ public interface Scheduler {
 
     /** Runs some work on a new thread that does not keep the process alive. */
     void start(String name, Runnable work);
+
+    /** The source of every random choice that changes behaviour, so that a simulation can repeat it from a seed. */
+    default RandomGenerator random() {
+        return SystemScheduler.RANDOM;
+    }
 
     /** The moment at which that much time will have passed. */
     default Deadline deadline(Duration time) {

@@ -1,5 +1,6 @@
 package dev.millrace.api;
 
+import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -7,6 +8,8 @@ import java.util.function.BooleanSupplier;
 
 /** See {@link Scheduler#SYSTEM}. */
 final class SystemScheduler implements Scheduler {
+    static final SecureRandom RANDOM = new SecureRandom();
+
     @Override
     public Clock clock() {
         return Clock.systemDefaultZone();

@@ -3,7 +3,7 @@ package dev.millrace.cli;
 import com.typesafe.config.ConfigOriginFactory;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
-import dev.millrace.agent.inspect.Rehearsal;
+import dev.millrace.agent.inspect.DryRunContext;
 import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.load.GuessResult;
@@ -53,7 +53,7 @@ record AgentGuess(Sampling sampling, Optional<Path> output) {
         if (sources.size() > 1) {
             throw new IOException("the agent has several sources; pick one with --source");
         }
-        List<String> bodies = sampling.take(sources.get(0), EVENTS, new Rehearsal()).stream()
+        List<String> bodies = sampling.take(sources.get(0), EVENTS, new DryRunContext()).stream()
                 .flatMap(batch -> IntStream.range(0, batch.size()).mapToObj(batch::text))
                 .map(body -> body.replaceFirst("^\ufeff", "").replaceFirst("\r$", ""))
                 .filter(body -> !body.isBlank())

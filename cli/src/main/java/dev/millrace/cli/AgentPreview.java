@@ -1,7 +1,7 @@
 package dev.millrace.cli;
 
 import dev.millrace.agent.config.Topology;
-import dev.millrace.agent.inspect.Rehearsal;
+import dev.millrace.agent.inspect.DryRunContext;
 import dev.millrace.api.Batch;
 import dev.millrace.records.Table;
 import java.io.IOException;
@@ -13,7 +13,7 @@ record AgentPreview(Topology topology, Sampling sampling) {
 
     void print() throws IOException, InterruptedException {
         for (Topology.SourceNode source : sampling.sources(topology)) {
-            Rehearsal rehearsal = new Rehearsal();
+            DryRunContext rehearsal = new DryRunContext();
             List<Batch> sample = sampling.take(source, EVENTS, rehearsal);
             System.out.println("Source " + source.name() + (sample.isEmpty() ? " has no events now" : ""));
             printDeadLetters(rehearsal);
@@ -26,7 +26,7 @@ record AgentPreview(Topology topology, Sampling sampling) {
         }
     }
 
-    private void route(Topology.SourceNode source, Batch batch, Rehearsal rehearsal) throws IOException {
+    private void route(Topology.SourceNode source, Batch batch, DryRunContext rehearsal) throws IOException {
         List<Batch> shares = source.routing().split().apply(batch);
         for (int route = 0; route < shares.size(); route++) {
             String channel = source.routing().routes().get(route).channel();
@@ -41,7 +41,7 @@ record AgentPreview(Topology topology, Sampling sampling) {
         }
     }
 
-    private static void printDeadLetters(Rehearsal rehearsal) {
+    private static void printDeadLetters(DryRunContext rehearsal) {
         rehearsal.takeDeadLetters().forEach(reason -> System.out.println("     a dead letter: " + Table.safe(reason)));
     }
 }

@@ -1,6 +1,6 @@
 package dev.millrace.cli;
 
-import dev.millrace.agent.flow.Worker;
+import dev.millrace.agent.flow.Runner;
 import dev.millrace.agent.monitor.ReloadResult;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class Lifetime {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             crashed = true;
             stop();
-            if (failure instanceof Worker.Fatal) {
+            if (failure instanceof Runner.Fatal) {
                 log.error("The agent must stop: {}", failure.getMessage());
             } else {
                 log.error("The agent must stop, since {} died", thread.getName(), failure);

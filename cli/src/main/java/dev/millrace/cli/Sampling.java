@@ -3,7 +3,7 @@ package dev.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.agent.config.Topology;
-import dev.millrace.agent.inspect.Rehearsal;
+import dev.millrace.agent.inspect.DryRunContext;
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.records.text.TextInput;
@@ -56,7 +56,7 @@ final class Sampling {
     }
 
     /** Up to that many events, after the source's interceptors. */
-    List<Batch> take(Topology.SourceNode node, int wanted, Rehearsal rehearsal)
+    List<Batch> take(Topology.SourceNode node, int wanted, DryRunContext rehearsal)
             throws IOException, InterruptedException {
         List<Batch> intercepted = new ArrayList<>();
         for (Batch batch : lines == null ? rehearsal.sample(node, wanted) : List.of(read(lines, wanted))) {

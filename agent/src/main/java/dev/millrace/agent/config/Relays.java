@@ -1,6 +1,6 @@
 package dev.millrace.agent.config;
 
-import dev.millrace.agent.group.Turns;
+import dev.millrace.agent.group.SinkGroup;
 import dev.millrace.agent.selector.Routing;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class Relays {
                             source.routing().withChannelsRenamed(channel -> channel.equals(name) ? outbox : channel)));
                     channels.add(new Topology.ChannelNode(outbox, node.type(), node.digest(), relay.outbox()));
                     sinks.add(new Topology.SinkNode(
-                            name + " writer", node.type(), node.digest(), relay.writer(), outbox, Turns.ALWAYS));
+                            name + " writer", node.type(), node.digest(), relay.writer(), outbox, SinkGroup.NONE));
                 }
                 if (sinks.stream().anyMatch(sink -> sink.channel().equals(name))) {
                     sources.add(new Topology.SourceNode(

@@ -1,6 +1,6 @@
 package dev.millrace.agent.config;
 
-import dev.millrace.agent.group.Turns;
+import dev.millrace.agent.group.SinkGroup;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
@@ -27,7 +27,7 @@ public record Topology(String agent, List<SourceNode> sources, List<ChannelNode>
     public record ChannelNode(String name, String type, String digest, Channel channel) {}
 
     /** A sink, the channel that it drains, and its turns at that. */
-    public record SinkNode(String name, String type, String digest, Sink sink, String channel, Turns turns) {
+    public record SinkNode(String name, String type, String digest, Sink sink, String channel, SinkGroup group) {
         /** What its progress is stored under. A sink of another type could not read that progress. */
         public String key() {
             return name + " " + type;
@@ -64,8 +64,8 @@ public record Topology(String agent, List<SourceNode> sources, List<ChannelNode>
         sources.forEach(
                 source -> link(linked, source.routing().routes().stream().map(Routing.Route::channel)));
         sinks.stream()
-                .filter(sink -> !sink.turns().equals(Turns.ALWAYS))
-                .collect(Collectors.groupingBy(SinkNode::turns))
+                .filter(sink -> !sink.group().equals(SinkGroup.NONE))
+                .collect(Collectors.groupingBy(SinkNode::group))
                 .values()
                 .forEach(group -> link(linked, group.stream().map(SinkNode::channel)));
         return channels.stream()

@@ -1,7 +1,7 @@
 package dev.millrace.agent.config;
 
 import dev.millrace.agent.group.Processor;
-import dev.millrace.agent.group.Turns;
+import dev.millrace.agent.group.SinkGroup;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.agent.selector.Selector;
 import dev.millrace.agent.state.StateFolder;
@@ -177,7 +177,7 @@ public final class TopologyBuilder {
                             "this sink holds events for minutes, and source " + source.name()
                                     + " cannot replay them after a crash; make " + channel + " a file channel"));
         }
-        return new Topology.SinkNode(name, type.name(), digest, sink, channel, Turns.ALWAYS);
+        return new Topology.SinkNode(name, type.name(), digest, sink, channel, SinkGroup.NONE);
     }
 
     /** The sinks of a group, with their turns. */
@@ -199,9 +199,9 @@ public final class TopologyBuilder {
                 .map(sinks::get)
                 .filter(Objects::nonNull)
                 .toList();
-        Turns turns = members.isEmpty()
-                ? Turns.ALWAYS
-                : processor.turns(members.stream()
+        SinkGroup group = members.isEmpty()
+                ? SinkGroup.NONE
+                : processor.group(members.stream()
                         .map(node -> new Processor.Member(
                                 node.name(), node.channel(), node.sink().batchSize()))
                         .toList());
@@ -212,7 +212,7 @@ public final class TopologyBuilder {
                         node.digest() + Digests.of(settings),
                         node.sink(),
                         node.channel(),
-                        turns))
+                        group))
                 .toList();
     }
 

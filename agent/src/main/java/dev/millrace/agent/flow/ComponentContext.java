@@ -6,6 +6,7 @@ import dev.millrace.agent.state.DeadLetters;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.MemoryBudget;
+import dev.millrace.api.Scheduler;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.Locale;
@@ -14,9 +15,10 @@ import org.slf4j.LoggerFactory;
 
 /** The part of a context that is the same for every kind of component. */
 public class ComponentContext implements Context {
+    final Scheduler scheduler;
     private final Environment environment;
     private final String id;
-    private final Vitals vitals;
+    private final ComponentHealth vitals;
     private final String name;
     private final DeadLetters deadLetters;
     private final MemoryBudget.Account memory;
@@ -24,11 +26,15 @@ public class ComponentContext implements Context {
     /** The kind is {@code source}, {@code channel} or {@code sink}. */
     public ComponentContext(Environment environment, String kind, String name) {
         this.environment = environment;
+        scheduler = environment.scheduler();
         id = Environment.id(kind, name);
         vitals = environment.vitals(id);
         this.name = name;
         memory = environment.memory().open(MemoryBudget.Role.valueOf(kind.toUpperCase(Locale.ROOT)));
-        deadLetters = new DeadLetters(environment.state().path(), kind + "." + name, environment.clock());
+        deadLetters = new DeadLetters(
+                environment.state().path(),
+                kind + "." + name,
+                environment.scheduler().clock());
     }
 
     @Override
@@ -43,7 +49,12 @@ public class ComponentContext implements Context {
 
     @Override
     public final Clock clock() {
-        return environment.clock();
+        return scheduler.clock();
+    }
+
+    @Override
+    public final Scheduler scheduler() {
+        return scheduler;
     }
 
     @Override
@@ -74,7 +85,7 @@ public class ComponentContext implements Context {
         vitals.trouble(reason);
     }
 
-    final Vitals vitals() {
+    final ComponentHealth vitals() {
         return vitals;
     }
 

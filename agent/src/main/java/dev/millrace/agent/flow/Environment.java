@@ -5,7 +5,7 @@ import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.MemoryBudget;
-import java.time.Clock;
+import dev.millrace.api.Scheduler;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
@@ -14,9 +14,13 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What all components of one agent share. */
 public record Environment(
-        StateFolder state, MetricRegistry metrics, Clock clock, MemoryBudget memory, Map<String, Vitals> allVitals) {
-    public Environment(StateFolder state, Clock clock) {
-        this(state, new MetricRegistry(), clock, MemoryBudget.ofThisHeap(), new ConcurrentHashMap<>());
+        StateFolder state,
+        MetricRegistry metrics,
+        Scheduler scheduler,
+        MemoryBudget memory,
+        Map<String, ComponentHealth> allVitals) {
+    public Environment(StateFolder state, Scheduler scheduler) {
+        this(state, new MetricRegistry(), scheduler, MemoryBudget.ofThisHeap(), new ConcurrentHashMap<>());
     }
 
     /** Names a component as Flume's metrics do: {@code SINK.k1}. The kind is {@code source}, {@code channel} or {@code sink}. */
@@ -24,8 +28,8 @@ public record Environment(
         return kind.toUpperCase(Locale.ROOT) + "." + name;
     }
 
-    public Vitals vitals(String id) {
-        return allVitals.computeIfAbsent(id, any -> new Vitals());
+    public ComponentHealth vitals(String id) {
+        return allVitals.computeIfAbsent(id, any -> new ComponentHealth(scheduler));
     }
 
     /** The counters and gauges of a component, by their own names. */

@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
 /** A source's context: it runs the interceptors, and shares the events out among the channels. */
@@ -30,7 +29,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     private final String key;
     private final List<Interceptor> interceptors;
     private final Function<Batch, List<Batch>> split;
-    private final List<Outlet> outlets;
+    private final List<ChannelWriter> outlets;
 
     /** The channels whose positions count: the required ones, or all if none is. */
     private final List<EventQueue> deciding;
@@ -56,12 +55,13 @@ final class FanOut extends ComponentContext implements SourceContext {
         Counter skipped = counter("OptionalChannelSkipCount");
         split = routing.split();
         outlets = routing.routes().stream()
-                .map(route -> new Outlet(key, route, requireNonNull(channels.get(route.channel())), skipped))
+                .map(route -> new ChannelWriter(
+                        key, route, requireNonNull(channels.get(route.channel())), skipped, scheduler))
                 .toList();
-        boolean anyRequired = !outlets.stream().allMatch(Outlet::isOptional);
+        boolean anyRequired = !outlets.stream().allMatch(ChannelWriter::isOptional);
         deciding = outlets.stream()
                 .filter(outlet -> !anyRequired || !outlet.isOptional())
-                .map(Outlet::queue)
+                .map(ChannelWriter::queue)
                 .toList();
     }
 
@@ -74,7 +74,7 @@ final class FanOut extends ComponentContext implements SourceContext {
         boolean known =
                 deciding.stream().anyMatch(queue -> queue.positions().of(key).isPresent());
         List<Position> start = ResumePoints.of(key, known ? deciding : others);
-        for (Outlet outlet : outlets) {
+        for (ChannelWriter outlet : outlets) {
             if (outlet.queue().positions().of(key).isEmpty()) {
                 outlet.queue().positions().register(key, start);
             }
@@ -82,7 +82,7 @@ final class FanOut extends ComponentContext implements SourceContext {
         }
         for (EventQueue other : others) {
             if (other.positions().of(key).isPresent()
-                    && outlets.stream().map(Outlet::queue).noneMatch(other::equals)) {
+                    && outlets.stream().map(ChannelWriter::queue).noneMatch(other::equals)) {
                 other.positions().unregister(key);
             }
         }
@@ -112,8 +112,8 @@ final class FanOut extends ComponentContext implements SourceContext {
         for (Batch batch : request) {
             splits.add(split.apply(intercept(batch)));
         }
-        Map<Outlet, List<Batch>> shares = new LinkedHashMap<>();
-        for (Outlet outlet : outlets) {
+        Map<ChannelWriter, List<Batch>> shares = new LinkedHashMap<>();
+        for (ChannelWriter outlet : outlets) {
             List<Batch> share = splits.stream()
                     .map(each -> each.get(outlets.indexOf(outlet)))
                     .toList();
@@ -137,7 +137,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     }
 
     private boolean awaitRoom(EventQueue queue, int events, long weight, Duration waited) throws InterruptedException {
-        Deadline deadline = Deadline.in(queue.keepAlive().minus(waited));
+        Deadline deadline = scheduler.deadline(queue.keepAlive().minus(waited));
         while (!stopping && deadline.left().compareTo(STOP_POLL) > 0) {
             if (queue.awaitRoom(events, weight, STOP_POLL)) {
                 return true;
@@ -172,9 +172,9 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     /** Says whether all that was put is in the channels. */
     boolean drain(Duration wait) throws InterruptedException {
-        Deadline deadline = Deadline.in(wait);
+        Deadline deadline = scheduler.deadline(wait);
         boolean drained = true;
-        for (Outlet outlet : outlets) {
+        for (ChannelWriter outlet : outlets) {
             drained &= outlet.drain(deadline);
         }
         return drained;
@@ -183,18 +183,18 @@ final class FanOut extends ComponentContext implements SourceContext {
     /** From now on channels take events even when they are full: the source is stopping, and has little left. */
     void force() {
         forcing = true;
-        outlets.forEach(Outlet::force);
+        outlets.forEach(ChannelWriter::force);
     }
 
     @Override
     public boolean flush(Duration wait) throws IOException, InterruptedException {
-        Deadline deadline = Deadline.in(wait);
+        Deadline deadline = scheduler.deadline(wait);
         return drain(wait) && sync(deadline);
     }
 
     boolean sync(Deadline deadline) throws IOException, InterruptedException {
         boolean synced = true;
-        for (Outlet outlet : outlets) {
+        for (ChannelWriter outlet : outlets) {
             synced &= outlet.queue().sync(deadline.left()) || outlet.isOptional();
         }
         return synced;
@@ -217,7 +217,7 @@ final class FanOut extends ComponentContext implements SourceContext {
         long began = clock().millis();
         boolean busy = reader.poll();
         Set<String> streams = Set.copyOf(unread);
-        for (Outlet outlet : outlets) {
+        for (ChannelWriter outlet : outlets) {
             outlet.backlog().unread(key, streams);
             if (caughtUp && !outlet.hasPending()) {
                 outlet.backlog().caughtUp(key, began);
@@ -236,12 +236,12 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public boolean awaitSafe(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException {
-        Deadline deadline = Deadline.in(wait);
+        Deadline deadline = scheduler.deadline(wait);
         boolean safe = flush(wait);
         outlets.forEach(outlet -> outlet.waitingSources().incrementAndGet());
         try {
             while (safe && !offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue())) {
-                LockSupport.parkNanos(SAFE_POLL.toNanos());
+                scheduler.sleep(SAFE_POLL);
                 safe = !deadline.hasPassed();
             }
         } finally {

@@ -7,15 +7,16 @@ import dev.millrace.api.sink.Progress;
 import java.io.IOException;
 
 /** Finishes the files of a sink that has been renamed, moved or removed from the config. */
-public final class LeftoverFinisher extends Worker {
+public final class LeftoverFinisher extends Runner {
     private final EventQueue queue;
     private final String sink;
     private final Progress progress;
     private final Finisher finisher;
     private final Signal stopping;
 
-    public LeftoverFinisher(EventQueue queue, String sink, Progress progress, Finisher finisher, Signal stopping) {
-        super("finishing " + sink);
+    public LeftoverFinisher(
+            Scheduler scheduler, EventQueue queue, String sink, Progress progress, Finisher finisher, Signal stopping) {
+        super(scheduler, "finishing", sink);
         this.queue = queue;
         this.sink = sink;
         this.progress = progress;
@@ -24,8 +25,9 @@ public final class LeftoverFinisher extends Worker {
     }
 
     @Override
-    protected void run() throws InterruptedException {
-        Retries retries = new Retries("Finishing the files of the former sink " + sink, new Vitals());
+    void run() throws InterruptedException {
+        Retries retries = new Retries(
+                "Finishing the files of the former sink " + sink, new ComponentHealth(scheduler), scheduler);
         while (!stopping.isRaised()) {
             try {
                 finisher.finish(progress, Scheduler.SYSTEM);

@@ -18,7 +18,7 @@ public record OpenChannel(
         String name,
         Path folder,
         EventQueue queue,
-        Vitals vitals,
+        ComponentHealth vitals,
         List<Counter> put,
         Counter offered,
         Counter taken,

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * Sends dead letters again when their file is moved into the resend folder. Those of a source pass its interceptors and
  * selector; those of a sink or a channel go into the channel. Each file is a stream, so a crash repeats nothing.
  */
-public final class Resender extends Worker {
+public final class Resender extends Runner {
     private static final Logger LOG = LoggerFactory.getLogger(Resender.class);
     private static final Duration POLL = Duration.ofSeconds(1);
 
@@ -35,7 +35,7 @@ public final class Resender extends Worker {
     private final Map<Path, Retries> retries = new HashMap<>();
 
     public Resender(Environment environment, Topology topology, Map<String, OpenChannel> channels, Signal stopping) {
-        super("resending dead letters");
+        super(environment.scheduler(), "resending", "dead letters");
         this.environment = environment;
         this.topology = topology;
         this.channels = channels;
@@ -43,7 +43,7 @@ public final class Resender extends Worker {
     }
 
     @Override
-    protected void run() throws InterruptedException {
+    void run() throws InterruptedException {
         Path folder = DeadLetterFile.resendFolder(environment.state().path());
         do {
             try {
@@ -65,7 +65,8 @@ public final class Resender extends Worker {
     }
 
     private void report(Path path, Exception failure) {
-        retries.computeIfAbsent(path, any -> new Retries("Resending " + path, new Vitals()))
+        retries.computeIfAbsent(
+                        path, any -> new Retries("Resending " + path, new ComponentHealth(scheduler), scheduler))
                 .failed(failure);
     }
 

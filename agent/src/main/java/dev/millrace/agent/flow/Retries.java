@@ -2,6 +2,7 @@ package dev.millrace.agent.flow;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Scheduler;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -18,13 +19,16 @@ public final class Retries {
     private static final int MAX_KINDS = 5;
 
     private final String subject;
-    private final Vitals vitals;
+    private final Scheduler scheduler;
+    private final ComponentHealth vitals;
     private final Set<String> logged = new HashSet<>();
     private int failures;
-    private Deadline nextReminder = Deadline.in(REMINDER);
+    private Deadline nextReminder;
 
     /** The subject begins a sentence, as in "Sink k1". */
-    public Retries(String subject, Vitals vitals) {
+    public Retries(String subject, ComponentHealth vitals, Scheduler scheduler) {
+        this.scheduler = scheduler;
+        nextReminder = scheduler.deadline(REMINDER);
         this.subject = subject;
         this.vitals = vitals;
     }
@@ -43,7 +47,7 @@ public final class Retries {
                     failures == 1 ? "" : " " + failures + " times",
                     message);
             LOG.debug("The failure in full", failure);
-            nextReminder = Deadline.in(REMINDER);
+            nextReminder = scheduler.deadline(REMINDER);
         }
         Duration pause = FIRST_PAUSE.multipliedBy(1L << Math.min(failures - 1, MAX_DOUBLINGS));
         return pause.compareTo(MAX_PAUSE) < 0 ? pause : MAX_PAUSE;

@@ -1,22 +1,28 @@
 package dev.millrace.agent.flow;
 
+import dev.millrace.api.Scheduler;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 
-/** Something that happens once, and that threads can wait for. */
+/** A latch that is raised once, and that threads wait for through a {@link Scheduler}. */
 public final class Signal {
-    private final CountDownLatch latch = new CountDownLatch(1);
+    private final Scheduler scheduler;
+    private volatile boolean raised;
 
-    public void raise() {
-        latch.countDown();
+    public Signal(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    public synchronized void raise() {
+        raised = true;
+        notifyAll();
     }
 
     public boolean isRaised() {
-        return latch.getCount() == 0;
+        return raised;
     }
 
-    public boolean await(Duration wait) throws InterruptedException {
-        return latch.await(wait.toNanos(), TimeUnit.NANOSECONDS);
+    /** Returns true as soon as the signal is raised, or false after the timeout. */
+    public synchronized boolean await(Duration timeout) throws InterruptedException {
+        return scheduler.await(this, this::isRaised, timeout);
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.agent.flow;
 
 import com.codahale.metrics.Counter;
 import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.group.Arbiter;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
@@ -13,14 +14,13 @@ import dev.millrace.api.sink.SinkWriter;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs one sink's transactions: take and write, prepare, commit, publish. After a failure what was taken goes back to
  * the channel, and the sink is opened anew, which recovers its output to the last commit.
  */
-public final class SinkRunner extends Worker {
+public final class SinkRunner extends Runner {
     /** The number of syncs sets the speed, so a busy sink commits only this often, or after this many bytes. */
     private static final Duration MAX_COMMIT_DELAY = Duration.ofMillis(200);
 
@@ -36,11 +36,12 @@ public final class SinkRunner extends Worker {
 
     private final Topology.SinkNode node;
     private final OpenChannel channel;
+    private final Arbiter arbiter;
     private final SinkTransaction transaction;
     private final Scope context;
     private final Retries retries;
-    private final Signal draining = new Signal();
-    private volatile Deadline drainUntil = Deadline.in(Duration.ZERO);
+    private final Signal draining = new Signal(scheduler);
+    private volatile Deadline drainUntil = scheduler.deadline(Duration.ZERO);
     private int takeSize;
 
     /** Events were offered and none committed since. An empty channel then proves nothing: another sink may have emptied it. */
@@ -49,13 +50,14 @@ public final class SinkRunner extends Worker {
     /** After a failure commits start small, so that a sink that cannot undo its writes repeats few of them. */
     private int groupSize = Integer.MAX_VALUE;
 
-    public SinkRunner(Environment environment, Topology.SinkNode node, OpenChannel channel) {
-        super("sink " + node.name());
+    public SinkRunner(Environment environment, Topology.SinkNode node, OpenChannel channel, Arbiter arbiter) {
+        super(environment.scheduler(), "sink", node.name());
+        this.arbiter = arbiter;
         this.node = node;
         this.channel = channel;
         transaction = channel.queue().transaction(node.key());
         context = new Scope(environment);
-        retries = new Retries("Sink " + node.name(), context.vitals());
+        retries = new Retries("Sink " + node.name(), context.vitals(), scheduler);
         takeSize = Math.min(MAX_TAKE, node.sink().batchSize());
     }
 
@@ -66,7 +68,7 @@ public final class SinkRunner extends Worker {
     }
 
     @Override
-    protected void run() throws InterruptedException {
+    void run() throws InterruptedException {
         while (true) {
             context.vitals().beat();
             boolean lastAttempt = draining.isRaised();
@@ -75,7 +77,7 @@ public final class SinkRunner extends Worker {
                 return;
             } catch (IOException | RuntimeException | LinkageError e) {
                 transaction.rollback();
-                node.turns().failed(node.name());
+                arbiter.failed(node.name());
                 groupSize = node.sink().defersCommits() ? groupSize : 1;
                 context.counter("EventWriteFail").inc();
                 Duration pause = retries.failed(e);
@@ -123,8 +125,8 @@ public final class SinkRunner extends Worker {
     /** Writes the batches of one commit, and says how many events they hold. */
     private long writeGroup(SinkWriter writer) throws IOException, InterruptedException {
         Batch batch = take(groupSize, IDLE);
-        Deadline latest = Deadline.in(MAX_COMMIT_DELAY);
-        Deadline earliest = Deadline.in(TRICKLE_DELAY);
+        Deadline latest = scheduler.deadline(MAX_COMMIT_DELAY);
+        Deadline earliest = scheduler.deadline(TRICKLE_DELAY);
         long events = 0;
         long bytes = 0;
         while (batch != null) {
@@ -149,12 +151,12 @@ public final class SinkRunner extends Worker {
 
     private @Nullable Batch take(long max, Duration wait) throws IOException, InterruptedException {
         context.vitals().beat();
-        Deadline deadline = Deadline.in(wait);
-        int turn = node.turns().await(node.name(), wait);
+        Deadline deadline = scheduler.deadline(wait);
+        int turn = arbiter.await(node.name(), wait);
         Batch batch =
                 turn == 0 ? null : transaction.take((int) Math.min(max, Math.min(turn, takeSize)), deadline.left());
         if (batch != null) {
-            node.turns().took(node.name(), batch.size());
+            arbiter.took(node.name(), batch.size());
         }
         return batch;
     }
@@ -165,7 +167,7 @@ public final class SinkRunner extends Worker {
         context.attempted.inc(batch.size());
         channel.offered().inc(batch.size());
         context.vitals().passes(batch);
-        Deadline quick = Deadline.in(MAX_COMMIT_DELAY.dividedBy(2));
+        Deadline quick = scheduler.deadline(MAX_COMMIT_DELAY.dividedBy(2));
         writer.write(batch);
         if (quick.hasPassed()) {
             takeSize = Math.max(1, batch.size() / 2);
@@ -184,7 +186,7 @@ public final class SinkRunner extends Worker {
             unproven = false;
             context.counter("BatchCompleteCount").inc();
             retries.succeeded();
-            node.turns().succeeded(node.name());
+            arbiter.succeeded(node.name());
             groupSize = (int) Math.min(Integer.MAX_VALUE, 2L * groupSize);
         }
     }
@@ -201,7 +203,7 @@ public final class SinkRunner extends Worker {
                     throw e;
                 }
                 context.counter("ChannelReadFail").inc();
-                LockSupport.parkNanos(retries.failed(e).toNanos());
+                scheduler.sleep(retries.failed(e));
             }
         }
     }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs one source: polls it while its channels have room, and opens it anew after a failure. */
-public final class SourceRunner extends Worker {
+public final class SourceRunner extends Runner {
     private static final Duration HOLD = Duration.ofMillis(100);
     private static final Duration MIN_REST = Duration.ofMillis(1);
     private static final Duration MAX_REST = Duration.ofMillis(400);
@@ -29,15 +29,15 @@ public final class SourceRunner extends Worker {
     private final Source source;
     private final FanOut output;
     private final Retries retries;
-    private final Signal stopping = new Signal();
-    private final Signal stopped = new Signal();
-    private final Signal released = new Signal();
+    private final Signal stopping = new Signal(scheduler);
+    private final Signal stopped = new Signal(scheduler);
+    private final Signal released = new Signal(scheduler);
 
     public SourceRunner(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
-        super("source " + node.name());
+        super(environment.scheduler(), "source", node.name());
         source = node.source();
         output = new FanOut(environment, node.name(), node.name(), node.interceptors(), node.routing(), channels);
-        retries = new Retries("Source " + node.name(), output.vitals());
+        retries = new Retries("Source " + node.name(), output.vitals(), scheduler);
     }
 
     /** Must come before the start. The others are channels that the source may have fed before a config edit. */
@@ -61,7 +61,7 @@ public final class SourceRunner extends Worker {
     }
 
     @Override
-    protected void run() throws InterruptedException {
+    void run() throws InterruptedException {
         try {
             readUntilStopped();
         } finally {
@@ -76,7 +76,7 @@ public final class SourceRunner extends Worker {
     }
 
     private void readUntilStopped() throws InterruptedException {
-        Deadline duplicateSuspected = Deadline.in(Duration.ZERO);
+        Deadline duplicateSuspected = scheduler.deadline(Duration.ZERO);
         while (!stopping.isRaised()) {
             output.vitals().beat();
             // A new reader resumes from the channels' positions, so all that the last one put must be in them.
@@ -87,9 +87,9 @@ public final class SourceRunner extends Worker {
                 } catch (IOException | RuntimeException | LinkageError e) {
                     if (e instanceof DuplicateAgentException) {
                         if (!duplicateSuspected.hasPassed()) {
-                            throw new Worker.Fatal(Failures.describe(e));
+                            throw new Runner.Fatal(Failures.describe(e));
                         }
-                        duplicateSuspected = Deadline.in(DUPLICATE_WINDOW);
+                        duplicateSuspected = scheduler.deadline(DUPLICATE_WINDOW);
                     }
                     output.counter("EventReadFail").inc();
                     stopping.await(retries.failed(e));
@@ -99,8 +99,8 @@ public final class SourceRunner extends Worker {
     }
 
     private void read(SourceReader reader) throws IOException, InterruptedException {
-        Deadline probation = Deadline.in(PROBATION);
-        Deadline nextSync = Deadline.in(Duration.ZERO);
+        Deadline probation = scheduler.deadline(PROBATION);
+        Deadline nextSync = scheduler.deadline(Duration.ZERO);
         Duration rest = MIN_REST;
         while (!stopping.isRaised()) {
             output.vitals().beat();
@@ -115,8 +115,8 @@ public final class SourceRunner extends Worker {
             }
             if (nextSync.hasPassed()) {
                 // Positions that moved without any event are stored by no sink's commit.
-                output.sync(Deadline.in(Duration.ZERO));
-                nextSync = Deadline.in(SYNC_INTERVAL);
+                output.sync(scheduler.deadline(Duration.ZERO));
+                nextSync = scheduler.deadline(SYNC_INTERVAL);
             }
             if (probation.hasPassed()) {
                 retries.succeeded();

@@ -1,6 +1,6 @@
 package dev.millrace.agent.group;
 
-import dev.millrace.api.Deadline;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The working sink with the highest priority gets everything. */
-public final class Failover implements Turns {
+public final class Failover implements Arbiter {
     private static final Setting<Integer> PRIORITY = Setting.of(
                     "priority",
                     ValueType.integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
@@ -29,38 +29,42 @@ public final class Failover implements Turns {
             List.of("failover", "org.apache.flume.sink.FailoverSinkProcessor"),
             "The working sink with the highest priority gets everything.",
             List.of(PRIORITY, MAX_PENALTY),
-            settings -> sinks -> new Failover(
-                    settings, sinks.stream().map(Processor.Member::name).toList()));
+            settings -> sinks ->
+                    group(settings, sinks.stream().map(Processor.Member::name).toList()));
 
     private final List<String> byPriority;
-    private final Health health;
+    private final Backoff health;
 
-    private Failover(Settings settings, List<String> sinks) {
+    private final Scheduler scheduler;
+
+    private Failover(List<String> byPriority, Duration maxPenalty, Scheduler scheduler) {
+        this.byPriority = byPriority;
+        this.scheduler = scheduler;
+        health = new Backoff(maxPenalty, scheduler);
+    }
+
+    private static SinkGroup group(Settings settings, List<String> sinks) {
         Map<String, Integer> priorities = settings.family(PRIORITY);
         priorities.keySet().stream()
                 .filter(name -> !sinks.contains(name))
                 .forEach(name -> settings.warn(
                         PRIORITY.key() + "." + name, "names no sink of this group" + Spelling.hint(name, sinks)));
-        byPriority = sinks.stream()
+        List<String> byPriority = sinks.stream()
                 .sorted(Comparator.comparingInt((String sink) -> priorities.getOrDefault(sink, Integer.MIN_VALUE))
                         .reversed())
                 .toList();
-        health = new Health(settings.get(MAX_PENALTY));
+        Duration maxPenalty = settings.get(MAX_PENALTY);
+        return scheduler -> new Failover(byPriority, maxPenalty, scheduler);
     }
 
     @Override
     public synchronized int await(String sink, Duration wait) throws InterruptedException {
         health.asked(sink);
-        return Deadline.in(wait)
-                        .await(
-                                this,
-                                () -> byPriority.stream()
-                                        .filter(health::isUp)
-                                        .findFirst()
-                                        .filter(sink::equals)
-                                        .isPresent())
-                ? Integer.MAX_VALUE
-                : 0;
+        return scheduler.await(this, () -> isActive(sink), wait) ? Integer.MAX_VALUE : 0;
+    }
+
+    private boolean isActive(String sink) {
+        return byPriority.stream().filter(health::isUp).limit(1).anyMatch(sink::equals);
     }
 
     @Override

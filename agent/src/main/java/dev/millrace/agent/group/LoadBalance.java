@@ -1,6 +1,7 @@
 package dev.millrace.agent.group;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -9,12 +10,11 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The working sinks take turns, each for its batch size. They write side by side. */
-public final class LoadBalance implements Turns {
+public final class LoadBalance implements Arbiter {
     private enum Order {
         ROUND_ROBIN,
         RANDOM
@@ -40,46 +40,54 @@ public final class LoadBalance implements Turns {
             // Sinks on different channels have nothing to share.
             settings -> sinks ->
                     sinks.stream().map(Processor.Member::channel).distinct().count() > 1
-                            ? Turns.ALWAYS
-                            : new LoadBalance(settings, sinks));
+                            ? SinkGroup.NONE
+                            : group(settings, sinks));
 
     public static final ComponentType<Processor> SINGLE = new ComponentType<>(
             Processor.class,
             List.of("default", "org.apache.flume.sink.DefaultSinkProcessor"),
             "Each sink drains its channel as if it were in no group.",
             List.of(),
-            settings -> sinks -> Turns.ALWAYS);
+            settings -> sinks -> SinkGroup.NONE);
 
     private final List<Processor.Member> sinks;
     private final boolean random;
-    private final Health health;
+    private final Scheduler scheduler;
+    private final Backoff health;
     private final Set<String> late = new HashSet<>();
     private int holder;
     private int left;
     private @Nullable Deadline holderDue;
 
-    private LoadBalance(Settings settings, List<Processor.Member> sinks) {
+    private LoadBalance(List<Processor.Member> sinks, boolean random, Duration maxBackoff, Scheduler scheduler) {
         this.sinks = sinks;
-        random = settings.get(ORDER) == Order.RANDOM;
-        health = new Health(settings.get(BACKOFF) ? settings.get(MAX_REST) : Duration.ZERO);
+        this.random = random;
+        this.scheduler = scheduler;
+        health = new Backoff(maxBackoff, scheduler);
         left = sinks.get(0).batchSize();
+    }
+
+    private static SinkGroup group(Settings settings, List<Processor.Member> sinks) {
+        boolean random = settings.get(ORDER) == Order.RANDOM;
+        Duration maxBackoff = settings.get(BACKOFF) ? settings.get(MAX_REST) : Duration.ZERO;
+        return scheduler -> new LoadBalance(sinks, random, maxBackoff, scheduler);
     }
 
     @Override
     public synchronized int await(String sink, Duration wait) throws InterruptedException {
         health.asked(sink);
         late.remove(sink);
-        holderDue = holderDue == null ? Deadline.in(PATIENCE) : holderDue;
+        holderDue = holderDue == null ? scheduler.deadline(PATIENCE) : holderDue;
         if (!holds(sink) && holderDue.hasPassed()) {
             late.add(sinks.get(holder).name());
         }
         if (!isAvailable(holder)) {
             pass();
         }
-        if (!Deadline.in(wait).await(this, () -> holds(sink) && health.isUp(sink))) {
+        if (!scheduler.await(this, () -> holds(sink) && health.isUp(sink), wait)) {
             return 0;
         }
-        holderDue = Deadline.in(PATIENCE);
+        holderDue = scheduler.deadline(PATIENCE);
         return left;
     }
 
@@ -114,14 +122,14 @@ public final class LoadBalance implements Turns {
     }
 
     private void pass() {
-        int start = random ? ThreadLocalRandom.current().nextInt(sinks.size()) : holder + 1;
+        int start = random ? scheduler.random().nextInt(sinks.size()) : holder + 1;
         holder = IntStream.range(start, start + sinks.size())
                 .map(i -> i % sinks.size())
                 .filter(this::isAvailable)
                 .findFirst()
                 .orElse(holder);
         left = sinks.get(holder).batchSize();
-        holderDue = Deadline.in(PATIENCE);
+        holderDue = scheduler.deadline(PATIENCE);
         notifyAll();
     }
 }

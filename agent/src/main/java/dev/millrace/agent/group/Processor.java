@@ -9,9 +9,9 @@ public interface Processor {
     record Member(String name, String channel, int batchSize) {}
 
     /**
-     * The turns among these sinks.
+     * Applies the policy to these sinks.
      *
      * @throws InvalidSettings if the policy does not fit them
      */
-    Turns turns(List<Member> sinks);
+    SinkGroup group(List<Member> sinks);
 }

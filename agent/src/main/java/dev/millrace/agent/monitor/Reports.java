@@ -2,7 +2,7 @@ package dev.millrace.agent.monitor;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.millrace.agent.flow.Vitals;
+import dev.millrace.agent.flow.ComponentHealth;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.util.List;
@@ -89,12 +89,14 @@ final class Reports {
         json.writeNumberField("started", part.started().toEpochMilli());
         json.writeStringField("stuck", part.stuck().orElse(null));
         json.writeStringField(
-                "error", part.lastFailure().map(Vitals.Failure::message).orElse(null));
+                "error",
+                part.lastFailure().map(ComponentHealth.Failure::message).orElse(null));
         json.writeNumberField(
                 "errorTime",
                 part.lastFailure().map(failure -> failure.time().toEpochMilli()).orElse(0L));
         json.writeNumberField(
-                "errorCount", part.lastFailure().map(Vitals.Failure::count).orElse(0));
+                "errorCount",
+                part.lastFailure().map(ComponentHealth.Failure::count).orElse(0));
         for (Map.Entry<String, Long> number : part.numbers().entrySet()) {
             json.writeNumberField(number.getKey(), number.getValue());
         }

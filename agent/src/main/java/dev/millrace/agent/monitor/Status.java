@@ -2,8 +2,8 @@ package dev.millrace.agent.monitor;
 
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.flow.ComponentHealth;
 import dev.millrace.agent.flow.Environment;
-import dev.millrace.agent.flow.Vitals;
 import dev.millrace.agent.selector.Routing;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public record Status(String agent, Instant time, List<Part> parts) {
             SortedMap<String, Long> numbers,
             Instant started,
             Optional<String> stuck,
-            Optional<Vitals.Failure> lastFailure) {
+            Optional<ComponentHealth.Failure> lastFailure) {
         public String id() {
             return Environment.id(kind, name);
         }
@@ -105,12 +105,12 @@ public record Status(String agent, Instant time, List<Part> parts) {
                 parts.add(part(environment, "sink", node.name(), node.type(), List.of(node.channel()), false));
             }
         }
-        return new Status(topology.agent(), environment.clock().instant(), parts);
+        return new Status(topology.agent(), environment.scheduler().clock().instant(), parts);
     }
 
     private static Part part(
             Environment environment, String kind, String name, String type, List<String> channels, boolean undrained) {
-        Vitals vitals = environment.vitals(Environment.id(kind, name));
+        ComponentHealth vitals = environment.vitals(Environment.id(kind, name));
         SortedMap<String, Long> numbers = environment.numbers(Environment.id(kind, name));
         Stream.of(FLUME_NAMES.getOrDefault(kind, "").split(" ", -1)).forEach(metric -> numbers.putIfAbsent(metric, 0L));
         Optional<String> stuck = vitals.stuck()

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 final class AgentIdLock implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(AgentIdLock.class);
     /** Services share this folder, while systemd gives each its own /tmp. */
-    private static final Path FOLDER = Path.of("/dev/shm");
+    private static final String FOLDER = "/dev/shm";
 
     private static final int MAX_PATH = 4096;
     /** Closing any descriptor of a file drops the process's lock on it, so a file that is held must not be opened. */
@@ -42,7 +42,8 @@ final class AgentIdLock implements Closeable {
     }
 
     static AgentIdLock acquire(String agentId, Path stateFolder) throws CopyInUseException {
-        Path file = FOLDER.resolve("millrace-" + URLEncoder.encode(agentId, UTF_8) + ".lock");
+        Path file =
+                stateFolder.getFileSystem().getPath(FOLDER, "millrace-" + URLEncoder.encode(agentId, UTF_8) + ".lock");
         Path holder = HELD.putIfAbsent(file, stateFolder);
         if (holder != null) {
             throw new CopyInUseException(stateFolder, holder.toString());

@@ -11,7 +11,7 @@ import java.util.Optional;
 record LastRun(String host, Path folder) {
     static LastRun here(Path folder) throws IOException {
         // InetAddress would ask a name server, which can be slow or fail.
-        Path hostName = Path.of("/proc/sys/kernel/hostname");
+        Path hostName = folder.resolve("/proc/sys/kernel/hostname");
         return new LastRun(
                 Files.isReadable(hostName) ? Files.readString(hostName).strip() : "", folder.toRealPath());
     }
@@ -19,7 +19,8 @@ record LastRun(String host, Path folder) {
     /** Empty if there is no record. A damaged one counts as none, since no event depends on it. */
     static Optional<LastRun> read(Path stateFolder) throws IOException {
         try {
-            return file(stateFolder).read(in -> new LastRun(Binary.readText(in), Path.of(Binary.readText(in))));
+            return file(stateFolder)
+                    .read(in -> new LastRun(Binary.readText(in), stateFolder.resolve(Binary.readText(in))));
         } catch (StateFile.DamagedException e) {
             return Optional.empty();
         }

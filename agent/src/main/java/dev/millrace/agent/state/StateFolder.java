@@ -17,6 +17,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.random.RandomGenerator;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,12 +38,11 @@ public final class StateFolder implements Closeable {
     private Content content;
     private @Nullable AgentIdLock idLock;
 
-    private StateFolder(Path path, FolderLock lock) throws IOException {
+    private StateFolder(Path path, FolderLock lock, RandomGenerator random) throws IOException {
         this.path = path;
         this.lock = lock;
         file = agentFile(path);
-        content = read(path)
-                .orElseGet(() -> new Content(HexFormat.of().toHexDigits(new SecureRandom().nextLong()), List.of()));
+        content = read(path).orElseGet(() -> new Content(HexFormat.of().toHexDigits(random.nextLong()), List.of()));
     }
 
     private static StateFile agentFile(Path folder) {
@@ -62,8 +62,8 @@ public final class StateFolder implements Closeable {
     }
 
     /** Opens a folder for an agent to run on. It fails if an agent is seen to run on the folder or on a copy of it. */
-    public static StateFolder open(Path path) throws IOException {
-        StateFolder state = openToInspect(path);
+    public static StateFolder open(Path path, RandomGenerator random) throws IOException {
+        StateFolder state = lock(path, random);
         try {
             state.claimAgentId();
             return state;
@@ -76,9 +76,13 @@ public final class StateFolder implements Closeable {
 
     /** Opens a folder without acting as its agent, which is safe while a copy of it is in use. */
     public static StateFolder openToInspect(Path path) throws IOException {
+        return lock(path, new SecureRandom());
+    }
+
+    private static StateFolder lock(Path path, RandomGenerator random) throws IOException {
         FolderLock lock = FolderLock.acquire(path);
         try {
-            return new StateFolder(path, lock);
+            return new StateFolder(path, lock, random);
         } catch (IOException e) {
             lock.close();
             throw e;

@@ -2,6 +2,7 @@ package dev.millrace.agent.flow;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Scheduler;
 import java.io.Closeable;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,19 +14,25 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How one component is doing, beyond its counters. Its own thread reports, and any may look. */
-public final class Vitals {
+public final class ComponentHealth {
     /** A call that has not returned by then counts as stuck. */
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** A failure, and how often the component has failed in a row. */
     public record Failure(Instant time, String message, int count) {}
 
-    private final Instant started = Instant.now();
+    private final Scheduler scheduler;
+    private final Instant started;
     private final List<Consumer<Batch>> taps = new CopyOnWriteArrayList<>();
     private volatile Optional<Failure> lastFailure = Optional.empty();
     private volatile boolean failing;
     private volatile String trouble = "";
     private volatile @Nullable Deadline expected;
+
+    ComponentHealth(Scheduler scheduler) {
+        this.scheduler = scheduler;
+        started = scheduler.clock().instant();
+    }
 
     public Instant started() {
         return started;
@@ -47,7 +54,7 @@ public final class Vitals {
     }
 
     void failed(String message, int count) {
-        lastFailure = Optional.of(new Failure(Instant.now(), message, count));
+        lastFailure = Optional.of(new Failure(scheduler.clock().instant(), message, count));
         failing = true;
     }
 
@@ -61,7 +68,7 @@ public final class Vitals {
 
     /** Its thread has come round again. */
     void beat() {
-        expected = Deadline.in(PATIENCE);
+        expected = scheduler.deadline(PATIENCE);
     }
 
     /** The queue is offered each batch that passes, until the result is closed. */

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** The context of components that are only tried out. It keeps what they give, and nothing ever becomes safe. */
-public final class Rehearsal implements SourceContext {
+public final class DryRunContext implements SourceContext {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     /** Once some events have come, a pause this long ends the sample. */
     private static final Duration QUIET = Duration.ofSeconds(1);

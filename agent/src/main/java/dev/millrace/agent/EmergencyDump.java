@@ -13,16 +13,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps what a stopping channel could not save as dead letters in the temporary folder, which is often on another disk. */
-final class Rescue {
-    private static final Logger LOG = LoggerFactory.getLogger(Rescue.class);
+final class EmergencyDump {
+    private static final Logger LOG = LoggerFactory.getLogger(EmergencyDump.class);
 
-    private Rescue() {}
+    private EmergencyDump() {}
 
     static void attempt(String channel, UnsavedEventsException unsaved, Environment environment) {
         long left = unsaved.batches().stream().mapToLong(Batch::size).sum();
         try {
-            Path folder = Files.createTempDirectory("millrace-unsaved-");
-            DeadLetters letters = new DeadLetters(folder, "channel." + channel, environment.clock());
+            Path temporary = environment.state().path().getFileSystem().getPath(System.getProperty("java.io.tmpdir"));
+            Path folder = Files.createTempDirectory(temporary, "millrace-unsaved-");
+            DeadLetters letters = new DeadLetters(
+                    folder, "channel." + channel, environment.scheduler().clock());
             for (Batch batch : unsaved.batches()) {
                 letters.add(batch, "the channel could not save it at a stop");
                 left -= batch.size();

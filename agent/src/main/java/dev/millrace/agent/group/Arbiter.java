@@ -3,10 +3,7 @@ package dev.millrace.agent.group;
 import java.time.Duration;
 
 /** Shares a channel out among the sinks of a group, each of which has its own thread. Thread-safe. */
-public interface Turns {
-    /** For a sink in no group. */
-    Turns ALWAYS = (sink, wait) -> Integer.MAX_VALUE;
-
+public interface Arbiter {
     /** Waits for a sink's turn, and says how many events it may take; 0 if the turn did not come. */
     int await(String sink, Duration wait) throws InterruptedException;
 

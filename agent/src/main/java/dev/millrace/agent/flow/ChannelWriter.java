@@ -4,6 +4,7 @@ import com.codahale.metrics.Counter;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
 import java.time.Duration;
@@ -15,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The way from one source into one of its channels, with the batches that wait for room there. */
-final class Outlet {
+final class ChannelWriter {
     /** A large batch goes in as pieces of this part of the channel, so that the sink can work meanwhile. */
     private static final int PIECES = 2;
 
@@ -23,10 +24,12 @@ final class Outlet {
     private final Routing.Route route;
     private final OpenChannel channel;
     private final Counter skipped;
+    private final Scheduler scheduler;
     private final Deque<Batch> pending = new ArrayDeque<>();
     private @Nullable Deadline patience;
 
-    Outlet(String source, Routing.Route route, OpenChannel channel, Counter skipped) {
+    ChannelWriter(String source, Routing.Route route, OpenChannel channel, Counter skipped, Scheduler scheduler) {
+        this.scheduler = scheduler;
         this.source = source;
         this.route = route;
         this.channel = channel;
@@ -89,7 +92,7 @@ final class Outlet {
     private boolean awaitRoom(Batch piece, Deadline deadline) throws InterruptedException {
         Duration wait = deadline.left();
         if (isOptional()) {
-            patience = patience != null ? patience : Deadline.in(queue().keepAlive());
+            patience = patience != null ? patience : scheduler.deadline(queue().keepAlive());
             wait = Collections.min(List.of(wait, patience.left()));
         }
         if (!queue().awaitRoom(piece.size(), piece.weight(), wait)) {
