@@ -4,6 +4,7 @@ import dev.millrace.api.Deadline;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.NewFile;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatingStore;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -28,7 +29,7 @@ import java.util.concurrent.locks.LockSupport;
 public final class StoreLock {
     private static final int MAX_PAUSE_MILLIS = 200;
 
-    private final Store store;
+    private final TruncatingStore store;
     private final String folder;
     private final String prefix;
     private final String ownPrefix;
@@ -40,7 +41,7 @@ public final class StoreLock {
      * @param owner the load that asks. No two runs of it may ask for one lock on HDFS at once, so a file that it finds
      *     there under its own name is stale, and it need not wait a minute for the lease to expire.
      */
-    public StoreLock(Store store, String folder, String name, String owner) {
+    public StoreLock(TruncatingStore store, String folder, String name, String owner) {
         this.store = store;
         this.folder = folder;
         prefix = Store.HIDDEN + name + "-lock-";

@@ -3,9 +3,10 @@ package dev.millrace.bulk;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.bulk.output.FileOutput;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
-import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -42,10 +43,10 @@ abstract class FaultyLoads extends Loads {
         register(FileOutput.type(this::open));
     }
 
-    private Store open(String root) throws IOException {
-        Store store = Store.open(root, HadoopOptions.DEFAULT);
-        return (Store) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
+    private TruncatingStore open(String root) throws IOException {
+        TruncatingStore store = Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class);
+        return (TruncatingStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {TruncatingStore.class}, (proxy, method, arguments) -> {
                     if (crashed && !WITHOUT_IO.contains(method.getName())) {
                         throw new Crash();
                     }

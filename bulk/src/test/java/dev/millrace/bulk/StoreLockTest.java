@@ -3,9 +3,10 @@ package dev.millrace.bulk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
-import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
 import dev.millrace.testkit.HdfsCluster;
 import java.io.Closeable;
 import java.io.IOException;
@@ -20,7 +21,7 @@ class StoreLockTest {
     @TempDir
     Path folder;
 
-    private Closeable acquire(Store store, String owner, Duration patience) throws IOException {
+    private Closeable acquire(TruncatingStore store, String owner, Duration patience) throws IOException {
         return new StoreLock(store, folder.toString(), "name", owner).acquire(patience, "taken");
     }
 
@@ -28,8 +29,8 @@ class StoreLockTest {
     @ValueSource(booleans = {false, true})
     void itHasOneHolderAndLeavesNoFile(boolean onHdfs) throws IOException {
         String root = onHdfs ? HdfsCluster.shared().root() : Location.LOCAL;
-        try (Store first = Store.open(root, HadoopOptions.DEFAULT);
-                Store second = Store.open(root, HadoopOptions.DEFAULT)) {
+        try (TruncatingStore first = Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class);
+                TruncatingStore second = Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class)) {
             try (Closeable held = acquire(first, "a", Duration.ZERO)) {
                 assertThatThrownBy(() -> acquire(second, "b", Duration.ZERO)).hasMessageStartingWith("taken");
             }
@@ -41,11 +42,11 @@ class StoreLockTest {
     @Test
     void onHdfsItEndsWithTheLeaseOfAHolderThatDied() throws IOException {
         HdfsCluster hdfs = HdfsCluster.shared();
-        try (Store dying = Store.open(hdfs.root(), HadoopOptions.DEFAULT)) {
+        try (TruncatingStore dying = Stores.open(hdfs.root(), StoreOptions.DEFAULT, TruncatingStore.class)) {
             acquire(dying, "a", Duration.ZERO);
         }
         hdfs.nodes().setLeasePeriod(100, Duration.ofHours(1).toMillis());
-        try (Store next = Store.open(hdfs.root(), HadoopOptions.DEFAULT)) {
+        try (TruncatingStore next = Stores.open(hdfs.root(), StoreOptions.DEFAULT, TruncatingStore.class)) {
             acquire(next, "b", Duration.ofSeconds(30)).close();
             assertThat(next.list(folder.toString())).isEmpty();
         } finally {

@@ -8,7 +8,7 @@ import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
-import dev.millrace.storage.Codec;
+import dev.millrace.storage.codec.Codec;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -34,19 +34,6 @@ public record Location(String root, String path) {
         String scheme = uri.group(1).toLowerCase(Locale.ROOT);
         String authority = Objects.requireNonNullElse(uri.group(2), "");
         String path = uri.group(3).isEmpty() ? "/" : uri.group(3);
-        if (scheme.equals("file")) {
-            if (!authority.isEmpty() && !authority.equals("localhost")) {
-                throw new IllegalArgumentException("write a local path with three slashes, as in file:///var/data");
-            }
-            return new Location(LOCAL, path);
-        }
-        if (!scheme.equals("hdfs")) {
-            throw new IllegalArgumentException(
-                    "write an hdfs:// or file:// path; other file systems cannot be cut back after a crash");
-        }
-        if (!authority.matches("[\\w.:\\[\\]-]*")) {
-            throw new IllegalArgumentException("write a plain HOST:PORT or a name service after hdfs://");
-        }
-        return new Location("hdfs://" + authority, path);
+        return new Location(Stores.provider(scheme).root(authority), path);
     }
 }

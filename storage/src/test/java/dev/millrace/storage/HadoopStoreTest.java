@@ -24,9 +24,9 @@ class HadoopStoreTest {
     @Test
     void theDataNodeForcesFilledBlocksAndAppendedBytes() throws Exception {
         String path = "/" + Scratch.name();
-        try (Store store = Store.open(cluster.root(), HadoopOptions.DEFAULT)) {
+        try (TruncatingStore store = Stores.open(cluster.root(), StoreOptions.DEFAULT, TruncatingStore.class)) {
             long before = fsyncs();
-            try (NewFile file = store.create(path)) {
+            try (TruncatableFile file = store.create(path)) {
                 byte[] megabyte = new byte[1 << 20];
                 while (file.length() <= BLOCK) {
                     file.write(megabyte);
@@ -55,7 +55,7 @@ class HadoopStoreTest {
         String folder = "/" + Scratch.name();
         cluster.fileSystem().mkdirs(cluster.folder(folder).path(""));
 
-        assertThat(Store.probe(cluster.root(), HadoopOptions.DEFAULT, folder, true))
+        assertThat(Stores.probe(cluster.root(), StoreOptions.DEFAULT, folder, true))
                 .isPresent();
         assertThat(cluster.folder(folder).names()).isEmpty();
     }
@@ -67,9 +67,9 @@ class HadoopStoreTest {
             Threads.daemon("relay", () -> relay(relay)).start();
             String root = "hdfs://" + Scratch.LOOPBACK + ":" + relay.getLocalPort();
 
-            assertThat(Store.probe(root, HadoopOptions.DEFAULT, "/", false)).isPresent();
+            assertThat(Stores.probe(root, StoreOptions.DEFAULT, "/", false)).isPresent();
             assertThatIOException()
-                    .isThrownBy(() -> Store.probe(root, HadoopOptions.DEFAULT, "/", true))
+                    .isThrownBy(() -> Stores.probe(root, StoreOptions.DEFAULT, "/", true))
                     .withMessageContainingAll("cannot truncate", "2.7");
         }
     }

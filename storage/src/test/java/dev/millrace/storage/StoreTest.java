@@ -24,7 +24,7 @@ class StoreTest {
         Path ours = Files.writeString(folder.resolve("ours"), "ours");
         Path theirs = Files.writeString(folder.resolve("theirs"), "theirs");
         Path target = Files.createLink(folder.resolve("target"), ours);
-        try (Store store = Store.open("", HadoopOptions.DEFAULT)) {
+        try (TruncatingStore store = Stores.open("", StoreOptions.DEFAULT, TruncatingStore.class)) {
             assertThat(store.rename(ours.toString(), theirs.toString())).isFalse();
             assertThat(store.rename(ours.toString(), target.toString())).isTrue();
         }
@@ -37,9 +37,10 @@ class StoreTest {
     @Test
     void aCallToAServerThatNeverAnswersTimesOut() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
-                Store store = Store.open(
+                TruncatingStore store = Stores.open(
                         "hdfs://127.0.0.1:" + silent.getLocalPort(),
-                        new HadoopOptions(Duration.ofSeconds(2), HadoopOptions.Login.NONE))) {
+                        new StoreOptions(Duration.ofSeconds(2), StoreOptions.Login.NONE),
+                        TruncatingStore.class)) {
             assertThatThrownBy(() -> store.find("/file")).hasMessageContaining("did not answer within 2000 ms");
             assertThatThrownBy(() -> store.find("/file")).hasMessageContaining("was given up");
         }

@@ -10,9 +10,10 @@ import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,7 +56,7 @@ public final class FileInput implements Input {
     }
 
     private Store connect() throws IOException {
-        return Store.open(options.get(PREFIX).rootOrLocal(), HadoopOptions.DEFAULT);
+        return Stores.open(options.get(PREFIX).rootOrLocal(), StoreOptions.DEFAULT);
     }
 
     private List<FileListing.Found> list(Store store, boolean mayBeEmpty) throws IOException {

@@ -2,6 +2,7 @@ package dev.millrace.bulk.output;
 
 import dev.millrace.api.load.Output;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,13 +19,13 @@ import java.util.OptionalLong;
  * coordinator has recorded the commit and discards the staged files.
  */
 final class AddingCommit {
-    private final Store store;
+    private final TruncatingStore store;
     private final PartNames names;
     private final List<Part> parts;
     private final String receiptPrefix;
 
     /** There must be at least one part. */
-    AddingCommit(Store store, PartNames names, List<Part> parts) {
+    AddingCommit(TruncatingStore store, PartNames names, List<Part> parts) {
         this.store = store;
         this.names = names;
         this.parts = parts;

@@ -11,6 +11,7 @@ import dev.millrace.records.Formatter;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.NewFile;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatingStore;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -32,7 +33,7 @@ final class FileLoad implements Output.Load {
     /** Longer than the minute for which HDFS keeps the lease of a writer that has died. */
     private static final Duration LOCK_PATIENCE = Duration.ofMinutes(3);
 
-    private final Store store;
+    private final TruncatingStore store;
     private final PartNames names;
     private final Output.Job job;
     private final Formatter.Format format;
@@ -43,7 +44,12 @@ final class FileLoad implements Output.Load {
 
     private List<String> published = List.of();
 
-    FileLoad(Store store, PartNames names, Output.Job job, Formatter.Format format, Compression.Chain encoders) {
+    FileLoad(
+            TruncatingStore store,
+            PartNames names,
+            Output.Job job,
+            Formatter.Format format,
+            Compression.Chain encoders) {
         this.store = store;
         this.names = names;
         this.job = job;
@@ -117,7 +123,8 @@ final class FileLoad implements Output.Load {
         discardAllBut(reports, store, names, job.owner());
     }
 
-    static void discardAllBut(List<Data> reports, Store store, PartNames names, String owner) throws IOException {
+    static void discardAllBut(List<Data> reports, TruncatingStore store, PartNames names, String owner)
+            throws IOException {
         Set<String> kept = Part.of(reports).stream().map(Part::name).collect(Collectors.toSet());
         for (String name : store.list(names.folder())) {
             if (name.startsWith(stagingPrefix(owner)) && !kept.contains(name)) {
@@ -158,7 +165,7 @@ final class FileLoad implements Output.Load {
         }
     }
 
-    private static StoreLock lock(Store store, PartNames names, String owner) {
+    private static StoreLock lock(TruncatingStore store, PartNames names, String owner) {
         return new StoreLock(store, names.folder(), names.digest(), owner);
     }
 

@@ -9,9 +9,11 @@ import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.config.Component;
 import dev.millrace.records.config.Options;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +21,8 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** Files on the local disk or on HDFS, with one part for each task that has rows. */
-public record FileOutput(Options options, Encoding encoding, Store.Opener stores) implements Output, Version1Output {
+public record FileOutput(Options options, Encoding encoding, Store.Opener<TruncatingStore> stores)
+        implements Output, Version1Output {
     private static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
                     new ValueType<>("path", Location::parse),
@@ -39,10 +42,11 @@ public record FileOutput(Options options, Encoding encoding, Store.Opener stores
                     "What stands between them, made from the part's number and 0.")
             .byDefault("%03d.%02d.");
 
-    public static final Component<Output> TYPE = type(root -> Store.open(root, HadoopOptions.DEFAULT));
+    public static final Component<Output> TYPE =
+            type(root -> Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class));
 
     /** The output on file systems that are opened in that way. */
-    public static Component<Output> type(Store.Opener stores) {
+    public static Component<Output> type(Store.Opener<TruncatingStore> stores) {
         return new Component<>(
                 Output.class,
                 List.of("file"),
@@ -111,7 +115,7 @@ public record FileOutput(Options options, Encoding encoding, Store.Opener stores
                         .anyMatch(end -> suffix.equals(suffix(Integer.parseInt(digits, 0, end, 10))));
     }
 
-    private PartNames partNames(Store store) {
+    private PartNames partNames(TruncatingStore store) {
         String folder = isLocal() ? localFolder() : store.absolute(folder());
         String start = folder.replaceFirst("/?$", "/") + namePrefix();
         return new PartNames(folder, part -> store.absolute(start + suffix(part)));
@@ -119,7 +123,7 @@ public record FileOutput(Options options, Encoding encoding, Store.Opener stores
 
     @Override
     public void discardStaged(String owner) throws IOException {
-        try (Store store = stores.open(options.get(PREFIX).rootOrLocal())) {
+        try (TruncatingStore store = stores.open(options.get(PREFIX).rootOrLocal())) {
             FileLoad.discardAllBut(List.of(), store, partNames(store), owner);
         }
     }
@@ -130,7 +134,7 @@ public record FileOutput(Options options, Encoding encoding, Store.Opener stores
             throw options.invalid(SEQUENCE, "there are " + job.tasks() + " tasks, so this needs a number such as %03d");
         }
         Formatter.Format format = encoding.formatter().bind(job.schema());
-        Store store = stores.open(options.get(PREFIX).rootOrLocal());
+        TruncatingStore store = stores.open(options.get(PREFIX).rootOrLocal());
         return new FileLoad(store, partNames(store), job, format, encoding.encoders());
     }
 }

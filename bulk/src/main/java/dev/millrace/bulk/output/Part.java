@@ -1,6 +1,7 @@
 package dev.millrace.bulk.output;
 
 import dev.millrace.api.load.Data;
+import dev.millrace.storage.StagingStore;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -41,14 +42,14 @@ record Part(String staged, Optional<Store.Entry> entry, long checksum) {
     }
 
     /** Whether the staged file is there, at its full length. */
-    boolean isStaged(Store store) throws IOException {
+    boolean isStaged(StagingStore store) throws IOException {
         return store.find(staged)
                 .filter(found -> found.length() == entry.orElse(found).length())
                 .isPresent();
     }
 
     /** Whether that path leads to this part. */
-    boolean isAt(Store store, String path) throws IOException {
+    boolean isAt(StagingStore store, String path) throws IOException {
         if (entry.isEmpty() || !store.find(path).equals(entry)) {
             return false;
         }

@@ -4,6 +4,7 @@ import dev.millrace.api.Failures;
 import dev.millrace.api.load.Output;
 import dev.millrace.bulk.Names;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -18,13 +19,13 @@ import java.util.stream.IntStream;
  * cannot go on is rolled back. After a crash at any step, {@link #commit} can be called again.
  */
 final class ReplacingCommit {
-    private final Store store;
+    private final TruncatingStore store;
     private final PartNames names;
     private final List<Part> parts;
     private final String anyBackup;
     private final String ownBackup;
 
-    ReplacingCommit(Store store, PartNames names, List<Part> parts) {
+    ReplacingCommit(TruncatingStore store, PartNames names, List<Part> parts) {
         this.store = store;
         this.names = names;
         this.parts = parts;

@@ -9,10 +9,12 @@ import dev.millrace.bulk.StoreLock;
 import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -97,7 +99,7 @@ public record RunFiles(Path config, Optional<Path> diff, Optional<Path> next, Op
 
     /** Keeps a second run of this load out. */
     Closeable lock(String owner) throws IOException {
-        Store local = Store.open(Location.LOCAL, HadoopOptions.DEFAULT);
+        TruncatingStore local = Stores.open(Location.LOCAL, StoreOptions.DEFAULT, TruncatingStore.class);
         return new StoreLock(local, LocalFiles.parent(journal(owner)).toString(), owner, "run")
                 .acquire(LOCK_PATIENCE, "another run of " + config + " has not ended yet");
     }

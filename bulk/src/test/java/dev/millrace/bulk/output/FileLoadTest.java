@@ -7,10 +7,11 @@ import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;
-import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ class FileLoadTest {
         Path earlier = Files.writeString(folder.resolve("part0"), "earlier");
         Formatter.Format oneByte = (out, encoders) -> page -> () -> out.write('x');
         try (FileLoad load = new FileLoad(
-                        Store.open(Location.LOCAL, HadoopOptions.DEFAULT),
+                        Stores.open(Location.LOCAL, StoreOptions.DEFAULT, TruncatingStore.class),
                         new PartNames(folder.toString(), number -> folder + "/part" + number),
                         new Output.Job(new Schema(List.of()), 1, "owner", incremental),
                         oneByte,

@@ -12,10 +12,8 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.channels.Held;
 import dev.millrace.channels.Limits;
 import dev.millrace.storage.FolderLock;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.LocalFiles;
-import dev.millrace.storage.Location;
-import dev.millrace.storage.Store;
+import dev.millrace.storage.Stores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,10 +139,7 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
 
     @Override
     public Optional<String> probe() throws IOException {
-        return dataDirs.isEmpty()
-                ? Optional.empty()
-                : Store.probe(
-                        Location.LOCAL, HadoopOptions.DEFAULT, dataDirs.get(0).toString());
+        return dataDirs.isEmpty() ? Optional.empty() : Stores.probe(dataDirs.get(0));
     }
 
     @Override

@@ -16,9 +16,10 @@ import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
 import dev.millrace.sinks.files.RollingWriter;
 import dev.millrace.sinks.serializer.TextSerializers;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
-import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -99,7 +100,7 @@ public final class FileRollSink implements Sink {
 
     @Override
     public Optional<String> probe() throws IOException {
-        return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, bucket.folder());
+        return Stores.probe(Path.of(bucket.folder()));
     }
 
     @Override
@@ -113,7 +114,7 @@ public final class FileRollSink implements Sink {
                 FileSet.open(
                         context,
                         Location.LOCAL,
-                        root -> Store.open(root, HadoopOptions.DEFAULT),
+                        root -> Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class),
                         store -> new Series(context.clock()),
                         OptionalInt.empty()),
                 serializer,

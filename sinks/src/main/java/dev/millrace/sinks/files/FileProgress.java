@@ -1,8 +1,8 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.sink.Progress;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 record FileProgress(
         String root,
-        HadoopOptions.Login login,
+        StoreOptions.Login login,
         String hiddenPrefix,
         Set<String> folders,
         List<Committed> files,
@@ -65,7 +65,7 @@ record FileProgress(
         }
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("store", root, hiddenPrefix));
-        if (!login.equals(HadoopOptions.Login.NONE)) {
+        if (!login.equals(StoreOptions.Login.NONE)) {
             rows.add(List.of("login", login.principal(), login.keytab(), login.proxyUser()));
         }
         folders.forEach(folder -> rows.add(List.of("folder", folder)));
@@ -108,10 +108,10 @@ record FileProgress(
                         row.get(9),
                         row.size() > 10 ? row.get(10) : ""))
                 .toList();
-        HadoopOptions.Login login = rows(progress, "login")
-                .map(row -> new HadoopOptions.Login(row.get(1), row.get(2), row.get(3)))
+        StoreOptions.Login login = rows(progress, "login")
+                .map(row -> new StoreOptions.Login(row.get(1), row.get(2), row.get(3)))
                 .findFirst()
-                .orElse(HadoopOptions.Login.NONE);
+                .orElse(StoreOptions.Login.NONE);
         return new FileProgress(store.get(1), login, store.get(2), folders, files, markersOf(progress));
     }
 

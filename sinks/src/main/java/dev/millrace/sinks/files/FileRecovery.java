@@ -6,8 +6,10 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,11 +35,12 @@ public final class FileRecovery {
             settings -> (progress, scheduler) -> recover(
                     progress,
                     scheduler,
-                    root -> Store.open(
+                    root -> Stores.open(
                             root,
-                            new HadoopOptions(
-                                    HadoopOptions.DEFAULT.callTimeout(),
-                                    FileProgress.decode(progress).login()))));
+                            new StoreOptions(
+                                    StoreOptions.DEFAULT.callTimeout(),
+                                    FileProgress.decode(progress).login()),
+                            TruncatingStore.class)));
 
     private static final Logger LOG = LoggerFactory.getLogger(FileRecovery.class);
     private static final Duration POLL = Duration.ofMillis(100);
@@ -45,19 +48,19 @@ public final class FileRecovery {
 
     private record Found(FileProgress.Committed file, String path) {}
 
-    private final Store store;
+    private final TruncatingStore store;
     private final Scheduler scheduler;
 
     /** The lost bytes of each file that has any. */
     private final LongSummaryStatistics losses = new LongSummaryStatistics();
 
-    private FileRecovery(Store store, Scheduler scheduler) {
+    private FileRecovery(TruncatingStore store, Scheduler scheduler) {
         this.scheduler = scheduler;
         this.store = store;
     }
 
     /** Recovers a sink that is about to open, and counts each loss once. */
-    static void recover(SinkContext context, Store.Opener stores) throws IOException {
+    static void recover(SinkContext context, Store.Opener<TruncatingStore> stores) throws IOException {
         LongSummaryStatistics losses = recover(context.progress(), context.scheduler(), stores);
         context.counter("LostFileCount").inc(losses.getCount());
         context.counter("LostByteCount").inc(losses.getSum());
@@ -67,13 +70,13 @@ public final class FileRecovery {
         }
     }
 
-    private static LongSummaryStatistics recover(Progress progress, Scheduler scheduler, Store.Opener stores)
-            throws IOException {
+    private static LongSummaryStatistics recover(
+            Progress progress, Scheduler scheduler, Store.Opener<TruncatingStore> stores) throws IOException {
         if (progress.equals(Progress.NONE)) {
             return new LongSummaryStatistics();
         }
         FileProgress files = FileProgress.decode(progress);
-        try (Store store = stores.open(files.root())) {
+        try (TruncatingStore store = stores.open(files.root())) {
             return new FileRecovery(store, scheduler).recover(files);
         }
     }
@@ -157,7 +160,7 @@ public final class FileRecovery {
         while (true) {
             for (Iterator<Found> each = left.iterator(); each.hasNext(); ) {
                 Found found = each.next();
-                if (store.cut(found.path(), found.file().length())) {
+                if (store.truncate(found.path(), found.file().length())) {
                     each.remove();
                 }
             }

@@ -5,6 +5,7 @@ import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatingStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ public final class FileSet implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(FileSet.class);
 
     private final SinkContext context;
-    private final Store store;
+    private final TruncatingStore store;
     private final Layout layout;
     private final Markers markers;
     private final ForbiddenFolders forbidden;
@@ -48,7 +49,7 @@ public final class FileSet implements Closeable {
     private boolean outdated;
     private long nextHidden = ThreadLocalRandom.current().nextLong();
 
-    private FileSet(SinkContext context, Store store, Layout layout, OptionalInt headerDepth) {
+    private FileSet(SinkContext context, TruncatingStore store, Layout layout, OptionalInt headerDepth) {
         this.context = context;
         this.store = store;
         this.layout = layout;
@@ -66,12 +67,12 @@ public final class FileSet implements Closeable {
     public static FileSet open(
             SinkContext context,
             String root,
-            Store.Opener stores,
-            Function<Store, Layout> layout,
+            Store.Opener<TruncatingStore> stores,
+            Function<TruncatingStore, Layout> layout,
             OptionalInt headerDepth)
             throws IOException {
         FileRecovery.recover(context, stores);
-        Store store = stores.open(root);
+        TruncatingStore store = stores.open(root);
         try {
             FileSet files = new FileSet(context, store, layout.apply(store), headerDepth);
             context.record(files.stored.encode());

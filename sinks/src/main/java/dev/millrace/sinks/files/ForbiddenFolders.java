@@ -1,6 +1,7 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.sink.SinkContext;
+import dev.millrace.storage.StagingStore;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.util.HashSet;
@@ -25,14 +26,14 @@ final class ForbiddenFolders {
     private static final int MAX_SUBFOLDERS = 100;
 
     private final SinkContext context;
-    private final Store store;
+    private final StagingStore store;
     private final String top;
     private final OptionalInt headerDepth;
     private final Set<String> known = new HashSet<>();
     private boolean logged;
 
     /** {@code headerDepth} is the number of folders between {@code top} and the first one that a header names. */
-    ForbiddenFolders(SinkContext context, Store store, String top, OptionalInt headerDepth) {
+    ForbiddenFolders(SinkContext context, StagingStore store, String top, OptionalInt headerDepth) {
         this.context = context;
         this.store = store;
         this.top = top;

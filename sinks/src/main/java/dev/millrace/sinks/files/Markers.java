@@ -6,7 +6,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.SinkContext;
-import dev.millrace.storage.Store;
+import dev.millrace.storage.StagingStore;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -90,7 +90,7 @@ public final class Markers {
     }
 
     /** Marks the partitions that are due and have no file left to publish, and says whether there were any. */
-    boolean mark(Store store, List<StagedFile> unpublished) throws IOException {
+    boolean mark(StagingStore store, List<StagedFile> unpublished) throws IOException {
         List<String> ready = unmarked.keySet().stream()
                 .filter(folder -> requireNonNull(unmarked.get(folder)) <= watermark
                         && unpublished.stream().noneMatch(file -> (file.folder() + "/").startsWith(folder + "/")))
@@ -105,7 +105,7 @@ public final class Markers {
     }
 
     /** Another agent may be there first. */
-    private static void create(Store store, String path) throws IOException {
+    private static void create(StagingStore store, String path) throws IOException {
         try {
             if (store.find(path).isEmpty()) {
                 store.create(path).close();

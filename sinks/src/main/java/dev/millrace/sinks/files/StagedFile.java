@@ -2,8 +2,9 @@ package dev.millrace.sinks.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.storage.NewFile;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatableFile;
+import dev.millrace.storage.TruncatingStore;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,10 +17,10 @@ public final class StagedFile {
     /** Small, since thousands of files may be open. A long run of bytes passes it by. */
     private static final int BUFFER = 16 << 10;
 
-    private final Store store;
+    private final TruncatingStore store;
     private final Layout.Bucket bucket;
     private final String hidden;
-    private final NewFile file;
+    private final TruncatableFile file;
     private @Nullable OutputStream buffer;
     private FileName name;
     private String inUse;
@@ -29,7 +30,7 @@ public final class StagedFile {
     private byte[] committedTrailer = new byte[0];
     private boolean disturbed;
 
-    StagedFile(Store store, Layout.Bucket bucket, String hidden, NewFile file, Layout layout) {
+    StagedFile(TruncatingStore store, Layout.Bucket bucket, String hidden, TruncatableFile file, Layout layout) {
         this.store = store;
         this.bucket = bucket;
         this.hidden = hidden;

@@ -6,7 +6,7 @@ import dev.millrace.api.HeaderValues;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.records.Bzip2Stream;
-import dev.millrace.storage.Codec;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;

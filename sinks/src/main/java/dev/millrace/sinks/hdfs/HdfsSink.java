@@ -19,10 +19,12 @@ import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
 import dev.millrace.sinks.serializer.TextSerializers;
 import dev.millrace.sinks.table.Records;
-import dev.millrace.storage.Codec;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatingStore;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -215,7 +217,7 @@ public final class HdfsSink implements Sink {
     private final BucketLayout.Names names;
     private final Content content;
     private final RollPolicy policy;
-    private final HadoopOptions hadoop;
+    private final StoreOptions hadoop;
     private final int batchSize;
 
     private HdfsSink(Settings settings) {
@@ -240,7 +242,7 @@ public final class HdfsSink implements Sink {
                 settings.get(table ? ROLL_SIZE.byDefault(256 << 20) : ROLL_SIZE),
                 settings.get(table ? ROLL_COUNT.byDefault(0) : ROLL_COUNT),
                 settings.get(MAX_OPEN_FILES));
-        hadoop = new HadoopOptions(settings.get(CALL_TIMEOUT), login(settings));
+        hadoop = new StoreOptions(settings.get(CALL_TIMEOUT), login(settings));
         batchSize = settings.get(BATCH_SIZE);
     }
 
@@ -249,7 +251,7 @@ public final class HdfsSink implements Sink {
         return new ValueType<>(type.name(), text -> type.parser().apply(text.matches("-\\d+") ? "0" : text));
     }
 
-    private static HadoopOptions.Login login(Settings settings) {
+    private static StoreOptions.Login login(Settings settings) {
         String principal = settings.find(PRINCIPAL).orElse("");
         if (settings.isSet(KEYTAB) && !settings.isSet(PRINCIPAL)) {
             throw settings.invalid(KEYTAB, "needs " + PRINCIPAL.key());
@@ -257,7 +259,7 @@ public final class HdfsSink implements Sink {
         if (!principal.isEmpty() && !Files.isReadable(settings.get(KEYTAB))) {
             throw settings.invalid(KEYTAB, "this file cannot be read");
         }
-        return new HadoopOptions.Login(
+        return new StoreOptions.Login(
                 principal,
                 settings.find(KEYTAB).map(Path::toString).orElse(""),
                 settings.find(PROXY_USER).orElse(""));
@@ -351,7 +353,7 @@ public final class HdfsSink implements Sink {
 
     @Override
     public Optional<String> probe() throws IOException {
-        return Store.probe(root, hadoop, offlineLayout(Clock.systemUTC()).top() + "/", content.canBeCut());
+        return Stores.probe(root, hadoop, offlineLayout(Clock.systemUTC()).top() + "/", content.canBeCut());
     }
 
     @Override
@@ -366,10 +368,10 @@ public final class HdfsSink implements Sink {
 
     @Override
     public SinkWriter open(SinkContext context) throws IOException {
-        return open(context, at -> Store.open(at, hadoop));
+        return open(context, at -> Stores.open(at, hadoop, TruncatingStore.class));
     }
 
-    SinkWriter open(SinkContext context, Store.Opener stores) throws IOException {
+    SinkWriter open(SinkContext context, Store.Opener<TruncatingStore> stores) throws IOException {
         return content.writer(
                 FileSet.open(
                         context,

@@ -3,7 +3,7 @@ package dev.millrace.sinks.hdfs;
 import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Serializer;
-import dev.millrace.storage.Codec;
+import dev.millrace.storage.codec.Codec;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;

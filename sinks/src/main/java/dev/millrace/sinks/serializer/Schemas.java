@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.Cursor;
 import dev.millrace.api.Deadline;
-import dev.millrace.storage.HadoopOptions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -111,8 +112,8 @@ final class Schemas {
         }
         Location location = Location.parse(url);
         requireAllowed(mayBeRemote
-                || List.of("", Location.LOCAL, "hdfs://", Store.defaultRoot()).contains(location.root()));
-        try (Store store = Store.open(location.root(), HadoopOptions.DEFAULT)) {
+                || List.of("", Location.LOCAL, "hdfs://", Stores.defaultRoot()).contains(location.root()));
+        try (Store store = Stores.open(location.root(), StoreOptions.DEFAULT)) {
             return store.read(store.absolute(location.path()), MAX_BYTES);
         }
     }

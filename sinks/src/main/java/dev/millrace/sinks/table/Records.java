@@ -23,7 +23,7 @@ import dev.millrace.records.guess.Guess;
 import dev.millrace.sinks.files.Content;
 import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.RollPolicy;
-import dev.millrace.storage.Codec;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;

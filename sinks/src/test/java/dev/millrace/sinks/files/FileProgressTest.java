@@ -3,7 +3,7 @@ package dev.millrace.sinks.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.sink.Progress;
-import dev.millrace.storage.HadoopOptions;
+import dev.millrace.storage.StoreOptions;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,7 +35,7 @@ class FileProgressTest {
                 "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512, "00", "");
         FileProgress progress = new FileProgress(
                 "hdfs://nn:8020",
-                new HadoopOptions.Login("web@EXAMPLE.COM", "/etc/web.keytab", ""),
+                new StoreOptions.Login("web@EXAMPLE.COM", "/etc/web.keytab", ""),
                 ".millrace-a-b-",
                 Set.of("/logs"),
                 List.of(file),

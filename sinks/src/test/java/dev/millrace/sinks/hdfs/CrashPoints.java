@@ -1,8 +1,10 @@
 package dev.millrace.sinks.hdfs;
 
-import dev.millrace.storage.HadoopOptions;
-import dev.millrace.storage.NewFile;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.TruncatableFile;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.util.Set;
 
@@ -23,24 +25,24 @@ final class CrashPoints {
         }
     }
 
-    Store.Opener stores() {
+    Store.Opener<TruncatingStore> stores() {
         return root -> {
-            Store real = Store.open(root, HadoopOptions.DEFAULT);
-            return (Store) java.lang.reflect.Proxy.newProxyInstance(
-                    getClass().getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> {
-                        if (Set.of("create", "rename", "delete", "cut").contains(method.getName())) {
+            TruncatingStore real = Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class);
+            return (TruncatingStore) java.lang.reflect.Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {TruncatingStore.class}, (proxy, method, arguments) -> {
+                        if (Set.of("create", "rename", "delete", "truncate").contains(method.getName())) {
                             step();
                         }
                         Object result = method.invoke(real, arguments);
-                        return result instanceof NewFile file ? new TearingFile(file) : result;
+                        return result instanceof TruncatableFile file ? new TearingFile(file) : result;
                     });
         };
     }
 
-    private final class TearingFile extends NewFile {
-        private final NewFile real;
+    private final class TearingFile extends TruncatableFile {
+        private final TruncatableFile real;
 
-        TearingFile(NewFile real) {
+        TearingFile(TruncatableFile real) {
             this.real = real;
         }
 

@@ -7,7 +7,7 @@ import com.github.luben.zstd.ZstdInputStream;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
-import dev.millrace.storage.Codec;
+import dev.millrace.storage.codec.Codec;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.Output;
 import dev.millrace.testkit.SinkHarness;

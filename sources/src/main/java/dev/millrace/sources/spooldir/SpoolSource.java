@@ -10,9 +10,7 @@ import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.sources.files.FileStat;
-import dev.millrace.storage.HadoopOptions;
-import dev.millrace.storage.Location;
-import dev.millrace.storage.Store;
+import dev.millrace.storage.Stores;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.Charset;
@@ -261,7 +259,6 @@ public record SpoolSource(
     public Optional<String> probe() throws IOException {
         int waiting = spool.waiting(forbidden -> {}).size();
         Path written = spool.completion() == Spool.Completion.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
-        return Store.probe(Location.LOCAL, HadoopOptions.DEFAULT, written.toString())
-                .map(found -> waiting + " files wait; " + found);
+        return Stores.probe(written).map(found -> waiting + " files wait; " + found);
     }
 }

@@ -1,4 +1,4 @@
-package dev.millrace.storage;
+package dev.millrace.storage.codec;
 
 import io.airlift.compress.lzo.LzoCompressor;
 import java.io.ByteArrayOutputStream;

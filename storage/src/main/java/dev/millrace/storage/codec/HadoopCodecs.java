@@ -1,4 +1,4 @@
-package dev.millrace.storage;
+package dev.millrace.storage.codec;
 
 import java.io.FilterOutputStream;
 import java.io.IOException;

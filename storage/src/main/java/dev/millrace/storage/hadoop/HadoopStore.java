@@ -1,7 +1,12 @@
-package dev.millrace.storage;
+package dev.millrace.storage.hadoop;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.TimedCalls;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.TruncatableFile;
+import dev.millrace.storage.TruncatingStore;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,7 +37,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** HDFS, through a client of its own, with a time limit on every call. */
-final class HadoopStore implements Store {
+public final class HadoopStore implements TruncatingStore {
     private static final Logger LOG = LoggerFactory.getLogger(HadoopStore.class);
 
     /**
@@ -57,17 +62,18 @@ final class HadoopStore implements Store {
     private final DistributedFileSystem hdfs;
     private final TimedCalls calls;
     private final HadoopUser user;
-    private final HadoopOptions.Login login;
+    private final StoreOptions.Login login;
     private final Map<String, Recovery> recoveries = new HashMap<>();
 
-    private HadoopStore(DistributedFileSystem hdfs, TimedCalls calls, HadoopUser user, HadoopOptions.Login login) {
+    private HadoopStore(DistributedFileSystem hdfs, TimedCalls calls, HadoopUser user, StoreOptions.Login login) {
         this.user = user;
         this.login = login;
         this.hdfs = hdfs;
         this.calls = calls;
     }
 
-    static String defaultRoot() throws IOException {
+    /** Returns the root that {@code fs.defaultFS} names. */
+    public static String defaultRoot() throws IOException {
         String uri = new Configuration().getTrimmed("fs.defaultFS", "file:///");
         try {
             return Location.parse(uri).root();
@@ -76,7 +82,7 @@ final class HadoopStore implements Store {
         }
     }
 
-    static Store open(String root, HadoopOptions options) throws IOException {
+    static Store open(String root, StoreOptions options) throws IOException {
         Configuration conf = new HdfsConfiguration();
         // Hadoop's shutdown hook would close the client while the agent is still draining.
         conf.setBoolean("fs.automatic.close", false);
@@ -107,7 +113,7 @@ final class HadoopStore implements Store {
     }
 
     @Override
-    public HadoopOptions.Login login() {
+    public StoreOptions.Login login() {
         return login;
     }
 
@@ -129,7 +135,7 @@ final class HadoopStore implements Store {
     }
 
     @Override
-    public NewFile create(String path) throws IOException {
+    public TruncatableFile create(String path) throws IOException {
         return calls.get(() -> {
             // Replicated even in an erasure-coded folder, whose files can be neither synced nor cut.
             FSDataOutputStream out = hdfs.createFile(new Path(path))
@@ -153,11 +159,6 @@ final class HadoopStore implements Store {
         } catch (FileNotFoundException e) {
             return Optional.empty();
         }
-    }
-
-    @Override
-    public List<String> list(String folder) throws IOException {
-        return children(folder).stream().map(Child::name).toList();
     }
 
     @Override
@@ -201,7 +202,7 @@ final class HadoopStore implements Store {
     @Override
     public void checkTruncate(String folder) throws IOException {
         try {
-            truncate(new Path(folder, HIDDEN + UUID.randomUUID()), 0);
+            requestTruncate(new Path(folder, HIDDEN + UUID.randomUUID()), 0);
         } catch (FileNotFoundException expected) {
             LOG.debug("{} can truncate files", root());
         }
@@ -256,12 +257,12 @@ final class HadoopStore implements Store {
     }
 
     @Override
-    public boolean cut(String path, long length) throws IOException {
+    public boolean truncate(String path, long length) throws IOException {
         Path file = new Path(path);
         if (!calls.get(() -> hdfs.isFileClosed(file)) && !recoverLease(path)) {
             return false;
         }
-        if (calls.get(() -> hdfs.getFileStatus(file).getLen()) <= length || truncate(file, length)) {
+        if (calls.get(() -> hdfs.getFileStatus(file).getLen()) <= length || requestTruncate(file, length)) {
             recoveries.remove(path);
             return true;
         }
@@ -270,7 +271,7 @@ final class HadoopStore implements Store {
     }
 
     /** False if the DataNodes have yet to truncate the last block. */
-    private boolean truncate(Path file, long length) throws IOException {
+    private boolean requestTruncate(Path file, long length) throws IOException {
         try {
             return calls.get(() -> hdfs.truncate(file, length));
         } catch (RemoteException e) {
@@ -313,7 +314,7 @@ final class HadoopStore implements Store {
         return ((HdfsFileStatus) status).getFileId();
     }
 
-    private final class HadoopFile extends NewFile {
+    private final class HadoopFile extends TruncatableFile {
         private final String identity;
         private final FSDataOutputStream out;
         private long length;
@@ -358,7 +359,7 @@ final class HadoopStore implements Store {
             }
             close(); // This succeeds only while the lease is ours, so the id cannot lead to another's file.
             Deadline deadline = Deadline.in(RECOVERY_PATIENCE);
-            while (!cut(path, committed) && trailer.length > 0) {
+            while (!truncate(path, committed) && trailer.length > 0) {
                 if (deadline.hasPassed()) {
                     throw new IOException("the DataNodes did not truncate the file in time");
                 }

@@ -1,5 +1,6 @@
-package dev.millrace.storage;
+package dev.millrace.storage.hadoop;
 
+import dev.millrace.storage.StoreOptions;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.concurrent.CompletableFuture;
@@ -15,14 +16,14 @@ final class HadoopUser {
     private final UserGroupInformation acting;
     private volatile boolean closed;
 
-    HadoopUser(HadoopOptions.Login login, Configuration conf) throws IOException {
+    HadoopUser(StoreOptions.Login login, Configuration conf) throws IOException {
         loggedIn = login.principal().isEmpty() ? UserGroupInformation.getCurrentUser() : logIn(login, conf);
         acting = login.proxyUser().isEmpty()
                 ? loggedIn
                 : UserGroupInformation.createProxyUser(login.proxyUser(), loggedIn);
     }
 
-    private static synchronized UserGroupInformation logIn(HadoopOptions.Login login, Configuration conf)
+    private static synchronized UserGroupInformation logIn(StoreOptions.Login login, Configuration conf)
             throws IOException {
         // Without this, Hadoop would quietly ignore the keytab.
         conf.set("hadoop.security.authentication", "kerberos");

@@ -1,6 +1,8 @@
-package dev.millrace.storage;
+package dev.millrace.storage.local;
 
 import dev.millrace.api.Threads;
+import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatableFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -12,7 +14,7 @@ import java.util.concurrent.CompletionException;
 import java.util.zip.CRC32C;
 
 /** A file being written on the local disk. */
-final class LocalFile extends NewFile {
+final class LocalFile extends TruncatableFile {
     /** The JDK copies each write into a native buffer of its size, and keeps that buffer. */
     private static final int MAX_WRITE = 256 << 10;
 

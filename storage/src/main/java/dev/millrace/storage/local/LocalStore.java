@@ -1,9 +1,11 @@
-package dev.millrace.storage;
+package dev.millrace.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.File;
-import java.io.FileInputStream;
+import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.TruncatableFile;
+import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -13,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -21,7 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The local disk, through {@code java.nio}: Hadoop's local file system can neither sync nor truncate. */
-final class LocalStore implements Store {
+final class LocalStore implements TruncatingStore {
 
     private static final char NOT_UTF_8 = 0xfffd;
 
@@ -43,7 +46,7 @@ final class LocalStore implements Store {
     }
 
     @Override
-    public NewFile create(String path) throws IOException {
+    public TruncatableFile create(String path) throws IOException {
         Path file = Path.of(path);
         LocalFiles.createFolder(LocalFiles.parent(file));
         Files.createFile(file);
@@ -134,7 +137,7 @@ final class LocalStore implements Store {
     }
 
     @Override
-    public boolean cut(String path, long length) throws IOException {
+    public boolean truncate(String path, long length) throws IOException {
         try (FileChannel file = FileChannel.open(Path.of(path), StandardOpenOption.WRITE)) {
             file.truncate(length).force(true);
         }
@@ -169,16 +172,20 @@ final class LocalStore implements Store {
     public List<Child> children(String folder) throws IOException {
         List<Child> children = new ArrayList<>();
         for (Path path : LocalFiles.list(Path.of(folder))) {
-            File file = path.toFile();
-            // By the path, since a name that is not UTF-8 does not survive as a string, and must fail rather than be
-            // skipped.
+            // A name that is not UTF-8 does not survive as a string. It is listed all the same, so that opening it
+            // fails.
             if (Files.exists(path)) {
-                children.add(new Child(
-                        file.getName(),
-                        file.isDirectory(),
-                        Files.isSymbolicLink(path),
-                        file.length(),
-                        file.lastModified()));
+                try {
+                    BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+                    children.add(new Child(
+                            path.getFileName().toString(),
+                            file.isDirectory(),
+                            Files.isSymbolicLink(path),
+                            file.size(),
+                            file.lastModifiedTime().toMillis()));
+                } catch (NoSuchFileException ignored) {
+                    // Another program has just deleted or renamed the file.
+                }
             }
         }
         return children;
@@ -189,7 +196,7 @@ final class LocalStore implements Store {
         if (path.indexOf(NOT_UTF_8) >= 0 && Files.notExists(Path.of(path))) {
             throw new IOException("the name of " + path + " is not UTF-8; rename it");
         }
-        return new FileInputStream(path);
+        return Files.newInputStream(Path.of(path));
     }
 
     @Override

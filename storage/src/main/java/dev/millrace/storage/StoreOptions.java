@@ -7,8 +7,8 @@ import java.time.Duration;
  *
  * @param callTimeout zero waits for ever
  */
-public record HadoopOptions(Duration callTimeout, Login login) {
-    public static final HadoopOptions DEFAULT = new HadoopOptions(Duration.ofSeconds(30), Login.NONE);
+public record StoreOptions(Duration callTimeout, Login login) {
+    public static final StoreOptions DEFAULT = new StoreOptions(Duration.ofSeconds(30), Login.NONE);
 
     /** Whom to act as. It holds no secret, only the path of one. */
     public record Login(String principal, String keytab, String proxyUser) {

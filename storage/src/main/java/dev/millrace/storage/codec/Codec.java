@@ -1,4 +1,4 @@
-package dev.millrace.storage;
+package dev.millrace.storage.codec;
 
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import java.io.FilterOutputStream;
