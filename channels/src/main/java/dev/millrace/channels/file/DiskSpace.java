@@ -4,7 +4,6 @@ import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -12,33 +11,25 @@ import java.nio.file.Path;
 final class DiskSpace {
     private static final int RESERVE = 4 << 20;
 
-    private final FileStore disk;
+    private final LogFolder folder;
     private final Path reserve;
     private final long minimum;
     private boolean reserved;
 
-    DiskSpace(Path folder, long minimum) throws IOException {
-        this.disk = Files.getFileStore(folder);
-        this.reserve = folder.resolve("reserve");
+    DiskSpace(LogFolder folder, long minimum) throws IOException {
+        this.folder = folder;
+        this.reserve = folder.path().resolve("reserve");
         this.minimum = minimum;
         this.reserved = Files.exists(reserve) && Files.size(reserve) == RESERVE;
     }
 
     /** The reserve comes first, and is made again as soon as there is ample room for it. */
     boolean admitsEvents() {
-        long usable = usableSpace();
+        long usable = folder.framing().usableSpace(folder.path());
         if (!reserved && usable >= 2L * RESERVE) {
             reserved = tryReserve();
         }
         return reserved && usable >= minimum;
-    }
-
-    private long usableSpace() {
-        try {
-            return disk.getUsableSpace();
-        } catch (IOException unreachable) {
-            return 0;
-        }
     }
 
     private boolean tryReserve() {

@@ -2,8 +2,8 @@ package dev.millrace.channels.file;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Span;
+import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.Held;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -41,7 +41,7 @@ final class EventCursor implements Closeable {
      *
      * @param lostUntil the events from the place up to this number are lost to damage
      */
-    record Found(long lostUntil, @Nullable Held events) {}
+    record Found(long lostUntil, @Nullable BufferedBatch events) {}
 
     private @Nullable SegmentReader reader;
 
@@ -64,7 +64,7 @@ final class EventCursor implements Closeable {
                 Batch batch = Encoding.readEvents(in);
                 return new Found(
                         Math.max(place.event(), events.first()),
-                        new Held(
+                        new BufferedBatch(
                                 events.source(),
                                 span == null ? batch : StoredOffsets.restore(batch, span, in),
                                 events.first()));

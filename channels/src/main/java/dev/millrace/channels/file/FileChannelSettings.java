@@ -9,7 +9,7 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.channels.Held;
+import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Limits;
 import dev.millrace.storage.FolderLock;
 import dev.millrace.storage.LocalFiles;
@@ -28,7 +28,8 @@ import java.util.stream.Stream;
  *
  * @param dataDirs empty if the channel lives in the agent's state folder
  */
-public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segmentSize, long minimumSpace)
+public record FileChannelSettings(
+        Limits limits, List<Path> dataDirs, long segmentSize, long minimumSpace, SegmentFraming framing)
         implements Channel {
     private static final long SEGMENT_SIZE = 16 << 20;
     private static final long MIN_SEGMENT_SIZE = 16 << 10;
@@ -64,34 +65,41 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
                     "Millrace does not encrypt a channel. Put dataDirs on an encrypted volume, and remove the encryption keys")
             .with(Setting.Trait.FAMILY);
 
-    public static final ComponentType<Channel> FILE = new ComponentType<>(
-            Channel.class,
-            List.of("file", "org.apache.flume.channel.file.FileChannel"),
-            "Holds events on disk. They survive a crash and a power cut.",
-            declared(Stream.of(CAPACITY)),
-            settings -> create(settings, settings.get(CAPACITY)));
+    /** The type {@code file}. */
+    public static ComponentType<Channel> file(SegmentFraming framing) {
+        return new ComponentType<>(
+                Channel.class,
+                List.of("file", "org.apache.flume.channel.file.FileChannel"),
+                "Holds events on disk. They survive a crash and a power cut.",
+                declared(Stream.of(CAPACITY)),
+                settings -> create(settings, framing, settings.get(CAPACITY)));
+    }
 
-    public static final ComponentType<Channel> SPILLABLE = new ComponentType<>(
-            Channel.class,
-            List.of("spillablememory", "org.apache.flume.channel.SpillableMemoryChannel"),
-            "The file channel under another name: every event goes to disk, and sinks that keep up get it from memory.",
-            declared(Stream.concat(
-                    Stream.of(MEMORY_CAPACITY, OVERFLOW_CAPACITY),
-                    Setting.ignored(
-                            "Every event goes to disk.",
-                            List.of(
-                                    "capacity",
-                                    "overflowTimeout",
-                                    "overflowDeactivationThreshold",
-                                    "avgEventSize",
-                                    "byteCapacity",
-                                    "byteCapacityBufferPercentage")))),
-            settings -> create(
-                    settings,
-                    Math.max(
-                            1,
-                            Math.min(Integer.MAX_VALUE, settings.get(MEMORY_CAPACITY))
-                                    + Math.min(Integer.MAX_VALUE, settings.get(OVERFLOW_CAPACITY)))));
+    /** The type {@code spillablememory}. */
+    public static ComponentType<Channel> spillable(SegmentFraming framing) {
+        return new ComponentType<>(
+                Channel.class,
+                List.of("spillablememory", "org.apache.flume.channel.SpillableMemoryChannel"),
+                "The file channel under another name: every event goes to disk, and sinks that keep up get it from memory.",
+                declared(Stream.concat(
+                        Stream.of(MEMORY_CAPACITY, OVERFLOW_CAPACITY),
+                        Setting.ignored(
+                                "Every event goes to disk.",
+                                List.of(
+                                        "capacity",
+                                        "overflowTimeout",
+                                        "overflowDeactivationThreshold",
+                                        "avgEventSize",
+                                        "byteCapacity",
+                                        "byteCapacityBufferPercentage")))),
+                settings -> create(
+                        settings,
+                        framing,
+                        Math.max(
+                                1,
+                                Math.min(Integer.MAX_VALUE, settings.get(MEMORY_CAPACITY))
+                                        + Math.min(Integer.MAX_VALUE, settings.get(OVERFLOW_CAPACITY)))));
+    }
 
     private static List<Setting<?>> declared(Stream<Setting<?>> own) {
         return Stream.of(
@@ -120,7 +128,7 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
                 .toList();
     }
 
-    private static Channel create(Settings settings, long capacity) {
+    private static Channel create(Settings settings, SegmentFraming framing, long capacity) {
         List<Path> dataDirs = settings.find(DATA_DIRS).orElse(List.of());
         if (dataDirs.size() > 1) {
             settings.warn(DATA_DIRS.key(), "names several folders; only the first is used");
@@ -129,7 +137,8 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
                 new Limits(capacity, settings.get(TRANSACTION_CAPACITY), settings.get(Limits.KEEP_ALIVE)),
                 dataDirs,
                 Math.max(MIN_SEGMENT_SIZE, Math.min(SEGMENT_SIZE, settings.get(MAX_FILE_SIZE))),
-                Math.max(MIN_SPACE, settings.get(MINIMUM_SPACE)));
+                Math.max(MIN_SPACE, settings.get(MINIMUM_SPACE)),
+                framing);
     }
 
     @Override
@@ -179,7 +188,7 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
         List<String> damage = new ArrayList<>();
         try (FolderLock lock = FolderLock.acquire(folder);
                 EventCursor cursor = new EventCursor()) {
-            Recovery recovery = Recovery.of(folder, damage::add);
+            Recovery recovery = Recovery.of(new LogFolder(folder, framing), damage::add);
             LogState state = recovery.state();
             for (long next = state.delivered().low(); next < state.nextEvent(); ) {
                 EventCursor.Place place = EventCursor.Place.of(next, recovery.segments(), state.nextEvent());
@@ -187,7 +196,7 @@ public record FileChannelSettings(Limits limits, List<Path> dataDirs, long segme
                 if (found.lostUntil() > next) {
                     damage.add(place.describeLoss(state.delivered().countMissing(next, found.lostUntil())));
                 }
-                Held events = found.events();
+                BufferedBatch events = found.events();
                 if (events != null) {
                     events.without(state.delivered()).forEach(part -> backlog.accept(part.batch()));
                 }

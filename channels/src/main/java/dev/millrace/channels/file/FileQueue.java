@@ -11,10 +11,10 @@ import dev.millrace.api.channel.SinkProgress;
 import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.channel.SourcePositions;
 import dev.millrace.api.sink.Progress;
-import dev.millrace.channels.Held;
-import dev.millrace.channels.Ledger;
+import dev.millrace.channels.BufferedBatch;
+import dev.millrace.channels.EventBuffer;
 import dev.millrace.channels.Limits;
-import dev.millrace.channels.Shelf;
+import dev.millrace.channels.PositionTable;
 import dev.millrace.storage.FolderLock;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
@@ -48,8 +48,8 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
     private final Limits limits;
     private final FolderLock folderLock;
     private final Journal journal;
-    private final Ledger accepted;
-    private final Shelf shelf;
+    private final PositionTable accepted;
+    private final EventBuffer shelf;
     private final EventCursor cursor = new EventCursor();
 
     /** Every event below this number is delivered, lost or on the shelf. */
@@ -61,9 +61,10 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
         this.context = context;
         this.folderLock = folderLock;
         limits = settings.limits();
-        shelf = new Shelf(context);
-        Recovery recovery =
-                Recovery.of(context.folder(), damage -> LOG.error("Channel {} is damaged: {}", context.name(), damage));
+        shelf = new EventBuffer(context);
+        Recovery recovery = Recovery.of(
+                new LogFolder(context.folder(), settings.framing()),
+                damage -> LOG.error("Channel {} is damaged: {}", context.name(), damage));
         accepted = recovery.state().ledger().copy();
         shelvedUntil = recovery.state().delivered().low();
         journal = new Journal(context, settings, recovery, this, this);
@@ -121,7 +122,7 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
         Span span = batch.span();
         List<Batch> parts =
                 span == null || batch.size() == 0 ? List.of(batch) : accepted.uncovered(source, batch, span);
-        parts.forEach(part -> journal.put(new Held(source, part, -1)));
+        parts.forEach(part -> journal.put(new BufferedBatch(source, part, -1)));
         if (span != null) {
             accepted.advance(source, span);
         }
@@ -182,7 +183,7 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
     }
 
     @Override
-    public synchronized void written(Held events) {
+    public synchronized void written(BufferedBatch events) {
         if (events.number() == shelvedUntil
                 && shelf.waitingWeight() < Math.min(MAX_SHELVED, context.memoryShare() / 4)) {
             shelf.add(events);
@@ -216,7 +217,7 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
             }
             found = readAt(place);
             synchronized (this) {
-                Held events = found.events();
+                BufferedBatch events = found.events();
                 shelvedUntil = events == null ? found.lostUntil() : events.end();
                 if (events != null) {
                     events.without(journal.state().delivered()).forEach(shelf::add);
@@ -293,9 +294,9 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
 
     private final class FileTaker implements SinkTransaction {
         private final String sink;
-        private final Shelf.Hand hand;
+        private final EventBuffer.Hand hand;
 
-        FileTaker(String sink, Shelf.Hand hand) {
+        FileTaker(String sink, EventBuffer.Hand hand) {
             this.sink = sink;
             this.hand = hand;
         }
@@ -330,7 +331,7 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
             }
         }
 
-        private void store(Progress progress, List<Held> taken, Runnable whenStored)
+        private void store(Progress progress, List<BufferedBatch> taken, Runnable whenStored)
                 throws IOException, InterruptedException {
             journal.store(
                     delivered -> {

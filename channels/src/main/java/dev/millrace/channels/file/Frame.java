@@ -22,10 +22,10 @@ record Frame(long sequence, long forced, int part, int parts, ByteBuffer payload
     static final int MAGIC = 0x014d5246;
     static final int HEADER = 36;
 
-    private static final int MAX_PAYLOAD = Segment.Appender.MAX_FRAME - HEADER;
+    private static final int MAX_PAYLOAD = SegmentFraming.MAX_FRAME - HEADER;
 
     /** Appends a record as frames, and says how many bytes they have. */
-    static long append(Segment.Appender to, int salt, long sequence, long forced, List<ByteBuffer> record)
+    static long append(SegmentFraming.Appender to, int salt, long sequence, long forced, List<ByteBuffer> record)
             throws IOException {
         long length = record.stream().mapToLong(ByteBuffer::remaining).sum();
         int parts = (int) ((length + MAX_PAYLOAD - 1) / MAX_PAYLOAD);

@@ -4,8 +4,8 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.UnsavedEventsException;
-import dev.millrace.channels.Held;
-import dev.millrace.channels.Ranges;
+import dev.millrace.channels.BufferedBatch;
+import dev.millrace.channels.OffsetRanges;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -34,7 +34,7 @@ final class Journal {
     /** What the journal tells the read side. */
     interface Listener {
         /** Events are on disk. Called with the lock held. */
-        void written(Held events);
+        void written(BufferedBatch events);
 
         /** A segment is about to be deleted. Called without the lock. */
         void deleting(Segment segment) throws IOException;
@@ -42,11 +42,11 @@ final class Journal {
 
     /** A record without events, made when its turn comes from the events that are delivered by then. */
     private static final class Change {
-        final Function<Ranges, LogRecord> record;
+        final Function<OffsetRanges, LogRecord> record;
         final Runnable whenStored;
         boolean stored;
 
-        Change(Function<Ranges, LogRecord> record, Runnable whenStored) {
+        Change(Function<OffsetRanges, LogRecord> record, Runnable whenStored) {
             this.record = record;
             this.whenStored = whenStored;
         }
@@ -59,7 +59,7 @@ final class Journal {
     private final List<Segment> segments;
     private final LogWriter writer;
     private final DiskSpace space;
-    private final Deque<Held> puts = new ArrayDeque<>();
+    private final Deque<BufferedBatch> puts = new ArrayDeque<>();
     private final Deque<Change> changes = new ArrayDeque<>();
     private long queuedEvents;
     private long queuedWeight;
@@ -76,8 +76,9 @@ final class Journal {
         this.listener = listener;
         state = recovery.state();
         segments = new ArrayList<>(recovery.segments());
-        writer = new LogWriter(context.folder(), settings.segmentSize(), recovery.nextSegment());
-        space = new DiskSpace(context.folder(), settings.minimumSpace());
+        LogFolder folder = new LogFolder(context.folder(), settings.framing());
+        writer = new LogWriter(folder, settings.segmentSize(), recovery.nextSegment());
+        space = new DiskSpace(folder, settings.minimumSpace());
         hasSpace = true;
         checkSpace();
     }
@@ -107,7 +108,7 @@ final class Journal {
         return hasSpace && !failing;
     }
 
-    void put(Held events) {
+    void put(BufferedBatch events) {
         puts.addLast(events);
         queuedEvents += events.size();
         queuedWeight += events.weight();
@@ -125,7 +126,7 @@ final class Journal {
      * @param record may add to the delivered events that it is given
      * @param whenStored runs under the lock, together with the change of the state
      */
-    void store(Function<Ranges, LogRecord> record, Runnable whenStored, Duration wait)
+    void store(Function<OffsetRanges, LogRecord> record, Runnable whenStored, Duration wait)
             throws IOException, InterruptedException {
         Change change = new Change(record, whenStored);
         changes.addLast(change);
@@ -158,7 +159,7 @@ final class Journal {
 
     /** Writes one group, and says whether to go on. */
     private boolean step() throws InterruptedException {
-        List<Held> events;
+        List<BufferedBatch> events;
         List<Change> others;
         boolean last;
         synchronized (lock) {
@@ -194,16 +195,16 @@ final class Journal {
         return !last;
     }
 
-    private void write(List<Held> events, List<Change> others) throws IOException {
+    private void write(List<BufferedBatch> events, List<Change> others) throws IOException {
         if (events.isEmpty() && others.isEmpty()) {
             return;
         }
         List<LogWriter.Entry> entries = new ArrayList<>();
-        Ranges delivered = state.delivered().copy();
+        OffsetRanges delivered = state.delivered().copy();
         others.forEach(change -> entries.add(new LogWriter.Entry(change.record.apply(delivered), null)));
         long firstEvent = state.nextEvent();
         long number = firstEvent;
-        for (Held held : events) {
+        for (BufferedBatch held : events) {
             entries.add(new LogWriter.Entry(
                     new LogRecord.Events(
                             number, held.size(), held.source(), held.batch().span()),
@@ -220,12 +221,12 @@ final class Journal {
                 change.stored = true;
             }
             number = firstEvent;
-            for (Held held : events) {
+            for (BufferedBatch held : events) {
                 puts.removeFirst();
                 putsWritten++;
                 queuedEvents -= held.size();
                 queuedWeight -= held.weight();
-                listener.written(new Held(held.source(), held.batch(), held.weight(), number));
+                listener.written(new BufferedBatch(held.source(), held.batch(), held.weight(), number));
                 number += held.size();
             }
             lock.notifyAll();
@@ -246,7 +247,7 @@ final class Journal {
                 segments.remove(segment);
             }
             listener.deleting(segment);
-            segment.delete();
+            segment.framing().delete(segment.folder());
         }
     }
 
@@ -303,7 +304,7 @@ final class Journal {
                 Thread.currentThread().interrupt();
             }
             List<Batch> unsaved = puts.stream()
-                    .map(Held::batch)
+                    .map(BufferedBatch::batch)
                     .filter(batch -> batch.span() == null)
                     .toList();
             if (!unsaved.isEmpty()) {

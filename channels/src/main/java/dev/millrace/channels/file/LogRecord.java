@@ -4,7 +4,7 @@ import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.Ranges;
+import dev.millrace.channels.OffsetRanges;
 import dev.millrace.storage.Binary;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -38,7 +38,7 @@ sealed interface LogRecord {
                                         from.readLong(),
                                         Binary.readText(from))));
             case DEPARTURE -> new Departure(Binary.readText(in));
-            case COMMIT -> new Commit(Binary.readText(in), Encoding.readProgress(in), Ranges.read(in));
+            case COMMIT -> new Commit(Binary.readText(in), Encoding.readProgress(in), OffsetRanges.read(in));
             default ->
                 throw new IOException(
                         "a later release wrote this channel (record type " + kind + "); use that release");
@@ -87,7 +87,7 @@ sealed interface LogRecord {
      *
      * @param delivered all events that any sink has committed, so that losing an earlier commit costs nothing
      */
-    record Commit(String sink, Progress progress, Ranges delivered) implements LogRecord {
+    record Commit(String sink, Progress progress, OffsetRanges delivered) implements LogRecord {
         @Override
         public void write(DataOutput out) throws IOException {
             out.writeByte(COMMIT);

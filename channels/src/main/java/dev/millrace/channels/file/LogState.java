@@ -3,8 +3,8 @@ package dev.millrace.channels.file;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.Ledger;
-import dev.millrace.channels.Ranges;
+import dev.millrace.channels.OffsetRanges;
+import dev.millrace.channels.PositionTable;
 import dev.millrace.storage.Binary;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -14,17 +14,22 @@ import java.util.Map;
 
 /** What the records of a log add up to. Each segment begins with a copy, so recovery reads only the last one. */
 final class LogState {
-    private final Ledger ledger;
+    private final PositionTable ledger;
     private final Map<String, Progress> progress;
-    private Ranges delivered;
+    private OffsetRanges delivered;
     private long sequence;
     private long nextEvent;
 
     LogState() {
-        this(0, 0, new Ranges(0), new Ledger(), new LinkedHashMap<>());
+        this(0, 0, new OffsetRanges(0), new PositionTable(), new LinkedHashMap<>());
     }
 
-    private LogState(long sequence, long nextEvent, Ranges delivered, Ledger ledger, Map<String, Progress> progress) {
+    private LogState(
+            long sequence,
+            long nextEvent,
+            OffsetRanges delivered,
+            PositionTable ledger,
+            Map<String, Progress> progress) {
         this.sequence = sequence;
         this.nextEvent = nextEvent;
         this.delivered = delivered;
@@ -42,11 +47,11 @@ final class LogState {
         return nextEvent;
     }
 
-    Ranges delivered() {
+    OffsetRanges delivered() {
         return delivered;
     }
 
-    Ledger ledger() {
+    PositionTable ledger() {
         return ledger;
     }
 
@@ -96,8 +101,8 @@ final class LogState {
         return new LogState(
                 in.readLong(),
                 in.readLong(),
-                Ranges.read(in),
-                Ledger.read(in),
+                OffsetRanges.read(in),
+                PositionTable.read(in),
                 Binary.readMap(in, Encoding::readProgress));
     }
 }

@@ -10,7 +10,6 @@ import java.io.Closeable;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,16 +25,16 @@ final class LogWriter implements Closeable {
     /** A record, with its events if it has any. */
     record Entry(LogRecord record, @Nullable Batch events) {}
 
-    private record Active(Segment segment, Segment.Appender appender) {}
+    private record Active(Segment segment, SegmentFraming.Appender appender) {}
 
-    private final Path folder;
+    private final LogFolder folder;
     private final long segmentSize;
     private long nextSegment;
     private @Nullable Active active;
     private long bytes;
     private int records;
 
-    LogWriter(Path folder, long segmentSize, long nextSegment) {
+    LogWriter(LogFolder folder, long segmentSize, long nextSegment) {
         this.folder = folder;
         this.segmentSize = segmentSize;
         this.nextSegment = nextSegment;
@@ -52,9 +51,9 @@ final class LogWriter implements Closeable {
     /** Begins a segment with a header that has the number of the last record. The state must not change meanwhile. */
     Segment begin(LogState state) throws IOException {
         close();
-        Segment segment = Segment.named(folder, nextSegment++, state.nextEvent());
+        Segment segment = folder.newSegment(nextSegment++, state.nextEvent());
         try {
-            active = new Active(segment, segment.create());
+            active = new Active(segment, folder.framing().create(segment.folder()));
             bytes = 0;
             records = 0;
             append(state.sequence() - 1, List.of(new Entry(new LogRecord.Header(state), null)));
@@ -62,7 +61,7 @@ final class LogWriter implements Closeable {
             return segment;
         } catch (IOException e) {
             abandon();
-            segment.delete();
+            folder.framing().delete(segment.folder());
             throw e;
         }
     }
@@ -96,7 +95,7 @@ final class LogWriter implements Closeable {
 
     void checkpoint(LogState state) throws IOException {
         if (active != null) {
-            new Checkpoint(active.segment().number(), state).write(folder);
+            new Checkpoint(active.segment().number(), state).write(folder.path());
         }
     }
 

@@ -4,7 +4,6 @@ import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,12 +20,12 @@ import java.util.function.Consumer;
 record Recovery(List<Segment> segments, LogState state, long nextSegment) {
     private record Replayed(long sequence, LogRecord record) {}
 
-    static Recovery of(Path channel, Consumer<String> damage) throws IOException {
-        List<Segment> segments = Segment.list(channel);
+    static Recovery of(LogFolder folder, Consumer<String> damage) throws IOException {
+        List<Segment> segments = folder.segments();
         for (Segment segment : segments) {
-            segment.takeOver();
+            folder.framing().takeOver(segment.folder());
         }
-        Optional<Checkpoint> checkpoint = Checkpoint.read(channel);
+        Optional<Checkpoint> checkpoint = Checkpoint.read(folder.path());
         long checkpointed = checkpoint.map(Checkpoint::segment).orElse(-1L);
         LogState state = checkpoint.map(Checkpoint::state).orElseGet(LogState::new);
 

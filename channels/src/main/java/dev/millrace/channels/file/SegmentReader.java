@@ -27,14 +27,14 @@ final class SegmentReader implements Closeable {
     }
 
     private final Segment segment;
-    private final Segment.Tailer tailer;
-    private @Nullable Salvage salvage;
+    private final SegmentFraming.Reader framed;
+    private @Nullable FrameScanner scanner;
     private @Nullable Frame last;
     private long bytesRead;
 
     SegmentReader(Segment segment) {
         this.segment = segment;
-        this.tailer = segment.tail();
+        this.framed = segment.framing().read(segment.folder());
     }
 
     Segment segment() {
@@ -62,30 +62,30 @@ final class SegmentReader implements Closeable {
     }
 
     private @Nullable Frame nextFrame() throws IOException {
-        if (salvage == null) {
+        if (scanner == null) {
             if (Files.notExists(segment.file())) {
                 return null;
             }
-            Frame frame = Frame.parse(tailer.next(), segment.salt());
+            Frame frame = Frame.parse(framed.next(), segment.salt());
             if (frame != null && (last == null || frame.follows(last))) {
                 bytesRead += Frame.HEADER + frame.payload().remaining();
                 return frame;
             }
             // Chronicle's own bytes lie between the frames, so this is at or before the place where it stopped.
-            salvage = new Salvage(segment, bytesRead);
+            scanner = new FrameScanner(segment, bytesRead);
         }
-        Frame frame = salvage.next();
+        Frame frame = scanner.next();
         while (frame != null && last != null && !frame.isAfter(last)) {
-            frame = salvage.next();
+            frame = scanner.next();
         }
         return frame;
     }
 
     @Override
     public void close() throws IOException {
-        try (tailer) {
-            if (salvage != null) {
-                salvage.close();
+        try (framed) {
+            if (scanner != null) {
+                scanner.close();
             }
         }
     }

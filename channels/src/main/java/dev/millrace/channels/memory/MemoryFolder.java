@@ -3,10 +3,10 @@ package dev.millrace.channels.memory;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
+import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.Held;
-import dev.millrace.channels.Ledger;
-import dev.millrace.channels.Ranges;
+import dev.millrace.channels.OffsetRanges;
+import dev.millrace.channels.PositionTable;
 import dev.millrace.storage.Binary;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.StateFile;
@@ -26,14 +26,14 @@ final class MemoryFolder {
      *
      * @param savedId the saved backlog to which {@code savedDelivered} applies
      */
-    record State(Ledger delivered, Map<String, Progress> progress, String savedId, Ranges savedDelivered) {
-        Ranges deliveredOf(Saved saved) {
-            return saved.id().equals(savedId) ? savedDelivered : new Ranges(0);
+    record State(PositionTable delivered, Map<String, Progress> progress, String savedId, OffsetRanges savedDelivered) {
+        OffsetRanges deliveredOf(Saved saved) {
+            return saved.id().equals(savedId) ? savedDelivered : new OffsetRanges(0);
         }
     }
 
     /** Events that a stop could not drain, numbered from 0. */
-    record Saved(String id, List<Held> batches) {}
+    record Saved(String id, List<BufferedBatch> batches) {}
 
     private final StateFile state;
     private final StateFile saved;
@@ -46,11 +46,11 @@ final class MemoryFolder {
 
     State readState() throws IOException {
         return state.read(in -> new State(
-                        Ledger.read(in),
+                        PositionTable.read(in),
                         Binary.readMap(in, Encoding::readProgress),
                         Binary.readText(in),
-                        Ranges.read(in)))
-                .orElseGet(() -> new State(new Ledger(), Map.of(), "", new Ranges(0)));
+                        OffsetRanges.read(in)))
+                .orElseGet(() -> new State(new PositionTable(), Map.of(), "", new OffsetRanges(0)));
     }
 
     void writeState(State next) throws IOException {
@@ -65,13 +65,13 @@ final class MemoryFolder {
     Optional<Saved> readSaved() throws IOException {
         return saved.read(in -> {
             String id = Binary.readText(in);
-            List<Held> batches = new ArrayList<>();
+            List<BufferedBatch> batches = new ArrayList<>();
             long number = 0;
             for (int left = in.readInt(); left > 0; left--) {
                 String source = Binary.readText(in);
                 Span span = Encoding.readSpan(in);
                 Batch batch = Encoding.readEvents(in);
-                batches.add(new Held(
+                batches.add(new BufferedBatch(
                         source, span == null ? batch : batch.at(span, Encoding.readNumbers(in, batch.size())), number));
                 number += batch.size();
             }
@@ -79,7 +79,7 @@ final class MemoryFolder {
         });
     }
 
-    void writeSaved(List<Held> batches) throws IOException {
+    void writeSaved(List<BufferedBatch> batches) throws IOException {
         saved.write(out -> {
             Binary.writeText(out, UUID.randomUUID().toString());
             Binary.writeList(out, batches, MemoryFolder::writeHeld);
@@ -90,7 +90,7 @@ final class MemoryFolder {
         saved.delete();
     }
 
-    private static void writeHeld(DataOutput out, Held held) throws IOException {
+    private static void writeHeld(DataOutput out, BufferedBatch held) throws IOException {
         Batch batch = held.batch();
         Binary.writeText(out, held.source());
         Encoding.writeSpan(out, batch.span());

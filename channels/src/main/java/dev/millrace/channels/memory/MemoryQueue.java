@@ -14,11 +14,11 @@ import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.channel.SourcePositions;
 import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.sink.Progress;
-import dev.millrace.channels.Held;
-import dev.millrace.channels.Ledger;
+import dev.millrace.channels.BufferedBatch;
+import dev.millrace.channels.EventBuffer;
 import dev.millrace.channels.Limits;
-import dev.millrace.channels.Ranges;
-import dev.millrace.channels.Shelf;
+import dev.millrace.channels.OffsetRanges;
+import dev.millrace.channels.PositionTable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,13 +50,13 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
     private final MemoryFolder folder;
     private final Object storing = new Object();
 
-    private final Shelf shelf;
-    private final Ledger accepted;
-    private final Ledger delivered;
-    private Ledger stored;
+    private final EventBuffer shelf;
+    private final PositionTable accepted;
+    private final PositionTable delivered;
+    private PositionTable stored;
     private final Map<String, Progress> progress;
     private final String savedId;
-    private final Ranges savedDelivered;
+    private final OffsetRanges savedDelivered;
 
     /** Irreplaceable events whose commit is not on disk yet. Recovery would take them back out of the sink's files. */
     private final List<Batch> committing = new ArrayList<>();
@@ -77,7 +77,7 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
         this.name = context.name();
         this.memory = context.memory();
         this.limits = limits;
-        shelf = new Shelf(context);
+        shelf = new EventBuffer(context);
         scheduler = context.scheduler();
         this.byteCapacity = byteCapacity;
         this.folder = folder;
@@ -92,9 +92,9 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
         saved.batches().forEach(this::restore);
     }
 
-    private void restore(Held held) {
+    private void restore(BufferedBatch held) {
         savedEvents = held.end();
-        for (Held part : held.without(savedDelivered)) {
+        for (BufferedBatch part : held.without(savedDelivered)) {
             Span span = part.batch().span();
             if (span != null) {
                 accepted.cover(part.source(), span);
@@ -147,7 +147,7 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
         notifyAll();
         Span span = batch.span();
         if (span == null) {
-            shelf.add(new Held(source, batch, -1));
+            shelf.add(new BufferedBatch(source, batch, -1));
             return;
         }
         accepted.announce(source, span);
@@ -160,7 +160,7 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
                 delivered.cover(source, requireNonNull(part.span()));
                 moved = true;
             }
-            shelf.add(new Held(source, part, -1));
+            shelf.add(new BufferedBatch(source, part, -1));
         }
         accepted.advance(source, span);
         if (moved) {
@@ -279,7 +279,7 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
     @Override
     public void close() throws IOException {
         synchronized (storing) {
-            List<Held> backlog;
+            List<BufferedBatch> backlog;
             synchronized (this) {
                 if (closed) {
                     return;
@@ -301,40 +301,40 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
         }
     }
 
-    private void save(List<Held> backlog) throws IOException {
+    private void save(List<BufferedBatch> backlog) throws IOException {
         if (!backlog.isEmpty()) {
             folder.writeSaved(backlog);
             savedEvents = 0;
             LOG.info(
                     "Channel {} saved {} undelivered events for the next start",
                     name,
-                    backlog.stream().mapToLong(Held::size).sum());
+                    backlog.stream().mapToLong(BufferedBatch::size).sum());
         }
     }
 
-    private synchronized IOException withUnsavedEvents(List<Held> backlog, IOException failure) {
+    private synchronized IOException withUnsavedEvents(List<BufferedBatch> backlog, IOException failure) {
         List<Batch> unsaved = Stream.concat(
                         committing.stream(),
-                        backlog.stream().filter(MemoryQueue::isIrreplaceable).map(Held::batch))
+                        backlog.stream().filter(MemoryQueue::isIrreplaceable).map(BufferedBatch::batch))
                 .toList();
         return unsaved.isEmpty() ? failure : new UnsavedEventsException(unsaved, failure);
     }
 
     /** Whether the events are neither in a source that can replay nor in the backlog that an earlier stop saved. */
-    private static boolean isIrreplaceable(Held held) {
+    private static boolean isIrreplaceable(BufferedBatch held) {
         return held.batch().span() == null && held.number() < 0;
     }
 
-    private static boolean needsSaving(Held held) {
+    private static boolean needsSaving(BufferedBatch held) {
         Span span = held.batch().span();
         return span == null || span.kind() != Span.Kind.RETAINED;
     }
 
     private final class MemoryTaker implements SinkTransaction {
         private final String sink;
-        private final Shelf.Hand hand;
+        private final EventBuffer.Hand hand;
 
-        MemoryTaker(String sink, Shelf.Hand hand) {
+        MemoryTaker(String sink, EventBuffer.Hand hand) {
             this.hand = hand;
             this.sink = sink;
         }
@@ -399,7 +399,7 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
             changed |= !next.equals(Objects.requireNonNullElse(before, Progress.NONE));
         }
 
-        private void markDelivered(Held held) {
+        private void markDelivered(BufferedBatch held) {
             committedEvents += held.size();
             if (isIrreplaceable(held)) {
                 committing.add(held.batch());

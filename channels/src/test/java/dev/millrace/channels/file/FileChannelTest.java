@@ -48,6 +48,10 @@ class FileChannelTest extends ChannelContract {
                 Components.with(List.of("maxFileSize=16384", "minimumRequiredSpace=1048576"), settings));
     }
 
+    private LogFolder log() {
+        return new LogFolder(folder(), new ChronicleFraming());
+    }
+
     private static List<String> lines(int from, int to) {
         return IntStream.range(from, to)
                 .mapToObj(n -> "line " + n + " of the log, with some more text")
@@ -60,7 +64,7 @@ class FileChannelTest extends ChannelContract {
                 put(queue, Events.of(lines(i * PER_RECORD, (i + 1) * PER_RECORD)));
             }
         }
-        assertThat(Segment.list(folder())).hasSizeGreaterThan(3);
+        assertThat(log().segments()).hasSizeGreaterThan(3);
         return lines(0, RECORDS * PER_RECORD);
     }
 
@@ -76,7 +80,7 @@ class FileChannelTest extends ChannelContract {
         assertThat(ChannelHarness.takeAll(transaction)).isEqualTo(written);
         transaction.commit(Progress.NONE);
 
-        await().until(() -> Segment.list(folder()).size() == 1);
+        await().until(() -> log().segments().size() == 1);
     }
 
     @Test
@@ -117,7 +121,7 @@ class FileChannelTest extends ChannelContract {
     void damageCostsOnlyWhatCannotBeReadAndIsCounted(Damage damage, int seed) throws Exception {
         List<String> written = fillSeveralSegments();
         Random random = new Random(31L * seed + damage.name().hashCode());
-        List<Segment> segments = Segment.list(folder());
+        List<Segment> segments = log().segments();
         Path file = segments.get(seed == 0 ? segments.size() - 1 : random.nextInt(segments.size()))
                 .file();
         String content = start(file);
@@ -168,7 +172,7 @@ class FileChannelTest extends ChannelContract {
     void aDamagedCheckpointAndStaleLocksCostNothing() throws Exception {
         List<String> written = fillSeveralSegments();
         Files.writeString(folder().resolve("checkpoint"), "junk");
-        for (Segment segment : Segment.list(folder())) {
+        for (Segment segment : log().segments()) {
             Files.writeString(segment.folder().resolve("metadata.cq4t"), "junk");
         }
 
@@ -179,7 +183,7 @@ class FileChannelTest extends ChannelContract {
     @Test
     void whatFollowsATearIsCutSoThatTheSourceSendsItAgain() throws Exception {
         Segment segment;
-        try (LogWriter writer = new LogWriter(folder(), 1 << 20, 0)) {
+        try (LogWriter writer = new LogWriter(log(), 1 << 20, 0)) {
             segment = writer.begin(new LogState());
             writer.append(0, List.of(entry(0, 10)));
             writer.append(1, List.of(entry(10, 20), entry(20, 30)));

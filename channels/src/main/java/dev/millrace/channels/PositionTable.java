@@ -16,14 +16,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Which offsets of which streams of which sources are accounted for. Not thread-safe. */
-public final class Ledger {
+public final class PositionTable {
     private static final class Account {
         final long begin;
-        final Ranges covered;
+        final OffsetRanges covered;
         String note;
         long end = Long.MAX_VALUE;
 
-        Account(long begin, Ranges covered, String note) {
+        Account(long begin, OffsetRanges covered, String note) {
             this.begin = begin;
             this.covered = covered;
             this.note = note;
@@ -32,11 +32,11 @@ public final class Ledger {
 
     private final Map<String, Map<String, Account>> sources;
 
-    public Ledger() {
+    public PositionTable() {
         this(new LinkedHashMap<>());
     }
 
-    private Ledger(Map<String, Map<String, Account>> sources) {
+    private PositionTable(Map<String, Map<String, Account>> sources) {
         this.sources = sources;
     }
 
@@ -49,7 +49,8 @@ public final class Ledger {
 
     public void adopt(String source, List<Position> positions) {
         Map<String, Account> streams = streamsOf(source);
-        positions.forEach(at -> streams.put(at.stream(), new Account(at.begin(), new Ranges(at.offset()), at.note())));
+        positions.forEach(
+                at -> streams.put(at.stream(), new Account(at.begin(), new OffsetRanges(at.offset()), at.note())));
     }
 
     public void forget(String source) {
@@ -76,7 +77,8 @@ public final class Ledger {
     /** Opens the account of a span's stream if it is new, and keeps its note. Covers nothing. */
     public void announce(String source, Span span) {
         Account account = streamsOf(source)
-                .computeIfAbsent(span.stream(), stream -> new Account(span.begin(), new Ranges(span.begin()), ""));
+                .computeIfAbsent(
+                        span.stream(), stream -> new Account(span.begin(), new OffsetRanges(span.begin()), ""));
         account.note = span.note();
     }
 
@@ -119,8 +121,8 @@ public final class Ledger {
         return parts;
     }
 
-    public Ledger copy() {
-        Ledger copy = new Ledger();
+    public PositionTable copy() {
+        PositionTable copy = new PositionTable();
         sources.forEach((source, streams) -> {
             Map<String, Account> copies = copy.streamsOf(source);
             streams.forEach((stream, account) ->
@@ -130,11 +132,11 @@ public final class Ledger {
     }
 
     public void write(DataOutput out) throws IOException {
-        Binary.writeMap(out, sources, (to, streams) -> Binary.writeMap(to, streams, Ledger::writeAccount));
+        Binary.writeMap(out, sources, (to, streams) -> Binary.writeMap(to, streams, PositionTable::writeAccount));
     }
 
-    public static Ledger read(DataInput in) throws IOException {
-        return new Ledger(Binary.readMap(in, from -> Binary.readMap(from, Ledger::readAccount)));
+    public static PositionTable read(DataInput in) throws IOException {
+        return new PositionTable(Binary.readMap(in, from -> Binary.readMap(from, PositionTable::readAccount)));
     }
 
     private static void writeAccount(DataOutput out, Account account) throws IOException {
@@ -144,7 +146,7 @@ public final class Ledger {
     }
 
     private static Account readAccount(DataInput in) throws IOException {
-        return new Account(in.readLong(), Ranges.read(in), Binary.readText(in));
+        return new Account(in.readLong(), OffsetRanges.read(in), Binary.readText(in));
     }
 
     private Map<String, Account> streamsOf(String source) {

@@ -33,8 +33,8 @@ import org.slf4j.LoggerFactory;
  * error. So each queue has one file for ever, is never appended to again once closed, and is zero-filled ahead and
  * forced through a descriptor of our own.
  */
-final class ChronicleSegments {
-    private static final Logger LOG = LoggerFactory.getLogger(ChronicleSegments.class);
+public final class ChronicleFraming implements SegmentFraming {
+    private static final Logger LOG = LoggerFactory.getLogger(ChronicleFraming.class);
 
     /** Also covers the index blocks that Chronicle puts between records. */
     private static final int FILL_AHEAD = 256 << 10;
@@ -51,24 +51,34 @@ final class ChronicleSegments {
                 .forEach(part -> System.setProperty("chronicle." + part + ".disable", "true"));
     }
 
-    private ChronicleSegments() {}
-
-    static Path dataFile(Path folder) {
+    @Override
+    public Path dataFile(Path folder) {
         return folder.resolve("19700101F.cq4");
     }
 
     /** A lock left by a killed process would block for as long as its process id is in use again. */
-    static void dropLocks(Path folder) throws IOException {
+    @Override
+    public void takeOver(Path folder) throws IOException {
         Files.deleteIfExists(folder.resolve("metadata.cq4t"));
     }
 
-    /** A deleted file frees no space while it is mapped. */
-    static void unmapClosed() {
-        BackgroundResourceReleaser.releasePendingResources();
+    @Override
+    public long usableSpace(Path folder) {
+        return folder.toFile().getUsableSpace();
     }
 
-    private static ChronicleQueue open(Path folder) throws IOException {
-        if (folder.toFile().getUsableSpace() < ROOM_TO_CREATE) {
+    @Override
+    public void delete(Path folder) throws IOException {
+        // Chronicle unmaps closed files in the background, and a deleted file frees no space while it is mapped.
+        BackgroundResourceReleaser.releasePendingResources();
+        for (Path file : LocalFiles.list(folder)) {
+            Files.delete(file);
+        }
+        Files.deleteIfExists(folder);
+    }
+
+    private ChronicleQueue open(Path folder) throws IOException {
+        if (usableSpace(folder) < ROOM_TO_CREATE) {
             throw new FileSystemException(folder.toString(), null, "No space left on device");
         }
         return SingleChronicleQueueBuilder.binary(folder)
@@ -86,7 +96,8 @@ final class ChronicleSegments {
         }
     }
 
-    static Segment.Appender create(Path folder) throws IOException {
+    @Override
+    public Appender create(Path folder) throws IOException {
         LocalFiles.createPrivateFolder(folder);
         try {
             return new QueueAppender(folder, open(folder));
@@ -95,11 +106,12 @@ final class ChronicleSegments {
         }
     }
 
-    static Segment.Tailer tail(Path folder) {
-        return new QueueTailer(folder);
+    @Override
+    public Reader read(Path folder) {
+        return new QueueReader(folder);
     }
 
-    private static final class QueueAppender implements Segment.Appender {
+    private final class QueueAppender implements Appender {
         private final Path folder;
         private final ChronicleQueue queue;
         private @Nullable ExcerptAppender appender;
@@ -171,12 +183,12 @@ final class ChronicleSegments {
         }
     }
 
-    private static final class QueueTailer implements Segment.Tailer {
+    private final class QueueReader implements Reader {
         private final Path folder;
         private @Nullable ChronicleQueue queue;
         private @Nullable ExcerptTailer tailer;
 
-        QueueTailer(Path folder) {
+        QueueReader(Path folder) {
             this.folder = folder;
         }
 
@@ -192,7 +204,7 @@ final class ChronicleSegments {
                 tailer.singleThreadedCheckReset();
                 try (DocumentContext document = tailer.readingDocument()) {
                     return document.isPresent()
-                            ? read(requireNonNull(document.wire()).bytes())
+                            ? copy(requireNonNull(document.wire()).bytes())
                             : null;
                 }
             } catch (IOException | RuntimeException | InternalError | AssertionError e) {
@@ -201,8 +213,8 @@ final class ChronicleSegments {
             }
         }
 
-        private static byte @Nullable [] read(Bytes<?> bytes) {
-            if (bytes.readRemaining() > Segment.Appender.MAX_FRAME + Long.BYTES) {
+        private static byte @Nullable [] copy(Bytes<?> bytes) {
+            if (bytes.readRemaining() > MAX_FRAME + Long.BYTES) {
                 return null;
             }
             byte[] frame = new byte[(int) bytes.readRemaining()];

@@ -9,10 +9,10 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
-class RangesTest {
+class OffsetRangesTest {
     @Property(seed = "1", tries = 300)
     void agreesWithABitSet(@ForAll @Size(max = 25) List<@IntRange(max = 999) Integer> additions) {
-        Ranges ranges = new Ranges(5);
+        OffsetRanges ranges = new OffsetRanges(5);
         BitSet model = new BitSet();
         model.set(0, 5);
         for (int addition : additions) {

@@ -9,11 +9,11 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 /** A set of offsets: all below a low-water mark, and ranges above it that were added out of order. */
-public final class Ranges {
+public final class OffsetRanges {
     private final TreeMap<Long, Long> above = new TreeMap<>();
     private long low;
 
-    public Ranges(long low) {
+    public OffsetRanges(long low) {
         this.low = low;
     }
 
@@ -78,8 +78,8 @@ public final class Ranges {
         return above.isEmpty() ? low : above.lastEntry().getValue();
     }
 
-    public Ranges copy() {
-        Ranges copy = new Ranges(low);
+    public OffsetRanges copy() {
+        OffsetRanges copy = new OffsetRanges(low);
         copy.above.putAll(above);
         return copy;
     }
@@ -92,8 +92,8 @@ public final class Ranges {
         });
     }
 
-    public static Ranges read(DataInput in) throws IOException {
-        Ranges ranges = new Ranges(in.readLong());
+    public static OffsetRanges read(DataInput in) throws IOException {
+        OffsetRanges ranges = new OffsetRanges(in.readLong());
         for (int left = in.readInt(); left > 0; left--) {
             ranges.add(in.readLong(), in.readLong());
         }

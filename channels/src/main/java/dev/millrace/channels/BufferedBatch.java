@@ -9,8 +9,8 @@ import java.util.List;
  *
  * @param number that of its first event in what the channel has on disk, or -1 if it is not from there
  */
-public record Held(String source, Batch batch, long weight, long number) {
-    public Held(String source, Batch batch, long number) {
+public record BufferedBatch(String source, Batch batch, long weight, long number) {
+    public BufferedBatch(String source, Batch batch, long number) {
         this(source, batch, batch.weight(), number);
     }
 
@@ -24,14 +24,14 @@ public record Held(String source, Batch batch, long weight, long number) {
     }
 
     /** The weights of adjacent slices add up to that of the whole. */
-    public Held slice(int from, int to) {
+    public BufferedBatch slice(int from, int to) {
         long share = weight * to / size() - weight * from / size();
-        return new Held(source, batch.slice(from, to), share, number < 0 ? -1 : number + from);
+        return new BufferedBatch(source, batch.slice(from, to), share, number < 0 ? -1 : number + from);
     }
 
     /** The parts whose numbers are not in a set. */
-    public List<Held> without(Ranges numbers) {
-        List<Held> parts = new ArrayList<>();
+    public List<BufferedBatch> without(OffsetRanges numbers) {
+        List<BufferedBatch> parts = new ArrayList<>();
         for (long from = numbers.nextMissing(number); from < end(); ) {
             long to = Math.min(end(), numbers.nextPresent(from));
             parts.add(slice((int) (from - number), (int) (to - number)));

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Finds frames in the bytes of a segment's file. It reads on where Chronicle stops, which is at the first damage. */
-final class Salvage implements Closeable {
+final class FrameScanner implements Closeable {
     private static final int WINDOW = 64 << 10;
     private static final byte[] ZEROS = new byte[WINDOW];
 
@@ -17,7 +17,7 @@ final class Salvage implements Closeable {
     private final int salt;
     private long position;
 
-    Salvage(Segment segment, long position) throws IOException {
+    FrameScanner(Segment segment, long position) throws IOException {
         this.file = FileChannel.open(segment.file());
         this.salt = segment.salt();
         this.position = position;

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Taken events count against a limit in bytes until their commit, but not against one in events. So a sink can group
  * many small takes under one sync, and a rollback still needs nothing from the source.
  */
-public final class Shelf {
+public final class EventBuffer {
     private static final int PRESSING_SHARE = 3;
     private static final long LARGE_BATCH = 128 << 10;
     private static final long PLENTY = 4 << 20;
     private static final Duration PAUSE = Duration.ofMillis(10);
 
-    private final Deque<Held> waiting = new ArrayDeque<>();
+    private final Deque<BufferedBatch> waiting = new ArrayDeque<>();
     private final List<Hand> hands = new ArrayList<>();
     private final MemoryBudget.Account memory;
     private final Scheduler scheduler;
@@ -36,12 +36,12 @@ public final class Shelf {
     private boolean sinkFailing;
 
     /** The shelf reports its weight to the account. */
-    public Shelf(Context context) {
+    public EventBuffer(Context context) {
         memory = context.memory();
         scheduler = context.scheduler();
     }
 
-    public void add(Held held) {
+    public void add(BufferedBatch held) {
         if (held.size() > 0) {
             waiting.addLast(held);
             events += held.size();
@@ -93,7 +93,7 @@ public final class Shelf {
     }
 
     /** Rolls every sink back, and gives all batches in order. */
-    public List<Held> recall() {
+    public List<BufferedBatch> recall() {
         hands.forEach(Hand::putBack);
         return List.copyOf(waiting);
     }
@@ -106,11 +106,11 @@ public final class Shelf {
 
     /** What one sink has taken. */
     public final class Hand {
-        private final Deque<Held> taken = new ArrayDeque<>();
+        private final Deque<BufferedBatch> taken = new ArrayDeque<>();
 
         /** Null if nothing waits. */
         public @Nullable Batch take(int max) {
-            Held next = waiting.pollFirst();
+            BufferedBatch next = waiting.pollFirst();
             if (next == null) {
                 return null;
             }
@@ -125,14 +125,14 @@ public final class Shelf {
             return next.batch();
         }
 
-        public Collection<Held> taken() {
+        public Collection<BufferedBatch> taken() {
             return taken;
         }
 
         /** Drops what was taken, since it is committed. */
         public void release() {
             sinkFailing &= taken.isEmpty();
-            for (Held held; (held = taken.pollFirst()) != null; ) {
+            for (BufferedBatch held; (held = taken.pollFirst()) != null; ) {
                 events -= held.size();
                 takenEvents -= held.size();
                 takenWeight -= held.weight();
@@ -150,7 +150,7 @@ public final class Shelf {
 
         /** Puts back the end of the last take. Events that share an offset stay together, so it may be more than was asked. */
         public int putBack(int count) {
-            Held last = taken.removeLast();
+            BufferedBatch last = taken.removeLast();
             int kept = last.size() - count;
             while (kept > 0 && last.batch().sliceEnd(kept) != kept) {
                 kept--;
@@ -162,7 +162,7 @@ public final class Shelf {
             return last.size() - kept;
         }
 
-        private void shelve(Held held) {
+        private void shelve(BufferedBatch held) {
             waiting.addFirst(held);
             takenEvents -= held.size();
             takenWeight -= held.weight();
