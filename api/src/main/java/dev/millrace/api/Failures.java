@@ -4,18 +4,26 @@ import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 
-/** Turns exceptions into words for an operator. */
+/** Looks into exceptions, and describes them for an operator. */
 public final class Failures {
-    private static final int MAX_CAUSES = 6;
+    /** The limit ends a chain of causes that forms a loop. */
+    private static final int MAX_CAUSES = 20;
+
+    private static final int MAX_DESCRIBED = 6;
 
     private Failures() {}
 
-    /** One line: the messages of a failure and of its causes, without repeats and without a stack trace. */
+    /** Returns a failure and then its causes, from the outermost to the innermost. */
+    public static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
+    }
+
+    /** Returns one line with the messages of a failure and of its causes, without repeats and without a stack trace. */
     public static String describe(Throwable failure) {
         StringBuilder line = new StringBuilder();
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+        for (Throwable cause : causes(failure).limit(MAX_DESCRIBED).toList()) {
             String message = message(cause);
             boolean onlyWraps =
                     cause.getCause() != null && cause.getCause().toString().equals(cause.getMessage());

@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import dev.millrace.api.Failures;
 import dev.millrace.api.UnreachableException;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadValue;
@@ -10,7 +11,6 @@ import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -29,9 +29,6 @@ enum ExitStatus {
             UnknownHostException.class),
     BAD_CONFIG(78, ConfigException.class);
 
-    /** A chain of causes can be a loop. */
-    private static final int MAX_CAUSES = 20;
-
     private final int code;
 
     @SuppressWarnings("ImmutableEnumChecker") // It is made by List.of.
@@ -44,8 +41,7 @@ enum ExitStatus {
 
     /** A failure that is unreachable at bottom is that, whatever it was wrapped in. Otherwise the outermost cause decides. */
     static ExitStatus of(Throwable failure) {
-        List<ExitStatus> found = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
+        List<ExitStatus> found = Failures.causes(failure)
                 .flatMap(cause -> Stream.of(values()).filter(status -> status.isCausedBy(cause)))
                 .toList();
         return found.contains(UNREACHABLE)
