@@ -1,6 +1,5 @@
 package dev.millrace.api;
 
-import com.codahale.metrics.Counter;
 import java.io.IOException;
 import java.time.Clock;
 
@@ -29,12 +28,12 @@ public interface Context {
         return memory().share();
     }
 
-    /** A counter of this component, made on first use. */
-    Counter counter(String name);
+    /** Returns this component's value of a metric, which begins at zero. */
+    Counter counter(Metric metric);
 
-    /** Sets a counter that shows a present level, such as a lag. */
-    default void level(String name, long value) {
-        Counter counter = counter(name);
+    /** Replaces the value of a gauge, such as a lag. */
+    default void setGauge(Metric gauge, long value) {
+        Counter counter = counter(gauge);
         counter.inc(value - counter.getCount());
     }
 

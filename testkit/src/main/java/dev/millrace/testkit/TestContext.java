@@ -1,11 +1,13 @@
 package dev.millrace.testkit;
 
-import com.codahale.metrics.Counter;
-import com.codahale.metrics.MetricRegistry;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import dev.millrace.api.Counter;
 import dev.millrace.api.MemoryBudget;
+import dev.millrace.api.Metric;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A context that keeps its dead letters in memory and has a clock that tests move. */
@@ -15,7 +17,7 @@ public class TestContext implements Context {
 
     private final String agentId = Scratch.name();
     private final TestClock clock = new TestClock();
-    private final MetricRegistry metrics = new MetricRegistry();
+    private final Map<String, Counter> counters = new ConcurrentHashMap<>();
     private final List<DeadLetter> deadLetters = new CopyOnWriteArrayList<>();
     private final MemoryBudget budget = new MemoryBudget(256 << 20);
     private final MemoryBudget.Account memory;
@@ -54,8 +56,13 @@ public class TestContext implements Context {
     }
 
     @Override
+    public final Counter counter(Metric metric) {
+        return counter(metric.name());
+    }
+
+    /** Finds a counter by the name that users see. */
     public final Counter counter(String name) {
-        return metrics.counter(name);
+        return counters.computeIfAbsent(name, any -> Counter.detached());
     }
 
     @Override

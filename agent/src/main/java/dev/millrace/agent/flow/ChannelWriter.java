@@ -1,8 +1,8 @@
 package dev.millrace.agent.flow;
 
-import com.codahale.metrics.Counter;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.Span;

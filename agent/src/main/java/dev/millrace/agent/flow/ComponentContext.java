@@ -1,11 +1,12 @@
 package dev.millrace.agent.flow;
 
-import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
 import dev.millrace.agent.state.DeadLetters;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import dev.millrace.api.Counter;
 import dev.millrace.api.MemoryBudget;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
 import java.io.IOException;
 import java.time.Clock;
@@ -63,18 +64,20 @@ public class ComponentContext implements Context {
     }
 
     @Override
-    public final Counter counter(String counter) {
-        return environment.metrics().counter(metric(counter));
+    public final Counter counter(Metric metric) {
+        return (Counter) environment.metrics().counter(metric(metric.name()), Registered::new);
     }
 
-    public final void gauge(String gauge, LongSupplier value) {
-        environment.metrics().registerGauge(metric(gauge), value::getAsLong);
+    private static final class Registered extends com.codahale.metrics.Counter implements Counter {}
+
+    public final void gauge(Metric gauge, LongSupplier value) {
+        environment.metrics().registerGauge(metric(gauge.name()), value::getAsLong);
     }
 
     @Override
     public final void deadLetter(Batch events, String reason) throws IOException {
         deadLetters.add(events, reason);
-        counter("DeadLetterCount").inc(events.size());
+        counter(RuntimeMetrics.DEAD_LETTERS).inc(events.size());
     }
 
     @Override

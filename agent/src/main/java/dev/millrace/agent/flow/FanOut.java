@@ -2,9 +2,9 @@ package dev.millrace.agent.flow;
 
 import static java.util.Objects.requireNonNull;
 
-import com.codahale.metrics.Counter;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.Position;
@@ -34,8 +34,8 @@ final class FanOut extends ComponentContext implements SourceContext {
     /** The channels whose positions count: the required ones, or all if none is. */
     private final List<EventQueue> deciding;
 
-    private final Counter received = counter("EventReceivedCount");
-    private final Counter accepted = counter("EventAcceptedCount");
+    private final Counter received = counter(RuntimeMetrics.RECEIVED);
+    private final Counter accepted = counter(RuntimeMetrics.ACCEPTED);
     private final Set<String> unread = new HashSet<>();
     private boolean caughtUp;
     private boolean forcing;
@@ -52,7 +52,7 @@ final class FanOut extends ComponentContext implements SourceContext {
         super(environment, "source", name);
         this.key = key;
         this.interceptors = interceptors;
-        Counter skipped = counter("OptionalChannelSkipCount");
+        Counter skipped = counter(RuntimeMetrics.OPTIONAL_SKIPPED);
         split = routing.split();
         outlets = routing.routes().stream()
                 .map(route -> new ChannelWriter(
@@ -107,7 +107,7 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException {
-        counter("AppendBatchReceivedCount").inc();
+        counter(RuntimeMetrics.REQUESTS_RECEIVED).inc();
         List<List<Batch>> splits = new ArrayList<>();
         for (Batch batch : request) {
             splits.add(split.apply(intercept(batch)));
@@ -120,7 +120,7 @@ final class FanOut extends ComponentContext implements SourceContext {
             int events = share.stream().mapToInt(Batch::size).sum();
             long weight = share.stream().mapToLong(Batch::weight).sum();
             if (!outlet.isOptional() && events > 0 && !awaitRoom(outlet.queue(), events, weight, waited)) {
-                counter("ChannelWriteFail").inc();
+                counter(RuntimeMetrics.REQUESTS_REFUSED).inc();
                 return false;
             }
             shares.put(outlet, share);
@@ -131,7 +131,7 @@ final class FanOut extends ComponentContext implements SourceContext {
                 outlet.force();
             }
         });
-        counter("AppendBatchAcceptedCount").inc();
+        counter(RuntimeMetrics.REQUESTS_ACCEPTED).inc();
         accepted.inc(request.stream().mapToInt(Batch::size).sum());
         return true;
     }

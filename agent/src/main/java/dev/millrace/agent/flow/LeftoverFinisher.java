@@ -30,7 +30,7 @@ public final class LeftoverFinisher extends Runner {
                 "Finishing the files of the former sink " + sink, new ComponentHealth(scheduler), scheduler);
         while (!stopping.isRaised()) {
             try {
-                finisher.finish(progress, Scheduler.SYSTEM);
+                finisher.finish(progress, scheduler);
                 queue.progress().store(sink, Progress.NONE);
                 return;
             } catch (IOException | RuntimeException e) {

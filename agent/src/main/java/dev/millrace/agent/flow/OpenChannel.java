@@ -1,6 +1,6 @@
 package dev.millrace.agent.flow;
 
-import com.codahale.metrics.Counter;
+import dev.millrace.api.Counter;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.EventQueue;
@@ -29,16 +29,16 @@ public record OpenChannel(
             throws IOException {
         Opening context = new Opening(environment, name, folder);
         EventQueue queue = channel.open(context);
-        context.gauge("ChannelSize", queue::size);
-        context.gauge("ChannelCapacity", queue::capacity);
+        context.gauge(RuntimeMetrics.CHANNEL_SIZE, queue::size);
+        context.gauge(RuntimeMetrics.CHANNEL_CAPACITY, queue::capacity);
         return new OpenChannel(
                 name,
                 folder,
                 queue,
                 context.vitals(),
-                List.of(context.counter("EventPutAttemptCount"), context.counter("EventPutSuccessCount")),
-                context.counter("EventTakeAttemptCount"),
-                context.counter("EventTakeSuccessCount"),
+                List.of(context.counter(RuntimeMetrics.PUT_ATTEMPTED), context.counter(RuntimeMetrics.PUT)),
+                context.counter(RuntimeMetrics.TAKE_ATTEMPTED),
+                context.counter(RuntimeMetrics.TAKEN),
                 new AtomicInteger(),
                 new BacklogTracker(queue));
     }

@@ -1,10 +1,10 @@
 package dev.millrace.agent.flow;
 
-import com.codahale.metrics.Counter;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.group.Arbiter;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.sink.Backlog;
@@ -79,7 +79,7 @@ public final class SinkRunner extends Runner {
                 transaction.rollback();
                 arbiter.failed(node.name());
                 groupSize = node.sink().defersCommits() ? groupSize : 1;
-                context.counter("EventWriteFail").inc();
+                context.counter(RuntimeMetrics.WRITE_FAILURES).inc();
                 Duration pause = retries.failed(e);
                 if (lastAttempt || isOutOfTime()) {
                     return;
@@ -184,7 +184,7 @@ public final class SinkRunner extends Runner {
         writer.publish();
         if (events > 0) {
             unproven = false;
-            context.counter("BatchCompleteCount").inc();
+            context.counter(RuntimeMetrics.COMMITS).inc();
             retries.succeeded();
             arbiter.succeeded(node.name());
             groupSize = (int) Math.min(Integer.MAX_VALUE, 2L * groupSize);
@@ -202,7 +202,7 @@ public final class SinkRunner extends Runner {
                 if (isOutOfTime()) {
                     throw e;
                 }
-                context.counter("ChannelReadFail").inc();
+                context.counter(RuntimeMetrics.COMMIT_FAILURES).inc();
                 scheduler.sleep(retries.failed(e));
             }
         }
@@ -213,8 +213,8 @@ public final class SinkRunner extends Runner {
     }
 
     private final class Scope extends ComponentContext implements SinkContext {
-        private final Counter attempted = counter("EventDrainAttemptCount");
-        private final Counter delivered = counter("EventDrainSuccessCount");
+        private final Counter attempted = counter(RuntimeMetrics.DRAIN_ATTEMPTED);
+        private final Counter delivered = counter(RuntimeMetrics.DRAINED);
         private Progress progress = channel.queue().progress().all().getOrDefault(node.key(), Progress.NONE);
 
         Scope(Environment environment) {

@@ -91,7 +91,7 @@ public final class SourceRunner extends Runner {
                         }
                         duplicateSuspected = scheduler.deadline(DUPLICATE_WINDOW);
                     }
-                    output.counter("EventReadFail").inc();
+                    output.counter(RuntimeMetrics.READ_FAILURES).inc();
                     stopping.await(retries.failed(e));
                 }
             }

@@ -1,10 +1,11 @@
 package dev.millrace.agent.inspect;
 
-import com.codahale.metrics.Counter;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Interceptor;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
@@ -90,8 +91,8 @@ public final class DryRunContext implements SourceContext {
     }
 
     @Override
-    public Counter counter(String name) {
-        return new Counter();
+    public Counter counter(Metric metric) {
+        return Counter.detached();
     }
 
     @Override

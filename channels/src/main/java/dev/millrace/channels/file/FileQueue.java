@@ -3,6 +3,7 @@ package dev.millrace.channels.file;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.ChannelContext;
@@ -242,7 +243,7 @@ final class FileQueue implements EventQueue, SourcePositions, SinkProgress, Jour
 
     private synchronized void writeOff(EventCursor.Place place, long until) throws IOException, InterruptedException {
         long lost = journal.state().delivered().countMissing(place.event(), until);
-        context.counter("EventLostCount").inc(lost);
+        context.counter(Metric.LOST_EVENTS).inc(lost);
         LOG.error(
                 "Channel {} is damaged: {}.{} The rest goes on",
                 context.name(),

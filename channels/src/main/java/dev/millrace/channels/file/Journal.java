@@ -2,6 +2,7 @@ package dev.millrace.channels.file;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Metric;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.channels.BufferedBatch;
@@ -275,7 +276,7 @@ final class Journal {
 
     private void setFailing(boolean now, @Nullable IOException failure) {
         if (failure != null) {
-            context.counter("EventPutErrorCount").inc();
+            context.counter(Metric.PUT_ERRORS).inc();
             if (!failing) {
                 LOG.error("Channel {} cannot write, and keeps trying: {}", context.name(), Failures.describe(failure));
             }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Metric;
 import dev.millrace.api.source.SourceContext;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -234,8 +235,9 @@ final class GroupMember implements ConsumerRebalanceListener {
     private void commitInTime() {
         if (nextCommit.hasPassed()) {
             nextCommit = Deadline.in(COMMIT_INTERVAL);
-            context.level(
-                    "LagEvents", owned.values().stream().mapToLong(ends::lag).sum());
+            context.setGauge(
+                    Metric.LAG_EVENTS,
+                    owned.values().stream().mapToLong(ends::lag).sum());
             Map<Partition, Long> safe = newlySafe(owned.values());
             if (!safe.isEmpty()) {
                 consumer.commitAsync(commitsOf(safe), (offsets, failure) -> {

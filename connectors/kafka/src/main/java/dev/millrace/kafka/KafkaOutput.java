@@ -2,10 +2,11 @@ package dev.millrace.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import com.codahale.metrics.Counter;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import dev.millrace.api.Counter;
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Metric;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.BadValue;
@@ -179,8 +180,8 @@ public record KafkaOutput(Options options) implements Output {
         }
 
         @Override
-        public Counter counter(String name) {
-            return new Counter();
+        public Counter counter(Metric metric) {
+            return Counter.detached();
         }
 
         @Override

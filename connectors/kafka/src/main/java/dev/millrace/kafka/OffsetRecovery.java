@@ -3,6 +3,7 @@ package dev.millrace.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Metric;
 import dev.millrace.api.source.SourceContext;
 import java.io.IOException;
 import java.time.Duration;
@@ -81,7 +82,7 @@ final class OffsetRecovery {
                 partition.id(),
                 partition.next(),
                 oldest.offset() - 1);
-        context.counter("EventLostCount").inc(lost);
+        context.counter(Metric.LOST_EVENTS).inc(lost);
         context.put(Batch.marker(partition.skipTo(oldest)));
     }
 }

@@ -1,6 +1,7 @@
 package dev.millrace.sinks.avro;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Metric;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
@@ -97,7 +98,7 @@ public record AvroSink(
                     if (client == null || client.isDueForReset()) {
                         close();
                         client = AvroClient.connect(AvroSink.this);
-                        context.counter("ConnectionCreatedCount").inc();
+                        context.counter(Metric.CONNECTIONS_CREATED).inc();
                     }
                     client.append(batch.slice(from, to));
                 }

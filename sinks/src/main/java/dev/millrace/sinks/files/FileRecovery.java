@@ -1,6 +1,7 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.sink.Finisher;
@@ -62,8 +63,8 @@ public final class FileRecovery {
     /** Recovers a sink that is about to open, and counts each loss once. */
     static void recover(SinkContext context, Store.Opener<TruncatingStore> stores) throws IOException {
         LongSummaryStatistics losses = recover(context.progress(), context.scheduler(), stores);
-        context.counter("LostFileCount").inc(losses.getCount());
-        context.counter("LostByteCount").inc(losses.getSum());
+        context.counter(Metric.LOST_FILES).inc(losses.getCount());
+        context.counter(Metric.LOST_BYTES).inc(losses.getSum());
         if (!context.progress().equals(Progress.NONE)) {
             context.record(
                     FileProgress.decode(context.progress()).withFiles(List.of()).encode());

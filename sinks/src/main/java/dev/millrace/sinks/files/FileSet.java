@@ -1,6 +1,7 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.Failures;
+import dev.millrace.api.Metric;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.Location;
@@ -143,7 +144,7 @@ public final class FileSet implements Closeable {
             begun = true;
             LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.top());
         }
-        context.counter("ConnectionCreatedCount").inc();
+        context.counter(Metric.CONNECTIONS_CREATED).inc();
         return file;
     }
 
@@ -192,7 +193,7 @@ public final class FileSet implements Closeable {
         }
         int before = unpublished.size();
         unpublished.removeIf(StagedFile::isClosed);
-        context.counter("ConnectionClosedCount").inc(before - unpublished.size());
+        context.counter(Metric.CONNECTIONS_CLOSED).inc(before - unpublished.size());
         if (unpublished.size() < before) {
             // Readers may now take the published files away, and recovery must not report that as a loss.
             store.syncNames();

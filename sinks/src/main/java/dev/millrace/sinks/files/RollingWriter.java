@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Rejects;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Serializer;
@@ -125,7 +126,7 @@ public final class RollingWriter implements SinkWriter {
             file.sync();
             nextDue = Math.min(nextDue, file.dueAt(policy));
         }
-        context.level("OpenFileCount", open.size());
+        context.setGauge(Metric.OPEN_FILES, open.size());
         Progress progress = files.prepare();
         for (Rejects rejects : forbidden.values()) {
             rejects.deadLetter(context);

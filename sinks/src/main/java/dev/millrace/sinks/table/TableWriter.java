@@ -1,6 +1,7 @@
 package dev.millrace.sinks.table;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Rejects;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.Page;
@@ -92,7 +93,7 @@ final class TableWriter implements SinkWriter {
             refuse(rows, refused);
         }
         full |= weight > context.memoryShare() || buckets.size() > policy.maxOpenFiles() || buckets.isEmpty();
-        context.level("OpenFileCount", buckets.size());
+        context.setGauge(Metric.OPEN_FILES, buckets.size());
     }
 
     /** Makes dead letters of events of the last page. All their rows go, so that each can be sent again whole. */
@@ -130,7 +131,7 @@ final class TableWriter implements SinkWriter {
         pages.clear();
         weight = 0;
         full = false;
-        context.level("OpenFileCount", 0);
+        context.setGauge(Metric.OPEN_FILES, 0);
         return files.prepare();
     }
 

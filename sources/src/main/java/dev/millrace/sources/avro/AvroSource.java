@@ -1,6 +1,7 @@
 package dev.millrace.sources.avro;
 
 import dev.millrace.api.Context;
+import dev.millrace.api.Metric;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 
 /** The settings of an avro source. */
 public final class AvroSource implements Source {
+    private static final Metric CONNECTIONS_DENIED = Metric.counter("ConnectionDeniedCount");
     private static final Setting<String> BIND =
             Setting.text("bind", "The address to listen on.").required();
     private static final Setting<Boolean> FILTER = Setting.flag("ipFilter", false, "Whether `ipFilterRules` apply.");
@@ -67,7 +69,7 @@ public final class AvroSource implements Source {
 
     private void accept(SocketChannel channel, RequestQueue queue, Context context) {
         if (!rules.allows(channel.remoteAddress().getAddress())) {
-            context.counter("ConnectionDeniedCount").inc();
+            context.counter(CONNECTIONS_DENIED).inc();
             var unused = channel.close();
             return;
         }

@@ -1,8 +1,9 @@
 package dev.millrace.sources.net;
 
-import com.codahale.metrics.Counter;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Metric;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.SourceContext;
@@ -99,7 +100,7 @@ public final class NetworkReader implements SourceReader {
     /** Listens for TCP, and has each new connection's handlers added. */
     public void listen(String host, int port, Optional<Tls> tls, BiConsumer<SocketChannel, RequestQueue> handlers)
             throws IOException {
-        Counter connections = context.counter("OpenConnectionCount");
+        Counter connections = context.counter(Metric.OPEN_CONNECTIONS);
         ServerBootstrap server = new ServerBootstrap()
                 .group(network)
                 .channel(NioServerSocketChannel.class)
@@ -111,7 +112,7 @@ public final class NetworkReader implements SourceReader {
                     @Override
                     protected void initChannel(SocketChannel channel) {
                         connections.inc();
-                        channel.closeFuture().addListener(closed -> connections.dec());
+                        channel.closeFuture().addListener(closed -> connections.inc(-1));
                         if (connections.getCount() > MAX_CONNECTIONS) {
                             var unused = channel.close();
                         } else {

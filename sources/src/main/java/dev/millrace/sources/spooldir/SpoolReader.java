@@ -2,6 +2,7 @@ package dev.millrace.sources.spooldir;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
@@ -256,7 +257,7 @@ final class SpoolReader implements SourceReader {
     }
 
     private void setAside(SpooledFile bad, IOException why) throws IOException {
-        context.counter("GenericProcessingFail").inc();
+        context.counter(Metric.PROCESSING_FAILURES).inc();
         Path path = bad.seen().path();
         try {
             LOG.error(

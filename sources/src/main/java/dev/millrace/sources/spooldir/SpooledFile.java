@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
@@ -237,8 +238,8 @@ final class SpooledFile implements Closeable {
     static void reportLoss(Context context, Path file, long bytes, String why) {
         if (bytes > 0) {
             LOG.error("Source {} could not read {} bytes of {}: {}", context.name(), bytes, file, why);
-            context.counter("LostFileCount").inc();
-            context.counter("LostByteCount").inc(bytes);
+            context.counter(Metric.LOST_FILES).inc();
+            context.counter(Metric.LOST_BYTES).inc(bytes);
         }
     }
 

@@ -1,7 +1,8 @@
 package dev.millrace.sources.taildir;
 
-import com.codahale.metrics.Counter;
 import dev.millrace.api.Context;
+import dev.millrace.api.Counter;
+import dev.millrace.api.Metric;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,8 +16,8 @@ final class LossReporter {
 
     LossReporter(Context context) {
         source = context.name();
-        files = context.counter("LostFileCount");
-        bytes = context.counter("LostByteCount");
+        files = context.counter(Metric.LOST_FILES);
+        bytes = context.counter(Metric.LOST_BYTES);
     }
 
     /** Reports bytes that were seen in a file, and that no file has any more. */

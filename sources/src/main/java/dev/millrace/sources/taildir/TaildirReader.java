@@ -2,6 +2,7 @@ package dev.millrace.sources.taildir;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Metric;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
@@ -153,8 +154,8 @@ final class TaildirReader implements SourceReader {
     private void report() {
         if (nextPositions.hasPassed()) {
             writePositions();
-            context.level(
-                    "LagBytes",
+            context.setGauge(
+                    Metric.LAG_BYTES,
                     tracker.generations().stream().mapToLong(Generation::unread).sum());
             nextPositions = Deadline.in(settings.positionInterval());
         }

@@ -3,6 +3,7 @@ package dev.millrace.sources.taildir;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Failures;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.files.FileStat;
@@ -27,6 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps the generations in step with the files on disk. A scan puts nothing, so it can run while a channel is full. */
 final class Tracker implements Closeable {
+    private static final Metric SCANS = Metric.counter("ScanCount");
     private static final Logger LOG = LoggerFactory.getLogger(Tracker.class);
 
     /** A listing can miss a file that is being renamed, so it takes several to call one gone. */
@@ -91,7 +93,7 @@ final class Tracker implements Closeable {
 
     /** Looks at the folders. */
     void scan() throws IOException {
-        context.counter("ScanCount").inc();
+        context.counter(SCANS).inc();
         logs.beginScan();
         Scan scan = new Scan(settings, listings);
         locate(scan);
