@@ -14,18 +14,15 @@ import java.util.Set;
 final class BacklogTracker {
     private static final long NEVER = Long.MIN_VALUE;
 
-    /**
-     * Stands for the streams of what the channel held at the start. Their names are not known, since a channel forgets a
-     * stream that has ended, such as a spooled file, while its events are still waiting.
-     */
-    static final String STORED = "(stored)";
-
     private final EventQueue queue;
     private final Map<String, Set<String>> unreadBySource = new HashMap<>();
     private final Map<String, Long> caughtUpAt = new HashMap<>();
 
     /** For each stream, the value of {@code entered} after its last event. It is delivered once that many have left. */
     private final Map<String, Long> lastEntry = new HashMap<>();
+
+    /** The number of events in the channel when it was opened. */
+    private final long stored;
 
     private long entered;
 
@@ -35,7 +32,7 @@ final class BacklogTracker {
     BacklogTracker(EventQueue queue) {
         this.queue = queue;
         entered = queue.size();
-        lastEntry.put(STORED, entered);
+        stored = entered;
     }
 
     /** A source feeds the channel. */
@@ -66,17 +63,22 @@ final class BacklogTracker {
     }
 
     synchronized Backlog backlog() {
+        boolean hasStored = delivered() < stored;
         forgetDelivered();
         Set<String> streams = new HashSet<>(lastEntry.keySet());
         unreadBySource.values().forEach(streams::addAll);
         long earliest = caughtUpAt.values().stream().min(Long::compare).orElse(NEVER);
-        boolean empty = streams.isEmpty() && queue.size() == 0 && earliest != NEVER;
-        return new Backlog(streams, empty ? OptionalLong.of(earliest) : OptionalLong.empty());
+        boolean empty = !hasStored && streams.isEmpty() && queue.size() == 0 && earliest != NEVER;
+        return new Backlog(streams, hasStored, empty ? OptionalLong.of(earliest) : OptionalLong.empty());
+    }
+
+    private long delivered() {
+        return entered - queue.size();
     }
 
     private void forgetDelivered() {
-        long left = entered - queue.size();
-        lastEntry.values().removeIf(entry -> entry <= left);
+        long delivered = delivered();
+        lastEntry.values().removeIf(entry -> entry <= delivered);
         forgetAt = 2 * lastEntry.size();
     }
 }

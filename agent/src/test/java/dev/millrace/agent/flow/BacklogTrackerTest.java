@@ -54,9 +54,9 @@ class BacklogTrackerTest {
         try (EventQueue queue = open()) {
             BacklogTracker tracker = new BacklogTracker(queue);
             tracker.add("r1");
-            assertThat(tracker.backlog().streams()).containsOnly(BacklogTracker.STORED);
+            assertThat(tracker.backlog().hasStoredEvents()).isTrue();
             deliverBatch(queue.transaction("k1"));
-            assertThat(tracker.backlog().streams()).isEmpty();
+            assertThat(tracker.backlog().hasStoredEvents()).isFalse();
         }
     }
 
@@ -70,9 +70,9 @@ class BacklogTrackerTest {
         try (EventQueue queue = Components.create(Channel.class, "file").open(new ChannelHarness(folder))) {
             BacklogTracker tracker = new BacklogTracker(queue);
             tracker.add("r1");
-            assertThat(tracker.backlog().streams()).containsOnly(BacklogTracker.STORED);
+            assertThat(tracker.backlog().hasStoredEvents()).isTrue();
             deliverBatch(queue.transaction("k1"));
-            assertThat(tracker.backlog().streams()).isEmpty();
+            assertThat(tracker.backlog().hasStoredEvents()).isFalse();
         }
     }
 

@@ -72,7 +72,8 @@ final class EventTime {
         for (Stream stream : streams.values()) {
             time = stream.times.isEmpty() ? time : Math.min(time, stream.times.estimate());
         }
-        return streams.keySet().containsAll(backlog.streams()) ? time : Math.min(time, watermark);
+        boolean seenAll = !backlog.hasStoredEvents() && streams.keySet().containsAll(backlog.streams());
+        return seenAll ? time : Math.min(time, watermark);
     }
 
     private void forgetSilent(Backlog backlog, long silentSince) {

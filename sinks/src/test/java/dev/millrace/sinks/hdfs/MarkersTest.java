@@ -89,7 +89,7 @@ class MarkersTest {
 
     @Test
     void aStreamThatIsOnItsWayHoldsEventTimeBack() throws Exception {
-        harness.setBacklog(new Backlog(Set.of("slow"), OptionalLong.empty()));
+        harness.setBacklog(new Backlog(Set.of("slow"), false, OptionalLong.empty()));
         deliver("fast", 1, DAY, DAY);
         assertThat(markersAfter(Duration.ofHours(1))).isEmpty();
         deliver("slow", 1, 2);
@@ -105,7 +105,8 @@ class MarkersTest {
         assertThat(markersAfter(Duration.ofHours(1))).isEmpty();
 
         deliver("a", 3);
-        harness.setBacklog(new Backlog(Set.of(), OptionalLong.of(harness.clock().millis())));
+        harness.setBacklog(
+                new Backlog(Set.of(), false, OptionalLong.of(harness.clock().millis())));
         assertThat(markersAfter(Duration.ofSeconds(30))).isEmpty();
         assertThat(markersAfter(Duration.ofSeconds(31))).containsExactly("1970-01-01/_SUCCESS");
     }
