@@ -10,7 +10,7 @@ public final class JsonStrings {
     private JsonStrings() {}
 
     /**
-     * Resolves the escapes of the string that begins at a quote. A parser must have checked the string.
+     * Resolves the escapes of the string that begins at a quote. The string must have its closing quote.
      *
      * @param out receives the bytes from index {@code at} on; it may be {@code json} itself, since they are never more
      *     than the string's own

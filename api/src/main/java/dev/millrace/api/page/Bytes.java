@@ -8,6 +8,8 @@ import java.util.Arrays;
 
 /** A growing buffer without locks. */
 public final class Bytes extends OutputStream {
+    private static final int MAX_KEPT = 1 << 20;
+
     private byte[] data;
     private int size;
 
@@ -40,6 +42,12 @@ public final class Bytes extends OutputStream {
 
     public void truncate(int newSize) {
         size = newSize;
+    }
+
+    /** Empties the buffer, and frees its memory if one large value has made it grow. */
+    public void reset() {
+        size = 0;
+        data = data.length > MAX_KEPT ? new byte[0] : data;
     }
 
     /** Removes {@code [from, to)}, as a value after which its escaped form has been written. */

@@ -44,7 +44,9 @@ public final class Json {
 
     /** Reads bytes that must be exactly one value. */
     static <T> T readWhole(byte[] data, int from, int to, Reading<T> reading) {
-        try (JsonParser json = FACTORY.createParser(data, from, to - from)) {
+        try (JsonParser parser = FACTORY.createParser(data, from, to - from)) {
+            JsonParser json =
+                    to - from > LargeValueParser.THRESHOLD ? new LargeValueParser(parser, data, from, to) : parser;
             if (json.nextToken() == null) {
                 throw new BadValue("there is no JSON value");
             }
@@ -100,6 +102,8 @@ public final class Json {
                 copy(json, keepsDigits, out);
             }
             out.write(token == JsonToken.START_OBJECT ? '}' : ']');
+        } else if (token == JsonToken.VALUE_STRING && json instanceof LargeValueParser large) {
+            large.readString((text, from, to) -> writeString(text, from, to, out));
         } else if (token == JsonToken.VALUE_STRING
                 || (token == JsonToken.VALUE_NUMBER_FLOAT && isWord(json.getText()))) {
             writeString(json.getText(), out);

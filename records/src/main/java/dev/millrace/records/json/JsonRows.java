@@ -60,6 +60,7 @@ final class JsonRows {
             visit(json, root, page, row);
             return true;
         });
+        compact.reset();
     }
 
     private void visit(JsonParser json, @Nullable Wanted wanted, Page page, int row) throws IOException {
@@ -125,6 +126,8 @@ final class JsonRows {
                 && type != ColumnType.TIMESTAMP
                 && strict.contains(column)) {
             throw BadValue.of(json.getText(), "is a string, and typecast is off");
+        } else if (token == JsonToken.VALUE_STRING && json instanceof LargeValueParser large) {
+            large.readString((text, from, to) -> parsers[column].parse(text, from, to, cells, row));
         } else if (token.isNumeric() && copyAscii(json)) {
             parsers[column].parseLiteral(ascii.data(), 0, ascii.size(), cells, row);
         } else if (copyAscii(json)) {

@@ -116,6 +116,23 @@ public final class RegexParser implements TextParser {
                 }));
     }
 
+    /**
+     * How many bytes a part of a line has. Counting them spares a copy of the part, which for a long line is large.
+     *
+     * @throws BadValue if the part ends inside a surrogate pair
+     */
+    private static int utf8Length(String line, int from, int to) {
+        if (to < line.length() && Character.isLowSurrogate(line.charAt(to))) {
+            throw BadValue.of(line, "is split inside a character by the pattern");
+        }
+        int bytes = 0;
+        for (int at = from; at < to; at++) {
+            char unit = line.charAt(at);
+            bytes += unit < 0x80 ? 1 : unit < 0x800 || Character.isSurrogate(unit) ? 2 : 3;
+        }
+        return bytes;
+    }
+
     private final class Rows implements RecordReader {
         private final CellParser[] parsers = TextColumn.parsers(columns);
 
@@ -157,11 +174,9 @@ public final class RegexParser implements TextParser {
             }
             try {
                 boolean ascii = line.length() == to - from;
-                if (ascii) {
-                    parsers[column].parse(data, from + start, from + end, cells, row);
-                } else {
-                    parsers[column].parse(line.substring(start, end), cells, row);
-                }
+                int first = from + (ascii ? start : utf8Length(line, 0, start));
+                parsers[column].parse(
+                        data, first, first + (ascii ? end - start : utf8Length(line, start, end)), cells, row);
             } catch (BadValue e) {
                 throw e.in(schema.field(column));
             }

@@ -87,6 +87,7 @@ public final class CellParser {
                 scratch.truncate(0);
                 Json.compact(data, from, to, scratch);
                 cells.setText(row, scratch.data(), 0, scratch.size());
+                scratch.reset();
             }
         }
     }

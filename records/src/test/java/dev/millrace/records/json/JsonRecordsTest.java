@@ -34,6 +34,30 @@ class JsonRecordsTest {
         assertThat(rows.rejected()).singleElement().asString().startsWith("in:2: ");
     }
 
+    /** Such strings are not read by Jackson, so a small record is the model. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "plain",
+                "서울 \uD83D\uDE00",
+                "a\\n\\\"b\\\\",
+                "\\u00e9\\ud83d\\ude00\\/",
+                "half \\ud83d",
+                "bad \\q",
+                "short \\u12",
+                "raw\ttab",
+                "open\\"
+            })
+    void theStringsOfALargeRecordAreReadAsThoseOfASmallOne(String string) throws IOException {
+        String parser = "{type: jsonl, columns: [{name: s, type: string}, {name: j, type: json}]}";
+        String members = "\"j\": [\"" + string + "\"], \"s\": \"" + string + "\"}";
+        Rows small = Rows.parse(parser, "{}\n{" + members);
+        Rows large = Rows.parse(parser, "{}\n{\"pad\": \"" + "x".repeat(LargeValueParser.THRESHOLD) + "\", " + members);
+        assertThat(large.values()).isEqualTo(small.values());
+        assertThat(large.rejected()).hasSameSizeAs(small.rejected());
+    }
+
     @Test
     void oneLargeArrayIsReadInPiecesAndACutOneIsNoticed() throws IOException {
         String array = IntStream.range(0, 50_000)

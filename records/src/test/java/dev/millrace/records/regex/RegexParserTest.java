@@ -10,6 +10,14 @@ import org.junit.jupiter.api.Test;
 
 class RegexParserTest {
     @Test
+    void groupsAreFoundAfterCharactersOfEveryLength() throws IOException {
+        String parser =
+                "{type: regex, pattern: '(?<a>[^ ]*) (?<b>.*)', columns: [{name: a, type: string}, {name: b, type: string}]}";
+        assertThat(Rows.parse(parser, "é서\uD83D\uDE00x \uD83D\uDE00울y\n").texts())
+                .containsExactly("é서\uD83D\uDE00x|\uD83D\uDE00울y");
+    }
+
+    @Test
     void aWebLogNeedsOnlyThePatternsName() throws IOException {
         String start = "203.0.113.9 - - [05/Mar/2024:07:08:09 +0900] ";
         Rows rows = Rows.parse(
