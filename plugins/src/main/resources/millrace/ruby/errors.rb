@@ -1,6 +1,6 @@
 module Millrace
   module Errors
-    Config = Java::DevMillraceRecordsConfig
+    Config = Java::DevMillraceApiConfig
     # A shorter secret would match ordinary words of a message.
     MIN_SECRET = 4
 

@@ -13,7 +13,7 @@ import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Scheduler;
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Registry;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
 import java.io.Closeable;
@@ -44,7 +44,7 @@ public final class Agent implements Closeable {
 
     private final Environment environment;
     private final Scheduler scheduler;
-    private final Catalog catalog;
+    private final Registry registry;
     private final ChannelSet channels = new ChannelSet();
     private final List<Flow> flows = new ArrayList<>();
     /** They may use any channel, so every reload begins them anew. */
@@ -55,27 +55,27 @@ public final class Agent implements Closeable {
     private Signal choresStopping;
     private volatile Topology running;
 
-    private Agent(String name, Environment environment, Catalog catalog) {
+    private Agent(String name, Environment environment, Registry registry) {
         this.environment = environment;
         scheduler = environment.scheduler();
         choresStopping = new Signal(scheduler);
-        this.catalog = catalog;
+        this.registry = registry;
         running = Topology.join(name, List.of());
     }
 
     /** Starts an agent on the clocks and threads of the operating system. */
-    public static Agent start(Topology topology, Catalog catalog, Path stateFolder)
+    public static Agent start(Topology topology, Registry registry, Path stateFolder)
             throws IOException, InterruptedException {
-        return start(topology, catalog, stateFolder, Scheduler.SYSTEM);
+        return start(topology, registry, stateFolder, Scheduler.SYSTEM);
     }
 
     /** Opens the state and the channels, and starts the flows. If it fails, nothing has been started. */
-    public static Agent start(Topology topology, Catalog catalog, Path stateFolder, Scheduler scheduler)
+    public static Agent start(Topology topology, Registry registry, Path stateFolder, Scheduler scheduler)
             throws IOException, InterruptedException {
         Agent agent = new Agent(
                 topology.agent(),
                 new Environment(StateFolder.open(stateFolder, scheduler.random()), scheduler),
-                catalog);
+                registry);
         try {
             agent.begin(topology.flows());
         } catch (IOException | RuntimeException e) {
@@ -137,7 +137,7 @@ public final class Agent implements Closeable {
         Flow.ids(added).forEach(environment::forget);
         List<Flow> fresh = new ArrayList<>();
         try {
-            channels.open(all, catalog, environment);
+            channels.open(all, registry, environment);
             for (Topology plan : plans) {
                 fresh.add(Flow.assemble(plan, environment, channels));
             }
@@ -166,8 +166,8 @@ public final class Agent implements Closeable {
         if (channel.equals(channels.configured().get(channel.name()))) {
             running.sinksOf(channel.name()).forEach(sink -> leftovers.remove(sink.key()));
         }
-        leftovers.forEach((sink, progress) -> catalog.find(Finisher.class, progress.format())
-                .flatMap(catalog::withDefaults)
+        leftovers.forEach((sink, progress) -> registry.find(Finisher.class, progress.format())
+                .flatMap(registry::withDefaults)
                 .ifPresent(finisher -> chores.add(
                         new LeftoverFinisher(scheduler, channel.queue(), sink, progress, finisher, choresStopping))));
     }

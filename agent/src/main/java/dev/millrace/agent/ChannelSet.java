@@ -7,7 +7,7 @@ import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Failures;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.UnsavedEventsException;
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ final class ChannelSet {
      *
      * @throws IOException also if the config would strand a backlog
      */
-    void open(Topology topology, Catalog catalog, Environment environment) throws IOException {
+    void open(Topology topology, Registry registry, Environment environment) throws IOException {
         StateFolder state = environment.state();
         Map<StateFolder.KnownChannel, Channel> wanted = new LinkedHashMap<>();
         for (Topology.ChannelNode node : topology.channels()) {
@@ -53,7 +53,7 @@ final class ChannelSet {
         for (StateFolder.KnownChannel old : state.channels()) {
             boolean inUse =
                     wanted.keySet().stream().anyMatch(now -> now.folder().equals(old.folder()));
-            if (!inUse && Files.isDirectory(old.folder()) && openFormer(old, catalog, environment)) {
+            if (!inUse && Files.isDirectory(old.folder()) && openFormer(old, registry, environment)) {
                 remembered.add(old);
             }
         }
@@ -76,12 +76,12 @@ final class ChannelSet {
     }
 
     /** Says whether the channel still has files of a sink to finish. */
-    private boolean openFormer(StateFolder.KnownChannel old, Catalog catalog, Environment environment)
+    private boolean openFormer(StateFolder.KnownChannel old, Registry registry, Environment environment)
             throws IOException {
-        Optional<Channel> type = catalog.find(Channel.class, old.type())
-                .flatMap(catalog::withDefaults)
+        Optional<Channel> type = registry.find(Channel.class, old.type())
+                .flatMap(registry::withDefaults)
                 // A channel that needs a server to open keeps only the state of a memory channel here.
-                .or(() -> catalog.find(Channel.class, "memory").flatMap(catalog::withDefaults));
+                .or(() -> registry.find(Channel.class, "memory").flatMap(registry::withDefaults));
         if (type.isEmpty()) {
             return false;
         }

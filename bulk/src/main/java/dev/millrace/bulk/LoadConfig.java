@@ -1,23 +1,23 @@
 package dev.millrace.bulk;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
 import dev.millrace.records.FilterChain;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A config of the loader. */
-public record LoadConfig(Options options) {
-    public static final Setting<String> IN = Options.mapping("in", "The input.").required();
-    public static final Setting<String> OUT = Options.mapping("out", "The output.");
+public record LoadConfig(Settings options) {
+    public static final Setting<String> IN = Setting.mapping("in", "The input.").required();
+    public static final Setting<String> OUT = Setting.mapping("out", "The output.");
 
-    private static final Setting<String> EXEC = Options.mapping("exec", "How the work is done.");
+    private static final Setting<String> EXEC = Setting.mapping("exec", "How the work is done.");
     private static final Setting<Integer> THREADS =
             Setting.of("max_threads", ValueType.POSITIVE, "How many cores may work. By default all.");
     private static final Setting<Path> REJECT_FOLDER =
@@ -32,7 +32,7 @@ public record LoadConfig(Options options) {
                     ValueType.BYTES,
                     "How much `guess` reads. Less than the default counts as the default.")
             .byDefault(MIN_SAMPLE);
-    private static final Setting<String> GUESSERS = Options.list(
+    private static final Setting<String> GUESSERS = Setting.list(
             "guess_plugins",
             "`csv_all_strings` makes every column a string. Other names are Ruby guess plugins, which are asked first.");
     private static final Setting<Integer> PREVIEW_ROWS = Setting.of(
@@ -93,7 +93,7 @@ public record LoadConfig(Options options) {
 
     /** Guesses the input's options, with the help of some more guess plugins. */
     public GuessResult guess(List<String> guessers) throws IOException {
-        Options exec = options.section(EXEC);
+        Settings exec = options.section(EXEC);
         return input().guess(
                         Math.max(MIN_SAMPLE, exec.get(SAMPLE)),
                         Stream.concat(guessers.stream(), exec.texts(GUESSERS).stream())

@@ -3,7 +3,7 @@ package dev.millrace.bulk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.records.config.ConfigException;
+import dev.millrace.api.config.ConfigException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.millrace.bulk;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,11 +27,10 @@ abstract class Loads {
     Registry registry = Registry.load();
 
     /** Adds a component, which wins over a built-in one of its name. */
-    void register(Component<?> component) {
+    void register(ComponentType<?> component) {
         registry = new Registry(
-                registry.extensions(),
-                Stream.concat(Stream.of(component), registry.components().stream())
-                        .toList());
+                registry.plugins(),
+                Stream.concat(Stream.of(component), registry.types().stream()).toList());
     }
 
     String in(String more) {
@@ -74,7 +73,7 @@ abstract class Loads {
                 folder.resolve(home));
         return new Coordinator(
                 files,
-                node -> new LoadConfig(new Options(node, registry, warning -> notes.add(warning.toString()))
+                node -> new LoadConfig(Settings.tree(node, registry, warning -> notes.add(warning.toString()))
                         .withDefaults(Map.of("exec", Map.of("reject_dir", folder + "/rejects")))),
                 meter,
                 notes::add);

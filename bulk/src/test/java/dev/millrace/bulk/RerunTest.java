@@ -2,8 +2,8 @@ package dev.millrace.bulk;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.load.Output;
-import dev.millrace.records.config.Component;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -14,18 +14,21 @@ class RerunTest extends FaultyLoads {
 
     @BeforeEach
     void appendingOutput() throws IOException {
-        Component<Output> files = registry.find(Output.class, "file").orElseThrow();
-        register(new Component<>(Output.class, files.names(), files.about(), files.settings(), options -> new Output() {
-            @Override
-            public Guarantee guarantee() {
-                return Guarantee.STAGED;
-            }
+        ComponentType<Output> files = registry.find(Output.class, "file").orElseThrow();
+        register(new ComponentType<>(
+                Output.class, files.names(), files.about(), files.settings(), options -> new Output() {
+                    @Override
+                    public Guarantee guarantee() {
+                        return Guarantee.STAGED;
+                    }
 
-            @Override
-            public Load begin(Job job) throws IOException {
-                return files.factory().apply(options).begin(new Job(job.schema(), job.tasks(), job.owner(), true));
-            }
-        }));
+                    @Override
+                    public Load begin(Job job) throws IOException {
+                        return files.factory()
+                                .apply(options)
+                                .begin(new Job(job.schema(), job.tasks(), job.owner(), true));
+                    }
+                }));
         out = out(folder + "/out/p");
         put("in/a", "1,a\n");
     }

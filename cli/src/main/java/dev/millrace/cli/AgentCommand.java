@@ -11,8 +11,8 @@ import dev.millrace.agent.monitor.Jmx;
 import dev.millrace.agent.monitor.ReloadResult;
 import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.Failures;
-import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -74,11 +74,11 @@ final class AgentCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Catalog catalog = Catalog.load();
+        Registry registry = Registry.load();
         List<Path> files = options.files();
         String name = options.name();
-        ConfigWatch watch = new ConfigWatch(() -> ConfigLoader.filesRead(files, name, catalog));
-        Optional<Topology> topology = options.load(catalog);
+        ConfigWatch watch = new ConfigWatch(() -> ConfigLoader.filesRead(files, name, registry));
+        Optional<Topology> topology = options.load(registry);
         if (topology.isEmpty()) {
             return 1;
         }
@@ -89,14 +89,14 @@ final class AgentCommand implements Callable<Integer> {
         int status = 1;
         try {
             try (HttpMonitor http = address.isPresent() ? new HttpMonitor(address.get(), this::status) : null;
-                    Agent agent = Agent.start(topology.get(), catalog, options.stateFolder());
+                    Agent agent = Agent.start(topology.get(), registry, options.stateFolder());
                     ControlSocket control = new ControlSocket(agent, lifetime::reload)) {
                 running = agent;
                 if (http != null) {
                     http.start();
                 }
                 Systemd.notify("READY=1");
-                serve(agent, catalog, watch, lifetime, log);
+                serve(agent, registry, watch, lifetime, log);
                 log.info("Stopping");
             }
             log.info("Stopped");
@@ -113,7 +113,7 @@ final class AgentCommand implements Callable<Integer> {
         return Status.of(requireNonNull(running));
     }
 
-    private void serve(Agent agent, Catalog catalog, ConfigWatch watch, Lifetime lifetime, Logger log)
+    private void serve(Agent agent, Registry registry, ConfigWatch watch, Lifetime lifetime, Logger log)
             throws IOException, InterruptedException {
         Jmx jmx = new Jmx(agent);
         jmx.update();
@@ -123,17 +123,17 @@ final class AgentCommand implements Callable<Integer> {
             if (event == Lifetime.Event.RELOAD || (!noReload && watch.hasSettledOnAChange())) {
                 List<CompletableFuture<ReloadResult>> requests = lifetime.takeReloadRequests();
                 watch.accept();
-                ReloadResult result = reload(agent, catalog, lifetime, log);
+                ReloadResult result = reload(agent, registry, lifetime, log);
                 jmx.update();
                 requests.forEach(request -> request.complete(result));
             }
         }
     }
 
-    private ReloadResult reload(Agent agent, Catalog catalog, Lifetime lifetime, Logger log)
+    private ReloadResult reload(Agent agent, Registry registry, Lifetime lifetime, Logger log)
             throws IOException, InterruptedException {
         Problems problems = new Problems();
-        Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), catalog, problems);
+        Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), registry, problems);
         problems.all().forEach(problem -> log.warn("{}", problem));
         Optional<String> refusal =
                 next.isPresent() ? agent.reload(next.get(), lifetime::isStopping) : Optional.of("it has errors");

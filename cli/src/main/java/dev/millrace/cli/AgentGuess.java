@@ -1,15 +1,14 @@
 package dev.millrace.cli;
 
-import com.typesafe.config.ConfigOriginFactory;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.inspect.DryRunContext;
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.GuessResult;
-import dev.millrace.records.config.Node;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.records.guess.EventGuess;
 import java.io.IOException;
@@ -27,15 +26,14 @@ record AgentGuess(Sampling sampling, Optional<Path> output) {
     int run() throws IOException, InterruptedException {
         Problems problems = new Problems();
         Optional<Topology> topology =
-                ConfigLoader.loadWithoutSinks(sampling.agent.files(), sampling.agent.name(), Catalog.load(), problems);
+                ConfigLoader.loadWithoutSinks(sampling.agent.files(), sampling.agent.name(), Registry.load(), problems);
         problems.all().forEach(System.err::println);
         if (topology.isEmpty()) {
             return 1;
         }
         List<String> bodies = bodies(topology.get());
         GuessResult guess = EventGuess.of(
-                new Options(Node.of(Map.of(), ConfigOriginFactory.newSimple()), Registry.load(), System.err::println),
-                bodies);
+                Settings.tree(Node.of(Map.of(), Origin.GENERATED), Registry.load(), System.err::println), bodies);
         String yaml = YamlWriter.write(guess.options());
         if (output.isPresent()) {
             Files.writeString(output.get(), yaml);

@@ -4,8 +4,8 @@ import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.agent.state.StateFolder;
-import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -94,9 +94,9 @@ final class AgentOptions {
     }
 
     /** Checks the config and prints its problems. Empty if one is an error. */
-    Optional<Topology> load(Catalog catalog) throws IOException {
+    Optional<Topology> load(Registry registry) throws IOException {
         Problems problems = new Problems();
-        Optional<Topology> topology = ConfigLoader.load(files(), name(), catalog, problems);
+        Optional<Topology> topology = ConfigLoader.load(files(), name(), registry, problems);
         problems.all().forEach(System.err::println);
         return topology;
     }

@@ -4,7 +4,7 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.state.EventJson;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.channel.ChannelReport;
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Registry;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -82,7 +82,7 @@ final class ChannelCommand {
     }
 
     private static int forEachChannel(AgentOptions options, @Nullable String only, Look look) throws IOException {
-        Optional<Topology> topology = options.load(Catalog.load());
+        Optional<Topology> topology = options.load(Registry.load());
         if (topology.isEmpty()) {
             return 1;
         }

@@ -7,8 +7,8 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.inspect.Delivery;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Probe;
-import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,10 +35,10 @@ final class CheckCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Catalog catalog = Catalog.load();
+        Registry registry = Registry.load();
         for (String name : options.names()) {
             Problems problems = new Problems();
-            Optional<Topology> topology = ConfigLoader.load(options.files(), name, catalog, problems);
+            Optional<Topology> topology = ConfigLoader.load(options.files(), name, registry, problems);
             for (Problems.Problem problem : problems.all()) {
                 errors += problem.isError() ? 1 : 0;
                 System.out.println(
@@ -52,11 +52,11 @@ final class CheckCommand implements Callable<Integer> {
 
     /** Its value is shown only if the message shows it, since a misspelt key may hold a password. */
     private static Optional<String> lineOf(Problems.Problem problem) throws IOException {
-        int number = problem.origin().lineNumber();
+        int number = problem.origin().line();
         if (number < 1) {
             return Optional.empty();
         }
-        return new String(Files.readAllBytes(Path.of(problem.origin().filename())), UTF_8)
+        return new String(Files.readAllBytes(Path.of(problem.origin().file())), UTF_8)
                 .lines()
                 .skip(number - 1L)
                 .findFirst()

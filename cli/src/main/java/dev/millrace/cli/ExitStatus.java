@@ -2,9 +2,9 @@ package dev.millrace.cli;
 
 import dev.millrace.api.Failures;
 import dev.millrace.api.UnreachableException;
+import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadValue;
-import dev.millrace.records.config.ConfigException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;

@@ -2,9 +2,9 @@ package dev.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Secrets;
 import dev.millrace.api.load.GuessResult;
-import dev.millrace.records.config.Node;
-import dev.millrace.records.config.Secrets;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.storage.LocalFiles;

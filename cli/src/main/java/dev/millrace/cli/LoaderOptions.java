@@ -1,13 +1,13 @@
 package dev.millrace.cli;
 
+import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Messages;
 import dev.millrace.plugins.ruby.RubySetup;
-import dev.millrace.records.config.Node;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -81,7 +81,7 @@ final class LoaderOptions implements Messages {
         Map<String, String> exec = new HashMap<>(system);
         exec.keySet()
                 .retainAll(LoadConfig.EXEC_SETTINGS.stream().map(Setting::key).toList());
-        return new LoadConfig(new Options(file, registry, warning -> {
+        return new LoadConfig(Settings.tree(file, registry, warning -> {
                     if (warned.add(warning)) {
                         report(warning.toString());
                     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.config.Plugin;
 import dev.millrace.api.config.Spelling;
-import dev.millrace.records.config.Extension;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.io.InputStream;
@@ -59,8 +58,7 @@ final class NewCommand implements Callable<Integer> {
         String category = kind.substring(kind.indexOf('-') + 1);
         String project = (ruby ? "embulk-" : "millrace-") + category + "-" + name;
         String type = camel(ruby ? name : name + "_" + category);
-        String service =
-                category.matches("interceptor|source|sink") ? Plugin.class.getName() : Extension.class.getName();
+        String service = Plugin.class.getName();
         Map<String, String> files = ruby
                 ? Map.of(
                         "README.md",

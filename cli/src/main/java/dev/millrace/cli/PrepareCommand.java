@@ -9,8 +9,8 @@ import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.agent.monitor.Jmx;
 import dev.millrace.agent.monitor.ReloadResult;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -94,10 +94,10 @@ final class PrepareCommand implements Callable<Integer> {
 
     private static void tryTheAgent(Path home) throws IOException, InterruptedException {
         Path conf = Files.writeString(home.resolve("a.conf"), AGENT.replace("HOME", home.toString()));
-        Catalog catalog = Catalog.load();
+        Registry registry = Registry.load();
         Topology topology =
-                ConfigLoader.load(List.of(conf), "a", catalog, new Problems()).orElseThrow();
-        try (Agent agent = Agent.start(topology, catalog, home.resolve("state"));
+                ConfigLoader.load(List.of(conf), "a", registry, new Problems()).orElseThrow();
+        try (Agent agent = Agent.start(topology, registry, home.resolve("state"));
                 ControlSocket control = new ControlSocket(
                         agent, () -> new ReloadResult(List.of(), Optional.of("this is a trial run")))) {
             new Jmx(agent).update();

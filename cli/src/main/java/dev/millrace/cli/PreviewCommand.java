@@ -1,7 +1,7 @@
 package dev.millrace.cli;
 
 import dev.millrace.agent.config.Topology;
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Registry;
 import dev.millrace.bulk.Preview;
 import dev.millrace.records.Table;
 import dev.millrace.records.config.YamlReader;
@@ -37,7 +37,7 @@ final class PreviewCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (sampling.isWanted()) {
-            Optional<Topology> topology = sampling.agent.load(Catalog.load());
+            Optional<Topology> topology = sampling.agent.load(Registry.load());
             if (topology.isPresent()) {
                 new AgentPreview(topology.get(), sampling).print();
             }

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.agent.config.ConfigLoader;
-import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ class ConfigErrorsTest {
     private List<String> problems(String agent, byte[] content) throws IOException {
         Path file = Files.write(folder.resolve("agent.conf"), content);
         Problems problems = new Problems();
-        assertThat(ConfigLoader.load(List.of(file), agent, Catalog.load(), problems)
+        assertThat(ConfigLoader.load(List.of(file), agent, Registry.load(), problems)
                         .isEmpty())
                 .isEqualTo(problems.hasErrors());
         return problems.all().stream()

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
-import dev.millrace.api.config.Catalog;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import dev.millrace.testkit.Output;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,9 +29,9 @@ abstract class InProcessAgents {
 
     static Agent start(Conf conf, Path home) throws Exception {
         Problems problems = new Problems();
-        Optional<Topology> topology = ConfigLoader.load(List.of(conf.writeIn(home)), "a1", Catalog.load(), problems);
+        Optional<Topology> topology = ConfigLoader.load(List.of(conf.writeIn(home)), "a1", Registry.load(), problems);
         assertThat(problems.all()).isEmpty();
-        return Agent.start(topology.orElseThrow(), Catalog.load(), home.resolve("state"));
+        return Agent.start(topology.orElseThrow(), Registry.load(), home.resolve("state"));
     }
 
     Output output(String name) throws IOException {

@@ -7,7 +7,7 @@ import dev.millrace.agent.group.Processor;
 import dev.millrace.agent.selector.Selector;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Input;
@@ -18,7 +18,6 @@ import dev.millrace.api.source.Source;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -68,7 +67,7 @@ class ReferenceTest {
         Map<String, Stream<String>> pages = new TreeMap<>();
         PAGES.forEach((page, kind) -> pages.put(
                 page,
-                Catalog.load().ofKind(kind).stream()
+                Registry.load().ofKind(kind).stream()
                         .map(type -> section(type.names(), type.about(), type.settings()))));
         LOADER_PAGES.forEach((page, kind) -> pages.put(
                 page,

@@ -2,12 +2,12 @@ package dev.millrace.records;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.storage.codec.Codec;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -27,9 +27,9 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 /** A decoder or an encoder. Pages are compressed in parallel: as members in gzip and zstd, and as blocks in bzip2. */
 public record Compression(Kind kind, int level) {
     public static final Setting<String> DECODERS =
-            Options.list("decoders", "The [decoders](compression.md), outermost first.");
+            Setting.list("decoders", "The [decoders](compression.md), outermost first.");
     public static final Setting<String> ENCODERS =
-            Options.list("encoders", "The [encoders](compression.md), innermost first.");
+            Setting.list("encoders", "The [encoders](compression.md), innermost first.");
 
     private static final int BUFFER = 64 << 10;
 
@@ -58,13 +58,13 @@ public record Compression(Kind kind, int level) {
                     .findFirst();
         }
 
-        public Component<Compression> component() {
+        public ComponentType<Compression> component() {
             Setting<Integer> level = Setting.of(
                             "level",
                             ValueType.integer(lowest, highest),
                             "How hard the encoder works, from " + lowest + " to " + highest + ".")
                     .byDefault(usual);
-            return new Component<>(
+            return new ComponentType<>(
                     Compression.class,
                     List.of(toString()),
                     "Reads or writes " + this + ".",
@@ -91,7 +91,7 @@ public record Compression(Kind kind, int level) {
     public record Chain(List<Compression> steps) {
         public static final Chain NONE = new Chain(List.of());
 
-        public static Chain of(Options options, Setting<String> list) {
+        public static Chain of(Settings options, Setting<String> list) {
             return new Chain(options.items(list).stream()
                     .map(item -> item.create(Compression.class))
                     .toList());

@@ -1,10 +1,10 @@
 package dev.millrace.records;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,12 +12,12 @@ import java.util.Optional;
 
 /** The {@code filters} of a config, as one stage. */
 public record FilterChain(Schema schema, List<Filter.Stage> stages) implements Filter.Stage {
-    public static final Setting<String> FILTERS = Options.list("filters", "The filters, in order.");
+    public static final Setting<String> FILTERS = Setting.list("filters", "The filters, in order.");
 
-    public static FilterChain bind(Options config, Schema input) throws IOException {
+    public static FilterChain bind(Settings config, Schema input) throws IOException {
         List<Filter.Stage> stages = new ArrayList<>();
         Schema schema = input;
-        for (Options filter : config.items(FILTERS)) {
+        for (Settings filter : config.items(FILTERS)) {
             Filter.Stage stage = filter.create(Filter.class).bind(schema);
             stages.add(stage);
             schema = stage.schema();

@@ -2,7 +2,9 @@ package dev.millrace.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.Origin;
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadRow;
@@ -11,8 +13,6 @@ import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -32,8 +32,8 @@ public final class Rows {
         this.schema = schema;
     }
 
-    public static Options options(String yaml) {
-        return new Options(YamlReader.parse(yaml, ConfigOriginFactory.newFile("test.yml")), REGISTRY, warning -> {
+    public static Settings options(String yaml) {
+        return Settings.tree(YamlReader.parse(yaml, Origin.of("test.yml")), REGISTRY, warning -> {
             throw new AssertionError(warning.toString());
         });
     }
@@ -42,7 +42,7 @@ public final class Rows {
         return parse(options(parser), text.getBytes(UTF_8));
     }
 
-    public static Rows parse(Options options, byte[] bytes) throws IOException {
+    public static Rows parse(Settings options, byte[] bytes) throws IOException {
         Parser parser = options.create(Parser.class);
         Rows rows = new Rows(parser.schema());
         parser.read(new ByteArrayInputStream(bytes), "in", piece -> rows.pages.add(piece.read()));

@@ -1,11 +1,9 @@
 package dev.millrace.agent.config;
 
-import com.typesafe.config.ConfigOrigin;
-import com.typesafe.config.ConfigOriginFactory;
-import com.typesafe.config.ConfigValue;
-import com.typesafe.config.ConfigValueFactory;
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
+import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import java.io.File;
@@ -32,21 +30,21 @@ public final class ConfigLoader {
      *
      * @return empty if there is an error among the problems
      */
-    public static Optional<Topology> load(List<Path> files, String agent, Catalog catalog, Problems problems) {
-        return load(files, agent, catalog, problems, key -> true);
+    public static Optional<Topology> load(List<Path> files, String agent, Registry registry, Problems problems) {
+        return load(files, agent, registry, problems, key -> true);
     }
 
     /** The same without the sinks, which may need a file that is yet to be written. */
     public static Optional<Topology> loadWithoutSinks(
-            List<Path> files, String agent, Catalog catalog, Problems problems) {
-        return load(files, agent, catalog, problems, key -> !key.startsWith(agent + ".sink"));
+            List<Path> files, String agent, Registry registry, Problems problems) {
+        return load(files, agent, registry, problems, key -> !key.startsWith(agent + ".sink"));
     }
 
     /** The config files, and the files that they name for an agent to read at its start. It makes no component. */
-    public static List<Path> filesRead(List<Path> files, String agent, Catalog catalog) {
+    public static List<Path> filesRead(List<Path> files, String agent, Registry registry) {
         // A pipe can be read only once.
         Optional<Settings> settings = files.stream().allMatch(Files::isRegularFile)
-                ? read(files, agent, catalog, new Problems(), key -> true)
+                ? read(files, agent, registry, new Problems(), key -> true)
                 : Optional.empty();
         return Stream.concat(
                         files.stream(),
@@ -57,17 +55,17 @@ public final class ConfigLoader {
     }
 
     private static Optional<Topology> load(
-            List<Path> files, String agent, Catalog catalog, Problems problems, Predicate<String> wanted) {
-        return read(files, agent, catalog, problems, wanted)
+            List<Path> files, String agent, Registry registry, Problems problems, Predicate<String> wanted) {
+        return read(files, agent, registry, problems, wanted)
                 .map(settings -> new TopologyBuilder(settings).build(agent))
                 .filter(topology -> !problems.hasErrors());
     }
 
     private static Optional<Settings> read(
-            List<Path> files, String agent, Catalog catalog, Problems problems, Predicate<String> wanted) {
+            List<Path> files, String agent, Registry registry, Problems problems, Predicate<String> wanted) {
         Map<String, PropertiesFile.Value> raw = new LinkedHashMap<>();
         files.forEach(file -> raw.putAll(PropertiesFile.read(file, problems)));
-        ConfigOrigin origin = ConfigOriginFactory.newFile(files.get(0).toString());
+        Origin origin = Origin.of(files.get(0));
         List<String> agents = agentsOf(raw.keySet().stream());
         if (!agents.contains(agent)) {
             if (!problems.hasErrors()) {
@@ -81,7 +79,7 @@ public final class ConfigLoader {
         }
 
         Substitution substitution = new Substitution(raw, System.getenv(), System.getProperties(), problems);
-        Map<String, ConfigValue> values = new HashMap<>();
+        Map<String, Node> values = new HashMap<>();
         raw.forEach((key, value) -> {
             if (key.startsWith(agent + ".") && wanted.test(key)) {
                 String text = substitution.apply(value);
@@ -89,7 +87,7 @@ public final class ConfigLoader {
                     problems.error(value.origin(), "this line is not UTF-8; save the file as UTF-8");
                 }
                 if (!text.isEmpty()) {
-                    values.put(key, ConfigValueFactory.fromAnyRef(text).withOrigin(value.origin()));
+                    values.put(key, Node.of(text, value.origin()));
                 }
             } else if (key.matches("[^.]+\\.(sources|channels|sinks|sinkgroups)\\..+")
                     && !agents.contains(key.split("\\.", 2)[0])) {
@@ -98,7 +96,8 @@ public final class ConfigLoader {
                         key + " belongs to no agent and has no effect" + Spelling.hint(key.split("\\.", 2)[0], agents));
             }
         });
-        return Optional.of(Settings.of(values, origin, catalog, problems).under(agent, origin));
+        return Optional.of(Settings.flat(new Node.Mapping(values, origin), registry, problems)
+                .under(agent, origin));
     }
 
     /** The agents that some files define. */

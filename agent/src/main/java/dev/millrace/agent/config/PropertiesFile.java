@@ -2,9 +2,8 @@ package dev.millrace.agent.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.typesafe.config.ConfigOrigin;
-import com.typesafe.config.ConfigOriginFactory;
 import dev.millrace.api.Failures;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,13 +22,13 @@ final class PropertiesFile {
     private static final char REPLACEMENT = 0xfffd;
 
     /** A trimmed value, before substitution, and whether its lines had bytes that are not UTF-8. */
-    record Value(String text, ConfigOrigin origin, boolean garbled) {}
+    record Value(String text, Origin origin, boolean garbled) {}
 
     private PropertiesFile() {}
 
     /** The keys of a file; the last duplicate wins. */
     static Map<String, Value> read(Path file, Problems problems) {
-        ConfigOrigin origin = ConfigOriginFactory.newFile(file.toString());
+        Origin origin = Origin.of(file);
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             String text = new String(bytes, UTF_8);
@@ -47,7 +46,7 @@ final class PropertiesFile {
         return Map.of();
     }
 
-    static Map<String, Value> parse(String text, ConfigOrigin file, Problems problems) {
+    static Map<String, Value> parse(String text, Origin file, Problems problems) {
         Map<String, Value> values = new LinkedHashMap<>();
         List<String> lines = text.substring(text.indexOf(BYTE_ORDER_MARK) == 0 ? 1 : 0)
                 .lines()
@@ -58,7 +57,7 @@ final class PropertiesFile {
             while (!comment && next < lines.size() && continues(lines.get(next - 1))) {
                 next++;
             }
-            ConfigOrigin origin = file.withLineNumber(first + 1);
+            Origin origin = file.atLine(first + 1);
             String raw = String.join("\n", lines.subList(first, next));
             Properties entry = new Properties();
             try {

@@ -1,6 +1,6 @@
 package dev.millrace.agent.config;
 
-import com.typesafe.config.ConfigOrigin;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
 import java.util.Locale;
 import java.util.Map;
@@ -40,7 +40,7 @@ final class Substitution {
         }
     }
 
-    private String expand(String text, ConfigOrigin origin, int depth) {
+    private String expand(String text, Origin origin, int depth) {
         StringBuilder out = new StringBuilder();
         int from = 0;
         for (int open; (open = text.indexOf("${", from)) >= 0; ) {
@@ -75,7 +75,7 @@ final class Substitution {
         return -1;
     }
 
-    private @Nullable String resolve(String expression, ConfigOrigin origin, int depth) {
+    private @Nullable String resolve(String expression, Origin origin, int depth) {
         String[] nameAndDefault = expression.split(":-", 2);
         String name = nameAndDefault[0];
         PropertiesFile.Value other = file.get(name);

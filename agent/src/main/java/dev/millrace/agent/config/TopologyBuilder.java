@@ -61,8 +61,8 @@ public final class TopologyBuilder {
     }
 
     Topology build(String name) {
-        Settings.attempt(() -> agent.find(FILTERS));
-        Settings.attempt(() -> agent.get(CHANNELS));
+        agent.attempt(() -> agent.find(FILTERS));
+        agent.attempt(() -> agent.get(CHANNELS));
         warnOfUndeclared(agent, List.of(SOURCES, CHANNELS, SINKS, GROUPS), true);
         each(agent, CHANNELS, this::channel).forEach(node -> channels.put(node.name(), node));
         List<Topology.SourceNode> sources = each(agent, SOURCES, this::source);
@@ -77,8 +77,9 @@ public final class TopologyBuilder {
     private static <T> List<T> each(Settings parent, Setting<List<String>> list, BiFunction<String, Settings, T> make) {
         return parent.find(list).orElse(List.of()).stream()
                 .flatMap(name ->
-                        Settings.attempt(
-                                () -> make.apply(name, parent.under(list.key() + "." + name, parent.origin(list))))
+                        parent
+                                .attempt(() ->
+                                        make.apply(name, parent.under(list.key() + "." + name, parent.origin(list))))
                                 .stream())
                 .toList();
     }
@@ -131,10 +132,10 @@ public final class TopologyBuilder {
         warnOfUndeclared(settings, List.of(INTERCEPTORS), false);
         List<Interceptor> interceptors = each(
                 settings, INTERCEPTORS, (each, keys) -> keys.create(keys.type(Interceptor.class, TYPE), List.of(TYPE)));
-        List<String> targets = Settings.attempt(() -> wired(settings, CHANNELS, settings.get(CHANNELS)))
+        List<String> targets = settings.attempt(() -> wired(settings, CHANNELS, settings.get(CHANNELS)))
                 .orElse(List.of());
         Settings keys = settings.under(SELECTOR.key(), settings.origin(TYPE));
-        Routing routing = Settings.attempt(
+        Routing routing = settings.attempt(
                         () -> keys.create(keys.type(Selector.class, TYPE.byDefault("replicating")), List.of(TYPE))
                                 .among(targets))
                 .orElse(Routing.toAll(List.of()));
@@ -147,7 +148,7 @@ public final class TopologyBuilder {
 
     private Topology.SinkNode sink(String name, Settings settings, List<Topology.SourceNode> sources) {
         String digest = Digests.of(settings);
-        List<String> target = Settings.attempt(() -> wired(settings, CHANNEL, List.of(settings.get(CHANNEL))))
+        List<String> target = settings.attempt(() -> wired(settings, CHANNEL, List.of(settings.get(CHANNEL))))
                 .orElse(List.of());
         ComponentType<Sink> type = settings.type(Sink.class, TYPE);
         checkBatchSizes(settings, type, target);
@@ -182,7 +183,7 @@ public final class TopologyBuilder {
 
     /** The sinks of a group, with their turns. */
     private List<Topology.SinkNode> group(Settings settings) {
-        settings.warnOfUnknownKeys(List.of(SINKS, PROCESSOR));
+        settings.check(List.of(SINKS, PROCESSOR));
         List<String> declared = agent.find(SINKS).orElse(List.of());
         for (String sink : settings.get(SINKS)) {
             if (!declared.contains(sink) || !grouped.add(sink)) {
@@ -232,7 +233,7 @@ public final class TopologyBuilder {
         for (Setting<?> setting : type.settings()) {
             if (setting.is(Setting.Trait.BATCH_SIZE) && settings.isSet(setting)) {
                 int size =
-                        Settings.attempt(() -> (Integer) settings.get(setting)).orElse(0);
+                        settings.attempt(() -> (Integer) settings.get(setting)).orElse(0);
                 targets.stream()
                         .map(channels::get)
                         .filter(node -> node != null && node.channel().transactionCapacity() < size)

@@ -1,6 +1,6 @@
 package dev.millrace.agent.group;
 
-import dev.millrace.api.config.InvalidSettings;
+import dev.millrace.api.config.ConfigException;
 import java.util.List;
 
 /** The policy of a sink group. */
@@ -11,7 +11,7 @@ public interface Processor {
     /**
      * Applies the policy to these sinks.
      *
-     * @throws InvalidSettings if the policy does not fit them
+     * @throws ConfigException if the policy does not fit them
      */
     SinkGroup group(List<Member> sinks);
 }

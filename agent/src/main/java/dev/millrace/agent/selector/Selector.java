@@ -1,6 +1,6 @@
 package dev.millrace.agent.selector;
 
-import dev.millrace.api.config.InvalidSettings;
+import dev.millrace.api.config.ConfigException;
 import java.util.List;
 
 /** Shares a source's events out among its channels. */
@@ -8,7 +8,7 @@ public interface Selector {
     /**
      * The routing to a source's channels.
      *
-     * @throws InvalidSettings if the selector names another channel
+     * @throws ConfigException if the selector names another channel
      */
     Routing among(List<String> channels);
 }

@@ -2,7 +2,7 @@ package dev.millrace.agent.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.millrace.api.config.Catalog;
+import dev.millrace.api.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ class NamedFilesTest {
         Path file = Files.createFile(folder.resolve("named"));
         Path conf = Files.writeString(
                 folder.resolve("a.conf"), "a.sinks = k\na.sinks.k." + setting.replace("FILE", file.toString()));
-        assertThat(ConfigLoader.filesRead(List.of(conf), "a", Catalog.load()))
+        assertThat(ConfigLoader.filesRead(List.of(conf), "a", Registry.load()))
                 .isEqualTo(watched ? List.of(conf, file) : List.of(conf));
     }
 }

@@ -2,8 +2,7 @@ package dev.millrace.agent.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.typesafe.config.ConfigOrigin;
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
 import java.io.IOException;
 import java.io.StringReader;
@@ -20,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PropertiesFileTest {
-    private static final ConfigOrigin FILE = ConfigOriginFactory.newFile("agent.conf");
+    private static final Origin FILE = Origin.of("agent.conf");
 
     private final Problems problems = new Problems();
 
@@ -50,7 +49,7 @@ class PropertiesFileTest {
 
         assertThat(values.entrySet())
                 .map(entry -> entry.getKey() + "=" + entry.getValue().text() + "@"
-                        + entry.getValue().origin().lineNumber())
+                        + entry.getValue().origin().line())
                 .containsExactly("a=1@1", "b=2 3@3", "c=4@5");
     }
 

@@ -1,44 +1,80 @@
 package dev.millrace.api.config;
 
-import com.typesafe.config.ConfigOrigin;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/** Collects all that is wrong with a config, so that one run reports it all. */
+/** Collects the errors and warnings of a config, each once, so that one run reports them all. It is thread-safe. */
 public final class Problems {
-    /** An error or a warning, at a line of a file where there is one. */
-    public record Problem(boolean isError, ConfigOrigin origin, String message) {
+    /** An error or a warning. Credentials in any URL that the message quotes are masked here, for every caller. */
+    public record Problem(boolean isError, Origin origin, String message) {
+        public Problem {
+            message = Secrets.redact(message);
+        }
+
         @Override
         public String toString() {
-            String file = Objects.requireNonNullElse(origin.filename(), origin.description());
-            String line = origin.lineNumber() > 0 ? ":" + origin.lineNumber() : "";
-            return file + line + (isError ? ": error: " : ": warning: ") + message;
+            return origin + (isError ? ": error: " : ": warning: ") + message;
         }
     }
 
     private final Set<Problem> found = new LinkedHashSet<>();
+    private final Consumer<Problem> onWarning;
 
-    public void error(ConfigOrigin origin, String message) {
-        found.add(new Problem(true, origin, message));
+    public Problems() {
+        this(warning -> {});
     }
 
-    public void warning(ConfigOrigin origin, String message) {
-        found.add(new Problem(false, origin, message));
+    /** Also passes on each warning when it is found, since a load finds some only while it runs. */
+    Problems(Consumer<Problem> onWarning) {
+        this.onWarning = onWarning;
+    }
+
+    /** Records an error. The caller throws the result if it cannot go on. */
+    public ConfigException error(Origin origin, String message) {
+        ConfigException failure = new ConfigException(origin, message);
+        failure.errors().forEach(this::add);
+        return failure;
+    }
+
+    public void warning(Origin origin, String message) {
+        add(new Problem(false, origin, message));
+    }
+
+    synchronized void add(Problem problem) {
+        if (found.add(problem) && !problem.isError()) {
+            onWarning.accept(problem);
+        }
+    }
+
+    /** Runs a step. If it throws {@link ConfigException}, its errors are recorded and the result is empty. */
+    public <T> Optional<T> attempt(Supplier<T> step) {
+        try {
+            return Optional.of(step.get());
+        } catch (ConfigException e) {
+            e.errors().forEach(this::add);
+            return Optional.empty();
+        }
     }
 
     public boolean hasErrors() {
-        return found.stream().anyMatch(Problem::isError);
+        return all().stream().anyMatch(Problem::isError);
     }
 
-    /** In the order of their files and lines. */
-    public List<Problem> all() {
+    /** Returns an exception that lists every error so far. */
+    public ConfigException toException() {
+        return new ConfigException(all().stream().filter(Problem::isError).toList());
+    }
+
+    /** Returns the problems in the order of their files and lines. */
+    public synchronized List<Problem> all() {
+        Comparator<Origin> byPlace = Comparator.comparing(Origin::file).thenComparingInt(Origin::line);
         return found.stream()
-                .sorted(Comparator.comparing((Problem problem) ->
-                                String.valueOf(problem.origin().filename()))
-                        .thenComparingInt(problem -> problem.origin().lineNumber()))
+                .sorted(Comparator.comparing(Problem::origin, byPlace))
                 .toList();
     }
 }

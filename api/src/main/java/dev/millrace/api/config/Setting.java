@@ -65,6 +65,16 @@ public final class Setting<T> {
         return of(key, ValueType.BOOLEAN, about).byDefault(byDefault);
     }
 
+    /** Declares a YAML list, to read with {@link Settings#items} or {@link Settings#texts}. */
+    public static Setting<String> list(String key, String about) {
+        return of(key, ValueType.TEXT.named("list"), about);
+    }
+
+    /** Declares a YAML mapping, to read with {@link Settings#section} or {@link Settings#textMap}. */
+    public static Setting<String> mapping(String key, String about) {
+        return of(key, ValueType.TEXT.named("mapping"), about);
+    }
+
     public static Setting<Integer> batchSize(String key, int byDefault, String about) {
         return of(key, ValueType.POSITIVE, about).byDefault(byDefault).with(Trait.BATCH_SIZE);
     }
@@ -131,7 +141,7 @@ public final class Setting<T> {
     }
 
     /** Whether a key of a config belongs to this setting. */
-    public boolean claims(String candidate) {
+    public boolean matches(String candidate) {
         if (equals(ANY) || oldKeys.contains(candidate) || (candidate.equals(key) && !is(Trait.FAMILY))) {
             return true;
         }

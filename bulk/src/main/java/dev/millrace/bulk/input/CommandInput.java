@@ -1,6 +1,8 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.GuessResult;
@@ -9,8 +11,6 @@ import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Shell;
 import dev.millrace.records.Compression;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
 import java.io.ByteArrayInputStream;
@@ -19,7 +19,7 @@ import java.io.InputStream;
 import java.util.List;
 
 /** What a command prints, as one task. */
-public record CommandInput(Options options) implements Input {
+public record CommandInput(Settings options) implements Input {
     private enum Pipe {
         STDOUT,
         STDERR
@@ -32,7 +32,7 @@ public record CommandInput(Options options) implements Input {
 
     private static final String NAME = "the command's output";
 
-    public static final Component<Input> TYPE = new Component<>(
+    public static final ComponentType<Input> TYPE = new ComponentType<>(
             Input.class,
             List.of("command"),
             "Reads what a command prints. The run fails if the command does.",

@@ -1,5 +1,8 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
@@ -7,10 +10,6 @@ import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.ConfigException;
-import dev.millrace.records.config.Node;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.TextColumn;
@@ -22,11 +21,11 @@ import java.util.stream.IntStream;
 
 /** Rows that are written in the config. */
 public record ConfigInput(List<TextColumn> columns, List<Node> values) implements Input, Input.Plan {
-    private static final Setting<String> VALUES = Options.list(
+    private static final Setting<String> VALUES = Setting.list(
                     "values", "Tasks, each a list of rows, each a list of values.")
             .required();
 
-    public static final Component<Input> TYPE = new Component<>(
+    public static final ComponentType<Input> TYPE = new ComponentType<>(
             Input.class,
             List.of("config"),
             "Gives rows that are written in the config.",

@@ -1,10 +1,10 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
 import dev.millrace.records.Compression;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.guess.Guess;
 import java.io.EOFException;
 import java.io.FilterInputStream;
@@ -14,7 +14,7 @@ import java.util.function.LongConsumer;
 
 /** The {@code decoders} and the {@code parser} of an input that gives bytes. */
 record Decoding(Compression.Chain decoders, Parser parser) {
-    static Decoding of(Options input) {
+    static Decoding of(Settings input) {
         if (!input.isSet(Guess.PARSER)) {
             throw input.invalid(Guess.PARSER, "is required; millrace guess can write it");
         }

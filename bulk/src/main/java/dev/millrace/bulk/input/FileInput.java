@@ -1,13 +1,13 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
 import dev.millrace.records.Compression;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
 import dev.millrace.storage.Location;
@@ -32,7 +32,7 @@ public final class FileInput implements Input {
             false,
             "Whether names that begin with `_` or `.`, and files in use such as `*.tmp`, are read too.");
 
-    public static final Component<Input> TYPE = new Component<>(
+    public static final ComponentType<Input> TYPE = new ComponentType<>(
             Input.class,
             List.of("file"),
             "Reads files.",
@@ -47,10 +47,10 @@ public final class FileInput implements Input {
                     LoadedFiles.LOADED),
             FileInput::new);
 
-    private final Options options;
+    private final Settings options;
     private final LoadedFiles loaded;
 
-    private FileInput(Options options) {
+    private FileInput(Settings options) {
         this.options = options;
         loaded = new LoadedFiles(options);
     }

@@ -1,6 +1,7 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
@@ -9,7 +10,6 @@ import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.input.FileListing.Found;
 import dev.millrace.bulk.input.InputFile.Change;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.text.TextFile;
@@ -51,7 +51,7 @@ final class FilePlan implements Input.Plan {
         }
     }
 
-    private final Options options;
+    private final Settings options;
     private final Store store;
     private final LoadedFiles loaded;
     private final boolean incremental;
@@ -66,7 +66,7 @@ final class FilePlan implements Input.Plan {
 
     /** The plan closes the store. */
     FilePlan(
-            Options options,
+            Settings options,
             Store store,
             Decoding decoding,
             LoadedFiles loaded,

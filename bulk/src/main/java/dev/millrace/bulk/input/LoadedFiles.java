@@ -1,8 +1,8 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
-import dev.millrace.records.config.Options;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 final class LoadedFiles {
     static final Setting<String> LAST_PATH =
             Setting.text("last_path", "Only paths that sort after this are read. The diff file sets it.");
-    static final Setting<String> LOADED = Options.mapping(
+    static final Setting<String> LOADED = Setting.mapping(
             "loaded",
             "Written by `-c`: the files that have been loaded. It wins over `last_path` until that is edited.");
 
@@ -33,7 +33,7 @@ final class LoadedFiles {
     /** Those paths by their normal form, so that a prefix may be spelt in another way. */
     private final Map<Path, String> spellings = new HashMap<>();
 
-    LoadedFiles(Options input) {
+    LoadedFiles(Settings input) {
         lastPath = input.find(LAST_PATH);
         Data loaded = Data.of(input.section(LOADED).node().plain());
         if (input.isSet(LOADED) && (loaded.number("version") < 1 || loaded.number("version") > VERSION)) {
@@ -43,7 +43,7 @@ final class LoadedFiles {
         header = loaded.data("header");
         if (hasList) {
             loaded.data("files").values().forEach((path, entry) -> {
-                files.put(path, input.blame(LOADED, () -> LoadedFile.parse(String.valueOf(entry))));
+                files.put(path, input.validate(LOADED, () -> LoadedFile.parse(String.valueOf(entry))));
                 spellings.put(normal(path), path);
             });
         }

@@ -1,5 +1,7 @@
 package dev.millrace.bulk.output;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
@@ -7,16 +9,14 @@ import dev.millrace.api.page.PageWriter;
 import dev.millrace.bulk.Shell;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 
 /** Runs a command for each task, with the rows on its standard input. */
-public record CommandOutput(Options options, Encoding encoding) implements Output {
-    public static final Component<Output> TYPE = new Component<>(
+public record CommandOutput(Settings options, Encoding encoding) implements Output {
+    public static final ComponentType<Output> TYPE = new ComponentType<>(
             Output.class,
             List.of("command"),
             "Runs a command for each task, at least once, with the rows on its standard input. `$INDEX` is the task and `$SEQID` is 0.",

@@ -1,14 +1,14 @@
 package dev.millrace.bulk.output;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Output;
 import dev.millrace.bulk.Names;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
@@ -21,7 +21,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** Files on the local disk or on HDFS, with one part for each task that has rows. */
-public record FileOutput(Options options, Encoding encoding, Store.Opener<TruncatingStore> stores)
+public record FileOutput(Settings options, Encoding encoding, Store.Opener<TruncatingStore> stores)
         implements Output, Version1Output {
     private static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
@@ -42,12 +42,12 @@ public record FileOutput(Options options, Encoding encoding, Store.Opener<Trunca
                     "What stands between them, made from the part's number and 0.")
             .byDefault("%03d.%02d.");
 
-    public static final Component<Output> TYPE =
+    public static final ComponentType<Output> TYPE =
             type(root -> Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class));
 
     /** The output on file systems that are opened in that way. */
-    public static Component<Output> type(Store.Opener<TruncatingStore> stores) {
-        return new Component<>(
+    public static ComponentType<Output> type(Store.Opener<TruncatingStore> stores) {
+        return new ComponentType<>(
                 Output.class,
                 List.of("file"),
                 "Writes one part for each task that has rows, all or nothing.",

@@ -2,12 +2,12 @@ package dev.millrace.bulk.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.Compression;
-import dev.millrace.records.config.Component;
 import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.TextFormat;
 import dev.millrace.records.time.TimeFormat;
@@ -27,7 +27,7 @@ public record StdoutOutput(boolean printsNames, ZoneId zone) implements Output {
     private static final Setting<ZoneId> ZONE =
             Setting.of("timezone", Zones.TYPE, "The zone of times.").byDefault("UTC");
 
-    public static final Component<Output> TYPE = new Component<>(
+    public static final ComponentType<Output> TYPE = new ComponentType<>(
             Output.class,
             List.of("stdout"),
             "Prints rows as they come, with commas and no quotes.",

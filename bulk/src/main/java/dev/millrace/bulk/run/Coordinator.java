@@ -1,12 +1,12 @@
 package dev.millrace.bulk.run;
 
+import dev.millrace.api.config.Node;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.input.ConfigInput;
 import dev.millrace.bulk.input.FileInput;
-import dev.millrace.records.config.Node;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.millrace.bulk.run;
 
+import dev.millrace.api.config.Node;
 import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.Names;
-import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.json.Json;
 import dev.millrace.storage.LocalFiles;

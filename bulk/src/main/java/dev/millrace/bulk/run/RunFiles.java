@@ -2,11 +2,11 @@ package dev.millrace.bulk.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.load.Data;
 import dev.millrace.bulk.Names;
 import dev.millrace.bulk.StoreLock;
-import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.storage.LocalFiles;
@@ -106,9 +106,7 @@ public record RunFiles(Path config, Optional<Path> diff, Optional<Path> next, Op
 
     /** Empty if there is none yet. */
     Node.Mapping readDiff() {
-        return diff.filter(Files::exists)
-                .map(YamlReader::read)
-                .orElseGet(() -> Node.of(Map.of(), ConfigOriginFactory.newSimple()));
+        return diff.filter(Files::exists).map(YamlReader::read).orElseGet(() -> Node.of(Map.of(), Origin.GENERATED));
     }
 
     /** What a run says nothing about stays as it was. */

@@ -3,10 +3,10 @@ package dev.millrace.databases;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Bytes;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,15 +24,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Bookmark {
     static final Setting<String> LAST_RECORD =
-            Options.list("last_record", "The values after which to go on. The diff file sets them.");
+            Setting.list("last_record", "The values after which to go on. The diff file sets them.");
     static final Setting<String> LAST_ROWS =
-            Options.mapping("last_rows", "Written by `-c`: digests of the loaded rows that have those values.");
+            Setting.mapping("last_rows", "Written by `-c`: digests of the loaded rows that have those values.");
 
     private static final int VERSION = 1;
     private static final int MAX_TIES = 2_000_000;
 
     /** Digests are stored in lines, since the time to read one YAML value grows with the square of its length. */
-    private static final Setting<String> DIGESTS = Options.list("digests", "");
+    private static final Setting<String> DIGESTS = Setting.list("digests", "");
 
     private static final Base64.Encoder LINES = Base64.getMimeEncoder(4096, new byte[] {'\n'});
 
@@ -49,7 +49,7 @@ final class Bookmark {
 
     private final Bytes moreTies = new Bytes(0);
 
-    Bookmark(Options input, boolean tracksTies) {
+    Bookmark(Settings input, boolean tracksTies) {
         this.tracksTies = tracksTies;
         start = input.texts(LAST_RECORD);
         Data stored = Data.of(input.section(LAST_ROWS).node().plain());

@@ -1,9 +1,9 @@
 package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.LogicalType;
-import dev.millrace.records.config.Options;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
@@ -20,9 +20,9 @@ interface Dialect {
     List<Setting<?>> settings();
 
     /** Connects, with the user's {@code options} among the properties. */
-    Connection connect(Options options, String host, String database, Properties properties) throws SQLException;
+    Connection connect(Settings options, String host, String database, Properties properties) throws SQLException;
 
-    int port(Options options);
+    int port(Settings options);
 
     String quote(String name);
 
@@ -42,7 +42,7 @@ interface Dialect {
     }
 
     /** The schema that holds the tables, where the server has schemas. */
-    default @Nullable String schema(Options options) {
+    default @Nullable String schema(Settings options) {
         return null;
     }
 
@@ -56,7 +56,7 @@ interface Dialect {
     boolean isInstant(String typeName);
 
     /** The zone that the driver's properties say the server is in. */
-    default Optional<ZoneId> declaredZone(Options options) {
+    default Optional<ZoneId> declaredZone(Settings options) {
         return Optional.empty();
     }
 

@@ -1,10 +1,10 @@
 package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.LogicalType;
-import dev.millrace.records.config.Options;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -60,7 +60,7 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public Connection connect(Options options, String host, String database, Properties properties)
+    public Connection connect(Settings options, String host, String database, Properties properties)
             throws SQLException {
         System.setProperty("mariadb.logging.disable", "true"); // It would repeat each error that we report.
         Map.of(
@@ -94,7 +94,7 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public int port(Options options) {
+    public int port(Settings options) {
         return options.get(PORT);
     }
 
@@ -146,7 +146,7 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public Optional<ZoneId> declaredZone(Options options) {
+    public Optional<ZoneId> declaredZone(Settings options) {
         return MySqlZone.declared(options);
     }
 

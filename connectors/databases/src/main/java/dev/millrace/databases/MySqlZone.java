@@ -1,6 +1,6 @@
 package dev.millrace.databases;
 
-import dev.millrace.records.config.Options;
+import dev.millrace.api.config.Settings;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.Zones;
 import java.sql.SQLException;
@@ -27,7 +27,7 @@ final class MySqlZone {
     private MySqlZone() {}
 
     /** The zone that {@code serverTimezone} or one of its synonyms names. */
-    static Optional<ZoneId> declared(Options options) {
+    static Optional<ZoneId> declared(Settings options) {
         Map<String, String> properties = options.textMap(Session.PROPERTIES);
         return PROPERTIES.stream()
                 .map(properties::get)
@@ -36,7 +36,7 @@ final class MySqlZone {
                 .filter(name -> !name.matches("(?i)server|disabled?"))
                 .map(name -> name.matches("(?i)local|auto")
                         ? ZoneId.systemDefault()
-                        : options.blame(
+                        : options.validate(
                                 Session.PROPERTIES, () -> Zones.TYPE.parser().apply(name)));
     }
 
@@ -45,7 +45,7 @@ final class MySqlZone {
      * stays in the server's zone if that keeps the same time, and else takes the offset that the config's zone has now.
      */
     static void apply(Session session) throws SQLException {
-        Options options = session.options();
+        Settings options = session.options();
         ZoneId zone = declared(options)
                 .orElse(options.isSet(TimeOptions.DEFAULT_ZONE) ? options.get(TimeOptions.DEFAULT_ZONE) : null);
         if (zone == null) {

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.LogicalType;
-import dev.millrace.records.config.Options;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -57,7 +57,7 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public Connection connect(Options options, String host, String database, Properties properties)
+    public Connection connect(Settings options, String host, String database, Properties properties)
             throws SQLException {
         properties.putIfAbsent("ApplicationName", options.get(APPLICATION));
         properties.putIfAbsent(
@@ -93,7 +93,7 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public int port(Options options) {
+    public int port(Settings options) {
         return options.get(PORT);
     }
 
@@ -129,7 +129,7 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public String schema(Options options) {
+    public String schema(Settings options) {
         return options.get(SCHEMA);
     }
 

@@ -2,8 +2,8 @@ package dev.millrace.databases;
 
 import dev.millrace.api.UnreachableException;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeOptions;
 import java.io.EOFException;
 import java.io.IOException;
@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One connection, always in a transaction. */
-record Session(Dialect dialect, Options options, Connection connection) implements AutoCloseable {
+record Session(Dialect dialect, Settings options, Connection connection) implements AutoCloseable {
     private static final Setting<String> HOST = Setting.of(
                     "host",
                     ValueType.TEXT.map(host -> {
@@ -50,7 +50,7 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
             Setting.text("database", "The database.").required();
 
     static final Setting<String> PROPERTIES =
-            Options.mapping("options", "Properties of the JDBC driver.").with(Setting.Trait.SECRET);
+            Setting.mapping("options", "Properties of the JDBC driver.").with(Setting.Trait.SECRET);
 
     /** The connection is closed or broken; or PostgreSQL is full, stopping, starting, or has ended the session. */
     private static final Set<String> UNREACHABLE_STATES =
@@ -67,7 +67,7 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
             .byDefault(1800);
 
     /** The database, for messages and for telling one from another. */
-    static String place(Options options) {
+    static String place(Settings options) {
         return options.get(HOST) + "/" + options.get(DATABASE);
     }
 
@@ -87,7 +87,7 @@ record Session(Dialect dialect, Options options, Connection connection) implemen
                 .toList();
     }
 
-    static Session open(Dialect dialect, Options options) throws IOException {
+    static Session open(Dialect dialect, Settings options) throws IOException {
         Properties properties = new Properties();
         properties.putAll(options.textMap(PROPERTIES));
         properties.setProperty("user", options.get(USER));

@@ -1,12 +1,12 @@
 package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.filter.Casts;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.time.TimeFormat;
@@ -33,11 +33,11 @@ import org.jspecify.annotations.Nullable;
  * @param typeName the server's name for its type, in lower case
  */
 record SourceColumn(int index, Field field, Form form, String typeName, TimeOptions times) {
-    static final Setting<String> COLUMN_OPTIONS = Options.mapping(
+    static final Setting<String> COLUMN_OPTIONS = Setting.mapping(
             "column_options",
             "By column: the `type` to load it as; its `timezone`; the `timestamp_format` of a time that is loaded as a string.");
     static final Setting<String> TYPE_OPTIONS =
-            Options.mapping("default_column_options", "The same by SQL type, such as `DECIMAL` or `DATE`.");
+            Setting.mapping("default_column_options", "The same by SQL type, such as `DECIMAL` or `DATE`.");
 
     private static final Setting<ColumnType> TYPE = Setting.of("type", ValueType.oneOf(ColumnType.class), "");
     private static final Setting<String> VALUE_TYPE =
@@ -81,13 +81,13 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
 
     static SourceColumn of(Session session, ResultSetMetaData columns, int index) throws SQLException {
         Dialect dialect = session.dialect();
-        Options input = session.options();
+        Settings input = session.options();
         String name = columns.getColumnLabel(index);
         String typeName = columns.getColumnTypeName(index).toLowerCase(Locale.ROOT);
         JDBCType sqlType = JDBCType.valueOf(columns.getColumnType(index));
-        Options byType = input.section(TYPE_OPTIONS)
+        Settings byType = input.section(TYPE_OPTIONS)
                 .section(Setting.text(sqlType.name(), "").formerly(typeName.toUpperCase(Locale.ROOT), typeName));
-        Options own = input.section(COLUMN_OPTIONS)
+        Settings own = input.section(COLUMN_OPTIONS)
                 .section(Setting.text(name, ""))
                 .withDefaults(byType.node().plain())
                 .check(List.of(TYPE, VALUE_TYPE, FORMAT, TimeOptions.ZONE));

@@ -1,17 +1,17 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Input;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The options of a database input. */
-record TableInput(Dialect dialect, Options options) implements Input {
+record TableInput(Dialect dialect, Settings options) implements Input {
     static final Setting<String> QUERY = Setting.text("query", "The query. Or give a `table`.");
     static final Setting<String> TABLE = Setting.text("table", "The table.");
     static final Setting<String> SELECT =
@@ -20,7 +20,7 @@ record TableInput(Dialect dialect, Options options) implements Input {
     static final Setting<String> ORDER_BY = Setting.text("order_by", "In what order.");
     static final Setting<Boolean> INCREMENTAL =
             Setting.flag("incremental", false, "Whether a run with `-c` reads only the rows after the last run's.");
-    static final Setting<String> INCREMENTAL_COLUMNS = Options.list(
+    static final Setting<String> INCREMENTAL_COLUMNS = Setting.list(
             "incremental_columns", "The columns that order the rows for that. By default the primary key.");
     static final Setting<Boolean> RAW_QUERY = Setting.flag(
             "use_raw_query_with_incremental",
@@ -35,8 +35,8 @@ record TableInput(Dialect dialect, Options options) implements Input {
     static final Setting<String> AFTER_SELECT =
             Setting.text("after_select", "SQL to run in that transaction once the output has all the rows.");
 
-    static Component<Input> component(Dialect dialect) {
-        return new Component<>(
+    static ComponentType<Input> component(Dialect dialect) {
+        return new ComponentType<>(
                 Input.class,
                 List.of(dialect.name()),
                 "Streams a table or a query, as one task.",
@@ -61,7 +61,7 @@ record TableInput(Dialect dialect, Options options) implements Input {
                                 AFTER_SELECT)),
                 options -> {
                     if (options.isSet(QUERY) == options.isSet(TABLE)) {
-                        throw options.invalid(Options.TYPE, "needs either query or table");
+                        throw options.invalid(Settings.TYPE, "needs either query or table");
                     }
                     for (Setting<String> part : List.of(SELECT, WHERE, ORDER_BY)) {
                         if (options.isSet(QUERY) && options.isSet(part)) {

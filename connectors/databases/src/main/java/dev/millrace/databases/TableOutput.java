@@ -1,18 +1,18 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Output;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
 /** The options of a database output. */
-record TableOutput(Dialect dialect, Options options, Mode mode) implements Output, Version1Output {
+record TableOutput(Dialect dialect, Settings options, Mode mode) implements Output, Version1Output {
     /** How rows reach the table. */
     enum Mode {
         INSERT,
@@ -36,7 +36,7 @@ record TableOutput(Dialect dialect, Options options, Mode mode) implements Outpu
         }
     }
 
-    static final Setting<String> MERGE_RULE = Options.list(
+    static final Setting<String> MERGE_RULE = Setting.list(
             "merge_rule",
             "Assignments for a row that is there already. The new value is `S.column` on PostgreSQL, and `VALUES(column)` on MySQL.");
     static final Setting<String> BEFORE_LOAD = Setting.text(
@@ -57,12 +57,12 @@ record TableOutput(Dialect dialect, Options options, Mode mode) implements Outpu
                     "mode", ValueType.oneOf(Mode.class), "See [the modes](../../databases.md#modes).")
             .required();
 
-    static Component<Output> component(Dialect dialect) {
+    static ComponentType<Output> component(Dialect dialect) {
         Stream<Setting<?>> ignored = Stream.concat(
                 Setting.ignored("Each page is one batch.", List.of("batch_size")),
                 Setting.ignored(
                         "A failed run is safe to run again.", List.of("retry_limit", "retry_wait", "max_retry_wait")));
-        return new Component<>(
+        return new ComponentType<>(
                 Output.class,
                 List.of(dialect.name()),
                 "Writes a table.",

@@ -1,12 +1,12 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -39,7 +39,7 @@ final class TableRead implements Input.Plan {
     private static final Set<Integer> MISTAKE_CODES = Set.of(1064, 1305);
 
     private final Session session;
-    private final Options options;
+    private final Settings options;
     private final String rows;
     private final List<SourceColumn> columns = new ArrayList<>();
     private final List<SourceColumn> ordering;
@@ -72,7 +72,7 @@ final class TableRead implements Input.Plan {
             throw options.invalid(TableInput.INCREMENTAL_COLUMNS, "is required, since there is no primary key");
         }
         ordering = ordered.stream()
-                .map(name -> options.blame(TableInput.INCREMENTAL_COLUMNS, () -> column(name)))
+                .map(name -> options.validate(TableInput.INCREMENTAL_COLUMNS, () -> column(name)))
                 .toList();
         List<SourceColumn> keyColumns = !key.isEmpty() && schema().names().containsAll(key)
                 ? key.stream().map(this::column).toList()
@@ -115,7 +115,7 @@ final class TableRead implements Input.Plan {
         }
         options.sections(SourceColumn.COLUMN_OPTIONS)
                 .keySet()
-                .forEach(name -> options.blame(SourceColumn.COLUMN_OPTIONS, () -> schema().indexOf(name)));
+                .forEach(name -> options.validate(SourceColumn.COLUMN_OPTIONS, () -> schema().indexOf(name)));
     }
 
     private void blameConfigFor(SQLException failure) {

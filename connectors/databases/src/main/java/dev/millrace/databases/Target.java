@@ -1,10 +1,10 @@
 package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
@@ -30,11 +30,11 @@ import java.util.stream.Stream;
 record Target(String name, String table, boolean exists, List<TargetColumn> columns, List<String> identities) {
     static final Setting<String> TABLE =
             Setting.text("table", "The table. It is made if it is missing.").required();
-    static final Setting<String> COLUMN_OPTIONS = Options.mapping(
+    static final Setting<String> COLUMN_OPTIONS = Setting.mapping(
             "column_options",
             "By column: the SQL `type` to make it with; the `timezone` of a local time; the `timestamp_format` of a time in a text column.");
     static final Setting<String> MERGE_KEYS =
-            Options.list("merge_keys", "The columns by which rows are merged. By default the primary key.");
+            Setting.list("merge_keys", "The columns by which rows are merged. By default the primary key.");
     static final Setting<String> CONSTRAINT =
             Setting.text("create_table_constraint", "SQL for the end of a new table's column list.");
     static final Setting<String> TABLE_OPTION = Setting.text("create_table_option", "SQL to follow that list.");
@@ -44,22 +44,22 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
             Setting.of("timestamp_format", TimeFormat.TYPE, "").byDefault("%Y-%m-%d %H:%M:%S.%6N");
 
     static Target of(Session session, Schema schema, boolean replaces) throws SQLException {
-        Options options = session.options();
+        Settings options = session.options();
         Dialect dialect = session.dialect();
-        String name = session.resolve(options.blame(TABLE, () -> dialect.storedName(options.get(TABLE))));
+        String name = session.resolve(options.validate(TABLE, () -> dialect.storedName(options.get(TABLE))));
         boolean exists = !replaces && session.tables().contains(name);
         Map<String, String> types = exists ? types(session, session.table(name)) : Map.of();
         options.sections(COLUMN_OPTIONS)
                 .keySet()
-                .forEach(column -> options.blame(COLUMN_OPTIONS, () -> schema.indexOf(column)));
+                .forEach(column -> options.validate(COLUMN_OPTIONS, () -> schema.indexOf(column)));
         List<String> computed = exists ? dialect.computedColumns(session, name) : List.of();
         Map<String, Field> filledBy = new HashMap<>();
         List<TargetColumn> columns = new ArrayList<>();
         for (Field field : schema.fields()) {
-            Options own = options.section(COLUMN_OPTIONS)
+            Settings own = options.section(COLUMN_OPTIONS)
                     .section(Setting.text(field.name(), ""))
                     .check(List.of(TYPE, FORMAT, TimeOptions.ZONE, Setting.ignored("value_type", "")));
-            String stored = options.blame(TABLE, () -> dialect.storedName(field.name()));
+            String stored = options.validate(TABLE, () -> dialect.storedName(field.name()));
             String column = !exists
                     ? stored
                     : Session.nearest(stored, List.copyOf(types.keySet()))
@@ -119,7 +119,7 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
 
     /** Makes a table for these columns, unless there is one. Its merge keys become its primary key. */
     void create(Session session, String newTable) throws SQLException {
-        Options options = session.options();
+        Settings options = session.options();
         Optional<String> constraint = options.find(CONSTRAINT)
                 .or(() -> Optional.of(options.texts(MERGE_KEYS))
                         .filter(keys -> !keys.isEmpty())
@@ -150,7 +150,7 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
     }
 
     List<String> mergeKeys(Session session) throws SQLException {
-        Options options = session.options();
+        Settings options = session.options();
         List<String> keys =
                 options.isSet(MERGE_KEYS) ? options.texts(MERGE_KEYS) : exists ? session.primaryKey(name) : List.of();
         if (keys.isEmpty()) {
@@ -158,7 +158,7 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
         }
         List<String> columnKeys = keys.stream()
                 .map(key -> Session.nearest(
-                                options.blame(
+                                options.validate(
                                         MERGE_KEYS, () -> session.dialect().storedName(key)),
                                 names())
                         .orElseThrow(() -> options.invalid(MERGE_KEYS, "the rows have no column named " + key)))

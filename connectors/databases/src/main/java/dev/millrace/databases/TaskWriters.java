@@ -1,12 +1,12 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
-import dev.millrace.records.config.Options;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -48,7 +48,7 @@ final class TaskWriters implements Closeable {
     }
 
     private final Dialect dialect;
-    private final Options options;
+    private final Settings options;
     private final TableOutput.Mode mode;
     private final Staging staging;
     private final Target target;

@@ -3,12 +3,12 @@ package dev.millrace.databases;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +30,7 @@ class AfterSelectTest {
         Path config = Files.writeString(folder.resolve("config.yml"), text);
         return new Coordinator(
                 new RunFiles(config, Optional.empty(), Optional.empty(), Optional.empty(), folder),
-                node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
+                node -> new LoadConfig(Settings.tree(node, Registry.load(), warning -> {})),
                 new Meter(),
                 notes::add);
     }

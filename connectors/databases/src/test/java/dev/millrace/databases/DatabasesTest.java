@@ -3,12 +3,12 @@ package dev.millrace.databases;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -48,7 +48,7 @@ class DatabasesTest {
                 folder);
         new Coordinator(
                         files,
-                        node -> new LoadConfig(new Options(node, Registry.load(), warning -> {
+                        node -> new LoadConfig(Settings.tree(node, Registry.load(), warning -> {
                             throw new AssertionError(warning.toString());
                         })),
                         new Meter(),

@@ -1,11 +1,11 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +38,7 @@ record Loads(Database.Fresh db, Path folder) {
                         + secondColumn + ", type: string}]}}\nout: {" + db.options() + ", " + options + "}\n");
         return new Coordinator(
                 new RunFiles(config, Optional.empty(), Optional.empty(), resume, folder),
-                node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
+                node -> new LoadConfig(Settings.tree(node, Registry.load(), warning -> {})),
                 new Meter(),
                 note -> {});
     }

@@ -3,15 +3,15 @@ package dev.millrace.databases;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.Origin;
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.testkit.Database;
 import java.io.IOException;
@@ -64,8 +64,8 @@ class TableCommitTest {
 
     /** Begins a load that loses its connection after some steps. A step is a commit, or any statement but a query. */
     private Output.Load begin(String more, int steps, int tasks) throws IOException {
-        Options options = new Options(
-                YamlReader.parse("{" + db.options() + ", table: t, " + more + "}", ConfigOriginFactory.newSimple()),
+        Settings options = Settings.tree(
+                YamlReader.parse("{" + db.options() + ", table: t, " + more + "}", Origin.GENERATED),
                 Registry.load(),
                 warning -> {});
         TableOutput real = (TableOutput) options.create(Output.class);

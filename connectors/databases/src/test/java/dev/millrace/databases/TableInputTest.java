@@ -3,7 +3,7 @@ package dev.millrace.databases;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millrace.records.config.ConfigException;
+import dev.millrace.api.config.ConfigException;
 import dev.millrace.testkit.Database;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

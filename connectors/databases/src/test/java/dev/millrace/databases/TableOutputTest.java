@@ -2,18 +2,18 @@ package dev.millrace.databases;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.Origin;
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Output;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlReader;
 import org.junit.jupiter.api.Test;
 
 class TableOutputTest {
     private static Output output(String more) {
         String yaml = "{host: 127.0.0.1, user: me, database: shop, table: t, mode: insert, " + more + "}";
-        return new Options(YamlReader.parse(yaml, ConfigOriginFactory.newSimple()), Registry.load(), warning -> {})
+        return Settings.tree(YamlReader.parse(yaml, Origin.GENERATED), Registry.load(), warning -> {})
                 .create(Output.class);
     }
 

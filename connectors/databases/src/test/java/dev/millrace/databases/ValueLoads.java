@@ -1,11 +1,11 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.testkit.Database;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs loads out of one database, and keeps their warnings. Options are the inside of a YAML mapping. */
+/** Runs loads out of one database, and keeps their warnings. Settings are the inside of a YAML mapping. */
 record ValueLoads(Database.Fresh db, Path folder, List<String> warnings) {
     ValueLoads(Database.Fresh db, Path folder) {
         this(db, folder, new ArrayList<>());
@@ -27,7 +27,7 @@ record ValueLoads(Database.Fresh db, Path folder, List<String> warnings) {
         new Coordinator(
                         new RunFiles(config, diff, Optional.empty(), Optional.empty(), folder),
                         node -> new LoadConfig(
-                                new Options(node, Registry.load(), warning -> warnings.add(warning.toString()))),
+                                Settings.tree(node, Registry.load(), warning -> warnings.add(warning.toString()))),
                         new Meter(),
                         note -> {})
                 .run();

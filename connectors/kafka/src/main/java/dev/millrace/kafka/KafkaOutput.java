@@ -7,15 +7,15 @@ import dev.millrace.api.Context;
 import dev.millrace.api.Counter;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Metric;
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.api.sink.SinkWriter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.json.JsonPrinter;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -33,9 +33,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sends each row as a JSON object. */
-public record KafkaOutput(Options options) implements Output {
+public record KafkaOutput(Settings options) implements Output {
     private static final Setting<String> BROKERS =
-            Options.list("brokers", "The brokers to ask first, as HOST:PORT.").required();
+            Setting.list("brokers", "The brokers to ask first, as HOST:PORT.").required();
     private static final Setting<String> TOPIC =
             Setting.of("topic", KafkaSettings.TOPIC, "The topic.").required();
     private static final Setting<String> TOPIC_COLUMN =
@@ -44,10 +44,10 @@ public record KafkaOutput(Options options) implements Output {
             Setting.text("key_column_name", "The column that gives the record's key.");
     private static final Setting<String> PARTITION_COLUMN =
             Setting.text("partition_column_name", "The column that gives its partition.");
-    private static final Setting<String> IGNORED = Options.list("ignore_columns", "Columns to leave out of the value.");
+    private static final Setting<String> IGNORED = Setting.list("ignore_columns", "Columns to leave out of the value.");
     private static final Setting<String> FORMAT =
             Setting.text("serialize_format", "There is only this one.").byDefault("json");
-    private static final Setting<String> PRODUCER = Options.mapping(
+    private static final Setting<String> PRODUCER = Setting.mapping(
                     "other_producer_configs", "Any settings of Kafka's producer, such as those for SASL and SSL.")
             .with(Setting.Trait.SECRET);
     private static final Setting<Boolean> STOP_ON_REFUSAL = Setting.flag(
@@ -58,7 +58,7 @@ public record KafkaOutput(Options options) implements Output {
     /** The header that tells which row of its page an event is. It is not sent. */
     private static final String ROW = "row";
 
-    public static final Component<Output> TYPE = new Component<>(
+    public static final ComponentType<Output> TYPE = new ComponentType<>(
             Output.class,
             List.of("kafka"),
             "Sends each row as a JSON object, at least once: what a failed run has sent stays, and the next run sends it again.",
@@ -94,11 +94,11 @@ public record KafkaOutput(Options options) implements Output {
         Map<String, Integer> headers = new HashMap<>();
         Map.of("topic", TOPIC_COLUMN, "key", KEY_COLUMN, "partition", PARTITION_COLUMN)
                 .forEach((header, setting) -> options.find(setting)
-                        .ifPresent(name -> headers.put(header, options.blame(setting, () -> schema.indexOf(name)))));
+                        .ifPresent(name -> headers.put(header, options.validate(setting, () -> schema.indexOf(name)))));
         Publication publication = new Publication(
                 Publication.withDefaults(
-                        options.blame(PRODUCER, () -> KafkaSettings.checkedForProducer(options.textMap(PRODUCER))),
-                        options.blame(
+                        options.validate(PRODUCER, () -> KafkaSettings.checkedForProducer(options.textMap(PRODUCER))),
+                        options.validate(
                                 BROKERS,
                                 () -> KafkaSettings.BOOTSTRAP
                                         .type()

@@ -8,6 +8,6 @@ import java.util.List;
 public final class KafkaPlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
-        return List.of(KafkaSource.TYPE, KafkaChannel.TYPE, KafkaSink.TYPE);
+        return List.of(KafkaSource.TYPE, KafkaChannel.TYPE, KafkaSink.TYPE, KafkaOutput.TYPE);
     }
 }

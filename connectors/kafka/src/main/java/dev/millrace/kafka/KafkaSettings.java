@@ -1,6 +1,6 @@
 package dev.millrace.kafka;
 
-import dev.millrace.api.config.InvalidSettings;
+import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
@@ -70,7 +70,7 @@ public final class KafkaSettings {
     /** The members of a family, each checked against Kafka's own declaration of it. */
     public static Map<String, Object> checked(Settings settings, Setting<String> family, ConfigDef kafka) {
         Map<String, Object> values = new HashMap<>(settings.family(family));
-        InvalidSettings invalid = null;
+        ConfigException invalid = null;
         for (Map.Entry<String, Object> entry : values.entrySet()) {
             String key = family.key() + "." + entry.getKey();
             var declared = kafka.configKeys().get(entry.getKey());

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Counts;
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.RunFiles;
-import dev.millrace.records.config.ConfigException;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Scratch;
@@ -43,7 +43,7 @@ class KafkaOutputTest {
                 new RunFiles(config, Optional.empty(), Optional.empty(), Optional.empty(), folder.resolve("home"));
         return new Coordinator(
                         files,
-                        node -> new LoadConfig(new Options(node, Registry.load(), warning -> {})),
+                        node -> new LoadConfig(Settings.tree(node, Registry.load(), warning -> {})),
                         new Meter(),
                         note -> {})
                 .run()

@@ -1,7 +1,10 @@
 package dev.millrace.plugins.ruby;
 
-import com.typesafe.config.ConfigOrigin;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
@@ -9,9 +12,6 @@ import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Node;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.filter.Casts;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.time.TimeOptions;
@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes columns with Ruby. */
 final class EvalFilter implements Filter.Stage {
-    private static final Setting<String> EVAL_COLUMNS = Options.list(
+    private static final Setting<String> EVAL_COLUMNS = Setting.list(
             "eval_columns",
             "Each is `NAME: CODE`, with the cell in `value` and the row as it came in `record`. `NAME: {type: TYPE, code: CODE}` changes a column's type, or adds a column.");
     private static final Setting<String> OUT_COLUMNS =
-            Options.list("out_columns", "The columns to give, in this order. By default all.");
+            Setting.list("out_columns", "The columns to give, in this order. By default all.");
     private static final Setting<String> CODE = Setting.text("code", "").required();
 
-    static final Component<Filter> TYPE = new Component<>(
+    static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
             List.of("eval"),
             "Computes columns with Ruby. A method that a null `value` lacks gives null. Other code that raises makes a bad row.",
@@ -59,19 +59,19 @@ final class EvalFilter implements Filter.Stage {
         times = program.all().fields().stream().map(RubyRows::timesOf).toList();
     }
 
-    private static Filter.Stage bind(Options options, Schema input) throws IOException {
+    private static Filter.Stage bind(Settings options, Schema input) throws IOException {
         List<Field> fields = new ArrayList<>(input.fields());
         List<RubyHost.Expression> expressions = new ArrayList<>();
         List<Integer> computed = new ArrayList<>();
-        for (Options entry : options.items(EVAL_COLUMNS)) {
+        for (Settings entry : options.items(EVAL_COLUMNS)) {
             for (Map.Entry<String, Node> member : entry.node().members().entrySet()) {
                 Setting<String> name = Setting.text(member.getKey(), "");
-                Optional<Options> typed = Optional.of(entry)
+                Optional<Settings> typed = Optional.of(entry)
                         .filter(any -> member.getValue() instanceof Node.Mapping)
                         .map(any -> entry.section(name).check(List.of(TextColumn.TYPE, CODE)));
                 int source = typed.isPresent()
                         ? input.names().indexOf(name.key())
-                        : entry.blame(name, () -> input.indexOf(name.key()));
+                        : entry.validate(name, () -> input.indexOf(name.key()));
                 Field field = typed.map(own -> new Field(name.key(), own.get(TextColumn.TYPE)))
                         .orElseGet(() -> input.field(source).withLogicalType(null));
                 computed.add(source < 0 ? fields.size() : source);
@@ -80,12 +80,12 @@ final class EvalFilter implements Filter.Stage {
                 } else {
                     fields.set(source, field);
                 }
-                ConfigOrigin origin = member.getValue().origin();
+                Origin origin = member.getValue().origin();
                 expressions.add(new RubyHost.Expression(
                         typed.map(own -> own.get(CODE))
                                 .orElseGet(() -> entry.find(name).orElse("value")),
-                        String.valueOf(origin.filename()),
-                        origin.lineNumber(),
+                        origin.file(),
+                        origin.line(),
                         source,
                         field.type()));
             }
@@ -93,7 +93,7 @@ final class EvalFilter implements Filter.Stage {
         Schema all = new Schema(fields);
         List<Integer> shown = options.isSet(OUT_COLUMNS)
                 ? options.texts(OUT_COLUMNS).stream()
-                        .map(name -> options.blame(OUT_COLUMNS, () -> all.indexOf(name)))
+                        .map(name -> options.validate(OUT_COLUMNS, () -> all.indexOf(name)))
                         .toList()
                 : IntStream.range(0, all.size()).boxed().toList();
         return new EvalFilter(new Program(

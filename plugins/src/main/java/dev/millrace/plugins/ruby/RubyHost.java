@@ -1,10 +1,10 @@
 package dev.millrace.plugins.ruby;
 
-import com.typesafe.config.ConfigOrigin;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
-import dev.millrace.records.config.Node;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +24,7 @@ public interface RubyHost {
             throws IOException;
 
     /** Compiles the eval filter's code. */
-    Script compile(List<Expression> expressions, List<Field> input, ConfigOrigin origin) throws IOException;
+    Script compile(List<Expression> expressions, List<Field> input, Origin origin) throws IOException;
 
     /** A plugin's {@code transaction}, waiting in its yield. */
     interface Transaction extends Closeable {

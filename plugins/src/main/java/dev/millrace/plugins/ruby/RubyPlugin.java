@@ -1,12 +1,12 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.page.Field;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.util.List;
 
 /** A Ruby plugin that a config names. */
-record RubyPlugin(String category, String name, Options options) {
+record RubyPlugin(String category, String name, Settings options) {
     RubyHost.Transaction begin(List<Field> input, int tasks, boolean preview) throws IOException {
         return JRuby.host().begin(category, name, options.node(), input, tasks, preview);
     }

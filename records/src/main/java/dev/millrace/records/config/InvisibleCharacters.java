@@ -1,6 +1,7 @@
 package dev.millrace.records.config;
 
-import com.typesafe.config.ConfigOrigin;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Origin;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -31,7 +32,7 @@ final class InvisibleCharacters {
     private InvisibleCharacters() {}
 
     /** Checks text that is valid YAML. */
-    static void check(String yaml, LoaderOptions limits, ConfigOrigin file) {
+    static void check(String yaml, LoaderOptions limits, Origin file) {
         if (!ANYWHERE.matcher(yaml).find()) {
             return;
         }
@@ -47,7 +48,7 @@ final class InvisibleCharacters {
                     if (found.find()) {
                         int line = token.getStartMark().getLine()
                                 + (int) source.substring(0, found.end()).lines().count();
-                        throw new ConfigException(file.withLineNumber(line), "this line has " + advice(found.group(1)));
+                        throw new ConfigException(file.atLine(line), "this line has " + advice(found.group(1)));
                     }
                 }
             }

@@ -1,6 +1,7 @@
 package dev.millrace.records.config;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Origin;
 import dev.millrace.records.liquid.LiquidException;
 import dev.millrace.records.liquid.Template;
 import java.nio.file.Files;
@@ -21,9 +22,7 @@ final class Liquid {
                             name -> include(file, name),
                             Clock.system(ZoneId.systemDefault()));
         } catch (LiquidException e) {
-            throw new ConfigException(
-                    ConfigOriginFactory.newFile(e.file().toString()).withLineNumber(e.line()),
-                    String.valueOf(e.getMessage()));
+            throw new ConfigException(Origin.of(e.file()).atLine(e.line()), String.valueOf(e.getMessage()));
         }
     }
 

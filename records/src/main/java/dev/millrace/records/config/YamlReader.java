@@ -2,9 +2,10 @@ package dev.millrace.records.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.typesafe.config.ConfigOrigin;
-import com.typesafe.config.ConfigOriginFactory;
 import dev.millrace.api.Failures;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -37,11 +38,11 @@ public final class YamlReader {
     /** Aliases can make far more values than the file has bytes. */
     private static final int MAX_VALUES = 3_000_000;
 
-    private final ConfigOrigin file;
+    private final Origin file;
     private final Scalars scalars = new Scalars();
     private int values;
 
-    private YamlReader(ConfigOrigin file) {
+    private YamlReader(Origin file) {
         this.file = file;
     }
 
@@ -49,12 +50,12 @@ public final class YamlReader {
     public static Node.Mapping read(Path path) {
         String text = text(path);
         return path.toString().endsWith(".liquid")
-                ? parse(Liquid.render(text, path, System.getenv()), ConfigOriginFactory.newFile(path + " (rendered)"))
-                : parse(text, ConfigOriginFactory.newFile(path.toString()));
+                ? parse(Liquid.render(text, path, System.getenv()), Origin.of(path + " (rendered)"))
+                : parse(text, Origin.of(path));
     }
 
     static String text(Path path) {
-        ConfigOrigin origin = ConfigOriginFactory.newFile(path.toString());
+        Origin origin = Origin.of(path);
         try (InputStream in = Files.newInputStream(path)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
@@ -69,7 +70,7 @@ public final class YamlReader {
         }
     }
 
-    public static Node.Mapping parse(String text, ConfigOrigin file) {
+    public static Node.Mapping parse(String text, Origin file) {
         LoaderOptions limits = new LoaderOptions();
         limits.setCodePointLimit(MAX_BYTES);
         limits.setNestingDepthLimit(MAX_DEPTH);
@@ -86,13 +87,13 @@ public final class YamlReader {
             Mark mark = e.getProblemMark();
             int line = mark == null ? -1 : mark.getLine() + 1;
             throw new ConfigException(
-                    file.withLineNumber(line),
+                    file.atLine(line),
                     "this is not valid YAML: " + explain(String.valueOf(e.getProblem()))
                             + InvisibleCharacters.hint(text, Math.max(0, line)));
         } catch (ReaderException e) {
             String before = text.substring(0, text.indexOf(e.getCodePoint()) + 1);
             throw new ConfigException(
-                    file.withLineNumber((int) before.lines().count()),
+                    file.atLine((int) before.lines().count()),
                     "YAML does not allow the character " + InvisibleCharacters.name(e.getCodePoint()) + "; remove it");
         } catch (YAMLException e) {
             throw new ConfigException(file, "this is not valid YAML: " + e.getMessage());
@@ -113,11 +114,11 @@ public final class YamlReader {
         return problem.replaceFirst("(?s),? but (found|got).*", "");
     }
 
-    private ConfigOrigin lineOf(org.yaml.snakeyaml.nodes.Node node) {
-        return file.withLineNumber(node.getStartMark().getLine() + 1);
+    private Origin lineOf(org.yaml.snakeyaml.nodes.Node node) {
+        return file.atLine(node.getStartMark().getLine() + 1);
     }
 
-    private Node convert(org.yaml.snakeyaml.nodes.Node node, ConfigOrigin origin, int depth) {
+    private Node convert(org.yaml.snakeyaml.nodes.Node node, Origin origin, int depth) {
         if (++values > MAX_VALUES || depth > MAX_DEPTH) {
             throw new ConfigException(origin, "this nests too deeply, or its aliases expand too far");
         }

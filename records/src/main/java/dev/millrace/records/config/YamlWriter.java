@@ -1,6 +1,7 @@
 package dev.millrace.records.config;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import java.io.StringWriter;
 import java.util.Collection;
 import java.util.Map;
@@ -23,7 +24,7 @@ public final class YamlWriter {
     private YamlWriter() {}
 
     public static String write(Map<String, ?> plain) {
-        return write(Node.of(plain, ConfigOriginFactory.newSimple()));
+        return write(Node.of(plain, Origin.GENERATED));
     }
 
     public static String write(Node node) {

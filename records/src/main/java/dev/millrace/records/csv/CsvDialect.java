@@ -1,8 +1,8 @@
 package dev.millrace.records.csv;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Newline;
 import java.io.IOException;
@@ -84,7 +84,7 @@ public record CsvDialect(
     static final List<Setting<?>> SETTINGS =
             List.of(DELIMITER, QUOTE, ESCAPE, TRIM, COMMENT, LINE_END, QUOTES, MAX_QUOTED);
 
-    public static CsvDialect of(Options options) {
+    public static CsvDialect of(Settings options) {
         return new CsvDialect(
                 options.get(DELIMITER),
                 options.findUnlessNull(QUOTE).orElse(NONE),

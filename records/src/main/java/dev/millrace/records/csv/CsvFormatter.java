@@ -1,6 +1,8 @@
 package dev.millrace.records.csv;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Cells;
@@ -8,8 +10,6 @@ import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.Scan;
@@ -55,7 +55,7 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
             false,
             "Whether a string that a spreadsheet would run as a formula gets an apostrophe before it.");
 
-    public static final Component<Formatter> TYPE = new Component<>(
+    public static final ComponentType<Formatter> TYPE = new ComponentType<>(
             Formatter.class,
             List.of("csv"),
             "Writes delimited text.",
@@ -92,7 +92,7 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
     /** Whether a column's values can be seen from its type to need no quotes. */
     private final boolean[] harmless;
 
-    private CsvFormatter(Options options, Schema schema) {
+    private CsvFormatter(Settings options, Schema schema) {
         printers = CellPrinter.of(options, schema).toArray(CellPrinter[]::new);
         quoting = options.get(QUOTING);
         delimiter = Bytes.utf8(options.get(CsvDialect.DELIMITER));

@@ -2,7 +2,9 @@ package dev.millrace.records.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
@@ -12,8 +14,6 @@ import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.csv.HeaderMatcher.Layout;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
@@ -67,7 +67,7 @@ public final class CsvParser implements TextParser {
     private static final Setting<Boolean> SKIP_EMPTY_ROWS = Setting.flag(
             "skip_empty_rows", false, "Whether a row of bare delimiters is skipped. Else it is a row of nulls.");
 
-    public static final Component<Parser> TYPE = new Component<>(
+    public static final ComponentType<Parser> TYPE = new ComponentType<>(
             Parser.class,
             List.of("csv"),
             "Reads delimited text. Empty lines are skipped.",
@@ -111,7 +111,7 @@ public final class CsvParser implements TextParser {
     private final Hint emptyRows;
     private final Hint leadingSpaces;
 
-    private CsvParser(Options options) {
+    private CsvParser(Settings options) {
         columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
         schema = TextColumn.schema(columns);
         dialect = CsvDialect.of(options);

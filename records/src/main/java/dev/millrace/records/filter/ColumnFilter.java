@@ -1,6 +1,9 @@
 package dev.millrace.records.filter;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.page.Cells;
@@ -8,9 +11,6 @@ import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Node;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.time.TimeOptions;
@@ -26,16 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks, copies, adds and drops columns, or values inside json columns. */
 public final class ColumnFilter {
-    private static final Setting<String> COLUMNS = Options.list(
+    private static final Setting<String> COLUMNS = Setting.list(
             "columns",
             "The columns to keep, in this order. Each has `name`, and may have `src` to copy from and `default` for nulls. A new one needs `type`. A name may be a path such as `$.column.key[*]`.");
-    private static final Setting<String> ADD = Options.list("add_columns", "Columns to add, in the same form.");
-    private static final Setting<String> DROP = Options.list("drop_columns", "Columns to drop, each with its `name`.");
+    private static final Setting<String> ADD = Setting.list("add_columns", "Columns to add, in the same form.");
+    private static final Setting<String> DROP = Setting.list("drop_columns", "Columns to drop, each with its `name`.");
     private static final Setting<String> SOURCE = Setting.text("src", "");
     private static final Setting<String> DEFAULT = Setting.text("default", "");
     private static final Setting<ColumnType> COLUMN_TYPE = Setting.of("type", ValueType.oneOf(ColumnType.class), "");
 
-    public static final Component<Filter> TYPE = new Component<>(
+    public static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
             List.of("column"),
             "Picks, copies, adds and drops columns.",
@@ -44,11 +44,11 @@ public final class ColumnFilter {
 
     private record Made(Field field, Function<Page, Cells> cells) {}
 
-    private final Options options;
+    private final Settings options;
     private final Schema input;
     private final List<Made> columns = new ArrayList<>();
 
-    private ColumnFilter(Options options, Schema input) {
+    private ColumnFilter(Settings options, Schema input) {
         this.options = options;
         this.input = input;
     }
@@ -66,7 +66,7 @@ public final class ColumnFilter {
         entries(DROP).forEach(this::drop);
         entries(ADD).forEach(this::add);
         if (columns.isEmpty()) {
-            throw options.invalid(Options.TYPE, "leaves no column");
+            throw options.invalid(Settings.TYPE, "leaves no column");
         }
         return new Filter.Stateless(
                 schema(),
@@ -79,27 +79,27 @@ public final class ColumnFilter {
         return new Schema(columns.stream().map(Made::field).toList());
     }
 
-    private List<Options> entries(Setting<String> list) {
+    private List<Settings> entries(Setting<String> list) {
         return options.items(list).stream()
                 .map(entry -> entry.check(
                         List.of(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE)))
                 .toList();
     }
 
-    private static JsonPath path(Options entry, Setting<String> setting) {
-        return entry.blame(setting, () -> JsonPath.of(entry.get(setting)));
+    private static JsonPath path(Settings entry, Setting<String> setting) {
+        return entry.validate(setting, () -> JsonPath.of(entry.get(setting)));
     }
 
-    private void keep(List<Options> entries) {
+    private void keep(List<Settings> entries) {
         Map<String, List<JsonPath>> inner = new LinkedHashMap<>();
-        List<Options> ordered = new ArrayList<>(entries);
+        List<Settings> ordered = new ArrayList<>(entries);
         ordered.sort(Comparator.comparing(
                 entry -> !path(entry, TextColumn.NAME).steps().isEmpty()));
-        for (Options entry : ordered) {
+        for (Settings entry : ordered) {
             JsonPath path = path(entry, TextColumn.NAME);
             if (!path.steps().isEmpty()) {
                 if (!schema().names().contains(path.column())) {
-                    int index = entry.blame(TextColumn.NAME, () -> path.columnIn(input));
+                    int index = entry.validate(TextColumn.NAME, () -> path.columnIn(input));
                     columns.add(new Made(input.field(index), page -> page.column(index)));
                 }
                 inner.computeIfAbsent(path.column(), any -> new ArrayList<>()).add(path);
@@ -109,9 +109,9 @@ public final class ColumnFilter {
         inner.values().forEach(paths -> edit(paths.get(0).columnIn(schema()), tree -> JsonPath.retain(tree, paths, 0)));
     }
 
-    private void drop(Options entry) {
+    private void drop(Settings entry) {
         JsonPath path = path(entry, TextColumn.NAME);
-        int index = entry.blame(TextColumn.NAME, () -> path.columnIn(schema()));
+        int index = entry.validate(TextColumn.NAME, () -> path.columnIn(schema()));
         if (path.steps().isEmpty()) {
             columns.remove(index);
         } else {
@@ -119,7 +119,7 @@ public final class ColumnFilter {
         }
     }
 
-    private void add(Options entry) {
+    private void add(Settings entry) {
         JsonPath path = path(entry, TextColumn.NAME);
         if (!path.steps().isEmpty()) {
             addInside(entry, path);
@@ -130,12 +130,12 @@ public final class ColumnFilter {
             ColumnType type = entry.get(COLUMN_TYPE);
             addWithDefault(entry, new Field(source, type), page -> new Cells(type, page.size()));
         } else {
-            int index = entry.blame(entry.isSet(SOURCE) ? SOURCE : TextColumn.NAME, () -> input.indexOf(source));
+            int index = entry.validate(entry.isSet(SOURCE) ? SOURCE : TextColumn.NAME, () -> input.indexOf(source));
             addWithDefault(entry, input.field(index).named(path.column()), page -> page.column(index));
         }
     }
 
-    private void addWithDefault(Options entry, Field field, Function<Page, Cells> source) {
+    private void addWithDefault(Settings entry, Field field, Function<Page, Cells> source) {
         Object fallback = defaultOf(entry, field.type());
         columns.add(new Made(
                 field.admitting(fallback),
@@ -151,17 +151,17 @@ public final class ColumnFilter {
                         }));
     }
 
-    private @Nullable Object defaultOf(Options entry, ColumnType type) {
+    private @Nullable Object defaultOf(Settings entry, ColumnType type) {
         Node given = entry.node().members().get(DEFAULT.key());
         if (given == null || given.plain() == null) {
             return null;
         }
         String text = given instanceof Node.Scalar scalar ? scalar.text() : Json.text(given.plain());
-        return entry.blame(
+        return entry.validate(
                 DEFAULT, () -> Casts.cast(text, type, TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT)));
     }
 
-    private void addInside(Options entry, JsonPath path) {
+    private void addInside(Settings entry, JsonPath path) {
         JsonPath source = entry.isSet(SOURCE) ? path(entry, SOURCE) : path;
         if (!source.column().equals(path.column()) || source.steps().isEmpty()) {
             throw entry.invalid(SOURCE, "write a path in the same column as the name");
@@ -169,7 +169,7 @@ public final class ColumnFilter {
         ColumnType type = entry.find(COLUMN_TYPE).orElse(ColumnType.STRING);
         Object given = defaultOf(entry, type);
         Object fallback = type == ColumnType.JSON && given != null ? Json.parse((String) given) : given;
-        edit(entry.blame(TextColumn.NAME, () -> path.columnIn(schema())), tree -> {
+        edit(entry.validate(TextColumn.NAME, () -> path.columnIn(schema())), tree -> {
             List<JsonPath.Slot> from = source.slots(tree);
             List<JsonPath.Slot> to = path.slots(tree);
             for (int i = 0; i < to.size(); i++) {

@@ -1,12 +1,12 @@
 package dev.millrace.records.filter;
 
 import dev.millrace.api.BoundedRegex;
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -21,12 +21,12 @@ import java.util.stream.Collectors;
 
 /** Renames columns, by a list and then by rules. */
 public final class RenameFilter {
-    private static final Setting<String> COLUMNS = Options.mapping("columns", "New names by old ones.");
-    private static final Setting<String> RULES = Options.list(
+    private static final Setting<String> COLUMNS = Setting.mapping("columns", "New names by old ones.");
+    private static final Setting<String> RULES = Setting.list(
             "rules",
             "Then these, in order. Each has a `rule`: `upper_to_lower`; `lower_to_upper`; `character_types` (`pass_types`, `pass_characters`, `replace`); `first_character_types` (the same, or `prefix`); `regex_replace` (`match`, `replace`); `truncate` (`max_length`); `unique_number_suffix` (`delimiter`, `digits`, `max_length`, `offset`).");
 
-    public static final Component<Filter> TYPE = new Component<>(
+    public static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
             List.of("rename"),
             "Renames columns.",
@@ -45,7 +45,7 @@ public final class RenameFilter {
 
     private static final Setting<Rule> RULE =
             Setting.of("rule", ValueType.oneOf(Rule.class), "").required();
-    private static final Setting<String> PASS_TYPES = Options.list("pass_types", "");
+    private static final Setting<String> PASS_TYPES = Setting.list("pass_types", "");
     private static final Setting<String> PASS_CHARACTERS =
             Setting.text("pass_characters", "").byDefault("");
     private static final Setting<String> REPLACE = Setting.text("replace", "");
@@ -61,13 +61,13 @@ public final class RenameFilter {
 
     private RenameFilter() {}
 
-    private static Filter.Stage bind(Options options, Schema input) {
+    private static Filter.Stage bind(Settings options, Schema input) {
         Map<String, String> renamed = options.textMap(COLUMNS);
-        renamed.keySet().forEach(old -> options.blame(COLUMNS, () -> input.indexOf(old)));
+        renamed.keySet().forEach(old -> options.validate(COLUMNS, () -> input.indexOf(old)));
         List<String> names = input.names().stream()
                 .map(name -> renamed.getOrDefault(name, name))
                 .toList();
-        for (Options rule : options.items(RULES)) {
+        for (Settings rule : options.items(RULES)) {
             names = apply(
                     rule.check(List.of(
                             RULE,
@@ -90,7 +90,7 @@ public final class RenameFilter {
                 page -> page);
     }
 
-    private static List<String> apply(Options rule, List<String> names) {
+    private static List<String> apply(Settings rule, List<String> names) {
         UnaryOperator<String> change = switch (rule.get(RULE)) {
             case UPPER_TO_LOWER -> name -> name.toLowerCase(Locale.ROOT);
             case LOWER_TO_UPPER -> name -> name.toUpperCase(Locale.ROOT);
@@ -107,7 +107,7 @@ public final class RenameFilter {
     }
 
     /** A regex for a character that does not pass. */
-    private static String others(Options rule) {
+    private static String others(Settings rule) {
         List<String> types = rule.texts(PASS_TYPES);
         String characters = rule.get(PASS_CHARACTERS);
         if (!List.of("a-z", "A-Z", "0-9").containsAll(types)) {
@@ -117,7 +117,7 @@ public final class RenameFilter {
         return passing.isEmpty() ? "[\\s\\S]" : "[^" + passing + "]";
     }
 
-    private static String firstReplacement(Options rule) {
+    private static String firstReplacement(Settings rule) {
         if (rule.isSet(PREFIX) == rule.isSet(REPLACE)) {
             throw rule.invalid(RULE, "needs either replace or prefix");
         }
@@ -126,7 +126,7 @@ public final class RenameFilter {
                 : Matcher.quoteReplacement(rule.get(REPLACE));
     }
 
-    private static String replace(Options rule, String name) {
+    private static String replace(Settings rule, String name) {
         try {
             return rule.get(MATCH).replaceAll(name, rule.get(REPLACE));
         } catch (BoundedRegex.LimitExceeded e) {
@@ -140,7 +140,7 @@ public final class RenameFilter {
         return name.substring(0, Math.min(name.length(), Math.max(0, length)));
     }
 
-    private static UnaryOperator<String> numbering(Options rule, List<String> names) {
+    private static UnaryOperator<String> numbering(Settings rule, List<String> names) {
         int max = rule.find(MAX_LENGTH).orElse(Integer.MAX_VALUE);
         Set<String> original = names.stream().map(name -> cut(name, max)).collect(Collectors.toSet());
         Set<String> given = new HashSet<>();

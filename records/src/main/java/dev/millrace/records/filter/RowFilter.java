@@ -1,15 +1,15 @@
 package dev.millrace.records.filter;
 
 import dev.millrace.api.BoundedRegex;
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeOptions;
 import java.time.ZoneId;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class RowFilter {
     private static final Setting<String> WHERE = Setting.text(
             "where",
             "A test such as `age >= 18 AND (\"home town\" START_WITH 'S' OR seen > TIMESTAMP '2024-01-31')`. There are also `END_WITH`, `INCLUDE`, `REGEXP`, `IS [NOT] NULL` and `NOT`. A null passes only `!=` and `IS NULL`.");
-    private static final Setting<String> CONDITIONS = Options.list(
+    private static final Setting<String> CONDITIONS = Setting.list(
             "conditions",
             "The older form. Each has `column`, `operator`, `argument` and `not`; and `format` and `timezone` for a time.");
     private static final Setting<Join> JOIN = Setting.of(
@@ -36,7 +36,7 @@ public final class RowFilter {
     private static final Setting<String> ARGUMENT = Setting.text("argument", "");
     private static final Setting<Boolean> NOT = Setting.flag("not", false, "");
 
-    public static final Component<Filter> TYPE = new Component<>(
+    public static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
             List.of("row"),
             "Keeps the rows that pass a test.",
@@ -45,12 +45,12 @@ public final class RowFilter {
 
     private RowFilter() {}
 
-    private static Filter.Stage bind(Options options, Schema schema) {
+    private static Filter.Stage bind(Settings options, Schema schema) {
         if (options.isSet(WHERE) == options.isSet(CONDITIONS)) {
-            throw options.invalid(Options.TYPE, "needs either where or conditions");
+            throw options.invalid(Settings.TYPE, "needs either where or conditions");
         }
         Condition condition = options.isSet(WHERE)
-                ? options.blame(WHERE, () -> WhereParser.parse(options.get(WHERE), schema))
+                ? options.validate(WHERE, () -> WhereParser.parse(options.get(WHERE), schema))
                 : Condition.join(
                         options.items(CONDITIONS).stream()
                                 .map(entry -> entry(entry, schema))
@@ -70,9 +70,9 @@ public final class RowFilter {
         }
     }
 
-    private static Condition entry(Options entry, Schema schema) {
+    private static Condition entry(Settings entry, Schema schema) {
         entry.check(List.of(COLUMN, OPERATOR, ARGUMENT, NOT, TimeOptions.FORMAT, TimeOptions.ZONE));
-        Condition.Operand column = entry.blame(COLUMN, () -> Condition.Operand.of(schema, entry.get(COLUMN)));
+        Condition.Operand column = entry.validate(COLUMN, () -> Condition.Operand.of(schema, entry.get(COLUMN)));
         String operator = entry.get(OPERATOR);
         Condition condition;
         if (operator.matches("(?i)IS (NOT )?NULL")) {
@@ -84,14 +84,14 @@ public final class RowFilter {
             ZoneId zone = entry.find(TimeOptions.ZONE)
                     .or(() -> column.dateZone(schema))
                     .orElse(given.zone());
-            Object argument = entry.blame(
+            Object argument = entry.validate(
                     ARGUMENT,
                     () -> Optional.ofNullable(Casts.cast(
                                     entry.get(ARGUMENT),
                                     column.type(),
                                     new TimeOptions(given.format(), zone, given.date())))
                             .orElseThrow(() -> entry.invalid(ARGUMENT, "is empty")));
-            condition = entry.blame(
+            condition = entry.validate(
                     OPERATOR, () -> Condition.compare(column, operator, Condition.Operand.of(column.type(), argument)));
         }
         return entry.get(NOT) ? condition.negated() : condition;

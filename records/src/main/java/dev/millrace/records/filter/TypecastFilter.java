@@ -1,6 +1,8 @@
 package dev.millrace.records.filter;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
@@ -10,8 +12,6 @@ import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.time.TimeOptions;
@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes the types of columns, or of values inside json columns. */
 public final class TypecastFilter implements Filter.Stage {
-    private static final Setting<String> COLUMNS = Options.list(
+    private static final Setting<String> COLUMNS = Setting.list(
             "columns",
             "Each has `name`, which may be a path such as `$.column.key`, and `type`; and `format` and `timezone` for times.");
 
-    public static final Component<Filter> TYPE = new Component<>(
+    public static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
             List.of("typecast"),
             "Changes types. A double loses its fraction as a long, and a time is a number of seconds.",
@@ -64,13 +64,13 @@ public final class TypecastFilter implements Filter.Stage {
     private final Schema schema;
     private final boolean tolerant;
 
-    private TypecastFilter(Options options, Schema input) {
+    private TypecastFilter(Settings options, Schema input) {
         List<Field> fields = new ArrayList<>(input.fields());
-        for (Options entry : options.items(COLUMNS)) {
+        for (Settings entry : options.items(COLUMNS)) {
             entry.check(
                     List.of(TextColumn.NAME, TextColumn.TYPE, TimeOptions.FORMAT, TimeOptions.ZONE, TimeOptions.DATE));
-            JsonPath path = entry.blame(TextColumn.NAME, () -> JsonPath.of(entry.get(TextColumn.NAME)));
-            int column = entry.blame(TextColumn.NAME, () -> path.columnIn(new Schema(fields)));
+            JsonPath path = entry.validate(TextColumn.NAME, () -> JsonPath.of(entry.get(TextColumn.NAME)));
+            int column = entry.validate(TextColumn.NAME, () -> path.columnIn(new Schema(fields)));
             Cast cast = new Cast(
                     column,
                     fields.get(column),

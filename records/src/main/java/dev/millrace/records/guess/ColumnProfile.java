@@ -2,10 +2,10 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.ColumnType;
-import dev.millrace.records.config.Node;
 import dev.millrace.records.config.YamlWriter;
 import dev.millrace.records.text.Numbers;
 import java.util.EnumMap;
@@ -242,7 +242,7 @@ final class ColumnProfile {
     /** Entries of {@code columns}, each on a line of its own, for the user to choose from. */
     static String lines(Stream<Map<String, Object>> entries) {
         return entries.map(entry -> "\n  "
-                        + YamlWriter.write(Node.of(List.of(entry), ConfigOriginFactory.newSimple()))
+                        + YamlWriter.write(Node.of(List.of(entry), Origin.GENERATED))
                                 .strip())
                 .collect(Collectors.joining());
     }

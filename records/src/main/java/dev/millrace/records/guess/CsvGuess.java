@@ -2,8 +2,8 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.page.ColumnType;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.csv.CsvDialect;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.text.TextColumn;
@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Guesses the csv parser's options: the dialect and header from the start of the input, and the types from all of the sample. */
-record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<String> notes) {
+record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List<String> notes) {
     Map<String, Object> guess(boolean allStrings) throws IOException {
         return guess(DialectGuess.of(seed, head.getBytes(UTF_8)), allStrings);
     }
@@ -98,7 +98,7 @@ record CsvGuess(Options seed, Sample sample, Charset charset, String head, List<
                                 .ifPresent(notes::add);
                     });
         }
-        Options options = seed.withDefaults(parser);
+        Settings options = seed.withDefaults(parser);
         return options.find(CsvParser.NULL_STRING)
                 .map(word -> options.get(CsvParser.QUOTED_NULLS)
                         ? Set.of(new NullMarker(word, false), new NullMarker(word, true))

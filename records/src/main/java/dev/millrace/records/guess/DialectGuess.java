@@ -2,7 +2,7 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.records.config.Options;
+import dev.millrace.api.config.Settings;
 import dev.millrace.records.csv.CsvDialect;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,7 +44,7 @@ final class DialectGuess {
     private DialectGuess() {}
 
     /** What the seed sets is used as it is. */
-    static Map<String, Object> of(Options seed, byte[] head) {
+    static Map<String, Object> of(Settings seed, byte[] head) {
         Matcher excel = EXCEL_SEPARATOR.matcher(new String(head, UTF_8));
         List<Candidate> candidates = new ArrayList<>();
         // Of equals the first wins, and commas inside values are far more common than the others are.

@@ -2,9 +2,9 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.records.Compression;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.regex.Preset;
 import dev.millrace.records.regex.RegexParser;
 import dev.millrace.records.text.Newline;
@@ -23,12 +23,12 @@ public final class EventGuess {
     private EventGuess() {}
 
     /** The options only serve to find components. */
-    public static GuessResult of(Options empty, List<String> bodies) throws IOException {
+    public static GuessResult of(Settings empty, List<String> bodies) throws IOException {
         Optional<Preset> webLog = Preset.of(bodies);
         Map<String, Object> parser = new LinkedHashMap<>();
         List<String> notes = new ArrayList<>();
         if (webLog.isPresent()) {
-            parser.put(Options.TYPE.key(), "regex");
+            parser.put(Settings.TYPE.key(), "regex");
             parser.put(RegexParser.PATTERN.key(), webLog.get().toString());
         } else {
             List<String> json = bodies.stream().filter(JsonGuess::looksLikeJson).toList();

@@ -3,9 +3,9 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.records.Compression;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
@@ -21,7 +21,7 @@ import java.util.Optional;
 /** Guesses the options {@code decoders} and {@code parser} of an input from a sample of its files. */
 public final class Guess {
     public static final Setting<String> PARSER =
-            Options.mapping("parser", "The [parser](parsers.md). `millrace guess` can fill it in.");
+            Setting.mapping("parser", "The [parser](parsers.md). `millrace guess` can fill it in.");
 
     private static final String ALL_STRINGS = "csv_all_strings";
     private static final int MAX_DECODERS = 4;
@@ -29,7 +29,7 @@ public final class Guess {
     private Guess() {}
 
     /** Guesses what an input's options do not say. */
-    public static GuessResult of(Options input, List<Sample.File> files, long budget, List<String> guessers)
+    public static GuessResult of(Settings input, List<Sample.File> files, long budget, List<String> guessers)
             throws IOException {
         Map<String, Object> found = new LinkedHashMap<>();
         List<Compression> decoders = new ArrayList<>(
@@ -61,10 +61,10 @@ public final class Guess {
         return new GuessResult(found, notes);
     }
 
-    static Map<String, Object> parser(Options seed, Sample sample, boolean allStrings, List<String> notes)
+    static Map<String, Object> parser(Settings seed, Sample sample, boolean allStrings, List<String> notes)
             throws IOException {
         Map<String, Object> parser = new LinkedHashMap<>();
-        Optional<String> type = seed.find(Options.TYPE);
+        Optional<String> type = seed.find(Settings.TYPE);
         Optional<Map<String, Object>> typed = TypedFileGuess.of(sample);
         if (typed.isPresent()) {
             return typed.get();

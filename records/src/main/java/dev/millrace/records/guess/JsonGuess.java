@@ -2,9 +2,9 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.ColumnType;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.TextInput;
@@ -37,7 +37,7 @@ final class JsonGuess {
         return START.matcher(text).lookingAt();
     }
 
-    static List<Map<String, Object>> columns(Options seed, Sample sample, Charset charset, List<String> notes)
+    static List<Map<String, Object>> columns(Settings seed, Sample sample, Charset charset, List<String> notes)
             throws IOException {
         Parser whole = seed.ofType("json")
                 .withDefaults(Map.of(TextInput.CHARSET.key(), charset.name()))

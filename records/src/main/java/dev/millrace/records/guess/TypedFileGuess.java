@@ -2,8 +2,8 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.typed.AvroParser;
 import dev.millrace.records.typed.ParquetParser;
@@ -39,7 +39,7 @@ final class TypedFileGuess {
 
     private static Map<String, Object> parser(String type, Schema schema) {
         Map<String, Object> parser = new LinkedHashMap<>();
-        parser.put(Options.TYPE.key(), type);
+        parser.put(Settings.TYPE.key(), type);
         parser.put(
                 TextColumn.COLUMNS.key(),
                 schema.fields().stream()

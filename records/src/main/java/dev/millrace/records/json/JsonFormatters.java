@@ -1,11 +1,11 @@
 package dev.millrace.records.json;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.TextFormat;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
@@ -41,9 +41,9 @@ public final class JsonFormatters {
                     "newline", ValueType.oneOf(RowEnd.class), "What ends a row.")
             .byDefault(RowEnd.LF);
     private static final Setting<String> EMBEDDED =
-            Options.list("json_columns", "String columns to write as the JSON that they hold.");
+            Setting.list("json_columns", "String columns to write as the JSON that they hold.");
     private static final Setting<String> EXPLODED =
-            Options.list("explode_json_columns", "Columns whose members become members of the row.");
+            Setting.list("explode_json_columns", "Columns whose members become members of the row.");
     private static final Setting<ZoneId> ZONE =
             Setting.of("timezone", Zones.TYPE, "The zone of times.").byDefault("UTC");
     private static final Setting<DateTimeFormatter> DATE_FORMAT = Setting.of(
@@ -51,7 +51,7 @@ public final class JsonFormatters {
             ValueType.TEXT.map(pattern -> DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH)),
             "The pattern of times, for Java's `DateTimeFormatter`. By default ISO 8601.");
 
-    public static final Component<Formatter> JSON_LINES = new Component<>(
+    public static final ComponentType<Formatter> JSON_LINES = new ComponentType<>(
             Formatter.class,
             List.of("jsonl"),
             "Writes one JSON object a line.",
@@ -65,7 +65,7 @@ public final class JsonFormatters {
                                 .orElse(JsonPrinter.iso(zone)));
             });
 
-    public static final Component<Formatter> FAST = new Component<>(
+    public static final ComponentType<Formatter> FAST = new ComponentType<>(
             Formatter.class,
             List.of("fast_jsonl"),
             "The same, with the csv formatter's times.",
@@ -80,12 +80,12 @@ public final class JsonFormatters {
 
     private JsonFormatters() {}
 
-    private static Formatter formatter(Options options, JsonPrinter.Times times) {
+    private static Formatter formatter(Settings options, JsonPrinter.Times times) {
         return schema -> {
             Map<String, JsonPrinter.Shape> shapes = new HashMap<>();
             for (Setting<String> list : List.of(EMBEDDED, EXPLODED)) {
                 for (String name : options.texts(list)) {
-                    options.blame(list, () -> schema.indexOf(name));
+                    options.validate(list, () -> schema.indexOf(name));
                     shapes.put(name, list.equals(EMBEDDED) ? JsonPrinter.Shape.EMBEDDED : JsonPrinter.Shape.EXPLODED);
                 }
             }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
@@ -12,8 +14,6 @@ import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Separators;
@@ -53,7 +53,7 @@ public final class JsonRecords implements TextParser {
                 .map(step -> step.replace("~1", "/").replace("~0", "~"))
                 .toList();
     });
-    private static final Setting<String> COLUMNS = Options.list(
+    private static final Setting<String> COLUMNS = Setting.list(
             "columns",
             "As for csv; `element_at` is a JSON Pointer to a column's value. Without them there is one json column, `record`.");
     private static final Setting<List<String>> ELEMENT_AT = Setting.of("element_at", POINTER, "Where the value is.");
@@ -75,7 +75,7 @@ public final class JsonRecords implements TextParser {
     private static final byte[] FENCE = Bytes.utf8("```");
     private static final Pattern ESCAPE = Pattern.compile("(\\\\(?:[\"\\\\/bfnrt]|u\\p{XDigit}{4}))|\\\\(.)");
 
-    public static final Component<Parser> JSON = new Component<>(
+    public static final ComponentType<Parser> JSON = new ComponentType<>(
             Parser.class,
             List.of("json"),
             "Reads a sequence of JSON objects, on one line each or on many. A missing member is null.",
@@ -92,7 +92,7 @@ public final class JsonRecords implements TextParser {
                     Setting.ignored("flatten_json_array", "The items of an array are always records.")),
             JsonRecords::new);
 
-    public static final Component<Parser> JSON_LINES = new Component<>(
+    public static final ComponentType<Parser> JSON_LINES = new ComponentType<>(
             Parser.class,
             List.of("jsonl"),
             "Reads JSON Lines into typed columns.",
@@ -116,14 +116,14 @@ public final class JsonRecords implements TextParser {
     private final Charset charset;
     private final boolean tolerant;
 
-    private JsonRecords(Options given) {
-        Options options = given.isSet(COLUMNS)
+    private JsonRecords(Settings given) {
+        Settings options = given.isSet(COLUMNS)
                 ? given
                 : given.withDefaults(
                         Map.of("columns", List.of(Map.of("name", "record", "type", "json", "element_at", ""))));
         columns = TextColumn.list(options, ELEMENT_AT, TYPECAST, Separators.DECIMAL, Separators.THOUSANDS);
         schema = TextColumn.schema(columns);
-        List<Options> entries = options.items(COLUMNS);
+        List<Settings> entries = options.items(COLUMNS);
         for (int i = 0; i < entries.size(); i++) {
             wanted.add(
                     entries.get(i)

@@ -3,15 +3,15 @@ package dev.millrace.records.regex;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.BoundedRegex;
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Scan;
@@ -36,14 +36,14 @@ public final class RegexParser implements TextParser {
                     "pattern",
                     "A Java regular expression with named groups, or `common` or `combined` for the logs of Apache httpd and nginx.")
             .required();
-    private static final Setting<String> COLUMNS = Options.list(
+    private static final Setting<String> COLUMNS = Setting.list(
             "columns",
             "As for csv, each named after a group. By default every group, as a string unless the pattern is a ready one.");
     private static final Setting<String> NULL_STRING = Setting.text(
                     "null_string", "The text of a null. A group that took no part is null too.")
             .byDefault("-");
 
-    public static final Component<Parser> TYPE = new Component<>(
+    public static final ComponentType<Parser> TYPE = new ComponentType<>(
             Parser.class,
             List.of("regex"),
             "Reads lines by a regular expression. Empty lines are skipped.",
@@ -66,11 +66,11 @@ public final class RegexParser implements TextParser {
     private final Charset charset;
     private final boolean tolerant;
 
-    private RegexParser(Options given) {
+    private RegexParser(Settings given) {
         Optional<Preset> preset = Preset.named(given.get(PATTERN));
-        NamedGroups named = given.blame(
+        NamedGroups named = given.validate(
                 PATTERN, () -> NamedGroups.compile(preset.map(Preset::regex).orElse(given.get(PATTERN))));
-        Options options = given.withDefaults(Map.of(
+        Settings options = given.withDefaults(Map.of(
                 COLUMNS.key(),
                 named.names().stream()
                         .map(name -> preset.isPresent() ? Preset.column(name) : Map.of("name", name, "type", "string"))
@@ -78,7 +78,7 @@ public final class RegexParser implements TextParser {
         pattern = named.pattern();
         columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
         schema = TextColumn.schema(columns);
-        groups = options.blame(
+        groups = options.validate(
                 COLUMNS, () -> schema.names().stream().map(named::alias).toList());
         nullText = options.findUnlessNull(NULL_STRING).orElse(null);
         charset = options.get(TextInput.CHARSET);

@@ -3,12 +3,12 @@ package dev.millrace.records.text;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
 import java.time.Instant;
@@ -18,16 +18,16 @@ import java.util.Map;
 /** Writes the values of one column as plain text. Immutable. */
 public record CellPrinter(Field field, TimePrinter times) {
     public static final Setting<String> COLUMN_OPTIONS =
-            Options.mapping("column_options", "The `format` and `timezone` of single columns, by name.");
+            Setting.mapping("column_options", "The `format` and `timezone` of single columns, by name.");
 
     private static final byte[] TRUE = "true".getBytes(US_ASCII);
     private static final byte[] FALSE = "false".getBytes(US_ASCII);
 
     /** One for each column, from a formatter's time options. */
-    public static List<CellPrinter> of(Options formatter, Schema schema) {
-        Map<String, Options> own = formatter.sections(COLUMN_OPTIONS);
+    public static List<CellPrinter> of(Settings formatter, Schema schema) {
+        Map<String, Settings> own = formatter.sections(COLUMN_OPTIONS);
         own.forEach((name, column) -> {
-            formatter.blame(COLUMN_OPTIONS, () -> schema.indexOf(name));
+            formatter.validate(COLUMN_OPTIONS, () -> schema.indexOf(name));
             column.check(List.of(TimeOptions.FORMAT, TimeOptions.ZONE));
         });
         return schema.fields().stream()

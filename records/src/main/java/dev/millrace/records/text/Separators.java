@@ -3,10 +3,10 @@ package dev.millrace.records.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
-import dev.millrace.records.config.Options;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +59,7 @@ public final class Separators {
     }
 
     /** Reads the options of a column. The result is empty for a column of plain numbers. */
-    static Optional<Separators> of(Options column) {
+    static Optional<Separators> of(Settings column) {
         String decimal = column.get(DECIMAL);
         String thousands = column.find(THOUSANDS).orElse("");
         if (decimal.equals(".") && thousands.isEmpty()) {

@@ -1,11 +1,11 @@
 package dev.millrace.records.text;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param separators empty if its numbers are plain
  */
 public record TextColumn(Field field, TimeOptions times, Optional<Separators> separators) {
-    public static final Setting<String> COLUMNS = Options.list(
+    public static final Setting<String> COLUMNS = Setting.list(
                     "columns",
                     "Each has `name` and `type`, and may have its own `format`, `timezone` and `date`. Numbers in text may have a `decimal_separator` and a `thousands_separator`.")
             .required();
@@ -33,7 +33,7 @@ public record TextColumn(Field field, TimeOptions times, Optional<Separators> se
     }
 
     /** Reads a component's columns, which may have more options than the usual ones, such as the {@link Separators}. */
-    public static List<TextColumn> list(Options component, Setting<?>... more) {
+    public static List<TextColumn> list(Settings component, Setting<?>... more) {
         List<Setting<?>> declared = Stream.concat(
                         Stream.of(
                                 NAME,

@@ -1,8 +1,8 @@
 package dev.millrace.records.time;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.records.config.Options;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -31,7 +31,7 @@ public record TimeOptions(TimeFormat format, ZoneId zone, LocalDate date) {
     public static final Setting<ZoneId> ZONE = Setting.of("timezone", Zones.TYPE, "The column's zone.");
     public static final Setting<LocalDate> DATE = Setting.of("date", DAY, "The column's date.");
 
-    public static TimeOptions of(Options component, Options column, Setting<TimeFormat> defaultFormat) {
+    public static TimeOptions of(Settings component, Settings column, Setting<TimeFormat> defaultFormat) {
         return new TimeOptions(
                 column.find(FORMAT).orElseGet(() -> component.get(defaultFormat)),
                 column.find(ZONE).orElseGet(() -> component.get(DEFAULT_ZONE)),

@@ -1,6 +1,8 @@
 package dev.millrace.records.typed;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
@@ -12,8 +14,6 @@ import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -48,7 +48,7 @@ public final class AvroFormat implements Formatter.Format {
                     "codec", ValueType.oneOf(Codec.class), "The compression inside the file.")
             .byDefault(Codec.SNAPPY);
 
-    public static final Component<Formatter> TYPE = new Component<>(
+    public static final ComponentType<Formatter> TYPE = new ComponentType<>(
             Formatter.class,
             List.of("avro"),
             "Writes [Avro](../../parquet.md#types) container files.",
@@ -60,7 +60,7 @@ public final class AvroFormat implements Formatter.Format {
     private final CodecFactory codec;
     private final org.apache.avro.Schema record;
 
-    private AvroFormat(Options options, Schema schema) {
+    private AvroFormat(Settings options, Schema schema) {
         TypedValues.requireDistinctNames(options, schema);
         this.schema = schema;
         unit = options.get(TimeUnits.SETTING);
@@ -74,7 +74,7 @@ public final class AvroFormat implements Formatter.Format {
         for (Field field : schema.fields()) {
             if (!field.name().matches("[A-Za-z_]\\w*")) {
                 throw options.invalid(
-                        Options.TYPE,
+                        Settings.TYPE,
                         "Avro cannot name a column " + BadValue.quote(field.name())
                                 + "; rename it to ASCII letters, digits and _");
             }

@@ -1,12 +1,12 @@
 package dev.millrace.records.typed;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Field;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.TextColumn;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Avro container files of records. */
 public final class AvroParser implements Parser {
-    public static final Component<Parser> TYPE = new Component<>(
+    public static final ComponentType<Parser> TYPE = new ComponentType<>(
             Parser.class,
             List.of("avro"),
             "Reads [Avro](../../parquet.md#types) container files.",
@@ -42,7 +42,7 @@ public final class AvroParser implements Parser {
 
     private final List<TextColumn> columns;
 
-    private AvroParser(Options options) {
+    private AvroParser(Settings options) {
         columns = TextColumn.list(options);
     }
 

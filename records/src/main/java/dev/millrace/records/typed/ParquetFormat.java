@@ -2,7 +2,9 @@ package dev.millrace.records.typed;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Field;
@@ -11,8 +13,6 @@ import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -54,7 +54,7 @@ public final class ParquetFormat implements Formatter.Format {
                     "codec", ValueType.oneOf(Codec.class), "The compression inside the file.")
             .byDefault(Codec.SNAPPY);
 
-    public static final Component<Formatter> TYPE = new Component<>(
+    public static final ComponentType<Formatter> TYPE = new ComponentType<>(
             Formatter.class,
             List.of("parquet"),
             "Writes [Parquet](../../parquet.md#types).",
@@ -76,7 +76,7 @@ public final class ParquetFormat implements Formatter.Format {
     private final CompressionCodecName codec;
     private final MessageType message;
 
-    private ParquetFormat(Options options, Schema schema) {
+    private ParquetFormat(Settings options, Schema schema) {
         TypedValues.requireDistinctNames(options, schema);
         this.schema = schema;
         unit = options.get(TimeUnits.SETTING);

@@ -1,12 +1,12 @@
 package dev.millrace.records.typed;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.text.TextColumn;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +24,7 @@ import org.apache.parquet.schema.Type;
 
 /** Reads Parquet. */
 public final class ParquetParser implements Parser {
-    public static final Component<Parser> TYPE = new Component<>(
+    public static final ComponentType<Parser> TYPE = new ComponentType<>(
             Parser.class,
             List.of("parquet"),
             "Reads [Parquet](../../parquet.md#types).",
@@ -34,7 +34,7 @@ public final class ParquetParser implements Parser {
     private final List<TextColumn> columns;
     private final Schema schema;
 
-    private ParquetParser(Options options) {
+    private ParquetParser(Settings options) {
         columns = TextColumn.list(options);
         schema = TextColumn.schema(columns);
     }

@@ -3,6 +3,7 @@ package dev.millrace.records.typed;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadValue;
@@ -11,7 +12,6 @@ import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.config.Options;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.TextColumn;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * instant, a local date or time, or a map or list of those.
  */
 final class TypedValues {
-    static final Setting<String> COLUMNS = Options.list(
+    static final Setting<String> COLUMNS = Setting.list(
                     "columns", "As for csv, found in the file by name. `millrace guess` lists them.")
             .required();
     static final List<Setting<?>> SETTINGS = List.of(COLUMNS, TimeOptions.DEFAULT_ZONE, TimeOptions.DEFAULT_FORMAT);
@@ -118,12 +118,12 @@ final class TypedValues {
     }
 
     /** Query engines find columns by name, and most ignore case. */
-    static void requireDistinctNames(Options formatter, Schema schema) {
+    static void requireDistinctNames(Settings formatter, Schema schema) {
         Set<String> seen = new HashSet<>();
         for (String name : schema.names()) {
             if (!seen.add(name.toLowerCase(Locale.ROOT))) {
                 throw formatter.invalid(
-                        Options.TYPE, "two columns are named " + name + "; put a rename filter before it");
+                        Settings.TYPE, "two columns are named " + name + "; put a rename filter before it");
             }
         }
     }

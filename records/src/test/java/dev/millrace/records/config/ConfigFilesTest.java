@@ -3,7 +3,8 @@ package dev.millrace.records.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Origin;
 import dev.millrace.records.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +73,7 @@ class ConfigFilesTest {
 
     @Test
     void aPasswordThatLooksLikeAnAliasIsNotShown() {
-        assertThatThrownBy(() -> YamlReader.parse("password: *s3cret", ConfigOriginFactory.newSimple()))
+        assertThatThrownBy(() -> YamlReader.parse("password: *s3cret", Origin.GENERATED))
                 .hasMessageContaining("put quotes")
                 .hasMessageNotContaining("s3cret");
     }

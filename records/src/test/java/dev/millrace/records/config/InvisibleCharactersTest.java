@@ -3,6 +3,7 @@ package dev.millrace.records.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.config.ConfigException;
 import dev.millrace.records.Rows;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,11 @@ package dev.millrace.records.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Secrets;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.records.Rows;
 import org.junit.jupiter.api.Test;
@@ -25,12 +29,12 @@ class SecretsTest {
                 "s3://me:QQQ4567890123456789012345678901234567890123456789012345678901234567890123456789@db"
             })
     void aRefusedValueIsShownWithoutItsCredentials(String url) {
-        Options options = Rows.options("place: '" + url + "'");
+        Settings options = Rows.options("place: '" + url + "'");
         Setting<String> place = Setting.text("place", "");
         assertThat(options.invalid(place, "cannot use " + url))
                 .hasMessageContaining("db")
                 .hasMessageNotContaining("QQQ");
-        assertThatThrownBy(() -> options.blame(place, () -> {
+        assertThatThrownBy(() -> options.validate(place, () -> {
                     throw BadValue.of(url, "is wrong");
                 }))
                 .hasMessageNotContaining("QQQ");

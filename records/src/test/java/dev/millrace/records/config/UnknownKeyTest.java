@@ -3,8 +3,11 @@ package dev.millrace.records.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.typesafe.config.ConfigOriginFactory;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Origin;
+import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,12 +21,12 @@ class UnknownKeyTest {
             Setting.text("host", ""),
             Setting.text("fetch_rows", ""),
             Setting.ignored("batch_size", ""),
-            Options.list("filters", ""));
+            Setting.list("filters", ""));
 
     private static List<String> warnings(String yaml) {
         List<String> warnings = new ArrayList<>();
-        new Options(
-                        YamlReader.parse(yaml, ConfigOriginFactory.newFile("c.yml")),
+        Settings.tree(
+                        YamlReader.parse(yaml, Origin.of("c.yml")),
                         new Registry(List.of(), List.of()),
                         warning -> warnings.add(warning.message()))
                 .check(DECLARED);

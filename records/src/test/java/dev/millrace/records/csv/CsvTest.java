@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
 import dev.millrace.records.Rows;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ class CsvTest {
             throws IOException {
         byte[] text = (row + "\n" + row + "\n").getBytes(StandardCharsets.UTF_8);
         List<String> warnings = new ArrayList<>();
-        Options options = new Options(
+        Settings options = Settings.tree(
                 Rows.options(parser(", trim_if_not_quoted: false")).node(),
                 Registry.load(),
                 warning -> warnings.add(warning.toString()));

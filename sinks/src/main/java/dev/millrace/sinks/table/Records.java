@@ -3,6 +3,8 @@ package dev.millrace.sinks.table;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.Failures;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
@@ -15,9 +17,6 @@ import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.Formatter;
 import dev.millrace.records.Table;
-import dev.millrace.records.config.ConfigException;
-import dev.millrace.records.config.Options;
-import dev.millrace.records.config.Registry;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.sinks.files.Content;
@@ -57,7 +56,7 @@ public record Records(String extension, Parser parser, FilterChain filters, Form
         Map<String, String> formatter =
                 settings.isSet(codec) ? Map.of("codec", codecName(settings, type, codec)) : Map.of();
         try {
-            Options options = new Options(
+            Settings options = Settings.tree(
                             YamlReader.read(settings.file(FILE.key()).toPath()),
                             Registry.load(),
                             warning -> settings.warn(FILE, "has a flaw: " + warning))

@@ -1,4 +1,4 @@
-package dev.millrace.records.config;
+package dev.millrace.api.config;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,6 +21,11 @@ public final class Secrets {
     /** Whether a key's name suggests that its value is a secret. */
     public static boolean isSecretKey(String key) {
         return KEY.matcher(key).find();
+    }
+
+    /** Whether the value of a key must stay out of messages, by its declaration or by its name. */
+    static boolean isSecret(Setting<?> setting, String key) {
+        return setting.is(Setting.Trait.SECRET) || isSecretKey(key);
     }
 
     /** The text with stars for the credentials and parameters of any URL or connection string in it. */

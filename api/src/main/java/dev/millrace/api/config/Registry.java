@@ -1,19 +1,18 @@
 package dev.millrace.api.config;
 
-import com.typesafe.config.ConfigOriginFactory;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
-/** All known component types. */
-public record Catalog(List<Plugin> plugins, List<ComponentType<?>> types) {
-    /** The types of every {@link Plugin} on the class path. */
-    public static Catalog load() {
+/** The component types that a config can name, for the agent and the loader alike. */
+public record Registry(List<Plugin> plugins, List<ComponentType<?>> types) {
+    /** Loads the types of every {@link Plugin} on the class path. */
+    public static Registry load() {
         List<Plugin> plugins = ServiceLoader.load(Plugin.class).stream()
                 .map(ServiceLoader.Provider::get)
                 .toList();
-        return new Catalog(
+        return new Registry(
                 plugins,
                 plugins.stream().flatMap(plugin -> plugin.types().stream()).toList());
     }
@@ -26,15 +25,20 @@ public record Catalog(List<Plugin> plugins, List<ComponentType<?>> types) {
                 .toList();
     }
 
-    /** Makes a component without any setting; empty if its type requires one. */
+    /** Makes a component from its default settings. The result is empty if its type requires a setting. */
     public <T> Optional<T> withDefaults(ComponentType<T> type) {
-        Settings none = Settings.of(Map.of(), ConfigOriginFactory.newSimple("defaults"), this, new Problems());
-        return Settings.attempt(() -> none.create(type, List.of()));
+        Settings none = Settings.flat(Node.of(Map.of(), Origin.GENERATED), this, new Problems());
+        return none.attempt(() -> none.create(type, List.of()));
     }
 
+    /** Finds a type by any of its names, in any letter case. */
     public <T> Optional<ComponentType<T>> find(Class<T> kind, String name) {
+        return find(kind, name, Dialect.FLUME);
+    }
+
+    <T> Optional<ComponentType<T>> find(Class<T> kind, String name, Dialect dialect) {
         return ofKind(kind).stream()
-                .filter(type -> type.names().stream().anyMatch(name::equalsIgnoreCase))
+                .filter(type -> type.names().stream().anyMatch(known -> dialect.isSameType(known, name)))
                 .findFirst()
                 .or(() -> plugins.stream()
                         .flatMap(plugin -> plugin.resolve(kind, name).stream())

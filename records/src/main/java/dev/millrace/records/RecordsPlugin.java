@@ -1,7 +1,7 @@
 package dev.millrace.records;
 
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Extension;
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Plugin;
 import dev.millrace.records.csv.CsvFormatter;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.filter.ColumnFilter;
@@ -19,9 +19,9 @@ import dev.millrace.records.typed.ParquetParser;
 import java.util.List;
 
 /** The built-in parsers, filters, formatters and codecs. */
-public final class RecordsExtension implements Extension {
+public final class RecordsPlugin implements Plugin {
     @Override
-    public List<Component<?>> components() {
+    public List<ComponentType<?>> types() {
         return List.of(
                 CsvParser.TYPE,
                 JsonRecords.JSON,

@@ -1,5 +1,7 @@
 package dev.millrace.bulk;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Plugin;
 import dev.millrace.bulk.input.CommandInput;
 import dev.millrace.bulk.input.ConfigInput;
 import dev.millrace.bulk.input.FileInput;
@@ -7,14 +9,12 @@ import dev.millrace.bulk.output.CommandOutput;
 import dev.millrace.bulk.output.FileOutput;
 import dev.millrace.bulk.output.NullOutput;
 import dev.millrace.bulk.output.StdoutOutput;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Extension;
 import java.util.List;
 
 /** The built-in inputs and outputs. */
-public final class BulkExtension implements Extension {
+public final class BulkPlugin implements Plugin {
     @Override
-    public List<Component<?>> components() {
+    public List<ComponentType<?>> types() {
         return List.of(
                 FileInput.TYPE,
                 ConfigInput.TYPE,

@@ -1,6 +1,5 @@
-package dev.millrace.records.config;
+package dev.millrace.api.config;
 
-import com.typesafe.config.ConfigOrigin;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,17 +8,17 @@ import org.jspecify.annotations.Nullable;
 
 /** A YAML value with its line. A scalar keeps its spelling, so that a column named {@code no} stays so. */
 public sealed interface Node {
-    ConfigOrigin origin();
+    Origin origin();
 
     /** The value as maps, lists, strings, numbers and booleans. */
     @Nullable
     Object plain();
 
     /** A scalar. Its value is what YAML makes of its text. */
-    record Scalar(String text, @Nullable Object plain, ConfigOrigin origin) implements Node {}
+    record Scalar(String text, @Nullable Object plain, Origin origin) implements Node {}
 
     /** A list. */
-    record Sequence(List<Node> items, ConfigOrigin origin) implements Node {
+    record Sequence(List<Node> items, Origin origin) implements Node {
         @Override
         public List<@Nullable Object> plain() {
             List<@Nullable Object> values = new ArrayList<>();
@@ -29,7 +28,7 @@ public sealed interface Node {
     }
 
     /** Keys with values, in their order. */
-    record Mapping(Map<String, Node> members, ConfigOrigin origin) implements Node {
+    record Mapping(Map<String, Node> members, Origin origin) implements Node {
         @Override
         public Map<String, @Nullable Object> plain() {
             Map<String, @Nullable Object> values = new LinkedHashMap<>();
@@ -54,13 +53,13 @@ public sealed interface Node {
         }
     }
 
-    static Mapping of(Map<?, ?> plain, ConfigOrigin origin) {
+    static Mapping of(Map<?, ?> plain, Origin origin) {
         Map<String, Node> members = new LinkedHashMap<>();
         plain.forEach((key, value) -> members.put(String.valueOf(key), of(value, origin)));
         return new Mapping(members, origin);
     }
 
-    static Node of(@Nullable Object plain, ConfigOrigin origin) {
+    static Node of(@Nullable Object plain, Origin origin) {
         if (plain instanceof Map<?, ?> map) {
             return of(map, origin);
         }

@@ -1,14 +1,14 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Plugin;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
-import dev.millrace.records.Compression;
+import dev.millrace.api.load.Parser;
 import dev.millrace.records.Formatter;
-import dev.millrace.records.config.Component;
-import dev.millrace.records.config.Extension;
-import dev.millrace.records.config.Node;
 import dev.millrace.records.guess.Guesser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,17 +17,18 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Offers the eval filter, and each Ruby plugin by its name. */
-public final class RubyExtension implements Extension {
+public final class RubyPlugins implements Plugin {
     @Override
-    public List<Component<?>> components() {
+    public List<ComponentType<?>> types() {
         return List.of(EvalFilter.TYPE);
     }
 
     @Override
-    public <T> Optional<Component<T>> resolve(Class<T> kind, String name) {
+    public <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {
         String category = kind == Guesser.class ? "guess" : kind.getSimpleName().toLowerCase(Locale.ROOT);
         try {
-            if (kind == Compression.class
+            if (!List.of(Input.class, Parser.class, Guesser.class, Filter.class, Formatter.class, Output.class)
+                            .contains(kind)
                     || !name.matches("[\\w-]+")
                     || !RubySetup.find().mayHave("embulk/" + category + "/" + name)) {
                 return Optional.empty();
@@ -35,7 +36,7 @@ public final class RubyExtension implements Extension {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return Optional.of(new Component<>(
+        return Optional.of(new ComponentType<>(
                 kind,
                 List.of(name),
                 "A Ruby plugin.",

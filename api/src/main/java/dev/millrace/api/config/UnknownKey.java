@@ -1,13 +1,10 @@
-package dev.millrace.records.config;
+package dev.millrace.api.config;
 
-import dev.millrace.api.config.Problems;
-import dev.millrace.api.config.Setting;
-import dev.millrace.api.config.Spelling;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * A key that no setting declares. Embulk ignores such keys, so configs in use have them, and most only get a warning. A
@@ -27,14 +24,17 @@ record UnknownKey(String prefix, String key, Node value, Node.Mapping parent) {
             "preview_sample_rows",
             "socket_timeout");
 
-    private static final int MAX_LINE = 120;
+    private static final Pattern PRINTABLE_LINE = Pattern.compile("[ [^\\p{C}\\p{Z}]]{1,120}");
 
-    Problems.Problem problem(List<? extends Setting<?>> declared) {
+    Problems.Problem problem(List<Setting<?>> declared, Dialect dialect) {
+        List<String> known = declared.stream().map(Setting::key).toList();
+        if (dialect == Dialect.FLUME) {
+            return problem(false, prefix + key + " is not a known key and has no effect" + Spelling.hint(key, known));
+        }
         // Without a space after the colon, as in {password:abc}, the value is part of the key and must not be shown.
         String name = key.replaceFirst("(?s)[:=].*", "");
-        Optional<String> nearest = Spelling.nearest(
-                name, declared.stream().map(setting -> setting.key()).toList());
-        Optional<? extends Setting<?>> meant = declared.stream()
+        Optional<String> nearest = Spelling.nearest(name, known);
+        Optional<Setting<?>> meant = declared.stream()
                 .filter(setting -> nearest.equals(Optional.of(setting.key())))
                 .findFirst();
         if (meant.isEmpty()) {
@@ -78,12 +78,13 @@ record UnknownKey(String prefix, String key, Node value, Node.Mapping parent) {
         Node given = parent.members().get(meant.key());
         if (given != null) {
             return "remove it, or move its value to " + meant.key() + " on line "
-                    + given.origin().lineNumber();
+                    + given.origin().line();
         }
-        if (value instanceof Node.Scalar && !meant.is(Setting.Trait.SECRET) && !Secrets.isSecretKey(meant.key())) {
-            String line = YamlWriter.write(new Node.Mapping(Map.of(meant.key(), value), value.origin()))
-                    .strip();
-            if (line.length() <= MAX_LINE && line.equals(Secrets.redact(line))) {
+        if (value instanceof Node.Scalar scalar && !Secrets.isSecret(meant, meant.key())) {
+            String text = scalar.text();
+            boolean needsQuotes = scalar.plain() instanceof String && !text.matches("[\\p{L}/][\\p{L}\\w./+-]*");
+            String line = meant.key() + ": " + (needsQuotes ? "'" + text.replace("'", "''") + "'" : text);
+            if (PRINTABLE_LINE.matcher(line).matches() && line.equals(Secrets.redact(line))) {
                 return "write `" + line + "` instead, or remove the line";
             }
         }
