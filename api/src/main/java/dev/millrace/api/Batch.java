@@ -2,6 +2,7 @@ package dev.millrace.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.path.TemplateValues;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Each body is followed in the buffer by a line feed that is no part of it, so a run of events is already a run of
  * lines. A batch is immutable and may be shared between threads; nobody writes to {@link #data()}.
  */
-public final class Batch {
+public final class Batch implements TemplateValues {
     /**
      * Begins the name of an internal header, which holds what Flume's events cannot express, such as a null Kafka value.
      * Internal headers are stored and forwarded like others, but interceptors cannot remove them and output omits them.
@@ -28,7 +29,7 @@ public final class Batch {
 
     private static final int BYTES_PER_REFERENCE = 8;
     private static final int BYTES_PER_STRING = 48;
-    private static final int BYTES_PER_COLUMN = 128;
+    private static final int BYTES_PER_HEADER = 128;
     private static final int BYTES_PER_BATCH = 256;
 
     private final byte[] data;
@@ -74,6 +75,7 @@ public final class Batch {
         return wrap(new byte[0], new int[1], 0, 0).at(span, HeaderValues.ABSENT);
     }
 
+    @Override
     public int size() {
         return size;
     }
@@ -99,17 +101,17 @@ public final class Batch {
     /** About how much heap the events hold, with their headers. */
     public long weight() {
         long weight = BYTES_PER_BATCH + bytes() + (long) size * (Integer.BYTES + (span == null ? 0 : Long.BYTES));
-        for (HeaderValues column : headers.values()) {
-            int values = column.isShared() ? 1 : size;
-            weight += BYTES_PER_COLUMN + (column.isNumeric() ? (long) values * Long.BYTES : textWeight(column, values));
+        for (HeaderValues values : headers.values()) {
+            int count = values.isShared() ? 1 : size;
+            weight += BYTES_PER_HEADER + (values.isNumeric() ? (long) count * Long.BYTES : textWeight(values, count));
         }
         return weight;
     }
 
-    private static long textWeight(HeaderValues column, int events) {
+    private static long textWeight(HeaderValues values, int events) {
         long weight = 0;
-        for (int i = column.nextCandidate(0); i < events; i = column.nextCandidate(i + 1)) {
-            String text = column.text(i);
+        for (int i = values.nextCandidate(0); i < events; i = values.nextCandidate(i + 1)) {
+            String text = values.text(i);
             weight += BYTES_PER_REFERENCE + (text == null ? 0 : BYTES_PER_STRING + text.length());
         }
         return weight;
@@ -125,6 +127,7 @@ public final class Batch {
         return new String(data, start(event), length(event), UTF_8);
     }
 
+    @Override
     public long arrival() {
         return arrival;
     }
@@ -133,6 +136,7 @@ public final class Batch {
         return headers;
     }
 
+    @Override
     public HeaderValues header(String name) {
         return headers.getOrDefault(name, HeaderValues.ABSENT);
     }
@@ -156,8 +160,8 @@ public final class Batch {
 
     private Map<String, String> copyHeaders(int event, boolean withInternal) {
         Map<String, String> copy = new LinkedHashMap<>();
-        headers.forEach((name, column) -> {
-            String value = column.text(event);
+        headers.forEach((name, values) -> {
+            String value = values.text(event);
             if (value != null && (withInternal || !name.startsWith(INTERNAL))) {
                 copy.put(name, value);
             }
@@ -212,9 +216,9 @@ public final class Batch {
     /** Replaces all headers but the internal ones. */
     public Batch withHeaders(Map<String, HeaderValues> newHeaders) {
         Map<String, HeaderValues> copy = new LinkedHashMap<>(newHeaders);
-        headers.forEach((name, column) -> {
+        headers.forEach((name, values) -> {
             if (name.startsWith(INTERNAL)) {
-                copy.putIfAbsent(name, column);
+                copy.putIfAbsent(name, values);
             }
         });
         return new Batch(data, starts, first, size, arrival, Collections.unmodifiableMap(copy), span, offsets);
@@ -246,7 +250,7 @@ public final class Batch {
             return this;
         }
         Span part = span == null ? null : span.between(boundary(span, from), boundary(span, to));
-        Map<String, HeaderValues> rest = from == 0 ? headers : mapHeaders(column -> column.skip(from));
+        Map<String, HeaderValues> rest = from == 0 ? headers : mapHeaders(values -> values.skip(from));
         return new Batch(data, starts, first + from, to - from, arrival, rest, part, offsets.skip(from));
     }
 
@@ -264,7 +268,7 @@ public final class Batch {
         for (int i = 0; i < kept.length; i++) {
             System.arraycopy(data, start(kept[i]), keptData, keptStarts[i], length(kept[i]) + 1);
         }
-        Map<String, HeaderValues> keptHeaders = mapHeaders(column -> column.pick(kept, kept.length));
+        Map<String, HeaderValues> keptHeaders = mapHeaders(values -> values.pick(kept, kept.length));
         return new Batch(
                 keptData, keptStarts, 0, kept.length, arrival, keptHeaders, span, offsets.pick(kept, kept.length));
     }
@@ -278,7 +282,7 @@ public final class Batch {
 
     private Map<String, HeaderValues> mapHeaders(UnaryOperator<HeaderValues> change) {
         Map<String, HeaderValues> changed = new LinkedHashMap<>(headers);
-        changed.replaceAll((name, column) -> change.apply(column));
+        changed.replaceAll((name, values) -> change.apply(values));
         return Collections.unmodifiableMap(changed);
     }
 }

@@ -1,6 +1,5 @@
 package dev.millrace.api.path;
 
-import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -46,7 +45,7 @@ public final class PathTemplate {
     private final List<HeaderPart> headerParts = new ArrayList<>();
     private final List<TimePart> timeParts = new ArrayList<>();
     private final List<Integer> millisParts = new ArrayList<>();
-    private final HeaderValues[] columns;
+    private final HeaderValues[] headers;
     private final long unitMillis;
     private long validFrom = Long.MAX_VALUE;
     private long validUntil = Long.MIN_VALUE;
@@ -64,7 +63,7 @@ public final class PathTemplate {
             literalFrom = escape.end();
         }
         parts.add(template.substring(literalFrom));
-        columns = new HeaderValues[headerParts.size()];
+        headers = new HeaderValues[headerParts.size()];
         text = String.join("", parts);
         long finest = timeParts.stream()
                 .mapToLong(part -> part.escape().unit().getDuration().toMillis())
@@ -120,12 +119,12 @@ public final class PathTemplate {
                 .orElse(0);
     }
 
-    /** The time by which an event is filed, or {@link HeaderValues#NO_NUMBER} if it has none and is filed by its arrival. */
-    public long eventTime(Batch batch, int event) {
-        return rule.useClock() ? clock.millis() : timeOf(batch.header(TIMESTAMP), event, HeaderValues.NO_NUMBER);
+    /** The time by which an event is events, or {@link HeaderValues#NO_NUMBER} if it has none and is filed by its arrival. */
+    public long eventTime(TemplateValues events, int event) {
+        return rule.useClock() ? clock.millis() : timeOf(events.header(TIMESTAMP), event, HeaderValues.NO_NUMBER);
     }
 
-    /** When the text of the last run, which has a time escape, gives way to the next. */
+    /** The time at which the selected text is replaced by the next. The template must have a time escape. */
     public long end() {
         String last = text;
         while (text.equals(last)) {
@@ -135,36 +134,48 @@ public final class PathTemplate {
         return validFrom;
     }
 
-    /** Moves to the event {@code from}, and gives the end of a run of events that share its {@link #text()}. */
-    public int run(Batch batch, int from) {
+    /** Expands the template for one event, so that {@link #text()} is that event's. */
+    public void select(TemplateValues events, int event) {
         boolean changed = false;
-        int end = batch.size();
-        for (int i = 0; i < columns.length; i++) {
+        for (int i = 0; i < headers.length; i++) {
             HeaderPart part = headerParts.get(i);
-            columns[i] = batch.header(part.name());
-            String value = valueOf(columns[i], from);
+            headers[i] = events.header(part.name());
+            String value = valueOf(headers[i], event);
             changed |= !value.equals(parts.set(part.index(), value));
         }
-        HeaderValues times = unitMillis == 0 || rule.useClock() ? HeaderValues.ABSENT : batch.header(TIMESTAMP);
-        long fallback = rule.useClock() ? clock.millis() : batch.arrival();
-        if (unitMillis != 0 && !holdsFor(timeOf(times, from, fallback))) {
-            moveTo(timeOf(times, from, fallback));
-            changed = true;
+        if (unitMillis != 0) {
+            long time = timeOf(times(events), event, rule.useClock() ? clock.millis() : events.arrival());
+            if (!holdsFor(time)) {
+                moveTo(time);
+                changed = true;
+            }
         }
         if (changed) {
             text = String.join("", parts);
         }
+    }
+
+    /** Selects the event {@code from}, and returns the end of the run of events that have the same text. */
+    public int run(TemplateValues events, int from) {
+        select(events, from);
+        HeaderValues times = times(events);
         if (times.isShared() && allShared()) {
-            return end;
+            return events.size();
         }
+        int end = events.size();
+        long arrival = events.arrival();
         int next = from + 1;
-        while (next < end && sameHeaders(next) && (times.isShared() || holdsFor(timeOf(times, next, fallback)))) {
+        while (next < end && sameHeaders(next) && (times.isShared() || holdsFor(timeOf(times, next, arrival)))) {
             next++;
         }
         return next;
     }
 
-    /** The text of the last run. */
+    private HeaderValues times(TemplateValues events) {
+        return unitMillis == 0 || rule.useClock() ? HeaderValues.ABSENT : events.header(TIMESTAMP);
+    }
+
+    /** The text of the selected event. */
     public String text() {
         return text;
     }
@@ -201,8 +212,8 @@ public final class PathTemplate {
     }
 
     private boolean allShared() {
-        for (HeaderValues column : columns) {
-            if (!column.isShared()) {
+        for (HeaderValues values : headers) {
+            if (!values.isShared()) {
                 return false;
             }
         }
@@ -210,16 +221,16 @@ public final class PathTemplate {
     }
 
     private boolean sameHeaders(int event) {
-        for (int i = 0; i < columns.length; i++) {
-            if (!valueOf(columns[i], event).equals(parts.get(headerParts.get(i).index()))) {
+        for (int i = 0; i < headers.length; i++) {
+            if (!valueOf(headers[i], event).equals(parts.get(headerParts.get(i).index()))) {
                 return false;
             }
         }
         return true;
     }
 
-    private static String valueOf(HeaderValues column, int event) {
-        return Objects.requireNonNullElse(column.text(event), "");
+    private static String valueOf(HeaderValues values, int event) {
+        return Objects.requireNonNullElse(values.text(event), "");
     }
 
     private static long timeOf(HeaderValues times, int event, long fallback) {

@@ -6,6 +6,7 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkContext;
@@ -133,8 +134,8 @@ public final class FileRollSink implements Sink {
         }
 
         @Override
-        public int run(Batch batch, int from) {
-            return batch.size();
+        public int run(TemplateValues events, int from) {
+            return events.size();
         }
 
         @Override

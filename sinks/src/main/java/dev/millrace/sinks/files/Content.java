@@ -2,6 +2,7 @@ package dev.millrace.sinks.files;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.SinkWriter;
 import java.io.IOException;
@@ -19,7 +20,8 @@ public interface Content {
     SinkWriter writer(FileSet files, RollPolicy policy);
 
     /** Lines that show what becomes of some events. The function names the files for a batch. */
-    List<String> preview(Batch events, Context context, Function<Batch, List<String>> places) throws IOException;
+    List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
+            throws IOException;
 
     /** The events as a serializer lays them out. */
     record Serialized(Serializer serializer, String extension) implements Content {
@@ -34,7 +36,7 @@ public interface Content {
         }
 
         @Override
-        public List<String> preview(Batch events, Context context, Function<Batch, List<String>> places)
+        public List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
                 throws IOException {
             return places.apply(serializer.screen(events, context));
         }

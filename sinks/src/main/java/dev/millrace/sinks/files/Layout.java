@@ -1,6 +1,6 @@
 package dev.millrace.sinks.files;
 
-import dev.millrace.api.Batch;
+import dev.millrace.api.path.TemplateValues;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ public interface Layout {
     record Bucket(String folder, String stem) {}
 
     /** Moves to the event {@code from}, and gives the end of a run of events that share its {@link #bucket()}. */
-    int run(Batch batch, int from);
+    int run(TemplateValues events, int from);
 
     Bucket bucket();
 
@@ -38,17 +38,17 @@ public interface Layout {
     /** The folders that each hold a span of time. Times are in epoch milliseconds. */
     interface Partitions {
         /** The partition of an event, and when it is complete. */
-        Partition of(Batch batch, int event);
+        Partition of(TemplateValues events, int event);
 
-        /** An event's time, or {@code Column.NO_NUMBER} if it has none. */
-        long eventTime(Batch batch, int event);
+        /** An event's time, or {@code HeaderValues.NO_NUMBER} if it has none. */
+        long eventTime(TemplateValues events, int event);
     }
 
     /** It is complete once event time has reached {@code due}. */
     record Partition(String folder, long due) {}
 
     /** The buckets of some events, in the order of their first use. It moves the layout, as {@link #run} does. */
-    default Set<Bucket> buckets(Batch events) {
+    default Set<Bucket> buckets(TemplateValues events) {
         Set<Bucket> buckets = new LinkedHashSet<>();
         for (int from = 0; from < events.size(); ) {
             from = run(events, from);
@@ -58,7 +58,7 @@ public interface Layout {
     }
 
     /** The files that would be begun for some events. */
-    default List<String> places(String root, Batch events) {
+    default List<String> places(String root, TemplateValues events) {
         return buckets(events).stream()
                 .map(bucket -> root + bucket.folder() + "/" + nextName(bucket))
                 .toList();

@@ -2,9 +2,9 @@ package dev.millrace.sinks.files;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
+import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.StagingStore;
 import java.io.IOException;
@@ -46,22 +46,22 @@ public final class Markers {
     }
 
     /** Follows the time of the events that are written. */
-    public void saw(Batch filed, @Nullable Span origin) {
-        saw(filed, origin, event -> true);
+    public void saw(TemplateValues events, @Nullable Span origin) {
+        saw(events, origin, event -> true);
     }
 
     /** The same, where only some of the events are filed by a time of their own. */
-    public void saw(Batch filed, @Nullable Span origin, IntPredicate hasOwnTime) {
+    public void saw(TemplateValues events, @Nullable Span origin, IntPredicate hasOwnTime) {
         partitions.ifPresent(all -> eventTime.observe(
                 origin == null ? "" : origin.stream(),
-                filed.size(),
-                event -> hasOwnTime.test(event) ? all.eventTime(filed, event) : HeaderValues.NO_NUMBER));
+                events.size(),
+                event -> hasOwnTime.test(event) ? all.eventTime(events, event) : HeaderValues.NO_NUMBER));
     }
 
     /** An event begins a file. */
-    public void expect(Batch filed, int event) {
+    public void expect(TemplateValues events, int event) {
         partitions
-                .map(all -> all.of(filed, event))
+                .map(all -> all.of(events, event))
                 .filter(partition -> partition.due() < context.clock().millis() + HORIZON.toMillis())
                 .ifPresent(partition -> unmarked.put(partition.folder(), partition.due()));
     }

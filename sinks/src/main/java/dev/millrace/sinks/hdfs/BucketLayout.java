@@ -1,7 +1,7 @@
 package dev.millrace.sinks.hdfs;
 
-import dev.millrace.api.Batch;
 import dev.millrace.api.path.PathTemplate;
+import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.path.TimeRule;
 import dev.millrace.sinks.files.FileName;
 import dev.millrace.sinks.files.Layout;
@@ -52,8 +52,8 @@ final class BucketLayout implements Layout {
     }
 
     @Override
-    public int run(Batch batch, int from) {
-        return below.run(batch, from);
+    public int run(TemplateValues events, int from) {
+        return below.run(events, from);
     }
 
     @Override
@@ -81,16 +81,16 @@ final class BucketLayout implements Layout {
                     clock);
             return new Partitions() {
                 @Override
-                public Partition of(Batch batch, int event) {
-                    partition.run(batch.slice(event, event + 1), 0);
+                public Partition of(TemplateValues events, int event) {
+                    partition.select(events, event);
                     String folder =
                             SafePath.bucket(base, partition.text(), allowsColon).folder();
                     return new Partition(folder, partition.end() + delay.toMillis());
                 }
 
                 @Override
-                public long eventTime(Batch batch, int event) {
-                    return partition.eventTime(batch, event);
+                public long eventTime(TemplateValues events, int event) {
+                    return partition.eventTime(events, event);
                 }
             };
         });

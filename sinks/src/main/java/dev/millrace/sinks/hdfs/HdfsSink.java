@@ -18,7 +18,7 @@ import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
 import dev.millrace.sinks.serializer.TextSerializers;
-import dev.millrace.sinks.table.Records;
+import dev.millrace.sinks.table.TableContent;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
@@ -189,8 +189,8 @@ public final class HdfsSink implements Sink {
                     WRITE_FORMAT,
                     CODEC,
                     SERIALIZER,
-                    Records.FILE,
-                    Records.TIME_COLUMN,
+                    TableContent.FILE,
+                    TableContent.TIME_COLUMN,
                     SUCCESS_DELAY,
                     TIME_ZONE,
                     USE_CLOCK,
@@ -281,11 +281,11 @@ public final class HdfsSink implements Sink {
         Optional<Codec> codec = settings.find(CODEC);
         String extension = codec.map(Codec::extension).orElse("");
         FileType type = settings.get(FILE_TYPE);
-        if (settings.isSet(Records.FILE) && type != FileType.PARQUET && type != FileType.AVRO) {
-            throw settings.invalid(Records.FILE, "needs hdfs.fileType = Parquet or Avro");
+        if (settings.isSet(TableContent.FILE) && type != FileType.PARQUET && type != FileType.AVRO) {
+            throw settings.invalid(TableContent.FILE, "needs hdfs.fileType = Parquet or Avro");
         }
         return switch (type) {
-            case PARQUET, AVRO -> Records.of(settings, type.name().toLowerCase(Locale.ROOT), CODEC, template);
+            case PARQUET, AVRO -> TableContent.of(settings, type.name().toLowerCase(Locale.ROOT), CODEC, template);
             case SEQUENCE_FILE -> {
                 // Only here is it checked: configs in use set it to anything beside a DataStream.
                 SequenceFileEncoder.Values values =

@@ -1,4 +1,4 @@
-package dev.millrace.sinks.table;
+package dev.millrace.tables;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Rejects;
@@ -7,23 +7,37 @@ import dev.millrace.api.page.BadRow;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Origin;
 import dev.millrace.api.page.Page;
+import dev.millrace.records.FilterChain;
+import dev.millrace.records.Formatter;
 import dev.millrace.records.text.Scan;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Optional;
 
 /**
- * The rows of a batch. An event of which any record is bad gives no row, so that it can be sent again whole.
- *
- * @param events the event that each row came from
+ * Parses and filters the bodies of events into rows. An event that has a bad record gives no row at all, so that it can
+ * be sent again whole. Not thread-safe.
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
-record EventRows(Batch batch, Page page, int[] events, Rejects rejects, boolean hasRejects) {
+public final class EventParser {
     private static final byte[] BYTE_ORDER_MARK = Bytes.utf8("\ufeff");
 
-    static EventRows of(Batch batch, Records records, Parser.RecordReader reader) throws IOException {
+    private final Parser parser;
+    private final Parser.RecordReader reader;
+    private final FilterChain filters;
+    private final Formatter.Format format;
+
+    /** The parser must have a {@link Parser#recordReader()}. A row that the format cannot hold counts as bad. */
+    public EventParser(Parser parser, FilterChain filters, Formatter.Format format) {
+        this.parser = parser;
+        this.reader = parser.recordReader().orElseThrow();
+        this.filters = filters;
+        this.format = format;
+    }
+
+    public EventRows parse(Batch batch) throws IOException {
         EventOrigin origin = new EventOrigin(batch);
-        Page parsed = new Page(records.parser().schema(), batch.size(), origin);
+        Page parsed = new Page(parser.schema(), batch.size(), origin);
         byte[] data = batch.data();
         for (int event = 0; event < batch.size(); event++) {
             int from = batch.start(event);
@@ -31,9 +45,8 @@ record EventRows(Batch batch, Page page, int[] events, Rejects rejects, boolean 
             from += Scan.startsWith(data, from, to, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
             reader.read(data, from, to > from && data[to - 1] == '\r' ? to - 1 : to, parsed);
         }
-        Page filtered = records.filters().apply(parsed);
-        records.format().screen(filtered);
-
+        Page filtered = filters.apply(parsed);
+        format.screen(filtered);
         Rejects rejects = new Rejects(batch);
         BitSet bad = new BitSet();
         for (BadRow row : filtered.rejected()) {
@@ -43,13 +56,13 @@ record EventRows(Batch batch, Page page, int[] events, Rejects rejects, boolean 
             }
         }
         filtered.rejected().clear();
-        Page page = bad.isEmpty() ? filtered : filtered.filter(row -> !bad.get((int) origin.line(filtered.from(row))));
+        Page page = bad.isEmpty() ? filtered : filtered.filter(row -> !bad.get((int) filtered.line(row)));
         int[] events = new int[page.size()];
-        Arrays.setAll(events, row -> (int) origin.line(page.from(row)));
-        return new EventRows(batch, page, events, rejects, !bad.isEmpty());
+        Arrays.setAll(events, row -> (int) page.line(row));
+        return new EventRows(batch, page, events, bad.isEmpty() ? Optional.empty() : Optional.of(rejects));
     }
 
-    /** A line is an event's index. Places are mostly asked for in order. */
+    /** Gives an event's index as the line of its rows. It searches from its last answer, since rows come in order. */
     private static final class EventOrigin implements Origin {
         private final Batch batch;
         private int event;

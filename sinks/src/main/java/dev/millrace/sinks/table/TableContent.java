@@ -13,6 +13,7 @@ import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Schema;
 import dev.millrace.api.path.PathTemplate;
+import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.Formatter;
@@ -23,6 +24,9 @@ import dev.millrace.sinks.files.Content;
 import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.RollPolicy;
 import dev.millrace.storage.codec.Codec;
+import dev.millrace.tables.EventParser;
+import dev.millrace.tables.EventRows;
+import dev.millrace.tables.PartitionColumns;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +37,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A sink's records file, checked: how events become rows, and how rows become files. */
-public record Records(String extension, Parser parser, FilterChain filters, Formatter.Format format, Filing filing)
+public record TableContent(
+        String extension, Parser parser, FilterChain filters, Formatter.Format format, PartitionColumns partitionBy)
         implements Content {
     public static final Setting<String> FILE = Setting.text(
             "records",
@@ -48,7 +53,7 @@ public record Records(String extension, Parser parser, FilterChain filters, Form
      * @param type the formatter
      * @param template the path of the sink's files
      */
-    public static Records of(Settings settings, String type, Setting<Codec> codec, String template) {
+    public static TableContent of(Settings settings, String type, Setting<Codec> codec, String template) {
         if (!settings.isSet(FILE)) {
             throw settings.invalid(
                     FILE, "is required for this file type; millrace guess -f CONFIG -o FILE.yml can write it");
@@ -70,7 +75,7 @@ public record Records(String extension, Parser parser, FilterChain filters, Form
                 throw options.invalid(
                         FilterChain.FILTERS, "a filter that keeps state between rows cannot be replayed after a crash");
             }
-            return new Records(
+            return new TableContent(
                     "." + type,
                     parser,
                     filters,
@@ -78,7 +83,7 @@ public record Records(String extension, Parser parser, FilterChain filters, Form
                             .withDefaults(formatter)
                             .create(Formatter.class)
                             .bind(filters.schema()),
-                    filing(settings, filters.schema(), template));
+                    partitionColumns(settings, filters.schema(), template));
         } catch (ConfigException | IOException e) {
             throw settings.invalid(FILE, Failures.describe(e));
         }
@@ -95,7 +100,7 @@ public record Records(String extension, Parser parser, FilterChain filters, Form
         return settings.get(setting).name();
     }
 
-    private static Filing filing(Settings settings, Schema schema, String template) {
+    private static PartitionColumns partitionColumns(Settings settings, Schema schema, String template) {
         List<String> times = schema.fields().stream()
                 .filter(field -> field.type() == ColumnType.TIMESTAMP)
                 .map(Field::name)
@@ -113,7 +118,11 @@ public record Records(String extension, Parser parser, FilterChain filters, Form
                         FILE,
                         "has no column " + name + ", so the path takes a header of that name"
                                 + Spelling.hint(name, schema.names())));
-        return new Filing(schema, named, time.map(schema::indexOf).orElse(-1));
+        return new PartitionColumns(schema, named, time.map(schema::indexOf).orElse(-1));
+    }
+
+    EventParser eventParser() {
+        return new EventParser(parser, filters, format);
     }
 
     @Override
@@ -127,16 +136,18 @@ public record Records(String extension, Parser parser, FilterChain filters, Form
     }
 
     @Override
-    public List<String> preview(Batch events, Context context, Function<Batch, List<String>> places)
+    public List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
             throws IOException {
-        EventRows rows = EventRows.of(events, this, parser.recordReader().orElseThrow());
-        rows.rejects().deadLetter(context);
+        EventRows rows = eventParser().parse(events);
+        if (rows.rejects().isPresent()) {
+            rows.rejects().get().deadLetter(context);
+        }
         Table table = new Table(
                 filters.schema(),
                 IntStream.range(0, rows.page().size())
                         .mapToObj(rows.page()::values)
                         .toList());
-        return Stream.concat(table.horizontal().lines(), places.apply(filing.headers(rows)).stream())
+        return Stream.concat(table.horizontal().lines(), places.apply(partitionBy.valuesOf(rows)).stream())
                 .toList();
     }
 }

@@ -1,11 +1,11 @@
-package dev.millrace.sinks.table;
+package dev.millrace.tables;
 
-import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.api.path.PathTemplate;
+import dev.millrace.api.path.TemplateValues;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -14,20 +14,27 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a path template see rows as it sees events.
+ * The columns by which a path template partitions rows.
  *
- * @param named what the template names: a column if there is one, else a header
- * @param timeColumn -1 if there is none
+ * @param named the names in the template's escapes; one that is no column stands for a header of the row's event
+ * @param timeColumn the column that time escapes use, or -1 to use the event's timestamp
  */
-public record Filing(Schema schema, List<String> named, int timeColumn) {
+public record PartitionColumns(Schema schema, List<String> named, int timeColumn) {
+    private record RowValues(int size, Map<String, HeaderValues> values, long arrival) implements TemplateValues {
+        @Override
+        public HeaderValues header(String name) {
+            return values.getOrDefault(name, HeaderValues.ABSENT);
+        }
+    }
+
     /** What Hive, Spark and Trino read as a null. */
     private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
     /** What Hive escapes in a partition's value, besides control characters. */
     private static final String SPECIAL = "\"#%'*/:=?\\{[]^";
 
-    /** An event without a body for each row. */
-    Batch headers(EventRows rows) {
+    /** The values for the template, row by row. Those from columns are escaped as Hive escapes them. */
+    public TemplateValues valuesOf(EventRows rows) {
         Page page = rows.page();
         Map<String, HeaderValues> headers = new HashMap<>();
         for (String name : named) {
@@ -44,16 +51,11 @@ public record Filing(Schema schema, List<String> named, int timeColumn) {
         long[] times = new long[page.size()];
         Arrays.setAll(times, row -> time(rows, row));
         headers.put(PathTemplate.TIMESTAMP, HeaderValues.ofNumbers(times));
-        return Batch.wrap(
-                        new byte[0],
-                        new int[page.size() + 1],
-                        page.size(),
-                        rows.batch().arrival())
-                .withHeaders(headers);
+        return new RowValues(page.size(), headers, rows.batch().arrival());
     }
 
-    /** False for a row whose time is null, and which is therefore filed by its event's header or its arrival. */
-    boolean hasOwnTime(Page page, int row) {
+    /** False for a row whose time is null, and which is therefore partitioned by its event's header or its arrival. */
+    public boolean hasOwnTime(Page page, int row) {
         return timeColumn < 0 || !page.column(timeColumn).isNull(row);
     }
 
