@@ -7,14 +7,23 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.channels.Limits;
 import dev.millrace.channels.memory.MemoryChannel;
+import dev.millrace.kafka.client.KafkaSettings;
+import dev.millrace.kafka.consumer.RecordMapping;
+import dev.millrace.kafka.consumer.Subscription;
+import dev.millrace.kafka.consumer.TopicSource;
+import dev.millrace.kafka.producer.ProducerSettings;
+import dev.millrace.kafka.producer.TopicSink;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A topic as a channel: a Kafka writer and a Kafka reader, each with a memory channel beside it. */
-public final class KafkaChannel {
+/**
+ * The Kafka channel. Sources put events into a memory channel that is drained to the topic, and a consumer of the topic
+ * fills a second memory channel for the sinks.
+ */
+final class KafkaChannel {
     private static final Setting<String> TOPIC = Setting.of("kafka.topic", KafkaSettings.TOPIC, "The topic.")
             .formerly("topic")
             .byDefault("flume-channel");
@@ -26,7 +35,7 @@ public final class KafkaChannel {
             "readSmallestOffset", true, "The old way to choose `auto.offset.reset`, whose default here is `earliest`.");
     private static final Limits LIMITS = new Limits(100_000, Integer.MAX_VALUE, Duration.ofSeconds(3));
 
-    public static final ComponentType<Channel> TYPE = new ComponentType<>(
+    static final ComponentType<Channel> TYPE = new ComponentType<>(
             Channel.class,
             List.of("kafka", "org.apache.flume.channel.kafka.KafkaChannel"),
             "Holds events in a Kafka topic. It works without a source, or without a sink.",
@@ -38,10 +47,10 @@ public final class KafkaChannel {
                                     FLUME_FORMAT,
                                     SMALLEST,
                                     KafkaSettings.CONSUMER,
-                                    Publication.PRODUCER,
-                                    Publication.PARTITION,
-                                    Publication.PARTITION_HEADER,
-                                    Publication.ACKS,
+                                    ProducerSettings.PRODUCER,
+                                    ProducerSettings.PARTITION,
+                                    ProducerSettings.PARTITION_HEADER,
+                                    ProducerSettings.ACKS,
                                     KafkaSettings.ZOOKEEPER,
                                     KafkaSettings.MIGRATE),
                             Setting.ignored(
@@ -54,15 +63,14 @@ public final class KafkaChannel {
 
     private static Channel create(Settings settings) {
         boolean flumeFormat = settings.get(FLUME_FORMAT);
-        Publication publication = new Publication(
-                Publication.producerConfig(settings),
-                settings.get(TOPIC),
+        TopicSink writer = new TopicSink(
+                ProducerSettings.of(settings, settings.get(TOPIC)),
                 Optional.empty(),
-                flumeFormat ? Publication.Format.ALWAYS_FLUME_EVENT : Publication.Format.BODY,
-                settings.find(Publication.PARTITION),
-                settings.find(Publication.PARTITION_HEADER),
+                flumeFormat ? TopicSink.Format.ALWAYS_FLUME_EVENT : TopicSink.Format.BODY,
+                settings.find(ProducerSettings.PARTITION_HEADER),
                 Optional.empty(),
-                Map.of());
+                Map.of(),
+                1);
         Subscription subscription = Subscription.of(
                 settings,
                 List.of(settings.get(TOPIC)),
@@ -70,9 +78,7 @@ public final class KafkaChannel {
                 settings.get(SMALLEST) ? "earliest" : "latest");
         RecordMapping mapping = new RecordMapping(flumeFormat, false, Optional.empty(), Map.of());
         Relay relay = new Relay(
-                new MemoryChannel(LIMITS, 0, true, Optional.empty()),
-                publication,
-                new TopicSource(subscription, mapping, KafkaSettings.servers(settings)));
+                new MemoryChannel(LIMITS, 0, true, Optional.empty()), writer, new TopicSource(subscription, mapping));
         return new MemoryChannel(LIMITS, 0, false, Optional.of(relay));
     }
 }

@@ -6,12 +6,16 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Polling;
 import dev.millrace.api.source.Source;
+import dev.millrace.kafka.client.KafkaSettings;
+import dev.millrace.kafka.consumer.RecordMapping;
+import dev.millrace.kafka.consumer.Subscription;
+import dev.millrace.kafka.consumer.TopicSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The settings of a Kafka source. */
-public final class KafkaSource {
+final class KafkaSource {
     private static final Setting<List<String>> TOPICS = Setting.of(
                     "kafka.topics", ValueType.COMMA_LIST, "The topics to read.")
             .formerly("topic");
@@ -27,7 +31,7 @@ public final class KafkaSource {
                     "header", "`header.NAME = KAFKA_NAME` copies a header of the record.")
             .with(Setting.Trait.FAMILY);
 
-    public static final ComponentType<Source> TYPE = new ComponentType<>(
+    static final ComponentType<Source> TYPE = new ComponentType<>(
             Source.class,
             List.of("kafka", "org.apache.flume.source.kafka.KafkaSource"),
             "Reads topics as a member of a consumer group. It can replay. Events get the headers `timestamp`, `topic`, `partition`, `offset` and `key`; a tombstone is an empty body.",
@@ -61,7 +65,6 @@ public final class KafkaSource {
                         settings.get(FLUME_FORMAT),
                         true,
                         Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)),
-                        settings.family(HEADER)),
-                KafkaSettings.servers(settings));
+                        settings.family(HEADER)));
     }
 }

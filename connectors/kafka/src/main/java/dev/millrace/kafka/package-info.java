@@ -1,29 +1,6 @@
 /**
- * Reads and writes Kafka for the source, the sink, the channel and the loader.
- *
- * <h2>Where a partition is read from</h2>
- *
- * Two records say how far a partition is read: the group's commit, with its {@code CommitMetadata}, and the channels'
- * position, with its {@code PositionNote}. A position counts only for the group, cluster and topic id in its note. The
- * first rule that applies decides:
- *
- * <ol>
- *   <li>The commit was made for a deleted topic of the same name: the oldest record.
- *   <li>The commit names a stream that the channels know, on this cluster: the channels' position, which is exact.
- *   <li>There is any other commit, such as an operator's, another member's or a mirror's: its offset.
- *   <li>There is no commit: the channels' position if there is one, else the oldest record.
- * </ol>
- *
- * {@code auto.offset.reset} only seeds the channels' positions, at a group's first start.
- *
- * <h2>Invariants</h2>
- *
- * <ul>
- *   <li>A stream is committed before any of its records is read, so the commit always names the last reader.
- *   <li>This member's commits never pass a record that a crash would need to read again.
- *   <li>A stream's offsets only grow. A truncation, a new topic id or a foreign commit begins another stream.
- *   <li>Records that were fetched after the consumer updated its metadata are put only once the topic ids are verified.
- * </ul>
+ * The Kafka components and their settings: the source, the sink, the channel and the loader's output. They read through
+ * {@code consumer} and write through {@code producer}; {@code client} holds what those two share.
  */
 @NullMarked
 package dev.millrace.kafka;

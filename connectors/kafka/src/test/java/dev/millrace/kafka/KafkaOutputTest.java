@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.UnreachableException;
 import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Settings;
@@ -20,7 +21,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -99,5 +102,28 @@ class KafkaOutputTest {
                 .satisfies(file -> assertThat(file).content().contains("\"row\":\"2,", "InvalidRecordException"));
         assertThatThrownBy(() -> run(config + "}"))
                 .hasMessageContaining("in/a:2: the kafka output cannot send the row");
+    }
+
+    @Test
+    void brokersThatDoNotAnswerAreUnreachable() throws IOException {
+        put("1,a\n");
+        String config =
+                "out: {type: kafka, topic: t, brokers: ['127.0.0.1:1'], other_producer_configs: {max.block.ms: 100}}";
+        assertThatThrownBy(() -> run(config))
+                .satisfies(failure -> assertThat(Stream.iterate(failure, Objects::nonNull, Throwable::getCause))
+                        .hasAtLeastOneElementOfType(UnreachableException.class));
+    }
+
+    @Test
+    void columnsChooseTheTopicAndThePartition() throws IOException {
+        KafkaBroker kafka = KafkaBroker.shared();
+        String topic = kafka.newTopic(2);
+        String other = kafka.newTopic(2);
+        put("1,\n0," + other + "\n2,\n1,not a topic\n");
+        String config = "out: {type: kafka, brokers: ['" + kafka.address() + "'], topic: " + topic
+                + ", topic_column: v, partition_column_name: id, stop_on_invalid_record: false}";
+        assertThat(run(config)).isEqualTo(new Counts(4, 2, 2));
+        assertThat(kafka.records(topic)).map(record -> record.partition()).containsExactly(1);
+        assertThat(kafka.records(other)).map(record -> record.partition()).containsExactly(0);
     }
 }

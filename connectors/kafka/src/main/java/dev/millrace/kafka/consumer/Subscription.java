@@ -1,7 +1,8 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Context;
 import dev.millrace.api.config.Settings;
+import dev.millrace.kafka.client.KafkaSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +15,7 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.IsolationLevel;
 
 /**
- * What to read, and the consumer's settings.
+ * The topics to read, and the consumer's settings.
  *
  * @param reset the user's {@code auto.offset.reset}, which is applied by hand and only at a group's first start
  */
@@ -44,22 +45,19 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
                 reset == null ? defaultReset : reset.toString().trim());
     }
 
-    /** Joins as a static member, so that a restart takes its own place again without waiting for a timeout. */
+    /**
+     * Returns the config of a static group member, so that a restarted agent regains its partitions without waiting for
+     * the session timeout.
+     */
     Map<String, Object> memberConfig(Context context) {
         Map<String, Object> own = new HashMap<>(config);
-        if (!usesConsumerProtocol(config)) {
+        if (!KafkaSettings.usesConsumerProtocol(config)) {
             own.putIfAbsent(
                     ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
                     "millrace-" + context.agentId() + "-"
                             + Integer.toHexString(context.name().hashCode()));
         }
         return own;
-    }
-
-    static boolean usesConsumerProtocol(Map<String, Object> config) {
-        return String.valueOf(config.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG))
-                .trim()
-                .equalsIgnoreCase("consumer");
     }
 
     String group() {
@@ -91,7 +89,7 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
         }
     }
 
-    public boolean reads(String topic) {
+    boolean reads(String topic) {
         return pattern.map(regex -> regex.matcher(topic).matches()).orElse(topics.contains(topic));
     }
 }

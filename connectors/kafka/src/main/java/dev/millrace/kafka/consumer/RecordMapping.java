@@ -1,35 +1,40 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.source.SourceContext;
+import dev.millrace.kafka.client.RecordFields;
 import dev.millrace.wire.FlumeEvents;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** Turns the records of one partition into batches with Flume's headers. */
-final class RecordBatches {
+/**
+ * Turns the records of one partition into batches with Flume's headers.
+ *
+ * @param flumeFormat whether each value is a Flume event in Avro
+ * @param metadataHeaders whether events get the headers {@code timestamp}, {@code partition} and {@code offset}
+ * @param copiedHeaders maps the name of an event's header to the name of the record's header
+ */
+public record RecordMapping(
+        boolean flumeFormat, boolean metadataHeaders, Optional<String> topicHeader, Map<String, String> copiedHeaders) {
     private static final ByteBuffer TOMBSTONE = ByteBuffer.allocate(0);
 
-    private final RecordMapping mapping;
-    private final SourceContext context;
-
-    RecordBatches(RecordMapping mapping, SourceContext context) {
-        this.mapping = mapping;
-        this.context = context;
-    }
-
-    void put(Partition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) throws IOException {
+    void put(PartitionStream partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, SourceContext context)
+            throws IOException {
         for (int from = 0; from < records.size(); ) {
-            from += putSome(partition, records.subList(from, records.size()));
+            from += putSome(partition, records.subList(from, records.size()), context);
         }
     }
 
-    /** Puts one batch, and says how many records it accounts for. */
-    private int putSome(Partition partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records) throws IOException {
+    /** Puts one batch, and returns how many of the records it consumed. */
+    private int putSome(
+            PartitionStream partition, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, SourceContext context)
+            throws IOException {
         int bytes = 0;
         for (var record : records) {
             bytes += Math.max(0, record.serializedValueSize());
@@ -43,28 +48,29 @@ final class RecordBatches {
             offsets[events.size()] = record.offset();
             // Records in the oldest format have no time.
             times[events.size()] = record.timestamp() < 0 ? context.clock().millis() : record.timestamp();
-            add(record, events);
+            add(record, events, context);
         }
         HeaderValues offsetColumn = HeaderValues.ofNumbers(offsets);
         Batch batch = events.build(context.clock().millis());
-        if (mapping.placeHeaders()) {
+        if (metadataHeaders) {
             batch = batch.withDefaultHeader("timestamp", HeaderValues.ofNumbers(times))
                     .withDefaultHeader(
                             "partition",
                             HeaderValues.of(Integer.toString(partition.id().partition())))
                     .withDefaultHeader("offset", offsetColumn);
         }
-        if (mapping.topicHeader().isPresent()) {
+        if (topicHeader.isPresent()) {
             batch = batch.withDefaultHeader(
-                    mapping.topicHeader().get(), HeaderValues.of(partition.id().topic()));
+                    topicHeader.get(), HeaderValues.of(partition.id().topic()));
         }
         context.put(batch.at(partition.advanceTo(records.get(used - 1).offset() + 1), offsetColumn));
         return used;
     }
 
-    private void add(ConsumerRecord<ByteBuffer, ByteBuffer> record, BatchBuilder events) throws IOException {
+    private void add(ConsumerRecord<ByteBuffer, ByteBuffer> record, BatchBuilder events, SourceContext context)
+            throws IOException {
         ByteBuffer value = record.value();
-        if (value == null || !mapping.flumeFormat()) {
+        if (value == null || !flumeFormat) {
             events.add(value == null ? TOMBSTONE : value);
         } else {
             try {
@@ -72,13 +78,13 @@ final class RecordBatches {
             } catch (IllegalArgumentException e) {
                 String place = "offset " + record.offset() + " of " + record.topic() + "-" + record.partition();
                 BatchBuilder letter = new BatchBuilder().add(value);
-                RecordFields.read(record, mapping.copiedHeaders(), letter);
+                RecordFields.read(record, copiedHeaders, letter);
                 context.deadLetter(
                         letter.build(context.clock().millis()),
                         place + " is not in Flume's event format: " + e.getMessage());
                 return;
             }
         }
-        RecordFields.read(record, mapping.copiedHeaders(), events);
+        RecordFields.read(record, copiedHeaders, events);
     }
 }

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Deadline;
 import java.time.Duration;
@@ -12,7 +12,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the ends of partitions in the background, whether or not they are being fetched. An end includes the records
+ * Tracks the end offsets of partitions without blocking, even while they are paused. An end offset includes the records
  * of open transactions, which are still to be read.
  */
 final class EndOffsets {
@@ -30,7 +30,7 @@ final class EndOffsets {
     }
 
     /**
-     * Takes an answer that has arrived, and asks again when that is due. It never waits.
+     * Applies a response that has arrived, and sends the next request when it is due. It never waits.
      *
      * @return whether this call took a fresh answer for all the partitions
      */
@@ -59,7 +59,7 @@ final class EndOffsets {
         return fresh;
     }
 
-    /** Drops what is known of a partition whose reading starts anew, and asks again at once. */
+    /** Drops the end offset of a partition that is being repositioned, and makes the next request due at once. */
     void forget(TopicPartition id) {
         ends.remove(id);
         request = null;
@@ -67,11 +67,11 @@ final class EndOffsets {
     }
 
     /** How many offsets are known to be unread. */
-    long lag(Partition partition) {
+    long lag(PartitionStream partition) {
         return Math.max(0, ends.getOrDefault(partition.id(), 0L) - partition.next());
     }
 
-    boolean mayHaveUnread(Partition partition) {
+    boolean mayHaveUnread(PartitionStream partition) {
         return ends.getOrDefault(partition.id(), Long.MAX_VALUE) > partition.next();
     }
 }

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -8,15 +8,15 @@ import java.util.stream.Collectors;
 /**
  * What the channels store beside a partition's offset.
  *
- * @param furthest the offset up to which any channel may have the stream
- * @param leaderEpochs the leader epoch of each position from the key on. A channel keeps only the newest note but may
- *     resume at an older offset, so one epoch would not be enough.
+ * @param maxOffset the highest offset of the stream that any channel may have received
+ * @param leaderEpochs maps an offset to the leader epoch that applies from that offset on. A channel keeps only the
+ *     newest checkpoint but may resume at an older offset, so one epoch would not be enough.
  */
-record PositionNote(String group, TopicIdentity topic, long furthest, NavigableMap<Long, Integer> leaderEpochs) {
+record Checkpoint(String group, TopicIdentity topic, long maxOffset, NavigableMap<Long, Integer> leaderEpochs) {
     private static final String VERSION = "kafka-2";
 
-    /** Empty for version 1, which stored no note. */
-    static Optional<PositionNote> parse(String text) {
+    /** Parses a position's note. The result is empty for version 1, which stored no note. */
+    static Optional<Checkpoint> parse(String text) {
         String[] fields = text.split(" ", 6);
         if (fields.length < 6 || !fields[0].equals(VERSION)) {
             return Optional.empty();
@@ -28,14 +28,14 @@ record PositionNote(String group, TopicIdentity topic, long furthest, NavigableM
                 epochs.put(Long.parseLong(entry.substring(0, colon)), Integer.parseInt(entry.substring(colon + 1)));
             }
         }
-        return Optional.of(new PositionNote(
-                fields[5], new TopicIdentity(fields[1], fields[2]), Long.parseLong(fields[3]), epochs));
+        return Optional.of(
+                new Checkpoint(fields[5], new TopicIdentity(fields[1], fields[2]), Long.parseLong(fields[3]), epochs));
     }
 
     String format() {
         String epochs = leaderEpochs.entrySet().stream()
                 .map(entry -> entry.getKey() + ":" + entry.getValue())
                 .collect(Collectors.joining(","));
-        return String.join(" ", VERSION, topic.cluster(), topic.topic(), Long.toString(furthest), epochs, group);
+        return String.join(" ", VERSION, topic.cluster(), topic.topic(), Long.toString(maxOffset), epochs, group);
     }
 }

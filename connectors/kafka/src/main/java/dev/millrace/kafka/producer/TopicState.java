@@ -1,26 +1,27 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.producer;
 
 import org.apache.kafka.clients.producer.ProducerRecord;
 
-/** What a writer has learned of a topic from the broker's answers. It needs no right to read the topic's settings. */
+/**
+ * The limits of a topic, as inferred from the broker's responses. Inferring them needs no permission to read the
+ * topic's configuration.
+ */
 final class TopicState {
     /** The size of a record that any topic is expected to take. */
     private static final int SMALL = 512;
 
     private final String name;
     private final int partitions;
-    private final boolean isConfigured;
 
-    // The producer's thread writes these two.
+    // The producer's I/O thread writes these two fields.
     private volatile int largestAccepted = SMALL;
     private volatile boolean acceptsNullKeys;
 
     private boolean hasRefused;
 
-    TopicState(String name, int partitions, boolean isConfigured) {
+    TopicState(String name, int partitions) {
         this.name = name;
         this.partitions = partitions;
-        this.isConfigured = isConfigured;
     }
 
     String name() {
@@ -31,16 +32,14 @@ final class TopicState {
         return partitions;
     }
 
-    /** The configured topic is a destination, and is waited for. One that a header names is part of an event. */
-    boolean isConfigured() {
-        return isConfigured;
-    }
-
     boolean mayBeTooLarge(int size) {
         return size > largestAccepted;
     }
 
-    /** A topic may limit how far a record's time is from the broker's, and a compacted topic needs keys. */
+    /**
+     * Whether the broker might refuse a record: a topic may limit how far a timestamp is from the broker's clock, and a
+     * compacted topic requires keys.
+     */
     boolean mayRefuse(ProducerRecord<?, ?> record) {
         return hasRefused || record.timestamp() != null || (record.key() == null && !acceptsNullKeys);
     }

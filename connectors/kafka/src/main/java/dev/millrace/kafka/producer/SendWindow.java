@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.producer;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -43,7 +43,7 @@ final class SendWindow {
         return usages.isEmpty();
     }
 
-    /** Counts a record, and says whether it fits. The first record of a topic always does. */
+    /** Counts a record, and returns whether it fits in the window. The first record of a topic always fits. */
     boolean add(TopicState topic, ProducerRecord<byte[], byte[]> record, int size) {
         Usage usage = usages.get(topic);
         boolean isFirst = usage == null;

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Probe;
 import dev.millrace.api.source.SourceContext;
@@ -6,7 +6,6 @@ import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,27 +20,27 @@ import org.apache.kafka.common.TopicPartition;
 final class KafkaSampler implements SourceReader {
     private final BoundedConsumer fetcher;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
-    private final RecordBatches batches;
+    private final RecordMapping mapping;
+    private final SourceContext context;
 
     KafkaSampler(Subscription subscription, RecordMapping mapping, SourceContext context, int wanted)
             throws IOException {
         Map<String, Object> config = new HashMap<>(subscription.config());
         config.keySet().removeIf(key -> key.startsWith("group."));
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-        Collection<Brokers.Topic> topics;
+        List<TopicPartition> partitions;
         int leaders;
         try (Brokers brokers = new Brokers(config, Probe.PATIENCE)) {
-            topics = subscription.describe(brokers).values();
-            leaders = brokers.count(topics);
+            partitions = Brokers.partitionsOf(subscription.describe(brokers));
+            leaders = brokers.maxLeaders(partitions.size());
         }
-        List<TopicPartition> partitions =
-                topics.stream().flatMap(topic -> topic.partitions().stream()).toList();
         if (partitions.isEmpty()) {
             throw new IOException("Kafka has none of the source's topics");
         }
         fetcher = new BoundedConsumer(config, leaders, context, () -> {});
         consumer = fetcher.client();
-        batches = new RecordBatches(mapping, context);
+        this.mapping = mapping;
+        this.context = context;
         consumer.assign(partitions);
         Map<TopicPartition, Long> firsts = consumer.beginningOffsets(partitions, Probe.PATIENCE);
         consumer.endOffsets(partitions, Probe.PATIENCE)
@@ -52,9 +51,10 @@ final class KafkaSampler implements SourceReader {
     public boolean poll() throws IOException {
         ConsumerRecords<ByteBuffer, ByteBuffer> records = fetcher.poll(Duration.ofMillis(100));
         for (TopicPartition id : records.partitions()) {
-            batches.put(
-                    Partition.newStream(id, TopicIdentity.UNKNOWN, "", "", new OffsetAndMetadata(0)),
-                    records.records(id));
+            mapping.put(
+                    PartitionStream.newStream(id, TopicIdentity.UNKNOWN, "", "", new OffsetAndMetadata(0)),
+                    records.records(id),
+                    context);
         }
         return true;
     }

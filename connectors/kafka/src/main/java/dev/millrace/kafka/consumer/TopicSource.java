@@ -1,16 +1,20 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.api.source.Upstream;
+import dev.millrace.kafka.client.KafkaClients;
+import dev.millrace.kafka.client.KafkaProbe;
+import dev.millrace.kafka.client.KafkaSettings;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.acl.AclOperation;
 
 /** Topics as a source, as the Kafka source and the Kafka channel read them. */
-public record TopicSource(Subscription subscription, RecordMapping mapping, Set<String> servers) implements Source {
+public record TopicSource(Subscription subscription, RecordMapping mapping) implements Source {
     @Override
     public SourceReader open(SourceContext context) throws IOException {
         return new KafkaReader(subscription, mapping, context);
@@ -23,12 +27,17 @@ public record TopicSource(Subscription subscription, RecordMapping mapping, Set<
 
     @Override
     public Optional<Upstream> upstream() {
-        return Optional.of(new Upstream(servers, subscription::reads, mapping.topicHeader()));
+        return Optional.of(
+                new Upstream(KafkaSettings.servers(subscription.config()), subscription::reads, mapping.topicHeader()));
     }
 
     @Override
     public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
-        return Optional.of(new KafkaSampler(subscription, mapping, context, wanted));
+        try {
+            return Optional.of(new KafkaSampler(subscription, mapping, context, wanted));
+        } catch (KafkaException e) {
+            throw KafkaClients.failure(e);
+        }
     }
 
     @Override
@@ -36,6 +45,6 @@ public record TopicSource(Subscription subscription, RecordMapping mapping, Set<
         return KafkaProbe.of(
                 subscription.config(),
                 subscription.pattern().isPresent() ? List.of() : subscription.topics(),
-                org.apache.kafka.common.acl.AclOperation.READ);
+                AclOperation.READ);
     }
 }

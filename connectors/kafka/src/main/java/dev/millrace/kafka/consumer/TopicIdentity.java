@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 /**
  * Tells a topic from others of the same name: its mirror on another cluster, or a successor after it was deleted.

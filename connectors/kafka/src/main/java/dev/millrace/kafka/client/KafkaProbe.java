@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.client;
 
 import dev.millrace.api.Probe;
 import dev.millrace.api.config.Spelling;
@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -18,22 +19,27 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
-/** Asks the brokers about some topics, with a client's own settings. */
-final class KafkaProbe {
+/**
+ * The connection check of {@code check --connect}. It queries the brokers with the settings of a consumer or a
+ * producer.
+ */
+public final class KafkaProbe {
     private KafkaProbe() {}
 
-    /** Tries a client's topics. For a reader it also checks that the brokers are new enough. */
-    static Optional<String> of(Map<String, Object> client, List<String> topics, AclOperation needed)
+    /**
+     * Checks that the topics exist and permit an operation. For reading it also checks that the brokers are new enough.
+     */
+    public static Optional<String> of(Map<String, Object> client, List<String> topics, AclOperation needed)
             throws IOException {
         Map<String, Object> config = new HashMap<>(client);
         Stream.of("default.api.timeout.ms", "request.timeout.ms")
                 .forEach(key -> config.put(key, (int) Probe.PATIENCE.toMillis()));
-        Admin admin = KafkaSettings.connect(config, Admin::create);
+        Admin admin = KafkaClients.create(config, Admin::create);
         try {
             Set<String> existing = admin.listTopics().names().get();
             boolean atLeast23 = isAtLeast23(admin);
             if (needed == AclOperation.READ) {
-                requireReaderVersion(admin, atLeast23, Subscription.usesConsumerProtocol(client));
+                requireReaderVersion(admin, atLeast23, KafkaSettings.usesConsumerProtocol(client));
             }
             for (String topic : topics) {
                 if (!existing.contains(topic)) {
@@ -54,13 +60,18 @@ final class KafkaProbe {
             return Optional.of(
                     "the brokers answer" + (topics.isEmpty() ? "" : ", and have " + String.join(", ", topics)));
         } catch (ExecutionException | InterruptedException e) {
-            throw new IOException("cannot use the brokers at " + config.get("bootstrap.servers"), e);
+            throw new IOException(
+                    "cannot use the brokers at " + config.get("bootstrap.servers"),
+                    KafkaClients.failure(Objects.requireNonNullElse(e.getCause(), e)));
         } finally {
             admin.close(Duration.ZERO);
         }
     }
 
-    /** Brokers do not tell their version, but they list authorized operations since the release of static members. */
+    /**
+     * Brokers do not report their version. Kafka 2.3 added both static members and the listing of authorized
+     * operations, so the latter serves as the test.
+     */
     private static boolean isAtLeast23(Admin admin) throws ExecutionException, InterruptedException {
         try {
             admin.describeCluster(new DescribeClusterOptions().includeAuthorizedOperations(true))

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.source.DuplicateAgentException;
@@ -6,7 +6,6 @@ import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Map;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,7 @@ import org.slf4j.LoggerFactory;
 /** Reads a subscription: waits until the brokers answer, joins the group, and reports a loss of contact. */
 final class KafkaReader implements SourceReader {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaReader.class);
-    private static final Duration SILENCE = Duration.ofSeconds(15);
+    private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(15);
     private static final Duration CONTACT_CHECK = Duration.ofMillis(500);
 
     private final Subscription subscription;
@@ -25,13 +24,13 @@ final class KafkaReader implements SourceReader {
     private final Brokers brokers;
     private @Nullable GroupMember member;
     private Deadline nextContactCheck = Deadline.in(CONTACT_CHECK);
-    private Deadline contactDue = Deadline.in(SILENCE.multipliedBy(2));
+    private Deadline contactDue = Deadline.in(HEARTBEAT_TIMEOUT.multipliedBy(2));
 
     KafkaReader(Subscription subscription, RecordMapping mapping, SourceContext context) throws IOException {
         this.subscription = subscription;
         this.mapping = mapping;
         this.context = context;
-        brokers = new Brokers(subscription.config(), Brokers.CALL);
+        brokers = new Brokers(subscription.config(), Brokers.CALL_TIMEOUT);
     }
 
     @Override
@@ -69,23 +68,20 @@ final class KafkaReader implements SourceReader {
 
     private void join() throws IOException {
         try {
-            Map<String, Brokers.Topic> topics = subscription.describe(brokers);
-            int leaders = brokers.count(topics.values());
-            StartPositions starts = new StartPositions(subscription, brokers, context);
-            starts.applyResetAtFirstStart(topics);
-            member = new GroupMember(
-                    subscription, leaders, brokers, starts, new RecordBatches(mapping, context), context);
+            member = new GroupMember(subscription, mapping, brokers, context);
         } catch (RetriableException e) {
             LOG.debug("Source {} has no answer from its brokers yet", context.name(), e);
         }
     }
 
-    /** A consumer whose brokers are gone does not fail; it only falls silent. */
+    /**
+     * Reports missing heartbeats, since a consumer whose brokers are gone throws nothing and only returns no records.
+     */
     private void checkContact() {
         if (nextContactCheck.hasPassed()) {
             nextContactCheck = Deadline.in(CONTACT_CHECK);
-            if (member != null && member.hasHeartbeatWithin(SILENCE)) {
-                contactDue = Deadline.in(SILENCE);
+            if (member != null && member.hasHeartbeatWithin(HEARTBEAT_TIMEOUT)) {
+                contactDue = Deadline.in(HEARTBEAT_TIMEOUT);
             }
             context.trouble(contactDue.hasPassed() ? "it has no contact with its Kafka group" : "");
         }

@@ -1,19 +1,19 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.client;
 
 import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.config.ValueType;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
@@ -30,7 +30,7 @@ public final class KafkaSettings {
         return String.join(",", servers);
     });
 
-    static final Pattern TOPIC_NAME = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
+    public static final Pattern TOPIC_NAME = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
 
     public static final ValueType<String> TOPIC = ValueType.TEXT.map(name -> {
         if (!TOPIC_NAME.matcher(name).matches()) {
@@ -55,19 +55,23 @@ public final class KafkaSettings {
 
     private KafkaSettings() {}
 
-    public static Set<String> servers(Settings settings) {
-        return Stream.of(settings.get(BOOTSTRAP).split(",", -1))
+    /** Returns a client's bootstrap servers in a normal form, so that those of a source and a sink can be compared. */
+    public static Set<String> servers(Map<String, Object> config) {
+        return Stream.of(String.valueOf(config.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG))
+                        .split(",", -1))
                 .map(server -> server.replaceFirst("^\\w+://", "").toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
     }
 
-    static Setting<String> passedOn(String client) {
+    public static Setting<String> passedOn(String client) {
         return Setting.text("kafka." + client, "Any setting of Kafka's " + client + ", such as those for SASL and SSL.")
                 .with(Setting.Trait.FAMILY)
                 .with(Setting.Trait.SECRET);
     }
 
-    /** The members of a family, each checked against Kafka's own declaration of it. */
+    /**
+     * Returns the settings that are passed on to a client, after checking each against Kafka's own declaration of it.
+     */
     public static Map<String, Object> checked(Settings settings, Setting<String> family, ConfigDef kafka) {
         Map<String, Object> values = new HashMap<>(settings.family(family));
         ConfigException invalid = null;
@@ -90,7 +94,10 @@ public final class KafkaSettings {
         return values;
     }
 
-    /** Gives back settings of the producer, or throws {@link IllegalArgumentException} for a value that Kafka would refuse. */
+    /**
+     * Returns the producer's settings unchanged, or throws {@link IllegalArgumentException} if Kafka would refuse a
+     * value.
+     */
     public static Map<String, String> checkedForProducer(Map<String, String> values) {
         ProducerConfig.configDef().configKeys().forEach((key, declared) -> {
             if (values.containsKey(key)) {
@@ -111,20 +118,10 @@ public final class KafkaSettings {
         }
     }
 
-    /** Makes a client. Kafka quotes pieces of a JAAS line that it cannot parse, and those may be a password. */
-    public static <T> T connect(Map<String, Object> config, Function<Map<String, Object>, T> constructor)
-            throws IOException {
-        try {
-            return constructor.apply(config);
-        } catch (KafkaException e) {
-            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                if (Stream.of(cause.getStackTrace())
-                        .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"))) {
-                    throw new IOException(
-                            "sasl.jaas.config cannot be read; write MODULE required name=\"value\" ... and end with a semicolon");
-                }
-            }
-            throw new IOException(e);
-        }
+    /** Whether a consumer uses the group protocol of Kafka 4 instead of the classic one. */
+    public static boolean usesConsumerProtocol(Map<String, Object> config) {
+        return String.valueOf(config.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG))
+                .trim()
+                .equalsIgnoreCase("consumer");
     }
 }

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -34,18 +34,24 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A member of a consumer group. It commits an offset only once the channels call it safe. */
+/**
+ * A member of a consumer group. It commits an offset only once the channels report it as safe, which means that a crash
+ * would not need the earlier records again.
+ */
 final class GroupMember implements ConsumerRebalanceListener {
     private static final Logger LOG = LoggerFactory.getLogger(GroupMember.class);
     private static final Duration POLL = Duration.ofMillis(100);
 
-    /** New partitions are paused until their positions are found, so the poll that assigns them waits in vain. */
+    /**
+     * The poll that assigns partitions returns no records, since they are paused until they are positioned. It is
+     * therefore short.
+     */
     private static final Duration JOIN_POLL = Duration.ofMillis(20);
 
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
 
-    /** How long the group is kept waiting for a sink, before a partition is given up with events uncommitted. */
-    private static final Duration HANDOVER = Duration.ofSeconds(8);
+    /** How long a rebalance waits for the sinks before a partition is given up with uncommitted events. */
+    private static final Duration HANDOVER_TIMEOUT = Duration.ofSeconds(8);
 
     private final SourceContext context;
     private final BoundedConsumer fetcher;
@@ -54,35 +60,36 @@ final class GroupMember implements ConsumerRebalanceListener {
     private final StartPositions starts;
     private final OffsetRecovery recovery;
     private final EndOffsets ends;
-    private final RecordBatches batches;
-    private final Map<TopicPartition, Partition> owned = new HashMap<>();
+    private final RecordMapping mapping;
+    private final Map<TopicPartition, PartitionStream> owned = new HashMap<>();
 
-    /** Assigned, and paused until it is known where to read them from. */
+    /** The assigned partitions that are paused until their start offsets are known. */
     private final Set<TopicPartition> unpositioned = new HashSet<>();
 
-    /** Owned, and paused because their logs no longer have their positions. */
+    /** The owned partitions that are paused because their offsets are no longer in the broker's log. */
     private final Map<TopicPartition, OffsetOutOfRangeException> outOfRange = new HashMap<>();
 
-    /** Set when the consumer may have moved on to another topic of the same name, which it does without a word. */
-    private final AtomicBoolean topicsInDoubt = new AtomicBoolean();
+    /**
+     * Set after each metadata update, since the consumer silently goes on reading a topic that was deleted and created
+     * again.
+     */
+    private final AtomicBoolean topicIdsStale = new AtomicBoolean();
 
     private Deadline nextCommit = Deadline.in(COMMIT_INTERVAL);
     private boolean stopping;
 
-    GroupMember(
-            Subscription subscription,
-            int leaders,
-            Brokers brokers,
-            StartPositions starts,
-            RecordBatches batches,
-            SourceContext context)
+    /** Joins the group. It throws a {@code RetriableException} if the brokers do not answer. */
+    GroupMember(Subscription subscription, RecordMapping mapping, Brokers brokers, SourceContext context)
             throws IOException {
         this.context = context;
         this.brokers = brokers;
-        this.starts = starts;
-        this.batches = batches;
+        this.mapping = mapping;
+        Map<String, Brokers.Topic> topics = subscription.describe(brokers);
+        int leaders = brokers.maxLeaders(Brokers.partitionsOf(topics).size());
+        starts = new StartPositions(subscription, brokers, context);
+        starts.applyResetAtFirstStart(topics);
         fetcher = new BoundedConsumer(
-                subscription.memberConfig(context), leaders, context, () -> topicsInDoubt.set(true));
+                subscription.memberConfig(context), leaders, context, () -> topicIdsStale.set(true));
         consumer = fetcher.client();
         recovery = new OffsetRecovery(consumer, brokers, starts, context);
         ends = new EndOffsets(brokers);
@@ -102,7 +109,7 @@ final class GroupMember implements ConsumerRebalanceListener {
             fetched(records).forEach(partition -> consumer.seek(partition.id(), partition.position()));
         }
         reportUnread(ends.refresh(owned.keySet()));
-        commitInTime();
+        commitIfDue();
     }
 
     /** Stays in the group without reading. */
@@ -111,7 +118,7 @@ final class GroupMember implements ConsumerRebalanceListener {
         // A partition that is assigned during this call is paused too, so it returns nothing.
         fetch(Duration.ZERO);
         ends.refresh(owned.keySet());
-        commitInTime();
+        commitIfDue();
     }
 
     private void findPositions() throws IOException, InterruptedException {
@@ -123,7 +130,7 @@ final class GroupMember implements ConsumerRebalanceListener {
                 }
             }
             if (!unpositioned.isEmpty()) {
-                List<Partition> found = starts.find(consumer, Set.copyOf(unpositioned));
+                List<PartitionStream> found = starts.find(consumer, Set.copyOf(unpositioned));
                 found.forEach(this::own);
                 if (!found.isEmpty()) {
                     LOG.info(
@@ -140,7 +147,7 @@ final class GroupMember implements ConsumerRebalanceListener {
         }
     }
 
-    private void own(Partition partition) {
+    private void own(PartitionStream partition) {
         consumer.seek(partition.id(), partition.position());
         owned.put(partition.id(), partition);
         unpositioned.remove(partition.id());
@@ -160,9 +167,9 @@ final class GroupMember implements ConsumerRebalanceListener {
     private void suspend(OffsetOutOfRangeException failure) {
         List<TopicPartition> ids =
                 failure.partitions().stream().filter(owned::containsKey).toList();
-        park(ids);
+        pauseWithoutPosition(ids);
         ids.forEach(id -> outOfRange.put(id, failure));
-        topicsInDoubt.set(true);
+        topicIdsStale.set(true);
     }
 
     /**
@@ -171,7 +178,7 @@ final class GroupMember implements ConsumerRebalanceListener {
      * @return false if the brokers did not answer, so that fetched records cannot be trusted
      */
     private boolean verifyTopics() {
-        if (owned.isEmpty() || !topicsInDoubt.getAndSet(false)) {
+        if (owned.isEmpty() || !topicIdsStale.getAndSet(false)) {
             return true;
         }
         Map<String, Brokers.Topic> topics;
@@ -180,13 +187,13 @@ final class GroupMember implements ConsumerRebalanceListener {
                     owned.keySet().stream().map(TopicPartition::topic).collect(Collectors.toSet()));
         } catch (RetriableException e) {
             LOG.debug("Source {} will verify its topics after the next poll", context.name(), e);
-            topicsInDoubt.set(true);
+            topicIdsStale.set(true);
             return false;
         }
-        for (Partition partition : List.copyOf(owned.values())) {
+        for (PartitionStream partition : List.copyOf(owned.values())) {
             Brokers.Topic now = topics.get(partition.id().topic());
             if (now == null) {
-                topicsInDoubt.set(true);
+                topicIdsStale.set(true);
             } else if (!partition.topic().matches(now.identity())) {
                 onPartitionsLost(List.of(partition.id()));
                 onPartitionsAssigned(List.of(partition.id()));
@@ -196,10 +203,10 @@ final class GroupMember implements ConsumerRebalanceListener {
     }
 
     private void put(ConsumerRecords<ByteBuffer, ByteBuffer> records) throws IOException {
-        for (Partition partition : fetched(records)) {
+        for (PartitionStream partition : fetched(records)) {
             var own = records.records(partition.id());
             int admitted = partition.admit(own);
-            batches.put(partition, own.subList(0, admitted));
+            mapping.put(partition, own.subList(0, admitted), context);
             OffsetAndMetadata next = records.nextOffsets().get(partition.id());
             if (admitted < own.size()) {
                 suspend(new LogTruncationException(
@@ -212,7 +219,7 @@ final class GroupMember implements ConsumerRebalanceListener {
     }
 
     /** The owned partitions whose positions a poll has moved. */
-    private List<Partition> fetched(ConsumerRecords<?, ?> records) {
+    private List<PartitionStream> fetched(ConsumerRecords<?, ?> records) {
         Set<TopicPartition> ids = new HashSet<>(records.partitions());
         ids.addAll(records.nextOffsets().keySet());
         return ids.stream().map(owned::get).filter(Objects::nonNull).toList();
@@ -221,28 +228,28 @@ final class GroupMember implements ConsumerRebalanceListener {
     private void reportUnread(boolean endsAreFresh) {
         unpositioned.forEach(id -> context.expect(id.toString()));
         boolean allRead = !owned.isEmpty() && unpositioned.isEmpty();
-        for (Partition partition : owned.values()) {
+        for (PartitionStream partition : owned.values()) {
             if (ends.mayHaveUnread(partition) || outOfRange.containsKey(partition.id())) {
                 context.expect(partition.stream());
                 allRead = false;
             }
         }
-        if (allRead && endsAreFresh && !topicsInDoubt.get()) {
+        if (allRead && endsAreFresh && !topicIdsStale.get()) {
             context.caughtUp();
         }
     }
 
-    private void commitInTime() {
+    private void commitIfDue() {
         if (nextCommit.hasPassed()) {
             nextCommit = Deadline.in(COMMIT_INTERVAL);
             context.setGauge(
                     Metric.LAG_EVENTS,
                     owned.values().stream().mapToLong(ends::lag).sum());
-            Map<Partition, Long> safe = newlySafe(owned.values());
+            Map<PartitionStream, Long> safe = newlySafe(owned.values());
             if (!safe.isEmpty()) {
                 consumer.commitAsync(commitsOf(safe), (offsets, failure) -> {
                     if (failure == null) {
-                        safe.forEach(Partition::confirm);
+                        safe.forEach(PartitionStream::confirm);
                     }
                 });
             }
@@ -257,9 +264,9 @@ final class GroupMember implements ConsumerRebalanceListener {
                         && seconds < time.toSeconds());
     }
 
-    private Map<Partition, Long> newlySafe(Collection<Partition> partitions) {
-        Map<Partition, Long> safe = new HashMap<>();
-        for (Partition partition : partitions) {
+    private Map<PartitionStream, Long> newlySafe(Collection<PartitionStream> partitions) {
+        Map<PartitionStream, Long> safe = new HashMap<>();
+        for (PartitionStream partition : partitions) {
             long offset = context.safeOffset(partition.stream());
             if (offset > partition.committed()) {
                 safe.put(partition, offset);
@@ -268,7 +275,7 @@ final class GroupMember implements ConsumerRebalanceListener {
         return safe;
     }
 
-    private static Map<TopicPartition, OffsetAndMetadata> commitsOf(Map<Partition, Long> offsets) {
+    private static Map<TopicPartition, OffsetAndMetadata> commitsOf(Map<PartitionStream, Long> offsets) {
         return offsets.entrySet().stream()
                 .collect(Collectors.toMap(
                         entry -> entry.getKey().id(), entry -> entry.getKey().commitOf(entry.getValue())));
@@ -276,32 +283,35 @@ final class GroupMember implements ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-        park(partitions);
+        pauseWithoutPosition(partitions);
         unpositioned.addAll(partitions);
     }
 
     /** Pauses partitions at a position that is never fetched. Without a valid one the consumer would fail each poll. */
-    private void park(Collection<TopicPartition> partitions) {
+    private void pauseWithoutPosition(Collection<TopicPartition> partitions) {
         partitions.forEach(id -> consumer.seek(id, 0));
         consumer.pause(partitions);
     }
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        List<Partition> leaving =
+        List<PartitionStream> leaving =
                 partitions.stream().map(owned::get).filter(Objects::nonNull).toList();
         onPartitionsLost(partitions);
         try {
             Map<String, Long> ends = leaving.stream()
                     .filter(each -> each.next() > each.committed())
-                    .collect(Collectors.toMap(Partition::stream, Partition::next));
-            if (!stopping && !context.awaitSafe(ends, HANDOVER)) {
+                    .collect(Collectors.toMap(PartitionStream::stream, PartitionStream::next));
+            if (!stopping && !context.awaitSafe(ends, HANDOVER_TIMEOUT)) {
                 LOG.warn(
                         "Source {} gives up {} before its sinks have delivered all of it; the next reader may repeat the rest",
                         context.name(),
                         partitions);
             }
-            commit(leaving);
+            Map<PartitionStream, Long> safe = newlySafe(leaving);
+            if (!safe.isEmpty()) {
+                consumer.commitSync(commitsOf(safe), Brokers.CALL_TIMEOUT);
+            }
         } catch (IOException | KafkaException e) {
             LOG.warn(
                     "Source {} could not commit {}; the next reader may repeat events: {}",
@@ -320,17 +330,10 @@ final class GroupMember implements ConsumerRebalanceListener {
         partitions.forEach(outOfRange::remove);
     }
 
-    private void commit(Collection<Partition> partitions) {
-        Map<Partition, Long> safe = newlySafe(partitions);
-        if (!safe.isEmpty()) {
-            consumer.commitSync(commitsOf(safe), Brokers.CALL);
-        }
-    }
-
     void close() {
         stopping = true;
         onPartitionsRevoked(List.copyOf(owned.keySet()));
-        consumer.close(CloseOptions.timeout(Brokers.CALL)
+        consumer.close(CloseOptions.timeout(Brokers.CALL_TIMEOUT)
                 .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
     }
 }

@@ -1,7 +1,8 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.kafka.client.KafkaClients;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -33,12 +34,12 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the brokers what a consumer cannot tell, or could only ask behind its own waiting fetches. Like a consumer, it
- * throws a {@code RetriableException} if they do not answer in time.
+ * Queries the brokers through an admin client, for what a consumer cannot find out or would queue behind its fetches.
+ * Like a consumer, it throws a {@code RetriableException} if they do not answer in time.
  */
 final class Brokers implements AutoCloseable {
     /** How long one call to Kafka may take. */
-    static final Duration CALL = Duration.ofSeconds(2);
+    static final Duration CALL_TIMEOUT = Duration.ofSeconds(2);
 
     /** A topic as it is now. */
     record Topic(TopicIdentity identity, List<TopicPartition> partitions) {}
@@ -51,15 +52,19 @@ final class Brokers implements AutoCloseable {
         Map<String, Object> config = new HashMap<>(consumerConfig);
         // Unlike a consumer, this client refuses a value below request.timeout.ms.
         config.remove(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG);
-        admin = KafkaSettings.connect(config, Admin::create);
+        admin = KafkaClients.create(config, Admin::create);
     }
 
-    /** How many brokers can lead the topics' partitions at once. Without topics, that is all of them. */
-    int count(Collection<Topic> topics) {
+    /** Returns how many brokers can lead that many partitions at once. For no partitions it counts all brokers. */
+    int maxLeaders(int partitions) {
         int brokers = await(admin.describeCluster().nodes()).size();
-        int partitions =
-                topics.stream().mapToInt(topic -> topic.partitions().size()).sum();
         return partitions == 0 ? brokers : Math.min(brokers, partitions);
+    }
+
+    static List<TopicPartition> partitionsOf(Map<String, Topic> topics) {
+        return topics.values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .toList();
     }
 
     Set<String> topicNames() {
@@ -109,7 +114,9 @@ final class Brokers implements AutoCloseable {
                                 entry.getValue().offset(), entry.getValue().leaderEpoch(), "")));
     }
 
-    /** The position of a partition's oldest record. It has no leader epoch, since nothing before it was read. */
+    /**
+     * Returns the offset of each partition's oldest record. It has no leader epoch, since no earlier record was read.
+     */
     Map<TopicPartition, OffsetAndMetadata> oldest(Collection<TopicPartition> partitions) {
         return await(list(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
                         .all())

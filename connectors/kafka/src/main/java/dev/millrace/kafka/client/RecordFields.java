@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.client;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  * the last value that is not null, and an internal header lists them all. The list counts only for as long as no
  * interceptor has changed or removed the event's header.
  */
-final class RecordFields {
+public final class RecordFields {
     private static final String KEY = "key";
     private static final String TOMBSTONE = Batch.INTERNAL + "tombstone";
 
-    /** Followed by the name of the event's header. The values are in Base64, with commas between them. */
+    /** The prefix of the internal header that lists all values of a header, in Base64 and separated by commas. */
     private static final String VALUES = Batch.INTERNAL + "values:";
 
     private static final String NULL = "-";
@@ -38,7 +38,7 @@ final class RecordFields {
      *
      * @param copiedHeaders from the event's header to the record's
      */
-    static void read(
+    public static void read(
             ConsumerRecord<ByteBuffer, ByteBuffer> record, Map<String, String> copiedHeaders, BatchBuilder events) {
         if (record.key() != null) {
             events.header(KEY, RawText.fromUtf8(record.key()));
@@ -71,18 +71,18 @@ final class RecordFields {
         }
     }
 
-    static byte @Nullable [] key(Batch batch, int event) {
+    public static byte @Nullable [] key(Batch batch, int event) {
         String key = batch.header(KEY).text(event);
         return key == null ? null : RawText.toUtf8(key);
     }
 
     /** Whether the event was a record with a null value, and no interceptor has given it a body since. */
-    static boolean isTombstone(Batch batch, int event) {
+    public static boolean isTombstone(Batch batch, int event) {
         return batch.length(event) == 0 && batch.header(TOMBSTONE).has(event);
     }
 
     /** Adds an event's header to those of a record. */
-    static void writeHeader(Batch batch, int event, String name, String kafkaName, Headers headers) {
+    public static void writeHeader(Batch batch, int event, String name, String kafkaName, Headers headers) {
         String text = batch.header(name).text(event);
         String listed = batch.header(VALUES + name).text(event);
         List<byte @Nullable []> values = listed == null ? List.of() : parse(listed);

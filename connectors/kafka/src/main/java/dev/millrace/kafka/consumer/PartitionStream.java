@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
@@ -16,7 +16,7 @@ import org.apache.kafka.common.TopicPartition;
  * How far one stream of a partition is read and committed. A stream lasts while the partition's log only grows and only
  * this agent commits its offset.
  */
-final class Partition {
+final class PartitionStream {
     private static final int NO_EPOCH = -1;
 
     private final TopicPartition id;
@@ -28,10 +28,12 @@ final class Partition {
     private long next;
     private long committed;
 
-    /** Beyond {@link #next} while records are read again after a crash, since some channel may have them already. */
-    private long furthest;
+    /**
+     * This exceeds {@link #next} while records are replayed after a crash, since some channel may have them already.
+     */
+    private long maxOffset;
 
-    private Partition(TopicPartition id, CommitMetadata metadata, String group, long begin) {
+    private PartitionStream(TopicPartition id, CommitMetadata metadata, String group, long begin) {
         this.id = id;
         this.metadata = metadata;
         this.group = group;
@@ -39,30 +41,32 @@ final class Partition {
         stream = stream(id, metadata.streamId());
         next = begin;
         committed = begin;
-        furthest = begin;
+        maxOffset = begin;
     }
 
-    static Partition newStream(
+    static PartitionStream newStream(
             TopicPartition id, TopicIdentity topic, String group, String agentId, OffsetAndMetadata start) {
         String streamId = CommitMetadata.STREAM_PREFIX + agentId + ":"
                 + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        Partition partition = new Partition(id, new CommitMetadata(streamId, topic), group, start.offset());
+        PartitionStream partition = new PartitionStream(id, new CommitMetadata(streamId, topic), group, start.offset());
         partition.setEpochFrom(start.offset(), start.leaderEpoch());
         return partition;
     }
 
     /** Continues a stream that the channels know. */
-    static Partition resume(TopicPartition id, TopicIdentity topic, String group, Position stored, long committed) {
+    static PartitionStream resume(
+            TopicPartition id, TopicIdentity topic, String group, Position stored, long committed) {
         String streamId = stored.stream().substring(stream(id, "").length());
-        Partition partition = new Partition(id, new CommitMetadata(streamId, topic), group, stored.begin());
-        Optional<PositionNote> note = PositionNote.parse(stored.note());
-        note.map(PositionNote::leaderEpochs).ifPresent(partition.leaderEpochs::putAll);
-        partition.furthest = note.map(PositionNote::furthest).orElse(stored.offset());
+        PartitionStream partition = new PartitionStream(id, new CommitMetadata(streamId, topic), group, stored.begin());
+        Optional<Checkpoint> note = Checkpoint.parse(stored.note());
+        note.map(Checkpoint::leaderEpochs).ifPresent(partition.leaderEpochs::putAll);
+        partition.maxOffset = note.map(Checkpoint::maxOffset).orElse(stored.offset());
         partition.next = stored.offset();
         partition.committed = committed;
         return partition;
     }
 
+    /** Returns the name under which the channels know a stream. */
     static String stream(TopicPartition id, String streamId) {
         return id + "@" + streamId;
     }
@@ -80,8 +84,8 @@ final class Partition {
     }
 
     /** The offset after the last record that was ever put, before a crash too. */
-    long furthest() {
-        return furthest;
+    long maxOffset() {
+        return maxOffset;
     }
 
     /** The offset after the last record put. */
@@ -93,7 +97,7 @@ final class Partition {
         return committed;
     }
 
-    /** Where to seek. The leader epoch lets the broker say whether its log still has what was read. */
+    /** Returns the position to seek to. Its leader epoch lets the broker detect that the log was truncated. */
     OffsetAndMetadata position() {
         return commitOf(next);
     }
@@ -106,14 +110,14 @@ final class Partition {
      */
     int admit(List<? extends ConsumerRecord<?, ?>> records) {
         if (records.isEmpty()
-                || (next == furthest
+                || (next == maxOffset
                         && records.get(records.size() - 1).leaderEpoch().equals(epochAt(next)))) {
             return records.size();
         }
         for (int i = 0; i < records.size(); i++) {
             ConsumerRecord<?, ?> record = records.get(i);
             long end = record.offset() + 1;
-            if (end > furthest) {
+            if (end > maxOffset) {
                 extendTo(end, record.leaderEpoch());
             } else if (epochAt(end).isPresent() && !epochAt(end).equals(record.leaderEpoch())) {
                 return i;
@@ -123,26 +127,26 @@ final class Partition {
     }
 
     Span advanceTo(long offset) {
-        furthest = Math.max(furthest, offset);
-        String note = new PositionNote(group, topic(), furthest, leaderEpochs).format();
+        maxOffset = Math.max(maxOffset, offset);
+        String note = new Checkpoint(group, topic(), maxOffset, leaderEpochs).format();
         Span span = new Span(stream, begin, next, offset, note, Span.Kind.RETAINED);
         next = offset;
         return span;
     }
 
-    /** Passes offsets that hold nothing to deliver. */
+    /** Advances past offsets that hold no record to deliver. */
     Span skipTo(OffsetAndMetadata position) {
-        if (position.offset() > furthest) {
+        if (position.offset() > maxOffset) {
             extendTo(position.offset(), position.leaderEpoch());
         }
         return advanceTo(position.offset());
     }
 
     private void extendTo(long offset, Optional<Integer> epoch) {
-        if (!epoch.equals(epochAt(furthest))) {
-            setEpochFrom(furthest + 1, epoch);
+        if (!epoch.equals(epochAt(maxOffset))) {
+            setEpochFrom(maxOffset + 1, epoch);
         }
-        furthest = offset;
+        maxOffset = offset;
     }
 
     OffsetAndMetadata commitOf(long offset) {

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -29,7 +29,10 @@ final class OffsetRecovery {
     private final StartPositions starts;
     private final SourceContext context;
 
-    /** The positions that were given back to the broker once, for it to name the point of truncation. */
+    /**
+     * The positions that have been sought once more with their leader epoch, so that the broker reports where the log
+     * was truncated.
+     */
     private final Map<TopicPartition, OffsetAndMetadata> validated = new HashMap<>();
 
     OffsetRecovery(Consumer<?, ?> consumer, Brokers brokers, StartPositions starts, SourceContext context) {
@@ -40,7 +43,7 @@ final class OffsetRecovery {
     }
 
     /** Returns the stream to read on from, or nothing if the caller must try again later. */
-    Optional<Partition> recover(Partition partition, OffsetOutOfRangeException failure)
+    Optional<PartitionStream> recover(PartitionStream partition, OffsetOutOfRangeException failure)
             throws IOException, InterruptedException {
         TopicPartition id = partition.id();
         OffsetAndMetadata position = partition.position();
@@ -60,12 +63,12 @@ final class OffsetRecovery {
                 && !context.awaitSafe(Map.of(partition.stream(), partition.next()), SINK_WAIT)) {
             return Optional.empty();
         }
-        Partition rewound = starts.rewind(consumer, partition, divergence == null ? oldest : divergence);
+        PartitionStream rewound = starts.rewind(consumer, partition, divergence == null ? oldest : divergence);
         LOG.warn(
                 "Source {} had read {} up to offset {}, but the broker has lost the end of that log. Reading goes on at {}, {}",
                 context.name(),
                 id,
-                partition.furthest(),
+                partition.maxOffset(),
                 rewound.next(),
                 divergence == null
                         ? "the oldest record, since the broker cannot say where the loss begins; events may repeat"
@@ -73,7 +76,7 @@ final class OffsetRecovery {
         return Optional.of(rewound);
     }
 
-    private void skipRemoved(Partition partition, OffsetAndMetadata oldest) throws IOException {
+    private void skipRemoved(PartitionStream partition, OffsetAndMetadata oldest) throws IOException {
         long lost = oldest.offset() - partition.next();
         LOG.warn(
                 "Source {} lost {} records of {}: Kafka removed offsets {} to {} before they were read",

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,12 +55,10 @@ final class StartPositions {
                 || context.positions().stream().anyMatch(this::isOfThisGroup)) {
             return;
         }
-        List<TopicPartition> all = topics.values().stream()
-                .flatMap(topic -> topic.partitions().stream())
-                .toList();
+        List<TopicPartition> all = Brokers.partitionsOf(topics);
         if (all.isEmpty()) {
             // This empty stream records the start, so that a topic which appears later is read whole.
-            String note = new PositionNote(group, TopicIdentity.UNKNOWN, 0, new TreeMap<>()).format();
+            String note = new Checkpoint(group, TopicIdentity.UNKNOWN, 0, new TreeMap<>()).format();
             context.put(Batch.marker(new Span("group " + group, 0, 0, 0, note, Span.Kind.RETAINED)));
         } else if (!brokers.hasOffsets(group, all)) {
             store(resetOffsets(all).entrySet().stream()
@@ -81,19 +80,17 @@ final class StartPositions {
     }
 
     /** Finds and commits the position of each newly assigned partition. Those of deleted topics are left out. */
-    List<Partition> find(Consumer<?, ?> consumer, Set<TopicPartition> assigned) throws IOException {
+    List<PartitionStream> find(Consumer<?, ?> consumer, Set<TopicPartition> assigned) throws IOException {
         Map<String, Brokers.Topic> topics =
                 brokers.describe(assigned.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
-        Set<TopicPartition> existing = topics.values().stream()
-                .flatMap(topic -> topic.partitions().stream())
-                .filter(assigned::contains)
-                .collect(Collectors.toSet());
+        Set<TopicPartition> existing = new HashSet<>(Brokers.partitionsOf(topics));
+        existing.retainAll(assigned);
         if (existing.isEmpty()) {
             return List.of();
         }
-        Map<TopicPartition, OffsetAndMetadata> commits = consumer.committed(existing, Brokers.CALL);
+        Map<TopicPartition, OffsetAndMetadata> commits = consumer.committed(existing, Brokers.CALL_TIMEOUT);
         Map<String, List<Position>> stored = storedByPartition();
-        List<Partition> found = new ArrayList<>();
+        List<PartitionStream> found = new ArrayList<>();
         List<TopicPartition> unread = new ArrayList<>();
         for (TopicPartition id : existing) {
             TopicIdentity topic = identity(topics, id);
@@ -102,11 +99,12 @@ final class StartPositions {
             if (commit == null && known.isEmpty() && subscription.reset().equals("none")) {
                 throw new IOException("the group has no offset for " + id + ", and auto.offset.reset is none; set one");
             }
-            List<Position> usable =
-                    known.stream().filter(at -> belongsTo(at, topic)).toList();
+            List<Position> usable = known.stream()
+                    .filter(at -> isOfThisGroup(at) && topicOf(at).matches(topic))
+                    .toList();
             (commit == null ? withoutCommit(id, topic, usable) : fromCommit(id, topic, commit, usable))
                     .ifPresentOrElse(found::add, () -> unread.add(id));
-            if (usable.isEmpty() && known.stream().anyMatch(at -> wasReplaced(at, topic))) {
+            if (usable.isEmpty() && known.stream().anyMatch(at -> topicOf(at).wasReplacedBy(topic))) {
                 LOG.warn(
                         "Source {} finds that the topic of {} was deleted and created again; what was unread in the old one is lost",
                         context.name(),
@@ -120,7 +118,7 @@ final class StartPositions {
         return found;
     }
 
-    private Optional<Partition> fromCommit(
+    private Optional<PartitionStream> fromCommit(
             TopicPartition id, TopicIdentity topic, OffsetAndMetadata commit, List<Position> stored) {
         CommitMetadata metadata = CommitMetadata.parse(commit.metadata()).orElse(null);
         if (metadata == null) {
@@ -133,43 +131,44 @@ final class StartPositions {
             // A mirroring tool translated the offset. All else in the commit describes the other cluster.
             return Optional.of(newStream(id, topic, new OffsetAndMetadata(commit.offset())));
         }
-        String stream = Partition.stream(id, metadata.streamId());
+        String stream = PartitionStream.stream(id, metadata.streamId());
         return Optional.of(stored.stream()
                 .filter(at -> at.stream().equals(stream) && at.offset() >= commit.offset())
                 .findAny()
-                .map(at -> Partition.resume(id, topic, group, at, commit.offset()))
+                .map(at -> PartitionStream.resume(id, topic, group, at, commit.offset()))
                 .orElseGet(() -> newStream(id, topic, commit)));
     }
 
-    private Optional<Partition> withoutCommit(TopicPartition id, TopicIdentity topic, List<Position> stored) {
+    private Optional<PartitionStream> withoutCommit(TopicPartition id, TopicIdentity topic, List<Position> stored) {
         return stored.stream()
                 .reduce((older, newer) -> newer)
-                .map(at ->
-                        Partition.resume(id, topic, group, at, Math.max(at.begin(), context.safeOffset(at.stream()))));
+                .map(at -> PartitionStream.resume(
+                        id, topic, group, at, Math.max(at.begin(), context.safeOffset(at.stream()))));
     }
 
     /** Ends a partition's stream, and begins another at an offset that the first had passed. */
-    Partition rewind(Consumer<?, ?> consumer, Partition old, OffsetAndMetadata start) throws IOException {
-        Partition partition = newStream(old.id(), old.topic(), start);
+    PartitionStream rewind(Consumer<?, ?> consumer, PartitionStream old, OffsetAndMetadata start) throws IOException {
+        PartitionStream partition = newStream(old.id(), old.topic(), start);
         commitAndStore(consumer, List.of(partition));
         return partition;
     }
 
-    private Partition newStream(TopicPartition id, TopicIdentity topic, OffsetAndMetadata start) {
-        return Partition.newStream(id, topic, group, context.agentId(), start);
+    private PartitionStream newStream(TopicPartition id, TopicIdentity topic, OffsetAndMetadata start) {
+        return PartitionStream.newStream(id, topic, group, context.agentId(), start);
     }
 
-    private void commitAndStore(Consumer<?, ?> consumer, List<Partition> partitions) throws IOException {
+    private void commitAndStore(Consumer<?, ?> consumer, List<PartitionStream> partitions) throws IOException {
         consumer.commitSync(
-                partitions.stream().collect(Collectors.toMap(Partition::id, each -> each.commitOf(each.committed()))),
-                Brokers.CALL);
+                partitions.stream()
+                        .collect(Collectors.toMap(PartitionStream::id, each -> each.commitOf(each.committed()))),
+                Brokers.CALL_TIMEOUT);
         store(partitions);
     }
 
     /** Tells the channels of each stream, and lets them forget the earlier streams of its partition. */
-    private void store(Collection<Partition> partitions) throws IOException {
+    private void store(Collection<PartitionStream> partitions) throws IOException {
         Map<String, List<Position>> stored = storedByPartition();
-        for (Partition partition : partitions) {
+        for (PartitionStream partition : partitions) {
             context.put(Batch.marker(partition.advanceTo(partition.next())));
             for (Position old : stored.getOrDefault(partition.id().toString(), List.of())) {
                 if (!old.stream().equals(partition.stream())) {
@@ -187,21 +186,13 @@ final class StartPositions {
     }
 
     private boolean isOfThisGroup(Position position) {
-        return PositionNote.parse(position.note())
+        return Checkpoint.parse(position.note())
                 .map(note -> note.group().equals(group))
                 .orElseGet(() -> position.stream().contains("@" + CommitMetadata.STREAM_PREFIX));
     }
 
-    private boolean belongsTo(Position position, TopicIdentity topic) {
-        return isOfThisGroup(position) && topicOf(position).matches(topic);
-    }
-
-    private static boolean wasReplaced(Position position, TopicIdentity topic) {
-        return topicOf(position).wasReplacedBy(topic);
-    }
-
     private static TopicIdentity topicOf(Position position) {
-        return PositionNote.parse(position.note()).map(PositionNote::topic).orElse(TopicIdentity.UNKNOWN);
+        return Checkpoint.parse(position.note()).map(Checkpoint::topic).orElse(TopicIdentity.UNKNOWN);
     }
 
     private static TopicIdentity identity(Map<String, Brokers.Topic> topics, TopicPartition id) {

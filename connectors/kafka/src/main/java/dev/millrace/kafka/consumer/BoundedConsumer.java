@@ -1,6 +1,7 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Context;
+import dev.millrace.kafka.client.KafkaClients;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -34,7 +35,7 @@ final class BoundedConsumer {
     private static final byte[] NO_BUFFER = {};
 
     private final Context context;
-    private final Meter meter = new Meter();
+    private final MeteringDeserializer meter = new MeteringDeserializer();
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Runnable onMetadata;
 
@@ -53,7 +54,7 @@ final class BoundedConsumer {
         Map<String, Object> bounded = new HashMap<>(config);
         bounded.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int)
                 Math.min(allowed, Integer.parseInt(wanted.toString().trim())));
-        consumer = KafkaSettings.connect(bounded, all -> new KafkaConsumer<>(all, meter, meter));
+        consumer = KafkaClients.create(bounded, all -> new KafkaConsumer<>(all, meter, meter));
     }
 
     /** The consumer, for every call but {@code poll}. */
@@ -72,7 +73,7 @@ final class BoundedConsumer {
     }
 
     /** Passes keys and values on unchanged, and counts their copies in a batch and the buffers that they point into. */
-    private final class Meter implements Deserializer<ByteBuffer>, ClusterResourceListener {
+    private final class MeteringDeserializer implements Deserializer<ByteBuffer>, ClusterResourceListener {
         private long room;
         private int fields;
         private byte[] buffer = NO_BUFFER;

@@ -1,4 +1,4 @@
-package dev.millrace.kafka;
+package dev.millrace.kafka.consumer;
 
 import java.util.Optional;
 
@@ -12,7 +12,10 @@ record CommitMetadata(String streamId, TopicIdentity topic) {
 
     private static final String VERSION = "millrace/2";
 
-    /** Empty if another program committed the offset. Version 1 is the stream's id alone. */
+    /**
+     * Parses a commit's metadata. The result is empty if another program committed the offset. Version 1 holds only the
+     * stream's id.
+     */
     static Optional<CommitMetadata> parse(String text) {
         if (text.startsWith(STREAM_PREFIX)) {
             return Optional.of(new CommitMetadata(text, TopicIdentity.UNKNOWN));

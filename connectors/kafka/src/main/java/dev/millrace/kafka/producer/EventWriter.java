@@ -1,0 +1,115 @@
+package dev.millrace.kafka.producer;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Context;
+import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Rejects;
+import dev.millrace.api.path.PathTemplate;
+import dev.millrace.api.path.TimeRule;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.kafka.client.RecordFields;
+import dev.millrace.wire.AvroOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns events into records and sends them as they come. An event that Kafka can never accept becomes a dead letter.
+ */
+final class EventWriter implements SinkWriter {
+
+    private final TopicSink settings;
+    private final Context context;
+    private final PathTemplate defaultTopic;
+    private final RecordProducer producer;
+    private final AvroOutput encoded = new AvroOutput();
+    private final List<Rejects> uncommitted = new ArrayList<>();
+
+    EventWriter(TopicSink settings, Context context) throws IOException {
+        this.settings = settings;
+        this.context = context;
+        defaultTopic = new PathTemplate(settings.producer().topic(), TimeRule.local(), context.clock());
+        producer = new RecordProducer(settings.producer(), context.memoryShare());
+    }
+
+    @Override
+    public void write(Batch batch) throws IOException {
+        Rejects rejects = new Rejects(batch);
+        uncommitted.add(rejects);
+        HeaderValues topics = header(batch, settings.topicHeader());
+        HeaderValues partitions = header(batch, settings.partitionHeader());
+        for (int i = 0, runEnd = 0; i < batch.size(); i++) {
+            if (i == runEnd) {
+                runEnd = defaultTopic.run(batch, i);
+            }
+            producer.send(
+                    new PendingEvent(batch, i, rejects),
+                    Objects.requireNonNullElse(topics.text(i), defaultTopic.text()),
+                    partitions.has(i) ? Long.valueOf(partitions.number(i)) : null);
+        }
+    }
+
+    private static HeaderValues header(Batch batch, Optional<String> name) {
+        return name.isPresent() ? batch.header(name.get()) : HeaderValues.ABSENT;
+    }
+
+    @Override
+    public Progress prepare() throws IOException {
+        producer.flush();
+        for (Rejects rejects : uncommitted) {
+            rejects.deadLetter(context);
+        }
+        uncommitted.clear();
+
+        return Progress.NONE;
+    }
+
+    @Override
+    public void close() {
+        producer.close();
+    }
+
+    private final class PendingEvent implements RecordProducer.PendingRecord {
+        private final Batch batch;
+        private final int event;
+        private final Rejects rejects;
+
+        PendingEvent(Batch batch, int event, Rejects rejects) {
+            this.batch = batch;
+            this.event = event;
+            this.rejects = rejects;
+        }
+
+        @Override
+        public ProducerRecord<byte[], byte[]> build(String topic, @Nullable Integer partition) {
+            long time = header(batch, settings.timestampHeader()).number(event);
+            ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
+                    topic, partition, time < 0 ? null : Long.valueOf(time), RecordFields.key(batch, event), value());
+            settings.copiedHeaders()
+                    .forEach((name, kafkaName) ->
+                            RecordFields.writeHeader(batch, event, name, kafkaName, record.headers()));
+            return record;
+        }
+
+        private byte @Nullable [] value() {
+            if (settings.format() != TopicSink.Format.ALWAYS_FLUME_EVENT && RecordFields.isTombstone(batch, event)) {
+                return null;
+            }
+            if (settings.format() == TopicSink.Format.BODY) {
+                return batch.body(event);
+            }
+            encoded.reset();
+            return encoded.event(batch, event).toByteArray();
+        }
+
+        @Override
+        public void reject(String reason) {
+            rejects.add(event, reason);
+        }
+    }
+}

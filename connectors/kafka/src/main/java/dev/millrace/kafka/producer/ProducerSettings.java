@@ -1,0 +1,73 @@
+package dev.millrace.kafka.producer;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.kafka.client.KafkaSettings;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.apache.kafka.clients.producer.ProducerConfig;
+
+/**
+ * The settings of an idempotent producer that waits for all in-sync replicas.
+ *
+ * @param config the producer's settings, by Kafka's own names
+ * @param topic the configured topic. In a sink with a topic header it may contain escapes.
+ * @param partition the partition of the records that name none; if it is empty, Kafka's partitioner chooses
+ */
+public record ProducerSettings(Map<String, Object> config, String topic, Optional<Integer> partition) {
+    public static final Setting<String> PRODUCER = KafkaSettings.passedOn("producer");
+    public static final Setting<Integer> PARTITION = Setting.of(
+            "defaultPartitionId",
+            ValueType.integer(0, Integer.MAX_VALUE),
+            "The partition of every record. By default the header `key` decides.");
+    public static final Setting<String> PARTITION_HEADER =
+            Setting.text("partitionIdHeader", "A header that names an event's partition.");
+    public static final Setting<String> ACKS = Setting.ignored(
+                    "kafka.producer.acks", "It is always `all`, so that nothing acknowledged is lost.")
+            .formerly("requiredAcks");
+
+    /** Reads the keys that the sink and the channel have in common. */
+    public static ProducerSettings of(Settings settings, String topic) {
+        Map<String, Object> config = KafkaSettings.checked(settings, PRODUCER, ProducerConfig.configDef());
+        if (settings.find(ACKS).filter(acks -> !acks.matches("all|-1")).isPresent()) {
+            settings.warn(ACKS, "is raised to all, since less can lose events");
+        }
+        return of(config, settings.get(KafkaSettings.BOOTSTRAP), topic, settings.find(PARTITION));
+    }
+
+    /** Adds Millrace's defaults to the user's own settings of the producer. */
+    public static ProducerSettings of(Map<String, ?> own, String servers, String topic, Optional<Integer> partition) {
+        Map<String, Object> config = new HashMap<>(own);
+        config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
+        config.put(ProducerConfig.ACKS_CONFIG, "all");
+        config.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
+        // If a partition refuses a producer's first request and takes its second, the first can never be written.
+        config.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        config.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000);
+        config.putIfAbsent(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        return new ProducerSettings(config, topic, partition);
+    }
+
+    /**
+     * Returns the config with the default buffer lowered to a share of memory, but not so far that a record would not
+     * fit.
+     */
+    Map<String, Object> configWithin(long share) {
+        Map<String, Object> parsed = ProducerConfig.configDef().defaultValues();
+        parsed.putAll(config);
+        ToLongFunction<String> bytes =
+                key -> Long.parseLong(String.valueOf(parsed.get(key)).trim());
+        long least = 4
+                * Math.max(
+                        bytes.applyAsLong(ProducerConfig.MAX_REQUEST_SIZE_CONFIG),
+                        bytes.applyAsLong(ProducerConfig.BATCH_SIZE_CONFIG));
+        Map<String, Object> bounded = new HashMap<>(config);
+        bounded.putIfAbsent(
+                ProducerConfig.BUFFER_MEMORY_CONFIG,
+                Math.min(bytes.applyAsLong(ProducerConfig.BUFFER_MEMORY_CONFIG), Math.max(share, least)));
+        return bounded;
+    }
+}
