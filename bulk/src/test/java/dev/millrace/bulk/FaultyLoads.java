@@ -8,6 +8,7 @@ import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
 import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -47,6 +48,10 @@ abstract class FaultyLoads extends Loads {
         TruncatingStore store = Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class);
         return (TruncatingStore) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {TruncatingStore.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("publish")) {
+                        return InvocationHandler.invokeDefault(
+                                proxy, method, arguments); // It is a rename, and is seen as one.
+                    }
                     if (crashed && !WITHOUT_IO.contains(method.getName())) {
                         throw new Crash();
                     }

@@ -9,31 +9,31 @@ import dev.millrace.bulk.StoreLock;
 import dev.millrace.records.Compression;
 import dev.millrace.records.Formatter;
 import dev.millrace.storage.Location;
-import dev.millrace.storage.NewFile;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatingStore;
-import java.io.BufferedOutputStream;
+import dev.millrace.storage.commit.FileCommitter;
+import dev.millrace.storage.commit.LocatedFile;
+import dev.millrace.storage.commit.PendingFile;
+import dev.millrace.storage.commit.WholeFile;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedOutputStream;
 
 /**
- * Stages each task under a hidden name, and renames the parts at the commit, under a lock that every load with these part
- * names takes. The store is used by one thread at a time.
+ * One run of the file output. Each task stages a part with the {@link FileCommitter}, and the commit publishes the parts
+ * under a lock that every load with these part names takes. The methods are synchronized because only one thread at a time
+ * may use the store.
  */
 final class FileLoad implements Output.Load {
     /** Longer than the minute for which HDFS keeps the lease of a writer that has died. */
     private static final Duration LOCK_PATIENCE = Duration.ofMinutes(3);
 
     private final TruncatingStore store;
+    private final FileCommitter committer;
     private final PartNames names;
     private final Output.Job job;
     private final Formatter.Format format;
@@ -51,24 +51,25 @@ final class FileLoad implements Output.Load {
             Formatter.Format format,
             Compression.Chain encoders) {
         this.store = store;
+        this.committer = committer(store, job.owner());
         this.names = names;
         this.job = job;
         this.format = format;
         this.encoders = encoders;
     }
 
-    private static String stagingPrefix(String owner) {
-        return Store.HIDDEN + owner + "-part-";
+    private static FileCommitter committer(TruncatingStore store, String owner) {
+        return new FileCommitter(store, Store.HIDDEN + owner + "-part-");
+    }
+
+    static Output.Refused refusal(LocatedFile missing) {
+        return new Output.Refused("something else deleted, moved or changed " + missing.path());
     }
 
     @Override
     public synchronized Output.Writer open(int task) throws IOException {
-        String path = names.inFolder(stagingPrefix(job.owner())
-                + Long.toHexString(ThreadLocalRandom.current().nextLong()));
-        NewFile file = store.create(path);
-        CRC32C checksum = new CRC32C();
-        OutputStream out = new BufferedOutputStream(new CheckedOutputStream(file, checksum));
-        PageWriter pages = format.open(out, encoders);
+        WholeFile file = committer.stage(names.folder());
+        PageWriter pages = format.open(file.out(), encoders);
         return new Output.Writer() {
             private volatile boolean hasRows;
 
@@ -82,12 +83,12 @@ final class FileLoad implements Output.Load {
             @Override
             public void finish() throws IOException {
                 pages.finish();
-                out.close();
+                file.close();
                 synchronized (FileLoad.this) {
                     if (hasRows) {
-                        untouched.add(path);
+                        untouched.add(file.hidden());
                     } else {
-                        store.delete(path);
+                        store.delete(file.hidden());
                     }
                     store.syncNames();
                 }
@@ -95,9 +96,7 @@ final class FileLoad implements Output.Load {
 
             @Override
             public Data report() {
-                return hasRows
-                        ? Part.report(path, new Store.Entry(file.identity(), file.length()), checksum.getValue())
-                        : Data.NONE;
+                return hasRows ? PartReport.encode(file.describe()) : Data.NONE;
             }
 
             @Override
@@ -109,11 +108,11 @@ final class FileLoad implements Output.Load {
 
     @Override
     public synchronized boolean holds(Data report) throws IOException {
-        for (Part part : Part.of(List.of(report))) {
-            if (!part.isStaged(store)) {
+        for (LocatedFile part : committer.locate(PartReport.decode(List.of(report)), List.of())) {
+            if (part.state() == LocatedFile.State.MISSING) {
                 return false;
             }
-            untouched.add(part.staged());
+            untouched.add(part.path());
         }
         return true;
     }
@@ -125,28 +124,25 @@ final class FileLoad implements Output.Load {
 
     static void discardAllBut(List<Data> reports, TruncatingStore store, PartNames names, String owner)
             throws IOException {
-        Set<String> kept = Part.of(reports).stream().map(Part::name).collect(Collectors.toSet());
-        for (String name : store.list(names.folder())) {
-            if (name.startsWith(stagingPrefix(owner)) && !kept.contains(name)) {
-                store.delete(names.inFolder(name));
-            }
-        }
+        Set<String> kept =
+                PartReport.decode(reports).stream().map(PendingFile::hiddenName).collect(Collectors.toSet());
+        committer(store, owner).discard(names.folder(), kept);
         lock(store, names, owner).deleteStale();
     }
 
     @Override
     public synchronized Data commit(List<Data> reports) throws IOException {
-        List<Part> parts = Part.of(reports);
-        boolean isFirstTry = parts.stream().allMatch(part -> untouched.contains(part.staged()));
+        List<PendingFile> parts = PartReport.decode(reports);
+        boolean isFirstTry = parts.stream().allMatch(part -> untouched.contains(part.hidden()));
         untouched.clear();
         if (job.incremental() ? !parts.isEmpty() : !reports.isEmpty()) {
             try (Closeable lock = acquireLock()) {
                 if (!job.incremental()) {
-                    published = new ReplacingCommit(store, names, parts).commit();
+                    published = new ReplacingCommit(store, committer, names, parts).commit();
                 } else if (isFirstTry) {
-                    published = new AddingCommit(store, names, parts).commit();
+                    published = new AddingCommit(store, committer, names, parts).commit();
                 } else {
-                    published = new AddingCommit(store, names, parts)
+                    published = new AddingCommit(store, committer, names, parts)
                             .finish(reports.stream()
                                     .filter(report -> report.has(Version1Output.VERSION_1_START))
                                     .mapToLong(report -> report.number(Version1Output.VERSION_1_START))
@@ -161,7 +157,7 @@ final class FileLoad implements Output.Load {
     @Override
     public synchronized void rollBack(List<Data> reports) throws IOException {
         try (Closeable lock = acquireLock()) {
-            new AddingCommit(store, names, Part.of(reports)).rollBack();
+            new AddingCommit(store, committer, names, PartReport.decode(reports)).rollBack();
         }
     }
 

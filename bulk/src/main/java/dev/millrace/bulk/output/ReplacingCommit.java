@@ -5,47 +5,55 @@ import dev.millrace.api.load.Output;
 import dev.millrace.bulk.Names;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatingStore;
+import dev.millrace.storage.commit.FileCommitter;
+import dev.millrace.storage.commit.LocatedFile;
+import dev.millrace.storage.commit.LocatedFile.State;
+import dev.millrace.storage.commit.PendingFile;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
- * Puts new parts in the place of an earlier run's. The caller holds the destination's lock.
+ * The policy of a run without {@code -c}: the new parts replace an earlier run's, all or nothing. The caller holds the
+ * destination's lock.
  *
- * <p>The old parts are renamed to hidden backups, last first. The new ones are then renamed, first first. So the visible
+ * <p>The old parts are renamed to hidden backups, from the last to the first. The new ones are then published in order. So the visible
  * parts never have a gap, and are never a mixture of two runs. The backups are deleted last; until then a commit that
  * cannot go on is rolled back. After a crash at any step, {@link #commit} can be called again.
  */
 final class ReplacingCommit {
     private final TruncatingStore store;
+    private final FileCommitter committer;
     private final PartNames names;
-    private final List<Part> parts;
+    private final List<PendingFile> parts;
     private final String anyBackup;
     private final String ownBackup;
 
-    ReplacingCommit(TruncatingStore store, PartNames names, List<Part> parts) {
+    ReplacingCommit(TruncatingStore store, FileCommitter committer, PartNames names, List<PendingFile> parts) {
         this.store = store;
+        this.committer = committer;
         this.names = names;
         this.parts = parts;
         anyBackup = Store.HIDDEN + names.digest() + "-old-";
-        ownBackup = anyBackup + Names.digest(parts.isEmpty() ? "" : parts.get(0).name()) + "-";
+        ownBackup = anyBackup + Names.digest(parts.isEmpty() ? "" : parts.get(0).hiddenName()) + "-";
     }
 
-    /** Gives the paths of the new parts. */
+    /** Returns the paths of the new parts. */
     List<String> commit() throws IOException {
-        Set<Integer> published = published();
-        requireAllParts(published);
+        List<LocatedFile> located = new ArrayList<>();
+        for (int number = 0; number < parts.size(); number++) {
+            located.addAll(committer.locate(List.of(parts.get(number)), List.of(names.path(number))));
+        }
+        requireAllParts(located);
+        List<String> paths = new ArrayList<>();
         try {
-            backUpOldParts(published);
+            backUpOldParts(located);
             store.syncNames();
-            for (int number = 0; number < parts.size(); number++) {
-                if (published.contains(number)) {
-                    store.delete(parts.get(number).staged()); // A local rename that was cut short leaves both names.
-                } else if (!store.rename(parts.get(number).staged(), names.path(number))) {
-                    throw new IOException("something else has just made " + names.path(number));
-                }
+            for (LocatedFile part : located) {
+                paths.add(committer.publish(part, only(names.path(paths.size()))));
             }
             store.syncNames();
         } catch (IOException e) {
@@ -59,42 +67,39 @@ final class ReplacingCommit {
                     "the parts could not be renamed, and the earlier output is kept: " + Failures.describe(e));
         }
         deleteBackups();
-        return IntStream.range(0, parts.size()).mapToObj(names::path).toList();
+        return paths;
     }
 
-    private Set<Integer> published() throws IOException {
-        Set<Integer> published = new HashSet<>();
-        for (int number = 0; number < parts.size(); number++) {
-            if (parts.get(number).isAt(store, names.path(number))) {
-                published.add(number);
+    private static FileCommitter.Names only(String path) {
+        return taken -> {
+            if (taken > 0) {
+                throw new IOException("something else has just made " + path);
             }
-        }
-        return published;
+            return path;
+        };
     }
 
-    private void requireAllParts(Set<Integer> published) throws IOException {
-        for (int number = 0; number < parts.size(); number++) {
-            if (!published.contains(number) && !parts.get(number).isStaged(store)) {
-                // Once the first backup has been deleted, the old output is no longer whole.
-                if (store.find(backup(0)).isPresent() || isAnyStaged()) {
-                    rollBack();
-                }
-                throw new Output.Refused("something else deleted, moved or changed "
-                        + parts.get(number).staged());
+    private void requireAllParts(List<LocatedFile> located) throws IOException {
+        Optional<LocatedFile> missing = State.MISSING.firstIn(located);
+        if (missing.isPresent()) {
+            // Once all parts were published and the first backup was deleted, the old output is no longer whole.
+            if (store.find(backup(0)).isPresent() || isAnyHidden()) {
+                rollBack();
             }
+            throw FileLoad.refusal(missing.get());
         }
     }
 
-    private boolean isAnyStaged() throws IOException {
-        for (Part part : parts) {
-            if (store.find(part.staged()).isPresent()) {
+    private boolean isAnyHidden() throws IOException {
+        for (PendingFile part : parts) {
+            if (store.find(part.hidden()).isPresent()) {
                 return true;
             }
         }
         return false;
     }
 
-    private void backUpOldParts(Set<Integer> published) throws IOException {
+    private void backUpOldParts(List<LocatedFile> located) throws IOException {
         int end = names.isNumbered() ? parts.size() : 1;
         while (names.isNumbered() && store.find(names.path(end)).isPresent()) {
             end++;
@@ -108,7 +113,8 @@ final class ReplacingCommit {
             if (folders.contains(path)) {
                 throw new IOException(path + " is a folder");
             }
-            if (!published.contains(number) && store.find(path).isPresent() && !store.rename(path, backup(number))) {
+            boolean isNew = number < parts.size() && located.get(number).state() == State.PUBLISHED;
+            if (!isNew && store.find(path).isPresent() && !store.rename(path, backup(number))) {
                 // The old part has its backup already, so this file is from another load's unfinished commit.
                 store.delete(path);
             }
@@ -117,8 +123,8 @@ final class ReplacingCommit {
 
     private void rollBack() throws IOException {
         for (int number = parts.size() - 1; number >= 0; number--) {
-            if (parts.get(number).isAt(store, names.path(number))
-                    && !store.rename(names.path(number), parts.get(number).staged())) {
+            if (committer.isAt(parts.get(number), names.path(number))
+                    && !store.rename(names.path(number), parts.get(number).hidden())) {
                 store.delete(names.path(number));
             }
         }
@@ -135,9 +141,9 @@ final class ReplacingCommit {
         store.syncNames();
     }
 
-    /** Those of other loads' unfinished commits go too, since their output has now been replaced. */
+    /** Deletes the backups of other loads' unfinished commits too, since their output has now been replaced. */
     private void deleteBackups() throws IOException {
-        store.delete(backup(0));
+        store.delete(backup(0)); // This one goes first, so that its presence shows that all are there.
         for (String name : store.list(names.folder())) {
             if (name.startsWith(anyBackup)) {
                 store.delete(names.inFolder(name));

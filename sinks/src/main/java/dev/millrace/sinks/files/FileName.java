@@ -12,10 +12,6 @@ public record FileName(String prefix, long counter, String suffix) {
         return text;
     });
 
-    FileName withCounter(long other) {
-        return new FileName(prefix, other, suffix);
-    }
-
     @Override
     public String toString() {
         return prefix + counter + suffix;

@@ -1,6 +1,6 @@
 package dev.millrace.sinks.files;
 
-import dev.millrace.api.Deadline;
+import dev.millrace.api.Counter;
 import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.ComponentType;
@@ -11,110 +11,123 @@ import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
 import dev.millrace.storage.TruncatingStore;
+import dev.millrace.storage.commit.FileCommitter;
+import dev.millrace.storage.commit.LocatedFile;
+import dev.millrace.storage.commit.PendingFile;
+import dev.millrace.storage.commit.TruncatingCommitter;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HexFormat;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings a sink's files to its last commit: cuts each back and publishes it, then deletes those that were begun and
- * never committed. It touches only what is provably the sink's own, and any step can be repeated. Committed
- * bytes that it does not find are logged and counted as lost.
+ * Runs the {@link FileCommitter}'s recovery with a sink's policy: committed bytes that cannot be found are logged and counted
+ * as lost, and a file whose final name is taken gets the next free counter.
  */
 public final class FileRecovery {
     public static final ComponentType<Finisher> TYPE = new ComponentType<>(
             Finisher.class,
-            List.of(FileProgress.FORMAT),
+            List.of(ProgressFormat.VERSION_1),
             "Finishes the files of an hdfs or file_roll sink.",
             List.of(),
-            settings -> (progress, scheduler) -> recover(
-                    progress,
-                    scheduler,
-                    root -> Stores.open(
-                            root,
-                            new StoreOptions(
-                                    StoreOptions.DEFAULT.callTimeout(),
-                                    FileProgress.decode(progress).login()),
-                            TruncatingStore.class)));
+            settings -> FileRecovery::finish);
 
     private static final Logger LOG = LoggerFactory.getLogger(FileRecovery.class);
-    private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-    private record Found(FileProgress.Committed file, String path) {}
 
     private final TruncatingStore store;
-    private final Scheduler scheduler;
+    private final FileProgress progress;
+    private final TruncatingCommitter committer;
 
-    /** The lost bytes of each file that has any. */
+    /** The number of lost bytes of each file that has lost any. */
     private final LongSummaryStatistics losses = new LongSummaryStatistics();
 
-    private FileRecovery(TruncatingStore store, Scheduler scheduler) {
-        this.scheduler = scheduler;
+    private FileRecovery(TruncatingStore store, FileProgress progress) {
         this.store = store;
+        this.progress = progress;
+        this.committer = new TruncatingCommitter(store, progress.hiddenPrefix());
     }
 
-    /** Recovers a sink that is about to open, and counts each loss once. */
-    static void recover(SinkContext context, Store.Opener<TruncatingStore> stores) throws IOException {
-        LongSummaryStatistics losses = recover(context.progress(), context.scheduler(), stores);
-        context.counter(Metric.LOST_FILES).inc(losses.getCount());
-        context.counter(Metric.LOST_BYTES).inc(losses.getSum());
-        if (!context.progress().equals(Progress.NONE)) {
-            context.record(
-                    FileProgress.decode(context.progress()).withFiles(List.of()).encode());
+    /** Recovers a sink that is about to open, and returns the state of its markers. */
+    static Markers.State recover(SinkContext context, Store.Opener<TruncatingStore> stores) throws IOException {
+        Counter lostFiles = context.counter(Metric.LOST_FILES);
+        Counter lostBytes = context.counter(Metric.LOST_BYTES);
+        if (context.progress().equals(Progress.NONE)) {
+            return new Markers.State(Map.of(), Long.MIN_VALUE);
+        }
+        FileProgress progress = ProgressFormat.decode(context.progress());
+        try (TruncatingStore store = stores.open(progress.root())) {
+            LongSummaryStatistics losses = new FileRecovery(store, progress).run(context.scheduler());
+            lostFiles.inc(losses.getCount());
+            lostBytes.inc(losses.getSum());
+        }
+        // Dropping the files from the progress keeps the next recovery from counting a loss again.
+        context.record(ProgressFormat.encode(progress.withFiles(List.of())));
+        return progress.markers();
+    }
+
+    /** Recovers a sink that has left the config, with the login that its progress names. */
+    private static void finish(Progress stored, Scheduler scheduler) throws IOException {
+        FileProgress progress = ProgressFormat.decode(stored);
+        StoreOptions options = new StoreOptions(StoreOptions.DEFAULT.callTimeout(), progress.login());
+        try (TruncatingStore store = Stores.open(progress.root(), options, TruncatingStore.class)) {
+            new FileRecovery(store, progress).run(scheduler);
         }
     }
 
-    private static LongSummaryStatistics recover(
-            Progress progress, Scheduler scheduler, Store.Opener<TruncatingStore> stores) throws IOException {
-        if (progress.equals(Progress.NONE)) {
-            return new LongSummaryStatistics();
-        }
-        FileProgress files = FileProgress.decode(progress);
-        try (TruncatingStore store = stores.open(files.root())) {
-            return new FileRecovery(store, scheduler).recover(files);
-        }
-    }
-
-    private LongSummaryStatistics recover(FileProgress progress) throws IOException {
-        List<Found> unfinished = new ArrayList<>();
-        for (FileProgress.Committed file : progress.files()) {
-            Optional<String> path = locate(file);
-            if (path.isPresent()) {
-                unfinished.add(new Found(file, path.get()));
-            } else if (file.length() > 0 && !isPublished(file)) {
-                lose(file.path(file.inUse()), file.length(), "deleted, moved or replaced");
+    private LongSummaryStatistics run(Scheduler scheduler) throws IOException {
+        Map<LocatedFile, FileProgress.Entry> staged = new LinkedHashMap<>();
+        for (FileProgress.Entry entry : progress.files()) {
+            PendingFile file = entry.file();
+            LocatedFile located =
+                    committer.locate(List.of(file), finalPaths(entry)).get(0);
+            if (located.state() == LocatedFile.State.STAGED) {
+                staged.put(located, entry);
+            } else if (located.state() == LocatedFile.State.MISSING && file.length() > 0) {
+                countLoss(file.inUse(), file.length(), "deleted, moved or replaced");
             }
         }
-        cutAll(unfinished);
-        for (Found found : unfinished) {
-            publish(found);
+        Map<LocatedFile, Long> tooShort = committer.truncate(List.copyOf(staged.keySet()), scheduler);
+        for (Map.Entry<LocatedFile, FileProgress.Entry> each : staged.entrySet()) {
+            publish(each.getKey(), each.getValue(), tooShort.get(each.getKey()));
         }
         for (String folder : progress.folders()) {
-            deleteUncommitted(folder, progress.hiddenPrefix());
+            discard(folder);
         }
         store.syncNames();
         return losses;
     }
 
-    private void lose(String path, long bytes, String cause) {
-        LOG.error("Lost {} committed bytes of {}{}: something else {} the file", bytes, store.root(), path, cause);
-        losses.accept(bytes);
+    /** An earlier recovery may have raised the counter past names that were taken, so this goes on to the first free one. */
+    private List<String> finalPaths(FileProgress.Entry entry) throws IOException {
+        List<String> paths = new ArrayList<>();
+        do {
+            paths.add(entry.finalPath(paths.size()));
+        } while (store.find(paths.get(paths.size() - 1)).isPresent());
+        return paths;
     }
 
-    private void deleteUncommitted(String folder, String hiddenPrefix) throws IOException {
-        try {
-            for (String name : store.list(folder + "/")) {
-                if (name.startsWith(hiddenPrefix)) {
-                    store.delete(folder + "/" + name);
-                }
+    /** Publishes what is left of a file. The last argument is its length if something else has truncated it. */
+    private void publish(LocatedFile located, FileProgress.Entry entry, @Nullable Long remaining) throws IOException {
+        if (remaining != null) {
+            countLoss(located.path(), located.file().length() - remaining, "truncated");
+            if (remaining == 0) {
+                store.delete(located.path());
+                return;
             }
+        }
+        String path = committer.publish(located, entry::finalPath);
+        LOG.info("Finished {}{} at its last commit", store.root(), path);
+    }
+
+    private void discard(String folder) throws IOException {
+        try {
+            committer.discard(folder, Set.of());
         } catch (IOException e) {
             // A folder is announced before the sink learns that it may not write there.
             if (store.mayWriteIn(folder + "/")) {
@@ -123,75 +136,8 @@ public final class FileRecovery {
         }
     }
 
-    /** An earlier recovery may have raised the counter past names that were taken. */
-    private boolean isPublished(FileProgress.Committed file) throws IOException {
-        for (FileName name = file.name(); ; name = name.withCounter(name.counter() + 1)) {
-            Optional<Store.Entry> entry = store.find(file.path(name));
-            if (entry.isEmpty() || isOwn(file, file.path(name), entry.get())) {
-                return entry.isPresent();
-            }
-        }
-    }
-
-    /** A file that is too short to have the fingerprint counts as truncated. Recovery cuts nothing from it. */
-    private boolean isOwn(FileProgress.Committed file, String path, Store.Entry entry) throws IOException {
-        return entry.identity().equals(file.identity())
-                && (file.fingerprint().isEmpty()
-                        || entry.length() < file.length()
-                        || store.hasFingerprint(path, file.length(), file.fingerprint()));
-    }
-
-    private Optional<String> locate(FileProgress.Committed file) throws IOException {
-        String hidden = file.path(file.hidden());
-        String inUse = file.path(file.inUse());
-        // The hidden name is looked up first: a rename that timed out may still arrive, and only goes this way.
-        boolean isHidden = store.find(hidden).isPresent();
-        Optional<Store.Entry> entry = store.find(inUse);
-        if (entry.isPresent() && isOwn(file, inUse, entry.get())) {
-            // If it has both names, the hidden one is swept away with the uncommitted files.
-            return Optional.of(inUse);
-        }
-        return isHidden ? Optional.of(hidden) : Optional.empty();
-    }
-
-    /** Side by side, since HDFS needs a heartbeat or two for each. */
-    private void cutAll(List<Found> files) throws IOException {
-        Deadline deadline = scheduler.deadline(PATIENCE);
-        List<Found> left = new ArrayList<>(files);
-        while (true) {
-            for (Iterator<Found> each = left.iterator(); each.hasNext(); ) {
-                Found found = each.next();
-                if (store.truncate(found.path(), found.file().length())) {
-                    each.remove();
-                }
-            }
-            if (left.isEmpty()) {
-                return;
-            }
-            if (deadline.hasPassed()) {
-                throw new IOException(
-                        store.root() + left.get(0).path() + " is still being recovered; are its DataNodes up?");
-            }
-            scheduler.sleep(POLL);
-        }
-    }
-
-    private void publish(Found found) throws IOException {
-        FileProgress.Committed file = found.file();
-        long length = store.find(found.path()).map(Store.Entry::length).orElse(0L);
-        if (length < file.length()) {
-            lose(found.path(), file.length() - length, "truncated");
-            if (length == 0) {
-                store.delete(found.path());
-                return;
-            }
-        } else if (!file.trailer().isEmpty()) {
-            store.append(found.path(), HexFormat.of().parseHex(file.trailer()));
-        }
-        FileName name = file.name();
-        while (!found.path().equals(file.path(name)) && !store.rename(found.path(), file.path(name))) {
-            name = name.withCounter(name.counter() + 1);
-        }
-        LOG.info("Finished {}{} at its last commit", store.root(), file.path(name));
+    private void countLoss(String path, long bytes, String cause) {
+        LOG.error("Lost {} committed bytes of {}{}: something else {} the file", bytes, store.root(), path, cause);
+        losses.accept(bytes);
     }
 }

@@ -1,5 +1,7 @@
 package dev.millrace.sinks.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
 import dev.millrace.api.sink.Progress;
@@ -7,27 +9,30 @@ import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatingStore;
+import dev.millrace.storage.commit.FileCommitter;
+import dev.millrace.storage.commit.GrowingFile;
+import dev.millrace.storage.commit.TruncatingCommitter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A sink's unpublished files, kept so that {@link FileRecovery} can always return to the last commit.
+ * A sink's unpublished files. It drives the {@link FileCommitter} from the sink's commits, and keeps the stored progress
+ * ahead of the file system: a folder is announced before a file is staged in it, and a name before a file gets it.
  *
- * <p>The rule: nothing is done that the stored progress does not announce. A file begins under a hidden name in a listed
- * folder, and is only ever renamed to a listed name. A commit counts a file's new bytes as delivered only after the file
- * was seen under that name. A file leaves the progress as soon as it is published, so a listed file that recovery cannot
- * find has been lost.
+ * <p>A file gets its in-use name at its first commit, and its final name at the first commit after it is closed. It leaves
+ * the progress as soon as it is published, so a listed file that {@link FileRecovery} cannot find has been lost.
  */
 public final class FileSet implements Closeable {
     /** The reason for the dead letter of an event whose folder {@link #isForbidden}. */
@@ -35,28 +40,39 @@ public final class FileSet implements Closeable {
 
     private static final Logger LOG = LoggerFactory.getLogger(FileSet.class);
 
+    /** The names that are announced for a file, or will be by the next commit. */
+    private record Naming(Layout.Bucket bucket, FileName name, String inUse) {}
+
     private final SinkContext context;
     private final TruncatingStore store;
     private final Layout layout;
     private final Markers markers;
     private final ForbiddenFolders forbidden;
     private final String hiddenPrefix;
+    private final TruncatingCommitter committer;
 
-    /** Open files and closed ones that wait for a commit, oldest first. */
-    private final List<StagedFile> unpublished = new ArrayList<>();
+    /** The open files, and the closed ones that wait for a commit, oldest first. */
+    private final Map<GrowingFile, Naming> unpublished = new LinkedHashMap<>();
 
     private FileProgress stored;
-    private boolean begun;
-    private boolean outdated;
-    private long nextHidden = ThreadLocalRandom.current().nextLong();
+    private boolean loggedLocation;
 
-    private FileSet(SinkContext context, TruncatingStore store, Layout layout, OptionalInt headerDepth) {
+    /** Whether the stored progress lists folders or markers that are no longer needed. */
+    private boolean outdated;
+
+    private FileSet(
+            SinkContext context,
+            TruncatingStore store,
+            Layout layout,
+            OptionalInt headerDepth,
+            Markers.State recovered) {
         this.context = context;
         this.store = store;
         this.layout = layout;
-        this.markers = new Markers(layout.partitions(), FileProgress.markersOf(context.progress()), context);
+        this.markers = new Markers(layout.partitions(), recovered, context);
         this.forbidden = new ForbiddenFolders(context, store, layout.top(), headerDepth);
         this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
+        this.committer = new TruncatingCommitter(store, hiddenPrefix);
         this.stored = describe();
     }
 
@@ -72,11 +88,11 @@ public final class FileSet implements Closeable {
             Function<TruncatingStore, Layout> layout,
             OptionalInt headerDepth)
             throws IOException {
-        FileRecovery.recover(context, stores);
+        Markers.State recovered = FileRecovery.recover(context, stores);
         TruncatingStore store = stores.open(root);
         try {
-            FileSet files = new FileSet(context, store, layout.apply(store), headerDepth);
-            context.record(files.stored.encode());
+            FileSet files = new FileSet(context, store, layout.apply(store), headerDepth, recovered);
+            files.record(files.stored);
             files.publish();
             return files;
         } catch (IOException | RuntimeException e) {
@@ -97,11 +113,10 @@ public final class FileSet implements Closeable {
         return markers;
     }
 
-    /** Announces folders ahead of their files, which then need no record each. */
+    /** Records that files may be staged in these folders, so that recovery looks there. The files need no record each. */
     public void announce(Collection<String> folders) throws IOException {
         if (!stored.folders().containsAll(folders)) {
-            stored = stored.withFolders(folders);
-            context.record(stored.encode());
+            record(stored.withFolders(folders));
         }
     }
 
@@ -115,7 +130,7 @@ public final class FileSet implements Closeable {
     }
 
     /** Begins a file unless its folder is forbidden. Permissions are looked up only after a failure. */
-    Optional<StagedFile> beginIfPermitted(Layout.Bucket bucket) throws IOException {
+    Optional<GrowingFile> beginIfPermitted(Layout.Bucket bucket) throws IOException {
         try {
             return forbidden.isKnown(bucket.folder()) ? Optional.empty() : Optional.of(begin(bucket));
         } catch (IOException e) {
@@ -130,26 +145,38 @@ public final class FileSet implements Closeable {
         }
     }
 
-    public StagedFile begin(Layout.Bucket bucket) throws IOException {
+    /** Stages a new file for a bucket. */
+    public GrowingFile begin(Layout.Bucket bucket) throws IOException {
         announce(List.of(bucket.folder()));
-        String hidden = hiddenPrefix + Long.toHexString(nextHidden++);
-        StagedFile file;
+        GrowingFile file;
         try {
-            file = new StagedFile(store, bucket, hidden, store.create(bucket.folder() + "/" + hidden), layout);
+            file = committer.stageGrowing(bucket.folder());
         } catch (IOException e) {
-            return begin(new Layout.Bucket(detour(bucket.folder()).orElseThrow(() -> e), bucket.stem()));
+            return begin(new Layout.Bucket(avoidFileInPath(bucket.folder()).orElseThrow(() -> e), bucket.stem()));
         }
-        unpublished.add(file);
-        if (!begun) {
-            begun = true;
+        unpublished.put(file, nextNaming(bucket, file));
+        if (!loggedLocation) {
+            loggedLocation = true;
             LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.top());
         }
         context.counter(Metric.CONNECTIONS_CREATED).inc();
         return file;
     }
 
-    /** A header may give a folder the name of a file that is there. That folder gets an underscore, so that the flow goes on. */
-    private Optional<String> detour(String folder) {
+    /** Picks a file's next final name. A file that has left its hidden name keeps the in-use name that it has. */
+    private Naming nextNaming(Layout.Bucket bucket, GrowingFile file) {
+        FileName name = layout.nextName(bucket);
+        return new Naming(
+                bucket,
+                name,
+                file.path().equals(file.hidden()) ? bucket.folder() + "/" + layout.inUseName(name) : file.path());
+    }
+
+    /**
+     * A header may give a folder the name of an existing file. This returns the path with an underscore after that name, so
+     * that the flow goes on, or nothing if no file is in the way.
+     */
+    private Optional<String> avoidFileInPath(String folder) {
         try {
             for (int slash = layout.top().length(); slash < folder.length(); ) {
                 int end = (folder + "/").indexOf('/', slash + 1);
@@ -166,42 +193,44 @@ public final class FileSet implements Closeable {
         return Optional.empty();
     }
 
-    /** The progress to commit, once every file is synced or closed. */
+    /** Returns the progress to commit. Every file must have been synced or closed. */
     public Progress prepare() throws IOException {
         store.syncNames();
-        for (StagedFile file : unpublished) {
-            if (file.hasChanged()) {
-                file.verify();
-            }
+        for (GrowingFile file : unpublished.keySet()) {
+            file.verifyIfChanged();
         }
         forbidden.forget();
         markers.advance();
         outdated = false;
         stored = describe();
-        return stored.encode();
+        return ProgressFormat.encode(stored);
     }
 
-    /** Follows the commit. */
+    /** Follows a commit: gives open files their in-use names, publishes closed ones, and writes the markers that are due. */
     public void publish() throws IOException {
-        for (StagedFile file : unpublished) {
-            file.markCommitted();
-            while (!file.reveal()) {
-                file.pickAnotherName(layout);
-                stored = describe();
-                context.record(stored.encode());
-            }
+        for (GrowingFile file : unpublished.keySet()) {
+            file.committed(taken -> announcedPath(file, taken > 0));
         }
         int before = unpublished.size();
-        unpublished.removeIf(StagedFile::isClosed);
+        boolean published = unpublished.keySet().removeIf(GrowingFile::isClosed);
         context.counter(Metric.CONNECTIONS_CLOSED).inc(before - unpublished.size());
-        if (unpublished.size() < before) {
+        if (published) {
             // Readers may now take the published files away, and recovery must not report that as a loss.
             store.syncNames();
-            stored = stored.withFiles(describe().files());
-            context.record(stored.encode());
+            record(stored.withFiles(describe().files()));
         }
-        boolean marked = markers.mark(store, unpublished);
-        outdated = marked || unpublished.size() < before;
+        outdated = markers.mark(store, List.copyOf(unpublished.keySet())) || published;
+    }
+
+    /** The in-use path of an open file, or the final path of a closed one. If the last was taken, it announces another. */
+    private String announcedPath(GrowingFile file, boolean lastWasTaken) throws IOException {
+        Naming naming = requireNonNull(unpublished.get(file));
+        if (lastWasTaken) {
+            naming = nextNaming(naming.bucket(), file);
+            unpublished.replace(file, naming);
+            record(describe());
+        }
+        return file.isClosed() ? file.folder() + "/" + naming.name() : naming.inUse();
     }
 
     /** Whether a commit would shorten the progress, or let a marker be written. */
@@ -212,31 +241,37 @@ public final class FileSet implements Closeable {
     @Override
     public void close() throws IOException {
         try (store) {
-            if (unpublished.stream().anyMatch(StagedFile::isDisturbed)) {
-                unpublished.forEach(this::rollBackIfMoved);
+            if (unpublished.keySet().stream().anyMatch(GrowingFile::isDisturbed)) {
+                unpublished.keySet().forEach(this::rollBackIfMoved);
             }
-            for (StagedFile file : unpublished) {
+            for (GrowingFile file : unpublished.keySet()) {
                 file.abandon();
             }
         }
     }
 
-    private void rollBackIfMoved(StagedFile file) {
+    private void rollBackIfMoved(GrowingFile file) {
         try {
             file.rollBackIfMoved();
             context.alive();
         } catch (IOException e) {
             LOG.warn(
                     "If {} was moved, it may end in events that are also written to another file: {}",
-                    file.location(),
+                    store.root() + file.path(),
                     Failures.describe(e));
         }
     }
 
+    private void record(FileProgress progress) throws IOException {
+        stored = progress;
+        context.record(ProgressFormat.encode(progress));
+    }
+
     private FileProgress describe() {
-        List<FileProgress.Committed> files =
-                unpublished.stream().map(StagedFile::describe).toList();
-        Set<String> folders = files.stream().map(FileProgress.Committed::folder).collect(Collectors.toSet());
+        List<FileProgress.Entry> files = new ArrayList<>();
+        unpublished.forEach((file, naming) ->
+                files.add(new FileProgress.Entry(file.folder(), file.describe(naming.inUse()), naming.name())));
+        Set<String> folders = files.stream().map(FileProgress.Entry::folder).collect(Collectors.toSet());
         return new FileProgress(store.root(), store.login(), hiddenPrefix, folders, files, markers.state());
     }
 }

@@ -7,6 +7,7 @@ import dev.millrace.api.Span;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.StagingStore;
+import dev.millrace.storage.commit.StagedFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -3,11 +3,12 @@ package dev.millrace.sinks.files;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.sink.Serializer;
+import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 
 /** An open file of serialized events, and how full and how old it is. */
 final class OutputFile {
-    private final StagedFile file;
+    private final GrowingFile file;
     private final Serializer.Encoder encoder;
     private final long opened;
     private long lastWrite;
@@ -15,7 +16,7 @@ final class OutputFile {
     private long bodyBytes;
     private boolean unsynced;
 
-    OutputFile(StagedFile file, Serializer serializer, Context context) throws IOException {
+    OutputFile(GrowingFile file, Serializer serializer, Context context) throws IOException {
         this.file = file;
         this.encoder = serializer.open(file.out(), context);
         this.opened = context.clock().millis();

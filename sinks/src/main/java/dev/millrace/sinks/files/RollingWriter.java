@@ -10,6 +10,7 @@ import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -101,7 +102,7 @@ public final class RollingWriter implements SinkWriter {
                 >= Math.min(policy.maxOpenFiles(), Math.max(1, context.memory().available() / BYTES_PER_FILE))) {
             roll(open.keySet().iterator().next());
         }
-        Optional<StagedFile> staged = files.beginIfPermitted(key.bucket());
+        Optional<GrowingFile> staged = files.beginIfPermitted(key.bucket());
         if (staged.isEmpty()) {
             return null;
         }

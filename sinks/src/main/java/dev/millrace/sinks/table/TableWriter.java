@@ -11,7 +11,7 @@ import dev.millrace.records.Compression;
 import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
-import dev.millrace.sinks.files.StagedFile;
+import dev.millrace.storage.commit.StagedFile;
 import dev.millrace.tables.EventParser;
 import dev.millrace.tables.EventRows;
 import dev.millrace.tables.PartitionBuffer;

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.sink.Progress;
 import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.commit.PendingFile;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class FileProgressTest {
     @Test
-    void version1IsReadAndWritten() {
+    void version1IsReadAndWritten() throws IOException {
         Progress stored = new Progress(
                 "files/1",
                 List.of(
@@ -31,8 +33,17 @@ class FileProgressTest {
                                 "00"),
                         List.of("unmarked", "/logs", "86400000"),
                         List.of("watermark", "17")));
-        FileProgress.Committed file = new FileProgress.Committed(
-                "/logs", ".millrace-a-b-1", "web.17.gz.tmp", new FileName("web.", 17, ".gz"), "16386", 512, "00", "");
+        FileProgress.Entry file = new FileProgress.Entry(
+                "/logs",
+                new PendingFile(
+                        PendingFile.Mode.GROWING,
+                        "/logs/.millrace-a-b-1",
+                        "/logs/web.17.gz.tmp",
+                        "16386",
+                        512,
+                        "00",
+                        ""),
+                new FileName("web.", 17, ".gz"));
         FileProgress progress = new FileProgress(
                 "hdfs://nn:8020",
                 new StoreOptions.Login("web@EXAMPLE.COM", "/etc/web.keytab", ""),
@@ -41,7 +52,7 @@ class FileProgressTest {
                 List.of(file),
                 new Markers.State(Map.of("/logs", 86_400_000L), 17));
 
-        assertThat(FileProgress.decode(stored)).isEqualTo(progress);
-        assertThat(progress.encode()).isEqualTo(stored);
+        assertThat(ProgressFormat.decode(stored)).isEqualTo(progress);
+        assertThat(ProgressFormat.encode(progress)).isEqualTo(stored);
     }
 }

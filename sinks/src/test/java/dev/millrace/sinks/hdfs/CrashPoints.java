@@ -30,7 +30,8 @@ final class CrashPoints {
             TruncatingStore real = Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class);
             return (TruncatingStore) java.lang.reflect.Proxy.newProxyInstance(
                     getClass().getClassLoader(), new Class<?>[] {TruncatingStore.class}, (proxy, method, arguments) -> {
-                        if (Set.of("create", "rename", "delete", "truncate").contains(method.getName())) {
+                        if (Set.of("create", "publish", "rename", "delete", "truncate")
+                                .contains(method.getName())) {
                             step();
                         }
                         Object result = method.invoke(real, arguments);
