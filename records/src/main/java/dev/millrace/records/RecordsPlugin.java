@@ -39,8 +39,8 @@ public final class RecordsPlugin implements Plugin {
                 ColumnFilter.TYPE,
                 RowFilter.TYPE,
                 TypecastFilter.TYPE,
-                Compression.Kind.GZIP.component(),
-                Compression.Kind.BZIP2.component(),
-                Compression.Kind.ZSTD.component());
+                Compressions.GZIP,
+                Compressions.BZIP2,
+                Compressions.ZSTD);
     }
 }

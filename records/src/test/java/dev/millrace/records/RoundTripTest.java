@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
@@ -12,6 +13,8 @@ import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.Utf8;
+import dev.millrace.storage.codec.Codec;
+import dev.millrace.storage.codec.ParallelCompression;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -22,8 +25,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 
 class RoundTripTest {
@@ -79,19 +85,21 @@ class RoundTripTest {
     }
 
     @Property(seed = "1", tries = 10)
-    void jsonLinesGiveBackEveryValueThroughAnyCodec(@ForAll long seed, @ForAll Compression.Kind codec)
+    void jsonLinesGiveBackEveryValueThroughAnyCodec(@ForAll long seed, @ForAll("codecs") Codec codec)
             throws IOException {
         List<List<Object>> rows = rows(seed);
-        Compression compression = new Compression(codec, 1);
+        Compression compression = new ParallelCompression(codec, 1);
         byte[] file = Rows.of(SCHEMA, rows)
                 .format("{type: fast_jsonl, default_timestamp_format: '%F %T.%N %z'}", compression);
-        Compression.Chain decoders = new Compression.Chain(List.of(compression));
         assertThat(Rows.parse(
                                 Rows.options("{type: jsonl, " + COLUMNS + "}"),
-                                decoders.decode(new ByteArrayInputStream(file)).readAllBytes())
+                                compression
+                                        .decode(new ByteArrayInputStream(file))
+                                        .readAllBytes())
                         .values())
                 .isEqualTo(rows);
-        assertThatThrownBy(() -> decoders.decode(new ByteArrayInputStream(file, 0, file.length - 5))
+        assertThatThrownBy(() -> compression
+                        .decode(new ByteArrayInputStream(file, 0, file.length - 5))
                         .readAllBytes())
                 .isInstanceOf(IOException.class);
     }
@@ -116,5 +124,10 @@ class RoundTripTest {
         bytes[random.nextInt(bytes.length)] ^= (byte) random.nextInt(64);
         assertThat(Utf8.isValid(bytes, 0, bytes.length))
                 .isEqualTo(Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes));
+    }
+
+    @Provide
+    Arbitrary<Codec> codecs() {
+        return Arbitraries.of(Codec.GZIP, Codec.BZIP2, Codec.ZSTD);
     }
 }

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Filter;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadRow;
 import dev.millrace.api.page.Bytes;
@@ -20,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs components from YAML, without a loader around them. */
 public final class Rows {
@@ -73,7 +76,7 @@ public final class Rows {
         PageWriter writer = options(formatter)
                 .create(Formatter.class)
                 .bind(schema)
-                .open(out, new Compression.Chain(List.of(encoders)));
+                .open(out, Stream.of(encoders).reduce(Compressions::nest).orElse(Compression.NONE));
         for (Page page : pages) {
             writer.encode(page).write();
         }

@@ -2,13 +2,13 @@ package dev.millrace.tables;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Rejects;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadRow;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Origin;
 import dev.millrace.api.page.Page;
 import dev.millrace.records.FilterChain;
-import dev.millrace.records.Formatter;
 import dev.millrace.records.text.Scan;
 import java.io.IOException;
 import java.util.Arrays;

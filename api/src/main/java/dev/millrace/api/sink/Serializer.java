@@ -26,17 +26,17 @@ public interface Serializer {
         /** Writes the events {@code [from, to)}. */
         void write(Batch batch, int from, int to) throws IOException;
 
-        /** Writes out what is held back, so that the file would be whole if it ended here. */
-        default void cut() throws IOException {}
+        /** Writes out all buffered events, so that recovery can truncate the file here. Each commit calls this. */
+        default void flush() throws IOException {}
 
-        /** What a file needs after a cut to be whole. Recovery appends it. */
+        /** Returns the bytes that complete the file after a flush. Recovery appends them. */
         default byte[] trailer() {
             return new byte[0];
         }
 
-        /** Ends the file. A file that recovery finishes ends with a cut and the trailer instead. */
+        /** Ends the file. A file that recovery finishes ends with a flush and the trailer instead. */
         default void finish() throws IOException {
-            cut();
+            flush();
         }
     }
 }

@@ -10,7 +10,7 @@ import dev.millrace.api.load.Input;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Shell;
-import dev.millrace.records.Compression;
+import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
 import java.io.ByteArrayInputStream;
@@ -36,7 +36,7 @@ public record CommandInput(Settings options) implements Input {
             Input.class,
             List.of("command"),
             "Reads what a command prints. The run fails if the command does.",
-            List.of(Shell.COMMAND, PIPE, Guess.PARSER, Compression.DECODERS),
+            List.of(Shell.COMMAND, PIPE, Guess.PARSER, Compressions.DECODERS),
             CommandInput::new);
 
     private Shell start() throws IOException {

@@ -1,10 +1,11 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
-import dev.millrace.records.Compression;
+import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guess;
 import java.io.EOFException;
 import java.io.FilterInputStream;
@@ -13,14 +14,13 @@ import java.io.InputStream;
 import java.util.function.LongConsumer;
 
 /** The {@code decoders} and the {@code parser} of an input that gives bytes. */
-record Decoding(Compression.Chain decoders, Parser parser) {
+record Decoding(Compression decoders, Parser parser) {
     static Decoding of(Settings input) {
         if (!input.isSet(Guess.PARSER)) {
             throw input.invalid(Guess.PARSER, "is required; millrace guess can write it");
         }
         return new Decoding(
-                Compression.Chain.of(input, Compression.DECODERS),
-                input.section(Guess.PARSER).create(Parser.class));
+                Compressions.decoders(input), input.section(Guess.PARSER).create(Parser.class));
     }
 
     void read(InputStream raw, String name, Feed feed) throws IOException {

@@ -7,7 +7,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
-import dev.millrace.records.Compression;
+import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
 import dev.millrace.storage.Location;
@@ -39,7 +39,7 @@ public final class FileInput implements Input {
             List.of(
                     PREFIX,
                     Guess.PARSER,
-                    Compression.DECODERS,
+                    Compressions.DECODERS,
                     FOLLOW_LINKS,
                     READ_HIDDEN,
                     FilePlan.ON_CHANGE,

@@ -3,12 +3,12 @@ package dev.millrace.bulk.output;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.bulk.Shell;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
+import dev.millrace.records.Compressions;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;
@@ -20,7 +20,7 @@ public record CommandOutput(Settings options, Encoding encoding) implements Outp
             Output.class,
             List.of("command"),
             "Runs a command for each task, at least once, with the rows on its standard input. `$INDEX` is the task and `$SEQID` is 0.",
-            List.of(Shell.COMMAND, Encoding.FORMATTER, Compression.ENCODERS),
+            List.of(Shell.COMMAND, Encoding.FORMATTER, Compressions.ENCODERS),
             options -> new CommandOutput(options, Encoding.of(options)));
 
     @Override
@@ -34,7 +34,7 @@ public record CommandOutput(Settings options, Encoding encoding) implements Outp
                         command -> command.redirectInput(ProcessBuilder.Redirect.PIPE)
                                 .environment()
                                 .putAll(Map.of("INDEX", Integer.toString(task), "SEQID", "0")));
-                return new Piped(shell, format, format.open(shell.process().getOutputStream(), encoding.encoders()));
+                return new Piped(shell, format.open(shell.process().getOutputStream(), encoding.encoders()));
             }
 
             @Override
@@ -50,10 +50,9 @@ public record CommandOutput(Settings options, Encoding encoding) implements Outp
         };
     }
 
-    private record Piped(Shell shell, Formatter.Format format, PageWriter pages) implements Writer {
+    private record Piped(Shell shell, PageWriter pages) implements Writer {
         @Override
         public Step encode(Page page) throws IOException {
-            format.screen(page);
             Step step = pages.encode(page);
             return () -> toCommand(step);
         }

@@ -2,16 +2,16 @@ package dev.millrace.bulk.output;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Formatter;
+import dev.millrace.records.Compressions;
 
 /** The {@code formatter} and the {@code encoders} of an output that takes bytes. */
-record Encoding(Formatter formatter, Compression.Chain encoders) {
+record Encoding(Formatter formatter, Compression encoders) {
     static final Setting<String> FORMATTER =
             Setting.mapping("formatter", "The [formatter](formatters.md).").required();
 
     static Encoding of(Settings output) {
-        return new Encoding(
-                output.section(FORMATTER).create(Formatter.class), Compression.Chain.of(output, Compression.ENCODERS));
+        return new Encoding(output.section(FORMATTER).create(Formatter.class), Compressions.encoders(output));
     }
 }

@@ -1,13 +1,13 @@
 package dev.millrace.bulk.output;
 
 import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.bulk.StoreLock;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatingStore;
@@ -37,19 +37,14 @@ final class FileLoad implements Output.Load {
     private final PartNames names;
     private final Output.Job job;
     private final Formatter.Format format;
-    private final Compression.Chain encoders;
+    private final Compression encoders;
 
     /** The staged files that no commit has touched, as far as this run knows. */
     private final Set<String> untouched = new HashSet<>();
 
     private List<String> published = List.of();
 
-    FileLoad(
-            TruncatingStore store,
-            PartNames names,
-            Output.Job job,
-            Formatter.Format format,
-            Compression.Chain encoders) {
+    FileLoad(TruncatingStore store, PartNames names, Output.Job job, Formatter.Format format, Compression encoders) {
         this.store = store;
         this.committer = committer(store, job.owner());
         this.names = names;
@@ -76,7 +71,6 @@ final class FileLoad implements Output.Load {
             @Override
             public Step encode(Page page) throws IOException {
                 hasRows = true;
-                format.screen(page);
                 return pages.encode(page);
             }
 

@@ -5,10 +5,10 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
 import dev.millrace.bulk.Names;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
+import dev.millrace.records.Compressions;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
@@ -51,7 +51,7 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
                 Output.class,
                 List.of("file"),
                 "Writes one part for each task that has rows, all or nothing.",
-                List.of(PREFIX, EXTENSION, SEQUENCE, Encoding.FORMATTER, Compression.ENCODERS),
+                List.of(PREFIX, EXTENSION, SEQUENCE, Encoding.FORMATTER, Compressions.ENCODERS),
                 options -> new FileOutput(options, Encoding.of(options), stores));
     }
 

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.records.Compression;
 import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.TextFormat;
 import dev.millrace.records.time.TimeFormat;
@@ -54,7 +54,7 @@ public record StdoutOutput(boolean printsNames, ZoneId zone) implements Output {
                             }
                         },
                         UTF_8)
-                .open(new FileOutputStream(FileDescriptor.out), Compression.Chain.NONE);
+                .open(new FileOutputStream(FileDescriptor.out), Compression.NONE);
         return new Load() {
             @Override
             public Writer open(int task) {

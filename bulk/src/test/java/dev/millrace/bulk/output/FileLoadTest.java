@@ -3,10 +3,10 @@ package dev.millrace.bulk.output;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.StoreOptions;
@@ -34,7 +34,7 @@ class FileLoadTest {
                         new PartNames(folder.toString(), number -> folder + "/part" + number),
                         new Output.Job(new Schema(List.of()), 1, "owner", incremental),
                         oneByte,
-                        Compression.Chain.NONE);
+                        Compression.NONE);
                 Output.Writer writer = load.open(0)) {
             writer.encode(null).write();
             Files.delete(LocalFiles.list(folder).get(0));

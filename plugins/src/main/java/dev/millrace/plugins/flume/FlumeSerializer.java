@@ -36,7 +36,7 @@ record FlumeSerializer(EventSerializer.Builder builder, Map<String, String> keys
             }
 
             @Override
-            public void cut() throws IOException {
+            public void flush() throws IOException {
                 FlumeBridge.run(plugin::flush);
                 drain();
             }
@@ -54,7 +54,7 @@ record FlumeSerializer(EventSerializer.Builder builder, Map<String, String> keys
             }
         };
         FlumeBridge.run(plugin::afterCreate);
-        encoder.cut();
+        encoder.flush();
         return encoder;
     }
 }

@@ -1,9 +1,9 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -11,8 +11,8 @@ import java.util.List;
 /** A Ruby formatter, with an instance for each file. */
 record RubyFormat(RubyHost.Transaction transaction) implements Formatter.Format {
     @Override
-    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
-        OutputStream encoded = encoders.encodeInto(out);
+    public PageWriter open(OutputStream out, Compression encoders) throws IOException {
+        OutputStream encoded = encoders.encode(out);
         RubyHost.Instance plugin = transaction.open(0, null, encoded);
         return new PageWriter() {
             @Override

@@ -3,8 +3,8 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.GuessResult;
-import dev.millrace.records.Compression;
 import dev.millrace.records.regex.Preset;
 import dev.millrace.records.regex.RegexParser;
 import dev.millrace.records.text.Newline;
@@ -36,7 +36,7 @@ public final class EventGuess {
             byte[] text = String.join("\n", isJson ? json : bodies).getBytes(UTF_8);
             Sample sample = new Sample(
                     List.of(new Sample.File(NAME, () -> new ByteArrayInputStream(text))),
-                    Compression.Chain.NONE,
+                    Compression.NONE,
                     Long.MAX_VALUE);
             parser.putAll(Guess.parser(
                     empty.ofType(isJson ? "jsonl" : "csv").withDefaults(Map.of("charset", "UTF-8")),

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.GuessResult;
-import dev.millrace.records.Compression;
+import dev.millrace.records.Compressions;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
+import dev.millrace.storage.codec.Codec;
+import dev.millrace.storage.codec.ParallelCompression;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -32,20 +34,17 @@ public final class Guess {
     public static GuessResult of(Settings input, List<Sample.File> files, long budget, List<String> guessers)
             throws IOException {
         Map<String, Object> found = new LinkedHashMap<>();
-        List<Compression> decoders = new ArrayList<>(
-                Compression.Chain.of(input, Compression.DECODERS).steps());
-        Sample sample = new Sample(files, new Compression.Chain(decoders), budget);
-        while (decoders.size() < MAX_DECODERS && !input.isSet(Compression.DECODERS)) {
-            Optional<Compression.Kind> next = Compression.Kind.of(sample.head());
+        Sample sample = new Sample(files, Compressions.decoders(input), budget);
+        List<Map<String, String>> decoders = new ArrayList<>();
+        while (decoders.size() < MAX_DECODERS && !input.isSet(Compressions.DECODERS)) {
+            Optional<Codec> next = Compressions.detect(sample.head());
             if (next.isEmpty()) {
                 break;
             }
-            decoders.add(new Compression(next.get(), 0));
-            found.put(
-                    Compression.DECODERS.key(),
-                    decoders.stream()
-                            .map(each -> Map.of("type", each.kind().toString()))
-                            .toList());
+            sample = new Sample(
+                    files, Compressions.nest(new ParallelCompression(next.get(), 0), sample.decoders()), budget);
+            decoders.add(Map.of("type", next.get().toString()));
+            found.put(Compressions.DECODERS.key(), decoders);
         }
         for (String name : guessers.stream()
                 .filter(name -> !name.matches("gzip|bzip2|zstd|json|csv|charset|newline|" + ALL_STRINGS))

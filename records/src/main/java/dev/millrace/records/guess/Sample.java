@@ -2,9 +2,9 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.Page;
-import dev.millrace.records.Compression;
 import dev.millrace.records.text.Chunk;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +17,7 @@ import java.util.function.Consumer;
  *
  * @param budget how many decoded bytes to read of all files together
  */
-public record Sample(List<File> files, Compression.Chain decoders, long budget) {
+public record Sample(List<File> files, Compression decoders, long budget) {
     private static final int MIN_SHARE = 1 << 20;
     private static final int HEAD = 1 << 20;
 

@@ -2,13 +2,13 @@ package dev.millrace.records.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -28,7 +28,7 @@ public record TextFormat(Bytes header, RowPrinter rows, Charset charset) impleme
     }
 
     @Override
-    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+    public PageWriter open(OutputStream out, Compression encoders) throws IOException {
         Compression.PieceWriter file = encoders.open(out);
         file.compress(convert(header, true)).write();
         return new PageWriter() {

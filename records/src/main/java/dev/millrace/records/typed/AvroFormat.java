@@ -3,7 +3,8 @@ package dev.millrace.records.typed;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
-import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Cells;
@@ -12,13 +13,11 @@ import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Locale;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
@@ -31,22 +30,7 @@ public final class AvroFormat implements Formatter.Format {
     /** The property with which BigQuery, among others, marks a string that holds JSON. */
     static final String SQL_TYPE = "sqlType";
 
-    private enum Codec {
-        NONE,
-        DEFLATE,
-        SNAPPY,
-        BZIP2,
-        ZSTD;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
-
-    private static final Setting<Codec> CODEC = Setting.of(
-                    "codec", ValueType.oneOf(Codec.class), "The compression inside the file.")
-            .byDefault(Codec.SNAPPY);
+    private static final Setting<String> CODEC = CodecSetting.of(Codec.Family.AVRO, "null");
 
     public static final ComponentType<Formatter> TYPE = new ComponentType<>(
             Formatter.class,
@@ -64,12 +48,7 @@ public final class AvroFormat implements Formatter.Format {
         TypedValues.requireDistinctNames(options, schema);
         this.schema = schema;
         unit = options.get(TimeUnits.SETTING);
-        codec = CodecFactory.fromString(
-                switch (options.get(CODEC)) {
-                    case NONE -> "null";
-                    case ZSTD -> "zstandard";
-                    default -> options.get(CODEC).toString();
-                });
+        codec = CodecFactory.fromString(options.get(CODEC));
         var fields = SchemaBuilder.record("Record").fields();
         for (Field field : schema.fields()) {
             if (!field.name().matches("[A-Za-z_]\\w*")) {
@@ -102,14 +81,15 @@ public final class AvroFormat implements Formatter.Format {
     }
 
     @Override
-    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+    public PageWriter open(OutputStream out, Compression encoders) throws IOException {
         DataFileWriter<Object> file = new DataFileWriter<>(new GenericDatumWriter<>(record))
                 .setCodec(codec)
-                .create(record, encoders.encodeInto(out));
+                .create(record, encoders.encode(out));
         file.setFlushOnEveryBlock(false);
         return new PageWriter() {
             @Override
             public Step encode(Page page) throws IOException {
+                screen(page);
                 Bytes encoded = new Bytes(0);
                 BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(encoded, null);
                 int[] starts = new int[page.size() + 1];

@@ -5,18 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
-import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.Compression;
-import dev.millrace.records.Formatter;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.parquet.conf.ParquetConfiguration;
@@ -37,22 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes Parquet. Every column is optional. */
 public final class ParquetFormat implements Formatter.Format {
-    private enum Codec {
-        NONE,
-        SNAPPY,
-        GZIP,
-        ZSTD,
-        LZ4;
-
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
-
-    private static final Setting<Codec> CODEC = Setting.of(
-                    "codec", ValueType.oneOf(Codec.class), "The compression inside the file.")
-            .byDefault(Codec.SNAPPY);
+    private static final Setting<String> CODEC = CodecSetting.of(Codec.Family.PARQUET, "UNCOMPRESSED");
 
     public static final ComponentType<Formatter> TYPE = new ComponentType<>(
             Formatter.class,
@@ -80,13 +64,7 @@ public final class ParquetFormat implements Formatter.Format {
         TypedValues.requireDistinctNames(options, schema);
         this.schema = schema;
         unit = options.get(TimeUnits.SETTING);
-        codec = switch (options.get(CODEC)) {
-            case NONE -> CompressionCodecName.UNCOMPRESSED;
-            case SNAPPY -> CompressionCodecName.SNAPPY;
-            case GZIP -> CompressionCodecName.GZIP;
-            case ZSTD -> CompressionCodecName.ZSTD;
-            case LZ4 -> CompressionCodecName.LZ4_RAW;
-        };
+        codec = CompressionCodecName.valueOf(options.get(CODEC));
         message = new MessageType(
                 "record", schema.fields().stream().map(this::typeOf).toList());
     }
@@ -112,9 +90,9 @@ public final class ParquetFormat implements Formatter.Format {
     }
 
     @Override
-    public PageWriter open(OutputStream out, Compression.Chain encoders) throws IOException {
+    public PageWriter open(OutputStream out, Compression encoders) throws IOException {
         Rows rows = new Rows();
-        ParquetWriter<Page> writer = new Builder(new Destination(encoders.encodeInto(out)), rows)
+        ParquetWriter<Page> writer = new Builder(new Destination(encoders.encode(out)), rows)
                 .withConf(new PlainParquetConfiguration())
                 .withCompressionCodec(codec)
                 .withRowGroupSize(ROW_GROUP)
@@ -124,6 +102,7 @@ public final class ParquetFormat implements Formatter.Format {
         return new PageWriter() {
             @Override
             public Step encode(Page page) {
+                screen(page);
                 return () -> {
                     for (rows.row = 0; rows.row < page.size(); rows.row++) {
                         writer.write(page);

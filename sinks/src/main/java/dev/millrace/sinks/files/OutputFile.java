@@ -56,7 +56,7 @@ final class OutputFile {
 
     void sync() throws IOException {
         if (unsynced) {
-            encoder.cut();
+            encoder.flush();
             file.sync(encoder.trailer());
             unsynced = false;
         }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hadoop's SequenceFile, version 6, keyed by each event's time. With a codec it is block-compressed. It is written here
- * so that a cut can be made at any commit and a local file needs no Hadoop.
+ * so that the file can be truncated at any commit, and so that a local file needs no Hadoop.
  */
 final class SequenceFileEncoder implements Serializer.Encoder {
     /** The class of the values. */
@@ -59,7 +59,7 @@ final class SequenceFileEncoder implements Serializer.Encoder {
         out.writeBoolean(codec != null);
         out.writeBoolean(codec != null);
         if (codec != null) {
-            writeName(codec.hadoopClass());
+            writeName(codec.nameIn(Codec.Family.HADOOP));
         }
         out.writeInt(0); // No metadata.
         out.write(sync);
@@ -80,7 +80,7 @@ final class SequenceFileEncoder implements Serializer.Encoder {
     }
 
     @Override
-    public void cut() throws IOException {
+    public void flush() throws IOException {
         if (block != null) {
             block.flush();
             // Its buffers have grown, and thousands of files may be open.
@@ -169,7 +169,7 @@ final class SequenceFileEncoder implements Serializer.Encoder {
             writeVarInt(out, records);
             for (ByteArrayOutputStream part : parts) {
                 ByteArrayOutputStream compressed = new ByteArrayOutputStream();
-                try (OutputStream member = codec.member(compressed)) {
+                try (OutputStream member = codec.encode(compressed, codec.defaultLevel())) {
                     part.writeTo(member);
                 }
                 writeVarInt(out, compressed.size());

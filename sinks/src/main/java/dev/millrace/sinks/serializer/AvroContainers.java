@@ -5,22 +5,30 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.sink.Serializer;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Writes datums that are already encoded into Avro container files. A block ends at each cut. */
+/** Writes datums that are already encoded into Avro container files. A block ends at each flush. */
 record AvroContainers(String codec, int blockSize) {
+    private static final List<String> CODECS = Stream.concat(
+                    Stream.of("null"),
+                    Codec.Family.AVRO.codecs().stream().map(codec -> codec.nameIn(Codec.Family.AVRO)))
+            .toList();
+
     static final Setting<String> CODEC = Setting.of(
                     "compressionCodec",
-                    new ValueType<>("null, deflate, snappy, bzip2, zstandard", AvroContainers::checkCodec),
+                    new ValueType<>(String.join(", ", CODECS), AvroContainers::checkCodec),
                     "The compression of the blocks.")
             .byDefault("null");
     static final Setting<Integer> BLOCK_SIZE = Setting.of(
@@ -42,8 +50,8 @@ record AvroContainers(String codec, int blockSize) {
     }
 
     private static String checkCodec(String name) {
-        if (!name.matches("(?i)null|deflate|snappy|bzip2|zstandard")) {
-            throw new IllegalArgumentException("write null, deflate, snappy, bzip2 or zstandard");
+        if (!CODECS.contains(name.toLowerCase(Locale.ROOT))) {
+            throw new IllegalArgumentException("write one of " + String.join(", ", CODECS));
         }
         return name.toLowerCase(Locale.ROOT);
     }
@@ -68,7 +76,7 @@ record AvroContainers(String codec, int blockSize) {
             }
 
             @Override
-            public void cut() throws IOException {
+            public void flush() throws IOException {
                 if (file != null) {
                     file.flush();
                 }

@@ -8,6 +8,7 @@ import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
@@ -16,7 +17,6 @@ import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.records.FilterChain;
-import dev.millrace.records.Formatter;
 import dev.millrace.records.Table;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.guess.Guess;
@@ -90,12 +90,9 @@ public record TableContent(
     }
 
     private static String codecName(Settings settings, String type, Setting<Codec> setting) {
-        List<Codec> known = type.equals("parquet")
-                ? List.of(Codec.SNAPPY, Codec.GZIP, Codec.ZSTD, Codec.LZ4)
-                : List.of(Codec.SNAPPY, Codec.DEFLATE, Codec.ZSTD, Codec.BZIP2);
+        List<Codec> known = Codec.Family.valueOf(type.toUpperCase(Locale.ROOT)).codecs();
         if (!known.contains(settings.get(setting))) {
-            throw settings.invalid(
-                    setting, "this file type has " + known.toString().toLowerCase(Locale.ROOT));
+            throw settings.invalid(setting, "this file type has " + known);
         }
         return settings.get(setting).name();
     }

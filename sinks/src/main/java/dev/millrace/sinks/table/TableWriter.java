@@ -3,11 +3,11 @@ package dev.millrace.sinks.table;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Metric;
 import dev.millrace.api.Rejects;
+import dev.millrace.api.load.Compression;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
-import dev.millrace.records.Compression;
 import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
@@ -104,7 +104,7 @@ final class TableWriter implements SinkWriter {
                 rows.write(
                         from,
                         Math.min(rows.size(), from + perFile),
-                        content.format().open(file.out(), Compression.Chain.NONE));
+                        content.format().open(file.out(), Compression.NONE));
                 file.close();
                 context.alive();
             }

@@ -130,7 +130,7 @@ class FileFormatsTest {
 
     private static byte[] bzip2(String text) throws IOException {
         ByteArrayOutputStream stream = new ByteArrayOutputStream();
-        try (OutputStream member = Codec.BZIP2.member(stream)) {
+        try (OutputStream member = Codec.BZIP2.encode(stream, 9)) {
             member.write(text.getBytes(UTF_8));
         }
         return stream.toByteArray();

@@ -59,7 +59,7 @@ class TrinoReadersTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"GZIP", "BZIP2", "DEFLATE", "SNAPPY", "LZ4", "ZSTD", "LZOP"})
     void compressedStreams(Codec codec) throws Exception {
         List<String> lines = new ArrayList<>();
         for (Path file : write("hdfs.fileType=CompressedStream", "hdfs.codeC=" + codec)) {
@@ -72,7 +72,7 @@ class TrinoReadersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "LZOP")
+    @EnumSource(names = {"GZIP", "BZIP2", "DEFLATE", "SNAPPY", "LZ4", "ZSTD"})
     void sequenceFiles(Codec codec) throws Exception {
         List<String> values = new ArrayList<>();
         for (Path file : write("hdfs.fileType=SequenceFile", "hdfs.writeFormat=Text", "hdfs.codeC=" + codec)) {
@@ -141,6 +141,7 @@ class TrinoReadersTest {
             case LZ4 -> new Lz4HadoopStreams();
             case ZSTD -> new ZstdHadoopStreams();
             case LZOP -> new LzopHadoopStreams();
+            default -> throw new AssertionError(codec);
         };
     }
 }

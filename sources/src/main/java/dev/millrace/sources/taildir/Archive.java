@@ -1,12 +1,16 @@
 package dev.millrace.sources.taildir;
 
+import dev.millrace.storage.codec.Codec;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +24,7 @@ final class Archive implements Content {
     private static final int INPUT_BUFFER = 64 << 10;
 
     private final FileChannel file;
-    private final ArchiveFormat format;
+    private final Codec codec;
     private final Runnable onProgress;
     private @Nullable InputStream decoder;
     private @Nullable String damage;
@@ -33,10 +37,20 @@ final class Archive implements Content {
     private long start;
     private long end;
 
-    Archive(FileChannel file, ArchiveFormat format, Runnable onProgress) {
+    Archive(FileChannel file, Codec codec, Runnable onProgress) {
         this.file = file;
-        this.format = format;
+        this.codec = codec;
         this.onProgress = onProgress;
+    }
+
+    /**
+     * Finds the codec of a file, or none for plain text. The first bytes decide. The name counts only if they are too few
+     * or are not text, as in an archive that has just been begun or is damaged.
+     */
+    static Optional<Codec> codecOf(Path file, byte[] head) {
+        boolean isText = head.length >= Codec.MAGIC_LENGTH
+                && IntStream.range(0, head.length).allMatch(i -> head[i] != 0);
+        return Codec.detect(head).or(() -> isText ? Optional.empty() : Codec.ofFileName(file.toString()));
     }
 
     /** The compressed bytes. They share this archive's open file. */
@@ -107,7 +121,7 @@ final class Archive implements Content {
 
     private InputStream decoder() throws IOException {
         if (decoder == null) {
-            decoder = format.decode(new BufferedInputStream(Channels.newInputStream(file.position(0)), INPUT_BUFFER) {
+            decoder = codec.decode(new BufferedInputStream(Channels.newInputStream(file.position(0)), INPUT_BUFFER) {
                 @Override
                 public void close() {
                     // The file outlives its decoders.

@@ -2,10 +2,12 @@ package dev.millrace.sources.taildir;
 
 import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.codec.Codec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The text of an open file. Offsets count uncompressed bytes, so they stay valid when a log is compressed. */
@@ -25,8 +27,8 @@ sealed interface Content extends Closeable permits Content.Plain, Archive {
         }
         try {
             Plain plain = new Plain(channel);
-            ArchiveFormat format = ArchiveFormat.of(file.path(), plain.head());
-            return format == null ? plain : new Archive(channel, format, onProgress);
+            Optional<Codec> codec = Archive.codecOf(file.path(), plain.head());
+            return codec.isEmpty() ? plain : new Archive(channel, codec.get(), onProgress);
         } catch (IOException e) {
             channel.close();
             throw e;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.files.FileStat;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
@@ -95,7 +96,7 @@ final class Discovery {
         return files.stream()
                 .filter(file -> !scan.isClaimed(file))
                 .sorted(Comparator.comparing((FileStat file) ->
-                                ArchiveFormat.named(file.path().toString()) != null)
+                                Codec.ofFileName(file.path().toString()).isPresent())
                         .thenComparing(file -> !RotatedNames.bases(file.path()).isEmpty())
                         .thenComparing(Scan.OLDEST_FIRST))
                 .toList();
@@ -178,7 +179,7 @@ final class Discovery {
     }
 
     private boolean hasRotatedName(FileStat file) {
-        return ArchiveFormat.named(file.path().toString()) != null
+        return Codec.ofFileName(file.path().toString()).isPresent()
                 || RotatedNames.bases(file.path()).stream()
                         .anyMatch(base -> logs.find(file.path().resolveSibling(base.name())) != null);
     }
@@ -333,11 +334,11 @@ final class Discovery {
         Set<Path> archives = new LinkedHashSet<>();
         for (Listing listing : List.copyOf(scan.listings().values())) {
             listing.entries().stream()
-                    .filter(path -> ArchiveFormat.named(path.toString()) != null)
+                    .filter(path -> Codec.ofFileName(path.toString()).isPresent())
                     .forEach(archives::add);
         }
         for (Path path : archives) {
-            Path log = Path.of(ArchiveFormat.withoutSuffix(path.toString()));
+            Path log = Path.of(Codec.withoutExtension(path.toString()));
             FileGroup group = settings.groupOf(log);
             Long since = group == null || logs.find(log) != null ? null : stoppedAt.get(group);
             FileStat file = since == null ? null : scan.file(path);

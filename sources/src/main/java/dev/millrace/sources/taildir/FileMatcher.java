@@ -3,6 +3,7 @@ package dev.millrace.sources.taildir;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
@@ -147,7 +148,7 @@ final class FileMatcher {
         for (Path path : List.of(names.log(), names.target(), generation.path())) {
             rotatedPaths.addAll(scan.rotatedPaths(path, List.of(RotatedNames.name(path))));
             scan.rotatedPaths(path, RotatedNames.family(path)).stream()
-                    .filter(other -> ArchiveFormat.named(other.toString()) != null)
+                    .filter(other -> Codec.ofFileName(other.toString()).isPresent())
                     .forEach(rotatedPaths::add);
         }
         List<FileStat> rotated = scan.files(rotatedPaths);

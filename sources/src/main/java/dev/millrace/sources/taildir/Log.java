@@ -2,6 +2,7 @@ package dev.millrace.sources.taildir;
 
 import dev.millrace.sources.files.FileStat;
 import dev.millrace.sources.lines.Lines;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -131,11 +132,11 @@ final class Log {
     Generation originalOf(FileStat file, Content text) throws IOException {
         byte[] head = text.head();
         boolean isDistinctive = head.length == Fingerprint.WINDOW;
-        String uncompressed = ArchiveFormat.withoutSuffix(file.path().toString());
+        String uncompressed = Codec.withoutExtension(file.path().toString());
         for (Generation generation : generations) {
             boolean isExpected = generation.misses() > 0
                     || (generation.isCurrent() && generation.watermark().settled())
-                    || ArchiveFormat.withoutSuffix(generation.path().toString()).equals(uncompressed);
+                    || Codec.withoutExtension(generation.path().toString()).equals(uncompressed);
             boolean mayBe = isDistinctive ? generation.known().hasHead(head) : isExpected;
             Content original = mayBe ? generation.content() : null;
             if (original != null) {

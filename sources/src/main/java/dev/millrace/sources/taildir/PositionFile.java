@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ record PositionFile(Map<Long, Entry> entries) {
                     || !Collections.disjoint(
                             RotatedNames.family(now.path()), RotatedNames.family(Generation.targetOf(listed)));
             // An archive may have been given the inode of a plain file that was deleted.
-            return isRelated && ArchiveFormat.named(now.path().toString()) == ArchiveFormat.named(file);
+            return isRelated && Codec.ofFileName(now.path().toString()).equals(Codec.ofFileName(file));
         }
     }
 

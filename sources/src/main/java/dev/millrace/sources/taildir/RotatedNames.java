@@ -1,5 +1,6 @@
 package dev.millrace.sources.taildir;
 
+import dev.millrace.storage.codec.Codec;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,7 +35,7 @@ final class RotatedNames {
 
     static List<Base> bases(Path file) {
         String full = name(file);
-        String name = ArchiveFormat.withoutSuffix(full);
+        String name = Codec.withoutExtension(full);
         List<Base> bases = new ArrayList<>();
         addBases(name, "", bases);
         int dot = name.lastIndexOf('.');
@@ -66,7 +67,7 @@ final class RotatedNames {
 
     /** What the names of all generations of one rotation scheme have in common. */
     static String scheme(Path file) {
-        return DIGITS.matcher(ArchiveFormat.withoutSuffix(name(file))).replaceAll("#");
+        return DIGITS.matcher(Codec.withoutExtension(name(file))).replaceAll("#");
     }
 
     static String name(Path file) {

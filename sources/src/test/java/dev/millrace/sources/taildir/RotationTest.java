@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
+import dev.millrace.storage.codec.Codec;
 import dev.millrace.testkit.SourceHarness;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,7 +36,7 @@ class RotationTest extends TailedFolder {
     private void roll(Path from, String name) throws IOException {
         Path to = beside(name);
         Files.createDirectories(to.getParent());
-        if (ArchiveFormat.named(name) == null) {
+        if (Codec.ofFileName(name).isEmpty()) {
             Files.move(from, to);
             return;
         }

@@ -7,7 +7,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 
-/** The codecs that come from Hadoop. A class of its own, so that the others do not load Hadoop. */
+/** The codecs that come from Hadoop. They have a class of their own so that the other codecs do not load Hadoop. */
 final class HadoopCodecs {
     private static final CompressionCodecFactory FACTORY = new CompressionCodecFactory(new Configuration(false));
 

@@ -1,7 +1,6 @@
 package dev.millrace.storage.codec;
 
 import io.airlift.compress.lzo.LzoCompressor;
-import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,11 +9,11 @@ import java.util.HexFormat;
 import java.util.zip.Adler32;
 
 /**
- * The blocks of an lzop file. Hadoop's reader stops at the first end mark, so a file has one header and one end mark,
- * however often it was cut in between.
+ * Writes the blocks of an lzop file. Hadoop's reader stops at the first end mark, so a file has one header and one end mark,
+ * however many members lie between them.
  */
-final class LzopBlocks extends OutputStream {
-    /** A block length of zero. */
+final class LzopBlocks extends BlockStream {
+    /** The end mark is a block length of zero. */
     static final int END_MARK_BYTES = 4;
 
     /** Hadoop's reader has a buffer of 256 KiB. */
@@ -22,9 +21,9 @@ final class LzopBlocks extends OutputStream {
 
     private final DataOutputStream out;
     private final LzoCompressor compressor = new LzoCompressor();
-    private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
 
     LzopBlocks(OutputStream out) {
+        super(BLOCK);
         this.out = new DataOutputStream(out);
     }
 
@@ -41,47 +40,33 @@ final class LzopBlocks extends OutputStream {
         return ByteBuffer.allocate(38)
                 .put(HexFormat.of().parseHex("894c5a4f000d0a1a0a"))
                 .put(fields)
-                .putInt(adler(fields))
+                .putInt(adler(fields, 0, fields.length))
                 .array();
     }
 
     @Override
-    public void write(int value) throws IOException {
-        write(new byte[] {(byte) value}, 0, 1);
-    }
-
-    @Override
-    public void write(byte[] bytes, int from, int length) throws IOException {
-        for (int done = 0, step; done < length; done += step) {
-            step = Math.min(length - done, BLOCK - pending.size());
-            pending.write(bytes, from + done, step);
-            if (pending.size() == BLOCK) {
-                writeBlock();
-            }
+    void writeBlock(byte[] plain, int from, int count) throws IOException {
+        byte[] packed = new byte[compressor.maxCompressedLength(count)];
+        int length = Math.min(count, compressor.compress(plain, from, count, packed, 0, packed.length));
+        out.writeInt(count);
+        out.writeInt(length);
+        out.writeInt(adler(plain, from, count));
+        if (length < count) {
+            out.write(packed, 0, length);
+        } else {
+            out.write(plain, from, count);
         }
     }
 
     @Override
     public void close() throws IOException {
-        if (pending.size() > 0) {
-            writeBlock();
-        }
+        drain();
+        out.close();
     }
 
-    private void writeBlock() throws IOException {
-        byte[] plain = pending.toByteArray();
-        pending.reset();
-        byte[] packed = new byte[compressor.maxCompressedLength(plain.length)];
-        int length = Math.min(plain.length, compressor.compress(plain, 0, plain.length, packed, 0, packed.length));
-        out.writeInt(plain.length);
-        out.writeInt(length);
-        out.writeInt(adler(plain));
-        out.write(length < plain.length ? packed : plain, 0, length);
-    }
-
-    private static int adler(byte[] bytes) {
+    private static int adler(byte[] bytes, int from, int length) {
         Adler32 checksum = new Adler32();
-        checksum.update(bytes);
+        checksum.update(bytes, from, length);
         return (int) checksum.getValue();
     }
 }

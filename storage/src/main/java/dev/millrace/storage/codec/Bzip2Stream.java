@@ -1,4 +1,4 @@
-package dev.millrace.records;
+package dev.millrace.storage.codec;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -19,8 +19,8 @@ import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream
  * middle of a byte. Here each is padded to whole bytes, so threads can compress blocks in parallel, and a file can be
  * truncated after any block and completed with the {@link #trailer()}.
  */
-public final class Bzip2Stream {
-    public static final int MAX_LEVEL = 9;
+final class Bzip2Stream {
+    static final int MAX_LEVEL = 9;
 
     /** A block holds almost 100,000 bytes for each level, after a run-length encoding that may add a quarter. */
     private static final int INPUT_PER_LEVEL = 79_000;
@@ -42,27 +42,27 @@ public final class Bzip2Stream {
     private boolean begun;
     private int checksum;
 
-    /** Writes nothing until the first block arrives. No block may have a higher level than the stream. */
-    public Bzip2Stream(OutputStream out, int level) {
+    /** Writes nothing until the first block arrives. */
+    Bzip2Stream(OutputStream out, int level) {
         this.out = out;
         this.level = level;
     }
 
-    /** The number of input bytes that are sure to fit in one block. */
-    public static int blockInput(int level) {
+    /** Returns the number of input bytes that are sure to fit in one block. */
+    static int blockInput(int level) {
         return level * INPUT_PER_LEVEL;
     }
 
     /** Compresses bytes into blocks for {@link #write}. Any thread may call this. */
-    public static List<byte[]> compress(Bytes plain, int level) throws IOException {
+    List<byte[]> compress(byte[] plain, int from, int count) throws IOException {
         List<byte[]> blocks = new ArrayList<>();
-        for (int from = 0, length; from < plain.size(); from += length) {
-            length = Math.min(blockInput(level), plain.size() - from);
+        for (int done = 0, length; done < count; done += length) {
+            length = Math.min(blockInput(level), count - done);
             Bytes stream = new Bytes(length / 4);
             // The compressor allocates by the level, so a short input gets the lowest level that holds it.
             try (OutputStream compressor =
                     new BZip2CompressorOutputStream(stream, 1 + (length - 1) / INPUT_PER_LEVEL)) {
-                compressor.write(plain.data(), from, length);
+                compressor.write(plain, from + done, length);
             }
             blocks.add(padToWholeBytes(onlyBlock(stream)));
         }
@@ -70,7 +70,7 @@ public final class Bzip2Stream {
     }
 
     /** Appends blocks to the stream. */
-    public void write(List<byte[]> blocks) throws IOException {
+    void write(List<byte[]> blocks) throws IOException {
         for (byte[] block : blocks) {
             if (!begun) {
                 out.write(("BZh" + level).getBytes(US_ASCII));
@@ -81,8 +81,8 @@ public final class Bzip2Stream {
         }
     }
 
-    /** The bytes that end the stream after the blocks written so far. A stream without blocks stays empty. */
-    public byte[] trailer() {
+    /** Returns the bytes that end the stream after the blocks written so far. A stream without blocks stays empty. */
+    byte[] trailer() {
         return begun ? trailer(checksum) : new byte[0];
     }
 
@@ -94,7 +94,7 @@ public final class Bzip2Stream {
                 .array();
     }
 
-    /** The bits between the header and the trailer of a stream that has one block. Up to seven bits follow the trailer. */
+    /** Returns the bits between the header and the trailer of a stream that has one block. Up to seven bits follow the trailer. */
     private static BigInteger onlyBlock(Bytes stream) {
         int blockChecksum = ByteBuffer.wrap(stream.data()).getInt(HEADER_BYTES + MAGIC_BYTES);
         BigInteger trailer = new BigInteger(1, trailer(blockChecksum));
