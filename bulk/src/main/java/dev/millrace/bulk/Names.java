@@ -3,18 +3,29 @@ package dev.millrace.bulk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
-/** Names by which one run finds what another left. */
+/** Stable names, by which a run finds the files that an earlier run has left. */
 public final class Names {
     private static final int MAX_LINKS = 40;
 
+    private static final Pattern STAGED_FILE =
+            Pattern.compile("/" + Pattern.quote(Store.HIDDEN) + "([0-9a-f]+)-[^/]*$");
+
     private Names() {}
 
-    /** Twelve hexadecimal digits. Stored files hold them, so the method must never change. */
+    /** Finds the owner in the path of a staged part or reject file. */
+    public static Optional<String> ownerOfStagedFile(String path) {
+        return STAGED_FILE.matcher(path).results().map(match -> match.group(1)).findFirst();
+    }
+
+    /** Returns a hash of twelve hexadecimal digits. Stored files hold such hashes, so the algorithm must never change. */
     public static String digest(String text) {
         return UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
                 .toString()

@@ -1,5 +1,6 @@
 package dev.millrace.bulk;
 
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadRow;
 import dev.millrace.api.page.Page;
@@ -7,6 +8,7 @@ import dev.millrace.api.page.Schema;
 import dev.millrace.records.FilterChain;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +21,10 @@ public record Preview(Schema schema, List<List<@Nullable Object>> rows, List<Bad
                 FilterChain filters = FilterChain.bind(config.options(), plan.schema())) {
             Preview preview = new Preview(filters.schema(), new ArrayList<>(), new ArrayList<>());
             int wanted = config.previewRows();
-            for (int task = 0; task < plan.tasks().size() && !preview.isFull(wanted); task++) {
+            for (Iterator<Data> tasks = plan.tasks().iterator(); tasks.hasNext() && !preview.isFull(wanted); ) {
                 FilterChain own = filters.forTask();
                 try {
-                    plan.read(task, piece -> {
+                    plan.read(tasks.next(), piece -> {
                         preview.take(piece.read(), own, wanted);
                         if (preview.isFull(wanted)) {
                             throw new IOException("the preview has its rows");
@@ -47,7 +49,7 @@ public record Preview(Schema schema, List<List<@Nullable Object>> rows, List<Bad
         return rows.size() >= wanted || failsTheRun();
     }
 
-    /** A few rows at a time, so that filters with side effects see no more than are shown. */
+    /** Passes the filters only as many rows as are still wanted, since a filter may have side effects. */
     private void take(Page page, FilterChain filters, int wanted) throws IOException {
         for (int from = 0, to; from < page.size() && rows.size() < wanted; from = to) {
             to = Math.min(page.size(), from + wanted - rows.size());

@@ -25,12 +25,7 @@ final class RunReport {
     void succeeded(Outcome outcome) throws IOException {
         Map<String, Object> report = begin(ExitStatus.SUCCESS, outcome.counts());
         report.put("rows_written", outcome.counts().written());
-        report.put(
-                "input_files",
-                outcome.inputs().stream()
-                        .filter(task -> task.values().containsKey("path"))
-                        .map(task -> task.text("path"))
-                        .toList());
+        report.put("input_files", outcome.inputFiles());
         report.put("destination", outcome.destination());
         report.put("output_files", outcome.outputFiles());
         outcome.rejectFile().ifPresent(rejects -> report.put("reject_file", rejects.toString()));

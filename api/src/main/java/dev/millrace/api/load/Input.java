@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Where a load's rows come from. Making one has no side effects. */
+/**
+ * Where a load's rows come from. Creating an input has no side effects. The coordinator asks it for a {@link Plan}, has each
+ * of the plan's tasks read, and tells the plan when the output has committed.
+ */
 public interface Input {
     /** Why the input is read. */
     enum Purpose {
@@ -27,37 +30,72 @@ public interface Input {
         return Optional.empty();
     }
 
-    /** Works out the options that the seed lacks, from up to that many bytes, with some guess plugins. */
+    /**
+     * Opens the input in a process that reads tasks and has no plan.
+     *
+     * @param shared what {@link Plan#shared} gave the coordinator
+     */
+    default TaskReader attach(Purpose purpose, Data shared) throws IOException {
+        throw new IOException("this input can be read only by the process that plans the run");
+    }
+
+    /**
+     * Works out the options that the seed lacks.
+     *
+     * @param budget how many bytes it may read
+     * @param guessers the names of the guess plugins to ask
+     */
     default GuessResult guess(long budget, List<String> guessers) throws IOException {
         return new GuessResult(Map.of(), List.of("This input has nothing to guess"));
     }
 
-    /** The work of one run. */
-    interface Plan extends Closeable {
+    /** Reads tasks, possibly several at once. */
+    interface TaskReader extends Closeable {
         Schema schema();
 
-        /** A task that succeeded is not done again by a resumed run that plans an equal one. */
+        /** Reads one of the {@linkplain Plan#tasks tasks} into a feed, and returns the task's report. */
+        Data read(Data task, Feed feed) throws IOException;
+
+        @Override
+        default void close() throws IOException {}
+    }
+
+    /** The tasks of one run. Methods that take reports get one for each task, in the order of the tasks. */
+    interface Plan extends TaskReader {
+        /** Describes each task. A resumed run skips a task if an equal one has succeeded. Tasks are stored, so they must hold no secrets. */
         List<Data> tasks();
 
-        /** The sum of what all tasks will report as progress, or 0 if it is not known. */
-        default long bytes() {
+        /** Returns what planning has found out that all tasks need, for {@link Input#attach}. */
+        default Data shared() {
+            return Data.NONE;
+        }
+
+        /** Whether equal tasks under the same options always give the same rows, so that a repeated load can be recognized. */
+        default boolean isRepeatable() {
+            return false;
+        }
+
+        /** Returns how many bytes a task will report as progress, or 0 if that is not known. */
+        default long bytes(Data task) {
             return 0;
         }
 
-        /** Reads one task, and gives its report. Several tasks may be read at once. */
-        Data read(int task, Feed feed) throws IOException;
+        /** Names the files that the tasks read, if the input reads files. */
+        default List<String> files() {
+            return List.of();
+        }
 
-        /** What the next run must know. It has no side effects. */
+        /** Throws a config error if these tasks must not be loaded into that output. */
+        default void checkOutput(Output output) {}
+
+        /** Returns the input's part of the diff, which the next run needs. It must have no side effects. */
         default Data diff(List<Data> reports) {
             return Data.NONE;
         }
 
-        /** The output has all the rows. Gives more of the diff, if that is known only now. */
+        /** Is called once the output has committed. Returns any part of the diff that is known only now. */
         default Data committed(List<Data> reports) throws IOException {
             return Data.NONE;
         }
-
-        @Override
-        default void close() throws IOException {}
     }
 }

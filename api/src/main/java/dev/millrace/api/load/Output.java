@@ -6,7 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 
-/** Where a load's rows go. Making one has no side effects. */
+/** Where a load's rows go. Creating an output has no side effects. */
 public interface Output {
     /** What a failed or repeated run does to the destination. */
     enum Guarantee {
@@ -21,7 +21,7 @@ public interface Output {
     /**
      * One run, as an output sees it.
      *
-     * @param owner the same for each run of a config, and safe in a name
+     * @param owner identifies the load across its runs, and is safe to use in the name of a staged file or table
      */
     record Job(Schema schema, int tasks, String owner, boolean incremental) {}
 
@@ -39,7 +39,13 @@ public interface Output {
         return false;
     }
 
+    /** Begins a run in the coordinator. */
     Load begin(Job job) throws IOException;
+
+    /** Joins a run that a coordinator has begun, in a process that only opens writers and never commits. */
+    default Load attach(Job job) throws IOException {
+        throw new IOException("this output can be written only by the process that commits the run");
+    }
 
     /** Removes all that this owner has staged. It needs no schema, since a run that was killed leaves no record of one. */
     default void discardStaged(String owner) throws IOException {}
@@ -49,12 +55,12 @@ public interface Output {
         /** Begins a task. Unless the load is serial, several may be open at once. */
         Writer open(int task) throws IOException;
 
-        /** Whether tasks must follow each other. */
+        /** Whether tasks must run one at a time, in order. */
         default boolean isSerial() {
             return false;
         }
 
-        /** Whether what a task of a failed run staged is still there. */
+        /** Whether the rows that a task of a failed run staged still exist, so that a resumed run can skip the task. */
         default boolean holds(Data report) throws IOException {
             return true;
         }
@@ -86,9 +92,9 @@ public interface Output {
         default void close() throws IOException {}
     }
 
-    /** The writer of one task. Closing it without a report gives the task up. */
+    /** The writer of one task. Closing it before {@link #finish} aborts the task. */
     interface Writer extends PageWriter, Closeable {
-        /** Follows {@link #finish}: all rows are durable, and this is what the commit needs to know of them. */
+        /** Describes the staged rows for the commit. It is called after {@link #finish} has made them durable. */
         default Data report() {
             return Data.NONE;
         }
@@ -97,7 +103,7 @@ public interface Output {
         default void close() throws IOException {}
     }
 
-    /** The destination did not take a commit, and is as it was. */
+    /** The destination has refused a commit, and is unchanged. */
     final class Refused extends IOException {
         public Refused(String message) {
             super(message);

@@ -63,7 +63,7 @@ final class ChecksumStream extends InputStream {
         return HexFormat.of().toHexDigits((int) crc.getValue());
     }
 
-    /** It is unknown until the whole prefix has been read. */
+    /** Returns the checksum of the prefix, or {@link LoadedFile#UNKNOWN} until all of it has been read. */
     String prefixChecksum() {
         return prefixChecksum;
     }

@@ -89,7 +89,7 @@ public record CommandInput(Settings options) implements Input {
             }
 
             @Override
-            public Data read(int task, Feed feed) throws IOException {
+            public Data read(Data task, Feed feed) throws IOException {
                 try (Shell shell = start()) {
                     decoding.read(pipe(shell), NAME, feed);
                     shell.awaitSuccess();

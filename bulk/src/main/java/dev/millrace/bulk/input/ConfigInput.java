@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 
 /** Rows that are written in the config. */
 public record ConfigInput(List<TextColumn> columns, List<Node> values) implements Input, Input.Plan {
+    private static final String INDEX = "index";
     private static final Setting<String> VALUES = Setting.list(
                     "values", "Tasks, each a list of rows, each a list of values.")
             .required();
@@ -50,15 +51,20 @@ public record ConfigInput(List<TextColumn> columns, List<Node> values) implement
     @Override
     public List<Data> tasks() {
         return IntStream.range(0, values.size())
-                .mapToObj(task -> new Data(Map.of("index", task)))
+                .mapToObj(task -> new Data(Map.of(INDEX, task)))
                 .toList();
     }
 
     @Override
-    public Data read(int task, Feed feed) throws IOException {
+    public boolean isRepeatable() {
+        return true;
+    }
+
+    @Override
+    public Data read(Data task, Feed feed) throws IOException {
         CellParser[] parsers = TextColumn.parsers(columns);
         PageFiller pages = new PageFiller(schema(), "in.values", feed);
-        for (Node row : items(values.get(task))) {
+        for (Node row : items(values.get((int) task.number(INDEX)))) {
             List<Node> cells = items(row);
             if (cells.size() != parsers.length) {
                 throw new ConfigException(

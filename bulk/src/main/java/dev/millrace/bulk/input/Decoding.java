@@ -32,10 +32,10 @@ record Decoding(Compression decoders, Parser parser) {
     /** Applies the decoders, and reports each raw byte that they take. */
     InputStream decode(InputStream raw, String name, LongConsumer progress) throws IOException {
         Source source = new Source(raw, name, progress);
-        return new FilterInputStream(source.naming(() -> decoders.decode(source))) {
+        return new FilterInputStream(source.withFileName(() -> decoders.decode(source))) {
             @Override
             public int read(byte[] into, int from, int length) throws IOException {
-                return source.naming(() -> in.read(into, from, length));
+                return source.withFileName(() -> in.read(into, from, length));
             }
         };
     }
@@ -44,7 +44,7 @@ record Decoding(Compression decoders, Parser parser) {
         T take() throws IOException;
     }
 
-    /** The raw bytes. It knows whether a failure came from reading them, or from what a decoder found in them. */
+    /** The raw bytes of a file. It tells a failure to read them from a decoder's complaint about their content. */
     private static final class Source extends FilterInputStream {
         private final String name;
         private final LongConsumer progress;
@@ -68,8 +68,8 @@ record Decoding(Compression decoders, Parser parser) {
             }
         }
 
-        /** A decoder's own messages do not say which file it is reading. */
-        <T> T naming(Step<T> step) throws IOException {
+        /** Runs a step of a decoder, and adds the file's name to its failure. */
+        <T> T withFileName(Step<T> step) throws IOException {
             try {
                 return step.take();
             } catch (IOException e) {

@@ -4,9 +4,9 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
-import dev.millrace.api.load.Output;
 import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
@@ -15,12 +15,11 @@ import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 
 /** Files on the local disk or on HDFS, with one task each. */
 public final class FileInput implements Input {
-    private static final Setting<Location> PREFIX = Setting.of(
+    static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
                     new ValueType<>("path", Location::parse),
                     "Every file whose path begins with this is read, and every folder. It is local, or `hdfs://`.")
@@ -42,7 +41,7 @@ public final class FileInput implements Input {
                     Compressions.DECODERS,
                     FOLLOW_LINKS,
                     READ_HIDDEN,
-                    FilePlan.ON_CHANGE,
+                    FileTaskReader.ON_CHANGE,
                     LoadedFiles.LAST_PATH,
                     LoadedFiles.LOADED),
             FileInput::new);
@@ -62,7 +61,7 @@ public final class FileInput implements Input {
     private List<FileListing.Found> list(Store store, boolean mayBeEmpty) throws IOException {
         Location prefix = options.get(PREFIX);
         FileListing listing = new FileListing(store, prefix, options.get(FOLLOW_LINKS), options.get(READ_HIDDEN));
-        listing.passedOver()
+        listing.skipped()
                 .ifPresent(names -> options.warn(
                         PREFIX,
                         "passed over as hidden or in use: " + names + ". To read such files, set " + READ_HIDDEN.key()
@@ -81,7 +80,7 @@ public final class FileInput implements Input {
             throw options.invalid(
                     PREFIX,
                     "no file's path begins with this"
-                            + (listing.passedOver().isPresent() ? ", other than hidden files and files in use" : "")
+                            + (listing.skipped().isPresent() ? ", other than hidden files and files in use" : "")
                             + (isPattern ? "; write a prefix, without *" : ""));
         }
         if (loaded.lastPath().isEmpty()) {
@@ -112,34 +111,21 @@ public final class FileInput implements Input {
         Decoding decoding = Decoding.of(options);
         Store store = connect();
         try {
-            boolean incremental = purpose == Purpose.INCREMENTAL_RUN;
-            List<FileListing.Found> present =
-                    list(store, incremental || loaded.lastPath().isPresent());
-            return new FilePlan(options, store, decoding, loaded, present, incremental);
+            List<FileListing.Found> listing = list(
+                    store,
+                    purpose == Purpose.INCREMENTAL_RUN || loaded.lastPath().isPresent());
+            return new FilePlan(options, store, decoding, purpose, loaded, listing);
         } catch (IOException | RuntimeException e) {
             store.close();
             throw e;
         }
     }
 
-    /**
-     * Fails if the run would load the rows of an earlier one again, from the parts that it wrote. A run that reads only parts,
-     * and replaces them, repeats nothing.
-     */
-    public void refuseOwnOutput(Plan plan, Output output, boolean incremental) {
-        List<String> paths =
-                plan.tasks().stream().map(task -> task.text("path")).toList();
-        String root = options.get(PREFIX).root();
-        List<String> own = paths.stream()
-                .filter(path -> output.writesTo(
-                        root.isEmpty() ? Path.of(path).toAbsolutePath().toString() : path))
-                .toList();
-        if (!own.isEmpty() && (incremental || own.size() < paths.size())) {
-            throw options.invalid(
-                    PREFIX,
-                    "this also matches the load's own output, so rows would be loaded twice: "
-                            + FileListing.firstFew(own)
-                            + ". Narrow it, or move the output and its path_prefix elsewhere");
-        }
+    @Override
+    public TaskReader attach(Purpose purpose, Data shared) throws IOException {
+        Decoding decoding = Decoding.of(options);
+        FileTaskReader reader = new FileTaskReader(options, connect(), decoding, purpose);
+        reader.expect(ReferenceHeader.of(shared));
+        return reader;
     }
 }

@@ -10,11 +10,11 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * The files whose paths begin with a prefix. A folder that does is read to any depth. Hidden names and files in use are
- * passed over, unless the prefix names them.
+ * The files whose paths begin with a prefix. A folder whose path begins with it is listed to any depth. Hidden names and files in use are
+ * skipped, unless the prefix names them.
  */
 final class FileListing {
-    /** Linux follows no more links in one path, so only a loop is deeper in links. */
+    /** A path that leads through more symbolic links than this is taken for a loop. */
     private static final int MAX_LINKS = 20;
 
     private static final int MAX_NAMED = 5;
@@ -23,7 +23,7 @@ final class FileListing {
     private static final Pattern IN_USE =
             Pattern.compile(".*\\.(tmp|_COPYING_|inprogress|filepart|crdownload)", Pattern.DOTALL);
 
-    /** Hidden names that are known to hold no rows, so that passing over them needs no warning. */
+    /** Hidden names that are known to hold no rows, so that skipping them needs no warning. */
     private static final Pattern BOOKKEEPING = Pattern.compile(
             "_SUCCESS|_(common_)?metadata|_(started|committed)_\\d+|_millrace|\\..*\\.crc|\\.DS_Store|\\._.*");
 
@@ -40,7 +40,7 @@ final class FileListing {
     private final boolean followLinks;
     private final boolean readHidden;
     private final List<Found> found = new ArrayList<>();
-    private final List<String> passedOver = new ArrayList<>();
+    private final List<String> skipped = new ArrayList<>();
     private boolean hasSuccessMarker;
 
     FileListing(Store store, Location prefix, boolean followLinks, boolean readHidden) throws IOException {
@@ -52,7 +52,7 @@ final class FileListing {
         folder = path.substring(0, path.lastIndexOf('/') + 1);
         collect(folder, path.substring(folder.length()), 0);
         found.sort(Comparator.comparing(Found::name));
-        passedOver.sort(Comparator.naturalOrder());
+        skipped.sort(Comparator.naturalOrder());
     }
 
     /** The files to read, sorted by name. */
@@ -67,12 +67,12 @@ final class FileListing {
 
     /** Whether the prefix leads to the output of a job that succeeded and wrote no file. */
     boolean isEmptyResult() {
-        return hasSuccessMarker && found.isEmpty() && passedOver.isEmpty();
+        return hasSuccessMarker && found.isEmpty() && skipped.isEmpty();
     }
 
-    /** Names what was passed over although it may hold rows. */
-    Optional<String> passedOver() {
-        return passedOver.isEmpty() ? Optional.empty() : Optional.of(firstFew(passedOver));
+    /** Names what was skipped although it may hold rows. */
+    Optional<String> skipped() {
+        return skipped.isEmpty() ? Optional.empty() : Optional.of(firstFew(skipped));
     }
 
     static String firstFew(List<String> items) {
@@ -92,7 +92,7 @@ final class FileListing {
             if (!readHidden
                     && ((start.isEmpty() && isHidden(child))
                             || (isInUse(child) && !child.name().equals(start)))) {
-                passOver(child, root + path);
+                skip(child, root + path);
             } else if (!child.isFolder()) {
                 found.add(new Found(root + path, store.absolute(path), child.length(), child.modified()));
             } else if (followLinks || !child.isLink()) {
@@ -112,12 +112,12 @@ final class FileListing {
         return !child.isFolder() && IN_USE.matcher(child.name()).matches();
     }
 
-    private void passOver(Store.Child child, String name) {
+    private void skip(Store.Child child, String name) {
         hasSuccessMarker |= child.name().equals("_SUCCESS");
         // HDFS lists an open file as empty until its first block is full.
         boolean mayHoldRows = child.isFolder() || child.length() > 0 || isInUse(child);
         if (mayHoldRows && !BOOKKEEPING.matcher(child.name()).matches()) {
-            passedOver.add(name + (child.isFolder() ? "/" : ""));
+            skipped.add(name + (child.isFolder() ? "/" : ""));
         }
     }
 }

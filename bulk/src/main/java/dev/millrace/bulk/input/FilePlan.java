@@ -1,136 +1,90 @@
 package dev.millrace.bulk.input;
 
-import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
-import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
-import dev.millrace.api.page.BadDataException;
-import dev.millrace.api.page.Feed;
-import dev.millrace.api.page.Schema;
+import dev.millrace.api.load.Output;
 import dev.millrace.bulk.input.FileListing.Found;
 import dev.millrace.bulk.input.InputFile.Change;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
-import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextParser;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The work of one run of the file input: a task for each file that is new, and for each that has new rows. */
-final class FilePlan implements Input.Plan {
-    enum OnChange {
-        FAIL,
-        RELOAD,
-        SKIP,
-        RESUME
-    }
-
-    static final Setting<OnChange> ON_CHANGE = Setting.of(
-                    "on_changed_file",
-                    ValueType.oneOf(OnChange.class),
-                    "What `-c` does with a loaded file that has changed other than by growing: stop, load all of it again,"
-                            + " count it as loaded, or load what lies beyond its earlier size.")
-            .byDefault(OnChange.FAIL);
-
-    private static final String ENTRY = "loaded";
-
-    /** The file is read from its beginning unless a part of it is loaded. */
-    private record Task(InputFile file, Optional<LoadedFile> loaded) {
-        Data data() {
-            Found found = file.found();
-            return new Data(Map.of("path", found.name(), "size", found.size(), "modified", found.modified()))
-                    .plus(loaded.map(part -> new Data(Map.of("after", part.text())))
-                            .orElse(Data.NONE));
-        }
-    }
-
-    private final Settings options;
-    private final Store store;
+/** Compares a listing with the diff, and plans a task for each file that is new or has new rows. */
+final class FilePlan extends FileTaskReader implements Input.Plan {
     private final LoadedFiles loaded;
-    private final boolean incremental;
-    private final OnChange onChange;
-    private Decoding decoding;
-    private Data header = Data.NONE;
-    private final List<Task> tasks = new ArrayList<>();
-    /** The new entries of the files that need no task. */
-    private final Map<String, LoadedFile> settled = new HashMap<>();
+    private final List<FileTask> tasks = new ArrayList<>();
 
+    /** The new diff entries of the files that need no task. */
+    private final Map<String, LoadedFile> withoutTask = new HashMap<>();
+
+    /** Describes each changed file that {@code on_changed_file} does not allow. */
     private final List<String> refused = new ArrayList<>();
 
-    /** The plan closes the store. */
+    private Optional<ReferenceHeader> header = Optional.empty();
+
     FilePlan(
             Settings options,
             Store store,
             Decoding decoding,
+            Input.Purpose purpose,
             LoadedFiles loaded,
-            List<Found> present,
-            boolean incremental)
+            List<Found> listing)
             throws IOException {
-        this.options = options;
-        this.store = store;
+        super(options, store, decoding, purpose);
         this.loaded = loaded;
-        this.incremental = incremental;
-        this.decoding = decoding;
-        onChange = options.get(ON_CHANGE);
-        for (Found found : present) {
-            plan(new InputFile(store, found));
+        List<FileTask> lastLoaded = List.of();
+        for (Found found : listing) {
+            FileTask whole = new FileTask(found.name(), found.size(), found.modified(), Optional.empty());
+            if (loaded.contains(found.name())) {
+                planLoadedFile(whole);
+                lastLoaded = List.of(whole);
+            } else {
+                tasks.add(whole);
+            }
         }
         if (!refused.isEmpty()) {
-            throw changed(FileListing.firstFew(refused));
+            throw refusal(FileListing.firstFew(refused));
         }
         if (decoding.parser() instanceof CsvParser csv && csv.skippedLines() > 0) {
-            compareHeaders(csv, present);
+            header = chooseHeader(csv, lastLoaded);
+            expect(header);
         }
     }
 
-    private void compareHeaders(CsvParser csv, List<Found> present) throws IOException {
-        Optional<Found> last =
-                present.stream().filter(found -> loaded.contains(found.name())).reduce((earlier, later) -> later);
-        ReferenceHeader references = new ReferenceHeader(decoding, csv);
-        Optional<CsvHeader> reference = references.choose(
-                loaded.header(),
-                last.isPresent() ? Optional.of(new InputFile(store, last.get())) : Optional.empty(),
-                tasks.stream().map(Task::file).toList());
-        header = references.toData(reference, loaded.header());
-        reference.ifPresent(known -> decoding = new Decoding(decoding.decoders(), csv.expecting(known)));
-    }
-
-    private void plan(InputFile file) throws IOException {
-        if (!loaded.contains(file.name())) {
-            tasks.add(new Task(file, Optional.empty()));
-            return;
-        }
-        LoadedFile before =
-                loaded.find(file.name()).orElse(LoadedFile.ofSize(file.found().size()));
+    private void planLoadedFile(FileTask whole) throws IOException {
+        InputFile file = file(whole);
+        LoadedFile before = loaded.find(file.name()).orElse(LoadedFile.ofSize(whole.size()));
+        FileTask rest = new FileTask(whole.path(), whole.size(), whole.modified(), Optional.of(before));
         Change change = file.compareWith(before);
-        boolean continuable = decoding.parser() instanceof TextParser;
+        boolean continuable = decoding().parser() instanceof TextParser;
         if (change == Change.NONE && before.heldBack() == 0) {
             if (incremental) {
-                settled.put(file.name(), file.restamp(before));
+                withoutTask.put(file.name(), file.restamp(before));
             }
         } else if (change == Change.GREW && before.size() == 0) {
-            tasks.add(new Task(file, Optional.empty()));
+            tasks.add(whole);
         } else if (continuable && (change == Change.GREW || change == Change.NONE)) {
-            tasks.add(new Task(file, Optional.of(before)));
+            tasks.add(rest);
         } else {
-            String what = file.name() + " " + describe(change);
+            String what = file.name() + " has changed since it was loaded (" + describe(change) + ")";
             if (onChange == OnChange.RELOAD) {
                 warn(what, "all of it is loaded again");
-                tasks.add(new Task(file, Optional.empty()));
+                tasks.add(whole);
             } else if (onChange == OnChange.SKIP) {
-                settled.put(file.name(), skip(file, what));
-            } else if (onChange == OnChange.RESUME
-                    && continuable
-                    && file.found().size() > before.size()) {
+                withoutTask.put(file.name(), skip(file, what));
+            } else if (onChange == OnChange.RESUME && continuable && whole.size() > before.size()) {
                 warn(what, "only what follows its first " + before.size() + " bytes is loaded");
-                tasks.add(new Task(file, Optional.of(before)));
+                tasks.add(rest);
             } else {
                 refused.add(what);
             }
@@ -139,104 +93,102 @@ final class FilePlan implements Input.Plan {
 
     private static String describe(Change change) {
         return switch (change) {
-            case NONE, GREW -> "has changed since it was loaded (it has grown, but this format cannot be continued)";
-            case SHRANK -> "has changed since it was loaded (it is shorter)";
-            case REWRITTEN -> "has changed since it was loaded (the loaded bytes differ)";
-            case LONGER ->
-                "has changed since it was loaded (it is longer, and an earlier release kept no checksum of it)";
+            case NONE, GREW -> "it has grown, but this format cannot be continued";
+            case SHRANK -> "it is shorter";
+            case REWRITTEN -> "the loaded bytes differ";
+            case LONGER -> "it is longer, and an earlier release kept no checksum of it";
         };
     }
 
-    private BadDataException changed(String what) {
-        return new BadDataException(what + ". Under in, set " + ON_CHANGE.key()
-                + ": reload to load all of such a file again, or skip to count it as loaded."
-                + (decoding.parser() instanceof TextParser
-                        ? " If it is longer and the earlier rows need no loading, resume loads the rest"
-                        : ""));
+    /**
+     * Keeps the header in the diff until the config's columns or skipped lines change. Otherwise the first file with rows
+     * gives the header, or the last loaded file if the diff is too old to have one.
+     */
+    private Optional<ReferenceHeader> chooseHeader(CsvParser csv, List<FileTask> lastLoaded) throws IOException {
+        Optional<ReferenceHeader> stored = loaded.header();
+        if (csv.matchesHeaders() && stored.filter(old -> old.isFor(csv)).isPresent()) {
+            return stored;
+        }
+        Optional<CsvHeader> first = firstHeader(csv, tasks);
+        if (stored.isEmpty()
+                && csv.matchesHeaders()
+                && first.filter(found -> !csv.namesColumns(found)).isPresent()) {
+            return Optional.of(
+                    ReferenceHeader.of(csv, firstHeader(csv, lastLoaded).orElse(first.get())));
+        }
+        return first.map(found -> ReferenceHeader.of(csv, found)).or(() -> stored.map(old -> ReferenceHeader.UNKNOWN));
     }
 
-    private LoadedFile skip(InputFile file, String what) throws IOException {
-        warn(what, "it is skipped");
-        return file.describe(Long.MAX_VALUE);
-    }
-
-    /** Tasks call this too, from their own threads. */
-    private synchronized void warn(String what, String outcome) {
-        options.warn(ON_CHANGE, what + ", so " + outcome);
-    }
-
-    @Override
-    public Schema schema() {
-        return decoding.parser().schema();
+    private Optional<CsvHeader> firstHeader(CsvParser csv, List<FileTask> files) throws IOException {
+        for (FileTask task : files) {
+            try (InputStream raw = file(task).open();
+                    InputStream in = decoding().decode(raw, task.path(), bytes -> {})) {
+                Optional<CsvHeader> found = csv.header(in, task.path());
+                if (found.isPresent()) {
+                    return found;
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     @Override
     public List<Data> tasks() {
-        return tasks.stream().map(Task::data).toList();
+        return tasks.stream().map(FileTask::toData).toList();
     }
 
     @Override
-    public long bytes() {
-        return tasks.stream().mapToLong(task -> task.file().found().size()).sum();
+    public Data shared() {
+        return header.map(ReferenceHeader::toData).orElse(Data.NONE);
+    }
+
+    /** A task holds its file's size and modification time. */
+    @Override
+    public boolean isRepeatable() {
+        return true;
     }
 
     @Override
-    public Data read(int index, Feed feed) throws IOException {
-        Task task = tasks.get(index);
-        InputFile file = task.file();
-        if (!incremental && task.loaded().isEmpty()) {
-            try (InputStream in = file.open()) {
-                decoding.read(in, file.name(), feed);
-            }
-            return Data.NONE;
-        }
-        LoadedFile now =
-                task.loaded().isPresent() ? readRest(file, task.loaded().get(), feed) : file.readAll(decoding, feed);
-        if (now.heldBack() > 0) {
-            warn(file.name() + " is still being written", "its unfinished last record is left for a later run");
-        }
-        return new Data(Map.of(ENTRY, now.text()));
+    public long bytes(Data task) {
+        return FileTask.of(task).size();
     }
 
-    private LoadedFile readRest(InputFile file, LoadedFile before, Feed feed) throws IOException {
-        try {
-            return file.readRest(before, onChange == OnChange.RESUME, decoding, feed);
-        } catch (TextFile.CutRecordException e) {
-            String what = file.name() + " has changed since it was loaded (" + e.getMessage() + ")";
-            if (onChange == OnChange.RELOAD) {
-                warn(what, "all of it is loaded again");
-                return file.readAll(decoding, feed);
-            }
-            if (onChange == OnChange.SKIP) {
-                return skip(file, what);
-            }
-            throw changed(what);
+    @Override
+    public List<String> files() {
+        return tasks.stream().map(FileTask::path).toList();
+    }
+
+    /** Refuses to load the parts that an earlier run wrote, unless the run reads only such parts and replaces them. */
+    @Override
+    public void checkOutput(Output output) {
+        boolean isBarePath = options.get(FileInput.PREFIX).root().isEmpty();
+        List<String> own = files().stream()
+                .filter(path -> output.writesTo(
+                        isBarePath ? Path.of(path).toAbsolutePath().toString() : path))
+                .toList();
+        if (!own.isEmpty() && (incremental || own.size() < tasks.size())) {
+            throw options.invalid(
+                    FileInput.PREFIX,
+                    "this also matches the load's own output, so rows would be loaded twice: "
+                            + FileListing.firstFew(own)
+                            + ". Narrow it, or move the output and its path_prefix elsewhere");
         }
     }
 
     @Override
     public Data diff(List<Data> reports) {
-        Map<String, LoadedFile> updates = new HashMap<>(settled);
+        Map<String, LoadedFile> updates = new HashMap<>(withoutTask);
         for (int i = 0; i < tasks.size(); i++) {
-            Found found = tasks.get(i).file().found();
-            // A task has no entry if a run without -c, or one of the first release, left it in a resume file.
-            updates.put(
-                    found.name(),
-                    reports.get(i).has(ENTRY)
-                            ? LoadedFile.parse(reports.get(i).text(ENTRY))
-                            : LoadedFile.ofSize(found.size()));
+            FileTask task = tasks.get(i);
+            // A report has no entry if a run without -c, or one of the first release, left it in a resume file.
+            updates.put(task.path(), loadedIn(reports.get(i)).orElse(LoadedFile.ofSize(task.size())));
         }
-        return loaded.after(updates, header);
+        return loaded.diffAfter(updates, header);
     }
 
     @Override
     public Data committed(List<Data> reports) throws IOException {
-        decoding.parser().committed();
+        decoding().parser().committed();
         return Data.NONE;
-    }
-
-    @Override
-    public void close() throws IOException {
-        store.close();
     }
 }

@@ -26,10 +26,10 @@ final class InputFile {
     private static final long COARSE_TICK_MILLIS = 2000;
 
     /** A file whose last line has no end is watched until it is this old, to see whether it is being written. */
-    private static final Duration WATCH = Duration.ofSeconds(1);
+    private static final Duration QUIET_PERIOD = Duration.ofSeconds(1);
 
     /** A writer that is known to end its lines has this long to end the last one. */
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration UNFINISHED_LINE_TIMEOUT = Duration.ofMinutes(1);
 
     /** How a file compares with the bytes that were loaded of it. */
     enum Change {
@@ -45,7 +45,7 @@ final class InputFile {
     private final Found found;
     private final String stamp;
 
-    /** Takes the stamp, which must come before any reading. */
+    /** Takes the stamp now, since it must be older than any byte that is read. */
     InputFile(Store store, Found found) throws IOException {
         this.store = store;
         this.found = found;
@@ -68,10 +68,6 @@ final class InputFile {
                 : found.modified() + "/" + changed;
     }
 
-    Found found() {
-        return found;
-    }
-
     String name() {
         return found.name();
     }
@@ -80,7 +76,7 @@ final class InputFile {
         return store.openToRead(found.path());
     }
 
-    /** Reads the file only if its size or its stamp is another than before. */
+    /** Compares the file with its entry. It reads the file only if the size or the stamp has changed. */
     Change compareWith(LoadedFile loaded) throws IOException {
         boolean sameSize = found.size() == loaded.size();
         if (sameSize
@@ -103,14 +99,14 @@ final class InputFile {
         }
     }
 
-    /** The entry for an unchanged file, with today's stamp. An entry without a checksum gets one. */
+    /** Returns the entry of an unchanged file with its current stamp. An entry without a checksum gets one. */
     LoadedFile restamp(LoadedFile loaded) throws IOException {
         return loaded.hasChecksum()
                 ? new LoadedFile(loaded.size(), loaded.checksum(), stamp, loaded.heldBack())
                 : describe(loaded.size());
     }
 
-    /** The entry that counts the file's first bytes as loaded. */
+    /** Returns an entry that counts the file's first bytes as loaded. */
     LoadedFile describe(long size) throws IOException {
         try (ChecksumStream in = new ChecksumStream(open(), 0)) {
             in.readUpTo(size);
@@ -126,14 +122,14 @@ final class InputFile {
     /**
      * Reads the records that follow the loaded ones.
      *
-     * @param onTrust whether the user vouches for the loaded part, so that it need not be as it was
+     * @param unverified whether the user vouches for the loaded part, so that it need not be as it was
      */
-    LoadedFile readRest(LoadedFile loaded, boolean onTrust, Decoding decoding, Feed feed) throws IOException {
+    LoadedFile readRest(LoadedFile loaded, boolean unverified, Decoding decoding, Feed feed) throws IOException {
         long offset = textLength(loaded.size(), decoding) - loaded.heldBack();
-        return read(onTrust ? LoadedFile.ofSize(0) : loaded, new TextFile.Start(offset, onTrust), decoding, feed);
+        return read(unverified ? LoadedFile.ofSize(0) : loaded, new TextFile.Start(offset, unverified), decoding, feed);
     }
 
-    /** How much text the file's first bytes decode to. */
+    /** Returns the length of the text that the file's first bytes decode to. */
     private long textLength(long size, Decoding decoding) throws IOException {
         try (InputStream raw = open();
                 InputStream decoded = decoding.decode(new LimitedStream(raw, size), name(), bytes -> {})) {
@@ -172,11 +168,11 @@ final class InputFile {
 
     private boolean isBeingWritten(ChecksumStream in, boolean endsItsRecords) throws IOException {
         long age = Math.abs(System.currentTimeMillis() - found.modified());
-        if (in.size() != found.size() || (endsItsRecords && age < PATIENCE.toMillis())) {
+        if (in.size() != found.size() || (endsItsRecords && age < UNFINISHED_LINE_TIMEOUT.toMillis())) {
             return true;
         }
         try {
-            Thread.sleep(Math.max(0, WATCH.toMillis() - age));
+            Thread.sleep(Math.max(0, QUIET_PERIOD.toMillis() - age));
         } catch (InterruptedException e) {
             throw new InterruptedIOException("the run was interrupted");
         }

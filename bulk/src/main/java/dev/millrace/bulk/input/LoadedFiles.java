@@ -6,15 +6,15 @@ import dev.millrace.api.load.Data;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The files that earlier runs loaded. Our own list counts while {@code last_path} is the one written with it. Else, as
- * with Embulk's diff or after an edit, every path up to {@code last_path} counts as loaded.
+ * The files that earlier runs have loaded, as the diff records them. The list under {@code loaded} applies as long as
+ * {@code last_path} is the one that was written with it. Otherwise the diff is Embulk's or has been edited, and every path
+ * up to {@code last_path} counts as loaded.
  */
 final class LoadedFiles {
     static final Setting<String> LAST_PATH =
@@ -27,7 +27,7 @@ final class LoadedFiles {
 
     private final Optional<String> lastPath;
     private final boolean hasList;
-    private final Data header;
+    private final Optional<ReferenceHeader> header;
     /** The keys are the paths as they were spelt. */
     private final Map<String, LoadedFile> files = new HashMap<>();
     /** Those paths by their normal form, so that a prefix may be spelt in another way. */
@@ -39,8 +39,8 @@ final class LoadedFiles {
         if (input.isSet(LOADED) && (loaded.number("version") < 1 || loaded.number("version") > VERSION)) {
             throw input.invalid(LOADED, "was written by a later release; use that release");
         }
-        hasList = loaded.has(LAST_PATH.key()) && lastPath.equals(Optional.of(loaded.text(LAST_PATH.key())));
-        header = loaded.data("header");
+        hasList = lastPath.isPresent() && lastPath.equals(loaded.findText(LAST_PATH.key()));
+        header = ReferenceHeader.of(loaded.data("header"));
         if (hasList) {
             loaded.data("files").values().forEach((path, entry) -> {
                 files.put(path, input.validate(LOADED, () -> LoadedFile.parse(String.valueOf(entry))));
@@ -53,8 +53,7 @@ final class LoadedFiles {
         return lastPath;
     }
 
-    /** What {@link ReferenceHeader} stored. */
-    Data header() {
+    Optional<ReferenceHeader> header() {
         return header;
     }
 
@@ -65,7 +64,7 @@ final class LoadedFiles {
                         .isPresent();
     }
 
-    /** It is empty also for a file that counts as loaded only because of {@code last_path}. */
+    /** Returns the entry of a file. There is none for a file that counts as loaded only because of {@code last_path}. */
     Optional<LoadedFile> find(String path) {
         return Optional.ofNullable(spellings.get(normal(path))).map(files::get);
     }
@@ -84,8 +83,8 @@ final class LoadedFiles {
         return path.startsWith("./") ? path.substring(2) : path;
     }
 
-    /** The diff, with these entries in place of the earlier ones. */
-    Data after(Map<String, LoadedFile> updates, Data newHeader) {
+    /** Returns the input's part of the diff, with these entries in place of the earlier ones. */
+    Data diffAfter(Map<String, LoadedFile> updates, Optional<ReferenceHeader> newHeader) {
         Map<String, String> all = new TreeMap<>();
         files.forEach((path, file) -> all.put(path, file.text()));
         updates.forEach((path, file) -> all.put(spellings.getOrDefault(normal(path), path), file.text()));
@@ -94,13 +93,11 @@ final class LoadedFiles {
         if (last.isEmpty()) {
             return Data.NONE;
         }
-        Map<String, Object> loaded = new LinkedHashMap<>();
-        loaded.put("version", VERSION);
-        loaded.put(LAST_PATH.key(), last.get());
-        if (!newHeader.values().isEmpty()) {
-            loaded.put("header", newHeader.values());
-        }
-        loaded.put("files", all);
-        return new Data(new TreeMap<>(Map.of(LAST_PATH.key(), last.get(), LOADED.key(), loaded)));
+        Data loaded = Data.NONE
+                .with("version", VERSION)
+                .with(LAST_PATH.key(), last.get())
+                .with("header", newHeader.map(ReferenceHeader::toData).orElse(null))
+                .with("files", all);
+        return Data.NONE.with(LAST_PATH.key(), last.get()).with(LOADED.key(), loaded);
     }
 }

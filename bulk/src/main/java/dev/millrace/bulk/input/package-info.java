@@ -1,8 +1,19 @@
 /**
  * The built-in inputs.
  *
- * <p>The file input loads each row once over any number of incremental runs. For each file the diff holds a {@link
- * dev.millrace.bulk.input.LoadedFile}, and these rules keep it true:
+ * <p>With a diff file ({@code -c}), the file input loads each row once over any number of runs. The diff holds an entry, a
+ * {@code LoadedFile}, for each file: how many bytes have been loaded, their checksum, and a <em>stamp</em> made of the file's
+ * modification and change times. A run takes these steps:
+ *
+ * <ol>
+ *   <li>{@code FileListing} lists the files, and {@code FilePlan} compares each with its entry. A new file gets a task. A
+ *       file that has only grown gets a task for the rest. For any other change, {@code on_changed_file} decides.
+ *   <li>{@code FileTaskReader} reads a task, and reports the file's new entry. If the file is still being written, its
+ *       unfinished last record is <em>held back</em> for a later run.
+ *   <li>{@code LoadedFiles} merges the reports into the diff, which the coordinator writes once the output has committed.
+ * </ol>
+ *
+ * <p>These invariants keep an entry true:
  *
  * <ul>
  *   <li>Its size and checksum describe the very bytes that the parser was given, not what a listing said.

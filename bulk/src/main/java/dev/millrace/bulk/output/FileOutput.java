@@ -5,6 +5,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
 import dev.millrace.bulk.Names;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Files on the local disk or on HDFS, with one part for each task that has rows. */
@@ -69,6 +71,16 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
     @Override
     public String destinationInVersion1() {
         return options.get(PREFIX).root() + options.get(PREFIX).path();
+    }
+
+    @Override
+    public Optional<String> ownerInVersion1(Data report) {
+        return Names.ownerOfStagedFile(report.text("staged"));
+    }
+
+    @Override
+    public Load attach(Job job) throws IOException {
+        return begin(job);
     }
 
     private boolean isLocal() {

@@ -1,76 +1,85 @@
 package dev.millrace.bulk.run;
 
 import dev.millrace.api.config.Node;
-import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
 import dev.millrace.bulk.LoadConfig;
-import dev.millrace.bulk.input.ConfigInput;
-import dev.millrace.bulk.input.FileInput;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** One run of a config, all or nothing. The package's description has the protocol. */
+/** Runs a load, all or nothing: it locks, recovers, plans, has the tasks run, and commits. The package's description has the protocol. */
 public final class Coordinator {
-    private final Job job;
+    private final LoadState state;
     private final Meter meter;
+    private final Messages messages;
 
     public Coordinator(RunFiles files, Function<Node.Mapping, LoadConfig> reader, Meter meter, Messages messages) {
-        this.job = new Job(files, reader, messages);
+        this.state = new LoadState(files, reader);
         this.meter = meter;
+        this.messages = messages;
     }
 
     public Outcome run() throws IOException {
-        try (Closeable lock = job.lock()) {
-            Optional<Recovery.Finished> earlier = Recovery.beforeRun(job);
-            LoadConfig config = job.config();
-            boolean incremental = job.files().isIncremental();
-            try (Input.Plan plan =
-                    config.input().plan(incremental ? Input.Purpose.INCREMENTAL_RUN : Input.Purpose.FULL_RUN)) {
-                if (config.input() instanceof FileInput files) {
-                    files.refuseOwnOutput(plan, config.output(), incremental);
+        try (Closeable lock = state.lock()) {
+            Optional<CommittedRun> recovered = new Recovery(state, messages, Recovery.Mode.BEFORE_RUN).recover();
+            LoadConfig config = state.config();
+            try (Input.Plan plan = config.input().plan(TaskRunner.purpose(state.files.isIncremental()))) {
+                plan.checkOutput(config.output());
+                CommittedRun done;
+                if (recovered.isPresent() && wouldRepeat(recovered.get().run(), plan)) {
+                    done = recovered.get();
+                    meter.add(done.run().counts());
+                } else {
+                    done = LoadRun.run(state, config, plan, meter, messages);
                 }
-                // A diff already accounts for the earlier commit, and a load that replaces it repeats nothing.
-                if (earlier.isPresent() && !incremental && job.guarantee() == Output.Guarantee.STAGED) {
-                    if (hasSameRows(earlier.get().run(), config, plan)) {
-                        job.note("That was this load, so nothing is read again");
-                        meter.add(earlier.get().run().counts());
-                        return earlier.get().outcome();
-                    }
-                    job.note("The input may have changed since that run, so this run loads it too");
-                }
-                return Attempt.run(job, config, plan, meter, earlier.isPresent());
+                return new Outcome(
+                        done.run().counts(),
+                        plan.files(),
+                        state.identity.destination(),
+                        done.outputFiles(),
+                        done.rejectFile(),
+                        recovered.isPresent());
             }
         }
     }
 
-    /** Only two inputs can show that their rows are unchanged: files by their sizes and times, and rows in the config. */
-    private boolean hasSameRows(RunRecord run, LoadConfig config, Input.Plan plan) {
-        List<Data> tasks = plan.tasks();
-        return run.input().equals(job.inputDigest(run.version()))
-                && (config.input() instanceof ConfigInput || tasks.stream().allMatch(task -> task.has("modified")))
-                && run.tasks().stream()
-                        .map(result -> Job.canonical(result.task()))
+    /** Whether the plan would add the very rows whose commit recovery has just finished. It tells the user what it finds. */
+    private boolean wouldRepeat(RunRecord recovered, Input.Plan plan) {
+        // A diff already accounts for the recovered commit, and a load that replaces that commit repeats nothing.
+        if (state.files.isIncremental() || state.guarantee != Output.Guarantee.STAGED) {
+            return false;
+        }
+        boolean same = plan.isRepeatable()
+                && recovered.info().load().inputDigest().equals(state.identity.inputDigest())
+                && recovered.tasks().stream()
+                        .map(result -> LoadIdentity.canonical(result.task()))
                         .toList()
-                        .equals(tasks.stream().map(Job::canonical).toList());
+                        .equals(plan.tasks().stream()
+                                .map(LoadIdentity::canonical)
+                                .toList());
+        messages.note(
+                same
+                        ? "That was this load, so nothing is read again"
+                        : "The input may have changed since that run, so this run loads it too");
+        return same;
     }
 
     /** Finishes or gives up an unfinished commit, and drops what a failed run has left. */
     public void cleanUp() throws IOException {
-        try (Closeable lock = job.lock()) {
-            Recovery.forCleanup(job);
-            LoadConfig config = job.config();
-            Optional<RunRecord> failed = job.readResumeFile();
-            String owner = failed.map(job::ownerOf).orElse(job.owner());
-            if (job.isStaged()) {
+        try (Closeable lock = state.lock()) {
+            new Recovery(state, messages, Recovery.Mode.CLEANUP).recover();
+            LoadConfig config = state.config();
+            Optional<RunRecord> failed = state.readResumeFile();
+            String owner = failed.map(run -> run.info().owner()).orElse(state.identity.owner());
+            if (state.isStaged()) {
                 config.output().discardStaged(owner);
             }
             new RejectFiles(config.rejectFolder(), owner).discardAllBut(List.of());
-            job.deleteResumeFile();
-            job.note(
+            state.deleteResumeFile();
+            messages.note(
                     failed.isPresent()
                             ? "Dropped the failed run"
                             : "Nothing is left staged, and the next run can start");

@@ -6,7 +6,7 @@ import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** How far a run has come. Thread-safe. */
+/** Measures the progress of a run. It is thread-safe. */
 public final class Meter {
     private final AtomicReference<Counts> counts = new AtomicReference<>(Counts.NONE);
     private final AtomicLong bytes = new AtomicLong();
@@ -16,7 +16,7 @@ public final class Meter {
         return requireNonNull(counts.get());
     }
 
-    /** From 0 to 1; empty if the input's size is not known. */
+    /** Returns the share of the input that has been read, from 0 to 1, if the input's size is known. */
     public OptionalDouble share() {
         return allBytes == 0 ? OptionalDouble.empty() : OptionalDouble.of(Math.min(1, (double) bytes.get() / allBytes));
     }

@@ -1,6 +1,5 @@
 package dev.millrace.bulk.run;
 
-import dev.millrace.api.load.Data;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -8,7 +7,7 @@ import java.util.Optional;
 /**
  * What a successful run did.
  *
- * @param inputs the input's tasks; for a file, its {@code path} and {@code size}
+ * @param inputFiles the files that a file input read
  * @param destination as the output names it, or empty if it names none
  * @param outputFiles the parts that a file output committed
  * @param finishedEarlierCommit whether the run first finished the commit of a run that was cut short. The other
@@ -16,7 +15,7 @@ import java.util.Optional;
  */
 public record Outcome(
         Counts counts,
-        List<Data> inputs,
+        List<String> inputFiles,
         String destination,
         List<String> outputFiles,
         Optional<Path> rejectFile,

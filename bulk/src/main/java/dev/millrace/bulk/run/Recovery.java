@@ -7,89 +7,81 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Deals with the journal of a run that was cut short. The caller holds the job's lock. */
-final class Recovery {
-    /** A commit that recovery has finished. */
-    record Finished(RunRecord run, Outcome outcome) {}
-
-    private final Job job;
-
-    /** Whether the user has asked, with {@code cleanup}, to give up what cannot be finished. */
-    private final boolean mayGiveUp;
-
-    private Recovery(Job job, boolean mayGiveUp) {
-        this.job = job;
-        this.mayGiveUp = mayGiveUp;
+/** Deals with the journal of an interrupted run. The caller holds the load's lock. */
+record Recovery(LoadState state, Messages messages, Mode mode) {
+    /** What recovery does where going on could lose or repeat rows. */
+    enum Mode {
+        /** It fails, and keeps the journal. */
+        BEFORE_RUN,
+        /** It deletes the journal, and warns of what may be repeated. */
+        CLEANUP
     }
 
-    /** Finishes an unfinished commit. Where going on could lose or repeat rows, it fails and keeps the journal. */
-    static Optional<Finished> beforeRun(Job job) throws IOException {
-        return new Recovery(job, false).recover();
-    }
-
-    /** Finishes an unfinished commit if that is possible. Otherwise it frees the job, and says what may be repeated. */
-    static void forCleanup(Job job) throws IOException {
-        new Recovery(job, true).recover();
-    }
-
-    private Optional<Finished> recover() throws IOException {
-        Optional<Path> journal = job.findJournal();
-        Optional<RunRecord> earlier = journal.isPresent() ? RunRecord.read(journal.get()) : Optional.empty();
+    /** Finishes the commit of an earlier run, if there is one. The result is empty also if that commit was given up. */
+    Optional<CommittedRun> recover() throws IOException {
+        Optional<Journal> journal = state.findJournal();
+        Optional<RunRecord> earlier = journal.isPresent() ? state.read(journal.get()) : Optional.empty();
         return earlier.isPresent() ? finish(journal.get(), earlier.get()) : Optional.empty();
     }
 
-    private Optional<Finished> finish(Path journal, RunRecord earlier) throws IOException {
-        LoadConfig config = job.config();
-        boolean isReachable = job.isStaged() && job.hasDestinationOf(earlier);
+    private Optional<CommittedRun> finish(Journal journal, RunRecord earlier) throws IOException {
+        LoadConfig config = state.config();
+        RunInfo info = earlier.info();
+        RejectFiles rejects = new RejectFiles(config.rejectFolder(), info.owner());
+        boolean isReachable = state.isStaged() && state.hasDestinationOf(earlier);
         if (!earlier.committed() && !isReachable) {
-            throw new IOException("an earlier run has not finished its commit to " + earlier.destination()
+            throw new IOException("an earlier run has not finished its commit to "
+                    + info.load().destination()
                     + "; run once with that output, and then with this one. If that destination is gone for good, delete "
-                    + journal + ", and the next run loads those rows again");
+                    + journal.file() + ", and the next run loads those rows again");
         }
-        job.note("Finishing the commit of an earlier run");
+        messages.note("Finishing the commit of an earlier run");
         RunRecord run = earlier;
         List<String> parts = List.of();
         if (isReachable) {
-            try (Output.Load load = job.begin(config, run.schema(), run.tasks().size(), job.ownerOf(run))) {
+            Output.Job job =
+                    new Output.Job(info.schema(), run.tasks().size(), info.owner(), state.files.isIncremental());
+            try (Output.Load load = config.output().begin(job)) {
                 try {
-                    run = run.committed() ? run : job.commitOutput(load, run, journal);
+                    run = run.committed() ? run : journal.commit(load, run);
                 } catch (Output.Refused e) {
-                    job.note("That commit was refused, so its load is to be done again: " + e.getMessage());
-                    discard(config, load, run);
+                    messages.note("That commit was refused, so its load is to be done again: " + e.getMessage());
+                    discard(load, rejects);
                     return Optional.empty();
                 } catch (Output.InDoubt e) {
                     giveUp(load, run, e);
-                    job.deleteJournal(journal);
-                    discard(config, load, run);
+                    journal.delete();
+                    discard(load, rejects);
                     return Optional.empty();
                 }
                 load.discardAllBut(List.of());
                 parts = load.files();
             }
         }
-        Optional<Path> rejects = job.publishRejects(config, run);
-        job.advance(run.diff());
-        checkLastStep(run.version() == 1 ? config.input().lastStep() : run.lastStep());
-        job.deleteJournal(journal);
-        return Optional.of(new Finished(run, run.outcome(parts, rejects, true)));
+        Optional<Path> rejectFile = rejects.publish(run, messages);
+        state.advance(run.diff());
+        checkLastStep(run.lastStep());
+        journal.delete();
+        return Optional.of(new CommittedRun(run, parts, rejectFile));
     }
 
     private void giveUp(Output.Load load, RunRecord run, Output.InDoubt doubt) throws IOException {
-        if (!mayGiveUp) {
+        if (mode != Mode.CLEANUP) {
             throw new IOException(
                     "an earlier run's commit can be neither proved nor finished: " + doubt.getMessage()
                             + ". `millrace cleanup` with the same options gives it up, and the next run then loads its rows again");
         }
         load.rollBack(run.outputReports());
-        job.warn("gave up a commit that could not be proved: " + doubt.getMessage()
-                + ". The next run loads its rows again. Any of them that had reached " + run.destination()
+        messages.warn("gave up a commit that could not be proved: " + doubt.getMessage()
+                + ". The next run loads its rows again. Any of them that had reached "
+                + run.info().load().destination()
                 + " and could not be taken back will be repeated, so look for them first");
     }
 
-    private void discard(LoadConfig config, Output.Load load, RunRecord run) throws IOException {
-        job.deleteResumeFile();
+    private void discard(Output.Load load, RejectFiles rejects) throws IOException {
+        state.deleteResumeFile();
         load.discardAllBut(List.of());
-        new RejectFiles(config.rejectFolder(), job.ownerOf(run)).discardAllBut(List.of());
+        rejects.discardAllBut(List.of());
     }
 
     /**
@@ -97,12 +89,12 @@ final class Recovery {
      * the same rows again. Only the user can tell which rows it should apply to.
      */
     private void checkLastStep(Optional<String> step) throws IOException {
-        if (step.isPresent() && !mayGiveUp) {
+        if (step.isPresent() && mode != Mode.CLEANUP) {
             throw new IOException("an earlier run's rows are loaded, but its " + step.get()
                     + " may not have run. Apply it by hand to the rows that were loaded, and then run `millrace cleanup` with"
                     + " the same options. Until then no run starts, since it could load those rows again");
         }
-        step.ifPresent(name -> job.warn("an earlier run's rows are loaded, and cleanup does not run its " + name
+        step.ifPresent(name -> messages.warn("an earlier run's rows are loaded, and cleanup does not run its " + name
                 + ". Unless that has been applied to those rows, the next run may load them again"));
     }
 }

@@ -10,10 +10,12 @@ import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Store;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +33,8 @@ record RejectFiles(Path folder, String owner) {
         return Store.HIDDEN + owner + "-rejects-";
     }
 
-    /** The rejects of one task. Its file is made by the first. */
-    final class Staged implements Closeable {
+    /** Writes the rejected rows of one task to a staged file, which it creates for the first of them.  */
+    final class Writer implements Closeable {
         private @Nullable FileChannel file;
         private String path = "";
 
@@ -47,15 +49,15 @@ record RejectFiles(Path folder, String owner) {
             }
             Bytes lines = new Bytes(0);
             rows.forEach(row -> lines.write(Json.text(describe(row)) + "\n"));
-            lines.writeTo(java.nio.channels.Channels.newOutputStream(file));
+            lines.writeTo(Channels.newOutputStream(file));
         }
 
-        /** The path of the file, or nothing if no row has been rejected. */
+        /** Returns the path of the file, or an empty string if no row has been rejected. */
         String path() {
             return path;
         }
 
-        /** Makes them durable, and gives their path, or nothing. */
+        /** Makes the file durable, and returns its {@link #path}. */
         String finish() throws IOException {
             if (file != null) {
                 file.force(false);
@@ -88,38 +90,43 @@ record RejectFiles(Path folder, String owner) {
         return task.rejects().isEmpty() || Files.exists(Path.of(task.rejects()));
     }
 
-    /** Joins staged files into the reject file of the run that started then. It can be repeated. */
-    Optional<Path> publish(String started, List<String> stagedFiles) throws IOException {
-        List<Path> staged = stagedFiles.stream()
-                .filter(path -> !path.isEmpty())
-                .map(Path::of)
-                .toList();
+    /** Publishes the reject file of a committed run, and tells the user. Repeating the call does no harm. */
+    Optional<Path> publish(RunRecord run, Messages messages) throws IOException {
+        List<String> staged = run.tasks().stream().map(TaskResult::rejects).toList();
+        Optional<Path> file = join(run.info().started(), staged);
+        if (file.isPresent()) {
+            messages.note("The rejected rows are in " + file.get());
+            // They are deleted by their paths, since a run in another working folder may have had another reject
+            // folder.
+            for (Path part : paths(staged)) {
+                Files.deleteIfExists(part);
+            }
+        } else if (run.counts().rejected() > 0) {
+            messages.warn(run.counts().rejected() + " rows were rejected, and their file is not in " + folder);
+        }
+        return file;
+    }
+
+    /** Joins staged files, if they all still exist, into the reject file of a run. Returns that file if it exists. */
+    Optional<Path> join(String started, Collection<String> stagedFiles) throws IOException {
+        Path file = folder.resolve("rejected-" + started + ".jsonl");
+        List<Path> staged = paths(stagedFiles);
         if (!staged.isEmpty() && staged.stream().allMatch(Files::exists)) {
             LocalFiles.createFolder(folder);
-            LocalFiles.replace(file(started), out -> {
+            LocalFiles.replace(file, out -> {
                 for (Path part : staged) {
                     Files.copy(part, out);
                 }
             });
         }
-        return published(started);
+        return Optional.of(file).filter(Files::exists);
     }
 
-    private Optional<Path> published(String started) {
-        return Optional.of(file(started)).filter(Files::exists);
-    }
-
-    private Path file(String started) {
-        return folder.resolve("rejected-" + started + ".jsonl");
-    }
-
-    /** Deletes staged files by their paths, since another working folder may have given them another reject folder. */
-    void delete(List<String> stagedFiles) throws IOException {
-        for (String path : stagedFiles) {
-            if (!path.isEmpty()) {
-                Files.deleteIfExists(Path.of(path));
-            }
-        }
+    private static List<Path> paths(Collection<String> stagedFiles) {
+        return stagedFiles.stream()
+                .filter(path -> !path.isEmpty())
+                .map(Path::of)
+                .toList();
     }
 
     void discardAllBut(List<TaskResult> tasks) throws IOException {

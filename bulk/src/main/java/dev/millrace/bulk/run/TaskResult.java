@@ -1,13 +1,14 @@
 package dev.millrace.bulk.run;
 
 import dev.millrace.api.load.Data;
-import java.util.Map;
-import java.util.TreeMap;
 
 /**
- * A task that succeeded.
+ * What a task that has succeeded returns to the coordinator.
  *
- * @param rejects the staged file of its rejected rows, or nothing
+ * @param task the task as the input's plan describes it
+ * @param input the input's report
+ * @param output the output's report
+ * @param rejects the path of the staged file of rejected rows, or an empty string if there are none
  */
 record TaskResult(Data task, Data input, Data output, Counts counts, String rejects) {
     static TaskResult of(Data stored) {
@@ -19,21 +20,14 @@ record TaskResult(Data task, Data input, Data output, Counts counts, String reje
                 stored.text("rejects"));
     }
 
-    Map<String, Object> plain() {
-        return new TreeMap<>(Map.of(
-                "task",
-                task.values(),
-                "input",
-                input.values(),
-                "output",
-                output.values(),
-                "read",
-                counts.read(),
-                "written",
-                counts.written(),
-                "rejected",
-                counts.rejected(),
-                "rejects",
-                rejects));
+    Data toData() {
+        return Data.NONE
+                .with("input", input)
+                .with("output", output)
+                .with("read", counts.read())
+                .with("rejected", counts.rejected())
+                .with("rejects", rejects)
+                .with("task", task)
+                .with("written", counts.written());
     }
 }

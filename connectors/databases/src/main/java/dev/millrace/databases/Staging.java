@@ -22,7 +22,7 @@ record Staging(String prefix) {
 
     static final int LINE_BITS = 40;
 
-    private static final Pattern TABLE = Pattern.compile("millrace_\\w+_\\p{XDigit}+_\\p{XDigit}+");
+    private static final Pattern TABLE = Pattern.compile("millrace_(\\w+)_\\p{XDigit}+_\\p{XDigit}+");
     private static final Pattern COLUMN = Pattern.compile("millrace_(\\d{1,4})\\b");
 
     static Staging of(String owner, String table) {
@@ -32,6 +32,10 @@ record Staging(String prefix) {
     /** The set to which a staging table belongs. */
     static Staging containing(String name) {
         return new Staging(name.substring(0, name.lastIndexOf('_') + 1));
+    }
+
+    static Optional<String> ownerOf(String name) {
+        return TABLE.matcher(name).results().map(match -> match.group(1)).findFirst();
     }
 
     /** Rewrites a message about a staging table as one about the target. */

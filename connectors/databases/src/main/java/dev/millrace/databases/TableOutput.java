@@ -5,10 +5,12 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.internal.Version1Output;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The options of a database output. */
@@ -99,6 +101,11 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
     @Override
     public String destinationInVersion1() {
         return Session.place(options) + "/" + options.get(Target.TABLE);
+    }
+
+    @Override
+    public Optional<String> ownerInVersion1(Data report) {
+        return Staging.ownerOf(StagedRows.of(report).table());
     }
 
     @Override

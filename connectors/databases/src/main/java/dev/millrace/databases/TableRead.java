@@ -205,7 +205,7 @@ final class TableRead implements Input.Plan {
     }
 
     @Override
-    public Data read(int task, Feed feed) throws IOException {
+    public Data read(Data task, Feed feed) throws IOException {
         return Session.attempt(() -> {
             session.execute(TableInput.BEFORE_SELECT);
             ReadDialect dialect = session.dialect()

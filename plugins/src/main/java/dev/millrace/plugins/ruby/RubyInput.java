@@ -49,9 +49,10 @@ record RubyInput(RubyPlugin plugin) implements Input {
             }
 
             @Override
-            public Data read(int task, Feed feed) throws IOException {
+            public Data read(Data task, Feed feed) throws IOException {
                 RubyRows rows = new RubyRows(schema, plugin.name(), feed);
-                Data report = new Data(transaction.open(task, rows, null).read(null));
+                Data report = new Data(
+                        transaction.open((int) task.number("index"), rows, null).read(null));
                 rows.flush();
                 return report;
             }

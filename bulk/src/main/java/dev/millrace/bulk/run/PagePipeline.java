@@ -22,25 +22,31 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way of one task's pages. The task's own thread reads the input and writes the output, in order; between the two, any
- * worker parses, filters and encodes. A window of pages bounds the memory.
+ * Carries the pages of one task from the input to the output. The task's own thread reads the input and writes the output,
+ * in order. In between, any worker thread parses, filters and encodes. A window of unfinished pages bounds the memory.
  */
-final class TaskFeed implements Feed {
-    /** What all tasks of a run share. */
-    record Crew(ExecutorService workers, IntSupplier window, Meter meter, BooleanSupplier cancelled) {}
+final class PagePipeline implements Feed {
+    /**
+     * The threads that all tasks of a process share.
+     *
+     * @param window how many unfinished pages each task may have now
+     */
+    record WorkerPool(ExecutorService threads, IntSupplier window, BooleanSupplier cancelled) {}
 
-    /** A page that has been read, and encoded if that needs no order. */
-    private record Worked(int read, Page page, PageWriter.@Nullable Step step) {}
+    /** A parsed page. It has no write step yet if its filters need their pages in order, and so have not seen it. */
+    private record Processed(int read, Page page, PageWriter.@Nullable Step step) {}
 
-    private final Crew crew;
+    private final WorkerPool workers;
+    private final Meter meter;
     private final FilterChain filters;
     private final PageWriter writer;
-    private final RejectFiles.Staged rejects;
-    private final Deque<Future<Worked>> window = new ArrayDeque<>();
+    private final RejectFiles.Writer rejects;
+    private final Deque<Future<Processed>> window = new ArrayDeque<>();
     private Counts counts = Counts.NONE;
 
-    TaskFeed(Crew crew, FilterChain filters, PageWriter writer, RejectFiles.Staged rejects) {
-        this.crew = crew;
+    PagePipeline(WorkerPool workers, FilterChain filters, PageWriter writer, RejectFiles.Writer rejects, Meter meter) {
+        this.workers = workers;
+        this.meter = meter;
         this.filters = filters;
         this.writer = writer;
         this.rejects = rejects;
@@ -48,16 +54,16 @@ final class TaskFeed implements Feed {
 
     @Override
     public void add(Piece piece) throws IOException {
-        if (crew.cancelled().getAsBoolean()) {
+        if (workers.cancelled().getAsBoolean()) {
             throw new IOException("another task has failed");
         }
-        window.addLast(crew.workers().submit(() -> {
+        window.addLast(workers.threads().submit(() -> {
             Page page = piece.read();
             int read = page.size() + page.rejected().size();
-            return filters.isOrdered() ? new Worked(read, page, null) : encode(read, filters.apply(page));
+            return filters.isOrdered() ? new Processed(read, page, null) : encode(read, filters.apply(page));
         }));
         while (!window.isEmpty()
-                && (window.size() > crew.window().getAsInt()
+                && (window.size() > workers.window().getAsInt()
                         || window.getFirst().isDone())) {
             deliverNext();
         }
@@ -65,10 +71,10 @@ final class TaskFeed implements Feed {
 
     @Override
     public void advance(long bytes) {
-        crew.meter().advance(bytes);
+        meter.advance(bytes);
     }
 
-    /** Writes all that is left, and says what the task came to. */
+    /** Writes the remaining pages, finishes the writer, and returns the task's counts. */
     Counts finish() throws IOException {
         while (!window.isEmpty()) {
             deliverNext();
@@ -80,25 +86,25 @@ final class TaskFeed implements Feed {
         return counts;
     }
 
-    private Worked encode(int read, Page page) throws IOException {
-        return new Worked(read, page, page.size() == 0 ? () -> {} : writer.encode(page));
+    private Processed encode(int read, Page page) throws IOException {
+        return new Processed(read, page, page.size() == 0 ? () -> {} : writer.encode(page));
     }
 
     private void deliverNext() throws IOException {
-        Worked next = result(window.removeFirst());
+        Processed next = await(window.removeFirst());
         deliver(next.step() != null ? next : encode(next.read(), filters.apply(next.page())));
     }
 
-    private void deliver(Worked worked) throws IOException {
-        List<BadRow> bad = worked.page().rejected();
+    private void deliver(Processed processed) throws IOException {
+        List<BadRow> bad = processed.page().rejected();
         int unreadable = bad.size();
         reject(bad);
-        requireNonNull(worked.step()).write();
+        requireNonNull(processed.step()).write();
         List<BadRow> refused = bad.subList(unreadable, bad.size());
         reject(refused);
-        Counts more = new Counts(worked.read(), worked.page().size() - refused.size(), bad.size());
+        Counts more = new Counts(processed.read(), processed.page().size() - refused.size(), bad.size());
         counts = counts.plus(more);
-        crew.meter().add(more);
+        meter.add(more);
     }
 
     private void reject(List<BadRow> bad) throws IOException {
@@ -115,7 +121,7 @@ final class TaskFeed implements Feed {
         rejects.add(bad);
     }
 
-    static <T> T result(Future<T> future) throws IOException {
+    static <T> T await(Future<T> future) throws IOException {
         try {
             return future.get();
         } catch (ExecutionException e) {

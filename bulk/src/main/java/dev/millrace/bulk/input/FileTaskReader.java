@@ -1,0 +1,139 @@
+package dev.millrace.bulk.input;
+
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.Schema;
+import dev.millrace.records.csv.CsvParser;
+import dev.millrace.records.text.TextFile;
+import dev.millrace.records.text.TextParser;
+import dev.millrace.storage.Store;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+
+/** Reads the tasks of the file input. It needs the input's options, but neither the listing nor the diff. */
+class FileTaskReader implements Input.TaskReader {
+    enum OnChange {
+        FAIL,
+        RELOAD,
+        SKIP,
+        RESUME
+    }
+
+    static final Setting<OnChange> ON_CHANGE = Setting.of(
+                    "on_changed_file",
+                    ValueType.oneOf(OnChange.class),
+                    "What `-c` does with a loaded file that has changed other than by growing: stop, load all of it again,"
+                            + " count it as loaded, or load what lies beyond its earlier size.")
+            .byDefault(OnChange.FAIL);
+
+    private static final String LOADED = "loaded";
+
+    final Settings options;
+    final boolean incremental;
+    final OnChange onChange;
+    private final Store store;
+    private final String root;
+    private Decoding decoding;
+
+    /** The reader closes the store. */
+    FileTaskReader(Settings options, Store store, Decoding decoding, Input.Purpose purpose) {
+        this.options = options;
+        this.store = store;
+        this.decoding = decoding;
+        incremental = purpose == Input.Purpose.INCREMENTAL_RUN;
+        onChange = options.get(ON_CHANGE);
+        root = options.get(FileInput.PREFIX).root();
+    }
+
+    /** Returns what a task's report says has been loaded of its file. Only the tasks of an incremental run say so. */
+    static Optional<LoadedFile> loadedIn(Data report) {
+        return report.findText(LOADED).map(LoadedFile::parse);
+    }
+
+    final Decoding decoding() {
+        return decoding;
+    }
+
+    /** Has the header of each CSV file compared with the given one. It must be called before any task is read. */
+    final void expect(Optional<ReferenceHeader> reference) {
+        if (decoding.parser() instanceof CsvParser csv) {
+            reference
+                    .flatMap(ReferenceHeader::header)
+                    .ifPresent(header -> decoding = new Decoding(decoding.decoders(), csv.expecting(header)));
+        }
+    }
+
+    final InputFile file(FileTask task) throws IOException {
+        String path = store.absolute(task.path().substring(root.length()));
+        return new InputFile(store, new FileListing.Found(task.path(), path, task.size(), task.modified()));
+    }
+
+    @Override
+    public Schema schema() {
+        return decoding.parser().schema();
+    }
+
+    @Override
+    public Data read(Data data, Feed feed) throws IOException {
+        FileTask task = FileTask.of(data);
+        InputFile file = file(task);
+        if (!incremental && task.after().isEmpty()) {
+            try (InputStream in = file.open()) {
+                decoding.read(in, file.name(), feed);
+            }
+            return Data.NONE;
+        }
+        LoadedFile now =
+                task.after().isPresent() ? readRest(file, task.after().get(), feed) : file.readAll(decoding, feed);
+        if (now.heldBack() > 0) {
+            warn(file.name() + " is still being written", "its unfinished last record is left for a later run");
+        }
+        return Data.NONE.with(LOADED, now.text());
+    }
+
+    private LoadedFile readRest(InputFile file, LoadedFile before, Feed feed) throws IOException {
+        try {
+            return file.readRest(before, onChange == OnChange.RESUME, decoding, feed);
+        } catch (TextFile.CutRecordException e) {
+            String change = file.name() + " has changed since it was loaded (" + e.getMessage() + ")";
+            if (onChange == OnChange.RELOAD) {
+                warn(change, "all of it is loaded again");
+                return file.readAll(decoding, feed);
+            }
+            if (onChange == OnChange.SKIP) {
+                return skip(file, change);
+            }
+            throw refusal(change);
+        }
+    }
+
+    final BadDataException refusal(String change) {
+        return new BadDataException(change + ". Under in, set " + ON_CHANGE.key()
+                + ": reload to load all of such a file again, or skip to count it as loaded."
+                + (decoding.parser() instanceof TextParser
+                        ? " If it is longer and the earlier rows need no loading, resume loads the rest"
+                        : ""));
+    }
+
+    /** Returns the entry that counts all of a changed file as loaded. */
+    final LoadedFile skip(InputFile file, String change) throws IOException {
+        warn(change, "it is skipped");
+        return file.describe(Long.MAX_VALUE);
+    }
+
+    /** It is synchronized because tasks call it from their own threads. */
+    final synchronized void warn(String change, String outcome) {
+        options.warn(ON_CHANGE, change + ", so " + outcome);
+    }
+
+    @Override
+    public void close() throws IOException {
+        store.close();
+    }
+}
