@@ -2,6 +2,8 @@ package dev.millrace.bulk;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.bulk.input.CommandInput;
 import dev.millrace.bulk.input.ConfigInput;
 import dev.millrace.bulk.input.FileInput;
@@ -13,6 +15,11 @@ import java.util.List;
 
 /** The built-in inputs and outputs. */
 public final class BulkPlugin implements Plugin {
+    @Override
+    public boolean offers(Class<?> kind) {
+        return kind == Input.class || kind == Output.class;
+    }
+
     @Override
     public List<ComponentType<?>> types() {
         return List.of(

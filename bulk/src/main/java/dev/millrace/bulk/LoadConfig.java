@@ -1,15 +1,24 @@
 package dev.millrace.bulk;
 
+import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
+import dev.millrace.api.load.Parser;
+import dev.millrace.bulk.output.Encoding;
+import dev.millrace.records.Compressions;
 import dev.millrace.records.FilterChain;
+import dev.millrace.records.config.ErrorSearch;
+import dev.millrace.records.guess.Guess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A config of the loader. */
@@ -18,6 +27,7 @@ public record LoadConfig(Settings options) {
     public static final Setting<String> OUT = Setting.mapping("out", "The output.");
 
     private static final Setting<String> EXEC = Setting.mapping("exec", "How the work is done.");
+    private static final List<Setting<?>> SECTIONS = List.of(IN, OUT, FilterChain.FILTERS, EXEC);
     private static final Setting<Integer> THREADS =
             Setting.of("max_threads", ValueType.POSITIVE, "How many cores may work. By default all.");
     private static final Setting<Path> REJECT_FOLDER =
@@ -56,7 +66,29 @@ public record LoadConfig(Settings options) {
     private static final long HEAP_PER_THREAD = 24 << 20;
 
     public LoadConfig {
-        options.check(List.of(IN, OUT, FilterChain.FILTERS, EXEC)).section(EXEC).check(EXEC_SETTINGS);
+        options.check(SECTIONS).section(EXEC).check(EXEC_SETTINGS);
+    }
+
+    /**
+     * Adds every other error of a config to the one that has stopped a command.
+     *
+     * @param isSeed whether the parser may be incomplete, since {@code guess} is to fill it in
+     */
+    public static ConfigException allErrors(Settings config, ConfigException first, boolean isSeed) {
+        ErrorSearch search = new ErrorSearch(config, first);
+        search.attempt(() -> config.check(SECTIONS));
+        search.attempt(() -> config.section(EXEC).check(EXEC_SETTINGS));
+        search.component(config, IN, Input.class);
+        search.component(config, OUT, Output.class);
+        Optional<Settings> in = search.owner(IN, Input.class, Guess.PARSER);
+        in.ifPresent(input -> search.components(input, Compressions.DECODERS, Compression.class));
+        search.filters(
+                in.filter(input -> !isSeed).flatMap(input -> search.component(input, Guess.PARSER, Parser.class)));
+        search.owner(OUT, Output.class, Encoding.FORMATTER).ifPresent(output -> {
+            search.component(output, Encoding.FORMATTER, Formatter.class);
+            search.components(output, Compressions.ENCODERS, Compression.class);
+        });
+        return search.result();
     }
 
     public Input input() {

@@ -1,6 +1,7 @@
 package dev.millrace.bulk;
 
 import dev.millrace.api.config.ComponentType;
+import dev.millrace.api.config.Plugin;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.run.Coordinator;
@@ -28,9 +29,9 @@ abstract class Loads {
 
     /** Adds a component, which wins over a built-in one of its name. */
     void register(ComponentType<?> component) {
+        Plugin plugin = () -> List.of(component);
         registry = new Registry(
-                registry.plugins(),
-                Stream.concat(Stream.of(component), registry.types().stream()).toList());
+                Stream.concat(Stream.of(plugin), registry.plugins().stream()).toList());
     }
 
     String in(String more) {

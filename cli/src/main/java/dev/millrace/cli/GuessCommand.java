@@ -55,7 +55,7 @@ final class GuessCommand implements Callable<Integer> {
             return new AgentGuess(sampling, output).run();
         }
         Node.Mapping given = YamlReader.read(seed);
-        GuessResult guess = options.config(given).guess(guessers);
+        GuessResult guess = options.seed(given).guess(guessers);
         Node.Mapping config = given.withDefaults(Node.of(Map.of("in", guess.options()), given.origin()));
         String whole = YamlWriter.write(config);
         String shown = YamlWriter.write(Secrets.mask(config));

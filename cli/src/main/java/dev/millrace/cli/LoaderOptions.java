@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
@@ -65,6 +66,8 @@ final class LoaderOptions implements Messages {
 
     private final Set<Problems.Problem> warned = ConcurrentHashMap.newKeySet();
     private @Nullable Registry registry;
+    private @Nullable Settings lastRead;
+    private boolean isSeed;
 
     LoadConfig config(Node.Mapping file) {
         if (logLevel.matches("(?i)debug|trace")) {
@@ -81,12 +84,26 @@ final class LoaderOptions implements Messages {
         Map<String, String> exec = new HashMap<>(system);
         exec.keySet()
                 .retainAll(LoadConfig.EXEC_SETTINGS.stream().map(Setting::key).toList());
-        return new LoadConfig(Settings.tree(file, registry, warning -> {
+        lastRead = Settings.tree(file, registry, warning -> {
                     if (warned.add(warning)) {
                         report(warning.toString());
                     }
                 })
-                .withDefaults(Map.of("exec", exec)));
+                .withDefaults(Map.of("exec", exec));
+        return new LoadConfig(lastRead);
+    }
+
+    /** Reads a config that {@code guess} is to complete. */
+    LoadConfig seed(Node.Mapping file) {
+        isSeed = true;
+        return config(file);
+    }
+
+    /** If a failure is an error in the config, returns one that lists the config's other errors too. */
+    Exception withAllConfigErrors(Exception failure) {
+        return failure instanceof ConfigException first && lastRead != null
+                ? LoadConfig.allErrors(lastRead, first, isSeed)
+                : failure;
     }
 
     /** Prints a message, unless the level asks only for trouble. */

@@ -3,11 +3,13 @@ package dev.millrace.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.Failures;
+import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Secrets;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -80,11 +82,16 @@ public final class Millrace {
                 .setExitCodeExceptionMapper(
                         failure -> failure instanceof CommandLine.ParameterException ? BAD_USAGE : 1)
                 .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    command.getErr().println(describe(failure));
+                    Optional<LoaderOptions> loader = command.getCommandSpec().mixins().values().stream()
+                            .map(mixin -> mixin.userObject())
+                            .filter(LoaderOptions.class::isInstance)
+                            .map(LoaderOptions.class::cast)
+                            .findFirst();
+                    command.getErr()
+                            .println(describe(loader.map(options -> options.withAllConfigErrors(failure))
+                                    .orElse(failure)));
                     LoggerFactory.getLogger(Millrace.class).debug("The failure in full", failure);
-                    boolean isLoader = command.getCommandSpec().mixins().values().stream()
-                            .anyMatch(mixin -> mixin.userObject() instanceof LoaderOptions);
-                    return (isLoader ? ExitStatus.of(failure) : ExitStatus.FAILURE).code();
+                    return (loader.isPresent() ? ExitStatus.of(failure) : ExitStatus.FAILURE).code();
                 });
     }
 
@@ -96,7 +103,8 @@ public final class Millrace {
     /** Our own messages about a config or a row hold no secret. Any other may come from a library that quotes a URL. */
     static String reason(Exception failure) {
         ExitStatus status = ExitStatus.of(failure);
-        String text = Failures.describe(failure);
+        String text =
+                failure instanceof ConfigException ? String.valueOf(failure.getMessage()) : Failures.describe(failure);
         return status == ExitStatus.BAD_CONFIG || status == ExitStatus.BAD_DATA ? text : Secrets.redact(text);
     }
 

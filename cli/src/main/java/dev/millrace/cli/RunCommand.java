@@ -89,8 +89,9 @@ class RunCommand implements Callable<Integer> {
         try (ProgressDisplay progress = new ProgressDisplay(meter, options::progress)) {
             outcome = coordinator().run();
         } catch (IOException | RuntimeException e) {
-            explain(e);
-            report.ifPresent(file -> tolerate(() -> file.failed(e, meter.counts())));
+            Exception failure = options.withAllConfigErrors(e);
+            explain(failure);
+            report.ifPresent(file -> tolerate(() -> file.failed(failure, meter.counts())));
             return ExitStatus.of(e).code();
         }
         options.note(outcome.counts().toString());

@@ -139,6 +139,28 @@ class ConfigErrorsTest {
     }
 
     @Test
+    void everyErrorOfARecordsFileIsListed() throws IOException {
+        Files.writeString(folder.resolve("r.yml"), """
+                parser:
+                  type: jsonl
+                  charset: none
+                  columns: [{name: id, type: lnog}]
+                filters: [{type: renam}]
+                """);
+        assertThat(problems("""
+                a1.sinks.k1.type = hdfs
+                a1.sinks.k1.hdfs.path = /logs
+                a1.sinks.k1.hdfs.fileType = Parquet
+                a1.sinks.k1.records = r.yml
+                """))
+                .allMatch(line -> line.startsWith(":12: error: a1.sinks.k1.records = r.yml: "))
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("r.yml:3: error: parser.charset"),
+                        line -> assertThat(line).contains("r.yml:4: error: parser.columns.type"),
+                        line -> assertThat(line).contains("r.yml:5: error: filters.type"));
+    }
+
+    @Test
     void twoChannelsMayNotShareAFolder() throws IOException {
         assertThat(problems("""
  a1.channels = buffer copy

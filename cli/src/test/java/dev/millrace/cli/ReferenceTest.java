@@ -1,6 +1,7 @@
 package dev.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.agent.group.Processor;
@@ -21,6 +22,7 @@ import dev.millrace.bulk.LoadConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,43 +35,24 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Renders {@code docs/reference} from the declarations. To rewrite the pages, run it with {@code -Dreference.update}. */
 class ReferenceTest {
-    private static final Map<String, Class<?>> PAGES = Map.of(
-            "sources",
-            Source.class,
-            "channels",
-            Channel.class,
-            "sinks",
-            Sink.class,
-            "serializers",
-            Serializer.class,
-            "interceptors",
-            Interceptor.class,
-            "selectors",
-            Selector.class,
-            "sink-processors",
-            Processor.class);
-
-    private static final Map<String, Class<?>> LOADER_PAGES = Map.of(
-            "bulk/inputs",
-            Input.class,
-            "bulk/compression",
-            Compression.class,
-            "bulk/parsers",
-            Parser.class,
-            "bulk/filters",
-            Filter.class,
-            "bulk/formatters",
-            Formatter.class,
-            "bulk/outputs",
-            dev.millrace.api.load.Output.class);
+    private static final Map<String, Class<?>> PAGES = Map.ofEntries(
+            entry("sources", Source.class),
+            entry("channels", Channel.class),
+            entry("sinks", Sink.class),
+            entry("serializers", Serializer.class),
+            entry("interceptors", Interceptor.class),
+            entry("selectors", Selector.class),
+            entry("sink-processors", Processor.class),
+            entry("bulk/inputs", Input.class),
+            entry("bulk/compression", Compression.class),
+            entry("bulk/parsers", Parser.class),
+            entry("bulk/filters", Filter.class),
+            entry("bulk/formatters", Formatter.class),
+            entry("bulk/outputs", dev.millrace.api.load.Output.class));
 
     static Stream<Arguments> pages() {
         Map<String, Stream<String>> pages = new TreeMap<>();
         PAGES.forEach((page, kind) -> pages.put(
-                page,
-                Registry.load().ofKind(kind).stream()
-                        .map(type -> section(type.names(), type.about(), type.settings()))));
-        LOADER_PAGES.forEach((page, kind) -> pages.put(
                 page,
                 Registry.load().ofKind(kind).stream()
                         .map(type -> section(type.names(), type.about(), type.settings()))));
@@ -87,9 +70,14 @@ class ReferenceTest {
     void isCurrent(String page, Stream<String> sections) throws IOException {
         String name = page.replaceFirst(".*/", "");
         String title = Character.toUpperCase(name.charAt(0)) + name.substring(1).replace('-', ' ');
-        String text = "# " + title + "\n\n<!-- Generated from the declarations by ReferenceTest. -->\n"
-                + sections.collect(Collectors.joining());
         Path file = Path.of("../docs/reference", page + ".md");
+        // The registry's order is that of the class path, so the sections keep the order that the page has. New ones go
+        // last.
+        List<String> lines = Files.exists(file) ? Files.readAllLines(file) : List.of();
+        Comparator<String> pageOrder = Comparator.comparing(
+                section -> lines.indexOf(section.strip().lines().findFirst().orElseThrow()), Integer::compareUnsigned);
+        String text = "# " + title + "\n\n<!-- Generated from the declarations by ReferenceTest. -->\n"
+                + sections.sorted(pageOrder).collect(Collectors.joining());
         if (Boolean.getBoolean("reference.update")) {
             Files.createDirectories(file.getParent());
             Files.writeString(file, text);

@@ -2,6 +2,10 @@ package dev.millrace.records;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.api.load.Compression;
+import dev.millrace.api.load.Filter;
+import dev.millrace.api.load.Formatter;
+import dev.millrace.api.load.Parser;
 import dev.millrace.records.csv.CsvFormatter;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.filter.ColumnFilter;
@@ -20,6 +24,11 @@ import java.util.List;
 
 /** The built-in parsers, filters, formatters and codecs. */
 public final class RecordsPlugin implements Plugin {
+    @Override
+    public boolean offers(Class<?> kind) {
+        return kind == Parser.class || kind == Filter.class || kind == Formatter.class || kind == Compression.class;
+    }
+
     @Override
     public List<ComponentType<?>> types() {
         return List.of(

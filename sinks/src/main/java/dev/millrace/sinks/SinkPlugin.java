@@ -2,6 +2,9 @@ package dev.millrace.sinks;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.api.sink.Finisher;
+import dev.millrace.api.sink.Serializer;
+import dev.millrace.api.sink.Sink;
 import dev.millrace.sinks.avro.AvroSink;
 import dev.millrace.sinks.discard.NullSink;
 import dev.millrace.sinks.fileroll.FileRollSink;
@@ -15,6 +18,11 @@ import java.util.List;
 
 /** The built-in sinks and serializers. */
 public final class SinkPlugin implements Plugin {
+    @Override
+    public boolean offers(Class<?> kind) {
+        return kind == Sink.class || kind == Serializer.class || kind == Finisher.class;
+    }
+
     @Override
     public List<ComponentType<?>> types() {
         return List.of(

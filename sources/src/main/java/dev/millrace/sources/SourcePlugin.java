@@ -2,6 +2,7 @@ package dev.millrace.sources;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.api.source.Source;
 import dev.millrace.sources.avro.AvroSource;
 import dev.millrace.sources.exec.ExecSource;
 import dev.millrace.sources.http.HttpSource;
@@ -15,6 +16,11 @@ import java.util.List;
 
 /** The built-in sources. */
 public final class SourcePlugin implements Plugin {
+    @Override
+    public boolean offers(Class<?> kind) {
+        return kind == Source.class;
+    }
+
     @Override
     public List<ComponentType<?>> types() {
         return List.of(

@@ -4,11 +4,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
-/** Offers component types. Built-in or not, a plugin is found with {@link ServiceLoader}. */
+/** Offers component types to the agent and the loader. Every plugin, built in or not, is found with {@link ServiceLoader}. */
 public interface Plugin {
     List<ComponentType<?>> types();
 
-    /** A type that cannot be listed beforehand, as one that is named by its class. */
+    /** A plugin whose types are slow to load returns false for kinds that it lacks, which saves the call of {@link #types}. */
+    default boolean offers(Class<?> kind) {
+        return true;
+    }
+
+    /** Finds a type that cannot be listed beforehand, such as one that a config names by its class or its Ruby file. */
     default <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {
         return Optional.empty();
     }

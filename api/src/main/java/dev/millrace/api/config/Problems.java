@@ -62,7 +62,11 @@ public final class Problems {
     }
 
     public boolean hasErrors() {
-        return all().stream().anyMatch(Problem::isError);
+        return errorCount() > 0;
+    }
+
+    synchronized long errorCount() {
+        return found.stream().filter(Problem::isError).count();
     }
 
     /** Returns an exception that lists every error so far. */

@@ -6,20 +6,19 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** The component types that a config can name, for the agent and the loader alike. */
-public record Registry(List<Plugin> plugins, List<ComponentType<?>> types) {
-    /** Loads the types of every {@link Plugin} on the class path. */
+public record Registry(List<Plugin> plugins) {
+    /** Finds every {@link Plugin} on the class path. */
     public static Registry load() {
-        List<Plugin> plugins = ServiceLoader.load(Plugin.class).stream()
+        return new Registry(ServiceLoader.load(Plugin.class).stream()
                 .map(ServiceLoader.Provider::get)
-                .toList();
-        return new Registry(
-                plugins,
-                plugins.stream().flatMap(plugin -> plugin.types().stream()).toList());
+                .toList());
     }
 
     @SuppressWarnings("unchecked") // The kind is the type's parameter.
     public <T> List<ComponentType<T>> ofKind(Class<T> kind) {
-        return types.stream()
+        return plugins.stream()
+                .filter(plugin -> plugin.offers(kind))
+                .flatMap(plugin -> plugin.types().stream())
                 .filter(type -> type.kind() == kind)
                 .map(type -> (ComponentType<T>) type)
                 .toList();

@@ -36,6 +36,7 @@ public final class Setting<T> {
     private final @Nullable String defaultText;
     private final List<String> oldKeys;
     private final Set<Trait> traits;
+    private final List<Setting<?>> entryKeys;
 
     private Setting(
             String key,
@@ -43,18 +44,20 @@ public final class Setting<T> {
             String about,
             @Nullable String defaultText,
             List<String> oldKeys,
-            Set<Trait> traits) {
+            Set<Trait> traits,
+            List<Setting<?>> entryKeys) {
         this.key = key;
         this.type = type;
         this.about = about;
         this.defaultText = defaultText;
         this.oldKeys = oldKeys;
         this.traits = traits;
+        this.entryKeys = entryKeys;
     }
 
     /** An optional setting without a default, and the sentence that documents it. */
     public static <T> Setting<T> of(String key, ValueType<T> type, String about) {
-        return new Setting<>(key, type, about, null, List.of(), Set.of());
+        return new Setting<>(key, type, about, null, List.of(), Set.of(), List.of());
     }
 
     public static Setting<String> text(String key, String about) {
@@ -98,12 +101,19 @@ public final class Setting<T> {
     }
 
     public Setting<T> byDefault(Object value) {
-        return new Setting<>(key, type, about, value.toString(), oldKeys, traits);
+        return new Setting<>(key, type, about, value.toString(), oldKeys, traits, entryKeys);
     }
 
     /** Older spellings, which count when the key itself is not set. */
     public Setting<T> formerly(String... keys) {
-        return new Setting<>(key, type, about, defaultText, List.of(keys), traits);
+        return new Setting<>(key, type, about, defaultText, List.of(keys), traits, entryKeys);
+    }
+
+    /** Declares the keys of each mapping in a list, so that they are checked together with the component's own keys. */
+    public Setting<T> withEntryKeys(Setting<?>... keys) {
+        List<Setting<?>> more =
+                Stream.concat(entryKeys.stream(), Stream.of(keys)).toList();
+        return new Setting<>(key, type, about, defaultText, oldKeys, traits, more);
     }
 
     public Setting<T> required() {
@@ -113,7 +123,7 @@ public final class Setting<T> {
     public Setting<T> with(Trait trait) {
         Set<Trait> more = EnumSet.of(trait);
         more.addAll(traits);
-        return new Setting<>(key, type, about, defaultText, oldKeys, more);
+        return new Setting<>(key, type, about, defaultText, oldKeys, more, entryKeys);
     }
 
     public String key() {
@@ -134,6 +144,10 @@ public final class Setting<T> {
 
     public List<String> oldKeys() {
         return oldKeys;
+    }
+
+    public List<Setting<?>> entryKeys() {
+        return entryKeys;
     }
 
     public boolean is(Trait trait) {

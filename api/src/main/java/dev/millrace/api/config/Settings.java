@@ -193,7 +193,13 @@ public final class Settings {
      * @param common further keys, which the caller reads itself
      */
     public <T> T create(ComponentType<T> type, List<Setting<?>> common) {
-        return type.factory().apply(check(type.settings(), common));
+        check(type.settings(), common);
+        long errorsBefore = config.problems.errorCount();
+        T component = type.factory().apply(this);
+        if (config.problems.errorCount() > errorsBefore) {
+            throw config.problems.toException();
+        }
+        return component;
     }
 
     /** Finds the component type that a setting names. */
@@ -236,6 +242,10 @@ public final class Settings {
         }
         for (Setting<?> setting : declared) {
             valid &= attempt(() -> checkValue(setting)).isPresent();
+            for (Node entry : setting.entryKeys().isEmpty() ? List.<Node>of() : nodes(setting)) {
+                valid &= attempt(() -> child(setting, entry).check(setting.entryKeys()))
+                        .isPresent();
+            }
         }
         if (!valid) {
             throw config.problems.toException();

@@ -36,7 +36,7 @@ public record ConfigInput(List<TextColumn> columns, List<Node> values) implement
                     TimeOptions.DEFAULT_FORMAT,
                     TimeOptions.DEFAULT_ZONE,
                     TimeOptions.DEFAULT_DATE),
-            options -> new ConfigInput(TextColumn.list(options), options.nodes(VALUES)));
+            options -> new ConfigInput(TextColumn.list(options, TextColumn.COLUMNS), options.nodes(VALUES)));
 
     @Override
     public Plan plan(Purpose purpose) {

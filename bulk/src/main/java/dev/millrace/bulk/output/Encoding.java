@@ -7,8 +7,8 @@ import dev.millrace.api.load.Formatter;
 import dev.millrace.records.Compressions;
 
 /** The {@code formatter} and the {@code encoders} of an output that takes bytes. */
-record Encoding(Formatter formatter, Compression encoders) {
-    static final Setting<String> FORMATTER =
+public record Encoding(Formatter formatter, Compression encoders) {
+    public static final Setting<String> FORMATTER =
             Setting.mapping("formatter", "The [formatter](formatters.md).").required();
 
     static Encoding of(Settings output) {

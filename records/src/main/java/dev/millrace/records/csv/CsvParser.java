@@ -60,6 +60,8 @@ public final class CsvParser implements TextParser {
     private static final Setting<Newline> NEWLINE = Setting.of(
                     "newline", Newline.TYPE, "What a line end inside quotes becomes.")
             .byDefault(Newline.CRLF);
+    private static final Setting<String> COLUMNS =
+            TextColumn.COLUMNS.withEntryKeys(Separators.DECIMAL, Separators.THOUSANDS);
     private static final Setting<Boolean> OPTIONAL_COLUMNS =
             Setting.flag("allow_optional_columns", false, "Whether a short row is filled with nulls.");
     private static final Setting<Boolean> EXTRA_COLUMNS = Setting.flag(
@@ -72,7 +74,7 @@ public final class CsvParser implements TextParser {
             List.of("csv"),
             "Reads delimited text. Empty lines are skipped.",
             Stream.of(
-                            List.<Setting<?>>of(TextColumn.COLUMNS),
+                            List.<Setting<?>>of(COLUMNS),
                             CsvDialect.SETTINGS,
                             List.<Setting<?>>of(
                                     SKIP_LINES,
@@ -112,7 +114,7 @@ public final class CsvParser implements TextParser {
     private final Hint leadingSpaces;
 
     private CsvParser(Settings options) {
-        columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
+        columns = TextColumn.list(options, COLUMNS);
         schema = TextColumn.schema(columns);
         dialect = CsvDialect.of(options);
         charset = options.get(TextInput.CHARSET);

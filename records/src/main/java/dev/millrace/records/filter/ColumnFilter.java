@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks, copies, adds and drops columns, or values inside json columns. */
 public final class ColumnFilter {
-    private static final Setting<String> COLUMNS = Setting.list(
-            "columns",
-            "The columns to keep, in this order. Each has `name`, and may have `src` to copy from and `default` for nulls. A new one needs `type`. A name may be a path such as `$.column.key[*]`.");
-    private static final Setting<String> ADD = Setting.list("add_columns", "Columns to add, in the same form.");
-    private static final Setting<String> DROP = Setting.list("drop_columns", "Columns to drop, each with its `name`.");
     private static final Setting<String> SOURCE = Setting.text("src", "");
     private static final Setting<String> DEFAULT = Setting.text("default", "");
     private static final Setting<ColumnType> COLUMN_TYPE = Setting.of("type", ValueType.oneOf(ColumnType.class), "");
+    private static final Setting<String> COLUMNS = entryList(
+            "columns",
+            "The columns to keep, in this order. Each has `name`, and may have `src` to copy from and `default` for nulls. A new one needs `type`. A name may be a path such as `$.column.key[*]`.");
+    private static final Setting<String> ADD = entryList("add_columns", "Columns to add, in the same form.");
+    private static final Setting<String> DROP = entryList("drop_columns", "Columns to drop, each with its `name`.");
 
     public static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
@@ -58,13 +58,13 @@ public final class ColumnFilter {
             throw options.invalid(DROP, "cannot be used together with columns");
         }
         if (options.isSet(COLUMNS)) {
-            keep(entries(COLUMNS));
+            keep(options.items(COLUMNS));
         } else {
             IntStream.range(0, input.size())
                     .forEach(index -> columns.add(new Made(input.field(index), page -> page.column(index))));
         }
-        entries(DROP).forEach(this::drop);
-        entries(ADD).forEach(this::add);
+        options.items(DROP).forEach(this::drop);
+        options.items(ADD).forEach(this::add);
         if (columns.isEmpty()) {
             throw options.invalid(Settings.TYPE, "leaves no column");
         }
@@ -79,11 +79,9 @@ public final class ColumnFilter {
         return new Schema(columns.stream().map(Made::field).toList());
     }
 
-    private List<Settings> entries(Setting<String> list) {
-        return options.items(list).stream()
-                .map(entry -> entry.check(
-                        List.of(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE)))
-                .toList();
+    private static Setting<String> entryList(String key, String about) {
+        return Setting.list(key, about)
+                .withEntryKeys(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE);
     }
 
     private static JsonPath path(Settings entry, Setting<String> setting) {

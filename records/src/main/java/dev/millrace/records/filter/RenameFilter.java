@@ -22,16 +22,6 @@ import java.util.stream.Collectors;
 /** Renames columns, by a list and then by rules. */
 public final class RenameFilter {
     private static final Setting<String> COLUMNS = Setting.mapping("columns", "New names by old ones.");
-    private static final Setting<String> RULES = Setting.list(
-            "rules",
-            "Then these, in order. Each has a `rule`: `upper_to_lower`; `lower_to_upper`; `character_types` (`pass_types`, `pass_characters`, `replace`); `first_character_types` (the same, or `prefix`); `regex_replace` (`match`, `replace`); `truncate` (`max_length`); `unique_number_suffix` (`delimiter`, `digits`, `max_length`, `offset`).");
-
-    public static final ComponentType<Filter> TYPE = new ComponentType<>(
-            Filter.class,
-            List.of("rename"),
-            "Renames columns.",
-            List.of(COLUMNS, RULES),
-            options -> schema -> bind(options, schema));
 
     private enum Rule {
         UPPER_TO_LOWER,
@@ -58,6 +48,18 @@ public final class RenameFilter {
             Setting.of("digits", ValueType.integer(1, 100), "").byDefault(1);
     private static final Setting<Long> OFFSET =
             Setting.of("offset", ValueType.COUNT, "").byDefault(1);
+    private static final Setting<String> RULES = Setting.list(
+                    "rules",
+                    "Then these, in order. Each has a `rule`: `upper_to_lower`; `lower_to_upper`; `character_types` (`pass_types`, `pass_characters`, `replace`); `first_character_types` (the same, or `prefix`); `regex_replace` (`match`, `replace`); `truncate` (`max_length`); `unique_number_suffix` (`delimiter`, `digits`, `max_length`, `offset`).")
+            .withEntryKeys(
+                    RULE, PASS_TYPES, PASS_CHARACTERS, REPLACE, PREFIX, MATCH, MAX_LENGTH, DELIMITER, DIGITS, OFFSET);
+
+    public static final ComponentType<Filter> TYPE = new ComponentType<>(
+            Filter.class,
+            List.of("rename"),
+            "Renames columns.",
+            List.of(COLUMNS, RULES),
+            options -> schema -> bind(options, schema));
 
     private RenameFilter() {}
 
@@ -68,19 +70,7 @@ public final class RenameFilter {
                 .map(name -> renamed.getOrDefault(name, name))
                 .toList();
         for (Settings rule : options.items(RULES)) {
-            names = apply(
-                    rule.check(List.of(
-                            RULE,
-                            PASS_TYPES,
-                            PASS_CHARACTERS,
-                            REPLACE,
-                            PREFIX,
-                            MATCH,
-                            MAX_LENGTH,
-                            DELIMITER,
-                            DIGITS,
-                            OFFSET)),
-                    names);
+            names = apply(rule, names);
         }
         Iterator<String> next = names.iterator();
         return new Filter.Stateless(

@@ -25,9 +25,6 @@ public final class RowFilter {
     private static final Setting<String> WHERE = Setting.text(
             "where",
             "A test such as `age >= 18 AND (\"home town\" START_WITH 'S' OR seen > TIMESTAMP '2024-01-31')`. There are also `END_WITH`, `INCLUDE`, `REGEXP`, `IS [NOT] NULL` and `NOT`. A null passes only `!=` and `IS NULL`.");
-    private static final Setting<String> CONDITIONS = Setting.list(
-            "conditions",
-            "The older form. Each has `column`, `operator`, `argument` and `not`; and `format` and `timezone` for a time.");
     private static final Setting<Join> JOIN = Setting.of(
                     "condition", ValueType.oneOf(Join.class), "How those are joined.")
             .byDefault(Join.AND);
@@ -35,6 +32,10 @@ public final class RowFilter {
     private static final Setting<String> OPERATOR = Setting.text("operator", "").byDefault("==");
     private static final Setting<String> ARGUMENT = Setting.text("argument", "");
     private static final Setting<Boolean> NOT = Setting.flag("not", false, "");
+    private static final Setting<String> CONDITIONS = Setting.list(
+                    "conditions",
+                    "The older form. Each has `column`, `operator`, `argument` and `not`; and `format` and `timezone` for a time.")
+            .withEntryKeys(COLUMN, OPERATOR, ARGUMENT, NOT, TimeOptions.FORMAT, TimeOptions.ZONE);
 
     public static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
@@ -71,7 +72,6 @@ public final class RowFilter {
     }
 
     private static Condition entry(Settings entry, Schema schema) {
-        entry.check(List.of(COLUMN, OPERATOR, ARGUMENT, NOT, TimeOptions.FORMAT, TimeOptions.ZONE));
         Condition.Operand column = entry.validate(COLUMN, () -> Condition.Operand.of(schema, entry.get(COLUMN)));
         String operator = entry.get(OPERATOR);
         Condition condition;

@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Changes the types of columns, or of values inside json columns. */
 public final class TypecastFilter implements Filter.Stage {
     private static final Setting<String> COLUMNS = Setting.list(
-            "columns",
-            "Each has `name`, which may be a path such as `$.column.key`, and `type`; and `format` and `timezone` for times.");
+                    "columns",
+                    "Each has `name`, which may be a path such as `$.column.key`, and `type`; and `format` and `timezone` for times.")
+            .withEntryKeys(TextColumn.NAME, TextColumn.TYPE, TimeOptions.FORMAT, TimeOptions.ZONE, TimeOptions.DATE);
 
     public static final ComponentType<Filter> TYPE = new ComponentType<>(
             Filter.class,
@@ -67,8 +68,6 @@ public final class TypecastFilter implements Filter.Stage {
     private TypecastFilter(Settings options, Schema input) {
         List<Field> fields = new ArrayList<>(input.fields());
         for (Settings entry : options.items(COLUMNS)) {
-            entry.check(
-                    List.of(TextColumn.NAME, TextColumn.TYPE, TimeOptions.FORMAT, TimeOptions.ZONE, TimeOptions.DATE));
             JsonPath path = entry.validate(TextColumn.NAME, () -> JsonPath.of(entry.get(TextColumn.NAME)));
             int column = entry.validate(TextColumn.NAME, () -> path.columnIn(new Schema(fields)));
             Cast cast = new Cast(

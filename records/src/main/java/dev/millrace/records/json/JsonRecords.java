@@ -53,9 +53,6 @@ public final class JsonRecords implements TextParser {
                 .map(step -> step.replace("~1", "/").replace("~0", "~"))
                 .toList();
     });
-    private static final Setting<String> COLUMNS = Setting.list(
-            "columns",
-            "As for csv; `element_at` is a JSON Pointer to a column's value. Without them there is one json column, `record`.");
     private static final Setting<List<String>> ELEMENT_AT = Setting.of("element_at", POINTER, "Where the value is.");
     private static final Setting<List<String>> ROOT =
             Setting.of("root", POINTER, "Where the record, or the array of them, is in each value.");
@@ -70,6 +67,10 @@ public final class JsonRecords implements TextParser {
             "Whether a string may give a number or a boolean. A column can set its own `typecast`.");
     private static final Setting<Boolean> TYPECAST =
             Setting.of("typecast", ValueType.BOOLEAN, "The same for one column.");
+    private static final Setting<?>[] COLUMN_KEYS = {ELEMENT_AT, TYPECAST, Separators.DECIMAL, Separators.THOUSANDS};
+    private static final Setting<String> COLUMNS = TextColumn.declare(
+                    "As for csv; `element_at` is a JSON Pointer to a column's value. Without them there is one json column, `record`.")
+            .withEntryKeys(COLUMN_KEYS);
     private static final Setting<String> NEWLINE = Setting.ignored("newline", "Every line end counts.");
     private static final byte[] COMMENT = Bytes.utf8("//");
     private static final byte[] FENCE = Bytes.utf8("```");
@@ -97,7 +98,7 @@ public final class JsonRecords implements TextParser {
             List.of("jsonl"),
             "Reads JSON Lines into typed columns.",
             List.of(
-                    TextColumn.COLUMNS,
+                    TextColumn.COLUMNS.withEntryKeys(COLUMN_KEYS),
                     DEFAULT_TYPECAST,
                     STOP_ON_INVALID,
                     TextInput.CHARSET,
@@ -121,7 +122,7 @@ public final class JsonRecords implements TextParser {
                 ? given
                 : given.withDefaults(
                         Map.of("columns", List.of(Map.of("name", "record", "type", "json", "element_at", ""))));
-        columns = TextColumn.list(options, ELEMENT_AT, TYPECAST, Separators.DECIMAL, Separators.THOUSANDS);
+        columns = TextColumn.list(options, COLUMNS);
         schema = TextColumn.schema(columns);
         List<Settings> entries = options.items(COLUMNS);
         for (int i = 0; i < entries.size(); i++) {

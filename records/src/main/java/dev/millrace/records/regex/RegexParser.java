@@ -36,9 +36,9 @@ public final class RegexParser implements TextParser {
                     "pattern",
                     "A Java regular expression with named groups, or `common` or `combined` for the logs of Apache httpd and nginx.")
             .required();
-    private static final Setting<String> COLUMNS = Setting.list(
-            "columns",
-            "As for csv, each named after a group. By default every group, as a string unless the pattern is a ready one.");
+    private static final Setting<String> COLUMNS = TextColumn.declare(
+                    "As for csv, each named after a group. By default every group, as a string unless the pattern is a ready one.")
+            .withEntryKeys(Separators.DECIMAL, Separators.THOUSANDS);
     private static final Setting<String> NULL_STRING = Setting.text(
                     "null_string", "The text of a null. A group that took no part is null too.")
             .byDefault("-");
@@ -76,7 +76,7 @@ public final class RegexParser implements TextParser {
                         .map(name -> preset.isPresent() ? Preset.column(name) : Map.of("name", name, "type", "string"))
                         .toList()));
         pattern = named.pattern();
-        columns = TextColumn.list(options, Separators.DECIMAL, Separators.THOUSANDS);
+        columns = TextColumn.list(options, COLUMNS);
         schema = TextColumn.schema(columns);
         groups = options.validate(
                 COLUMNS, () -> schema.names().stream().map(named::alias).toList());

@@ -43,7 +43,7 @@ public final class AvroParser implements Parser {
     private final List<TextColumn> columns;
 
     private AvroParser(Settings options) {
-        columns = TextColumn.list(options);
+        columns = TextColumn.list(options, TextColumn.COLUMNS);
     }
 
     /** The columns that hold all of a file. */

@@ -35,7 +35,7 @@ public final class ParquetParser implements Parser {
     private final Schema schema;
 
     private ParquetParser(Settings options) {
-        columns = TextColumn.list(options);
+        columns = TextColumn.list(options, TextColumn.COLUMNS);
         schema = TextColumn.schema(columns);
     }
 

@@ -27,7 +27,7 @@ class UnknownKeyTest {
         List<String> warnings = new ArrayList<>();
         Settings.tree(
                         YamlReader.parse(yaml, Origin.of("c.yml")),
-                        new Registry(List.of(), List.of()),
+                        new Registry(List.of()),
                         warning -> warnings.add(warning.message()))
                 .check(DECLARED);
         return warnings;

@@ -18,6 +18,7 @@ import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.Table;
+import dev.millrace.records.config.ErrorSearch;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.sinks.files.Content;
@@ -60,32 +61,45 @@ public record TableContent(
         }
         Map<String, String> formatter =
                 settings.isSet(codec) ? Map.of("codec", codecName(settings, type, codec)) : Map.of();
+        Settings options = read(settings);
+        Parser parser;
+        FilterChain filters;
+        Formatter.Format format;
         try {
-            Settings options = Settings.tree(
-                            YamlReader.read(settings.file(FILE.key()).toPath()),
-                            Registry.load(),
-                            warning -> settings.warn(FILE, "has a flaw: " + warning))
-                    .check(List.of(Guess.PARSER.required(), FilterChain.FILTERS));
-            Parser parser = options.section(Guess.PARSER).create(Parser.class);
+            options.check(List.of(Guess.PARSER.required(), FilterChain.FILTERS));
+            parser = options.section(Guess.PARSER).create(Parser.class);
             if (parser.recordReader().isEmpty()) {
                 throw options.invalid(Guess.PARSER, "events can be read by csv, json, jsonl or regex, as UTF-8");
             }
-            FilterChain filters = FilterChain.bind(options, parser.schema());
+            filters = FilterChain.bind(options, parser.schema());
             if (filters.isOrdered()) {
                 throw options.invalid(
                         FilterChain.FILTERS, "a filter that keeps state between rows cannot be replayed after a crash");
             }
-            return new TableContent(
-                    "." + type,
-                    parser,
-                    filters,
-                    options.ofType(type)
-                            .withDefaults(formatter)
-                            .create(Formatter.class)
-                            .bind(filters.schema()),
-                    partitionColumns(settings, filters.schema(), template));
-        } catch (ConfigException | IOException e) {
+            format = options.ofType(type)
+                    .withDefaults(formatter)
+                    .create(Formatter.class)
+                    .bind(filters.schema());
+        } catch (IOException e) {
             throw settings.invalid(FILE, Failures.describe(e));
+        } catch (ConfigException first) {
+            ErrorSearch search = new ErrorSearch(options, first);
+            search.filters(search.component(options, Guess.PARSER, Parser.class));
+            search.result().errors().forEach(error -> settings.invalid(FILE, error.toString()));
+            throw settings.problems().toException();
+        }
+        return new TableContent(
+                "." + type, parser, filters, format, partitionColumns(settings, filters.schema(), template));
+    }
+
+    private static Settings read(Settings sink) {
+        try {
+            return Settings.tree(
+                    YamlReader.read(sink.file(FILE.key()).toPath()),
+                    Registry.load(),
+                    warning -> sink.warn(FILE, "has a flaw: " + warning));
+        } catch (ConfigException e) {
+            throw sink.invalid(FILE, Failures.describe(e));
         }
     }
 
