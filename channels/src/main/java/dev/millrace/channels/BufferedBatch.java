@@ -2,34 +2,55 @@ package dev.millrace.channels;
 
 import dev.millrace.api.Batch;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /**
  * A batch that a channel has in memory.
  *
- * @param number that of its first event in what the channel has on disk, or -1 if it is not from there
+ * @param weight about how many bytes of heap it holds
+ * @param number the number of its first event in the channel's log or saved backlog, or {@link #NOT_STORED}
  */
 public record BufferedBatch(String source, Batch batch, long weight, long number) {
+    public static final long NOT_STORED = -1;
+
     public BufferedBatch(String source, Batch batch, long number) {
         this(source, batch, batch.weight(), number);
+    }
+
+    public static long countEvents(Collection<BufferedBatch> batches) {
+        long events = 0;
+        for (BufferedBatch batch : batches) {
+            events += batch.size();
+        }
+        return events;
     }
 
     public int size() {
         return batch.size();
     }
 
-    /** The number after that of the last event. */
+    /** The number that follows that of the last event. */
     public long end() {
         return number + size();
     }
 
-    /** The weights of adjacent slices add up to that of the whole. */
-    public BufferedBatch slice(int from, int to) {
-        long share = weight * to / size() - weight * from / size();
-        return new BufferedBatch(source, batch.slice(from, to), share, number < 0 ? -1 : number + from);
+    public boolean isStored() {
+        return number != NOT_STORED;
     }
 
-    /** The parts whose numbers are not in a set. */
+    /** Whether the events exist only here: their source cannot replay them, and the channel does not have them on disk. */
+    public boolean isIrreplaceable() {
+        return batch.span() == null && !isStored();
+    }
+
+    /** Returns some of the events. The weights of adjacent slices add up to exactly that of the whole. */
+    BufferedBatch slice(int from, int to) {
+        long share = weight * to / size() - weight * from / size();
+        return new BufferedBatch(source, batch.slice(from, to), share, isStored() ? number + from : NOT_STORED);
+    }
+
+    /** Returns the runs of events whose numbers are not in a set. */
     public List<BufferedBatch> without(OffsetRanges numbers) {
         List<BufferedBatch> parts = new ArrayList<>();
         for (long from = numbers.nextMissing(number); from < end(); ) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The stored form of batches, spans and progress, as {@code docs/formats.md} describes it. */
 public final class Encoding {
+    // The byte that says in which form the values of a header are stored.
     private static final int SHARED = 0;
     private static final int NUMBERS = 1;
     private static final int TEXTS = 2;
@@ -25,18 +26,18 @@ public final class Encoding {
 
     private Encoding() {}
 
-    /** Writes events and headers, but not the span. */
+    /** Writes the events with their headers, but not their span or offsets. */
     public static void writeEvents(DataOutput out, Batch batch) throws IOException {
-        writeOutline(out, batch);
+        writeEventsWithoutBodies(out, batch);
         out.write(batch.data(), batch.start(0), batch.bytes());
     }
 
-    /** Writes all that precedes the bodies. */
-    public static void writeOutline(DataOutput out, Batch batch) throws IOException {
+    /** Writes what {@link #writeEvents} does, up to the bodies, which the caller must append. */
+    public static void writeEventsWithoutBodies(DataOutput out, Batch batch) throws IOException {
         int size = batch.size();
         out.writeInt(size);
         out.writeLong(batch.arrival());
-        Binary.writeMap(out, batch.headers(), (to, column) -> writeColumn(to, column, size));
+        Binary.writeMap(out, batch.headers(), (to, header) -> writeHeader(to, header, size));
         ByteBuffer ends = ByteBuffer.allocate(size * Integer.BYTES);
         for (int i = 1; i <= size; i++) {
             ends.putInt(batch.start(i) - batch.start(0));
@@ -47,7 +48,7 @@ public final class Encoding {
     public static Batch readEvents(DataInput in) throws IOException {
         int size = in.readInt();
         long arrival = in.readLong();
-        Map<String, HeaderValues> headers = Binary.readMap(in, from -> readColumn(from, size));
+        Map<String, HeaderValues> headers = Binary.readMap(in, from -> readHeader(from, size));
         int[] starts = new int[size + 1];
         readBuffer(in, size * Integer.BYTES).asIntBuffer().get(starts, 1, size);
         return Batch.wrap(readBuffer(in, starts[size]).array(), starts, size, arrival)
@@ -107,26 +108,26 @@ public final class Encoding {
         return HeaderValues.ofNumbers(numbers);
     }
 
-    private static void writeColumn(DataOutput out, HeaderValues column, int size) throws IOException {
-        if (column.isNumeric()) {
+    private static void writeHeader(DataOutput out, HeaderValues header, int size) throws IOException {
+        if (header.isNumeric()) {
             out.writeByte(NUMBERS);
-            writeNumbers(out, size, column::number);
+            writeNumbers(out, size, header::number);
             return;
         }
-        if (column.isSparse()) {
-            int[] events = IntStream.iterate(column.nextCandidate(0), i -> i < size, i -> column.nextCandidate(i + 1))
+        if (header.isSparse()) {
+            int[] events = IntStream.iterate(header.nextCandidate(0), i -> i < size, i -> header.nextCandidate(i + 1))
                     .toArray();
             out.writeByte(SPARSE);
             out.writeInt(events.length);
             for (int event : events) {
                 out.writeInt(event);
-                Binary.writeText(out, requireNonNull(column.text(event)));
+                Binary.writeText(out, requireNonNull(header.text(event)));
             }
             return;
         }
-        out.writeByte(column.isShared() ? SHARED : TEXTS);
-        for (int i = 0; i < (column.isShared() ? 1 : size); i++) {
-            String text = column.text(i);
+        out.writeByte(header.isShared() ? SHARED : TEXTS);
+        for (int i = 0; i < (header.isShared() ? 1 : size); i++) {
+            String text = header.text(i);
             out.writeBoolean(text != null);
             if (text != null) {
                 Binary.writeText(out, text);
@@ -134,7 +135,7 @@ public final class Encoding {
         }
     }
 
-    private static HeaderValues readColumn(DataInput in, int size) throws IOException {
+    private static HeaderValues readHeader(DataInput in, int size) throws IOException {
         int kind = in.readByte();
         if (kind == NUMBERS) {
             return readNumbers(in, size);

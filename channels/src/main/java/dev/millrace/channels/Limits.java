@@ -4,7 +4,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import java.time.Duration;
 
-/** The bounds that Flume's channels have in common. */
+/** The limits that all channel types have, and the settings that declare them. */
 public record Limits(long capacity, int transactionCapacity, Duration keepAlive) {
     public static final Setting<Duration> KEEP_ALIVE = Setting.of(
                     "keep-alive",

@@ -8,16 +8,19 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** A set of offsets: all below a low-water mark, and ranges above it that were added out of order. */
+/** A set of offsets or event numbers: all those below a low-water mark, and the ranges above it that were added out of
+ * order. Not thread-safe. */
 public final class OffsetRanges {
+    /** Maps the start of each range to its exclusive end. Ranges touch neither each other nor the low-water mark. */
     private final TreeMap<Long, Long> above = new TreeMap<>();
+
     private long low;
 
     public OffsetRanges(long low) {
         this.low = low;
     }
 
-    /** The first offset that is not in the set. */
+    /** The low-water mark, which is the first offset that is not in the set. */
     public long low() {
         return low;
     }
@@ -46,25 +49,18 @@ public final class OffsetRanges {
         }
     }
 
-    /** The first offset from this one on that is not in the set. */
+    /** Returns the first offset at or after the given one that is not in the set. */
     public long nextMissing(long offset) {
         Map.Entry<Long, Long> range = above.floorEntry(offset);
         return Math.max(Math.max(offset, low), range == null ? offset : range.getValue());
     }
 
-    /** The first offset in the set beyond one that is missing, or {@link Long#MAX_VALUE}. */
+    /** Given an offset that is not in the set, returns the next one that is, or {@link Long#MAX_VALUE}. */
     public long nextPresent(long missing) {
         return Objects.requireNonNullElse(above.higherKey(missing), Long.MAX_VALUE);
     }
 
-    /** How many offsets above the low-water mark are in the set. */
-    public long countAbove() {
-        return above.entrySet().stream()
-                .mapToLong(range -> range.getValue() - range.getKey())
-                .sum();
-    }
-
-    /** How many offsets of {@code [from, to)} are not in the set. */
+    /** Counts the offsets of {@code [from, to)} that are not in the set. */
     public long countMissing(long from, long to) {
         long missing = 0;
         for (long at = nextMissing(from); at < to; at = nextMissing(Math.min(to, nextPresent(at)))) {
@@ -73,7 +69,7 @@ public final class OffsetRanges {
         return missing;
     }
 
-    /** The offset after the highest in the set. */
+    /** Returns the offset that follows the highest in the set. */
     public long end() {
         return above.isEmpty() ? low : above.lastEntry().getValue();
     }

@@ -12,111 +12,123 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Which offsets of which streams of which sources are accounted for. Not thread-safe. */
+/**
+ * A set of offsets for each stream of each source. An offset in the set is called covered; the table's owner decides
+ * what that means, such as accepted, written or delivered. A stream's position is its first offset that is not covered.
+ * Not thread-safe.
+ */
 public final class PositionTable {
-    private static final class Account {
+    private static final class StreamState {
         final long begin;
         final OffsetRanges covered;
         String note;
+
+        /** Where the stream ends, once its last span has been covered. It is not stored. */
         long end = Long.MAX_VALUE;
 
-        Account(long begin, OffsetRanges covered, String note) {
+        StreamState(long begin, OffsetRanges covered, String note) {
             this.begin = begin;
             this.covered = covered;
             this.note = note;
         }
+
+        Position position(String stream) {
+            return new Position(stream, begin, covered.low(), note);
+        }
+
+        void write(DataOutput out) throws IOException {
+            out.writeLong(begin);
+            covered.write(out);
+            Binary.writeText(out, note);
+        }
+
+        static StreamState read(DataInput in) throws IOException {
+            return new StreamState(in.readLong(), OffsetRanges.read(in), Binary.readText(in));
+        }
     }
 
-    private final Map<String, Map<String, Account>> sources;
+    private final Map<String, Map<String, StreamState>> sources = new LinkedHashMap<>();
 
-    public PositionTable() {
-        this(new LinkedHashMap<>());
-    }
-
-    private PositionTable(Map<String, Map<String, Account>> sources) {
-        this.sources = sources;
-    }
-
-    /** By source. */
-    public Map<String, List<Position>> positions() {
-        return sources.keySet().stream()
-                .collect(Collectors.toMap(
-                        source -> source, source -> positions(source).orElseThrow()));
-    }
-
-    public void adopt(String source, List<Position> positions) {
-        Map<String, Account> streams = streamsOf(source);
+    /** Adds a source, and covers its streams up to these positions. */
+    public void register(String source, List<Position> positions) {
+        Map<String, StreamState> streams = streamsOf(source);
         positions.forEach(
-                at -> streams.put(at.stream(), new Account(at.begin(), new OffsetRanges(at.offset()), at.note())));
+                at -> streams.put(at.stream(), new StreamState(at.begin(), new OffsetRanges(at.offset()), at.note())));
     }
 
-    public void forget(String source) {
+    public void unregister(String source) {
         sources.remove(source);
     }
 
-    public Optional<List<Position>> positions(String source) {
-        return Optional.ofNullable(sources.get(source))
-                .map(streams -> streams.entrySet().stream()
-                        .map(entry -> new Position(
-                                entry.getKey(),
-                                entry.getValue().begin,
-                                entry.getValue().covered.low(),
-                                entry.getValue().note))
-                        .toList());
+    /** Returns the positions of all streams, by source. */
+    public Map<String, List<Position>> bySource() {
+        Map<String, List<Position>> all = new LinkedHashMap<>();
+        sources.forEach((source, streams) -> all.put(source, positions(streams)));
+        return all;
     }
 
-    /** The first offset that is not covered, or -1 for an unknown stream. */
+    /** Returns the positions of a source's streams, or nothing if the source is unknown. */
+    public Optional<List<Position>> of(String source) {
+        return Optional.ofNullable(sources.get(source)).map(PositionTable::positions);
+    }
+
+    private static List<Position> positions(Map<String, StreamState> streams) {
+        return streams.entrySet().stream()
+                .map(entry -> entry.getValue().position(entry.getKey()))
+                .toList();
+    }
+
+    /** Returns a stream's position, or -1 if the stream is unknown. */
     public long offset(String source, String stream) {
-        Account account = account(source, stream);
-        return account == null ? -1 : account.covered.low();
+        StreamState state = find(source, stream);
+        return state == null ? -1 : state.covered.low();
     }
 
-    /** Opens the account of a span's stream if it is new, and keeps its note. Covers nothing. */
-    public void announce(String source, Span span) {
-        Account account = streamsOf(source)
+    /** Adds a span's stream if it is new, and keeps the span's note. It covers no offset. */
+    public void track(String source, Span span) {
+        StreamState state = streamsOf(source)
                 .computeIfAbsent(
-                        span.stream(), stream -> new Account(span.begin(), new OffsetRanges(span.begin()), ""));
-        account.note = span.note();
+                        span.stream(), stream -> new StreamState(span.begin(), new OffsetRanges(span.begin()), ""));
+        state.note = span.note();
     }
 
-    /** Covers a span of an announced stream, and forgets a stream that is covered to its end. */
+    /** Covers a span, if its stream is tracked. A stream that has ended is dropped once all of it is covered. */
     public void cover(String source, Span span) {
-        Account account = account(source, span.stream());
-        if (account != null) {
-            account.covered.add(span.from(), span.to());
+        StreamState state = find(source, span.stream());
+        if (state != null) {
+            state.covered.add(span.from(), span.to());
             if (span.kind() == Span.Kind.LAST) {
-                account.end = span.to();
+                state.end = span.to();
             }
-            if (account.covered.low() >= account.end) {
+            if (state.covered.low() >= state.end) {
                 streamsOf(source).remove(span.stream());
             }
         }
     }
 
     /**
-     * Covers a stream up to the end of a span. Sources put in order, so what lies before the span will never come: it
-     * was compacted away, say, or dropped by an optional channel.
+     * Covers a stream up to the end of a span. Sources put in order, so an offset before the span will never come: it
+     * was removed by compaction, for example, or dropped because an optional channel was full.
      */
     public void advance(String source, Span span) {
-        announce(source, span);
+        track(source, span);
         cover(source, span.between(span.begin(), span.to()));
     }
 
-    /** The parts of a batch that are not covered, in order. They may hold no event. */
+    /** Returns the parts of a batch that are not covered, in order and each with its own span. A part may have no event. */
     public List<Batch> uncovered(String source, Batch batch, Span span) {
-        Account account = account(source, span.stream());
-        if (account == null) {
+        StreamState state = find(source, span.stream());
+        if (state == null) {
             return List.of(batch);
         }
         List<Batch> parts = new ArrayList<>();
-        for (long from = account.covered.nextMissing(span.from()); from < span.to(); ) {
-            long to = Math.min(span.to(), account.covered.nextPresent(from));
+        for (long from = state.covered.nextMissing(span.from()); from < span.to(); ) {
+            long to = Math.min(span.to(), state.covered.nextPresent(from));
             Batch part = batch.slice(firstAtOrAfter(batch, from), firstAtOrAfter(batch, to));
             parts.add(part.accountingFor(span.between(from, to)));
-            from = account.covered.nextMissing(to);
+            from = state.covered.nextMissing(to);
         }
         return parts;
     }
@@ -124,39 +136,32 @@ public final class PositionTable {
     public PositionTable copy() {
         PositionTable copy = new PositionTable();
         sources.forEach((source, streams) -> {
-            Map<String, Account> copies = copy.streamsOf(source);
-            streams.forEach((stream, account) ->
-                    copies.put(stream, new Account(account.begin, account.covered.copy(), account.note)));
+            Map<String, StreamState> copies = copy.streamsOf(source);
+            streams.forEach(
+                    (name, state) -> copies.put(name, new StreamState(state.begin, state.covered.copy(), state.note)));
         });
         return copy;
     }
 
     public void write(DataOutput out) throws IOException {
-        Binary.writeMap(out, sources, (to, streams) -> Binary.writeMap(to, streams, PositionTable::writeAccount));
+        Binary.writeMap(out, sources, (to, streams) -> Binary.writeMap(to, streams, (o, state) -> state.write(o)));
     }
 
     public static PositionTable read(DataInput in) throws IOException {
-        return new PositionTable(Binary.readMap(in, from -> Binary.readMap(from, PositionTable::readAccount)));
+        PositionTable table = new PositionTable();
+        table.sources.putAll(Binary.readMap(in, from -> Binary.readMap(from, StreamState::read)));
+        return table;
     }
 
-    private static void writeAccount(DataOutput out, Account account) throws IOException {
-        out.writeLong(account.begin);
-        account.covered.write(out);
-        Binary.writeText(out, account.note);
-    }
-
-    private static Account readAccount(DataInput in) throws IOException {
-        return new Account(in.readLong(), OffsetRanges.read(in), Binary.readText(in));
-    }
-
-    private Map<String, Account> streamsOf(String source) {
+    private Map<String, StreamState> streamsOf(String source) {
         return sources.computeIfAbsent(source, name -> new LinkedHashMap<>());
     }
 
-    private @Nullable Account account(String source, String stream) {
+    private @Nullable StreamState find(String source, String stream) {
         return sources.getOrDefault(source, Map.of()).get(stream);
     }
 
+    /** Returns the index of the first event whose offset is at least the given one, by binary search. */
     private static int firstAtOrAfter(Batch batch, long offset) {
         int low = 0;
         int high = batch.size();

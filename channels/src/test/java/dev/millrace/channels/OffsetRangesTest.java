@@ -21,7 +21,7 @@ class OffsetRangesTest {
         }
 
         assertThat(ranges.low()).isEqualTo(model.nextClearBit(0));
-        assertThat(ranges.low() + ranges.countAbove()).isEqualTo(model.cardinality());
+        assertThat(ranges.end()).isEqualTo(model.length());
         for (int offset = 0; offset < 120; offset++) {
             int missing = model.nextClearBit(offset);
             assertThat(ranges.countMissing(offset, offset + 20))

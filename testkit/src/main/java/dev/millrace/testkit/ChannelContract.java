@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
+import dev.millrace.api.Deadline;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Position;
 import dev.millrace.api.RawText;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelReport;
@@ -18,10 +20,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -41,7 +46,7 @@ public abstract class ChannelContract {
     private Path folder = scratch;
     private ChannelHarness context = new ChannelHarness(folder);
 
-    /** A channel with that capacity. */
+    /** Configures the channel under test with a capacity in events. */
     protected abstract Channel channel(int capacity);
 
     @BeforeEach
@@ -62,7 +67,7 @@ public abstract class ChannelContract {
         return folder;
     }
 
-    /** That of the queue opened last. */
+    /** The context of the queue that was opened last. */
     protected final ChannelHarness context() {
         return context;
     }
@@ -78,7 +83,7 @@ public abstract class ChannelContract {
         return open(channel(100_000));
     }
 
-    /** Goes on with what a kill would leave of the folder now. */
+    /** Closes all queues, and replaces their folder with what a kill at this moment would have left of it. */
     protected final void crash() throws IOException {
         Path survivor = ChannelHarness.snapshot(folder, scratch.resolve(Scratch.name()));
         closeAll();
@@ -183,6 +188,63 @@ public abstract class ChannelContract {
     }
 
     @Test
+    public void requeuingKeepsEventsThatShareAnOffsetTogether() throws Exception {
+        EventQueue queue = open();
+        Span span = new Span("s", 0, 0, 3, "", Span.Kind.PERISHABLE);
+        put(queue, Events.of("a", "b", "c", "d").at(span, HeaderValues.ofNumbers(new long[] {0, 1, 1, 2})));
+        SinkTransaction transaction = queue.transaction("sink");
+        take(transaction, 4);
+
+        assertThat(transaction.requeue(2)).isEqualTo(3);
+        transaction.commit(Progress.NONE);
+
+        assertThat(queue.size()).isEqualTo(3);
+        assertThat(ChannelHarness.takeAll(transaction)).containsExactly("b", "c", "d");
+    }
+
+    @Test
+    public void concurrentSinksDeliverABacklogAndNewEventsOnce() throws Exception {
+        try (EventQueue queue = open()) {
+            for (int from = 0; from < 5000; from += 100) {
+                queue.put("source", Events.ofStream("s", from, from + 100));
+            }
+            assertThat(queue.sync(WAIT)).isTrue();
+        }
+        EventQueue queue = open();
+        List<String> delivered = Collections.synchronizedList(new ArrayList<>());
+        List<FutureTask<?>> sinks = new ArrayList<>();
+        for (String name : List.of("a", "b", "c")) {
+            SinkTransaction transaction = queue.transaction(name);
+            FutureTask<?> sink = new FutureTask<>(() -> drain(transaction, delivered, 10_000));
+            Scheduler.SYSTEM.start(name, sink);
+            sinks.add(sink);
+        }
+        for (int from = 5000; from < 10_000; from += 100) {
+            put(queue, Events.ofStream("s", from, from + 100));
+        }
+
+        for (FutureTask<?> sink : sinks) {
+            assertThat(sink.get()).isEqualTo(true);
+        }
+        delivered.sort(Comparator.comparing(Integer::valueOf));
+        assertThat(delivered).isEqualTo(Events.numbers(0, 10_000));
+        assertThat(queue.size()).isZero();
+    }
+
+    /** Commits each take, and returns whether all sinks together delivered that many events in time. */
+    private static boolean drain(SinkTransaction transaction, List<String> delivered, int events) throws Exception {
+        Deadline deadline = Deadline.in(Duration.ofMinutes(1));
+        while (delivered.size() < events && !deadline.hasPassed()) {
+            Batch batch = transaction.take(70, Duration.ofMillis(10));
+            if (batch != null) {
+                transaction.commit(Progress.NONE);
+                delivered.addAll(Events.bodies(batch));
+            }
+        }
+        return delivered.size() >= events;
+    }
+
+    @Test
     public void aCommitStoresTakesAndProgressTogether() throws Exception {
         EventQueue queue = open();
         put(queue, Events.ofStream("s", 0, 10));
@@ -213,7 +275,7 @@ public abstract class ChannelContract {
     }
 
     @Test
-    public void anAdoptedSourceIsKnownAfterACrash() throws Exception {
+    public void aRegisteredSourceIsKnownAfterACrash() throws Exception {
         EventQueue queue = open();
         assertThat(queue.positions().of("source")).isEmpty();
         queue.positions().register("source", List.of(new Position("s", 2, 5, "note")));
@@ -223,7 +285,7 @@ public abstract class ChannelContract {
     }
 
     @Test
-    public void aSourceThatHasLeftIsForgottenAfterACrash() throws Exception {
+    public void anUnregisteredSourceIsUnknownAfterACrash() throws Exception {
         EventQueue queue = open();
         queue.positions().register("source", List.of(new Position("s", 2, 5, "note")));
         queue.positions().unregister("source");
@@ -262,7 +324,7 @@ public abstract class ChannelContract {
             int next = queue.positions().of("source").orElse(List.of()).stream()
                     .mapToInt(at -> (int) at.offset())
                     .sum();
-            // As when another channel of the source is further behind.
+            // The source starts earlier, as it does when another of its channels is further behind.
             next -= random.nextInt(next + 1) / 2;
             List<SinkTransaction> transactions =
                     Stream.of("a", "b", "c").map(queue::transaction).toList();

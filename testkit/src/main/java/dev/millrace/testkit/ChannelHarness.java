@@ -34,7 +34,7 @@ public final class ChannelHarness extends TestContext implements ChannelContext 
         return folder;
     }
 
-    /** Takes whatever is there now. */
+    /** Takes all events that are available without waiting, and returns their bodies. */
     public static List<String> takeAll(SinkTransaction transaction) throws IOException, InterruptedException {
         List<String> bodies = new ArrayList<>();
         for (Batch batch; (batch = transaction.take(1000, Duration.ZERO)) != null; ) {

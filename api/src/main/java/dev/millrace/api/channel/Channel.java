@@ -7,9 +7,9 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A configured channel. Making one has no side effects. */
+/** The checked settings of a channel. Creating one has no side effects; {@link #open} starts it. */
 public interface Channel extends Probe {
-    /** Whether events survive a crash here, so that a stop need not drain them. */
+    /** Whether the channel's events survive a crash, so that the sinks need not drain it before a stop. */
     default boolean isDurable() {
         return false;
     }
@@ -18,7 +18,7 @@ public interface Channel extends Probe {
     int transactionCapacity();
 
     /**
-     * The folder that holds this channel's data, by which it is known across config edits.
+     * Returns the folder for this channel's data. The folder identifies the channel when an edit of the config renames it.
      *
      * @param offered a folder in the agent's state that belongs to this channel's name
      */
@@ -26,14 +26,14 @@ public interface Channel extends Probe {
         return offered;
     }
 
-    /** Present if the events are kept on a server. */
+    /** Returns the parts that move the events to and from a server, if the channel keeps them on one. */
     default Optional<Relay> relay() {
         return Optional.empty();
     }
 
-    /** Reads the channel of a stopped agent, verifies it, and gives its undelivered events in order. */
+    /** Reads the channel of a stopped agent, verifies it, and passes its undelivered events to {@code backlog} in order. */
     ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException;
 
-    /** Opens what {@link ChannelContext#folder()} holds, or an empty queue. */
+    /** Opens the channel, and recovers whatever {@link ChannelContext#folder()} holds from earlier runs. */
     EventQueue open(ChannelContext context) throws IOException;
 }

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a stopped channel holds beside its events.
+ * What {@link Channel#inspect} found in a stopped channel, apart from its events.
  *
  * @param positions by source
  * @param progress by sink
- * @param damage one sentence for each stretch that cannot be read
+ * @param damage one sentence for each part of the channel that cannot be read
  */
 public record ChannelReport(
         Map<String, List<Position>> positions, Map<String, Progress> progress, List<String> damage) {}

@@ -5,8 +5,8 @@ import dev.millrace.api.source.Source;
 
 /**
  * How a channel keeps its events on a server. Sources put into the outbox, which the writer drains to the server. The
- * reader feeds the channel itself, which sinks drain. The runtime runs only the halves that a config uses.
+ * reader feeds the channel itself, which sinks drain. The runtime runs the writer only if the channel has a source, and the reader only if it has a sink.
  *
- * @param outbox its {@link EventQueue#sync} waits for the writer's commit
+ * @param outbox a channel whose {@link EventQueue#sync} waits until the writer has committed
  */
 public record Relay(Channel outbox, Sink writer, Source reader) {}

@@ -6,27 +6,27 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * A copy of the state in a file of its own. It is written whenever a segment is begun or deleted, and at a stop, so
- * that damage to the newest segment cannot undo what was done on the strength of it.
+ * A snapshot of the log's state in a file of its own. It is written when a segment is created, before segments are deleted,
+ * and at a stop. Without it, damage to the newest segment could undo commits on which a deletion or a sink has already relied.
  *
- * @param segment the number of the newest segment
+ * @param segment the number of the newest segment at the time of the snapshot
  */
 record Checkpoint(long segment, LogState state) {
-    private static StateFile file(Path channel) {
-        return new StateFile(channel.resolve("checkpoint"), "MCHK");
+    private static StateFile file(Path folder) {
+        return new StateFile(folder.resolve("checkpoint"), "MCHK");
     }
 
-    /** Empty also if it is damaged: the segments hold the same. */
-    static Optional<Checkpoint> read(Path channel) throws IOException {
+    /** Returns nothing if the file is missing or damaged. Recovery then relies on the segments' headers alone. */
+    static Optional<Checkpoint> read(Path folder) throws IOException {
         try {
-            return file(channel).read(in -> new Checkpoint(in.readLong(), LogState.read(in)));
+            return file(folder).read(in -> new Checkpoint(in.readLong(), LogState.read(in)));
         } catch (StateFile.DamagedException e) {
             return Optional.empty();
         }
     }
 
-    void write(Path channel) throws IOException {
-        file(channel).write(out -> {
+    void write(Path folder) throws IOException {
+        file(folder).write(out -> {
             out.writeLong(segment);
             state.write(out);
         });

@@ -28,18 +28,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Segments as Chronicle queues, of which only the framing is used. Chronicle's sync is not durable and hides failures,
- * its rolling follows the clock, its locks outlive a kill, and on a full disk its mapped writes are lost without an
- * error. So each queue has one file for ever, is never appended to again once closed, and is zero-filled ahead and
- * forced through a descriptor of our own.
+ * Stores each segment as a Chronicle queue, with one document for each frame. It avoids four of Chronicle's features:
+ *
+ * <ul>
+ *   <li>Chronicle rolls files by the clock. Its clock is fixed here, so each queue has one file.
+ *   <li>Chronicle's sync is not durable and hides failures. The file is forced through a separate descriptor.
+ *   <li>On a full disk, writes to Chronicle's memory mapping are lost without an error. The file is filled with zeros ahead
+ *       of them through that descriptor, which does report the error.
+ *   <li>Chronicle's locks outlive a killed process. {@link #takeOver} deletes them.
+ * </ul>
  */
 public final class ChronicleFraming implements SegmentFraming {
     private static final Logger LOG = LoggerFactory.getLogger(ChronicleFraming.class);
 
-    /** Also covers the index blocks that Chronicle puts between records. */
+    /** How far the zeros reach past a frame. It also covers the index blocks that Chronicle puts between documents. */
     private static final int FILL_AHEAD = 256 << 10;
 
-    /** What Chronicle writes through its mappings before there is a file to fill. */
+    /** The free space that opening a queue needs, since Chronicle writes to its mappings before they can be filled. */
     private static final long ROOM_TO_CREATE = 1 << 20;
 
     private static final int TIMEOUT_MILLIS = 500;
@@ -56,7 +61,7 @@ public final class ChronicleFraming implements SegmentFraming {
         return folder.resolve("19700101F.cq4");
     }
 
-    /** A lock left by a killed process would block for as long as its process id is in use again. */
+    /** Deletes Chronicle's lock file, which would block readers whenever another process has the dead one's id. */
     @Override
     public void takeOver(Path folder) throws IOException {
         Files.deleteIfExists(folder.resolve("metadata.cq4t"));
@@ -139,7 +144,7 @@ public final class ChronicleFraming implements SegmentFraming {
             boolean whole = false;
             try {
                 Bytes<?> bytes = requireNonNull(document.wire()).bytes();
-                fill(
+                preallocate(
                         bytes.writePosition(),
                         pieces.stream().mapToInt(ByteBuffer::remaining).sum());
                 pieces.forEach(
@@ -152,8 +157,8 @@ public final class ChronicleFraming implements SegmentFraming {
             }
         }
 
-        /** Makes the file system find room now, where it can say no with an exception. */
-        private void fill(long position, int length) throws IOException {
+        /** Makes the file system allocate the blocks for a frame now, while a full disk still causes an exception. */
+        private void preallocate(long position, int length) throws IOException {
             if (file == null) {
                 file = FileChannel.open(dataFile(folder), StandardOpenOption.WRITE);
                 makePrivate(folder);
@@ -200,7 +205,7 @@ public final class ChronicleFraming implements SegmentFraming {
                     makePrivate(folder);
                     tailer = queue.createTailer();
                 }
-                // The sinks of a channel take turns at it, under a lock.
+                // Chronicle rejects a second thread, but the sinks of a channel share this reader under a lock.
                 tailer.singleThreadedCheckReset();
                 try (DocumentContext document = tailer.readingDocument()) {
                     return document.isPresent()

@@ -9,7 +9,6 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
-import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Limits;
 import dev.millrace.storage.FolderLock;
 import dev.millrace.storage.LocalFiles;
@@ -27,6 +26,8 @@ import java.util.stream.Stream;
  * The settings of a file channel.
  *
  * @param dataDirs empty if the channel lives in the agent's state folder
+ * @param segmentSize the bytes after which a new segment begins
+ * @param minimumSpace the free bytes on the disk below which the channel takes no new events
  */
 public record FileChannelSettings(
         Limits limits, List<Path> dataDirs, long segmentSize, long minimumSpace, SegmentFraming framing)
@@ -186,23 +187,20 @@ public record FileChannelSettings(
     @Override
     public ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException {
         List<String> damage = new ArrayList<>();
-        try (FolderLock lock = FolderLock.acquire(folder);
-                EventCursor cursor = new EventCursor()) {
+        try (FolderLock lock = FolderLock.acquire(folder)) {
             Recovery recovery = Recovery.of(new LogFolder(folder, framing), damage::add);
             LogState state = recovery.state();
-            for (long next = state.delivered().low(); next < state.nextEvent(); ) {
-                EventCursor.Place place = EventCursor.Place.of(next, recovery.segments(), state.nextEvent());
-                EventCursor.Found found = cursor.read(place);
-                if (found.lostUntil() > next) {
-                    damage.add(place.describeLoss(state.delivered().countMissing(next, found.lostUntil())));
+            try (BacklogReader reader = new BacklogReader(recovery.segments(), state.delivered())) {
+                for (long next = state.delivered().low(); next < state.nextEvent(); ) {
+                    BacklogReader.Chunk chunk = reader.read(next, state.nextEvent());
+                    if (chunk.loss() != null) {
+                        damage.add(chunk.loss().describe());
+                    }
+                    chunk.batches().forEach(part -> backlog.accept(part.batch()));
+                    next = chunk.next();
                 }
-                BufferedBatch events = found.events();
-                if (events != null) {
-                    events.without(state.delivered()).forEach(part -> backlog.accept(part.batch()));
-                }
-                next = state.delivered().nextMissing(events == null ? found.lostUntil() : events.end());
             }
-            return new ChannelReport(state.ledger().positions(), state.progress(), damage);
+            return new ChannelReport(state.positions().bySource(), state.progress(), damage);
         }
     }
 }

@@ -8,36 +8,40 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checked piece of a record. All but huge records have one.
+ * A record, or one part of a record that is too large for one frame, behind a header with checksums.
+ *
+ * <p>The fields of the header are, by byte offset:
  *
  * <pre>
- * 0  version 1, "MRF"   8  sequence (8)   24 part (2)        28 checksum of the payload
- * 4  payload length     16 forced (8)     26 parts (2)       32 checksum of the salt and bytes 0 to 31
+ * 0  version 1, "MRF"   8  sequence     24 part    28 CRC-32C of the payload
+ * 4  payload length     16 lastForced   26 parts   32 CRC-32C of the segment's salt and bytes 0 to 31
  * </pre>
  *
  * @param sequence the record's number in the log
- * @param forced the last record that was on disk when this one was written; it tells damage from a torn tail
+ * @param lastForced the sequence number of the last record that was on disk when this one was written. Recovery uses it
+ *     to tell damage from a torn write
+ * @param part the index of this frame among the record's {@code parts} frames
  */
-record Frame(long sequence, long forced, int part, int parts, ByteBuffer payload) {
+record Frame(long sequence, long lastForced, int part, int parts, ByteBuffer payload) {
     static final int MAGIC = 0x014d5246;
     static final int HEADER = 36;
 
     private static final int MAX_PAYLOAD = SegmentFraming.MAX_FRAME - HEADER;
 
-    /** Appends a record as frames, and says how many bytes they have. */
-    static long append(SegmentFraming.Appender to, int salt, long sequence, long forced, List<ByteBuffer> record)
+    /** Appends a record as frames, and returns how many bytes they have. */
+    static long append(SegmentFraming.Appender to, int salt, long sequence, long lastForced, List<ByteBuffer> record)
             throws IOException {
         long length = record.stream().mapToLong(ByteBuffer::remaining).sum();
         int parts = (int) ((length + MAX_PAYLOAD - 1) / MAX_PAYLOAD);
         for (int part = 0; part < parts; part++) {
-            List<ByteBuffer> pieces = window(record, (long) part * MAX_PAYLOAD);
+            List<ByteBuffer> pieces = payloadAt(record, (long) part * MAX_PAYLOAD);
             CRC32C checksum = new CRC32C();
             pieces.forEach(piece -> checksum.update(piece.duplicate()));
             ByteBuffer header = ByteBuffer.allocate(HEADER)
                     .putInt(MAGIC)
                     .putInt(pieces.stream().mapToInt(ByteBuffer::remaining).sum())
                     .putLong(sequence)
-                    .putLong(forced)
+                    .putLong(lastForced)
                     .putShort((short) part)
                     .putShort((short) parts)
                     .putInt((int) checksum.getValue());
@@ -48,7 +52,8 @@ record Frame(long sequence, long forced, int part, int parts, ByteBuffer payload
         return length + (long) parts * HEADER;
     }
 
-    private static List<ByteBuffer> window(List<ByteBuffer> record, long from) {
+    /** Returns views of the record's bytes that go into the frame which starts at this offset in the record. */
+    private static List<ByteBuffer> payloadAt(List<ByteBuffer> record, long from) {
         List<ByteBuffer> pieces = new ArrayList<>();
         long at = 0;
         for (ByteBuffer piece : record) {
@@ -62,7 +67,7 @@ record Frame(long sequence, long forced, int part, int parts, ByteBuffer payload
         return pieces;
     }
 
-    /** The length of the whole frame that begins with these bytes, or -1 if they are no valid header. */
+    /** Returns the length of the frame that begins with these bytes, or -1 if they are not a valid header. */
     static int length(byte[] header, int salt) {
         ByteBuffer bytes = ByteBuffer.wrap(header);
         boolean valid = header.length >= HEADER
@@ -71,7 +76,7 @@ record Frame(long sequence, long forced, int part, int parts, ByteBuffer payload
         return valid && bytes.getInt(4) >= 0 && bytes.getInt(4) <= MAX_PAYLOAD ? HEADER + bytes.getInt(4) : -1;
     }
 
-    /** Null unless the bytes begin with a whole, undamaged frame. */
+    /** Returns null unless the bytes begin with a whole, undamaged frame. */
     static @Nullable Frame parse(byte @Nullable [] frame, int salt) {
         int length = frame == null ? -1 : length(frame, salt);
         if (frame == null || length < 0 || length > frame.length) {
@@ -102,7 +107,7 @@ record Frame(long sequence, long forced, int part, int parts, ByteBuffer payload
         return part == parts - 1;
     }
 
-    /** Whether no frame is missing between another and this one. */
+    /** Whether this frame comes directly after another, with none missing between them. */
     boolean follows(Frame other) {
         return other.isLastPart()
                 ? sequence == other.sequence + 1 && part == 0

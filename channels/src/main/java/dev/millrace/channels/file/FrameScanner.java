@@ -8,7 +8,7 @@ import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Finds frames in the bytes of a segment's file. It reads on where Chronicle stops, which is at the first damage. */
+/** Searches the bytes of a segment's file for valid frames, by their magic number and checksums. It can read past damage. */
 final class FrameScanner implements Closeable {
     private static final int WINDOW = 64 << 10;
     private static final byte[] ZEROS = new byte[WINDOW];
@@ -23,14 +23,15 @@ final class FrameScanner implements Closeable {
         this.position = position;
     }
 
-    /** The next undamaged frame, or null. */
+    /** Returns the next undamaged frame, or null at the end of the file. */
     @Nullable
     Frame next() throws IOException {
         byte[] window = new byte[WINDOW];
+        // The windows overlap, so that a magic number on a boundary is found.
         for (long at = position; ; at += WINDOW - Integer.BYTES) {
             int length = LocalFiles.read(file, window, WINDOW, at);
             ByteBuffer bytes = ByteBuffer.wrap(window);
-            // Most of a young segment is zeros.
+            // The file is longer than its frames, and the rest is zeros.
             boolean blank = Arrays.equals(window, ZEROS);
             for (int i = 0; !blank && i <= length - Integer.BYTES; i++) {
                 Frame frame = bytes.getInt(i) == Frame.MAGIC ? frameAt(at + i) : null;

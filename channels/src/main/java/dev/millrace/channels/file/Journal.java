@@ -1,10 +1,12 @@
 package dev.millrace.channels.file;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
-import dev.millrace.api.Metric;
 import dev.millrace.api.channel.ChannelContext;
+import dev.millrace.api.channel.SinkProgress;
 import dev.millrace.api.channel.UnsavedEventsException;
+import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.OffsetRanges;
 import java.io.IOException;
@@ -13,136 +15,151 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The write side of a file channel. Callers queue changes; one thread writes all that are queued and forces them with
- * one sync. A write that fails is tried again in a new segment, for as long as it takes.
+ * The group commit of a file channel. Callers queue records, and the journal's thread writes all that are queued and forces
+ * them with one sync. A group that fails is written again in a new segment, for as long as it takes.
  *
- * <p>Everything that callers see is guarded by the channel's lock. Only the thread changes the state, so it reads that
- * without the lock.
+ * <p>Thread-safe. The journal's monitor guards the queues and the {@link LogState}. Only the journal's thread changes the
+ * state, so that thread reads it without the monitor. It never holds the monitor during I/O or a callback.
  */
-final class Journal {
+final class Journal implements SinkProgress {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
-    private static final Duration RECHECK = Duration.ofMillis(500);
-    private static final Duration LAST_WRITES = Duration.ofSeconds(3);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(500);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
+    private static final Duration UNTIL_CLOSED = Duration.ofDays(36_500);
+
+    /** On a disk that is short of space, a fully delivered segment of more bytes than this is rolled, so that it can be deleted. */
     private static final long WORTH_FREEING = 1 << 20;
 
-    /** What the journal tells the read side. */
+    /** Callbacks to the read side, made on the journal's thread. */
     interface Listener {
-        /** Events are on disk. Called with the lock held. */
-        void written(BufferedBatch events);
+        /** These batches have been forced to disk. */
+        void written(List<BufferedBatch> batches);
 
-        /** A segment is about to be deleted. Called without the lock. */
+        /** The segment is about to be deleted, so its files must be closed. */
         void deleting(Segment segment) throws IOException;
     }
 
-    /** A record without events, made when its turn comes from the events that are delivered by then. */
-    private static final class Change {
-        final Function<OffsetRanges, LogRecord> record;
-        final Runnable whenStored;
-        boolean stored;
-
-        Change(Function<OffsetRanges, LogRecord> record, Runnable whenStored) {
-            this.record = record;
-            this.whenStored = whenStored;
-        }
-    }
+    /**
+     * A queued record that has no events.
+     *
+     * @param record builds the record when its turn comes. It is given the events delivered by then, and may add to them
+     */
+    private record Change(Function<OffsetRanges, LogRecord> record, Runnable whenWritten) {}
 
     private final ChannelContext context;
-    private final Object lock;
-    private final Listener listener;
     private final LogState state;
-    private final List<Segment> segments;
     private final LogWriter writer;
-    private final DiskSpace space;
+    private final DiskMonitor disk;
     private final Deque<BufferedBatch> puts = new ArrayDeque<>();
     private final Deque<Change> changes = new ArrayDeque<>();
-    private long queuedEvents;
+    private long nextEvent;
     private long queuedWeight;
     private long putsWritten;
-    private boolean hasSpace;
-    private boolean failing;
+    private long changesWritten;
+    private boolean diskReady;
     private boolean closing;
     private boolean ended;
 
-    Journal(ChannelContext context, FileChannelSettings settings, Recovery recovery, Object lock, Listener listener)
-            throws IOException {
+    Journal(ChannelContext context, LogState state, LogWriter writer, DiskMonitor disk) {
         this.context = context;
-        this.lock = lock;
-        this.listener = listener;
-        state = recovery.state();
-        segments = new ArrayList<>(recovery.segments());
-        LogFolder folder = new LogFolder(context.folder(), settings.framing());
-        writer = new LogWriter(folder, settings.segmentSize(), recovery.nextSegment());
-        space = new DiskSpace(folder, settings.minimumSpace());
-        hasSpace = true;
-        checkSpace();
+        this.state = state;
+        this.writer = writer;
+        this.disk = disk;
+        nextEvent = state.nextEvent();
     }
 
-    void start() {
-        context.scheduler().start("channel " + context.name(), this::run);
+    void start(Listener listener) {
+        disk.check();
+        publishDiskStatus();
+        context.scheduler().start("channel " + context.name(), () -> run(listener));
     }
 
-    /** What is on disk. */
-    LogState state() {
-        return state;
+    /** Whether the disk can take new events. If it cannot, sinks should commit, so that segments can be deleted. */
+    synchronized boolean isDiskReady() {
+        return diskReady;
     }
 
-    List<Segment> segments() {
-        return segments;
+    /** Waits until the disk can take new events, and the batches that are queued weigh less than a limit. */
+    synchronized boolean awaitRoom(long maxWeight, Deadline deadline) throws InterruptedException {
+        return deadline.await(this, () -> diskReady && queuedWeight < maxWeight);
     }
 
-    long queuedEvents() {
-        return queuedEvents;
+    /** Numbers the events of a batch, and queues them without waiting. */
+    synchronized void put(String source, Batch batch) {
+        BufferedBatch numbered = new BufferedBatch(source, batch, nextEvent);
+        puts.addLast(numbered);
+        nextEvent = numbered.end();
+        queuedWeight += numbered.weight();
+        notifyAll();
     }
 
-    long queuedWeight() {
-        return queuedWeight;
-    }
-
-    boolean admitsEvents() {
-        return hasSpace && !failing;
-    }
-
-    void put(BufferedBatch events) {
-        puts.addLast(events);
-        queuedEvents += events.size();
-        queuedWeight += events.weight();
-        lock.notifyAll();
-    }
-
-    boolean awaitPuts(Duration wait) throws InterruptedException {
+    /** Waits until the batches that are queued now are on disk. */
+    synchronized boolean awaitPuts(Duration wait) throws InterruptedException {
         long all = putsWritten + puts.size();
-        return context.scheduler().deadline(wait).await(lock, () -> putsWritten >= all);
+        return context.scheduler().await(this, () -> putsWritten >= all, wait);
     }
 
     /**
-     * Queues a record, and waits until it is on disk.
+     * Queues a record, and waits until it is on disk. The record stays queued if the wait ends early.
      *
-     * @param record may add to the delivered events that it is given
-     * @param whenStored runs under the lock, together with the change of the state
+     * @param whenWritten runs on the journal's thread once the record is on disk, even if the caller no longer waits
      */
-    void store(Function<OffsetRanges, LogRecord> record, Runnable whenStored, Duration wait)
+    void append(LogRecord record, Runnable whenWritten, Duration wait) throws IOException, InterruptedException {
+        submit(new Change(delivered -> record, whenWritten), wait);
+    }
+
+    /**
+     * Appends a {@link LogRecord.Commit} in the way of {@link #append}, and waits until it is written or the journal closes.
+     *
+     * @param markDelivered adds the numbers of the committed events to the set that it is given
+     */
+    void commit(String sink, Progress progress, Consumer<OffsetRanges> markDelivered, Runnable whenWritten)
             throws IOException, InterruptedException {
-        Change change = new Change(record, whenStored);
+        Function<OffsetRanges, LogRecord> record = delivered -> {
+            markDelivered.accept(delivered);
+            return new LogRecord.Commit(sink, progress, delivered.copy());
+        };
+        submit(new Change(record, whenWritten), UNTIL_CLOSED);
+    }
+
+    private synchronized void submit(Change change, Duration wait) throws IOException, InterruptedException {
         changes.addLast(change);
-        lock.notifyAll();
-        context.scheduler().deadline(wait).await(lock, () -> change.stored || ended);
-        if (!change.stored) {
+        notifyAll();
+        long all = changesWritten + changes.size();
+        context.scheduler().await(this, () -> changesWritten >= all || ended, wait);
+        if (changesWritten < all) {
             throw new IOException(
                     "channel " + context.name() + (ended ? " is closed" : " cannot write to " + context.folder()));
         }
     }
 
-    private void run() {
+    @Override
+    public void store(String sink, Progress progress) throws IOException, InterruptedException {
+        commit(sink, progress, delivered -> {}, () -> {});
+    }
+
+    @Override
+    public synchronized Map<String, Progress> all() {
+        return Map.copyOf(state.progress());
+    }
+
+    /** The offset up to which a stream is on disk, or -1. */
+    synchronized long writtenOffset(String source, String stream) {
+        return state.positions().offset(source, stream);
+    }
+
+    private void run(Listener listener) {
         try (writer) {
-            while (step()) {
-                checkSpace();
+            while (writeNextGroup(listener)) {
+                disk.check();
+                publishDiskStatus();
             }
             writer.checkpoint(state);
         } catch (IOException | InterruptedException e) {
@@ -151,166 +168,95 @@ final class Journal {
                     context.name(),
                     Failures.describe(e));
         } finally {
-            synchronized (lock) {
+            synchronized (this) {
                 ended = true;
-                lock.notifyAll();
+                notifyAll();
             }
         }
     }
 
-    /** Writes one group, and says whether to go on. */
-    private boolean step() throws InterruptedException {
-        List<BufferedBatch> events;
-        List<Change> others;
+    /** Waits a while for work, does it, and returns false if the journal is closing. */
+    private boolean writeNextGroup(Listener listener) throws InterruptedException {
+        // After a failure on a full disk, events are held back. They would use up the room that commits need to free
+        // some.
+        boolean holdEvents = disk.isFailing() && !disk.hasSpace();
+        boolean rollNow = !disk.isFailing() && writer.needsRoll();
+        List<BufferedBatch> groupPuts;
+        List<Change> groupChanges;
         boolean last;
-        synchronized (lock) {
+        synchronized (this) {
             context.scheduler()
-                    .deadline(RECHECK)
                     .await(
-                            lock,
-                            () -> closing
-                                    || !changes.isEmpty()
-                                    || (!puts.isEmpty() && (hasSpace || !failing))
-                                    || (!failing && writer.needsSegment()));
+                            this,
+                            () -> closing || rollNow || !changes.isEmpty() || (!puts.isEmpty() && !holdEvents),
+                            RETRY_INTERVAL);
             last = closing;
-            // After a failure events wait for space, so that they do not use up what the commits need to free some.
-            events = hasSpace || !failing || last ? List.copyOf(puts) : List.of();
-            others = List.copyOf(changes);
+            groupPuts = holdEvents && !last ? List.of() : List.copyOf(puts);
+            groupChanges = List.copyOf(changes);
         }
         try {
-            boolean allDelivered = !hasSpace && state.backlog() == 0 && writer.bytesInSegment() > WORTH_FREEING;
-            if (writer.needsSegment() || allDelivered) {
-                Segment segment = writer.begin(state);
-                synchronized (lock) {
-                    segments.add(segment);
-                }
+            if (writer.needsRoll()
+                    || (!disk.hasSpace() && state.backlog() == 0 && writer.bytesInSegment() > WORTH_FREEING)) {
+                writer.roll(state);
             }
-            write(events, others);
-            deleteConsumed();
-            setFailing(failing && !hasSpace, null);
+            if (!groupPuts.isEmpty() || !groupChanges.isEmpty()) {
+                write(groupPuts, groupChanges, listener);
+            }
+            writer.deleteDelivered(state, listener);
+            disk.writeSucceeded();
         } catch (IOException e) {
-            writer.abandon();
-            setFailing(true, e);
-            context.scheduler().sleep(last ? Duration.ZERO : RECHECK);
+            writer.abandonSegment();
+            disk.writeFailed(e);
+            publishDiskStatus();
+            context.scheduler().sleep(last ? Duration.ZERO : RETRY_INTERVAL);
         }
         return !last;
     }
 
-    private void write(List<BufferedBatch> events, List<Change> others) throws IOException {
-        if (events.isEmpty() && others.isEmpty()) {
-            return;
-        }
-        List<LogWriter.Entry> entries = new ArrayList<>();
+    private void write(List<BufferedBatch> groupPuts, List<Change> groupChanges, Listener listener) throws IOException {
+        List<LogRecord> records = new ArrayList<>();
         OffsetRanges delivered = state.delivered().copy();
-        others.forEach(change -> entries.add(new LogWriter.Entry(change.record.apply(delivered), null)));
-        long firstEvent = state.nextEvent();
-        long number = firstEvent;
-        for (BufferedBatch held : events) {
-            entries.add(new LogWriter.Entry(
-                    new LogRecord.Events(
-                            number, held.size(), held.source(), held.batch().span()),
-                    held.batch()));
-            number += held.size();
-        }
-        writer.append(state.sequence(), entries);
+        groupChanges.forEach(change -> records.add(change.record().apply(delivered)));
+        groupPuts.forEach(batch -> records.add(LogRecord.Events.of(batch)));
+        writer.append(state.sequence(), records);
 
-        synchronized (lock) {
-            entries.forEach(entry -> state.apply(state.sequence() + 1, entry.record()));
-            for (Change change : others) {
+        // The callbacks come first, so that a caller whose wait has ended sees their effects.
+        groupChanges.forEach(change -> change.whenWritten().run());
+        listener.written(groupPuts);
+        synchronized (this) {
+            records.forEach(record -> state.apply(state.sequence() + 1, record));
+            for (int i = 0; i < groupChanges.size(); i++, changesWritten++) {
                 changes.removeFirst();
-                change.whenStored.run();
-                change.stored = true;
             }
-            number = firstEvent;
-            for (BufferedBatch held : events) {
-                puts.removeFirst();
-                putsWritten++;
-                queuedEvents -= held.size();
-                queuedWeight -= held.weight();
-                listener.written(new BufferedBatch(held.source(), held.batch(), held.weight(), number));
-                number += held.size();
+            for (int i = 0; i < groupPuts.size(); i++, putsWritten++) {
+                queuedWeight -= puts.removeFirst().weight();
             }
-            lock.notifyAll();
+            notifyAll();
         }
     }
 
-    private void deleteConsumed() throws IOException {
-        List<Segment> consumed = IntStream.range(0, segments.size() - 1)
-                .filter(i -> state.delivered().nextMissing(segments.get(i).firstEvent())
-                        >= segments.get(i + 1).firstEvent())
-                .mapToObj(segments::get)
+    private synchronized void publishDiskStatus() {
+        if (diskReady != (disk.hasSpace() && !disk.isFailing())) {
+            diskReady = !diskReady;
+            notifyAll();
+        }
+    }
+
+    /** Gives the thread a short time to write what is queued, and reports any irreplaceable events that it did not write. */
+    synchronized void close() throws UnsavedEventsException {
+        closing = true;
+        notifyAll();
+        try {
+            context.scheduler().await(this, () -> ended, CLOSE_TIMEOUT);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        List<Batch> unsaved = puts.stream()
+                .map(BufferedBatch::batch)
+                .filter(batch -> batch.span() == null)
                 .toList();
-        if (!consumed.isEmpty()) {
-            writer.checkpoint(state);
-        }
-        for (Segment segment : consumed) {
-            synchronized (lock) {
-                segments.remove(segment);
-            }
-            listener.deleting(segment);
-            segment.framing().delete(segment.folder());
-        }
-    }
-
-    private void checkSpace() {
-        boolean now = space.admitsEvents();
-        context.trouble(
-                failing
-                        ? "it cannot write to " + context.folder()
-                        : now ? "" : "its disk has less than minimumRequiredSpace free");
-        if (now != hasSpace) {
-            if (now) {
-                LOG.info("Channel {} has disk space again", context.name());
-            } else {
-                LOG.warn(
-                        "Channel {} takes no new events until {} has minimumRequiredSpace free; it keeps draining",
-                        context.name(),
-                        context.folder());
-            }
-            synchronized (lock) {
-                hasSpace = now;
-                lock.notifyAll();
-            }
-        }
-    }
-
-    private void setFailing(boolean now, @Nullable IOException failure) {
-        if (failure != null) {
-            context.counter(Metric.PUT_ERRORS).inc();
-            if (!failing) {
-                LOG.error("Channel {} cannot write, and keeps trying: {}", context.name(), Failures.describe(failure));
-            }
-            try {
-                space.spendReserve();
-            } catch (IOException e) {
-                LOG.debug("The reserve cannot be freed", e);
-            }
-        }
-        if (now != failing) {
-            synchronized (lock) {
-                failing = now;
-                lock.notifyAll();
-            }
-        }
-    }
-
-    /** Writes what is queued, if the disk lets it. Call it without the lock. */
-    void close() throws IOException {
-        synchronized (lock) {
-            closing = true;
-            lock.notifyAll();
-            try {
-                context.scheduler().deadline(LAST_WRITES).await(lock, () -> ended);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
-            List<Batch> unsaved = puts.stream()
-                    .map(BufferedBatch::batch)
-                    .filter(batch -> batch.span() == null)
-                    .toList();
-            if (!unsaved.isEmpty()) {
-                throw new UnsavedEventsException(unsaved, new IOException("cannot write to " + context.folder()));
-            }
+        if (!unsaved.isEmpty()) {
+            throw new UnsavedEventsException(unsaved, new IOException("cannot write to " + context.folder()));
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.millrace.channels.file;
 
+import dev.millrace.api.Failures;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -38,5 +40,26 @@ record LogFolder(Path path, SegmentFraming framing) {
             }
         }
         return segments;
+    }
+
+    /**
+     * Keeps the file of a damaged segment for the operator, as a hard link that needs no space.
+     *
+     * @return a sentence for the log that says where the file is, after a space, or nothing if the file is missing
+     */
+    String keepDamaged(Segment segment) {
+        if (Files.notExists(segment.file())) {
+            return "";
+        }
+        Path kept = path.resolve("damaged").resolve(segment.folder().getFileName() + ".cq4");
+        try {
+            LocalFiles.createPrivateFolder(LocalFiles.parent(kept));
+            if (Files.notExists(kept)) {
+                Files.createLink(kept, segment.file());
+            }
+            return " The file is kept as " + kept + ".";
+        } catch (IOException e) {
+            return " The file cannot be kept: " + Failures.describe(e) + ".";
+        }
     }
 }

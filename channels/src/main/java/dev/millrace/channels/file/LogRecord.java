@@ -1,51 +1,67 @@
 package dev.millrace.channels.file;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.millrace.api.Batch;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
+import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Encoding;
 import dev.millrace.channels.OffsetRanges;
 import dev.millrace.storage.Binary;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInput;
+import java.io.DataInputStream;
 import java.io.DataOutput;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a record of the log says. In a record of events, their headers, bodies and offsets follow. */
+/** A record of the log. Its first byte is its type; {@code docs/formats.md} has the layouts. */
 sealed interface LogRecord {
     byte HEADER = 1;
     byte EVENTS = 2;
-    byte ADOPTION = 3;
+    byte SOURCE_ADDED = 3;
     byte COMMIT = 4;
-    byte DEPARTURE = 5;
+    byte SOURCE_REMOVED = 5;
 
+    /** Writes the type and the fields. */
     void write(DataOutput out) throws IOException;
 
+    /** Returns the whole record as buffers to be written one after another. */
+    default List<ByteBuffer> encode() throws IOException {
+        return List.of(fields(this));
+    }
+
+    private static ByteBuffer fields(LogRecord record) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        record.write(new DataOutputStream(bytes));
+        return ByteBuffer.wrap(bytes.toByteArray());
+    }
+
+    /** Reads the type and the fields. For {@link Events} it stops before the batch, which recovery does not need. */
     static LogRecord read(DataInput in) throws IOException {
-        byte kind = in.readByte();
-        return switch (kind) {
+        byte type = in.readByte();
+        return switch (type) {
             case HEADER -> new Header(LogState.read(in));
-            case EVENTS -> new Events(in.readLong(), in.readInt(), Binary.readText(in), Encoding.readSpan(in));
-            case ADOPTION ->
-                new Adoption(
-                        Binary.readText(in),
-                        Binary.readList(
-                                in,
-                                from -> new Position(
-                                        Binary.readText(from),
-                                        from.readLong(),
-                                        from.readLong(),
-                                        Binary.readText(from))));
-            case DEPARTURE -> new Departure(Binary.readText(in));
+            case EVENTS -> new Events(in.readLong(), in.readInt(), Binary.readText(in), Encoding.readSpan(in), null);
+            case SOURCE_ADDED -> new SourceAdded(Binary.readText(in), Binary.readList(in, LogRecord::readPosition));
+            case SOURCE_REMOVED -> new SourceRemoved(Binary.readText(in));
             case COMMIT -> new Commit(Binary.readText(in), Encoding.readProgress(in), OffsetRanges.read(in));
             default ->
                 throw new IOException(
-                        "a later release wrote this channel (record type " + kind + "); use that release");
+                        "a later release wrote this channel (record type " + type + "); use that release");
         };
     }
 
-    /** The first record of a segment: the state before it. */
+    private static Position readPosition(DataInput in) throws IOException {
+        return new Position(Binary.readText(in), in.readLong(), in.readLong(), Binary.readText(in));
+    }
+
+    /** The first record of each segment: a snapshot of the state that all earlier records add up to. */
     record Header(LogState state) implements LogRecord {
         @Override
         public void write(DataOutput out) throws IOException {
@@ -54,9 +70,23 @@ sealed interface LogRecord {
         }
     }
 
-    /** Events together with their source's position, so that neither survives without the other. */
+    /**
+     * A batch together with the span by which it advances its source's position, so that neither survives without the other.
+     *
+     * @param first the number of its first event
+     * @param batch null in a record that was read back; see {@link #readBatch}
+     */
     record Events(
-            long first, int count, String source, @Nullable Span span) implements LogRecord {
+            long first,
+            int count,
+            String source,
+            @Nullable Span span,
+            @Nullable Batch batch) implements LogRecord {
+        static Events of(BufferedBatch put) {
+            return new Events(
+                    put.number(), put.size(), put.source(), put.batch().span(), put.batch());
+        }
+
         @Override
         public void write(DataOutput out) throws IOException {
             out.writeByte(EVENTS);
@@ -64,28 +94,30 @@ sealed interface LogRecord {
             out.writeInt(count);
             Binary.writeText(out, source);
             Encoding.writeSpan(out, span);
+            Encoding.writeEventsWithoutBodies(out, requireNonNull(batch));
         }
-    }
 
-    /** Where a source that is new to the channel begins. */
-    record Adoption(String source, List<Position> positions) implements LogRecord {
+        /** Appends the bodies, without copying them, and the offsets. */
         @Override
-        public void write(DataOutput out) throws IOException {
-            out.writeByte(ADOPTION);
-            Binary.writeText(out, source);
-            Binary.writeList(out, positions, (to, position) -> {
-                Binary.writeText(to, position.stream());
-                to.writeLong(position.begin());
-                to.writeLong(position.offset());
-                Binary.writeText(to, position.note());
-            });
+        public List<ByteBuffer> encode() throws IOException {
+            Batch events = requireNonNull(batch);
+            return List.of(
+                    fields(this),
+                    ByteBuffer.wrap(events.data(), events.start(0), events.bytes()),
+                    span == null ? ByteBuffer.allocate(0) : StoredOffsets.encode(events, span));
+        }
+
+        /** Reads the batch from the stream from which {@link LogRecord#read} has just read this record. */
+        BufferedBatch readBatch(DataInputStream in) throws IOException {
+            Batch events = Encoding.readEvents(in);
+            return new BufferedBatch(source, span == null ? events : StoredOffsets.restore(events, span, in), first);
         }
     }
 
     /**
-     * A sink's takes together with its progress.
+     * A sink's commit: the events that it delivered together with its progress.
      *
-     * @param delivered all events that any sink has committed, so that losing an earlier commit costs nothing
+     * @param delivered all events that any sink has committed so far, so that damage to an earlier commit repeats none
      */
     record Commit(String sink, Progress progress, OffsetRanges delivered) implements LogRecord {
         @Override
@@ -97,11 +129,26 @@ sealed interface LogRecord {
         }
     }
 
-    /** A source no longer feeds the channel. */
-    record Departure(String source) implements LogRecord {
+    /** A source begins to feed the channel, at these positions. */
+    record SourceAdded(String source, List<Position> positions) implements LogRecord {
         @Override
         public void write(DataOutput out) throws IOException {
-            out.writeByte(DEPARTURE);
+            out.writeByte(SOURCE_ADDED);
+            Binary.writeText(out, source);
+            Binary.writeList(out, positions, (to, position) -> {
+                Binary.writeText(to, position.stream());
+                to.writeLong(position.begin());
+                to.writeLong(position.offset());
+                Binary.writeText(to, position.note());
+            });
+        }
+    }
+
+    /** A source no longer feeds the channel. */
+    record SourceRemoved(String source) implements LogRecord {
+        @Override
+        public void write(DataOutput out) throws IOException {
+            out.writeByte(SOURCE_REMOVED);
             Binary.writeText(out, source);
         }
     }

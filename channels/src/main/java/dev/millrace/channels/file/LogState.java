@@ -12,9 +12,9 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What the records of a log add up to. Each segment begins with a copy, so recovery reads only the last one. */
+/** The state that results from applying the records of the log in order. Not thread-safe. */
 final class LogState {
-    private final PositionTable ledger;
+    private final PositionTable positions;
     private final Map<String, Progress> progress;
     private OffsetRanges delivered;
     private long sequence;
@@ -28,39 +28,41 @@ final class LogState {
             long sequence,
             long nextEvent,
             OffsetRanges delivered,
-            PositionTable ledger,
+            PositionTable positions,
             Map<String, Progress> progress) {
         this.sequence = sequence;
         this.nextEvent = nextEvent;
         this.delivered = delivered;
-        this.ledger = ledger;
+        this.positions = positions;
         this.progress = progress;
     }
 
-    /** The number of the last record. */
+    /** The sequence number of the last record. */
     long sequence() {
         return sequence;
     }
 
-    /** Events are numbered from 0 in the order in which they are written. */
+    /** The number that the next event will get. */
     long nextEvent() {
         return nextEvent;
     }
 
+    /** The numbers of the events that sinks have committed. */
     OffsetRanges delivered() {
         return delivered;
     }
 
-    PositionTable ledger() {
-        return ledger;
+    PositionTable positions() {
+        return positions;
     }
 
     Map<String, Progress> progress() {
         return progress;
     }
 
+    /** Counts the undelivered events. */
     long backlog() {
-        return nextEvent - delivered.low() - delivered.countAbove();
+        return delivered.countMissing(0, nextEvent);
     }
 
     void apply(long recordSequence, LogRecord record) {
@@ -69,15 +71,15 @@ final class LogState {
             nextEvent = events.first() + events.count();
             Span span = events.span();
             if (span != null) {
-                ledger.advance(events.source(), span);
+                positions.advance(events.source(), span);
             }
-        } else if (record instanceof LogRecord.Adoption adoption) {
-            ledger.adopt(adoption.source(), adoption.positions());
-        } else if (record instanceof LogRecord.Departure departure) {
-            ledger.forget(departure.source());
+        } else if (record instanceof LogRecord.SourceAdded added) {
+            positions.register(added.source(), added.positions());
+        } else if (record instanceof LogRecord.SourceRemoved removed) {
+            positions.unregister(removed.source());
         } else if (record instanceof LogRecord.Commit commit) {
             delivered = commit.delivered();
-            // The records of these events may have been lost to damage.
+            // If damage has taken the records of delivered events, their numbers must still not be used again.
             skipTo(delivered.end());
             progress.put(commit.sink(), commit.progress());
             progress.remove(commit.sink(), Progress.NONE);
@@ -93,7 +95,7 @@ final class LogState {
         out.writeLong(sequence);
         out.writeLong(nextEvent);
         delivered.write(out);
-        ledger.write(out);
+        positions.write(out);
         Binary.writeMap(out, progress, Encoding::writeProgress);
     }
 

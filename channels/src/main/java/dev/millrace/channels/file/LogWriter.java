@@ -2,95 +2,104 @@ package dev.millrace.channels.file;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.api.Batch;
-import dev.millrace.api.Span;
-import dev.millrace.channels.Encoding;
-import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Appends records to the newest segment, and begins and deletes segments. Only the channel's own thread uses it. */
+/** Appends records to the newest segment, and creates and deletes segments. Only the journal's thread calls it. */
 final class LogWriter implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
 
-    /** Bounds the time that recovery takes when records are tiny. */
+    /** The most records in a segment. It bounds the time that recovery takes when records are tiny. */
     private static final int MAX_RECORDS = 50_000;
-
-    /** A record, with its events if it has any. */
-    record Entry(LogRecord record, @Nullable Batch events) {}
 
     private record Active(Segment segment, SegmentFraming.Appender appender) {}
 
     private final LogFolder folder;
     private final long segmentSize;
+    private final List<Segment> segments;
     private long nextSegment;
+
+    /** Null until the first roll, and after a failure. */
     private @Nullable Active active;
+
     private long bytes;
     private int records;
 
-    LogWriter(LogFolder folder, long segmentSize, long nextSegment) {
+    LogWriter(LogFolder folder, long segmentSize, Recovery recovery) {
         this.folder = folder;
         this.segmentSize = segmentSize;
-        this.nextSegment = nextSegment;
+        this.segments = new CopyOnWriteArrayList<>(recovery.segments());
+        this.nextSegment = recovery.nextSegment();
     }
 
-    boolean needsSegment() {
+    /** A live view of the segments, oldest first, over which any thread may iterate. */
+    List<Segment> segments() {
+        return segments;
+    }
+
+    boolean needsRoll() {
         return active == null || bytes >= segmentSize || records >= MAX_RECORDS;
     }
 
     long bytesInSegment() {
-        return active == null ? 0 : bytes;
+        return bytes;
     }
 
-    /** Begins a segment with a header that has the number of the last record. The state must not change meanwhile. */
-    Segment begin(LogState state) throws IOException {
+    /** Closes the active segment, and starts a new one with a snapshot of the state. */
+    void roll(LogState state) throws IOException {
         close();
         Segment segment = folder.newSegment(nextSegment++, state.nextEvent());
         try {
             active = new Active(segment, folder.framing().create(segment.folder()));
             bytes = 0;
             records = 0;
-            append(state.sequence() - 1, List.of(new Entry(new LogRecord.Header(state), null)));
+            // The header changes nothing, so it repeats the sequence number of the last record.
+            append(state.sequence() - 1, List.of(new LogRecord.Header(state)));
             checkpoint(state);
-            return segment;
+            segments.add(segment);
         } catch (IOException e) {
-            abandon();
+            abandonSegment();
             folder.framing().delete(segment.folder());
             throw e;
         }
     }
 
-    /** Writes and forces records, numbered on from the last forced one. After a failure, {@link #abandon}. */
-    void append(long forced, List<Entry> entries) throws IOException {
+    /**
+     * Writes records and forces them to disk. After a failure the caller must {@link #abandonSegment}.
+     *
+     * @param lastForced the sequence number of the last record that is on disk; these records get the next numbers
+     */
+    void append(long lastForced, List<LogRecord> group) throws IOException {
         Active open = requireNonNull(active);
-        long sequence = forced;
-        for (Entry entry : entries) {
-            bytes += Frame.append(open.appender(), open.segment().salt(), ++sequence, forced, encode(entry));
+        long sequence = lastForced;
+        for (LogRecord record : group) {
+            bytes += Frame.append(open.appender(), open.segment().salt(), ++sequence, lastForced, record.encode());
             records++;
         }
         open.appender().force();
     }
 
-    private static List<ByteBuffer> encode(Entry entry) throws IOException {
-        ByteArrayOutputStream head = new ByteArrayOutputStream();
-        DataOutputStream out = new DataOutputStream(head);
-        entry.record().write(out);
-        Batch events = entry.events();
-        if (events == null) {
-            return List.of(ByteBuffer.wrap(head.toByteArray()));
+    /** Deletes each segment but the newest whose events are all delivered. */
+    void deleteDelivered(LogState state, Journal.Listener listener) throws IOException {
+        List<Segment> delivered = IntStream.range(0, segments.size() - 1)
+                .filter(i -> state.delivered().nextMissing(segments.get(i).firstEvent())
+                        >= segments.get(i + 1).firstEvent())
+                .mapToObj(segments::get)
+                .toList();
+        if (!delivered.isEmpty()) {
+            checkpoint(state);
         }
-        Encoding.writeOutline(out, events);
-        Span span = events.span();
-        return List.of(
-                ByteBuffer.wrap(head.toByteArray()),
-                ByteBuffer.wrap(events.data(), events.start(0), events.bytes()),
-                span == null ? ByteBuffer.allocate(0) : StoredOffsets.encode(events, span));
+        for (Segment segment : delivered) {
+            segments.remove(segment);
+            listener.deleting(segment);
+            folder.framing().delete(segment.folder());
+        }
     }
 
     void checkpoint(LogState state) throws IOException {
@@ -99,8 +108,8 @@ final class LogWriter implements Closeable {
         }
     }
 
-    /** Gives the segment up: what a failed write left in it is cut off by the next segment's name and header. */
-    void abandon() {
+    /** Stops using the active segment. The next segment's name and header override what a failed write left in it. */
+    void abandonSegment() {
         try {
             close();
         } catch (IOException e) {
@@ -110,10 +119,8 @@ final class LogWriter implements Closeable {
 
     @Override
     public void close() throws IOException {
-        Active closing = active;
-        active = null;
-        if (closing != null) {
-            closing.appender().close();
+        try (Closeable appender = active == null ? null : active.appender()) {
+            active = null;
         }
     }
 }

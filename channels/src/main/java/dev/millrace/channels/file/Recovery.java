@@ -5,21 +5,22 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * What a channel's folder holds after a stop or a crash. Finding it out changes no record.
+ * The segments and the state that a channel's folder holds after a stop or a crash. Recovery rewrites no record, so it can
+ * itself be interrupted and run again.
  *
+ * @param segments oldest first
  * @param nextSegment a number that no segment has had
  */
 record Recovery(List<Segment> segments, LogState state, long nextSegment) {
     private record Replayed(long sequence, LogRecord record) {}
 
+    /** Recovers a folder that the caller has locked, and describes each segment that cannot be read to {@code damage}. */
     static Recovery of(LogFolder folder, Consumer<String> damage) throws IOException {
         List<Segment> segments = folder.segments();
         for (Segment segment : segments) {
@@ -29,12 +30,13 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
         long checkpointed = checkpoint.map(Checkpoint::segment).orElse(-1L);
         LogState state = checkpoint.map(Checkpoint::state).orElseGet(LogState::new);
 
-        // Back to the newest segment whose starting state is known, which is the last unless its header is lost.
-        Deque<List<Replayed>> tails = new ArrayDeque<>();
+        // Walks back to the newest snapshot, which is the checkpoint or the header of a segment created after it. Only
+        // the last segment is read, unless its header is lost.
+        List<Replayed> replay = new ArrayList<>();
         for (int i = segments.size() - 1; i >= 0 && segments.get(i).number() >= checkpointed; i--) {
             Segment segment = segments.get(i);
             List<Replayed> records = read(segment, segment.number() == checkpointed ? state.sequence() : 0, damage);
-            tails.addFirst(records);
+            replay.addAll(0, records);
             if (segment.number() > checkpointed
                     && !records.isEmpty()
                     && records.get(0).record() instanceof LogRecord.Header header) {
@@ -42,10 +44,8 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
                 break;
             }
         }
-        for (List<Replayed> records : tails) {
-            for (Replayed next : records) {
-                state.apply(next.sequence(), next.record());
-            }
+        for (Replayed next : replay) {
+            state.apply(next.sequence(), next.record());
         }
         if (segments.isEmpty()) {
             return new Recovery(segments, state, checkpointed + 1);
@@ -57,20 +57,20 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
     }
 
     /**
-     * The records after a sequence number, up to a torn tail. A hole is damage if a later record shows that the missing
-     * one had been forced. Else it is a tear, and what follows it must not count: it could move a source's position past
-     * the events that were lost.
+     * Reads the records that follow a sequence number, up to a torn write. A gap in the sequence numbers is damage if a
+     * later record shows that the missing one had been forced, and reading goes on past it. Any other gap is a torn write.
+     * The records after it are dropped, since they could advance a source's position past the events that are missing.
      */
     private static List<Replayed> read(Segment segment, long after, Consumer<String> damage) throws IOException {
         List<Replayed> records = new ArrayList<>();
-        long forced = after;
+        long lastForced = after;
         boolean anyRecord = false;
         try (SegmentReader reader = new SegmentReader(segment)) {
-            for (SegmentReader.Stored stored; (stored = reader.next()) != null; ) {
+            for (SegmentReader.RawRecord raw; (raw = reader.next()) != null; ) {
                 anyRecord = true;
-                forced = Math.max(forced, stored.forced());
-                if (stored.sequence() > after) {
-                    records.add(new Replayed(stored.sequence(), LogRecord.read(stored.open())));
+                lastForced = Math.max(lastForced, raw.lastForced());
+                if (raw.sequence() > after) {
+                    records.add(new Replayed(raw.sequence(), LogRecord.read(raw.open())));
                 }
             }
         }
@@ -81,7 +81,7 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
         long previous = after;
         for (int i = 0; i < records.size(); i++) {
             long sequence = records.get(i).sequence();
-            if (previous > 0 && sequence > previous + 1 && sequence - 1 > forced) {
+            if (previous > 0 && sequence > previous + 1 && sequence - 1 > lastForced) {
                 return records.subList(0, i);
             }
             previous = sequence;
@@ -89,7 +89,7 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
         return records;
     }
 
-    /** Records that were found count as committed, so they must outlast a power cut from now on. */
+    /** A killed process may have left records that it never forced. They count from now on, so they must survive a power cut. */
     private static void force(Segment segment) throws IOException {
         if (Files.exists(segment.file())) {
             try (FileChannel file = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {

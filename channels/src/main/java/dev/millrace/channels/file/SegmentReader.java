@@ -13,10 +13,13 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives every undamaged record of a segment, in order. A jump in the sequence numbers shows what is missing. */
+/** Reads every undamaged record of a segment, in order. A gap in the sequence numbers shows that records are missing.
+ *
+ * <p>It reads through the {@link SegmentFraming} for as long as that gives valid frames without a gap. Since the framing
+ * cannot tell the end from damage, it then searches the rest of the file with a {@link FrameScanner}. */
 final class SegmentReader implements Closeable {
-    /** A record with the numbers from its frames. */
-    record Stored(long sequence, long forced, List<ByteBuffer> parts) {
+    /** A record that has not been decoded: the payloads of its frames, and the numbers from their headers. */
+    record RawRecord(long sequence, long lastForced, List<ByteBuffer> parts) {
         DataInputStream open() {
             List<InputStream> streams = parts.stream()
                     .<InputStream>map(
@@ -41,9 +44,9 @@ final class SegmentReader implements Closeable {
         return segment;
     }
 
-    /** Null at the end. */
+    /** Returns the next record of which all frames are intact, or null at the end. */
     @Nullable
-    Stored next() throws IOException {
+    RawRecord next() throws IOException {
         List<ByteBuffer> parts = new ArrayList<>();
         for (Frame frame; (frame = nextFrame()) != null; ) {
             if (last == null || !frame.follows(last)) {
@@ -53,7 +56,7 @@ final class SegmentReader implements Closeable {
             parts.add(frame.payload());
             if (frame.isLastPart()) {
                 if (parts.size() == frame.parts()) {
-                    return new Stored(frame.sequence(), frame.forced(), parts);
+                    return new RawRecord(frame.sequence(), frame.lastForced(), parts);
                 }
                 parts.clear();
             }
@@ -71,7 +74,8 @@ final class SegmentReader implements Closeable {
                 bytesRead += Frame.HEADER + frame.payload().remaining();
                 return frame;
             }
-            // Chronicle's own bytes lie between the frames, so this is at or before the place where it stopped.
+            // The framing adds bytes of its own, so this position is at or before the one at which it stopped. Frames
+            // that the scanner finds again are skipped below.
             scanner = new FrameScanner(segment, bytesRead);
         }
         Frame frame = scanner.next();

@@ -8,8 +8,8 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 
 /**
- * The last part of a record of events that has a span: a version byte, then each event's offset as its distance from
- * the one before, in seven-bit groups with the lowest first. Records of version 1 end before it.
+ * Encodes the events' offsets in their stream, which end a {@link LogRecord.Events} that has a span. A version byte is
+ * followed by each offset's distance from the one before, as an unsigned LEB128 number. Version 1 stored no offsets.
  */
 final class StoredOffsets {
     private static final byte VERSION = 2;
@@ -33,7 +33,7 @@ final class StoredOffsets {
         return out.flip();
     }
 
-    /** Places the events in their stream by what is left of their record. If nothing is, they stay without a span. */
+    /** Gives the events their span and the offsets in the rest of their record. Events of version 1 get neither. */
     static Batch restore(Batch events, Span span, InputStream rest) throws IOException {
         ByteBuffer in = ByteBuffer.wrap(rest.readAllBytes());
         if (!in.hasRemaining() || in.get() != VERSION) {

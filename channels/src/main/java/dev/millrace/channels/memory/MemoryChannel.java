@@ -20,8 +20,8 @@ import java.util.function.Consumer;
 /**
  * The settings of a memory channel.
  *
- * @param byteCapacity 0 for its share of the heap
- * @param writeThrough whether events count as synced only once its one sink has committed them
+ * @param byteCapacity the most bytes that it may hold, or 0 for its whole share of the memory budget
+ * @param writeThrough whether {@link EventQueue#sync} waits until the channel's only sink has committed the events
  */
 public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrough, Optional<Relay> relay)
         implements Channel {
@@ -58,22 +58,13 @@ public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrou
 
     @Override
     public ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException {
-        MemoryFolder files = new MemoryFolder(folder);
-        MemoryFolder.State state = files.readState();
-        files.readSaved()
-                .ifPresent(saved -> saved.batches()
-                        .forEach(held ->
-                                held.without(state.deliveredOf(saved)).forEach(part -> backlog.accept(part.batch()))));
-        return new ChannelReport(state.delivered().positions(), state.progress(), List.of());
+        CommitRecord record = CommitRecord.read(folder);
+        SavedBacklog.read(folder).undelivered(record).forEach(part -> backlog.accept(part.batch()));
+        return new ChannelReport(record.delivered().bySource(), record.progress(), List.of());
     }
 
     @Override
     public EventQueue open(ChannelContext context) throws IOException {
-        return new MemoryQueue(
-                context,
-                limits,
-                byteCapacity == 0 ? Long.MAX_VALUE : byteCapacity,
-                writeThrough,
-                new MemoryFolder(context.folder()));
+        return new MemoryQueue(context, this);
     }
 }

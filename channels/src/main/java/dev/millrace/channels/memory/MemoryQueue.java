@@ -1,105 +1,40 @@
 package dev.millrace.channels.memory;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.api.Batch;
-import dev.millrace.api.Context;
-import dev.millrace.api.MemoryBudget;
-import dev.millrace.api.Position;
-import dev.millrace.api.Scheduler;
 import dev.millrace.api.Span;
-import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.SinkProgress;
 import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.channel.SourcePositions;
 import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.BufferedBatch;
-import dev.millrace.channels.EventBuffer;
-import dev.millrace.channels.Limits;
-import dev.millrace.channels.OffsetRanges;
-import dev.millrace.channels.PositionTable;
+import dev.millrace.channels.BufferedQueue;
+import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * An open memory channel. Its commit record says which offsets of its sources have been delivered, so after a crash
- * the sources send exactly the rest again.
- *
- * <p>{@code this} guards all fields. {@code storing} is taken first, and lets puts go on during a sync.
- */
-final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
+/** An open memory channel. All of its events are in the buffer; it saves them when it closes and restores them when it opens. */
+final class MemoryQueue extends BufferedQueue {
     private static final Logger LOG = LoggerFactory.getLogger(MemoryQueue.class);
 
-    private final String name;
-    private final Limits limits;
-    private final Scheduler scheduler;
-    private final long byteCapacity;
-    private final MemoryBudget.Account memory;
     private final boolean writeThrough;
-    private final MemoryFolder folder;
-    private final Object storing = new Object();
-
-    private final EventBuffer shelf;
-    private final PositionTable accepted;
-    private final PositionTable delivered;
-    private PositionTable stored;
-    private final Map<String, Progress> progress;
-    private final String savedId;
-    private final OffsetRanges savedDelivered;
-
-    /** Irreplaceable events whose commit is not on disk yet. Recovery would take them back out of the sink's files. */
-    private final List<Batch> committing = new ArrayList<>();
-
-    private long savedEvents;
+    private final DeliveryTracker tracker;
     private long committedEvents;
 
-    /** How often a position has moved without any event, and how many of those moves are on disk. */
-    private long moves;
-
-    private long storedMoves;
-    private boolean changed;
-    private boolean closed;
-
-    MemoryQueue(Context context, Limits limits, long byteCapacity, boolean writeThrough, MemoryFolder folder)
-            throws IOException {
-        this.writeThrough = writeThrough;
-        this.name = context.name();
-        this.memory = context.memory();
-        this.limits = limits;
-        shelf = new EventBuffer(context);
-        scheduler = context.scheduler();
-        this.byteCapacity = byteCapacity;
-        this.folder = folder;
-        MemoryFolder.State state = folder.readState();
-        stored = state.delivered();
-        delivered = stored.copy();
-        accepted = stored.copy();
-        progress = new LinkedHashMap<>(state.progress());
-        MemoryFolder.Saved saved = folder.readSaved().orElse(new MemoryFolder.Saved("", List.of()));
-        savedId = saved.id();
-        savedDelivered = state.deliveredOf(saved);
-        saved.batches().forEach(this::restore);
-    }
-
-    private void restore(BufferedBatch held) {
-        savedEvents = held.end();
-        for (BufferedBatch part : held.without(savedDelivered)) {
-            Span span = part.batch().span();
-            if (span != null) {
-                accepted.cover(part.source(), span);
-            }
-            shelf.add(part);
+    MemoryQueue(ChannelContext context, MemoryChannel settings) throws IOException {
+        super(context, settings.limits(), settings.byteCapacity() == 0 ? Long.MAX_VALUE : settings.byteCapacity());
+        writeThrough = settings.writeThrough();
+        LocalFiles.createPrivateFolder(context.folder());
+        CommitRecord record = CommitRecord.read(context.folder());
+        SavedBacklog saved = SavedBacklog.read(context.folder());
+        tracker = new DeliveryTracker(context, record, saved);
+        synchronized (this) {
+            saved.undelivered(record).forEach(this::enqueue);
         }
     }
 
@@ -109,311 +44,91 @@ final class MemoryQueue implements EventQueue, SourcePositions, SinkProgress {
     }
 
     @Override
-    public long capacity() {
-        return limits.capacity();
+    public SourcePositions positions() {
+        return tracker;
     }
 
     @Override
-    public synchronized long size() {
-        return shelf.events();
+    public SinkProgress progress() {
+        return tracker;
     }
 
     @Override
-    public Duration keepAlive() {
-        return limits.keepAlive();
-    }
-
-    @Override
-    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
-        shelf.pace(this, weight, wait);
-        return scheduler
-                .deadline(wait)
-                .await(
-                        this,
-                        () -> shelf.fits(shelf.events(), events, limits.capacity())
-                                && (shelf.weight() + weight <= byteLimit()
-                                        || (!shelf.hasWaiting() && !shelf.isPressed(byteLimit()))));
-    }
-
-    private long byteLimit() {
-        return Math.min(byteCapacity, memory.share());
-    }
-
-    @Override
-    public synchronized void put(String source, Batch batch) {
-        if (closed) {
-            throw new IllegalStateException("channel " + name + " is closed");
-        }
-        notifyAll();
+    protected void accept(String source, Batch batch) {
         Span span = batch.span();
         if (span == null) {
-            shelf.add(new BufferedBatch(source, batch, -1));
+            enqueue(new BufferedBatch(source, batch, BufferedBatch.NOT_STORED));
             return;
         }
-        accepted.announce(source, span);
-        delivered.announce(source, span);
-        Span gap = span.between(Math.min(span.from(), accepted.offset(source, span.stream())), span.from());
-        delivered.cover(source, gap);
-        boolean moved = batch.size() == 0;
-        for (Batch part : accepted.uncovered(source, batch, span)) {
-            if (part.size() == 0) {
-                delivered.cover(source, requireNonNull(part.span()));
-                moved = true;
-            }
-            shelf.add(new BufferedBatch(source, part, -1));
-        }
-        accepted.advance(source, span);
-        if (moved) {
-            moves++;
-            changed = true;
+        for (Batch part : tracker.accept(source, batch, span)) {
+            enqueue(new BufferedBatch(source, part, BufferedBatch.NOT_STORED));
         }
     }
 
     @Override
     public boolean sync(Duration wait) throws IOException, InterruptedException {
-        // A commit that the disk refuses is its sink's failure. It must not fail a source that only put events.
-        if (hasUnstoredPositions()) {
-            store();
+        // Other changes are left to the sinks, so that a commit which the disk refuses does not fail a source too.
+        if (tracker.hasUnflushedEventlessAdvance()) {
+            tracker.flush();
         }
         synchronized (this) {
-            long all = committedEvents + shelf.events();
-            return !writeThrough || scheduler.deadline(wait).await(this, () -> committedEvents >= all);
+            long all = committedEvents + size();
+            return !writeThrough || context.scheduler().await(this, () -> committedEvents >= all, wait);
         }
-    }
-
-    private synchronized boolean hasUnstoredPositions() {
-        return storedMoves < moves;
-    }
-
-    @Override
-    public synchronized Optional<List<Position>> of(String source) {
-        return accepted.positions(source);
-    }
-
-    @Override
-    public void register(String source, List<Position> positions) throws IOException {
-        synchronized (this) {
-            accepted.adopt(source, positions);
-            delivered.adopt(source, positions);
-            changed = true;
-        }
-        store();
-    }
-
-    @Override
-    public void unregister(String source) throws IOException {
-        synchronized (this) {
-            accepted.forget(source);
-            delivered.forget(source);
-            changed = true;
-        }
-        store();
-    }
-
-    @Override
-    public synchronized long safeOffset(String source, String stream) {
-        return stored.offset(source, stream);
-    }
-
-    @Override
-    public SourcePositions positions() {
-        return this;
-    }
-
-    @Override
-    public SinkProgress progress() {
-        return this;
-    }
-
-    @Override
-    public void store(String sink, Progress next) throws IOException, InterruptedException {
-        new MemoryTaker(sink, shelf.new Hand()).record(next);
-    }
-
-    @Override
-    public synchronized Map<String, Progress> all() {
-        return Map.copyOf(progress);
     }
 
     @Override
     public synchronized SinkTransaction transaction(String sink) {
-        return new MemoryTaker(sink, shelf.newHand());
-    }
-
-    private void store() throws IOException {
-        synchronized (storing) {
-            MemoryFolder.State state;
-            int committed;
-            long movesNow;
-            synchronized (this) {
-                if (!changed) {
-                    committing.clear();
-                    return;
+        return new Transaction() {
+            @Override
+            public void commit(Progress progress) throws IOException {
+                synchronized (MemoryQueue.this) {
+                    tracker.commit(sink, progress, taken());
+                    committedEvents += BufferedBatch.countEvents(taken());
+                    release();
                 }
-                committed = committing.size();
-                movesNow = moves;
-                changed = false;
-                state = new MemoryFolder.State(delivered.copy(), Map.copyOf(progress), savedId, savedDelivered.copy());
+                tracker.flush();
             }
-            boolean written = false;
-            try {
-                folder.writeState(state);
-                written = true;
-            } finally {
-                synchronized (this) {
-                    changed |= !written;
-                    if (written) {
-                        stored = state.delivered();
-                        storedMoves = movesNow;
-                        committing.subList(0, committed).clear();
-                    }
-                }
-            }
-            if (savedEvents > 0 && state.savedDelivered().low() == savedEvents) {
-                folder.deleteSaved();
-                savedEvents = 0;
-            }
-        }
+        };
     }
 
     @Override
     public void close() throws IOException {
-        synchronized (storing) {
-            List<BufferedBatch> backlog;
-            synchronized (this) {
-                if (closed) {
-                    return;
-                }
-                closed = true;
-                memory.holds(0);
-
-                backlog =
-                        shelf.recall().stream().filter(MemoryQueue::needsSaving).toList();
-                // The saved batches rely on their streams being in the commit record.
-                changed |= !backlog.isEmpty();
+        List<BufferedBatch> backlog;
+        synchronized (this) {
+            if (isClosed()) {
+                return;
             }
-            try {
-                store();
-                save(backlog);
-            } catch (IOException e) {
-                throw withUnsavedEvents(backlog, e);
-            }
+            markClosed();
+            tracker.refuseCommits();
+            backlog = rollBackAll().stream().filter(MemoryQueue::needsSaving).toList();
+        }
+        try {
+            save(backlog);
+        } catch (IOException e) {
+            List<Batch> unsaved = new ArrayList<>(tracker.unflushedEvents());
+            backlog.stream().filter(BufferedBatch::isIrreplaceable).forEach(batch -> unsaved.add(batch.batch()));
+            throw unsaved.isEmpty() ? e : new UnsavedEventsException(unsaved, e);
         }
     }
 
     private void save(List<BufferedBatch> backlog) throws IOException {
-        if (!backlog.isEmpty()) {
-            folder.writeSaved(backlog);
-            savedEvents = 0;
-            LOG.info(
-                    "Channel {} saved {} undelivered events for the next start",
-                    name,
-                    backlog.stream().mapToLong(BufferedBatch::size).sum());
+        if (backlog.isEmpty()) {
+            tracker.flush();
+            return;
         }
+        // The next start can account for the saved batches only if the commit record lists their streams.
+        tracker.markChanged();
+        tracker.flush();
+        SavedBacklog.write(context.folder(), backlog);
+        LOG.info(
+                "Channel {} saved {} undelivered events for the next start",
+                context.name(),
+                BufferedBatch.countEvents(backlog));
     }
 
-    private synchronized IOException withUnsavedEvents(List<BufferedBatch> backlog, IOException failure) {
-        List<Batch> unsaved = Stream.concat(
-                        committing.stream(),
-                        backlog.stream().filter(MemoryQueue::isIrreplaceable).map(BufferedBatch::batch))
-                .toList();
-        return unsaved.isEmpty() ? failure : new UnsavedEventsException(unsaved, failure);
-    }
-
-    /** Whether the events are neither in a source that can replay nor in the backlog that an earlier stop saved. */
-    private static boolean isIrreplaceable(BufferedBatch held) {
-        return held.batch().span() == null && held.number() < 0;
-    }
-
-    private static boolean needsSaving(BufferedBatch held) {
-        Span span = held.batch().span();
+    private static boolean needsSaving(BufferedBatch batch) {
+        Span span = batch.batch().span();
         return span == null || span.kind() != Span.Kind.RETAINED;
-    }
-
-    private final class MemoryTaker implements SinkTransaction {
-        private final String sink;
-        private final EventBuffer.Hand hand;
-
-        MemoryTaker(String sink, EventBuffer.Hand hand) {
-            this.hand = hand;
-            this.sink = sink;
-        }
-
-        @Override
-        public @Nullable Batch take(int max, Duration wait) throws InterruptedException {
-            synchronized (MemoryQueue.this) {
-                if (!scheduler.deadline(wait).await(MemoryQueue.this, () -> !closed && shelf.hasWaiting())) {
-                    return null;
-                }
-                MemoryQueue.this.notifyAll();
-                return hand.take(max);
-            }
-        }
-
-        @Override
-        public void commit(Progress next) throws IOException {
-            synchronized (MemoryQueue.this) {
-                setProgress(next);
-                hand.taken().forEach(this::markDelivered);
-                hand.release();
-                MemoryQueue.this.notifyAll();
-            }
-            store();
-        }
-
-        void record(Progress next) throws IOException {
-            synchronized (MemoryQueue.this) {
-                setProgress(next);
-            }
-            store();
-        }
-
-        @Override
-        public boolean needsCommit() {
-            synchronized (MemoryQueue.this) {
-                return shelf.isPressed(byteLimit());
-            }
-        }
-
-        @Override
-        public int requeue(int events) {
-            synchronized (MemoryQueue.this) {
-                MemoryQueue.this.notifyAll();
-                return hand.putBack(events);
-            }
-        }
-
-        @Override
-        public void rollback() {
-            synchronized (MemoryQueue.this) {
-                hand.putBack();
-                MemoryQueue.this.notifyAll();
-            }
-        }
-
-        private void setProgress(Progress next) throws IOException {
-            if (closed) {
-                throw new IOException("channel " + name + " is closed");
-            }
-            Progress before = next.equals(Progress.NONE) ? progress.remove(sink) : progress.put(sink, next);
-            changed |= !next.equals(Objects.requireNonNullElse(before, Progress.NONE));
-        }
-
-        private void markDelivered(BufferedBatch held) {
-            committedEvents += held.size();
-            if (isIrreplaceable(held)) {
-                committing.add(held.batch());
-            }
-
-            Span span = held.batch().span();
-            if (span != null) {
-                delivered.cover(held.source(), span);
-                changed = true;
-            }
-            if (held.number() >= 0) {
-                savedDelivered.add(held.number(), held.end());
-                changed = true;
-            }
-        }
     }
 }

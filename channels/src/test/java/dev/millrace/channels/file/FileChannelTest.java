@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.millrace.api.Batch;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.sink.Progress;
+import dev.millrace.channels.BufferedBatch;
+import dev.millrace.channels.Limits;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.ChannelContract;
 import dev.millrace.testkit.ChannelHarness;
@@ -181,12 +182,13 @@ class FileChannelTest extends ChannelContract {
 
     /** A power cut can keep a later page of an unforced write and lose an earlier one. */
     @Test
-    void whatFollowsATearIsCutSoThatTheSourceSendsItAgain() throws Exception {
+    void recordsAfterATornWriteAreDroppedSoThatTheSourceSendsItAgain() throws Exception {
         Segment segment;
-        try (LogWriter writer = new LogWriter(log(), 1 << 20, 0)) {
-            segment = writer.begin(new LogState());
-            writer.append(0, List.of(entry(0, 10)));
-            writer.append(1, List.of(entry(10, 20), entry(20, 30)));
+        try (LogWriter writer = new LogWriter(log(), 1 << 20, new Recovery(List.of(), new LogState(), 0))) {
+            writer.roll(new LogState());
+            segment = writer.segments().get(0);
+            writer.append(0, List.of(record(0, 10)));
+            writer.append(1, List.of(record(10, 20), record(20, 30)));
         }
         try (RandomAccessFile bytes = new RandomAccessFile(segment.file().toFile(), "rw")) {
             bytes.seek(start(segment.file()).indexOf("14\n15\n"));
@@ -200,9 +202,23 @@ class FileChannelTest extends ChannelContract {
         assertThat(ChannelHarness.takeAll(open().transaction("sink"))).isEqualTo(Events.numbers(0, 30));
     }
 
-    private static LogWriter.Entry entry(int from, int to) {
-        Batch batch = Events.ofStream("s", from, to);
-        return new LogWriter.Entry(new LogRecord.Events(from, to - from, "source", batch.span()), batch);
+    private static LogRecord record(int from, int to) {
+        return LogRecord.Events.of(new BufferedBatch("source", Events.ofStream("s", from, to), from));
+    }
+
+    @Test
+    void aGroupWhoseSyncFailsIsWrittenAgainAndDeliveredOnce() throws Exception {
+        FailingSyncs framing = new FailingSyncs();
+        EventQueue queue = open(new FileChannelSettings(new Limits(100, 100, WAIT), List.of(), 1 << 20, 0, framing));
+        put(queue, Events.of("a"));
+        framing.failNext.set(true);
+        put(queue, Events.of("b"));
+        put(queue, Events.of("c"));
+
+        assertThat(context().counter("EventPutErrorCount").getCount()).isOne();
+        assertThat(queue.size()).isEqualTo(3);
+        crash();
+        assertThat(ChannelHarness.takeAll(open().transaction("sink"))).containsExactly("a", "b", "c");
     }
 
     @Test

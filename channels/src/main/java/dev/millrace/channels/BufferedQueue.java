@@ -1,0 +1,269 @@
+package dev.millrace.channels;
+
+import dev.millrace.api.Batch;
+import dev.millrace.api.Deadline;
+import dev.millrace.api.MemoryBudget;
+import dev.millrace.api.Scheduler;
+import dev.millrace.api.channel.ChannelContext;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.SinkTransaction;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of an open channel that is in memory: the batches that wait for a sink, and those that sinks have taken.
+ * A subclass decides which batches enter this buffer, and makes commits durable.
+ *
+ * <p>Taken events stop counting against the capacity in events at once, but count against the limit in bytes until their
+ * commit. So a sink can commit many small takes with one sync, and a rollback needs nothing from the source.
+ *
+ * <p>The queue's monitor guards its fields and those of the subclass. Protected methods expect the caller to hold it,
+ * unless they say otherwise.
+ */
+public abstract class BufferedQueue implements EventQueue {
+    /** A commit is needed once the taken events hold more than the limit in bytes divided by this. */
+    private static final int COMMIT_DIVISOR = 3;
+
+    private static final long THROTTLED_BATCH_WEIGHT = 128 << 10;
+    private static final long THROTTLING_BACKLOG_WEIGHT = 4 << 20;
+    private static final Duration MAX_THROTTLE = Duration.ofMillis(10);
+
+    protected final ChannelContext context;
+    protected final MemoryBudget.Account memory;
+    private final Limits limits;
+    private final long byteCapacity;
+    private final Deque<BufferedBatch> waiting = new ArrayDeque<>();
+    private final List<Transaction> transactions = new ArrayList<>();
+    private long waitingEvents;
+    private long waitingWeight;
+    private long takenEvents;
+    private long takenWeight;
+
+    /** Whether a sink has rolled events back since any were last committed. */
+    private boolean sinkFailing;
+
+    private boolean closed;
+
+    protected BufferedQueue(ChannelContext context, Limits limits, long byteCapacity) {
+        this.context = context;
+        this.memory = context.memory();
+        this.limits = limits;
+        this.byteCapacity = byteCapacity;
+    }
+
+    @Override
+    public final long capacity() {
+        return limits.capacity();
+    }
+
+    @Override
+    public final Duration keepAlive() {
+        return limits.keepAlive();
+    }
+
+    @Override
+    public synchronized long size() {
+        return waitingEvents + takenEvents;
+    }
+
+    @Override
+    public boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
+        Scheduler scheduler = context.scheduler();
+        synchronized (this) {
+            // A source that outruns its sinks would only fill the heap, so a large batch first gives them a moment to
+            // catch up. The pause is short, so that a channel whose sinks are stuck still fills to its capacity.
+            if (weight >= THROTTLED_BATCH_WEIGHT) {
+                Duration pause = Collections.min(List.of(wait, MAX_THROTTLE));
+                scheduler.await(this, () -> waitingWeight < THROTTLING_BACKLOG_WEIGHT, pause);
+            }
+            // A durable channel leaves on disk what does not fit into memory.
+            return scheduler.await(this, () -> fitsCapacity(events) && (isDurable() || fitsMemory(weight)), wait);
+        }
+    }
+
+    private boolean fitsCapacity(int events) {
+        // While a sink keeps failing, its takes must not make room, or each retry would let more events in.
+        long occupied = size() - (sinkFailing ? 0 : takenEvents);
+        return occupied == 0 || occupied + events <= limits.capacity();
+    }
+
+    private boolean fitsMemory(long weight) {
+        return waitingWeight + takenWeight + weight <= byteLimit() || (waiting.isEmpty() && !takesBlockSources());
+    }
+
+    private boolean takesBlockSources() {
+        return takenWeight > byteLimit() / COMMIT_DIVISOR || (sinkFailing && waiting.isEmpty());
+    }
+
+    private long byteLimit() {
+        return Math.min(byteCapacity, memory.share());
+    }
+
+    @Override
+    public final synchronized void put(String source, Batch batch) {
+        if (closed) {
+            throw new IllegalStateException("channel " + context.name() + " is closed");
+        }
+        accept(source, batch);
+    }
+
+    /** Does the work of {@link #put} on an open channel. */
+    protected abstract void accept(String source, Batch batch);
+
+    /** Whether events wait on disk that are not in the buffer. */
+    protected boolean canLoad() {
+        return false;
+    }
+
+    /** Whether the channel is open, and has events for a sink on disk but none in the buffer. */
+    protected final boolean needsLoad() {
+        return !closed && waiting.isEmpty() && canLoad();
+    }
+
+    /** Reads events from the disk into the buffer. It is called without the monitor, when a sink finds the buffer empty. */
+    protected void load() throws IOException, InterruptedException {}
+
+    /** Adds a batch at the tail of the buffer, where sinks can take it. */
+    protected final void enqueue(BufferedBatch batch) {
+        if (batch.size() > 0) {
+            waiting.addLast(batch);
+            waitingEvents += batch.size();
+            waitingWeight += batch.weight();
+            bufferChanged();
+        }
+    }
+
+    /** The weight of the batches in the buffer that no sink has taken. */
+    protected final long waitingWeight() {
+        return waitingWeight;
+    }
+
+    protected final boolean isClosed() {
+        return closed;
+    }
+
+    /** Refuses further puts and takes, and gives the buffer's memory back to the budget. */
+    protected final void markClosed() {
+        closed = true;
+        bufferChanged();
+    }
+
+    /** Rolls every transaction back, and returns all batches of the buffer. */
+    protected final List<BufferedBatch> rollBackAll() {
+        transactions.forEach(Transaction::rollback);
+        return List.copyOf(waiting);
+    }
+
+    private void bufferChanged() {
+        memory.holds(closed ? 0 : waitingWeight + takenWeight);
+        notifyAll();
+    }
+
+    /** Counts a batch as moved from waiting to taken if the sign is 1, or back if it is -1. */
+    private void countAsTaken(BufferedBatch batch, int sign) {
+        takenEvents += (long) sign * batch.size();
+        takenWeight += sign * batch.weight();
+        waitingEvents -= (long) sign * batch.size();
+        waitingWeight -= sign * batch.weight();
+        notifyAll();
+    }
+
+    /** A sink's transaction, to which a subclass adds the commit. It must be created with the monitor held. */
+    protected abstract class Transaction implements SinkTransaction {
+        private final Deque<BufferedBatch> taken = new ArrayDeque<>();
+
+        protected Transaction() {
+            transactions.add(this);
+        }
+
+        @Override
+        public final @Nullable Batch take(int max, Duration wait) throws IOException, InterruptedException {
+            Deadline deadline = context.scheduler().deadline(wait);
+            while (true) {
+                synchronized (BufferedQueue.this) {
+                    if (!deadline.await(BufferedQueue.this, () -> !closed && (!waiting.isEmpty() || canLoad()))) {
+                        return null;
+                    }
+                    if (!waiting.isEmpty()) {
+                        return takeFirst(max);
+                    }
+                }
+                load();
+            }
+        }
+
+        private Batch takeFirst(int max) {
+            BufferedBatch first = waiting.removeFirst();
+            int end = first.batch().sliceEnd(max);
+            if (end < first.size()) {
+                waiting.addFirst(first.slice(end, first.size()));
+                first = first.slice(0, end);
+            }
+            taken.addLast(first);
+            countAsTaken(first, 1);
+            return first.batch();
+        }
+
+        @Override
+        public boolean needsCommit() {
+            synchronized (BufferedQueue.this) {
+                return takesBlockSources();
+            }
+        }
+
+        @Override
+        public final void rollback() {
+            synchronized (BufferedQueue.this) {
+                sinkFailing |= !taken.isEmpty();
+                while (!taken.isEmpty()) {
+                    returnToHead(taken.removeLast());
+                }
+            }
+        }
+
+        @Override
+        public final int requeue(int events) {
+            synchronized (BufferedQueue.this) {
+                BufferedBatch last = taken.removeLast();
+                int kept = last.size() - events;
+                while (kept > 0 && last.batch().sliceEnd(kept) != kept) {
+                    kept--;
+                }
+                returnToHead(last.slice(kept, last.size()));
+                if (kept > 0) {
+                    taken.addLast(last.slice(0, kept));
+                }
+                return last.size() - kept;
+            }
+        }
+
+        private void returnToHead(BufferedBatch batch) {
+            waiting.addFirst(batch);
+            countAsTaken(batch, -1);
+        }
+
+        /** A view of the taken batches, in order. */
+        protected final Collection<BufferedBatch> taken() {
+            return taken;
+        }
+
+        /** Drops the taken batches, which are committed. The caller need not hold the monitor. */
+        protected final void release() {
+            synchronized (BufferedQueue.this) {
+                sinkFailing &= taken.isEmpty();
+                for (BufferedBatch batch; (batch = taken.pollFirst()) != null; ) {
+                    takenEvents -= batch.size();
+                    takenWeight -= batch.weight();
+                }
+                bufferChanged();
+            }
+        }
+    }
+}

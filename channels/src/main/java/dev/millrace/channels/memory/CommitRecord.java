@@ -1,0 +1,50 @@
+package dev.millrace.channels.memory;
+
+import dev.millrace.api.sink.Progress;
+import dev.millrace.channels.Encoding;
+import dev.millrace.channels.OffsetRanges;
+import dev.millrace.channels.PositionTable;
+import dev.millrace.storage.Binary;
+import dev.millrace.storage.StateFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * The content of the file {@code commit}: what the sinks of a memory channel have delivered.
+ *
+ * @param delivered the offsets of the sources' streams that need not be read again
+ * @param progress by sink
+ * @param savedId the id of the {@link SavedBacklog} to which {@code savedDelivered} applies
+ * @param savedDelivered the numbers of that backlog's events that have been delivered
+ */
+record CommitRecord(
+        PositionTable delivered, Map<String, Progress> progress, String savedId, OffsetRanges savedDelivered) {
+    private static StateFile file(Path folder) {
+        return new StateFile(folder.resolve("commit"), "MCOM");
+    }
+
+    /** Returns an empty record if there is no file. */
+    static CommitRecord read(Path folder) throws IOException {
+        return file(folder)
+                .read(in -> new CommitRecord(
+                        PositionTable.read(in),
+                        Binary.readMap(in, Encoding::readProgress),
+                        Binary.readText(in),
+                        OffsetRanges.read(in)))
+                .orElseGet(() -> new CommitRecord(new PositionTable(), Map.of(), "", new OffsetRanges(0)));
+    }
+
+    void write(Path folder) throws IOException {
+        file(folder).write(out -> {
+            delivered.write(out);
+            Binary.writeMap(out, progress, Encoding::writeProgress);
+            Binary.writeText(out, savedId);
+            savedDelivered.write(out);
+        });
+    }
+
+    OffsetRanges deliveredOf(SavedBacklog saved) {
+        return saved.id().equals(savedId) ? savedDelivered : new OffsetRanges(0);
+    }
+}
