@@ -1,8 +1,8 @@
 package dev.millrace.storage;
 
+import dev.millrace.api.load.SeekableStream;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 
@@ -45,8 +45,8 @@ public interface Store extends Closeable {
         return children(folder).stream().map(Child::name).toList();
     }
 
-    /** Opens a file at its first byte. Any thread may call this. */
-    InputStream openToRead(String path) throws IOException;
+    /** Opens a file, to be read from its first byte or in ranges. Any thread may call this. */
+    SeekableStream openToRead(String path) throws IOException;
 
     /** Reads the first bytes of a regular file, within the store's time limit. */
     byte[] read(String path, int limit) throws IOException;

@@ -3,11 +3,16 @@ package dev.millrace.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,6 +37,20 @@ class StoreTest {
         assertThat(theirs).hasContent("theirs");
         assertThat(target).hasContent("ours");
         assertThat(ours).doesNotExist();
+    }
+
+    @Test
+    void aNamedPipeIsReadAsAStream() throws Exception {
+        Path pipe = folder.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        try (FileChannel writer = FileChannel.open(pipe, StandardOpenOption.READ, StandardOpenOption.WRITE);
+                Store store = Stores.open(Location.LOCAL, StoreOptions.DEFAULT);
+                InputStream in = new BufferedInputStream(store.openToRead(pipe.toString()))) {
+            writer.write(ByteBuffer.wrap(new byte[] {1, 2}));
+
+            assertThat(in.read(new byte[10])).isEqualTo(2);
+        }
     }
 
     @Test

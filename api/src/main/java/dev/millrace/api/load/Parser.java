@@ -24,6 +24,14 @@ public interface Parser {
     /** Reads one file to its end. */
     void read(InputStream in, String name, Feed feed) throws IOException;
 
+    /**
+     * Whether the format is read out of order, as Parquet is. {@link #read} then gets a {@link SeekableStream} if the input
+     * is a file without decoders, and must leave that stream open.
+     */
+    default boolean needsSeek() {
+        return false;
+    }
+
     /** A reader for one thread, if records of this format can come one by one, as events do. */
     default Optional<RecordReader> recordReader() {
         return Optional.empty();

@@ -3,6 +3,7 @@ package dev.millrace.bulk.input;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Parser;
+import dev.millrace.api.load.SeekableStream;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
 import dev.millrace.records.Compressions;
@@ -23,9 +24,35 @@ record Decoding(Compression decoders, Parser parser) {
                 Compressions.decoders(input), input.section(Guess.PARSER).create(Parser.class));
     }
 
+    /** Whether the parser reads ranges of a file, instead of a stream. */
+    boolean readsInPlace() {
+        return parser.needsSeek() && decoders.equals(Compression.NONE);
+    }
+
     void read(InputStream raw, String name, Feed feed) throws IOException {
+        if (readsInPlace() && raw instanceof SeekableStream file && file.length() > 0) {
+            readInPlace(file, name, feed);
+            return;
+        }
         try (InputStream decoded = decode(raw, name, feed::advance)) {
             parser.read(decoded, name, feed);
+        }
+    }
+
+    private void readInPlace(SeekableStream file, String name, Feed feed) throws IOException {
+        feed.advance(file.length());
+        try {
+            parser.read(file, name, feed);
+        } catch (IOException e) {
+            requireUnchanged(file, name); // A file that is being rewritten looks damaged.
+            throw e;
+        }
+        requireUnchanged(file, name);
+    }
+
+    private static void requireUnchanged(SeekableStream file, String name) throws IOException {
+        if (file.hasChanged()) {
+            throw new IOException(name + " was replaced during the run; run again");
         }
     }
 

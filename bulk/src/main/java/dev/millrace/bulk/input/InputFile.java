@@ -1,5 +1,6 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.load.SeekableStream;
 import dev.millrace.api.page.Feed;
 import dev.millrace.bulk.input.FileListing.Found;
 import dev.millrace.records.text.LimitedStream;
@@ -72,7 +73,7 @@ final class InputFile {
         return found.name();
     }
 
-    InputStream open() throws IOException {
+    SeekableStream open() throws IOException {
         return store.openToRead(found.path());
     }
 
@@ -116,7 +117,21 @@ final class InputFile {
 
     /** Reads the file from its beginning. */
     LoadedFile readAll(Decoding decoding, Feed feed) throws IOException {
-        return read(LoadedFile.ofSize(0), TextFile.Start.BEGINNING, decoding, feed);
+        return decoding.readsInPlace() && found.size() > 0
+                ? readInPlace(decoding, feed)
+                : read(LoadedFile.ofSize(0), TextFile.Start.BEGINNING, decoding, feed);
+    }
+
+    /** The checksum takes a pass of its own. It describes the parsed bytes, because parsing fails if the file changes. */
+    private LoadedFile readInPlace(Decoding decoding, Feed feed) throws IOException {
+        boolean isOpen = store.isOpenForWriting(found.path());
+        try (SeekableStream file = open()) {
+            ChecksumStream in = new ChecksumStream(file, 0);
+            in.readUpTo(file.length());
+            file.seek(0);
+            decoding.read(file, name(), feed);
+            return new LoadedFile(in.size(), in.checksum(), isOpen ? LoadedFile.UNKNOWN : stamp, 0);
+        }
     }
 
     /**

@@ -7,7 +7,6 @@ import dev.millrace.api.page.Schema;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.typed.AvroParser;
 import dev.millrace.records.typed.ParquetParser;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
@@ -22,18 +21,22 @@ final class TypedFileGuess {
 
     static Optional<Map<String, Object>> of(Sample sample) throws IOException {
         Sample.File first = sample.files().get(0);
+        String start;
         try (InputStream raw = first.opener().open();
-                InputStream in = new BufferedInputStream(sample.decoders().decode(raw))) {
-            in.mark(MAGIC + 1);
-            String start = new String(in.readNBytes(MAGIC + 1), ISO_8859_1);
-            in.reset();
-            // A CSV header may begin with PAR1 too, but is not followed by a control character.
-            if (start.matches("PAR1[\\x00-\\x08\\x0e-\\x1f]")) {
-                return Optional.of(parser("parquet", ParquetParser.schemaOf(in, first.name())));
-            }
-            return start.startsWith("Obj\1")
-                    ? Optional.of(parser("avro", AvroParser.schemaOf(in, first.name())))
-                    : Optional.empty();
+                InputStream in = sample.decoders().decode(raw)) {
+            start = new String(in.readNBytes(MAGIC + 1), ISO_8859_1);
+        }
+        // A CSV header may begin with PAR1 too, but is not followed by a control character.
+        boolean isParquet = start.matches("PAR1[\\x00-\\x08\\x0e-\\x1f]");
+        if (!isParquet && !start.startsWith("Obj\1")) {
+            return Optional.empty();
+        }
+        try (InputStream raw = first.opener().open();
+                InputStream in = sample.decoders().decode(raw)) {
+            return Optional.of(
+                    isParquet
+                            ? parser("parquet", ParquetParser.schemaOf(in, first.name()))
+                            : parser("avro", AvroParser.schemaOf(in, first.name())));
         }
     }
 

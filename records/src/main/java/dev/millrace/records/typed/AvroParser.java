@@ -13,8 +13,6 @@ import java.io.InputStream;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
@@ -25,6 +23,7 @@ import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.SeekableInput;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericFixed;
@@ -48,15 +47,21 @@ public final class AvroParser implements Parser {
 
     /** The columns that hold all of a file. */
     public static dev.millrace.api.page.Schema schemaOf(InputStream in, String name) throws IOException {
-        try (Container file = open(in, name)) {
+        try (var file = open(new ForwardInput(in), name)) {
             return new dev.millrace.api.page.Schema(file.getSchema().getFields().stream()
                     .map(field -> new Field(field.name(), columnType(field.schema())))
                     .toList());
         }
     }
 
-    private static Container open(InputStream in, String name) throws IOException {
-        Container file = LocalCopy.open(in, name, "Avro", Container::new);
+    private static DataFileReader<GenericRecord> open(ForwardInput input, String name) throws IOException {
+        DataFileReader<GenericRecord> file;
+        try {
+            file = new DataFileReader<>(input, new GenericDatumReader<>());
+        } catch (IOException | RuntimeException e) {
+            input.rethrowFailure();
+            throw new BadDataException(name + " is not a whole Avro file");
+        }
         if (file.getSchema().getType() != Schema.Type.RECORD) {
             file.close();
             throw new BadDataException(name + " does not hold records");
@@ -96,7 +101,8 @@ public final class AvroParser implements Parser {
 
     @Override
     public void read(InputStream in, String name, Feed feed) throws IOException {
-        try (Container file = open(in, name)) {
+        ForwardInput input = new ForwardInput(in);
+        try (var file = open(input, name)) {
             Schema type = file.getSchema();
             TypedValues values = new TypedValues(
                     columns,
@@ -110,11 +116,14 @@ public final class AvroParser implements Parser {
                         fields.get(column).schema(),
                         record.get(fields.get(column).pos())));
             }
-            if (file.previousSync() != file.size) {
+            input.rethrowFailure();
+            // The library takes a file that ends inside a block for a shorter one. Only the count of bytes tells.
+            if (file.previousSync() != input.count()) {
                 throw new BadDataException(name + " ends too soon; it may have been cut");
             }
             values.flush();
         } catch (RuntimeException e) {
+            input.rethrowFailure();
             throw new BadDataException(name + " cannot be read as Avro", e);
         }
     }
@@ -178,13 +187,25 @@ public final class AvroParser implements Parser {
                 : TypedValues.text(bytes);
     }
 
-    /** The library takes a file that is cut inside a block for a shorter one; only its size tells. */
-    private static final class Container extends DataFileReader<GenericRecord> {
-        private final long size;
+    /** Only the library's seeking reader tells where the last whole block ended. It reads forward unless told to seek. */
+    private static final class ForwardInput extends WatchedStream implements SeekableInput {
+        ForwardInput(InputStream in) {
+            super(in);
+        }
 
-        Container(Path file) throws IOException {
-            super(file.toFile(), new GenericDatumReader<>());
-            size = Files.size(file);
+        @Override
+        public long tell() {
+            return count();
+        }
+
+        @Override
+        public long length() {
+            return Long.MAX_VALUE;
+        }
+
+        @Override
+        public void seek(long position) {
+            throw new UnsupportedOperationException("an Avro input is read forward");
         }
     }
 }

@@ -18,7 +18,6 @@ import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.ColumnIOFactory;
-import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 
@@ -41,23 +40,30 @@ public final class ParquetParser implements Parser {
 
     /** The columns that hold all of a file. */
     public static Schema schemaOf(InputStream in, String name) throws IOException {
-        try (ParquetFileReader file = open(in, name)) {
+        try (ParquetInput input = new ParquetInput(in);
+                ParquetFileReader file = open(input, name)) {
             return new Schema(file.getFileMetaData().getSchema().getFields().stream()
                     .map(type -> new Field(type.getName(), ParquetValues.columnType(type)))
                     .toList());
         }
     }
 
-    private static ParquetFileReader open(InputStream in, String name) throws IOException {
-        return LocalCopy.open(
-                in,
-                name,
-                "Parquet",
-                copy -> ParquetFileReader.open(
-                        new LocalInputFile(copy),
-                        ParquetReadOptions.builder(new PlainParquetConfiguration())
-                                .usePageChecksumVerification()
-                                .build()));
+    private static ParquetFileReader open(ParquetInput input, String name) throws IOException {
+        try {
+            return ParquetFileReader.open(
+                    input,
+                    ParquetReadOptions.builder(new PlainParquetConfiguration())
+                            .usePageChecksumVerification()
+                            .build());
+        } catch (IOException | RuntimeException e) {
+            input.rethrowFailure(name);
+            throw new BadDataException(name + " is not a whole Parquet file");
+        }
+    }
+
+    @Override
+    public boolean needsSeek() {
+        return true;
     }
 
     @Override
@@ -67,7 +73,8 @@ public final class ParquetParser implements Parser {
 
     @Override
     public void read(InputStream in, String name, Feed feed) throws IOException {
-        try (ParquetFileReader file = open(in, name)) {
+        try (ParquetInput input = new ParquetInput(in);
+                ParquetFileReader file = open(input, name)) {
             MessageType all = file.getFileMetaData().getSchema();
             TypedValues values = new TypedValues(
                     columns, name, all.getFields().stream().map(Type::getName).toList(), feed);

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.load.GuessResult;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
@@ -16,9 +18,12 @@ import dev.millrace.testkit.DuckDb;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -192,6 +197,44 @@ class TypedFilesTest {
         assertThatThrownBy(() ->
                         Rows.parse(Rows.options("{type: " + type + ", columns: [{name: a_lang, type: long}]}"), file))
                 .hasMessageContainingAll("no column named a_lang", "a_long");
+    }
+
+    @Test
+    void anAvroFileThatEndsAnywhereButAfterABlockIsAnError() throws IOException {
+        byte[] file = Rows.of(SCHEMA, rows(1).subList(0, 3)).format("{type: avro}");
+        var parser = Rows.options("{type: avro, columns: [{name: a_long, type: long}]}");
+        List<Integer> accepted = new ArrayList<>();
+        for (int length = 0; length <= file.length; length++) {
+            try {
+                accepted.add(
+                        Rows.parse(parser, Arrays.copyOf(file, length)).values().size());
+            } catch (BadDataException e) {
+                assertThat(e).hasMessageStartingWith("in ");
+            }
+        }
+        assertThat(accepted).as("the header alone, and the whole file").containsExactly(0, 3);
+    }
+
+    @Test
+    void aFailedReadOfAnAvroFileIsNotBlamedOnItsData() throws IOException {
+        byte[] file = Rows.of(SCHEMA, rows(1)).format("{type: avro}");
+        Parser parser = Rows.options("{type: avro, columns: [{name: a_long, type: long}]}")
+                .create(Parser.class);
+        IOException failure = new IOException("the disk failed");
+        for (int length : new int[] {10, file.length / 2}) {
+            InputStream in = new SequenceInputStream(new ByteArrayInputStream(file, 0, length), new InputStream() {
+                @Override
+                public int read() throws IOException {
+                    throw failure;
+                }
+
+                @Override
+                public int read(byte[] into, int from, int count) throws IOException {
+                    throw failure;
+                }
+            });
+            assertThatThrownBy(() -> parser.read(in, "in", piece -> {})).isSameAs(failure);
+        }
     }
 
     @Test

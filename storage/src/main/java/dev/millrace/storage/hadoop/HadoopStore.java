@@ -2,6 +2,7 @@ package dev.millrace.storage.hadoop;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.TimedCalls;
+import dev.millrace.api.load.SeekableStream;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
@@ -184,8 +185,8 @@ public final class HadoopStore implements TruncatingStore {
     }
 
     @Override
-    public InputStream openToRead(String path) throws IOException {
-        return calls.get(() -> hdfs.open(new Path(path)));
+    public SeekableStream openToRead(String path) throws IOException {
+        return calls.get(() -> new HadoopInput(hdfs, calls, new Path(path)));
     }
 
     @Override
@@ -310,7 +311,7 @@ public final class HadoopStore implements TruncatingStore {
         });
     }
 
-    private static long fileId(FileStatus status) {
+    static long fileId(FileStatus status) {
         return ((HdfsFileStatus) status).getFileId();
     }
 

@@ -15,8 +15,8 @@ import java.util.zip.CRC32C;
 
 /** A file being written on the local disk. */
 final class LocalFile extends TruncatableFile {
-    /** The JDK copies each write into a native buffer of its size, and keeps that buffer. */
-    private static final int MAX_WRITE = 256 << 10;
+    /** The JDK copies each read or write through a native buffer of its size, and keeps that buffer. */
+    static final int MAX_TRANSFER = 256 << 10;
 
     /** After this many bytes without a sync, one begins beside the writing, so that the last has little left to do. */
     private static final long EARLY_SYNC = 24 << 20;
@@ -69,7 +69,7 @@ final class LocalFile extends TruncatableFile {
             throw new IOException("something else changed the length of an open file in " + folder);
         }
         for (int done = 0; done < count; ) {
-            done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_WRITE, count - done)));
+            done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_TRANSFER, count - done)));
         }
         int fresh = Math.min(count, last.length);
         System.arraycopy(last, fresh, last, 0, last.length - fresh);

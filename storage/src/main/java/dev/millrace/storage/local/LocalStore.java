@@ -2,6 +2,7 @@ package dev.millrace.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.load.SeekableStream;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.TruncatableFile;
@@ -192,11 +193,11 @@ final class LocalStore implements TruncatingStore {
     }
 
     @Override
-    public InputStream openToRead(String path) throws IOException {
+    public SeekableStream openToRead(String path) throws IOException {
         if (path.indexOf(NOT_UTF_8) >= 0 && Files.notExists(Path.of(path))) {
             throw new IOException("the name of " + path + " is not UTF-8; rename it");
         }
-        return Files.newInputStream(Path.of(path));
+        return new LocalInput(Path.of(path));
     }
 
     @Override

@@ -1,0 +1,81 @@
+package dev.millrace.records.typed;
+
+import dev.millrace.api.load.SeekableStream;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
+import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.SeekableInputStream;
+
+/**
+ * A stream in the form that the Parquet library reads. A file is read in place. Any other stream, such as a command's
+ * output, is first copied to a temporary file that only its owner can read.
+ */
+final class ParquetInput implements InputFile, Closeable {
+    private final SeekableStream file;
+    private final boolean isCopy;
+    private final WatchedStream reads;
+
+    ParquetInput(InputStream in) throws IOException {
+        file = in instanceof SeekableStream seekable && seekable.length() > 0 ? seekable : copy(in);
+        isCopy = !file.equals(in);
+        reads = new WatchedStream(file);
+    }
+
+    /** The copy loses its name at once, and its bytes when it is closed. */
+    private static SeekableStream copy(InputStream in) throws IOException {
+        Path copy = Files.createTempFile("millrace-", null);
+        try (Store local = Stores.open(Location.LOCAL, StoreOptions.DEFAULT)) {
+            try (OutputStream out = Files.newOutputStream(copy)) {
+                in.transferTo(out);
+            }
+            return local.openToRead(copy.toString());
+        } finally {
+            Files.delete(copy);
+        }
+    }
+
+    /** See {@link WatchedStream#rethrowFailure}. */
+    void rethrowFailure(String name) throws IOException {
+        try {
+            reads.rethrowFailure();
+        } catch (IOException e) {
+            throw new IOException(name + " cannot be read", e);
+        }
+    }
+
+    @Override
+    public long getLength() {
+        return file.length();
+    }
+
+    @Override
+    public SeekableInputStream newStream() {
+        return new DelegatingSeekableInputStream(reads) {
+            @Override
+            public long getPos() throws IOException {
+                return file.position();
+            }
+
+            @Override
+            public void seek(long position) throws IOException {
+                file.seek(position);
+            }
+        };
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (isCopy) {
+            file.close();
+        }
+    }
+}
