@@ -1,13 +1,16 @@
 package dev.millrace.sources.taildir;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the channels keep of a generation, to find it again after a restart. It has no device number, which a reboot can
- * change. All times are modification times of files.
+ * What the channels store as the note of a generation's stream, so that its file can be found after a restart. It has
+ * no device number, which a reboot can change. All times are modification times of files.
  *
- * @param born the file's time when it was first seen with content; no copy of it is older
+ * @param firstTime the file's time when it was first seen with content; no copy of it is older
  * @param read the content up to where it has been read
  * @param inOverlong whether that place is inside a line over the limit
  * @param known the content as far as it has been seen
@@ -34,7 +37,7 @@ record Checkpoint(
     private static final String SEPARATOR = "\0";
 
     /**
-     * How much of a log's past is accounted for.
+     * The time up to which a log's rotated files are accounted for, so that they need not be examined again.
      *
      * @param time every rotated file of the log that is no newer than this has a stream, had one, or is not to be read
      * @param settled whether that holds for all generations before this one, whatever their times
@@ -50,7 +53,26 @@ record Checkpoint(
      * @param target the file that this path led to, which differs if it is a symbolic link
      * @param origin the last path of the generation that matched a group
      */
-    record Names(Path log, Path target, Path origin) {}
+    record Names(Path log, Path target, Path origin) {
+        static Names of(Path log) {
+            return new Names(log, targetOf(log), log);
+        }
+
+        /** The file that a symbolic link leads to, or else the path itself. */
+        static Path targetOf(Path path) {
+            try {
+                return Files.isSymbolicLink(path) ? path.toRealPath() : path;
+            } catch (IOException dangling) {
+                return path;
+            }
+        }
+
+        /** Whether a file has the name of the log or of its target, or a name that rotation makes from one of them. */
+        boolean includes(Path file) {
+            Set<String> family = RotatedNames.family(file);
+            return family.contains(RotatedNames.name(log)) || family.contains(RotatedNames.name(target));
+        }
+    }
 
     String encode() {
         return "2 " + inode + " " + firstTime + " " + encode(read) + " " + inOverlong + " " + encode(known) + " "
@@ -64,7 +86,7 @@ record Checkpoint(
         return content.offset() + " " + content.head() + " " + content.tail();
     }
 
-    /** Null if a source of another type wrote the text. */
+    /** Parses a stream's note. Returns null if a source of another type wrote it. */
     static @Nullable Checkpoint decode(String text) {
         boolean isFirstVersion = text.startsWith("1 ");
         int count = isFirstVersion ? FIELDS_1 : FIELDS_2;
@@ -77,8 +99,7 @@ record Checkpoint(
         Fingerprint read = fingerprint(fields, 3);
         boolean inOverlong = Boolean.parseBoolean(fields[6]);
         if (isFirstVersion) {
-            Path path = Path.of(fields[7]);
-            Names names = new Names(path, Generation.targetOf(path), path);
+            Names names = Names.of(Path.of(fields[7]));
             return new Checkpoint(
                     inode,
                     firstTime,

@@ -10,14 +10,14 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which of the files that hold no known generation are to be read, and begins their streams. */
@@ -25,7 +25,9 @@ final class Discovery {
     /** How long a file that may be an unfinished copy or archive must stay unchanged to count as a file of its own. */
     private static final Duration SETTLE = Duration.ofSeconds(5);
 
-    /** A file that keeps growing in step with another is not a copy in the making. */
+    /**
+     * After this long, a file that keeps growing in step with another counts as a log and not as an unfinished copy.
+     */
     private static final Duration MAX_WAIT = Duration.ofMinutes(1);
 
     private static final Pattern RSYNC_TEMPORARY = Pattern.compile("\\.(.+)\\.\\w{6}");
@@ -91,18 +93,21 @@ final class Discovery {
         initial.scanned(scan.unreadable().keySet());
     }
 
-    /** The unclaimed files. Each comes after the files that it may be a copy or an archive of. */
+    /** Returns the unclaimed files, each after the files that it may be a copy or an archive of. */
     private static List<FileStat> plainFirst(List<FileStat> files, Scan scan) {
-        return files.stream()
+        // Parsing a name is slow, so each is ranked once and not in every comparison.
+        Map<Integer, List<FileStat>> byRank = files.stream()
                 .filter(file -> !scan.isClaimed(file))
-                .sorted(Comparator.comparing((FileStat file) ->
-                                Codec.ofFileName(file.path().toString()).isPresent())
-                        .thenComparing(file -> !RotatedNames.bases(file.path()).isEmpty())
-                        .thenComparing(Scan.OLDEST_FIRST))
-                .toList();
+                .sorted(Scan.OLDEST_FIRST)
+                .collect(Collectors.groupingBy(
+                        file -> RotatedNames.rank(file.path()), TreeMap::new, Collectors.toList()));
+        return byRank.values().stream().flatMap(List::stream).toList();
     }
 
-    /** Begins the files that the position file lists, and that have since been rotated to names that do not match. */
+    /**
+     * Begins streams for the files that the position file lists, and that have since been rotated to names that no
+     * group matches.
+     */
     private void resumeListed(Scan scan) throws IOException {
         for (var listed : Map.copyOf(initial.waiting()).entrySet()) {
             Path path = Path.of(listed.getValue().file());
@@ -111,16 +116,15 @@ final class Discovery {
             if (log == null || group == null || !initial.awaits(path, group)) {
                 continue;
             }
-            for (Path folder : scan.searchFolders(Generation.targetOf(log))) {
+            for (Path folder : scan.searchFolders(Checkpoint.Names.targetOf(log))) {
                 FileStat file = scan.matching(listed.getKey()).isEmpty()
                         ? scan.contents(folder).get(listed.getKey())
                         : null;
                 if (file != null && !scan.isClaimed(file) && listed.getValue().names(file)) {
-                    try (Opened opened = open(file, scan)) {
+                    try (OpenFile opened = open(file, scan)) {
                         if (opened != null) {
                             long start = initial.offset(file, group, opened.text());
-                            begin(opened, group, log, start, scan)
-                                    .setWatermark(new Checkpoint.Watermark(file.modified(), false));
+                            begin(opened, group, log, start, scan).setWatermark(file.modified(), false);
                         }
                     }
                 }
@@ -129,8 +133,7 @@ final class Discovery {
     }
 
     private @Nullable Path matchingBase(Path file) {
-        return RotatedNames.family(file).stream()
-                .map(file::resolveSibling)
+        return RotatedNames.familyPaths(file).stream()
                 .filter(path -> settings.groupOf(path) != null)
                 .findFirst()
                 .orElse(null);
@@ -141,7 +144,7 @@ final class Discovery {
         if (file.size() == 0 && hasRotatedName(file)) {
             return;
         }
-        try (Opened opened = open(file, scan)) {
+        try (OpenFile opened = open(file, scan)) {
             if (opened == null) {
                 return;
             }
@@ -155,9 +158,9 @@ final class Discovery {
             if ((isUnfinished(text) || mayBeCopyInProgress(file, text)) && mustWait(file)) {
                 return;
             }
-            for (String base : RotatedNames.family(file.path())) {
-                Log related = logs.find(file.path().resolveSibling(base));
-                if (related != null && !logs.isInPlace(related)) {
+            for (Path base : RotatedNames.familyPaths(file.path())) {
+                Log related = logs.find(base);
+                if (related != null && !related.isInPlace()) {
                     pending = true;
                     return;
                 }
@@ -168,7 +171,7 @@ final class Discovery {
             boolean skipsArchive = text instanceof Archive && initial.skips(file, group, text);
             long start = skipsArchive ? 0 : initial.offset(file, group, text);
             Generation generation = begin(opened, group, file.path(), start, scan);
-            generation.setWatermark(new Checkpoint.Watermark(watermark, false));
+            generation.setWatermark(watermark, false);
             if (skipsArchive) {
                 generation.finish();
             }
@@ -179,9 +182,7 @@ final class Discovery {
     }
 
     private boolean hasRotatedName(FileStat file) {
-        return Codec.ofFileName(file.path().toString()).isPresent()
-                || RotatedNames.bases(file.path()).stream()
-                        .anyMatch(base -> logs.find(file.path().resolveSibling(base.name())) != null);
+        return RotatedNames.isArchive(file.path()) || !logs.basesOf(file.path()).isEmpty();
     }
 
     /** The generation that a matching file repeats, among those of the logs that its name is related to. */
@@ -197,9 +198,8 @@ final class Discovery {
 
     /** Whether copytruncate or rsync may be making this file from a log that is being followed. */
     private boolean mayBeCopyInProgress(FileStat file, Content text) throws IOException {
-        for (RotatedNames.Base base : RotatedNames.bases(file.path())) {
-            Log log = logs.find(file.path().resolveSibling(base.name()));
-            Generation current = log == null ? null : log.current();
+        for (Log log : logs.basesOf(file.path())) {
+            Generation current = log.current();
             Content original = current == null || file.modified() < current.firstTime() ? null : current.content();
             if (original != null && text.isPrefixOf(original)) {
                 return true;
@@ -213,7 +213,7 @@ final class Discovery {
         return text.head().length < Fingerprint.WINDOW && text.damage() != null;
     }
 
-    /** Whether a doubtful file has changed too recently to be judged. */
+    /** Whether a file that may be an unfinished copy or archive has changed too recently to be classified. */
     private boolean mustWait(FileStat file) {
         long now = context.clock().millis();
         Wait before = earlierWaits.get(file.path());
@@ -227,18 +227,17 @@ final class Discovery {
         return waiting;
     }
 
-    /** Puts the generations from before a log was first seen behind its horizon. */
+    /** Sets the first watermark of a new log, so that the files rotated before it was first seen are not read. */
     private void skipPast(Log log, Scan scan) throws IOException {
         Generation current = log.newest();
         List<FileStat> past = scan.files(log.rotatedPaths(scan));
         past.removeIf(log::isMisdated);
         past.removeIf(file -> file.modified() > initial.rotatedSince(current));
-        long watermark = past.isEmpty() ? 0 : past.get(past.size() - 1).modified();
-        current.setWatermark(new Checkpoint.Watermark(watermark, false));
-        // The last of them may yet be compressed into a file with a new time. A stream at its end will recognise it.
         FileStat last = past.isEmpty() ? null : past.get(past.size() - 1);
+        current.setWatermark(last == null ? 0 : last.modified(), false);
+        // The last of them may yet be compressed into a file with a new time. A skipped stream recognises that archive.
         if (last != null && !scan.isClaimed(last) && scan.groupOf(last) == null && last.size() > 0) {
-            try (Opened opened = open(last, scan)) {
+            try (OpenFile opened = open(last, scan)) {
                 if (opened != null
                         && opened.text() instanceof Content.Plain text
                         && log.originalOf(last, text) == null
@@ -250,35 +249,34 @@ final class Discovery {
         }
     }
 
-    /** Begins the generations of a log that were written and rotated unseen, and moves its horizon past them. */
+    /** Begins the generations of a log that were written and rotated unseen, and moves its watermark past them. */
     private void examine(Log log, Scan scan) throws IOException {
         Generation current = log.current();
         long watermark = log.watermark();
         Set<Path> paths = log.rotatedPaths(scan);
-        List<FileStat> rotatedPaths = scan.files(paths);
-        // A name that has no file was renamed after the listing was made, unless the listing is older than this survey.
-        boolean complete = rotatedPaths.size() == paths.size()
+        List<FileStat> rotated = scan.files(paths);
+        // A name that has no file was renamed after the listing was made, unless the listing is older than this scan.
+        boolean complete = rotated.size() == paths.size()
                 || !scan.hasChangesNear(log.newest().names().target());
-        rotatedPaths.removeIf(log::isMisdated);
-        long newest = watermark;
-        for (FileStat file : plainFirst(rotatedPaths, scan)) {
+        rotated.removeIf(log::isMisdated);
+        for (FileStat file : plainFirst(rotated, scan)) {
             if (file.modified() > watermark && file.size() > 0 && !scan.isClaimed(file)) {
                 complete &= scan.groupOf(file) == null ? classify(log, file, scan) : copies.containsKey(file);
             }
         }
-        for (FileStat file : rotatedPaths) {
-            newest = file.size() > 0 && !file.equals(current == null ? null : current.seen())
-                    ? Math.max(newest, file.modified())
-                    : newest;
-        }
-        boolean hasText = current != null && current.known().offset() > 0;
+        FileStat live = current == null ? null : current.seen();
+        long newest = rotated.stream()
+                .filter(file -> file.size() > 0 && !file.equals(live))
+                .mapToLong(FileStat::modified)
+                .reduce(watermark, Math::max);
+        boolean hasText = current != null && current.hasText();
         boolean confirmed = current == null || logs.hadText(current);
         if (current != null
                 && complete
                 && (newest > watermark || (confirmed && !current.watermark().settled()))) {
-            complete = isIntact(current);
+            complete = current.isInPlace();
             if (complete) {
-                current.setWatermark(new Checkpoint.Watermark(newest, confirmed));
+                current.setWatermark(newest, confirmed);
             }
         }
         log.setExamined(complete && (confirmed || !hasText));
@@ -287,7 +285,7 @@ final class Discovery {
     /** Begins a stream for a rotated file if it needs one. Returns false if that cannot be told yet. */
     private boolean classify(Log log, FileStat file, Scan scan) throws IOException {
         Generation current = log.current();
-        try (Opened opened = open(file, scan)) {
+        try (OpenFile opened = open(file, scan)) {
             if (opened == null) {
                 return false;
             }
@@ -297,20 +295,19 @@ final class Discovery {
             }
             Generation original = isUnfinished(text) ? null : log.originalOf(file, text);
             if (original != null) {
-                return original.known().offset() > 0;
+                return original.hasText();
             }
             Content live = current == null ? null : current.content();
             if (current != null && live != null) {
-                boolean isOlder = current.watermark().settled() && !Log.beginAlike(live, text);
-                // A short file that repeats a log which is not yet settled may be its copy, in the making.
-                if (!isOlder && text.isPrefixOf(live) && file.modified() >= current.firstTime() && mustWait(file)) {
-                    return false;
-                }
-                if (isOlder) {
+                if (current.watermark().settled() && !Log.beginAlike(live, text)) {
                     return true;
                 }
+                // A file that repeats the start of the live log may be a copy that is still being written.
+                if (text.isPrefixOf(live) && file.modified() >= current.firstTime() && mustWait(file)) {
+                    return false;
+                }
             }
-            if (!logs.isInPlace(log)) {
+            if (!log.isInPlace()) {
                 pending = true;
                 return false;
             }
@@ -320,23 +317,15 @@ final class Discovery {
         }
     }
 
-    private static boolean isIntact(Generation current) throws IOException {
-        FileStat seen = requireNonNull(current.seen());
-        FileStat now = FileStat.of(seen.path());
-        return now != null && now.isSameFile(seen) && (now.equals(seen) || current.update(now));
-    }
-
     /**
      * Begins the archives of matching files that were written and compressed while the agent was stopped, as happens to
      * logs that have the date in their names.
      */
     void beginArchivedLogs(Scan scan, Map<FileGroup, Long> stoppedAt) throws IOException {
-        Set<Path> archives = new LinkedHashSet<>();
-        for (Listing listing : List.copyOf(scan.listings().values())) {
-            listing.entries().stream()
-                    .filter(path -> Codec.ofFileName(path.toString()).isPresent())
-                    .forEach(archives::add);
-        }
+        List<Path> archives = scan.listings().values().stream()
+                .flatMap(listing -> listing.entries().stream())
+                .filter(RotatedNames::isArchive)
+                .toList();
         for (Path path : archives) {
             Path log = Path.of(Codec.withoutExtension(path.toString()));
             FileGroup group = settings.groupOf(log);
@@ -345,7 +334,7 @@ final class Discovery {
             if (group == null || since == null || file == null || file.modified() <= since) {
                 continue;
             }
-            try (Opened opened = scan.isClaimed(file) || scan.groupOf(file) != null ? null : open(file, scan)) {
+            try (OpenFile opened = scan.isClaimed(file) || scan.groupOf(file) != null ? null : open(file, scan)) {
                 if (opened != null && originalOf(file, opened.text()) == null) {
                     begin(opened, group, log, 0, scan);
                 }
@@ -353,46 +342,21 @@ final class Discovery {
         }
     }
 
-    private Generation begin(Opened opened, FileGroup group, Path log, long start, Scan scan) throws IOException {
-        Checkpoint.Names names = new Checkpoint.Names(log, Generation.targetOf(log), log);
-        Generation generation = Generation.begin(context, group, names, opened.file, opened.text(), start);
-        opened.isTaken = true;
-        scan.claim(opened.file);
+    private Generation begin(OpenFile opened, FileGroup group, Path log, long start, Scan scan) throws IOException {
+        Generation generation = Generation.begin(context, group, log, opened, start);
+        scan.claim(opened.file());
         logs.add(generation);
         return generation;
     }
 
-    private @Nullable Opened open(FileStat file, Scan scan) throws IOException {
+    private @Nullable OpenFile open(FileStat file, Scan scan) throws IOException {
         try {
             Content text = Content.open(file, context::alive);
             pending |= text == null;
-            return text == null ? null : new Opened(file, text);
+            return text == null ? null : new OpenFile(file, text);
         } catch (AccessDeniedException e) {
             scan.cannotRead(file.path(), e);
             return null;
-        }
-    }
-
-    /** An open file that is closed again unless a generation takes it over. */
-    private static final class Opened implements AutoCloseable {
-        private final FileStat file;
-        private final Content text;
-        private boolean isTaken;
-
-        Opened(FileStat file, Content text) {
-            this.file = file;
-            this.text = text;
-        }
-
-        Content text() {
-            return text;
-        }
-
-        @Override
-        public void close() throws IOException {
-            if (!isTaken) {
-                text.close();
-            }
         }
     }
 }

@@ -21,7 +21,7 @@ final class EventReader {
     /** An archive that breaks off counts as damaged, not as still being written, once it has not grown for this long. */
     private static final Duration ARCHIVE_TIMEOUT = Duration.ofSeconds(10);
 
-    /** What a read came to. */
+    /** The outcome of a read. */
     enum Result {
         MORE,
         CAUGHT_UP,
@@ -33,8 +33,9 @@ final class EventReader {
     private final SourceContext context;
     private final LossReporter losses;
     private final Generation file;
+    private final ReadPosition position;
 
-    /** The revision of the file in which nothing is left but an unfinished line or event. */
+    /** The last {@link Generation#revision} that was read to its end, apart from an unfinished line or event. */
     private long examined = -1;
 
     /** Whether whole lines wait for the rest of their event. */
@@ -48,6 +49,7 @@ final class EventReader {
         this.context = context;
         this.losses = losses;
         this.file = file;
+        position = file.position();
     }
 
     Generation file() {
@@ -71,7 +73,7 @@ final class EventReader {
         boolean isNew = examined != file.revision();
         return file.isArchived()
                 ? isNew || file.isUnchangedFor(ARCHIVE_TIMEOUT)
-                : file.size() > file.offset() && (isNew || isIdle() || (holdsLines && isEventOver()));
+                : file.size() > position.offset() && (isNew || isIdle() || (holdsLines && isEventOver()));
     }
 
     private boolean isIdle() {
@@ -86,13 +88,13 @@ final class EventReader {
 
     /** Puts the next events. */
     Result read() throws IOException {
-        long offset = file.offset();
+        long offset = position.offset();
         long left = file.isArchived() ? Long.MAX_VALUE : file.size() - offset;
         if (left <= 0 || file.isFinished()) {
             return Result.CAUGHT_UP;
         }
         Content text = file.content();
-        if (text == null || file.read().offset() != offset) {
+        if (text == null || position.read().offset() != offset) {
             return Result.DISPLACED;
         }
         for (long limit = CHUNK; ; limit *= 4) {
@@ -100,7 +102,7 @@ final class EventReader {
             byte[] data = new byte[wanted + 1];
             int length = text.read(data, wanted, offset);
             // Verified after the read, so that bytes written after a truncation are never taken for the old file's.
-            byte[] window = file.read().verify(text);
+            byte[] window = position.read().verify(text);
             if (window == null || (!file.isArchived() && (length < wanted || isReplacedAhead(text)))) {
                 return Result.DISPLACED;
             }
@@ -126,10 +128,13 @@ final class EventReader {
         }
     }
 
-    /** The bytes before a small offset, or inside a hole, are too few to tell one generation from the next. */
+    /**
+     * Whether the file was replaced although the bytes before the offset match. At a small offset or inside a hole
+     * those bytes prove too little, so all the known text is compared.
+     */
     private boolean isReplacedAhead(Content text) throws IOException {
-        Fingerprint read = file.read();
-        return (read.offset() <= Fingerprint.WINDOW || read.head() == read.tail()) && !file.isHeldBy(text);
+        Fingerprint read = position.read();
+        return (read.offset() <= Fingerprint.WINDOW || read.head() == read.tail()) && !position.isHeldBy(text);
     }
 
     private void reachedEnd(@Nullable String damage) {
@@ -148,7 +153,7 @@ final class EventReader {
         while (end < length && data[end] == 0) {
             end++;
         }
-        if (end == 0 || !Arrays.equals(window, new byte[window.length]) || file.inOverlong()) {
+        if (end == 0 || !Arrays.equals(window, new byte[window.length]) || position.inOverlong()) {
             return false;
         }
         context.put(Batch.marker(file.advance(window, data, end, false)));
@@ -158,7 +163,7 @@ final class EventReader {
     /** Makes a dead letter of the next piece of a line that is over the limit, if the buffer begins with one. */
     private boolean deadLetterOverlong(byte[] window, byte[] data, int length) throws IOException {
         int lineFeed = Lines.indexOfLineFeed(data, 0, length);
-        if (length == 0 || !(file.inOverlong() || (lineFeed < 0 && length > Lines.MAX_LENGTH))) {
+        if (length == 0 || !(position.inOverlong() || (lineFeed < 0 && length > Lines.MAX_LENGTH))) {
             return false;
         }
         Batch piece = new BatchBuilder()
@@ -166,7 +171,7 @@ final class EventReader {
                 .build(context.clock().millis());
         context.deadLetter(
                 piece,
-                "the part at byte " + file.offset() + " of a line of more than " + Lines.MAX_LENGTH + " bytes in "
+                "the part at byte " + position.offset() + " of a line of more than " + Lines.MAX_LENGTH + " bytes in "
                         + file.names().origin());
         context.put(Batch.marker(file.advance(window, data, lineFeed < 0 ? length : lineFeed + 1, lineFeed < 0)));
         return true;
@@ -192,7 +197,7 @@ final class EventReader {
     /** Puts lines of a buffer, whose first {@code real} bytes are in the file. */
     private void put(byte[] window, byte[] data, int real, Lines lines, int @Nullable [] firstLines)
             throws IOException {
-        HeaderValues lineOffsets = lines.offsets(file.offset());
+        HeaderValues lineOffsets = lines.offsets(position.offset());
         HeaderValues offsets = firstLines == null
                 ? lineOffsets
                 : HeaderValues.ofNumbers(

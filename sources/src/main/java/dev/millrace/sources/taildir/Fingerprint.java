@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Knows a file's content by checksums of its first bytes and of the bytes before an offset. */
+/** Identifies a text by two checksums: that of its first bytes, and that of the bytes just before an offset. */
 record Fingerprint(long offset, int head, int tail) {
     static final int WINDOW = 512;
 
@@ -19,14 +19,17 @@ record Fingerprint(long offset, int head, int tail) {
         return start.length >= length && checksum(Arrays.copyOf(start, length)) == head;
     }
 
-    /** The bytes before the offset if the file still has this content, else null. */
+    /** Returns the bytes before the offset if the text still matches this fingerprint, and null otherwise. */
     byte @Nullable [] verify(Content text) throws IOException {
         byte[] window = text.before(offset);
         boolean same = window.length == Math.min(WINDOW, offset) && checksum(window) == tail;
         return same && (offset <= WINDOW || hasHead(text.head())) ? window : null;
     }
 
-    /** The fingerprint after more bytes, made from the bytes as they were read and not from a second look. */
+    /**
+     * Returns the fingerprint after more bytes. It uses the bytes that were read, since the file may have changed
+     * since.
+     */
     Fingerprint extend(byte[] window, byte[] data, int length) {
         long end = offset + length;
         int newHead = head;

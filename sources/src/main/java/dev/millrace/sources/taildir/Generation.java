@@ -7,31 +7,24 @@ import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.files.FileStat;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The text that a log received between two rotations. It is one stream, whichever file holds it at the moment: the log
- * itself, a renamed file, a copy or an archive.
+ * The text that a log received between two rotations, and the file that holds it at the moment: the log itself, a
+ * renamed file, a copy or an archive. It is one stream, whose progress is in its {@link ReadPosition}.
  */
 final class Generation implements Closeable {
     private final SourceContext context;
-    private final String stream;
-    private final long begin;
+    private final ReadPosition position;
     private FileGroup group;
     private Checkpoint.Names names;
     private Checkpoint.Watermark watermark;
     private long firstTime;
     private long inode;
     private long archived;
-    private long offset;
-    private Fingerprint read;
-    private Fingerprint known;
-    private boolean inOverlong;
     private boolean skipped;
     private @Nullable FileStat seen;
     private @Nullable Content content;
@@ -42,57 +35,59 @@ final class Generation implements Closeable {
     private boolean isStale;
     private boolean isMoving;
 
-    /** The first bytes, by which a copy is recognised that is too short for the fingerprint. */
-    private byte[] head = {};
-
-    Generation(SourceContext context, FileGroup group, Position position, Checkpoint stored) {
+    Generation(SourceContext context, FileGroup group, Position resumeAt, Checkpoint stored) {
         this.context = context;
         this.group = group;
-        stream = position.stream();
-        begin = position.begin();
-        offset = position.offset();
+        position = new ReadPosition(resumeAt, stored);
         names = stored.names();
         watermark = stored.watermark();
         firstTime = stored.firstTime();
         inode = stored.inode();
-        read = stored.read();
-        known = stored.known();
+
         skipped = stored.skipped();
-        // A channel keeps the newest note, which may be from later than the offset to resume at.
-        archived = read.offset() > offset ? Math.min(stored.archived(), Checkpoint.UNFINISHED) : stored.archived();
-        inOverlong = stored.inOverlong() && read.offset() == offset;
+        // A channel keeps the newest checkpoint, which may describe a later offset than the one to resume at.
+        archived = stored.read().offset() > resumeAt.offset()
+                ? Math.min(stored.archived(), Checkpoint.UNFINISHED)
+                : stored.archived();
+
         lastChange = context.clock().millis();
     }
 
     /** Begins a stream at an offset of a file, and takes over the open file. */
-    static Generation begin(
-            SourceContext context, FileGroup group, Checkpoint.Names names, FileStat file, Content text, long start)
+    static Generation begin(SourceContext context, FileGroup group, Path log, OpenFile opened, long start)
             throws IOException {
+        FileStat file = opened.file();
+        Content text = opened.text();
         String stream = file.inode() + "@"
                 + Long.toHexString(ThreadLocalRandom.current().nextLong());
         Fingerprint read = Fingerprint.of(text, start);
         long archived = text instanceof Archive ? Checkpoint.UNFINISHED : Checkpoint.PLAIN;
         Checkpoint stored = new Checkpoint(
-                file.inode(), file.modified(), read, false, read, archived, false, Checkpoint.Watermark.NONE, names);
+                file.inode(),
+                file.modified(),
+                read,
+                false,
+                read,
+                archived,
+                false,
+                Checkpoint.Watermark.NONE,
+                Checkpoint.Names.of(log));
         Generation generation = new Generation(context, group, new Position(stream, start, start, ""), stored);
-        generation.content = text;
+
         generation.seen = file;
         generation.isDirty = true;
         generation.observe(text, file);
+        generation.content = opened.take();
         return generation;
     }
 
-    /** The file that a symbolic link leads to, or else the path itself. */
-    static Path targetOf(Path path) {
-        try {
-            return Files.isSymbolicLink(path) ? path.toRealPath() : path;
-        } catch (IOException dangling) {
-            return path;
-        }
+    ReadPosition position() {
+        return position;
     }
 
-    String stream() {
-        return stream;
+    /** Whether any of the generation's text has been seen, so that it can be recognised by its content. */
+    boolean hasText() {
+        return position.known().offset() > 0;
     }
 
     FileGroup group() {
@@ -115,27 +110,7 @@ final class Generation implements Closeable {
         return firstTime;
     }
 
-    long offset() {
-        return offset;
-    }
-
-    long safeOffset() {
-        return Math.max(begin, context.safeOffset(stream));
-    }
-
-    Fingerprint read() {
-        return read;
-    }
-
-    Fingerprint known() {
-        return known;
-    }
-
-    boolean inOverlong() {
-        return inOverlong;
-    }
-
-    /** Where the generation was found last. It is null until then after a start. */
+    /** Returns the file in which the generation was last found. After a restart it is null until a scan finds one. */
     @Nullable
     FileStat seen() {
         return seen;
@@ -145,7 +120,7 @@ final class Generation implements Closeable {
         return seen == null ? names.origin() : seen.path();
     }
 
-    /** Grows whenever the file is seen to have changed. */
+    /** Returns a number that grows whenever the file is seen to have changed. */
     long revision() {
         return revision;
     }
@@ -180,7 +155,7 @@ final class Generation implements Closeable {
 
     /** Whether nothing more is to be read: it is skipped, its archive has been read, or its copy ends before the offset. */
     boolean isFinished() {
-        return skipped || archived > Checkpoint.UNFINISHED || read.offset() < offset;
+        return skipped || archived > Checkpoint.UNFINISHED || position.isPastEnd();
     }
 
     boolean isUnchangedFor(Duration time) {
@@ -189,10 +164,10 @@ final class Generation implements Closeable {
 
     /** The bytes that were seen and have not been read. For an archive this is only a lower bound. */
     long unread() {
-        return isFinished() ? 0 : Math.max(0, known.offset() - offset);
+        return isFinished() ? 0 : Math.max(0, position.known().offset() - position.offset());
     }
 
-    /** How far a plain file went at the last look. */
+    /** Returns the size of the file at the last scan. */
     long size() {
         return seen == null ? 0 : seen.size();
     }
@@ -206,7 +181,10 @@ final class Generation implements Closeable {
         return content;
     }
 
-    /** Takes in a look at a file with the generation's inode. Returns false if that file has other content now. */
+    /**
+     * Updates the generation from the attributes of a file that has its inode. Returns false if that file has other
+     * content now.
+     */
     boolean update(FileStat now) throws IOException {
         if (seen == null
                 || isStale
@@ -222,10 +200,10 @@ final class Generation implements Closeable {
             }
             text.releaseBuffers();
             isStale = false;
-            if (text instanceof Archive archive && !isArchived() && known.offset() > 0 && isHeldBy(archive.raw())) {
-                // A note of version 1 describes an archive by its compressed bytes. Its lines came from the original.
-                read = Fingerprint.of(text, 0);
-                known = read;
+            if (text instanceof Archive archive && !isArchived() && hasText() && position.isHeldBy(archive.raw())) {
+                // A checkpoint of version 1 describes an archive by its compressed bytes. Its lines came from the
+                // original.
+                position.limitTo(text, 0);
                 archived = now.size();
                 isDirty = true;
             }
@@ -243,11 +221,11 @@ final class Generation implements Closeable {
         return true;
     }
 
-    /** Looks at a file that was deleted or moved away through its descriptor, since its writer may not have noticed. */
+    /** Checks a deleted or moved file through its open descriptor, since its writer may still be appending to it. */
     void updateUnlinked() throws IOException {
         if (content instanceof Content.Plain text && seen != null) {
             FileStat now = new FileStat(seen.path(), seen.device(), inode, text.length(Long.MAX_VALUE), firstTime);
-            if (known.verify(text) == null) {
+            if (position.known().verify(text) == null) {
                 close();
             } else if (now.size() != seen.size()) {
                 observe(text, now);
@@ -258,27 +236,22 @@ final class Generation implements Closeable {
 
     private boolean isIn(Content text, FileStat file) throws IOException {
         if (text instanceof Archive) {
-            return isArchived() && known.hasHead(text.head()) && (archived == file.size() || isHeldBy(text));
+            return isArchived()
+                    && position.known().hasHead(text.head())
+                    && (archived == file.size() || position.isHeldBy(text));
         }
-        return !isArchived() && isHeldBy(text);
+        return !isArchived() && position.isHeldBy(text);
+    }
+
+    /** Checks the file again, and returns whether it still has the name and the content that the scan found. */
+    boolean isInPlace() throws IOException {
+        FileStat now = FileStat.of(path());
+        return seen != null && now != null && now.isSameFile(seen) && update(now);
     }
 
     /** Makes the next scan check the file's content even if its size and time are the same. */
     void invalidate() {
         isStale = true;
-    }
-
-    /** Whether the first bytes of a file, which may be all that it has, are those of the generation. */
-    boolean beginsWith(byte[] start) {
-        return known.hasHead(start)
-                || (start.length > 0
-                        && start.length <= head.length
-                        && Arrays.equals(start, 0, start.length, head, 0, start.length));
-    }
-
-    /** Whether a text has all that is known of the generation. */
-    boolean isHeldBy(Content text) throws IOException {
-        return known.hasHead(text.head()) && known.verify(text) != null;
     }
 
     /** Whether an archive is known to hold nothing unread, so that it need not be decompressed. */
@@ -287,59 +260,41 @@ final class Generation implements Closeable {
         return archived == archive.size()
                 || (seen != null
                         && !isArchived()
-                        && seen.size() <= offset
-                        && known.offset() >= Fingerprint.WINDOW
+                        && seen.size() <= position.offset()
+                        && position.known().offset() >= Fingerprint.WINDOW
                         && (seen.modified() == archive.modified()
                                 || seen.modified() / 1000 * 1000 == archive.modified()));
     }
 
-    /** Extends what is known to the file's end, so that unread text can be recognised in a copy too. */
+    /** Records that the file has changed, and extends the known text to its end. */
     private void observe(Content text, FileStat file) throws IOException {
-        Fingerprint before = known;
-        byte[] start = head.length < Fingerprint.WINDOW ? text.head() : head;
-        Fingerprint resumed = read.offset() > offset ? Fingerprint.of(text, offset) : read;
-        long end = text.length(isArchived() ? Fingerprint.WINDOW : file.size());
-        // Writers that map their file fill it with NULs first, and overwrite those later.
-        Fingerprint now = end > before.offset() && !endsInNul(text, end) ? Fingerprint.of(text, end) : before;
-        // A truncation since the last check would make these fingerprints those of the next generation.
-        if (isArchived() || (before.verify(text) != null && now.verify(text) != null)) {
-            read = resumed;
-            known = now;
-            head = start;
-            if (before.offset() == 0 && now.offset() > 0) {
-                firstTime = file.modified();
-                isDirty = true;
-            }
+        boolean hadText = hasText();
+        position.observe(text, isArchived() ? Fingerprint.WINDOW : file.size(), !isArchived());
+        if (!hadText && hasText()) {
+            firstTime = file.modified();
+            isDirty = true;
         }
         text.releaseBuffers();
         lastChange = context.clock().millis();
         revision++;
     }
 
-    private static boolean endsInNul(Content text, long end) throws IOException {
-        byte[] last = text.bytes(end - 1, 1);
-        return last.length == 0 || last[0] == 0;
-    }
-
     /**
-     * Goes on in another file, and takes it over.
+     * Moves the generation to another file, and takes over that open file.
      *
      * @param length how much of the known text that file has
      */
-    void moveTo(FileStat file, Content text, long length, boolean exhausted) throws IOException {
+    void moveTo(OpenFile opened, long length, boolean exhausted) throws IOException {
         close();
-        if (length < known.offset()) {
-            known = Fingerprint.of(text, length);
-            read = length < read.offset() ? known : read;
-        }
-        archived = text instanceof Archive ? Checkpoint.UNFINISHED : Checkpoint.PLAIN;
-        content = text;
-        inode = file.inode();
-        seen = file;
+        position.limitTo(opened.text(), length);
+        content = opened.take();
+        archived = content instanceof Archive ? Checkpoint.UNFINISHED : Checkpoint.PLAIN;
+        seen = opened.file();
+        inode = seen.inode();
         misses = 0;
         isMoving = false;
         isDirty = true;
-        observe(text, file);
+        observe(content, seen);
         if (exhausted) {
             finish();
         }
@@ -356,21 +311,22 @@ final class Generation implements Closeable {
 
     /** Makes the generation belong to the log at another path. */
     void rename(Path log) {
-        names = new Checkpoint.Names(log, targetOf(log), log);
+        names = Checkpoint.Names.of(log);
         isDirty = true;
     }
 
-    void setWatermark(Checkpoint.Watermark next) {
+    void setWatermark(long time, boolean settled) {
+        Checkpoint.Watermark next = new Checkpoint.Watermark(time, settled);
         isDirty |= !next.equals(watermark);
         watermark = next;
     }
 
-    /** Makes the generation one that is followed and never read. */
+    /** Marks the generation as never to be read. It is tracked only so that its archive is not taken for a new file. */
     void skip() {
         skipped = true;
     }
 
-    /** Records that the archive has no more to give. */
+    /** Records that the archive has been read to its end. */
     void finish() {
         archived = size();
         isDirty = true;
@@ -378,32 +334,37 @@ final class Generation implements Closeable {
 
     /** Moves the offset past the first bytes of a buffer, and returns their span. */
     Span advance(byte[] window, byte[] data, int length, boolean endsInOverlong) {
-        read = read.extend(window, data, length);
-        known = read.offset() > known.offset() ? read : known;
-        inOverlong = endsInOverlong;
-        offset += length;
-        return span(offset - length, Span.Kind.PERISHABLE);
+        position.advance(window, data, length, endsInOverlong);
+        return span(length, Span.Kind.PERISHABLE);
     }
 
-    /** Whether the note has changed in a way that the channels must learn even if no event follows. */
+    /** Whether the checkpoint has changed, so that the channels must store it even if no event follows. */
     boolean isDirty() {
         return isDirty;
     }
 
     void checkpoint() throws IOException {
-        context.put(Batch.marker(span(offset, Span.Kind.PERISHABLE)));
+        context.put(Batch.marker(span(0, Span.Kind.PERISHABLE)));
     }
 
     /** Lets the channels forget the generation. */
     void retire() throws IOException {
-        context.put(Batch.marker(span(offset, Span.Kind.LAST)));
+        context.put(Batch.marker(span(0, Span.Kind.LAST)));
     }
 
-    private Span span(long from, Span.Kind kind) {
+    private Span span(int length, Span.Kind kind) {
         isDirty = false;
-        Checkpoint stored =
-                new Checkpoint(inode, firstTime, read, inOverlong, known, archived, skipped, watermark, names);
-        return new Span(stream, begin, from, offset, stored.encode(), kind);
+        Checkpoint now = new Checkpoint(
+                inode,
+                firstTime,
+                position.read(),
+                position.inOverlong(),
+                position.known(),
+                archived,
+                skipped,
+                watermark,
+                names);
+        return position.span(length, now.encode(), kind);
     }
 
     @Override

@@ -17,8 +17,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Where to begin the files of a group that has never been read: at the offsets in the position file, or by {@code skipToEnd}.
- * What cannot be read at the first scan, for want of a permission or a mount, keeps that right until it can.
+ * Chooses the start offsets for the files of a group that has never been read, from the position file or by {@code
+ * skipToEnd}. A file that the first scan cannot read, because of a permission or a missing mount, gets its start offset
+ * when it becomes readable.
  */
 final class InitialOffsets {
     private static final String SEEN = "seen-1";
@@ -40,10 +41,7 @@ final class InitialOffsets {
         newGroups = settings.groups().stream()
                 .filter(group -> !withStreams.contains(group) && !streams.contains(mark(group)))
                 .collect(Collectors.toCollection(HashSet::new));
-        listed = new HashMap<>(
-                newGroups.isEmpty()
-                        ? Map.of()
-                        : PositionFile.read(settings.positionFile()).entries());
+        listed = new HashMap<>(newGroups.isEmpty() ? Map.of() : PositionFile.read(settings.positionFile()));
         listedPaths =
                 listed.values().stream().map(entry -> Path.of(entry.file())).collect(Collectors.toSet());
         listedAt = listed.isEmpty()
@@ -51,12 +49,12 @@ final class InitialOffsets {
                 : Files.getLastModifiedTime(settings.positionFile()).toMillis();
     }
 
-    /** The name of an empty stream, which remembers that a group has been seen even while it has no file. */
+    /** Returns the name of an empty stream, which records that a group has been scanned even while it has no file. */
     private static String mark(FileGroup group) {
         return group.folder() + "/" + group.names();
     }
 
-    /** The entries of the position file that wait for their files. */
+    /** Returns the entries of the position file whose files have not been found yet, by inode. */
     Map<Long, PositionFile.Entry> waiting() {
         return listed;
     }
@@ -100,8 +98,8 @@ final class InitialOffsets {
     }
 
     /**
-     * The time after which the rotated files of a newly seen log are to be read. There is one only if the position file
-     * lists the log with a file that has been rotated away since.
+     * Returns the time after which the rotated files of a new log are to be read. That is the position file's time if
+     * it lists the log with a file that has since been rotated, and otherwise {@link Long#MAX_VALUE}.
      */
     long rotatedSince(Generation current) {
         boolean wasRotated = listedPaths.contains(current.path()) && !resumed.contains(current.path());

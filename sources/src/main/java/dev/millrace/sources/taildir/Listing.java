@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The names in a folder. What is derived from them is kept from scan to scan until the folder changes. */
 final class Listing {
-    /** A folder's time is coarse, so a second change can hide behind the first for this long. */
+    /** A folder's modification time is coarse, so a second change within this time may leave it unchanged. */
     private static final Duration TIME_GRAIN = Duration.ofSeconds(2);
 
     /** Some network file systems do not keep a folder's time current. */
@@ -39,7 +39,7 @@ final class Listing {
     /** Brings the listing up to date, and says whether files may have been added, removed or renamed. */
     boolean refresh() {
         try {
-            Map<String, Object> now = stamp();
+            Map<String, Object> now = Files.readAttributes(folder, "unix:dev,ino,ctime,lastModifiedTime");
             boolean touched = !now.equals(stamp);
             if (touched) {
                 stamp = now;
@@ -58,10 +58,6 @@ final class Listing {
         } catch (UncheckedIOException e) {
             return fail(new IOException(folder + " cannot be listed", e));
         }
-    }
-
-    private Map<String, Object> stamp() throws IOException {
-        return Files.readAttributes(folder, "unix:dev,ino,ctime,lastModifiedTime");
     }
 
     private boolean fail(IOException cause) {

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -54,8 +54,8 @@ final class Log {
     boolean isSuperseded(Generation generation) {
         return !generation.isCurrent()
                 && generations.stream()
-                        .anyMatch(other -> other.known().offset() > 0
-                                && (other.isCurrent() || other.firstTime() > generation.firstTime()));
+                        .anyMatch(other ->
+                                other.hasText() && (other.isCurrent() || other.firstTime() > generation.firstTime()));
     }
 
     long watermark() {
@@ -78,9 +78,20 @@ final class Log {
         return examined;
     }
 
-    /** Says whether the rotated files need no further look until a name near the log changes. */
+    /** Records whether the rotated files can be left alone until a name near the log changes. */
     void setExamined(boolean isExamined) {
         examined = isExamined;
+    }
+
+    /** Whether the log's files are still as this scan found them. If they are not, an unknown file may be a copy of one. */
+    boolean isInPlace() throws IOException {
+        for (Generation generation : generations) {
+            boolean wasFound = generation.seen() != null && generation.misses() == 0;
+            if ((wasFound && !generation.isInPlace()) || generation.isMoving()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The paths beside which the rotated files lie: the log's own, and those that it has led to as a link. */
@@ -97,7 +108,7 @@ final class Log {
             // A link may be moved from one dated file to the next.
             Set<String> names = place.equals(path) ? Set.of(RotatedNames.name(path)) : RotatedNames.family(place);
             for (Path relative : scan.rotatedPaths(place, names)) {
-                if (isCertain(relative, names) || followsKnownScheme(relative)) {
+                if (!Collections.disjoint(RotatedNames.family(relative), names) || followsKnownScheme(relative)) {
                     rotatedPaths.add(relative);
                 }
             }
@@ -105,7 +116,7 @@ final class Log {
         return rotatedPaths;
     }
 
-    /** Whether a file's time is in the future. As a horizon, that time would hide the generations still to come. */
+    /** Whether a file's time is in the future. As a watermark, such a time would hide the generations still to come. */
     boolean isMisdated(FileStat file) {
         // A file server may have a clock of its own, which the log's time shows.
         Generation current = current();
@@ -114,19 +125,15 @@ final class Log {
         return file.modified() > now + MAX_CLOCK_SKEW.toMillis();
     }
 
-    private static boolean isCertain(Path relative, Set<String> names) {
-        return RotatedNames.family(relative).stream().anyMatch(names::contains);
-    }
-
     private boolean followsKnownScheme(Path relative) {
-        Set<String> schemes = new HashSet<>();
-        generations.forEach(generation -> schemes.add(RotatedNames.scheme(generation.path())));
-        return schemes.contains(RotatedNames.scheme(relative));
+        String scheme = RotatedNames.scheme(relative);
+        return generations.stream()
+                .anyMatch(generation -> RotatedNames.scheme(generation.path()).equals(scheme));
     }
 
     /**
-     * The generation that a file is a second copy of, or null. A few equal lines are no proof of that, since a job may
-     * log the same ones every day. They count only where a copy is to be expected.
+     * Returns the generation of which a file is a second copy, or null. A few equal lines are no proof, since a job may
+     * log the same ones every day, so a short file counts as a copy only where one is expected.
      */
     @Nullable
     Generation originalOf(FileStat file, Content text) throws IOException {
@@ -137,7 +144,7 @@ final class Log {
             boolean isExpected = generation.misses() > 0
                     || (generation.isCurrent() && generation.watermark().settled())
                     || Codec.withoutExtension(generation.path().toString()).equals(uncompressed);
-            boolean mayBe = isDistinctive ? generation.known().hasHead(head) : isExpected;
+            boolean mayBe = isDistinctive ? generation.position().known().hasHead(head) : isExpected;
             Content original = mayBe ? generation.content() : null;
             if (original != null) {
                 boolean isCopy = text.isPrefixOf(original);

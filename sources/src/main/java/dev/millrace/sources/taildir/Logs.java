@@ -3,7 +3,6 @@ package dev.millrace.sources.taildir;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.source.SourceContext;
-import dev.millrace.sources.files.FileStat;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,7 @@ final class Logs implements Closeable {
         Log log = logs.computeIfAbsent(generation.names().log(), Log::new);
         log.generations().add(generation);
         log.setExamined(false);
-        familyOf(log.path())
+        RotatedNames.familyPaths(log.path())
                 .forEach(base -> families.computeIfAbsent(base, any -> new LinkedHashSet<>())
                         .add(log));
         closeIfIdle(generation);
@@ -59,15 +59,11 @@ final class Logs implements Closeable {
         log.generations().remove(generation);
         if (log.generations().isEmpty()) {
             logs.remove(log.path());
-            for (Path base : familyOf(log.path())) {
+            for (Path base : RotatedNames.familyPaths(log.path())) {
                 families.computeIfPresent(
                         base, (any, family) -> family.remove(log) && family.isEmpty() ? null : family);
             }
         }
-    }
-
-    private static List<Path> familyOf(Path file) {
-        return RotatedNames.family(file).stream().map(file::resolveSibling).toList();
     }
 
     Collection<Generation> generations() {
@@ -95,17 +91,28 @@ final class Logs implements Closeable {
         return requireNonNull(logs.get(generation.names().log()));
     }
 
+    /** Returns the known logs of which a file may be a rotated generation, judging by its name. */
+    List<Log> basesOf(Path file) {
+        return RotatedNames.bases(file).stream()
+                .map(base -> logs.get(file.resolveSibling(base.name())))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
     /** The logs whose names differ from a file's only by what rotation adds. */
     List<Log> relatedTo(Path file) {
         Set<Log> related = new LinkedHashSet<>();
-        familyOf(file).forEach(base -> related.addAll(families.getOrDefault(base, Set.of())));
+        RotatedNames.familyPaths(file).forEach(base -> related.addAll(families.getOrDefault(base, Set.of())));
         return new ArrayList<>(related);
     }
 
-    /** Notes which generations have text before a survey begins. That survey sees all that was rotated before them. */
+    /**
+     * Records which generations have text before a scan begins. Such a generation was created before the scan, so the
+     * scan sees every file that was rotated before it.
+     */
     void beginScan() {
         for (Generation generation : generations()) {
-            if (generation.known().offset() > 0 && withText.add(generation)) {
+            if (generation.hasText() && withText.add(generation)) {
                 of(generation).setExamined(false);
             }
         }
@@ -115,25 +122,23 @@ final class Logs implements Closeable {
         return withText.contains(generation);
     }
 
-    /** Whether a log's files are still as this scan found them. If not, an unknown file may be a copy of one. */
-    boolean isInPlace(Log log) throws IOException {
-        for (Generation generation : log.generations()) {
-            FileStat seen = generation.seen();
-            if (seen != null && generation.misses() == 0) {
-                FileStat now = FileStat.of(seen.path());
-                if (now == null || !now.isSameFile(seen) || !generation.update(now)) {
-                    return false;
-                }
-            }
-            if (generation.isMoving()) {
-                return false;
-            }
-        }
-        return true;
+    /** Begins a generation's turn to be read, during which no scan closes its file. */
+    void beginTurn(Generation generation) {
+        active = generation;
     }
 
-    void setActive(@Nullable Generation generation) {
-        active = generation;
+    void endTurn(Generation generation) throws IOException {
+        active = null;
+        if (generation.isArchived() && generation.isOpen()) {
+            requireNonNull(generation.content()).releaseBuffers();
+        }
+        closeIfIdle(generation);
+    }
+
+    /** Whether a generation has nothing to read, and has not grown for the idle timeout. */
+    boolean isDrained(Generation generation) {
+        return generation.isUnchangedFor(settings.idleTimeout())
+                && !reader(generation).needsReading();
     }
 
     void closeIfIdle(Log log) throws IOException {

@@ -38,7 +38,7 @@ final class LossReporter {
                 "Source {} lost what followed byte {} of {}: rotation deleted it while the agent was stopped."
                         + " Keep more rotated files",
                 source,
-                file.offset(),
+                file.position().offset(),
                 file.path());
     }
 
@@ -48,7 +48,7 @@ final class LossReporter {
                 "Source {} finds no file with the earlier content of {}. Anything that was added after byte {} is lost",
                 source,
                 file.path(),
-                file.offset());
+                file.position().offset());
     }
 
     void damaged(Generation file, String reason) {
@@ -57,7 +57,7 @@ final class LossReporter {
         LOG.error(
                 "Source {} lost what follows byte {} of the text in {}, since the archive is damaged: {}",
                 source,
-                file.offset(),
+                file.position().offset(),
                 file.path(),
                 reason);
     }

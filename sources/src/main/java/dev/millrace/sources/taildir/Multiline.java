@@ -35,7 +35,9 @@ record Multiline(BoundedRegex start, Duration timeout) {
                 .toArray();
     }
 
-    /** A line on which the pattern gives up begins an event, so it is delivered and makes no other event longer. */
+    /**
+     * A line on which the regex exceeds its limit begins an event, so it is delivered and makes no other event longer.
+     */
     private boolean beginsEvent(Batch lines, int line) {
         String prefix = new String(lines.data(), lines.start(line), Math.min(MAX_PREFIX, lines.length(line)), UTF_8);
         try {

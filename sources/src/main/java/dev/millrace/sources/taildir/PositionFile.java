@@ -18,27 +18,33 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Flume's position file: {@code [{"inode":1234,"pos":56,"file":"/var/log/app.log"}]}. */
-record PositionFile(Map<Long, Entry> entries) {
-    static final PositionFile NONE = new PositionFile(Map.of());
+final class PositionFile {
 
     private static final Logger LOG = LoggerFactory.getLogger(PositionFile.class);
 
+    private PositionFile() {}
+
     record Entry(long offset, String file) {
-        /** Whether this is about a file of the same inode, which may have been rotated to another name since. */
+        /**
+         * Whether this entry describes a file that has its inode, and that may have been rotated to another name since.
+         */
         boolean names(FileStat now) {
             Path listed = Path.of(file);
             boolean isRelated = now.path().toString().startsWith(file)
                     || !Collections.disjoint(
-                            RotatedNames.family(now.path()), RotatedNames.family(Generation.targetOf(listed)));
+                            RotatedNames.family(now.path()), RotatedNames.family(Checkpoint.Names.targetOf(listed)));
             // An archive may have been given the inode of a plain file that was deleted.
             return isRelated && Codec.ofFileName(now.path().toString()).equals(Codec.ofFileName(file));
         }
     }
 
-    /** Flume rewrites the file in place, so a crash can leave it torn. The entries before the tear still count. */
-    static PositionFile read(Path path) throws IOException {
+    /**
+     * Reads the entries by inode. Flume rewrites the file in place, so a crash can tear it; the entries before the tear
+     * are kept.
+     */
+    static Map<Long, Entry> read(Path path) throws IOException {
         if (Files.notExists(path)) {
-            return NONE;
+            return Map.of();
         }
         Map<Long, Entry> entries = new HashMap<>();
         try (JsonParser json = new JsonFactory().createParser(path.toFile())) {
@@ -57,11 +63,13 @@ record PositionFile(Map<Long, Entry> entries) {
         } catch (JsonProcessingException | IllegalArgumentException e) {
             LOG.warn("{} is damaged after {} entries; the other files count as not listed", path, entries.size());
         }
-        return new PositionFile(entries);
+        return entries;
     }
 
-    /** One at a time, since sources that keep the default path share it. */
-    static synchronized void write(Path path, PositionFile positions) throws IOException {
+    /**
+     * Replaces the file atomically. It is synchronized because all sources that keep the default path share one file.
+     */
+    static synchronized void write(Path path, Map<Long, Entry> entries) throws IOException {
         if (Files.exists(path) && !Files.isRegularFile(path)) {
             return; // People write /dev/null to have none, and a rename would replace that.
         }
@@ -70,7 +78,7 @@ record PositionFile(Map<Long, Entry> entries) {
             try (JsonGenerator json =
                     new JsonFactory().createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
                 json.writeStartArray();
-                for (Map.Entry<Long, Entry> entry : positions.entries.entrySet()) {
+                for (Map.Entry<Long, Entry> entry : entries.entrySet()) {
                     json.writeStartObject();
                     json.writeNumberField("inode", entry.getKey());
                     json.writeNumberField("pos", entry.getValue().offset());

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -65,7 +66,21 @@ final class RotatedNames {
         return names;
     }
 
-    /** What the names of all generations of one rotation scheme have in common. */
+    /** Returns the names of {@link #family} as paths beside the file. */
+    static List<Path> familyPaths(Path file) {
+        return family(file).stream().map(file::resolveSibling).toList();
+    }
+
+    static boolean isArchive(Path file) {
+        return Codec.ofFileName(file.toString()).isPresent();
+    }
+
+    /** Returns 0 for the name of a live log, 1 for a rotated name, and 2 for the name of an archive. */
+    static int rank(Path file) {
+        return isArchive(file) ? 2 : Math.min(1, bases(file).size());
+    }
+
+    /** Returns a name with its numbers masked, which is the same for all generations of one rotation scheme. */
     static String scheme(Path file) {
         return DIGITS.matcher(Codec.withoutExtension(name(file))).replaceAll("#");
     }
@@ -75,10 +90,7 @@ final class RotatedNames {
     }
 
     private static int number(Path file) {
-        return NUMBER.matcher(name(file))
-                .results()
-                .mapToInt(match -> Integer.parseInt(match.group(1)))
-                .findFirst()
-                .orElse(0);
+        Matcher number = NUMBER.matcher(name(file));
+        return number.find() ? Integer.parseInt(number.group(1)) : 0;
     }
 }

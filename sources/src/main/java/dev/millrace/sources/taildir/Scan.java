@@ -1,7 +1,5 @@
 package dev.millrace.sources.taildir;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
@@ -16,11 +14,15 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One look at the watched folders. Each folder is listed, and each file examined, at most once and only on demand. */
+/**
+ * The view of the file system during one scan, and the set of files that generations have claimed in it. Each folder is
+ * listed and each file's attributes are read at most once, on demand.
+ */
 final class Scan {
     static final Comparator<FileStat> OLDEST_FIRST =
             Comparator.comparingLong(FileStat::modified).thenComparing(FileStat::path, RotatedNames.OLDEST_FIRST);
@@ -44,7 +46,7 @@ final class Scan {
         }
     }
 
-    /** Finds the groups' files, starting from the {@link #listings} of the last survey. */
+    /** Finds the groups' files, starting from the {@link #listings} of the last scan. */
     Scan(TaildirSource settings, Map<Path, Listing> earlier) throws IOException {
         this.settings = settings;
         this.earlier = earlier;
@@ -79,7 +81,7 @@ final class Scan {
 
     Listing listing(Path folder) {
         return listings.computeIfAbsent(folder, any -> {
-            Listing listing = earlier.containsKey(folder) ? requireNonNull(earlier.get(folder)) : new Listing(folder);
+            Listing listing = Objects.requireNonNullElseGet(earlier.get(folder), () -> new Listing(folder));
             if (listing.refresh()) {
                 changed.add(folder);
             }
@@ -99,7 +101,7 @@ final class Scan {
         });
     }
 
-    /** Whether a name in a file's vicinity may have changed since the last survey. */
+    /** Whether a name in a file's {@link #searchFolders} may have changed since the last scan. */
     boolean hasChangesNear(Path file) {
         return changesNear.computeIfAbsent(
                 LocalFiles.parent(file), any -> searchFolders(file).stream().anyMatch(changed::contains));
@@ -120,7 +122,7 @@ final class Scan {
         return rotatedPaths;
     }
 
-    /** Null if the path leads to no regular file. */
+    /** Returns a file's attributes, or null if the path leads to no regular file. */
     @Nullable
     FileStat file(Path path) throws IOException {
         Optional<FileStat> file = files.get(path);
@@ -157,7 +159,7 @@ final class Scan {
         return byInode;
     }
 
-    /** Null for a file whose name matches no group. */
+    /** Returns the group that matches a file's name, or null if none does. */
     @Nullable
     FileGroup groupOf(FileStat file) {
         return groups.get(file.path());

@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives the tailed files their turns, and keeps Flume's position file current. */
+/** Reads the tailed files in turns, schedules the scans between the reads, and keeps Flume's position file current. */
 final class TaildirReader implements SourceReader {
     private static final Logger LOG = LoggerFactory.getLogger(TaildirReader.class);
 
-    /** Scanning takes at most about this part of an idle core, however many files there are. */
+    /** The pause after a scan is this multiple of its duration, which bounds the CPU that scanning takes. */
     private static final int SCAN_SHARE = 20;
 
     private static final Duration MAX_SCAN_PAUSE = Duration.ofMillis(700);
@@ -37,6 +37,7 @@ final class TaildirReader implements SourceReader {
     private final TaildirSource settings;
     private final SourceContext context;
     private final Tracker tracker;
+    private final Logs logs;
     private final Deque<EventReader> turns = new ArrayDeque<>();
     private @Nullable EventReader active;
 
@@ -50,18 +51,19 @@ final class TaildirReader implements SourceReader {
     /** Whether a scan has run since the channels were last told of the findings. */
     private boolean isDirty;
 
-    /** Whether a scan has run since the turns were last dealt. */
+    /** Whether a scan has run since the queue of turns was last filled. */
     private boolean isFresh;
 
     private boolean isStopped;
     private Deadline nextPositions;
-    private PositionFile written = PositionFile.NONE;
+    private Map<Long, PositionFile.Entry> written = Map.of();
     private boolean positionsFailed;
 
     TaildirReader(TaildirSource settings, SourceContext context) throws IOException {
         this.settings = settings;
         this.context = context;
-        tracker = new Tracker(settings, context);
+        tracker = new Tracker(settings, context, false);
+        logs = tracker.logs();
         nextPositions = Deadline.in(settings.positionInterval());
         for (FileGroup group : settings.groups()) {
             LOG.info(
@@ -93,7 +95,7 @@ final class TaildirReader implements SourceReader {
             }
             return false;
         }
-        turns.stream().limit(MAX_EXPECTED).forEach(turn -> context.expect(turn.file().stream()));
+        turns.stream().limit(MAX_EXPECTED).forEach(turn -> context.expect(turn.file().position().stream()));
         return read(turns.getFirst());
     }
 
@@ -105,7 +107,7 @@ final class TaildirReader implements SourceReader {
         nextBusyScan = Deadline.in(Collections.max(List.of(pause, MIN_BUSY_PAUSE)));
         isDirty = true;
         isFresh = true;
-        turns.removeIf(turn -> !tracker.generations().contains(turn.file()));
+        turns.removeIf(turn -> !logs.generations().contains(turn.file()));
     }
 
     private boolean read(EventReader reader) throws IOException {
@@ -114,7 +116,7 @@ final class TaildirReader implements SourceReader {
             active = reader;
             turnEnd = file.size();
             turnEvents = 0;
-            tracker.activate(file);
+            logs.beginTurn(file);
         }
         long before = reader.events();
         EventReader.Result result = reader.read();
@@ -123,10 +125,11 @@ final class TaildirReader implements SourceReader {
             file.checkpoint();
         }
         // An archive keeps its turn, since it would have to be decompressed from its start again.
-        boolean isCutShort = (turnEvents >= settings.maxTurn() || file.offset() >= turnEnd) && !file.isArchived();
+        boolean isCutShort =
+                (turnEvents >= settings.maxTurn() || file.position().offset() >= turnEnd) && !file.isArchived();
         if (result != EventReader.Result.MORE || isCutShort) {
             turns.removeFirst();
-            tracker.deactivate(file);
+            logs.endTurn(file);
             active = null;
             if (result != EventReader.Result.CAUGHT_UP) {
                 // The later generations of this log must wait for the rest of this one.
@@ -156,7 +159,7 @@ final class TaildirReader implements SourceReader {
             writePositions();
             context.setGauge(
                     Metric.LAG_BYTES,
-                    tracker.generations().stream().mapToLong(Generation::unread).sum());
+                    logs.generations().stream().mapToLong(Generation::unread).sum());
             nextPositions = Deadline.in(settings.positionInterval());
         }
     }
@@ -175,7 +178,7 @@ final class TaildirReader implements SourceReader {
             }
         }
         // The next start counts the loss if it finds no copy, and needs the latest sizes for that.
-        for (Generation generation : tracker.generations()) {
+        for (Generation generation : logs.generations()) {
             if (generation.unread() > 0) {
                 generation.checkpoint();
             }
@@ -189,16 +192,17 @@ final class TaildirReader implements SourceReader {
         }
     }
 
-    /** The channels hold the positions that count, so a failure here stops nothing. */
+    /** Writes Flume's position file. A failure is only logged, since the channels hold the authoritative positions. */
     private void writePositions() {
-        Map<Long, PositionFile.Entry> entries = new LinkedHashMap<>(tracker.waiting());
-        for (Generation file : tracker.generations()) {
+        Map<Long, PositionFile.Entry> positions = new LinkedHashMap<>(tracker.waiting());
+        for (Generation file : logs.generations()) {
             // A later generation with the same inode replaces the entry.
-            entries.put(
+            positions.put(
                     file.inode(),
-                    new PositionFile.Entry(file.safeOffset(), file.path().toString()));
+                    new PositionFile.Entry(
+                            file.position().safeOffset(context), file.path().toString()));
         }
-        PositionFile positions = new PositionFile(entries);
+
         try {
             if (!positions.equals(written)) {
                 PositionFile.write(settings.positionFile(), positions);

@@ -184,19 +184,7 @@ public record TaildirSource(
     /** The first lines of the file that was written last. */
     @Override
     public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
-        Tracker tracker = new Tracker(
-                new TaildirSource(
-                        groups,
-                        Path.of("/dev/null"),
-                        positionInterval,
-                        false,
-                        idleTimeout,
-                        maxTurn,
-                        fileHeader,
-                        offsetHeader,
-                        multiline,
-                        rotatedFolders),
-                context);
+        Tracker tracker = new Tracker(this, context, true);
         return Optional.of(new SourceReader() {
             @Override
             public boolean poll() throws IOException {

@@ -10,23 +10,22 @@ import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the generations in step with the files on disk. A scan puts nothing, so it can run while a channel is full. */
+/**
+ * Runs the scans that keep the generations in step with the files on disk. A scan puts nothing into the channels, so it
+ * can run while one is full.
+ */
 final class Tracker implements Closeable {
     private static final Metric SCANS = Metric.counter("ScanCount");
     private static final Logger LOG = LoggerFactory.getLogger(Tracker.class);
@@ -48,14 +47,19 @@ final class Tracker implements Closeable {
     /** The stored generations that no group matches any more. The first scan looks for them under the new paths. */
     private final List<Generation> unmatched = new ArrayList<>();
 
-    /** For each group, the newest file time in its stored notes. The first scan uses it up. */
+    /** The newest file time in each group's stored checkpoints. Only the first scan uses it. */
     private final Map<FileGroup, Long> stoppedAt = new HashMap<>();
 
     private final Set<Generation> currentAtStop = new HashSet<>();
     private Map<Path, Listing> listings = Map.of();
     private Set<Path> unreadable = Set.of();
 
-    Tracker(TaildirSource settings, SourceContext context) throws IOException {
+    /**
+     * Restores the generations that the channels know.
+     *
+     * @param fromStart whether new files are read from their start, whatever the position file and {@code skipToEnd} say
+     */
+    Tracker(TaildirSource settings, SourceContext context, boolean fromStart) throws IOException {
         this.settings = settings;
         this.context = context;
         losses = new LossReporter(context);
@@ -78,7 +82,7 @@ final class Tracker implements Closeable {
             logs.add(generation);
         }
         logs.all().forEach(log -> currentAtStop.add(log.newest()));
-        initial = new InitialOffsets(settings, context, stoppedAt.keySet());
+        initial = new InitialOffsets(settings, context, fromStart ? Set.copyOf(settings.groups()) : stoppedAt.keySet());
         discovery = new Discovery(settings, context, logs, initial);
     }
 
@@ -87,16 +91,19 @@ final class Tracker implements Closeable {
         return initial.waiting();
     }
 
-    Collection<Generation> generations() {
-        return logs.generations();
+    Logs logs() {
+        return logs;
     }
 
-    /** Looks at the folders. */
+    /** Matches the known generations to files, begins streams for new files, and ends the generations that are gone. */
     void scan() throws IOException {
         context.counter(SCANS).inc();
         logs.beginScan();
         Scan scan = new Scan(settings, listings);
-        locate(scan);
+        FileMatcher matcher = new FileMatcher(context, scan, logs, losses);
+        matcher.matchAll();
+        matcher.matchRelocated(unmatched);
+        unmatched.clear();
         discovery.run(scan);
         if (!stoppedAt.isEmpty()) {
             discovery.beginArchivedLogs(scan, stoppedAt);
@@ -120,55 +127,6 @@ final class Tracker implements Closeable {
         listings = scan.listings();
     }
 
-    private void locate(Scan scan) throws IOException {
-        FileMatcher matcher = new FileMatcher(context, scan, losses);
-        List<Generation> newestFirst = new ArrayList<>(logs.generations());
-        // If two generations have had one inode, the later one has the first claim.
-        Collections.reverse(newestFirst);
-        List<Generation> displaced = new ArrayList<>();
-        for (Generation generation : newestFirst) {
-            try {
-                if (!matcher.findByInode(generation)) {
-                    displaced.add(generation);
-                }
-                logs.closeIfIdle(generation);
-            } catch (AccessDeniedException e) {
-                scan.cannotRead(generation.path(), e);
-            }
-        }
-        displaced.sort(Comparator.comparingLong(Generation::firstTime));
-        for (Generation generation : displaced) {
-            generation.updateUnlinked();
-            // A deleted file is read through its descriptor for as long as its writer may still be at work.
-            boolean found = (generation.isOpen() && !isDrained(generation))
-                    ? matcher.findReplacement(generation)
-                    : matcher.findByContent(generation);
-            if (!found) {
-                generation.miss();
-            }
-            if (generation.misses() <= 1) {
-                logs.of(generation).setExamined(false);
-            }
-            logs.closeIfIdle(generation);
-        }
-        if (!unmatched.isEmpty()) {
-            Map<Path, List<FileStat>> byName = scan.allMatching().stream()
-                    .collect(Collectors.groupingBy(file -> file.path().getFileName()));
-            for (Generation generation : unmatched) {
-                if (matcher.findElsewhere(
-                        generation, byName.getOrDefault(generation.path().getFileName(), List.of()))) {
-                    logs.add(generation);
-                }
-            }
-            unmatched.clear();
-        }
-    }
-
-    private boolean isDrained(Generation generation) {
-        return generation.isUnchangedFor(settings.idleTimeout())
-                && !logs.reader(generation).needsReading();
-    }
-
     private boolean isOver(Generation generation, Scan scan) {
         if (generation.misses() == 0) {
             return isBehindWatermark(generation, scan);
@@ -177,7 +135,7 @@ final class Tracker implements Closeable {
             return false;
         }
         if (generation.isOpen()) {
-            return isDrained(generation);
+            return logs.isDrained(generation);
         }
         Path folder = LocalFiles.parent(generation.names().target());
         boolean mayBeUnmounted = scan.listing(folder).entries().isEmpty();
@@ -185,10 +143,10 @@ final class Tracker implements Closeable {
                 || (!folder.equals(generation.group().folder()) && generation.isUnchangedFor(MOUNT_TIMEOUT));
     }
 
-    /** Whether a generation needs no stream any more, since its log's horizon keeps its archive from being read again. */
+    /** Whether a generation needs no stream any more, since its log's watermark keeps its archive from being read again. */
     private boolean isBehindWatermark(Generation generation, Scan scan) {
         FileStat file = generation.seen();
-        if (file == null || !generation.isArchived() || !isDrained(generation) || scan.groupOf(file) != null) {
+        if (file == null || !generation.isArchived() || !logs.isDrained(generation) || scan.groupOf(file) != null) {
             return false;
         }
         Generation current = logs.of(generation).current();
@@ -203,7 +161,7 @@ final class Tracker implements Closeable {
                 currentAtStop.remove(generation) && generation.seen() == null && !generation.isArchived();
         if (generation.unread() > 0) {
             losses.lost(generation, generation.unread());
-        } else if (mayHaveGrown && generation.known().offset() > 0) {
+        } else if (mayHaveGrown && generation.hasText()) {
             if (logs.of(generation).hadGap()) {
                 losses.expired(generation);
             } else {
@@ -213,8 +171,8 @@ final class Tracker implements Closeable {
     }
 
     /**
-     * Tells the channels what the scans have found. A crash may keep any first part of this, so a horizon follows the
-     * generations that it covers, and streams end last.
+     * Stores the results of the scans in the channels. A crash may keep any prefix of these markers, so a watermark is
+     * put after the generations that it covers, and streams are ended last.
      */
     void checkpoint() throws IOException {
         List<Generation> changed = logs.generations().stream()
@@ -255,7 +213,10 @@ final class Tracker implements Closeable {
                 .toList();
     }
 
-    /** The current generation of a log follows all others, whatever times their files have. */
+    /**
+     * Returns the sort key for reading. A log's current generation follows all its others, whatever times their files
+     * have.
+     */
     private long age(Generation generation) {
         if (!generation.isCurrent()) {
             return 2 * generation.firstTime();
@@ -272,7 +233,7 @@ final class Tracker implements Closeable {
         return generation.misses() > 0
                 && generation.misses() < MISSES_UNTIL_GONE
                 && !generation.isOpen()
-                && generation.known().offset() > 0;
+                && generation.hasText();
     }
 
     /** Whether the last scan left a file undecided or unreadable, or a generation to be looked for. */
@@ -282,20 +243,6 @@ final class Tracker implements Closeable {
                 || logs.generations().stream()
                         .anyMatch(generation ->
                                 isMissing(generation) || (generation.isArchived() && !generation.isFinished()));
-    }
-
-    /** Begins a generation's turn, during which no scan closes its file. */
-    void activate(Generation generation) {
-        logs.setActive(generation);
-    }
-
-    /** Ends a generation's turn. */
-    void deactivate(Generation generation) throws IOException {
-        logs.setActive(null);
-        if (generation.isArchived() && generation.isOpen()) {
-            requireNonNull(generation.content()).releaseBuffers();
-        }
-        logs.closeIfIdle(generation);
     }
 
     @Override

@@ -4,13 +4,17 @@
  * <p>A {@code Log} is a path that a group matches. A {@code Generation} is the text that a log received between two
  * rotations, and is one stream. Its offsets count uncompressed bytes, so they hold in whichever file has the text.
  *
- * <p>A scan, run by {@code Tracker}, has three steps:
+ * <p>A generation's {@code ReadPosition} recognises its text by {@code Fingerprint}s. Both are stored in the channels as a
+ * {@code Checkpoint}, together with the log's <em>watermark</em>: the modification time up to which its rotated files
+ * are accounted for.
+ *
+ * <p>{@code Tracker} runs the scans. Each sees the file system through one {@code Scan}, and has three steps:
  *
  * <ol>
  *   <li>{@code FileMatcher} finds each known generation by inode and content, or else by content alone in a copy, an archive
  *       or a replacement. It claims the file.
  *   <li>{@code Discovery} begins streams for unclaimed files: those that match, and those that are named as generations
- *       of a log and are newer than its horizon. It passes over second copies of a known generation.
+ *       of a log and are newer than its watermark. It passes over second copies of a known generation.
  *   <li>Generations that are gone end, and {@code LossReporter} reports what they had left.
  * </ol>
  *
@@ -19,9 +23,9 @@
  * <ul>
  *   <li>A file belongs to at most one generation, and known generations choose before any new one begins.
  *   <li>Bytes are verified against the generation's fingerprint after they are read, never only before.
- *   <li>A horizon moves past a file only when that file has a stream, repeats one, or is not to be read. The channels
- *       learn of the stream before they learn of the horizon.
- *   <li>A stream whose file still exists ends only when a horizon covers that file and no group matches it.
+ *   <li>A watermark moves past a file only when that file has a stream, repeats one, or is not to be read. The channels
+ *       learn of the stream before they learn of the watermark.
+ *   <li>A stream whose file still exists ends only when a watermark covers that file and no group matches it.
  *   <li>A scan puts nothing. It therefore goes on, and opens new files, while a channel is full.
  * </ul>
  */

@@ -468,7 +468,7 @@ class RotationTest extends TailedFolder {
         Path descriptors = Path.of("/proc/self/fd");
         assumeTrue(Files.isDirectory(descriptors));
         try (Stream<Path> open = Files.list(descriptors)) {
-            return open.filter(link -> Generation.targetOf(link).startsWith(log.getParent()))
+            return open.filter(link -> Checkpoint.Names.targetOf(link).startsWith(log.getParent()))
                     .count();
         }
     }
