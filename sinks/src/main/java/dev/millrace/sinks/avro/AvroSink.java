@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings of an avro sink.
  *
- * @param level that of deflate, or empty for no compression
+ * @param level the deflate compression level, or empty for no compression
  */
 public record AvroSink(
         String host,

@@ -65,29 +65,27 @@ public final class HttpSink implements Sink {
                     ValueType.BOOLEAN,
                     "The same for one status or class, as in `rollback.404` or `rollback.4XX`.")
             .with(Setting.Trait.FAMILY);
-    private static final Set<Integer> ABOUT_THE_EVENT = Set.of(400, 413, 422);
+    private static final String WHY_IGNORED = "Every retry backs off, and every event is counted.";
+
+    /** The statuses that blame the event itself, so that sending it again would not help. */
+    private static final Set<Integer> PERMANENT_STATUSES = Set.of(400, 413, 422);
 
     public static final ComponentType<Sink> TYPE = new ComponentType<>(
             Sink.class,
             List.of("http", "org.apache.flume.sink.http.HttpSink"),
             "Posts each body, at least once. An `https` endpoint turns TLS on.",
-            Tls.clientSettings(Stream.concat(
-                    Stream.of(
-                            ENDPOINT,
-                            CONNECT_TIMEOUT,
-                            REQUEST_TIMEOUT,
-                            CONTENT_TYPE,
-                            ACCEPT,
-                            DEFAULT_ROLLBACK,
-                            ROLLBACK),
-                    Stream.concat(
-                            Setting.ignored(
-                                    "Every retry backs off, and every event is counted.",
-                                    List.of("defaultBackoff", "defaultIncrementMetrics")),
-                            Setting.ignored(
-                                            "Every retry backs off, and every event is counted.",
-                                            List.of("backoff", "incrementMetrics"))
-                                    .map(setting -> setting.with(Setting.Trait.FAMILY))))),
+            Tls.clientSettings(Stream.of(
+                    ENDPOINT,
+                    CONNECT_TIMEOUT,
+                    REQUEST_TIMEOUT,
+                    CONTENT_TYPE,
+                    ACCEPT,
+                    DEFAULT_ROLLBACK,
+                    ROLLBACK,
+                    Setting.ignored("defaultBackoff", WHY_IGNORED),
+                    Setting.ignored("defaultIncrementMetrics", WHY_IGNORED),
+                    Setting.ignored("backoff", WHY_IGNORED).with(Setting.Trait.FAMILY),
+                    Setting.ignored("incrementMetrics", WHY_IGNORED).with(Setting.Trait.FAMILY))),
             HttpSink::new);
 
     private final HttpClient.Builder client;
@@ -119,11 +117,8 @@ public final class HttpSink implements Sink {
                 .header("Content-Type", settings.get(CONTENT_TYPE))
                 .header("Accept", settings.get(ACCEPT));
         if (endpoint.getUserInfo() != null) {
-            request.header(
-                    "Authorization",
-                    "Basic "
-                            + Base64.getEncoder()
-                                    .encodeToString(endpoint.getUserInfo().getBytes(UTF_8)));
+            byte[] credentials = endpoint.getUserInfo().getBytes(UTF_8);
+            request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials));
         }
     }
 
@@ -164,14 +159,10 @@ public final class HttpSink implements Sink {
     @Override
     public Optional<String> probe() throws IOException {
         URI endpoint = request.build().uri();
+        int port =
+                endpoint.getPort() >= 0 ? endpoint.getPort() : endpoint.toURL().getDefaultPort();
         try (Socket socket = new Socket()) {
-            socket.connect(
-                    new InetSocketAddress(
-                            host,
-                            endpoint.getPort() >= 0
-                                    ? endpoint.getPort()
-                                    : endpoint.toURL().getDefaultPort()),
-                    timeoutMillis);
+            socket.connect(new InetSocketAddress(host, port), timeoutMillis);
         } catch (IOException e) {
             throw new IOException("cannot connect to " + host, e);
         }
@@ -198,6 +189,7 @@ public final class HttpSink implements Sink {
     private boolean isRetried(int status) {
         return rollback.getOrDefault(
                 Integer.toString(status),
-                rollback.getOrDefault(status / 100 + "XX", defaultRollback.orElse(!ABOUT_THE_EVENT.contains(status))));
+                rollback.getOrDefault(
+                        status / 100 + "XX", defaultRollback.orElse(!PERMANENT_STATUSES.contains(status))));
     }
 }

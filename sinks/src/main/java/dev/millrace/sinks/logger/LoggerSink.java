@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs each event in Flume's layout: its headers, then the start of its body in hex and as text. */
-public final class LoggerSink implements Sink {
+public record LoggerSink(int maxBytes) implements Sink {
     private static final Setting<Integer> MAX_BYTES = Setting.of(
                     "maxBytesToLog", ValueType.integer(0, Integer.MAX_VALUE), "How much of each body is shown.")
             .byDefault(16);
@@ -30,12 +30,6 @@ public final class LoggerSink implements Sink {
 
     private static final HexFormat HEX = HexFormat.ofDelimiter(" ").withUpperCase();
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
-
-    private final int maxBytes;
-
-    private LoggerSink(int maxBytes) {
-        this.maxBytes = maxBytes;
-    }
 
     @Override
     public SinkWriter open(SinkContext context) {

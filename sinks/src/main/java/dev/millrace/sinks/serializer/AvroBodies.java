@@ -16,7 +16,10 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
-/** Bodies that are Avro datums, in a container. One that did not fit the schema would spoil the rest of its block. */
+/**
+ * Writes bodies that are Avro datums into a container. Each is validated first, since one that did not fit the schema
+ * would corrupt the rest of its block.
+ */
 record AvroBodies(AvroContainers containers, Schemas schemas) implements Serializer {
     private static final String LITERAL = "flume.avro.schema.literal";
     private static final String URL = "flume.avro.schema.url";

@@ -6,20 +6,13 @@ import dev.millrace.wire.AvroOutput;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import org.apache.avro.Schema;
-import org.apache.avro.SchemaBuilder;
 
 /** Whole events in an Avro container. */
 record AvroEvents(AvroContainers containers) implements Serializer {
-    private static final Schema EVENT = SchemaBuilder.record("Event")
-            .fields()
-            .name("headers")
-            .type()
-            .map()
-            .values()
-            .stringType()
-            .noDefault()
-            .requiredBytes("body")
-            .endRecord();
+    private static final Schema EVENT = new Schema.Parser().parse("""
+            {"type": "record", "name": "Event", "fields": [
+              {"name": "headers", "type": {"type": "map", "values": "string"}},
+              {"name": "body", "type": "bytes"}]}""");
 
     @Override
     public Encoder open(OutputStream out, Context context) {

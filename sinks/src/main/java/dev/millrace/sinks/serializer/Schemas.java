@@ -22,7 +22,9 @@ import java.util.Optional;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches and parses Avro schemas, and remembers them. An event cannot make it contact a host of the event's choice. */
+/**
+ * Fetches, parses and caches Avro schemas. A URL in an event's header can reach only the hosts that the config allows.
+ */
 final class Schemas {
     private static final int MAX_BYTES = 4 << 20;
     private static final int MAX_REMEMBERED = 256;
@@ -60,30 +62,28 @@ final class Schemas {
                 : defaultUrl.orElseThrow(() -> new Cursor.Rejected("it has no Avro schema, and schemaURL is not set"));
         Fetched known = fetched.get(url);
         if (known == null || (known.text().isEmpty() && known.again().hasPassed())) {
-            Optional<String> text;
-            boolean configured = defaultUrl.filter(url::equals).isPresent();
-            try {
-                text = Optional.of(new String(
-                        read(
-                                url,
-                                configured
-                                        || allowedPrefix
-                                                .filter(prefix -> isBelow(url, prefix))
-                                                .isPresent()),
-                        UTF_8));
-            } catch (FileNotFoundException | FileSystemException | IllegalArgumentException e) {
-                if (configured) {
-                    throw new IOException("there is no readable schema at schemaURL");
-                }
-                text = Optional.empty();
-            }
+
             if (fetched.size() > MAX_REMEMBERED) {
                 fetched.clear();
             }
-            known = new Fetched(text, Deadline.in(MISSING));
+            known = new Fetched(load(url), Deadline.in(MISSING));
             fetched.put(url, known);
         }
         return known.text().orElseThrow(() -> new Cursor.Rejected("there is no Avro schema at its URL"));
+    }
+
+    /** Returns the text at a URL, or nothing if an event named a schema that is missing. */
+    private Optional<String> load(String url) throws IOException {
+        boolean configured = defaultUrl.filter(url::equals).isPresent();
+        boolean allowed = allowedPrefix.filter(prefix -> isBelow(url, prefix)).isPresent();
+        try {
+            return Optional.of(new String(read(url, configured || allowed), UTF_8));
+        } catch (FileNotFoundException | FileSystemException | IllegalArgumentException e) {
+            if (configured) {
+                throw new IOException("there is no readable schema at schemaURL");
+            }
+            return Optional.empty();
+        }
     }
 
     /** A prefix that ends in a host name must not also cover longer host names. */

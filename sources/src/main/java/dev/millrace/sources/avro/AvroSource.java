@@ -1,27 +1,21 @@
 package dev.millrace.sources.avro;
 
-import dev.millrace.api.Context;
 import dev.millrace.api.Metric;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.source.Source;
-import dev.millrace.api.source.SourceContext;
-import dev.millrace.api.source.SourceReader;
-import dev.millrace.sources.net.NetworkReader;
-import dev.millrace.sources.net.RequestQueue;
+import dev.millrace.sources.net.NetworkSource;
 import dev.millrace.wire.avro.AvroRpc;
 import dev.millrace.wire.tls.Tls;
-import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.compression.JdkZlibDecoder;
 import io.netty.handler.codec.compression.JdkZlibEncoder;
-import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** The settings of an avro source. */
-public final class AvroSource implements Source {
+public final class AvroSource {
     private static final Metric CONNECTIONS_DENIED = Metric.counter("ConnectionDeniedCount");
     private static final Setting<String> BIND =
             Setting.text("bind", "The address to listen on.").required();
@@ -37,45 +31,32 @@ public final class AvroSource implements Source {
             "Takes events from an avro sink or from Flume's RPC client. It answers OK once all of a call are in the channels. It cannot replay.",
             Tls.serverSettings(Stream.of(
                     BIND,
-                    NetworkReader.PORT,
+                    NetworkSource.PORT,
                     AvroRpc.COMPRESSION,
                     FILTER,
                     RULES,
-                    NetworkReader.MAX_REQUEST,
+                    NetworkSource.MAX_REQUEST,
                     Setting.ignored("threads", "A source has one network thread."))),
-            AvroSource::new);
+            AvroSource::create);
 
-    private final String host;
-    private final int port;
-    private final boolean deflate;
-    private final IpRules rules;
-    private final int maxBytes;
-    private final Optional<Tls> tls;
+    private AvroSource() {}
 
-    private AvroSource(Settings settings) {
-        host = settings.get(BIND);
-        port = settings.get(NetworkReader.PORT);
-        deflate = settings.get(AvroRpc.COMPRESSION) == AvroRpc.Compression.DEFLATE;
-        rules = settings.get(FILTER) ? settings.get(RULES) : IpRules.NONE;
-        maxBytes = settings.get(NetworkReader.MAX_REQUEST);
-        tls = Tls.server(settings);
-    }
-
-    @Override
-    public SourceReader open(SourceContext context) throws IOException {
-        return NetworkReader.open(
-                context, reader -> reader.listen(host, port, tls, (channel, queue) -> accept(channel, queue, context)));
-    }
-
-    private void accept(SocketChannel channel, RequestQueue queue, Context context) {
-        if (!rules.allows(channel.remoteAddress().getAddress())) {
-            context.counter(CONNECTIONS_DENIED).inc();
-            var unused = channel.close();
-            return;
-        }
-        if (deflate) {
-            channel.pipeline().addLast(new JdkZlibEncoder(), new JdkZlibDecoder(maxBytes));
-        }
-        channel.pipeline().addLast(new AvroConnection(channel, queue, maxBytes));
+    private static Source create(Settings settings) {
+        boolean deflate = settings.get(AvroRpc.COMPRESSION) == AvroRpc.Compression.DEFLATE;
+        IpRules rules = settings.get(FILTER) ? settings.get(RULES) : IpRules.NONE;
+        int maxBytes = settings.get(NetworkSource.MAX_REQUEST);
+        NetworkSource.Protocol avro = (channel, queue) -> {
+            if (!rules.allows(channel.remoteAddress().getAddress())) {
+                queue.context().counter(CONNECTIONS_DENIED).inc();
+                var unused = channel.close();
+                return;
+            }
+            if (deflate) {
+                channel.pipeline().addLast(new JdkZlibEncoder(), new JdkZlibDecoder(maxBytes));
+            }
+            channel.pipeline().addLast(new AvroConnection(channel, queue, maxBytes));
+        };
+        return NetworkSource.tcp(
+                settings.get(BIND), Tls.server(settings), Map.of(settings.get(NetworkSource.PORT), avro));
     }
 }

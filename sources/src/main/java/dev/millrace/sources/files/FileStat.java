@@ -12,9 +12,9 @@ import java.nio.file.attribute.FileTime;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A regular file as one look at its folder found it. */
+/** The attributes of a regular file at one moment, as {@code stat} returns them. */
 public record FileStat(Path path, long device, long inode, long size, long modified) {
-    /** Null if the path leads to no regular file. */
+    /** Reads a file's attributes. Returns null if the path leads to no regular file. */
     public static @Nullable FileStat of(Path path) throws IOException {
         Map<String, Object> stat;
         try {
@@ -37,7 +37,7 @@ public record FileStat(Path path, long device, long inode, long size, long modif
         return device == other.device && inode == other.inode;
     }
 
-    /** Null if the name has moved on to another file meanwhile. */
+    /** Opens the file. Returns null if its name no longer leads to it, as after a rename. */
     public @Nullable FileChannel open() throws IOException {
         FileChannel channel;
         try {
@@ -49,6 +49,15 @@ public record FileStat(Path path, long device, long inode, long size, long modif
         if (now == null || !isSameFile(now)) {
             channel.close();
             return null;
+        }
+        return channel;
+    }
+
+    /** Opens the file, and throws {@link NoSuchFileException} if its name no longer leads to it. */
+    public FileChannel openOrThrow() throws IOException {
+        FileChannel channel = open();
+        if (channel == null) {
+            throw new NoSuchFileException(path.toString());
         }
         return channel;
     }

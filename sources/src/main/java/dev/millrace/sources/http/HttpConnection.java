@@ -79,7 +79,7 @@ final class HttpConnection extends Connection {
         } else if (HttpUtil.getContentLength(head, 0L) > maxBytes) {
             refuseAsTooLarge();
         } else if (HttpUtil.is100ContinueExpected(head)) {
-            sendInTurn(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+            sendInOrder(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
         }
     }
 
@@ -100,13 +100,13 @@ final class HttpConnection extends Connection {
         } catch (Batches.NoRoom e) {
             refuseForMemory();
         } catch (IllegalArgumentException e) {
-            sendInTurn(response(HttpResponseStatus.BAD_REQUEST, e.getMessage() + "\n", keepAlive));
+            sendInOrder(response(HttpResponseStatus.BAD_REQUEST, e.getMessage() + "\n", keepAlive));
         }
         request = null;
         body = Unpooled.buffer(0);
         hold(0);
         if (!keepAlive) {
-            hangUp();
+            closeAfterReplies();
         }
     }
 
@@ -128,8 +128,8 @@ final class HttpConnection extends Connection {
 
     private void refuse(HttpResponseStatus status, String why) {
         body = Unpooled.buffer(0);
-        sendInTurn(response(status, why + "\n", false));
-        hangUp();
+        sendInOrder(response(status, why + "\n", false));
+        closeAfterReplies();
     }
 
     private static FullHttpResponse response(HttpResponseStatus status, String text, boolean keepAlive) {

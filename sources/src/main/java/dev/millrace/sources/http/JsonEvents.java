@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
@@ -40,7 +41,7 @@ final class JsonEvents {
                     JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES,
                     JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS,
                     JsonReadFeature.ALLOW_JAVA_COMMENTS)
-            .streamReadConstraints(com.fasterxml.jackson.core.StreamReadConstraints.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
                     .build())
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
@@ -86,7 +87,10 @@ final class JsonEvents {
         }
     }
 
-    /** JSON begins with ASCII or a byte order mark, so the zeros in its first four bytes give the form away. */
+    /**
+     * Detects UTF-16 and UTF-32. JSON begins with ASCII or a byte order mark, so the zeros in its first four bytes
+     * identify the encoding.
+     */
     private static Charset unicodeForm(ByteBuffer request) {
         if (request.remaining() < Integer.BYTES) {
             return UTF_8;
@@ -132,7 +136,7 @@ final class JsonEvents {
             }
         }
         events.add(body.get());
-        headers.forEach((name, value) -> events.header(name, text(value.get())));
+        headers.forEach((name, value) -> events.header(name, RawText.fromUtf8(value.get())));
     }
 
     private void readHeaders(Map<String, Supplier<ByteBuffer>> headers) throws IOException {
@@ -154,13 +158,16 @@ final class JsonEvents {
             return name;
         }
         int at = tokenStart();
-        return text(
+        return RawText.fromUtf8(
                 bytes[at] == '"' || bytes[at] == '\''
                         ? unescapeInPlace(at)
                         : ByteBuffer.wrap(bytes, at, name.length()));
     }
 
-    /** The bytes of the current value. Ask for them only once, and only when the parser has moved past it. */
+    /**
+     * Returns a supplier of the current value's bytes. Call it only once, and only after the parser has moved past the
+     * value.
+     */
     private Supplier<ByteBuffer> scalar() throws IOException {
         expect(json.currentToken().isScalarValue());
         if (json.currentToken() == JsonToken.VALUE_STRING) {
@@ -181,10 +188,6 @@ final class JsonEvents {
         return start + (int) json.currentTokenLocation().getCharOffset();
     }
 
-    private static String text(ByteBuffer utf8) {
-        return RawText.fromUtf8(utf8);
-    }
-
     private void expect(boolean asItShouldBe) {
         if (!asItShouldBe) {
             throw new IllegalArgumentException(
@@ -192,7 +195,7 @@ final class JsonEvents {
         }
     }
 
-    /** Gives ASCII as it is and every other byte as a letter, which even a name without quotes may hold. */
+    /** Presents ASCII bytes unchanged and every other byte as a letter, which is valid even in an unquoted name. */
     private static final class ByteCharacters extends Reader {
         private final ByteBuffer bytes;
 

@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.time.Clock;
 import java.util.Arrays;
 
-/** Turns a stream that arrives in pieces into batches of lines. It holds at most one line's limit. */
+/**
+ * Turns a stream that arrives in pieces into batches of lines. It buffers no more than one line of the maximum length.
+ */
 public final class LineBuffer {
     /** Receives the lines in their order. */
     public interface Receiver {
@@ -26,7 +28,7 @@ public final class LineBuffer {
     private int restLength;
     private boolean inOverlong;
 
-    /** The limit is in bytes, without the line feed. */
+    /** Creates a buffer for lines of at most {@code maxLength} bytes, not counting the line feed. */
     public LineBuffer(int maxLength, Clock clock, Receiver receiver) {
         this.maxLength = maxLength;
         this.clock = clock;
@@ -63,7 +65,7 @@ public final class LineBuffer {
         }
     }
 
-    /** The stream has ended: a last line needs no line feed. */
+    /** Ends the stream. Its last line needs no line feed. */
     public void end() throws IOException {
         if (restLength > 0) {
             add(LINE_FEED, 1);

@@ -61,7 +61,7 @@ public final class Lines {
         return count;
     }
 
-    /** Leaves the lines from this one on to the rest. */
+    /** Keeps only the first lines. The others become part of the unfinished rest. */
     public void keepFirst(int lines) {
         count = lines;
     }
@@ -91,7 +91,10 @@ public final class Lines {
         return HeaderValues.ofNumbers(offsets);
     }
 
-    /** Removes a carriage return before each line feed. This moves the lines, so ask for their places first. */
+    /**
+     * Removes a carriage return before each line feed. This moves the lines, so call {@link #offsets} and {@link #end}
+     * first.
+     */
     public void dropCarriageReturns() {
         int removed = 0;
         for (int i = 0; i < count; i++) {

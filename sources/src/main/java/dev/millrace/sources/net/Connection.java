@@ -12,7 +12,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
+import java.time.Clock;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,36 +20,32 @@ import org.slf4j.LoggerFactory;
 /**
  * One sender's TCP connection, on the network thread. It stays open for replies after the sender has finished.
  *
- * <p>A sender that makes no progress for {@link #TIMEOUT} is stalled. Time in which it waits for the agent does not count.
+ * <p>A sender is stalled when its {@link StallTimer} expires. Time in which it waits for the agent does not count.
  */
 public abstract class Connection extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-    private static final Duration TIMEOUT = Duration.ofSeconds(30);
-
-    /** An unfinished request must grow by this much to count as progress, so that a trickle cannot hold memory for ever. */
-    private static final long MIN_PROGRESS = 1 << 10;
-
     protected final SocketChannel channel;
+    protected final Clock clock;
     private final RequestQueue queue;
+    private final StallTimer timer;
     private long unfinished;
-    private long unfinishedAtProgress;
-    private long lastProgress;
     private int unanswered;
     private boolean memoryBusy;
     private boolean cutOff;
-    private boolean over;
+    private boolean isClosing;
 
     protected Connection(SocketChannel channel, RequestQueue queue) {
         this.channel = channel;
         this.queue = queue;
-        progressed();
+        clock = queue.context().clock();
+        timer = new StallTimer(clock);
     }
 
-    /** Takes what the handler before this one gives. The message is released afterwards. */
+    /** Handles a message from the previous handler of the pipeline. The message is released afterwards. */
     protected abstract void received(Object message) throws IOException;
 
-    /** The sender has finished, or is gone. */
+    /** Called once, when the sender has closed its half of the connection or the connection is lost. */
     protected void ended() throws IOException {}
 
     /**
@@ -60,44 +56,39 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         return unfinishedBytes > RequestQueue.ALWAYS_ALLOWED;
     }
 
-    /** The connection is about to be closed, since its sender has stalled. */
+    /** Called just before the connection of a stalled sender is closed. */
     protected void timedOut() {}
 
     protected final void submit(Request request) {
-        progressed();
+        timer.reset(unfinished);
         unanswered++;
         Request.Handling handling = cutOff ? Request.Handling.OVER_LIMIT : request.handling();
         queue.submit(channel, new Request(request.events(), handling, accepted -> {
             unanswered--;
-            progressed();
+            timer.reset(unfinished);
             request.reply().accept(accepted && handling == request.handling());
         }));
-    }
-
-    private void progressed() {
-        lastProgress = queue.clock().millis();
-        unfinishedAtProgress = unfinished;
     }
 
     /**
      * Closes the connection if its sender has stalled.
      *
      * @param paused whether the agent is not reading from it
-     * @param crowded whether connections are running out, so that even an idle one must go
+     * @param nearConnectionLimit whether connections are running out, so that even an idle one is closed
      */
-    final void closeIfStalled(boolean paused, boolean crowded) {
+    final void closeIfStalled(boolean paused, boolean nearConnectionLimit) {
         if (paused || unanswered > 0) {
-            progressed();
-        } else if (queue.clock().millis() - lastProgress < TIMEOUT.toMillis()) {
+            timer.reset(unfinished);
+        } else if (!timer.hasExpired()) {
             return;
-        } else if (over) {
+        } else if (isClosing) {
             // The sender does not take its last replies.
             var unused = channel.close();
-        } else if (crowded || timesOut(unfinished)) {
+        } else if (nearConnectionLimit || timesOut(unfinished)) {
             if (unfinished > 0) {
                 queue.reportRefusal(
                         channel.remoteAddress(),
-                        "it has left a message unfinished for " + TIMEOUT.toSeconds() + " seconds");
+                        "it has left a message unfinished for " + StallTimer.TIMEOUT.toSeconds() + " seconds");
             }
             timedOut();
             cutOff();
@@ -115,29 +106,30 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void end() throws IOException {
-        if (!over) {
+        if (!isClosing) {
             ended();
-            hangUp();
+            closeAfterReplies();
         }
     }
 
-    /** Empty batches for the events of a request, which may take what room the source has. */
+    /** Returns empty batches for the events of a request, limited to the memory that the source has free. */
     protected final Batches newBatches() {
         long room = queue.room();
         memoryBusy = room + unfinished < queue.limit() - RequestQueue.SMALL_REQUEST;
-        return new Batches(queue.clock().millis(), Math.max(RequestQueue.SMALL_REQUEST, room));
+        return new Batches(clock.millis(), Math.max(RequestQueue.SMALL_REQUEST, room));
     }
 
     /**
-     * Whether a request that {@link #hold} or its {@link #newBatches} refused may fit later, since others held the memory.
-     * They may have freed it by now, so the answer is the one from when the room was measured.
+     * Whether the last refusal by {@link #hold} or {@link #newBatches} was caused by memory that others held, so that
+     * the request may fit later. The answer is from the time of the refusal, since that memory may have been freed by
+     * now.
      */
     protected final boolean wasMemoryBusy() {
         return memoryBusy;
     }
 
     /** Sends something after the replies to all earlier requests. */
-    protected final void sendInTurn(Object message) {
+    protected final void sendInOrder(Object message) {
         submit(new Request(List.of(), Request.Handling.WAIT, accepted -> send(message)));
     }
 
@@ -145,21 +137,21 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         var unused = channel.writeAndFlush(message);
     }
 
-    /** Says how much of an unfinished request is held. If that is refused, the connection must drop it. */
+    /**
+     * Accounts for the bytes buffered of an unfinished request. If it returns false, the caller must drop the request.
+     */
     protected final boolean hold(long bytes) {
         boolean allowed = queue.holdUnfinished(unfinished, bytes);
         memoryBusy = !allowed && bytes <= queue.limit();
         unfinished = bytes;
-        if (bytes < unfinishedAtProgress || bytes >= unfinishedAtProgress + MIN_PROGRESS) {
-            progressed();
-        }
+        timer.resetIfProgressed(bytes);
         return allowed;
     }
 
     /** Ignores further input, and closes once every reply has gone out. */
-    protected final void hangUp() {
-        if (!over) {
-            over = true;
+    protected final void closeAfterReplies() {
+        if (!isClosing) {
+            isClosing = true;
             hold(0);
             submit(new Request(
                     List.of(),
@@ -181,7 +173,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     @Override
     public final void channelRead(ChannelHandlerContext context, Object message) throws IOException {
         try {
-            if (!over) {
+            if (!isClosing) {
                 received(message);
             }
         } finally {
@@ -212,7 +204,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     public final void exceptionCaught(ChannelHandlerContext context, Throwable failure) throws IOException {
         if (failure instanceof IOException) {
             LOG.debug("The connection from {} broke", channel.remoteAddress(), failure);
-        } else if (!over) {
+        } else if (!isClosing) {
             queue.reportRefusal(channel.remoteAddress(), Failures.describe(failure));
         }
         end();

@@ -17,29 +17,34 @@ public final class Datagrams extends SimpleChannelInboundHandler<DatagramPacket>
 
     /** Makes events of one datagram, on the network thread. */
     public interface Decoder {
-        void decode(byte[] datagram, InetSocketAddress sender, BatchBuilder events);
+        void decode(byte[] datagram, InetSocketAddress sender, Clock clock, BatchBuilder events);
     }
 
     private final RequestQueue queue;
     private final Decoder decoder;
-    private final Clock clock;
+
     private BatchBuilder events = new BatchBuilder();
 
-    Datagrams(RequestQueue queue, Decoder decoder, Clock clock) {
+    Datagrams(RequestQueue queue, Decoder decoder) {
         this.queue = queue;
         this.decoder = decoder;
-        this.clock = clock;
     }
 
     @Override
     protected void channelRead0(ChannelHandlerContext context, DatagramPacket packet) {
-        decoder.decode(ByteBufUtil.getBytes(packet.content()), packet.sender(), events);
+        decoder.decode(
+                ByteBufUtil.getBytes(packet.content()),
+                packet.sender(),
+                queue.context().clock(),
+                events);
     }
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         if (events.size() > 0) {
-            queue.submit(context.channel(), Request.unanswered(events.build(clock.millis())));
+            queue.submit(
+                    context.channel(),
+                    Request.unanswered(events.build(queue.context().clock().millis())));
             events = new BatchBuilder();
         }
     }

@@ -6,7 +6,6 @@ import dev.millrace.api.MemoryBudget;
 import io.netty.channel.Channel;
 import io.netty.channel.socket.SocketChannel;
 import java.net.SocketAddress;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,8 +18,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The requests of one source that have no reply yet. It bounds the source's memory: senders are not read while it is
- * full, and a large request is refused if the memory budget has no room for it. Only {@link #poll} may be called from outside the network thread.
+ * The requests of one source that have no reply yet. The queue bounds the source's memory: senders are not read while
+ * it is full, and a large request is refused if the memory budget has no room for it. Only {@link #poll} may be called
+ * from outside the network thread.
  */
 public final class RequestQueue {
     private static final Logger LOG = LoggerFactory.getLogger(RequestQueue.class);
@@ -51,8 +51,8 @@ public final class RequestQueue {
         memory = context.memory();
     }
 
-    Clock clock() {
-        return context.clock();
+    public Context context() {
+        return context;
     }
 
     void opened(Connection connection) {
@@ -65,9 +65,9 @@ public final class RequestQueue {
 
     /** Has each connection check whether its sender has been silent for too long. */
     void closeStalled() {
-        boolean crowded = connections.size() > NetworkReader.MAX_CONNECTIONS / 4 * 3;
+        boolean nearConnectionLimit = connections.size() > NetworkSource.MAX_CONNECTIONS / 4 * 3;
         for (Connection connection : List.copyOf(connections)) {
-            connection.closeIfStalled(paused.contains(connection.channel), crowded);
+            connection.closeIfStalled(paused.contains(connection.channel), nearConnectionLimit);
         }
     }
 
@@ -85,7 +85,7 @@ public final class RequestQueue {
         return waiting >= Math.min(MAX_WAITING, memory.share() / 2);
     }
 
-    public void submit(Channel from, Request request) {
+    void submit(Channel from, Request request) {
         Entry entry = new Entry(request, request.weight(), System.nanoTime());
         waiting += entry.weight();
         memory.holds(waiting + unfinished);
@@ -93,7 +93,7 @@ public final class RequestQueue {
         updateAutoRead(from);
     }
 
-    /** Reads from a sender only while there is room, and while it takes its replies. */
+    /** Applies backpressure: a sender is read only while the queue has room and the sender reads its replies. */
     void updateAutoRead(Channel channel) {
         if (isFull()) {
             paused.add(channel);
@@ -102,7 +102,9 @@ public final class RequestQueue {
         channel.config().setAutoRead(!isFull() && (channel.isWritable() || wantsNoReplies));
     }
 
-    /** Changes what one connection holds of an unfinished request. False if that is now too much. */
+    /**
+     * Changes the bytes that one connection buffers of an unfinished request. Returns false if they exceed the budget.
+     */
     boolean holdUnfinished(long before, long now) {
         unfinished += now - before;
         memory.holds(waiting + unfinished);
@@ -129,7 +131,7 @@ public final class RequestQueue {
         }
     }
 
-    /** Everything that has come, after waiting for the first. */
+    /** Removes all waiting requests, after waiting up to the given time for the first. */
     List<Entry> poll(Duration wait) throws InterruptedException {
         List<Entry> taken = new ArrayList<>();
         Entry first = entries.poll(wait.toNanos(), TimeUnit.NANOSECONDS);

@@ -5,15 +5,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.millrace.api.Batch;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Source;
-import dev.millrace.api.source.SourceContext;
-import dev.millrace.api.source.SourceReader;
 import dev.millrace.sources.lines.Charsets;
 import dev.millrace.sources.lines.LineBuffer;
 import dev.millrace.sources.lines.Lines;
 import dev.millrace.sources.net.Connection;
-import dev.millrace.sources.net.NetworkReader;
+import dev.millrace.sources.net.NetworkSource;
 import dev.millrace.sources.net.Request;
 import dev.millrace.sources.net.RequestQueue;
 import io.netty.buffer.ByteBuf;
@@ -22,13 +21,12 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
 import java.nio.charset.Charset;
-import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Takes lines over TCP, and answers each once it is in the channels. */
-public record NetcatSource(String host, int port, int maxLength, boolean acknowledge, Charset charset)
-        implements Source {
+public record NetcatSource(int maxLength, boolean acknowledge, Charset charset) implements NetworkSource.Protocol {
     private static final Setting<String> BIND =
             Setting.text("bind", "The address to listen on.").required();
     private static final Setting<Integer> MAX_LENGTH = Setting.of(
@@ -47,29 +45,24 @@ public record NetcatSource(String host, int port, int maxLength, boolean acknowl
             Source.class,
             List.of("netcat", "org.apache.flume.source.NetcatSource"),
             "Takes lines over TCP. It cannot replay.",
-            List.of(BIND, NetworkReader.PORT, MAX_LENGTH, ACKNOWLEDGE, ENCODING),
-            settings -> new NetcatSource(
-                    settings.get(BIND),
-                    settings.get(NetworkReader.PORT),
-                    settings.get(MAX_LENGTH) - 1,
-                    settings.get(ACKNOWLEDGE),
-                    settings.get(ENCODING)));
+            List.of(BIND, NetworkSource.PORT, MAX_LENGTH, ACKNOWLEDGE, ENCODING),
+            NetcatSource::create);
+
+    private static Source create(Settings settings) {
+        var netcat = new NetcatSource(settings.get(MAX_LENGTH) - 1, settings.get(ACKNOWLEDGE), settings.get(ENCODING));
+        return NetworkSource.tcp(
+                settings.get(BIND), Optional.empty(), Map.of(settings.get(NetworkSource.PORT), netcat));
+    }
 
     @Override
-    public SourceReader open(SourceContext context) throws IOException {
-        return NetworkReader.open(
-                context,
-                reader -> reader.listen(
-                        host,
-                        port,
-                        Optional.empty(),
-                        (channel, queue) -> channel.pipeline().addLast(new Sender(channel, queue, context.clock()))));
+    public void install(SocketChannel channel, RequestQueue queue) {
+        channel.pipeline().addLast(new Sender(channel, queue));
     }
 
     private final class Sender extends Connection implements LineBuffer.Receiver {
         private final LineBuffer buffer;
 
-        Sender(SocketChannel channel, RequestQueue queue, Clock clock) {
+        Sender(SocketChannel channel, RequestQueue queue) {
             super(channel, queue);
             buffer = new LineBuffer(
                     (int) Math.min(Lines.MAX_LENGTH, (long) maxLength * MAX_BYTES_PER_CHARACTER), clock, this);
@@ -80,7 +73,7 @@ public record NetcatSource(String host, int port, int maxLength, boolean acknowl
             byte[] bytes = ByteBufUtil.getBytes((ByteBuf) message);
             buffer.add(bytes, bytes.length);
             if (!hold(buffer.held())) {
-                sendInTurn(text("FAILED: too many long lines at once\n"));
+                sendInOrder(text("FAILED: too many long lines at once\n"));
                 cutOff();
             }
         }

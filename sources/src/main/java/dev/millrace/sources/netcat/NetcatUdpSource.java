@@ -4,17 +4,16 @@ import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.source.Source;
-import dev.millrace.api.source.SourceContext;
-import dev.millrace.api.source.SourceReader;
 import dev.millrace.sources.lines.Lines;
-import dev.millrace.sources.net.NetworkReader;
-import java.io.IOException;
+import dev.millrace.sources.net.Datagrams;
+import dev.millrace.sources.net.NetworkSource;
 import java.net.InetSocketAddress;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 
 /** Takes lines over UDP. */
-public record NetcatUdpSource(String host, int port, Optional<String> senderHeader) implements Source {
+public record NetcatUdpSource(Optional<String> senderHeader) implements Datagrams.Decoder {
     private static final Setting<String> SENDER_HEADER =
             Setting.text("remoteAddress", "A header to set to the sender, as `/ADDRESS:PORT`.");
 
@@ -22,16 +21,14 @@ public record NetcatUdpSource(String host, int port, Optional<String> senderHead
             Source.class,
             List.of("netcatudp", "org.apache.flume.source.NetcatUdpSource"),
             "Takes each line of a datagram as an event. It cannot replay, and the kernel drops what comes while the channel is full.",
-            List.of(NetworkReader.BIND, NetworkReader.PORT, SENDER_HEADER),
-            settings -> new NetcatUdpSource(
-                    settings.get(NetworkReader.BIND), settings.get(NetworkReader.PORT), settings.find(SENDER_HEADER)));
+            List.of(NetworkSource.BIND, NetworkSource.PORT, SENDER_HEADER),
+            settings -> NetworkSource.udp(
+                    settings.get(NetworkSource.BIND),
+                    settings.get(NetworkSource.PORT),
+                    new NetcatUdpSource(settings.find(SENDER_HEADER))));
 
     @Override
-    public SourceReader open(SourceContext context) throws IOException {
-        return NetworkReader.open(context, reader -> reader.receive(host, port, this::decode));
-    }
-
-    private void decode(byte[] datagram, InetSocketAddress sender, BatchBuilder events) {
+    public void decode(byte[] datagram, InetSocketAddress sender, Clock clock, BatchBuilder events) {
         for (int from = 0, end; from < datagram.length; from = end + 1) {
             end = Lines.indexOfLineFeed(datagram, from, datagram.length);
             end = end < 0 ? datagram.length : end;

@@ -27,9 +27,8 @@ record AvroDeserializer(boolean literalSchema) implements Deserializer {
         // Checked first, so that a file that is set aside has given nothing.
         try {
             Container trial = new Container(content, from, context);
-            boolean more = true;
-            while (more) {
-                more = trial.next() != null;
+            while (trial.next() != null) {
+                // Reading a block checks it.
             }
         } catch (AvroRuntimeException | IOException | IndexOutOfBoundsException e) {
             throw new BadFile("it is not a whole Avro container");

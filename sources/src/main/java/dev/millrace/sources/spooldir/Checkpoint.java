@@ -9,13 +9,13 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a spooled file has been read, and how to know the file again. It is stored as a stream's note and as a mark in
- * {@code trackerDir}.
+ * How far a spooled file has been read, and how to recognise the file again. It is stored as a stream's note, and as a
+ * marker file in {@code trackerDir}.
  *
  * @param file the file as the latest pass found it; its device is not stored
  * @param bytesRead how many of the file's bytes have become events
- * @param checksum of both ends of those bytes
- * @param tailGiven whether the events include a last line without a line feed
+ * @param checksum the CRC32C of the first and the last 4 KiB of those bytes
+ * @param tailEmitted whether the events include a last line without a line feed
  * @param replayFrom where to begin after a restart; all earlier events are safe
  */
 record Checkpoint(FileStat file, long bytesRead, long checksum, boolean tailEmitted, Offset replayFrom) {
@@ -31,7 +31,12 @@ record Checkpoint(FileStat file, long bytesRead, long checksum, boolean tailEmit
         return new Checkpoint(file, 0, 0, false, Offset.START);
     }
 
-    /** Null for the note of another kind of source that had the same name. */
+    /** Returns the checkpoint for the next pass over the same bytes, in the file as it is now. */
+    Checkpoint resumeIn(FileStat now, Offset from) {
+        return new Checkpoint(now, bytesRead, checksum, false, from);
+    }
+
+    /** Parses a stream's note. Returns null for the note of another type of source that had the same name. */
     static @Nullable Checkpoint parse(String note) {
         if (note.startsWith("spool-1 ")) {
             String[] fields = note.split(" ", 5);
@@ -51,12 +56,8 @@ record Checkpoint(FileStat file, long bytesRead, long checksum, boolean tailEmit
     }
 
     private static FileStat fileStat(String[] fields) {
-        return new FileStat(
-                Path.of(fields[fields.length - 1]),
-                0,
-                Long.parseLong(fields[1]),
-                Long.parseLong(fields[2]),
-                Long.parseLong(fields[3]));
+        Path path = Path.of(fields[fields.length - 1]);
+        return new FileStat(path, 0, Long.parseLong(fields[1]), Long.parseLong(fields[2]), Long.parseLong(fields[3]));
     }
 
     String note() {

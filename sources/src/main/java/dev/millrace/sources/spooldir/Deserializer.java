@@ -7,7 +7,9 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the events of a spooled file. It must give the same ones each time, since a position is a count of events. */
+/**
+ * Reads the events of a spooled file. It must return the same events each time, since a stream's offset counts events.
+ */
 interface Deserializer {
     /**
      * Begins a pass over a file.
@@ -19,24 +21,33 @@ interface Deserializer {
 
     /** The events of one pass. */
     interface Events {
-        /** The next whole events, of which there may be none; null at the end. */
+        /** Returns the next complete events, which may be none, or null at the end of the pass. */
         @Nullable
         List<Batch> next() throws IOException;
 
-        /** Whether, at the end, something is left that is an event only if the file does not grow. */
+        /**
+         * Whether the pass ended with a tail: an unterminated last line, which is an event only if the file does not
+         * grow.
+         */
         default boolean hasTail() {
             return false;
         }
 
-        /** Gives what is left. */
+        /** Returns the tail as events. */
         default List<Batch> tail() throws IOException {
             return List.of();
         }
 
-        /** Where a later pass goes on after the events given so far. Only the deserializer knows its unit. */
+        /**
+         * Returns the position at which a later pass continues after the events so far. Only the deserializer knows its
+         * unit.
+         */
         long position();
 
-        /** About how many of the file's bytes those events took up. It is exact once all are given. */
+        /**
+         * Returns about how many of the file's bytes those events took up. It is exact once all events have been
+         * returned.
+         */
         long bytesRead();
     }
 

@@ -6,7 +6,6 @@ import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -18,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps finished files open for a while, in case a writer that could not be seen still has one open too. What it adds is
- * appended to a file of the old name, as if it had reopened that, and is read from there.
+ * Keeps finished files open for a while, in case an undetected writer still has one open too. The bytes that such a
+ * writer adds are copied to a new file of the old name, which is then read like any other.
  */
 final class LateWrites implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(LateWrites.class);
@@ -56,10 +55,7 @@ final class LateWrites implements Closeable {
 
     /** Opens a file that is about to be renamed or deleted. Closing the result ends the watch at once. */
     Closeable watch(FileStat file, long changedAt) throws IOException {
-        FileChannel channel = file.open();
-        if (channel == null) {
-            throw new NoSuchFileException(file.path().toString());
-        }
+        FileChannel channel = file.openOrThrow();
         if (watched.size() == MAX_FILES) {
             release(watched.removeFirst());
         }
@@ -81,7 +77,9 @@ final class LateWrites implements Closeable {
         }
     }
 
-    /** Returns false if bytes are left, as they are for as long as another file has the name. */
+    /**
+     * Copies the bytes that were added. Returns false if some are left, which happens while another file has the name.
+     */
     private boolean copyBack(Watched file) {
         try {
             long size = file.channel.size();

@@ -85,7 +85,10 @@ record Spool(
         }
     }
 
-    /** Flume's marks are empty. Ours hold the size and time, so that a name can come a second time. */
+    /**
+     * Whether {@code trackerDir} marks a file as done. Flume's markers are empty. Millrace's hold the file's size and
+     * time, so that a later file of the same name is read too.
+     */
     private boolean isMarked(FileStat file) throws IOException {
         String mark = readMark(file);
         if (mark == null) {
@@ -97,13 +100,11 @@ record Spool(
                 : List.of("", "1 " + file.size() + " " + file.modified()).contains(mark);
     }
 
-    /** Where to begin a file: after what was read of it, if it has grown since it was marked. */
+    /** Returns where to begin a file. A file that has grown since it was marked continues after what was read. */
     Checkpoint resumePoint(FileStat file) throws IOException {
         String mark = readMark(file);
         Checkpoint end = mark == null ? null : Checkpoint.parse(mark);
-        return end != null && end.continuesIn(file)
-                ? new Checkpoint(file, end.bytesRead(), end.checksum(), false, end.replayFrom())
-                : Checkpoint.unread(file);
+        return end != null && end.continuesIn(file) ? end.resumeIn(file, end.replayFrom()) : Checkpoint.unread(file);
     }
 
     private @Nullable String readMark(FileStat file) throws IOException {

@@ -33,10 +33,16 @@ import org.slf4j.LoggerFactory;
 final class SpoolReader implements SourceReader {
     private static final Logger LOG = LoggerFactory.getLogger(SpoolReader.class);
 
-    /** A file that was written this recently is left for a later scan, which saves passes while it is copied in. */
+    /**
+     * A file that was modified this recently is left for a later scan, which avoids many passes while it is being
+     * copied in.
+     */
     static final Duration SETTLE = Duration.ofMillis(500);
 
-    /** How many paused files may stay open with a tail in memory. The others need one more pass to give theirs. */
+    /**
+     * How many paused files may stay open with their unterminated last line in memory. The others need one more pass to
+     * read it.
+     */
     private static final int MAX_OPEN_TAILS = 8;
 
     private final SpoolSource settings;
@@ -56,10 +62,10 @@ final class SpoolReader implements SourceReader {
     /** The paused files that could not be read, perhaps only because they were half written. */
     private final Set<SpooledFile> unreadable = new HashSet<>();
 
-    private final Set<Path> stuck = new HashSet<>();
+    private final Set<Path> skipped = new HashSet<>();
     private int openTails;
     private boolean closed;
-    private boolean foundNothing;
+    private boolean isCaughtUp;
     private Deadline nextLateCheck = Deadline.in(Duration.ZERO);
     private Deadline nextScan = Deadline.in(Duration.ZERO);
 
@@ -82,7 +88,7 @@ final class SpoolReader implements SourceReader {
 
     private List<FileStat> listFiles() throws IOException {
         return settings.spool().waiting(folder -> {
-            if (stuck.add(folder)) {
+            if (skipped.add(folder)) {
                 LOG.warn("Source {} may not read the folder {}; it keeps trying", context.name(), folder);
             }
         });
@@ -109,7 +115,7 @@ final class SpoolReader implements SourceReader {
         } catch (Deserializer.BadFile | AccessDeniedException e) {
             waiting.removeFirst().close();
             if (isUnchanged(next) && isComplete(next)) {
-                setAside(next, e);
+                quarantine(next, e);
             } else {
                 unreadable.add(next);
                 paused.add(next);
@@ -122,20 +128,20 @@ final class SpoolReader implements SourceReader {
         if (awaitsTail(next)) {
             return false;
         }
-        place(waiting.removeFirst());
+        enqueue(waiting.removeFirst());
         return true;
     }
 
     private void scan() throws IOException {
-        foundNothing = true;
+        isCaughtUp = true;
         for (FileStat file : reviewPaused(listFiles())) {
             if (isSettled(file)) {
                 waiting.add(new SpooledFile(settings, context, settings.spool().resumePoint(file)));
             } else {
-                foundNothing = false;
+                isCaughtUp = false;
             }
         }
-        if (foundNothing && waiting.isEmpty()) {
+        if (isCaughtUp && waiting.isEmpty()) {
             context.caughtUp();
         }
         nextScan = Deadline.in(settings.pollDelay());
@@ -154,7 +160,7 @@ final class SpoolReader implements SourceReader {
                 .filter(file -> !inDelivery.contains(file.inode()))
                 .forEach(file -> unclaimed.put(file.path(), file));
         delivering.forEach(file -> unclaimed.remove(file.seen().path()));
-        unclaimed.keySet().removeAll(stuck);
+        unclaimed.keySet().removeAll(skipped);
         Map<SpooledFile, FileStat> found = new HashMap<>();
         for (SpooledFile file : paused) {
             claim(file, unclaimed.get(file.seen().path()), unclaimed, found);
@@ -197,12 +203,12 @@ final class SpoolReader implements SourceReader {
 
     private void review(SpooledFile file) throws IOException {
         if (file.isRead()) {
-            place(file);
+            enqueue(file);
         } else if (isSettled(file.seen()) && (!unreadable.contains(file) || isComplete(file)) && file.planPass()) {
             unreadable.remove(file);
             waiting.add(file);
         } else {
-            foundNothing = false;
+            isCaughtUp = false;
             paused.add(file);
         }
     }
@@ -221,7 +227,7 @@ final class SpoolReader implements SourceReader {
     }
 
     /** Queues a file whose pass has ended. */
-    private void place(SpooledFile file) throws IOException {
+    private void enqueue(SpooledFile file) throws IOException {
         if (!file.isRead() || !isUnchanged(file) || !isComplete(file)) {
             if (file.isOpen() && ++openTails > MAX_OPEN_TAILS) {
                 file.close();
@@ -232,7 +238,7 @@ final class SpoolReader implements SourceReader {
             waiting.add(file);
         } else {
             if (file.hasTail()) {
-                foundNothing = false;
+                isCaughtUp = false;
                 file.putTail();
             }
             delivering.add(file);
@@ -256,7 +262,7 @@ final class SpoolReader implements SourceReader {
         return Duration.ofMillis(context.clock().millis() - file.changedAt(writers.shareOurClock()));
     }
 
-    private void setAside(SpooledFile bad, IOException why) throws IOException {
+    private void quarantine(SpooledFile bad, IOException why) throws IOException {
         context.counter(Metric.PROCESSING_FAILURES).inc();
         Path path = bad.seen().path();
         try {
@@ -267,7 +273,7 @@ final class SpoolReader implements SourceReader {
                     Failures.describe(why));
             bad.retire();
         } catch (IOException e) {
-            stuck.add(path);
+            skipped.add(path);
             LOG.error("Source {} skips {} until the next start: {}", context.name(), path, Failures.describe(why));
         }
     }
@@ -295,7 +301,7 @@ final class SpoolReader implements SourceReader {
         }
     }
 
-    /** A file that cannot be finished keeps its position, so it is not sent again. */
+    /** Renames, deletes or marks a file. If that fails the file keeps its stream, so that it is not sent again. */
     private boolean finish(SpooledFile file) throws IOException {
         Closeable watch = () -> {};
         try {
@@ -308,7 +314,7 @@ final class SpoolReader implements SourceReader {
         } catch (NoSuchFileException goneMeanwhile) {
             paused.add(file);
         } catch (IOException e) {
-            stuck.add(file.seen().path());
+            skipped.add(file.seen().path());
             LOG.error(
                     "Source {} has delivered {} but cannot mark it as done: {}",
                     context.name(),

@@ -33,10 +33,10 @@ final class SpooledFile implements Closeable {
     private final String stream;
     private final long begin;
 
-    /** The stream's offset: how many events the channels have been given. */
+    /** The stream's offset, which is the number of events that have been put. */
     private long put;
 
-    /** Its file is the one that the present pass reads, or that the next one will. */
+    /** The checkpoint's file attributes fix the size that the current or the next pass reads up to. */
     private Checkpoint checkpoint;
 
     private Checkpoint.Offset nextPass;
@@ -70,7 +70,7 @@ final class SpooledFile implements Closeable {
         seenSince = context.clock().millis();
     }
 
-    /** The file at the last look. */
+    /** Returns the file's attributes at the last scan. */
     FileStat seen() {
         return seen;
     }
@@ -79,7 +79,7 @@ final class SpooledFile implements Closeable {
         return checkpoint.continuesIn(now);
     }
 
-    /** Notes another look at the file, which may have been renamed. */
+    /** Records the file's attributes from a new scan. The file may have been renamed. */
     void observe(FileStat now) {
         if (now.size() != seen.size() || now.modified() != seen.modified()) {
             seenSince = context.clock().millis();
@@ -88,7 +88,7 @@ final class SpooledFile implements Closeable {
         seen = now;
     }
 
-    /** When the file last changed, at the latest. */
+    /** Returns the latest time at which the file can have changed. */
     long changedAt(boolean trustFileTime) {
         return trustFileTime ? Math.min(seenSince, seen.modified()) : seenSince;
     }
@@ -122,14 +122,11 @@ final class SpooledFile implements Closeable {
      *     so the file is not read further until the tail is safe.
      */
     boolean planPass() throws IOException {
-        if (!checkpoint.tailEmitted()) {
-            checkpoint =
-                    new Checkpoint(seen, checkpoint.bytesRead(), checkpoint.checksum(), false, checkpoint.replayFrom());
-        } else if (isRead) {
-            if (!isSafe()) {
-                return false;
-            }
-            checkpoint = new Checkpoint(seen, checkpoint.bytesRead(), checkpoint.checksum(), false, nextPass);
+        if (checkpoint.tailEmitted() && isRead && !isSafe()) {
+            return false;
+        }
+        if (!checkpoint.tailEmitted() || isRead) {
+            checkpoint = checkpoint.resumeIn(seen, checkpoint.tailEmitted() ? nextPass : checkpoint.replayFrom());
         }
         isRead = false;
         close();
@@ -163,10 +160,7 @@ final class SpooledFile implements Closeable {
     }
 
     private Pass beginPass() throws IOException {
-        FileChannel channel = seen.open();
-        if (channel == null) {
-            throw new NoSuchFileException(seen.path().toString());
-        }
+        FileChannel channel = seen.openOrThrow();
         try {
             FileContent content = new FileContent(channel, checkpoint.file().size());
             pass = new Pass(channel, settings.deserializer().open(seen.path(), content, nextPass.position(), context));
@@ -191,12 +185,8 @@ final class SpooledFile implements Closeable {
 
     private void put(Pass open, List<Batch> batches, boolean tailEmitted) throws IOException {
         long bytesRead = Math.max(checkpoint.bytesRead(), open.events().bytesRead());
-        checkpoint = new Checkpoint(
-                checkpoint.file(),
-                bytesRead,
-                Checkpoint.checksum(open.channel(), bytesRead),
-                tailEmitted,
-                checkpoint.replayFrom());
+        long checksum = Checkpoint.checksum(open.channel(), bytesRead);
+        checkpoint = new Checkpoint(checkpoint.file(), bytesRead, checksum, tailEmitted, checkpoint.replayFrom());
         for (Batch batch : batches) {
             long first = eventsRead;
             eventsRead += batch.size();
@@ -211,17 +201,15 @@ final class SpooledFile implements Closeable {
         }
     }
 
-    /** Where a new stream would go on if the file grew after it is finished. */
+    /** Returns the checkpoint from which a new stream would continue if the file grew after it is finished. */
     Checkpoint end() {
-        return new Checkpoint(
-                seen,
-                checkpoint.bytesRead(),
-                checkpoint.checksum(),
-                false,
-                new Checkpoint.Offset(0, nextPass.position()));
+        return checkpoint.resumeIn(seen, new Checkpoint.Offset(0, nextPass.position()));
     }
 
-    /** The file was deleted, moved away or written over. What is still open of it is read, and the rest is reported. */
+    /**
+     * Gives up a file that was deleted, moved away or overwritten. A buffered last line is put, and unread bytes are
+     * reported as lost.
+     */
     void abandon() throws IOException {
         long size = seen.size();
         if (pass != null) {

@@ -17,14 +17,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether a file may still be written. Linux shows the open files of this user's processes on this machine. Of
- * another user, of another machine and of a writer that reopens the file, there is only the time of the last change.
+ * Detects whether a file may still be written. On Linux, {@code /proc} shows the open files of this user's processes.
+ * For another user, another machine or a writer that reopens the file, the only evidence is the time of the last
+ * change.
  */
 final class WriterDetector {
     static final Duration SHORT_QUIET = Duration.ofSeconds(5);
     static final Duration LONG_QUIET = Duration.ofSeconds(20);
 
-    /** Listing all processes is slow. A list that is younger than the quiet period has the writer of any quiet file. */
+    /**
+     * How long the list of open files is cached, since making it is slow. A list that is younger than the quiet period
+     * contains the writer of any quiet file.
+     */
     private static final Duration LIST_LIFE = Duration.ofSeconds(2);
 
     private static final Path PROCESSES = Path.of("/proc");
@@ -62,7 +66,7 @@ final class WriterDetector {
         }
     }
 
-    /** Another machine's clock may be wrong by any amount. */
+    /** Whether file times come from this machine's clock. A file server's clock may be wrong by any amount. */
     boolean shareOurClock() {
         return !isRemote;
     }
@@ -120,7 +124,7 @@ final class WriterDetector {
         return byName;
     }
 
-    /** Empty for a process that has ended, or that belongs to another user. */
+    /** Lists a folder of {@code /proc}. The result is empty for a process that has ended or belongs to another user. */
     private static List<Path> entries(Path folder) {
         String[] names = folder.toFile().list();
         return names == null

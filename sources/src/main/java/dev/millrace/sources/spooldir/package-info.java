@@ -2,7 +2,7 @@
  * The spooldir source.
  *
  * <p>Each file is a stream whose offsets count its events. People write files in place, so a file is read in passes: each
- * gives the whole lines up to the size that the file had when the pass began. A {@link dev.millrace.sources.spooldir.Checkpoint}
+ * gives the whole lines up to the size that the file had when the pass began. A {@code Checkpoint}
  * is the stream's note, and finds the file and the place in it after a restart.
  *
  * <p>These rules hold:

@@ -7,24 +7,23 @@ import dev.millrace.sources.net.RequestQueue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.socket.SocketChannel;
-import java.net.InetAddress;
-import java.time.Clock;
+import java.net.InetSocketAddress;
 import java.util.List;
 
 /** One sender of syslog over TCP. It gets no replies. */
 final class SyslogConnection extends Connection implements SyslogFrames.Receiver {
     private final SyslogEvents decoder;
     private final SyslogFrames frames;
-    private final InetAddress sender;
-    private final Clock clock;
+    private final InetSocketAddress sender;
+
     private BatchBuilder events = new BatchBuilder();
 
-    SyslogConnection(SocketChannel channel, RequestQueue queue, SyslogEvents decoder, int maxLength, Clock clock) {
+    SyslogConnection(SocketChannel channel, RequestQueue queue, SyslogEvents decoder, int maxLength) {
         super(channel, queue);
         this.decoder = decoder;
-        this.clock = clock;
+
         frames = new SyslogFrames(maxLength, this);
-        sender = channel.remoteAddress().getAddress();
+        sender = channel.remoteAddress();
     }
 
     @Override
@@ -44,7 +43,7 @@ final class SyslogConnection extends Connection implements SyslogFrames.Receiver
 
     @Override
     public void message(byte[] message) {
-        decoder.add(message, sender, clock, events);
+        decoder.decode(message, sender, clock, events);
     }
 
     @Override

@@ -3,7 +3,8 @@ package dev.millrace.sources.syslog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.BatchBuilder;
-import java.net.InetAddress;
+import dev.millrace.sources.net.Datagrams;
+import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
 import java.time.Clock;
 import java.util.Arrays;
@@ -16,9 +17,11 @@ record SyslogEvents(
         Charset charset,
         Map<String, String> fixedHeaders,
         Optional<String> addressHeader,
-        Optional<String> hostHeader) {
+        Optional<String> hostHeader)
+        implements Datagrams.Decoder {
     /** Adds a message without its line end or closing NUL, unless nothing else is in it. */
-    void add(byte[] framed, InetAddress sender, Clock clock, BatchBuilder events) {
+    @Override
+    public void decode(byte[] framed, InetSocketAddress sender, Clock clock, BatchBuilder events) {
         int length = framed.length;
         while (length > 0 && (framed[length - 1] == '\n' || framed[length - 1] == '\r' || framed[length - 1] == 0)) {
             length--;
@@ -31,8 +34,9 @@ record SyslogEvents(
                     clock,
                     events);
             fixedHeaders.forEach(events::header);
-            addressHeader.ifPresent(name -> events.header(name, sender.getHostAddress()));
-            hostHeader.ifPresent(name -> events.header(name, sender.getHostName()));
+            addressHeader.ifPresent(
+                    name -> events.header(name, sender.getAddress().getHostAddress()));
+            hostHeader.ifPresent(name -> events.header(name, sender.getAddress().getHostName()));
         }
     }
 }

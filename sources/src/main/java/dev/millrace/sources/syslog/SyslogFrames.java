@@ -116,7 +116,7 @@ final class SyslogFrames {
         state = State.COUNTED;
     }
 
-    /** The stream has ended: a last message needs no line feed. */
+    /** Ends the stream. Its last message needs no line feed. */
     void end() {
         take(new byte[0], 0, 0, true);
     }

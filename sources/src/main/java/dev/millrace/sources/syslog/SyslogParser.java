@@ -85,12 +85,10 @@ record SyslogParser(Set<Field> kept, boolean multiport, Optional<Format> ownForm
         }
         SyslogTimes times = new SyslogTimes(multiport ? ZoneOffset.UTC : clock.getZone(), clock);
         if (!time.isEmpty() && !time.equals("-")) {
-            (ownTime.isPresent()
-                            ? ownFormat
-                                    .flatMap(Format::timePattern)
-                                    .flatMap(pattern -> times.parse(ownTime.get(), pattern))
-                            : times.parse(time))
-                    .ifPresent(millis -> events.header("timestamp", millis.toString()));
+            Optional<Long> millis = ownTime.isEmpty()
+                    ? times.parse(time)
+                    : ownFormat.flatMap(Format::timePattern).flatMap(pattern -> times.parse(ownTime.get(), pattern));
+            millis.ifPresent(value -> events.header("timestamp", value.toString()));
         }
     }
 

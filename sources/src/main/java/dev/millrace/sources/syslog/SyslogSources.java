@@ -8,9 +8,11 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Source;
 import dev.millrace.sources.lines.Charsets;
 import dev.millrace.sources.lines.Lines;
-import dev.millrace.sources.net.NetworkReader;
+import dev.millrace.sources.net.NetworkSource;
 import dev.millrace.wire.tls.Tls;
 import java.nio.charset.Charset;
+import java.text.SimpleDateFormat;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -64,7 +66,7 @@ public final class SyslogSources {
     private static final Setting<String> REPLACE = Setting.text("format.replace", "The replacement.");
     private static final Setting<String> DATE_FORMAT = Setting.of(
             "format.dateFormat",
-            ValueType.TEXT.map(pattern -> new java.text.SimpleDateFormat(pattern, Locale.ENGLISH).toPattern()),
+            ValueType.TEXT.map(pattern -> new SimpleDateFormat(pattern, Locale.ENGLISH).toPattern()),
             "The pattern of its time, for Java's `SimpleDateFormat`.");
 
     private static final String HEADERS =
@@ -77,7 +79,7 @@ public final class SyslogSources {
                     + HEADERS,
             Tls.serverSettings(Stream.of(
                     HOST,
-                    NetworkReader.PORT,
+                    NetworkSource.PORT,
                     KEEP,
                     ADDRESS_HEADER,
                     HOST_HEADER,
@@ -86,7 +88,7 @@ public final class SyslogSources {
                     SEARCH,
                     REPLACE,
                     DATE_FORMAT)),
-            settings -> tcp(settings, List.of(settings.get(NetworkReader.PORT)), false));
+            settings -> tcp(settings, List.of(settings.get(NetworkSource.PORT)), false));
 
     public static final ComponentType<Source> MULTIPORT = new ComponentType<>(
             Source.class,
@@ -114,42 +116,27 @@ public final class SyslogSources {
             Source.class,
             List.of("syslogudp", "org.apache.flume.source.SyslogUDPSource"),
             "As syslogtcp, with one message in each datagram. The kernel drops what comes while the channel is full.",
-            List.of(HOST, NetworkReader.PORT, KEEP, ADDRESS_HEADER, HOST_HEADER, FORMAT, SEARCH, REPLACE, DATE_FORMAT),
+            List.of(HOST, NetworkSource.PORT, KEEP, ADDRESS_HEADER, HOST_HEADER, FORMAT, SEARCH, REPLACE, DATE_FORMAT),
             SyslogSources::udp);
 
     private SyslogSources() {}
 
     private static Source tcp(Settings settings, List<Integer> ports, boolean multiport) {
-        String host = settings.get(HOST);
         int limit = Math.max(MIN_LIMIT, settings.get(EVENT_SIZE));
-        Optional<Tls> tls = Tls.server(settings);
-        Map<Integer, SyslogEvents> decoders = ports.stream()
-                .distinct()
-                .collect(Collectors.toMap(port -> port, port -> events(settings, port, multiport)));
-        return context -> NetworkReader.open(context, reader -> {
-            for (Map.Entry<Integer, SyslogEvents> port : decoders.entrySet()) {
-                reader.listen(
-                        host,
-                        port.getKey(),
-                        tls,
-                        (channel, queue) -> channel.pipeline()
-                                .addLast(
-                                        new SyslogConnection(channel, queue, port.getValue(), limit, context.clock())));
-            }
-        });
+        Map<Integer, NetworkSource.Protocol> byPort = new HashMap<>();
+        for (int port : ports) {
+            SyslogEvents decoder = events(settings, port, multiport);
+            byPort.put(
+                    port,
+                    (channel, queue) ->
+                            channel.pipeline().addLast(new SyslogConnection(channel, queue, decoder, limit)));
+        }
+        return NetworkSource.tcp(settings.get(HOST), Tls.server(settings), byPort);
     }
 
     private static Source udp(Settings settings) {
-        String host = settings.get(HOST);
-        int port = settings.get(NetworkReader.PORT);
-        SyslogEvents decoder = events(settings, port, false);
-        return context -> NetworkReader.open(
-                context,
-                reader -> reader.receive(
-                        host,
-                        port,
-                        (datagram, sender, events) ->
-                                decoder.add(datagram, sender.getAddress(), context.clock(), events)));
+        int port = settings.get(NetworkSource.PORT);
+        return NetworkSource.udp(settings.get(HOST), port, events(settings, port, false));
     }
 
     private static SyslogEvents events(Settings settings, Integer port, boolean multiport) {

@@ -1,5 +1,7 @@
 package dev.millrace.sources.syslog;
 
+import java.text.ParsePosition;
+import java.text.SimpleDateFormat;
 import java.time.Clock;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -45,7 +47,10 @@ record SyslogTimes(ZoneId zone, Clock clock) {
         }
     }
 
-    /** The latest such moment that is no more than a month ahead, which allows for a sender's fast clock. */
+    /**
+     * Completes a time without a year. It chooses the latest year that puts the time at most a month ahead, which
+     * allows for a sender's fast clock.
+     */
     Optional<Long> withYear(MonthDay day, LocalTime time) {
         LocalDateTime limit = LocalDateTime.ofInstant(clock.instant(), zone).plusMonths(1);
         return IntStream.iterate(limit.getYear(), year -> year - 1)
@@ -58,10 +63,10 @@ record SyslogTimes(ZoneId zone, Clock clock) {
 
     /** A time in a user's own format, which may lack the year. */
     Optional<Long> parse(String text, String pattern) {
-        java.text.SimpleDateFormat format = new java.text.SimpleDateFormat(pattern, Locale.ENGLISH);
+        SimpleDateFormat format = new SimpleDateFormat(pattern, Locale.ENGLISH);
         format.setTimeZone(TimeZone.getTimeZone(zone));
-        Optional<Instant> time = Optional.ofNullable(format.parse(text, new java.text.ParsePosition(0)))
-                .map(Date::toInstant);
+        Optional<Instant> time =
+                Optional.ofNullable(format.parse(text, new ParsePosition(0))).map(Date::toInstant);
         if (pattern.contains("y")) {
             return time.map(Instant::toEpochMilli);
         }

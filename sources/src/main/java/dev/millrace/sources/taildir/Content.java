@@ -16,7 +16,7 @@ sealed interface Content extends Closeable permits Content.Plain, Archive {
     int SAMPLE = 64 << 10;
 
     /**
-     * Returns null if the name has moved on to another file.
+     * Opens a plain or a compressed file. Returns null if its name no longer leads to it.
      *
      * @param onProgress called now and then while a large archive is being skipped through
      */
@@ -41,7 +41,7 @@ sealed interface Content extends Closeable permits Content.Plain, Archive {
     /** The length of the text, or the limit if the text is longer. */
     long length(long limit) throws IOException;
 
-    /** Why the text ended early at the last read that reached its end, or null if it did not. */
+    /** Returns the error that ended the text early, or null if the last read found none. */
     default @Nullable String damage() {
         return null;
     }

@@ -125,7 +125,7 @@ class TimeoutsTest {
     void idleSendersGoWhenConnectionsRunOut() throws Exception {
         start("netcat");
         Socket oldest = send("");
-        while (sockets.size() <= NetworkReader.MAX_CONNECTIONS / 4 * 3) {
+        while (sockets.size() <= NetworkSource.MAX_CONNECTIONS / 4 * 3) {
             send("");
         }
         assertThat(untilClosed(oldest, Duration.ofSeconds(10))).isEmpty();

@@ -107,7 +107,10 @@ public final class AvroRpc {
         return new Call(events.finish(), message.isEmpty());
     }
 
-    /** The answer to a call. The protocol has had only one shape, so every handshake matches. */
+    /**
+     * Encodes the reply to a call. The protocol has only ever had one version, so every handshake is reported as
+     * matching.
+     */
     public static AvroOutput reply(boolean handshake, Call call, boolean accepted) {
         AvroOutput out = new AvroOutput();
         if (handshake) {

@@ -89,7 +89,10 @@ public record Tls(SSLContext context, SSLParameters parameters) {
         return Optional.of(tls);
     }
 
-    /** Elsewhere a word such as "yes" reads as false. Here that would send in the clear what was meant to be secret. */
+    /**
+     * Reads {@code ssl} strictly. Other flags read a word such as "yes" as false, which here would silently turn
+     * encryption off.
+     */
     private static boolean isEnabled(Settings settings) {
         String word = settings.get(Setting.text(ENABLED.key(), ENABLED.about())
                 .formerly("enableSSL")
@@ -137,12 +140,8 @@ public record Tls(SSLContext context, SSLParameters parameters) {
 
     private static Optional<List<String>> list(Settings settings, Setting<String> setting, String name) {
         String property = "flume.ssl." + name;
-        return find(
-                        settings,
-                        setting,
-                        property,
-                        property.toUpperCase(Locale.ROOT).replace('.', '_'))
-                .map(names -> List.of(names.split("[\\s,]+", -1)));
+        String variable = property.toUpperCase(Locale.ROOT).replace('.', '_');
+        return find(settings, setting, property, variable).map(names -> List.of(names.split("[\\s,]+", -1)));
     }
 
     static Optional<String> find(Settings settings, Setting<String> setting, String property, String variable) {
@@ -158,7 +157,7 @@ public record Tls(SSLContext context, SSLParameters parameters) {
         return engine;
     }
 
-    /** Shakes hands over a connected socket. */
+    /** Runs the client's TLS handshake over a connected socket. */
     public Socket secure(Socket plain, String host) throws IOException {
         SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(plain, host, plain.getPort(), true);
         socket.setSSLParameters(parameters);
