@@ -1,5 +1,6 @@
 package dev.millrace.agent;
 
+import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.flow.Environment;
 import dev.millrace.agent.flow.LeftoverFinisher;
@@ -95,7 +96,7 @@ public final class Agent implements Closeable {
      */
     public Optional<String> reload(Topology next, BooleanSupplier aboutToClose)
             throws IOException, InterruptedException {
-        Set<Set<String>> wanted =
+        Set<Map<ComponentId, String>> wanted =
                 next.flows().stream().map(Topology::fingerprint).collect(Collectors.toSet());
         List<Flow> stale = flows.stream()
                 .filter(flow -> !wanted.remove(flow.plan().fingerprint()))
@@ -134,7 +135,7 @@ public final class Agent implements Closeable {
                 .memory()
                 .divideAmong(
                         all.sources().size(), all.channels().size(), all.sinks().size());
-        Flow.ids(added).forEach(environment::forget);
+        added.nodes().forEach(node -> environment.telemetry().remove(node.id()));
         List<Flow> fresh = new ArrayList<>();
         try {
             channels.open(all, registry, environment);
@@ -142,8 +143,7 @@ public final class Agent implements Closeable {
                 fresh.add(Flow.assemble(plan, environment, channels));
             }
         } catch (IOException | RuntimeException e) {
-            try (Closeable undo = () -> channels.close(
-                    added.channels().stream().map(Topology.ChannelNode::name).toList(), environment)) {
+            try (Closeable undo = () -> channels.close(added.channelNames(), environment)) {
                 throw e;
             }
         }
@@ -168,8 +168,8 @@ public final class Agent implements Closeable {
         }
         leftovers.forEach((sink, progress) -> registry.find(Finisher.class, progress.format())
                 .flatMap(registry::withDefaults)
-                .ifPresent(finisher -> chores.add(
-                        new LeftoverFinisher(scheduler, channel.queue(), sink, progress, finisher, choresStopping))));
+                .ifPresent(finisher ->
+                        chores.add(new LeftoverFinisher(channel, sink, progress, finisher, choresStopping))));
     }
 
     /** The components that run now. Any thread may ask. */
@@ -203,7 +203,10 @@ public final class Agent implements Closeable {
         flows.removeAll(stopping);
         choresStopping.raise();
         try (Closeable closing = () -> channels.close(
-                stopping.stream().flatMap(flow -> flow.channelNames().stream()).toList(), environment)) {
+                stopping.stream()
+                        .flatMap(flow -> flow.running().channelNames().stream())
+                        .toList(),
+                environment)) {
             sources.forEach(SourceRunner::stopIntake);
             for (SourceRunner source : sources) {
                 source.awaitIntakeStopped(intakeStopped);

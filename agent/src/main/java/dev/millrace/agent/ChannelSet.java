@@ -62,7 +62,7 @@ final class ChannelSet {
             if (configured.containsKey(name)) {
                 continue;
             }
-            OpenChannel channel = OpenChannel.open(
+            OpenChannel channel = new OpenChannel(
                     environment, name, entry.getValue(), entry.getKey().folder());
             configured.put(name, channel);
             if (channel.queue().size() > 0 && topology.sinksOf(name).isEmpty()) {
@@ -87,7 +87,7 @@ final class ChannelSet {
         }
         // Its metrics must not mix with those of a new channel of the same name.
         Environment apart = new Environment(environment.state(), environment.scheduler());
-        OpenChannel channel = OpenChannel.open(apart, old.name(), type.get(), old.folder());
+        OpenChannel channel = new OpenChannel(apart, old.name(), type.get(), old.folder());
         former.add(channel);
         if (channel.queue().size() > 0) {
             throw new IOException(

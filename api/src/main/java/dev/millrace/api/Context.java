@@ -3,14 +3,15 @@ package dev.millrace.api;
 import java.io.IOException;
 import java.time.Clock;
 
-/** What the runtime gives every component. */
+/** The services that the runtime gives every component. */
 public interface Context {
     /** The component's name in the config. */
     String name();
 
-    /** Random, and the same for as long as the agent keeps its state folder. */
+    /** A random id that stays the same for as long as the agent keeps its state folder. */
     String agentId();
 
+    /** The wall clock. */
     Clock clock();
 
     /** The monotonic clock, and the means to wait and to start threads. */
@@ -20,7 +21,7 @@ public interface Context {
 
     /** This component's part of the process's memory budget. Outside an agent, the component has a budget to itself. */
     default MemoryBudget.Account memory() {
-        return MemoryBudget.ofThisHeap().open(MemoryBudget.Role.SOURCE);
+        return MemoryBudget.ofThisHeap().open(ComponentKind.SOURCE);
     }
 
     /** How many bytes this component may buffer. A reload can change it. */
@@ -37,13 +38,14 @@ public interface Context {
         counter.inc(value - counter.getCount());
     }
 
-    /** Says why the component makes no progress although nothing has failed. An empty reason takes that back. */
+    /** Reports why the component makes no progress although nothing has failed. An empty reason clears the report. */
     default void trouble(String reason) {}
 
-    /** Says that a call which takes minutes is getting on, so that the component does not count as stuck. */
+    /** Gives a heartbeat during a call that takes minutes, so that the component does not count as stuck. */
     default void alive() {}
 
-    /** Keeps events that cannot be delivered, with the reason. They are on disk when this returns.
+    /**
+     * Keeps events that cannot be delivered. They are on disk when this returns.
      *
      * @param reason one sentence, without event data
      */

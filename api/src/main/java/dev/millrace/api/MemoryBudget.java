@@ -8,18 +8,8 @@ package dev.millrace.api;
  * its share is its overdraft, and counts against the reserve.
  */
 public final class MemoryBudget {
-    /** The kinds of component, each with its number of parts in the division. */
-    public enum Role {
-        SOURCE(1),
-        CHANNEL(4),
-        SINK(1);
-
-        private final int parts;
-
-        Role(int parts) {
-            this.parts = parts;
-        }
-    }
+    /** A source and a sink each get one part of the divided memory, and a channel this many. */
+    private static final int CHANNEL_PARTS = 4;
 
     private static final long MAX_RESERVE = 256 << 20;
 
@@ -41,26 +31,26 @@ public final class MemoryBudget {
 
     /** Changes the share of every account, including those that are open already. */
     public void divideAmong(int sources, int channels, int sinks) {
-        int parts = sources * Role.SOURCE.parts + channels * Role.CHANNEL.parts + sinks * Role.SINK.parts;
+        int parts = sources + channels * CHANNEL_PARTS + sinks;
         bytesPerPart = divided / Math.max(1, parts);
     }
 
-    public Account open(Role role) {
-        return new Account(role);
+    public Account open(ComponentKind kind) {
+        return new Account(kind == ComponentKind.CHANNEL ? CHANNEL_PARTS : 1);
     }
 
     /** One component's part of the budget. A component that has reported an overdraft must report 0 when it closes. */
     public final class Account {
-        private final Role role;
+        private final int parts;
         private long overdraft;
 
-        private Account(Role role) {
-            this.role = role;
+        private Account(int parts) {
+            this.parts = parts;
         }
 
         /** The bytes that the component may hold whatever the others do. A reload can change it. */
         public long share() {
-            return bytesPerPart * role.parts;
+            return bytesPerPart * parts;
         }
 
         /** The most that the component could hold, if no other drew on the reserve. */

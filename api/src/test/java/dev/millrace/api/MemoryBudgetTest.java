@@ -3,7 +3,6 @@ package dev.millrace.api;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.MemoryBudget.Account;
-import dev.millrace.api.MemoryBudget.Role;
 import org.junit.jupiter.api.Test;
 
 class MemoryBudgetTest {
@@ -11,16 +10,16 @@ class MemoryBudgetTest {
 
     @Test
     void sharesAndReserveMakeThreeQuartersOfTheHeap() {
-        assertThat(budget.open(Role.SOURCE).limit()
-                        + budget.open(Role.CHANNEL).share()
-                        + budget.open(Role.SINK).share())
+        assertThat(budget.open(ComponentKind.SOURCE).limit()
+                        + budget.open(ComponentKind.CHANNEL).share()
+                        + budget.open(ComponentKind.SINK).share())
                 .isEqualTo(1800);
     }
 
     @Test
     void anOverdraftTakesTheReserveFromOthersButNotTheirShares() {
-        Account source = budget.open(Role.SOURCE);
-        Account channel = budget.open(Role.CHANNEL);
+        Account source = budget.open(ComponentKind.SOURCE);
+        Account channel = budget.open(ComponentKind.CHANNEL);
         channel.holds(channel.share() + 100);
         assertThat(source.available()).isEqualTo(source.limit() - 100);
         assertThat(channel.available()).isEqualTo(channel.limit());

@@ -60,7 +60,7 @@ final class Sampling {
             throws IOException, InterruptedException {
         List<Batch> intercepted = new ArrayList<>();
         for (Batch batch : lines == null ? rehearsal.sample(node, wanted) : List.of(read(lines, wanted))) {
-            intercepted.add(rehearsal.intercept(node, batch));
+            intercepted.add(node.intercept(batch, rehearsal));
         }
         return intercepted;
     }

@@ -45,11 +45,7 @@ class FlowsTest extends InProcessAgents {
         try (Agent agent =
                 start(new Conf().tail(log(LINES), "c1").channel("c1", "memory").files("k1", blocked("block"), "c1"))) {
             awaitCount(agent, "SINK.k1.EventWriteFail", 3);
-            assertThat(agent.environment()
-                            .metrics()
-                            .counter("CHANNEL.c1.EventPutSuccessCount")
-                            .getCount())
-                    .isLessThanOrEqualTo(200);
+            assertThat(count(agent, "CHANNEL.c1.EventPutSuccessCount")).isLessThanOrEqualTo(200);
             Files.delete(folder.resolve("block"));
             awaitCount(agent, "SINK.k1.EventDrainSuccessCount", LINES.size());
         }
@@ -166,11 +162,7 @@ class FlowsTest extends InProcessAgents {
         try (Agent second = start(conf, folder.resolve("second"))) {
             await().atMost(Duration.ofSeconds(60)).until(() -> {
                 send.run();
-                return second.environment()
-                                .metrics()
-                                .counter("SOURCE.r1.EventAcceptedCount")
-                                .getCount()
-                        > 0;
+                return count(second, "SOURCE.r1.EventAcceptedCount") > 0;
             });
             send.run();
             first.close();

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
 import dev.millrace.testkit.Output;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +54,16 @@ abstract class InProcessAgents {
         await(counter)
                 .atMost(Duration.ofSeconds(60))
                 .pollInterval(Duration.ofMillis(20))
-                .until(() -> agent.environment().metrics().counter(counter).getCount() >= count);
+                .until(() -> count(agent, counter) >= count);
+    }
+
+    /** Reads a counter by the name that users see, such as {@code SINK.k1.EventWriteFail}. */
+    static long count(Agent agent, String counter) {
+        return Status.of(agent).parts().stream()
+                .flatMap(part -> part.metrics().entrySet().stream()
+                        .filter(value -> counter.equals(
+                                part.id().inMetrics() + "." + value.getKey().name())))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
     }
 }

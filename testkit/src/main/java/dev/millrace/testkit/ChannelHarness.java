@@ -1,7 +1,7 @@
 package dev.millrace.testkit;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.MemoryBudget;
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.SinkTransaction;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public final class ChannelHarness extends TestContext implements ChannelContext 
     private final Path folder;
 
     public ChannelHarness(Path folder) {
-        super(MemoryBudget.Role.CHANNEL);
+        super(ComponentKind.CHANNEL);
         this.folder = folder;
     }
 

@@ -1,6 +1,7 @@
 package dev.millrace.testkit;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.Context;
 import dev.millrace.api.Counter;
 import dev.millrace.api.MemoryBudget;
@@ -23,10 +24,10 @@ public class TestContext implements Context {
     private final MemoryBudget.Account memory;
 
     public TestContext() {
-        this(MemoryBudget.Role.SOURCE);
+        this(ComponentKind.SOURCE);
     }
 
-    protected TestContext(MemoryBudget.Role role) {
+    protected TestContext(ComponentKind role) {
         memory = budget.open(role);
     }
 

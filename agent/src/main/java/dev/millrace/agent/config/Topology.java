@@ -2,33 +2,91 @@ package dev.millrace.agent.config;
 
 import dev.millrace.agent.group.SinkGroup;
 import dev.millrace.agent.selector.Routing;
+import dev.millrace.api.Batch;
+import dev.millrace.api.ComponentKind;
+import dev.millrace.api.Context;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.source.Source;
-import java.util.ArrayList;
+import java.io.IOException;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * An agent's components and their wiring, checked and ready to start. Each has a digest of its settings.
- */
+/** An agent's components and their wiring, checked and ready to start. */
 public record Topology(String agent, List<SourceNode> sources, List<ChannelNode> channels, List<SinkNode> sinks) {
-    /** A source with all that lies between it and its channels. */
+    /** A component of any kind. */
+    public interface Node {
+        ComponentId id();
+
+        String type();
+
+        /** A hash of the component's settings, by which a reload tells whether they have changed. */
+        String digest();
+
+        /** The names of the channels that the component feeds, drains or is. */
+        List<String> channels();
+    }
+
+    /** A source with the interceptors and the selector between it and its channels. */
     public record SourceNode(
-            String name, String type, String digest, Source source, List<Interceptor> interceptors, Routing routing) {}
+            String name, String type, String digest, Source source, List<Interceptor> interceptors, Routing routing)
+            implements Node {
+        @Override
+        public ComponentId id() {
+            return new ComponentId(ComponentKind.SOURCE, name);
+        }
+
+        @Override
+        public List<String> channels() {
+            return routing.routes().stream().map(Routing.Route::channel).toList();
+        }
+
+        /** Passes a batch through the interceptors. Thread-safe, since dead letters are resent on another thread. */
+        public Batch intercept(Batch batch, Context context) throws IOException {
+            Batch kept = batch;
+            for (Interceptor interceptor : interceptors) {
+                synchronized (interceptor) {
+                    kept = kept.size() == 0 ? kept : interceptor.intercept(kept, context);
+                }
+            }
+            return kept;
+        }
+    }
 
     /** A channel. */
-    public record ChannelNode(String name, String type, String digest, Channel channel) {}
+    public record ChannelNode(String name, String type, String digest, Channel channel) implements Node {
+        @Override
+        public ComponentId id() {
+            return new ComponentId(ComponentKind.CHANNEL, name);
+        }
 
-    /** A sink, the channel that it drains, and its turns at that. */
-    public record SinkNode(String name, String type, String digest, Sink sink, String channel, SinkGroup group) {
-        /** What its progress is stored under. A sink of another type could not read that progress. */
+        @Override
+        public List<String> channels() {
+            return List.of(name);
+        }
+    }
+
+    /** A sink, the channel that it drains, and its group. */
+    public record SinkNode(String name, String type, String digest, Sink sink, String channel, SinkGroup group)
+            implements Node {
+        @Override
+        public ComponentId id() {
+            return new ComponentId(ComponentKind.SINK, name);
+        }
+
+        @Override
+        public List<String> channels() {
+            return List.of(channel);
+        }
+
+        /** The key of the sink's progress in its channel. It includes the type, since another type could not read it. */
         public String key() {
             return name + " " + type;
         }
@@ -42,80 +100,72 @@ public record Topology(String agent, List<SourceNode> sources, List<ChannelNode>
                 parts.stream().flatMap(part -> part.sinks.stream()).toList());
     }
 
+    /** Returns the sources, then the channels, then the sinks. */
+    public Stream<Node> nodes() {
+        return Stream.of(sources, channels, sinks).flatMap(List::stream);
+    }
+
+    public List<String> channelNames() {
+        return channels.stream().map(ChannelNode::name).toList();
+    }
+
     public List<SourceNode> sourcesOf(String channel) {
-        return sources.stream()
-                .filter(source -> source.routing().reaches(channel))
-                .toList();
+        return on(Set.of(channel), sources);
     }
 
     public List<SinkNode> sinksOf(String channel) {
-        return sinks.stream().filter(sink -> sink.channel().equals(channel)).toList();
+        return on(Set.of(channel), sinks);
     }
 
-    /** As it runs: with the parts that carry events to and from each channel that is on a server. */
+    private static <N extends Node> List<N> on(Set<String> channels, List<N> nodes) {
+        return nodes.stream()
+                .filter(node -> !Collections.disjoint(channels, node.channels()))
+                .toList();
+    }
+
+    /** Returns the topology as it runs, with the components that carry events to and from channels on a server. */
     public Topology expanded() {
         return Relays.expand(this);
     }
 
-    /** The parts that share no source, channel or sink group, and so can be stopped one without another. */
+    /** Splits the topology into parts that share no source, channel or sink group, and so can be stopped separately. */
     public List<Topology> flows() {
-        List<Set<String>> linked = new ArrayList<>();
-        channels.forEach(channel -> link(linked, Stream.of(channel.name())));
-        sources.forEach(
-                source -> link(linked, source.routing().routes().stream().map(Routing.Route::channel)));
+        Map<String, Set<String>> flowOf = new HashMap<>();
+        nodes().forEach(node -> link(flowOf, node.channels()));
         sinks.stream()
                 .filter(sink -> !sink.group().equals(SinkGroup.NONE))
                 .collect(Collectors.groupingBy(SinkNode::group))
-                .values()
-                .forEach(group -> link(linked, group.stream().map(SinkNode::channel)));
-        return channels.stream()
-                .map(channel -> linked.stream()
-                        .filter(names -> names.contains(channel.name()))
-                        .findFirst()
-                        .orElseThrow())
+                .forEach((group, members) ->
+                        link(flowOf, members.stream().map(SinkNode::channel).toList()));
+        return channelNames().stream()
+                .map(flowOf::get)
                 .distinct()
-                .map(names -> new Topology(
-                        agent,
-                        sources.stream()
-                                .filter(source -> names.stream().anyMatch(source.routing()::reaches))
-                                .toList(),
-                        channels.stream()
-                                .filter(channel -> names.contains(channel.name()))
-                                .toList(),
-                        sinks.stream()
-                                .filter(sink -> names.contains(sink.channel()))
-                                .toList()))
+                .map(flow -> new Topology(agent, on(flow, sources), on(flow, channels), on(flow, sinks)))
                 .toList();
     }
 
-    private static void link(List<Set<String>> linked, Stream<String> channels) {
-        Set<String> joined = channels.collect(Collectors.toCollection(HashSet::new));
-        List<Set<String>> touched = linked.stream()
-                .filter(names -> !Collections.disjoint(names, joined))
-                .toList();
-        linked.removeAll(touched);
-        touched.forEach(joined::addAll);
-        linked.add(joined);
+    /** Merges the flows of some channels, in a map from each channel to all channels of its flow. */
+    private static void link(Map<String, Set<String>> flowOf, List<String> channels) {
+        Set<String> merged = new HashSet<>();
+        channels.forEach(channel -> merged.addAll(flowOf.getOrDefault(channel, Set.of(channel))));
+        merged.forEach(channel -> flowOf.put(channel, merged));
     }
 
-    /** Equal for two topologies exactly if their components have the same names and settings. */
-    public Set<String> fingerprint() {
-        return Stream.of(
-                        sources.stream().map(node -> "source " + node.name() + node.digest()),
-                        channels.stream().map(node -> "channel " + node.name() + node.digest()),
-                        sinks.stream().map(node -> "sink " + node.name() + node.digest()))
-                .flatMap(Function.identity())
-                .collect(Collectors.toSet());
+    /** Two topologies have equal fingerprints exactly if their components have the same names and settings. */
+    public Map<ComponentId, String> fingerprint() {
+        return nodes().collect(Collectors.toMap(Node::id, Node::digest));
     }
 
-    /** One channel with its neighbours, as in {@code r1 (taildir) -> c1 (memory) -> k1 (hdfs)}. */
+    /** Describes a channel with its neighbours, as in {@code r1 (taildir) -> c1 (memory) -> k1 (hdfs)}. */
     public String draw(ChannelNode channel) {
-        return list(sourcesOf(channel.name()).stream().map(source -> source.name() + " (" + source.type() + ")"))
-                + " -> " + channel.name() + " (" + channel.type() + ") -> "
-                + list(sinksOf(channel.name()).stream().map(sink -> sink.name() + " (" + sink.type() + ")"));
+        return list(sourcesOf(channel.name())) + " -> " + list(List.of(channel)) + " -> "
+                + list(sinksOf(channel.name()));
     }
 
-    private static String list(Stream<String> names) {
-        return names.reduce((some, next) -> some + ", " + next).orElse("nothing");
+    private static String list(List<? extends Node> nodes) {
+        return nodes.stream()
+                .map(node -> node.id().name() + " (" + node.type() + ")")
+                .reduce((some, next) -> some + ", " + next)
+                .orElse("nothing");
     }
 }

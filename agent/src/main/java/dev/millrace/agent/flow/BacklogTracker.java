@@ -18,7 +18,7 @@ final class BacklogTracker {
     private final Map<String, Set<String>> unreadBySource = new HashMap<>();
     private final Map<String, Long> caughtUpAt = new HashMap<>();
 
-    /** For each stream, the value of {@code entered} after its last event. It is delivered once that many have left. */
+    /** The value of {@code entered} after each stream's last event. A stream is delivered once that many events are. */
     private final Map<String, Long> lastEntry = new HashMap<>();
 
     /** The number of events in the channel when it was opened. */
@@ -35,8 +35,8 @@ final class BacklogTracker {
         stored = entered;
     }
 
-    /** A source feeds the channel. */
-    synchronized void add(String source) {
+    /** Registers a source. The channel cannot count as caught up until that source has said so. */
+    synchronized void addSource(String source) {
         caughtUpAt.put(source, NEVER);
     }
 
@@ -57,7 +57,7 @@ final class BacklogTracker {
         unreadBySource.put(source, streams);
     }
 
-    /** All that the source had at that time is in the channel. */
+    /** Records that everything the source had at that time has entered the channel. */
     synchronized void caughtUp(String source, long time) {
         caughtUpAt.put(source, time);
     }

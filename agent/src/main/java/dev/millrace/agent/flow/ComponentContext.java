@@ -1,6 +1,6 @@
 package dev.millrace.agent.flow;
 
-import com.codahale.metrics.MetricRegistry;
+import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.state.DeadLetters;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
@@ -10,32 +10,26 @@ import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
 import java.io.IOException;
 import java.time.Clock;
-import java.util.Locale;
-import java.util.function.LongSupplier;
 import org.slf4j.LoggerFactory;
 
 /** The part of a context that is the same for every kind of component. */
-public class ComponentContext implements Context {
+abstract class ComponentContext implements Context {
     final Scheduler scheduler;
-    private final Environment environment;
-    private final String id;
-    private final ComponentHealth vitals;
+    final Telemetry telemetry;
+    private final Clock clock;
     private final String name;
+    private final String agentId;
     private final DeadLetters deadLetters;
     private final MemoryBudget.Account memory;
 
-    /** The kind is {@code source}, {@code channel} or {@code sink}. */
-    public ComponentContext(Environment environment, String kind, String name) {
-        this.environment = environment;
+    ComponentContext(Environment environment, ComponentId id) {
         scheduler = environment.scheduler();
-        id = Environment.id(kind, name);
-        vitals = environment.vitals(id);
-        this.name = name;
-        memory = environment.memory().open(MemoryBudget.Role.valueOf(kind.toUpperCase(Locale.ROOT)));
-        deadLetters = new DeadLetters(
-                environment.state().path(),
-                kind + "." + name,
-                environment.scheduler().clock());
+        telemetry = environment.telemetry(id);
+        clock = scheduler.clock();
+        name = id.name();
+        agentId = environment.state().agentId();
+        deadLetters = new DeadLetters(environment.state().path(), id.inDeadLetters(), clock);
+        memory = environment.memory().open(id.kind());
     }
 
     @Override
@@ -45,12 +39,12 @@ public class ComponentContext implements Context {
 
     @Override
     public final String agentId() {
-        return environment.state().agentId();
+        return agentId;
     }
 
     @Override
     public final Clock clock() {
-        return scheduler.clock();
+        return clock;
     }
 
     @Override
@@ -65,13 +59,7 @@ public class ComponentContext implements Context {
 
     @Override
     public final Counter counter(Metric metric) {
-        return (Counter) environment.metrics().counter(metric(metric.name()), Registered::new);
-    }
-
-    private static final class Registered extends com.codahale.metrics.Counter implements Counter {}
-
-    public final void gauge(Metric gauge, LongSupplier value) {
-        environment.metrics().registerGauge(metric(gauge.name()), value::getAsLong);
+        return telemetry.counter(metric);
     }
 
     @Override
@@ -82,22 +70,14 @@ public class ComponentContext implements Context {
 
     @Override
     public final void trouble(String reason) {
-        if (!reason.isEmpty() && vitals.stuck().isEmpty()) {
+        if (!reason.isEmpty() && telemetry.stuck().isEmpty()) {
             LoggerFactory.getLogger(ComponentContext.class).warn("{} is stuck: {}", name, reason);
         }
-        vitals.trouble(reason);
-    }
-
-    final ComponentHealth vitals() {
-        return vitals;
-    }
-
-    private String metric(String metric) {
-        return MetricRegistry.name(id, metric);
+        telemetry.trouble(reason);
     }
 
     @Override
-    public void alive() {
-        vitals().beat();
+    public final void alive() {
+        telemetry.heartbeat();
     }
 }

@@ -2,9 +2,9 @@ package dev.millrace.agent.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
-import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.Position;
@@ -14,176 +14,151 @@ import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
-/** A source's context: it runs the interceptors, and shares the events out among the channels. */
+/** A source's context. It passes the source's events through the interceptors, and routes them to the channels. */
 final class FanOut extends ComponentContext implements SourceContext {
     private static final Duration SAFE_POLL = Duration.ofMillis(10);
     private static final Duration STOP_POLL = Duration.ofMillis(100);
 
     private final String key;
-    private final List<Interceptor> interceptors;
-    private final Function<Batch, List<Batch>> split;
-    private final List<ChannelWriter> outlets;
-
-    /** The channels whose positions count: the required ones, or all if none is. */
-    private final List<EventQueue> deciding;
-
-    private final Counter received = counter(RuntimeMetrics.RECEIVED);
-    private final Counter accepted = counter(RuntimeMetrics.ACCEPTED);
+    private final Interceptor interceptors;
+    private final Routing routing;
+    private final Signal stopping;
+    private final List<ChannelWriter> writers = new ArrayList<>();
+    private final ResumePoints resumePoints;
     private final Set<String> unread = new HashSet<>();
     private boolean caughtUp;
-    private boolean forcing;
-    private volatile boolean stopping;
-
-    /** Metrics and dead letters go under the name, and the channels keep the positions under the key. */
-    FanOut(
-            Environment environment,
-            String name,
-            String key,
-            List<Interceptor> interceptors,
-            Routing routing,
-            Map<String, OpenChannel> channels) {
-        super(environment, "source", name);
-        this.key = key;
-        this.interceptors = interceptors;
-        Counter skipped = counter(RuntimeMetrics.OPTIONAL_SKIPPED);
-        split = routing.split();
-        outlets = routing.routes().stream()
-                .map(route -> new ChannelWriter(
-                        key, route, requireNonNull(channels.get(route.channel())), skipped, scheduler))
-                .toList();
-        boolean anyRequired = !outlets.stream().allMatch(ChannelWriter::isOptional);
-        deciding = outlets.stream()
-                .filter(outlet -> !anyRequired || !outlet.isOptional())
-                .map(ChannelWriter::queue)
-                .toList();
-    }
+    private boolean ignoringCapacity;
 
     /**
-     * Starts channels that are new to this source at its resume point, and leaves those that it no longer feeds.
+     * Connects a source to its channels.
      *
-     * @param others channels that it may have fed before a config edit
+     * @param key the name under which the channels store the source's positions
+     * @param stopping ends the waiting of requests for room
      */
-    void adoptChannels(List<EventQueue> others) throws IOException, InterruptedException {
-        boolean known =
-                deciding.stream().anyMatch(queue -> queue.positions().of(key).isPresent());
-        List<Position> start = ResumePoints.of(key, known ? deciding : others);
-        for (ChannelWriter outlet : outlets) {
-            if (outlet.queue().positions().of(key).isEmpty()) {
-                outlet.queue().positions().register(key, start);
-            }
-            outlet.backlog().add(key);
+    FanOut(
+            Environment environment,
+            ComponentId id,
+            String key,
+            Interceptor interceptors,
+            Routing routing,
+            Map<String, OpenChannel> channels,
+            Signal stopping) {
+        super(environment, id);
+        this.key = key;
+        this.interceptors = interceptors;
+        this.routing = routing;
+        this.stopping = stopping;
+        for (Routing.Route route : routing.routes()) {
+            OpenChannel channel = requireNonNull(channels.get(route.channel()));
+            writers.add(new ChannelWriter(key, channel, route.optional(), counter(RuntimeMetrics.OPTIONAL_SKIPPED)));
         }
-        for (EventQueue other : others) {
-            if (other.positions().of(key).isPresent()
-                    && outlets.stream().map(ChannelWriter::queue).noneMatch(other::equals)) {
-                other.positions().unregister(key);
-            }
-        }
+        // The required channels decide where the source resumes. If none is required, they all do.
+        List<ChannelWriter> required =
+                writers.stream().filter(writer -> !writer.optional).toList();
+        resumePoints = new ResumePoints(key, queues(required.isEmpty() ? writers : required));
+    }
+
+    private static List<EventQueue> queues(List<ChannelWriter> writers) {
+        return writers.stream().map(ChannelWriter::queue).toList();
+    }
+
+    /** Registers the source with its channels, and with no other of the agent's. */
+    void register(List<EventQueue> all) throws IOException, InterruptedException {
+        resumePoints.migrate(queues(writers), all);
+        writers.forEach(writer -> writer.channel.backlog.addSource(key));
     }
 
     @Override
     public List<Position> positions() {
-        return ResumePoints.of(key, deciding);
+        return resumePoints.positions();
     }
 
     @Override
     public void put(Batch batch) throws IOException {
-        List<Batch> shares = split.apply(intercept(batch));
-        for (int i = 0; i < outlets.size(); i++) {
-            outlets.get(i).add(shares.get(i));
+        List<Batch> shares = route(batch);
+        for (int i = 0; i < writers.size(); i++) {
+            writers.get(i).add(shares.get(i));
         }
-        accepted.inc(batch.size());
-        if (forcing) {
-            force();
+        counter(RuntimeMetrics.ACCEPTED).inc(batch.size());
+        if (ignoringCapacity) {
+            writers.forEach(ChannelWriter::force);
         }
     }
 
     @Override
     public boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException {
         counter(RuntimeMetrics.REQUESTS_RECEIVED).inc();
-        List<List<Batch>> splits = new ArrayList<>();
+        List<List<Batch>> routed = new ArrayList<>();
         for (Batch batch : request) {
-            splits.add(split.apply(intercept(batch)));
+            routed.add(route(batch));
         }
         Map<ChannelWriter, List<Batch>> shares = new LinkedHashMap<>();
-        for (ChannelWriter outlet : outlets) {
-            List<Batch> share = splits.stream()
-                    .map(each -> each.get(outlets.indexOf(outlet)))
+        for (ChannelWriter writer : writers) {
+            List<Batch> share = routed.stream()
+                    .map(each -> each.get(writers.indexOf(writer)))
                     .toList();
-            int events = share.stream().mapToInt(Batch::size).sum();
-            long weight = share.stream().mapToLong(Batch::weight).sum();
-            if (!outlet.isOptional() && events > 0 && !awaitRoom(outlet.queue(), events, weight, waited)) {
+            if (!writer.optional && !awaitRoom(writer.queue(), share, waited)) {
                 counter(RuntimeMetrics.REQUESTS_REFUSED).inc();
                 return false;
             }
-            shares.put(outlet, share);
+            shares.put(writer, share);
         }
-        shares.forEach((outlet, share) -> {
-            share.forEach(outlet::add);
-            if (forcing || !outlet.isOptional()) {
-                outlet.force();
+        shares.forEach((writer, share) -> {
+            share.forEach(writer::add);
+            if (ignoringCapacity || !writer.optional) {
+                writer.force();
             }
         });
         counter(RuntimeMetrics.REQUESTS_ACCEPTED).inc();
-        accepted.inc(request.stream().mapToInt(Batch::size).sum());
+        counter(RuntimeMetrics.ACCEPTED)
+                .inc(request.stream().mapToInt(Batch::size).sum());
         return true;
     }
 
-    private boolean awaitRoom(EventQueue queue, int events, long weight, Duration waited) throws InterruptedException {
+    /** Waits for the rest of the channel's keep-alive, in short steps so that a stop is noticed. */
+    private boolean awaitRoom(EventQueue queue, List<Batch> share, Duration waited) throws InterruptedException {
+        int events = share.stream().mapToInt(Batch::size).sum();
+        long weight = share.stream().mapToLong(Batch::weight).sum();
         Deadline deadline = scheduler.deadline(queue.keepAlive().minus(waited));
-        while (!stopping && deadline.left().compareTo(STOP_POLL) > 0) {
-            if (queue.awaitRoom(events, weight, STOP_POLL)) {
-                return true;
+        Duration step = Duration.ZERO;
+        while (events > 0 && !queue.awaitRoom(events, weight, step)) {
+            if (stopping.isRaised() || deadline.hasPassed()) {
+                return false;
             }
+            step = Collections.min(List.of(STOP_POLL, deadline.left()));
         }
-        return queue.awaitRoom(events, weight, stopping ? Duration.ZERO : deadline.left());
+        return true;
     }
 
-    /** Requests no longer wait for room. Any thread may call this. */
-    void stopWaiting() {
-        stopping = true;
+    /** Returns each channel's share of what the interceptors leave of a batch. */
+    private List<Batch> route(Batch batch) throws IOException {
+        counter(RuntimeMetrics.RECEIVED).inc(batch.size());
+        Batch kept = interceptors.intercept(batch, this);
+        telemetry.offerToTaps(kept);
+        return routing.split().apply(kept);
     }
 
-    private Batch intercept(Batch batch) throws IOException {
-        received.inc(batch.size());
-        Batch kept = batch;
-        for (Interceptor interceptor : interceptors) {
-            // Dead letters that are sent again pass the same interceptors on another thread.
-            synchronized (interceptor) {
-                kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this);
-            }
-        }
-        vitals().passes(kept);
-        return kept;
-    }
-
-    void closeInterceptors() throws IOException {
-        for (Interceptor interceptor : interceptors) {
-            interceptor.close();
-        }
-    }
-
-    /** Says whether all that was put is in the channels. */
+    /** Moves waiting batches into the channels as they have room, and returns whether none is left. */
     boolean drain(Duration wait) throws InterruptedException {
         Deadline deadline = scheduler.deadline(wait);
         boolean drained = true;
-        for (ChannelWriter outlet : outlets) {
-            drained &= outlet.drain(deadline);
+        for (ChannelWriter writer : writers) {
+            drained &= writer.drain(deadline);
         }
         return drained;
     }
 
-    /** From now on channels take events even when they are full: the source is stopping, and has little left. */
-    void force() {
-        forcing = true;
-        outlets.forEach(ChannelWriter::force);
+    /** Makes the channels take events from now on even when they are full. A stopping source has few left. */
+    void ignoreCapacity() {
+        ignoringCapacity = true;
+        writers.forEach(ChannelWriter::force);
     }
 
     @Override
@@ -192,10 +167,11 @@ final class FanOut extends ComponentContext implements SourceContext {
         return drain(wait) && sync(deadline);
     }
 
+    /** Syncs every channel, and returns whether the required ones finished in time. */
     boolean sync(Deadline deadline) throws IOException, InterruptedException {
         boolean synced = true;
-        for (ChannelWriter outlet : outlets) {
-            synced &= outlet.queue().sync(deadline.left()) || outlet.isOptional();
+        for (ChannelWriter writer : writers) {
+            synced &= writer.queue().sync(deadline.left()) || writer.optional;
         }
         return synced;
     }
@@ -210,17 +186,17 @@ final class FanOut extends ComponentContext implements SourceContext {
         caughtUp = true;
     }
 
-    /** Polls the reader, and tells the channels what it said about its upstream. */
+    /** Polls the reader, and tells the channels what it reported about its unread input. Returns whether it had work. */
     boolean poll(SourceReader reader) throws IOException, InterruptedException {
         unread.clear();
         caughtUp = false;
         long began = clock().millis();
         boolean busy = reader.poll();
         Set<String> streams = Set.copyOf(unread);
-        for (ChannelWriter outlet : outlets) {
-            outlet.backlog().unread(key, streams);
-            if (caughtUp && !outlet.hasPending()) {
-                outlet.backlog().caughtUp(key, began);
+        for (ChannelWriter writer : writers) {
+            writer.channel.backlog.unread(key, streams);
+            if (caughtUp && !writer.hasPending()) {
+                writer.channel.backlog.caughtUp(key, began);
             }
         }
         return busy;
@@ -228,24 +204,21 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public long safeOffset(String stream) {
-        return deciding.stream()
-                .mapToLong(queue -> queue.positions().safeOffset(key, stream))
-                .min()
-                .orElseThrow();
+        return resumePoints.safeOffset(stream);
     }
 
     @Override
     public boolean awaitSafe(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException {
         Deadline deadline = scheduler.deadline(wait);
         boolean safe = flush(wait);
-        outlets.forEach(outlet -> outlet.waitingSources().incrementAndGet());
+        writers.forEach(writer -> writer.channel.waitingSources.incrementAndGet());
         try {
             while (safe && !offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue())) {
                 scheduler.sleep(SAFE_POLL);
                 safe = !deadline.hasPassed();
             }
         } finally {
-            outlets.forEach(outlet -> outlet.waitingSources().decrementAndGet());
+            writers.forEach(writer -> writer.channel.waitingSources.decrementAndGet());
         }
         return safe;
     }

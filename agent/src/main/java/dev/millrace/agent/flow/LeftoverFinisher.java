@@ -1,6 +1,5 @@
 package dev.millrace.agent.flow;
 
-import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
@@ -14,10 +13,9 @@ public final class LeftoverFinisher extends Runner {
     private final Finisher finisher;
     private final Signal stopping;
 
-    public LeftoverFinisher(
-            Scheduler scheduler, EventQueue queue, String sink, Progress progress, Finisher finisher, Signal stopping) {
-        super(scheduler, "finishing", sink);
-        this.queue = queue;
+    public LeftoverFinisher(OpenChannel channel, String sink, Progress progress, Finisher finisher, Signal stopping) {
+        super(channel.scheduler, "finishing", sink);
+        queue = channel.queue();
         this.sink = sink;
         this.progress = progress;
         this.finisher = finisher;
@@ -26,8 +24,7 @@ public final class LeftoverFinisher extends Runner {
 
     @Override
     void run() throws InterruptedException {
-        Retries retries = new Retries(
-                "Finishing the files of the former sink " + sink, new ComponentHealth(scheduler), scheduler);
+        Retries retries = new Retries("Finishing the files of the former sink " + sink, new Telemetry(scheduler));
         while (!stopping.isRaised()) {
             try {
                 finisher.finish(progress, scheduler);

@@ -1,59 +1,48 @@
 package dev.millrace.agent.flow;
 
-import dev.millrace.api.Counter;
+import dev.millrace.agent.config.ComponentId;
+import dev.millrace.api.Batch;
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.EventQueue;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/**
- * A channel while the agent runs, with its counters.
- *
- * @param waitingSources how many wait for its sinks to commit
- */
-public record OpenChannel(
-        String name,
-        Path folder,
-        EventQueue queue,
-        ComponentHealth vitals,
-        List<Counter> put,
-        Counter offered,
-        Counter taken,
-        AtomicInteger waitingSources,
-        BacklogTracker backlog) {
-    /** Opens the channel in a folder. */
-    public static OpenChannel open(Environment environment, String name, Channel channel, Path folder)
-            throws IOException {
-        Opening context = new Opening(environment, name, folder);
-        EventQueue queue = channel.open(context);
-        context.gauge(RuntimeMetrics.CHANNEL_SIZE, queue::size);
-        context.gauge(RuntimeMetrics.CHANNEL_CAPACITY, queue::capacity);
-        return new OpenChannel(
-                name,
-                folder,
-                queue,
-                context.vitals(),
-                List.of(context.counter(RuntimeMetrics.PUT_ATTEMPTED), context.counter(RuntimeMetrics.PUT)),
-                context.counter(RuntimeMetrics.TAKE_ATTEMPTED),
-                context.counter(RuntimeMetrics.TAKEN),
-                new AtomicInteger(),
-                new BacklogTracker(queue));
+/** A channel of a running agent, and the context in which it runs. */
+public final class OpenChannel extends ComponentContext implements ChannelContext {
+    /** The number of sources that are waiting for this channel's sinks to commit. */
+    final AtomicInteger waitingSources = new AtomicInteger();
+
+    final BacklogTracker backlog;
+    private final Path folder;
+    private final EventQueue queue;
+
+    /** Opens what a folder holds. */
+    public OpenChannel(Environment environment, String name, Channel channel, Path folder) throws IOException {
+        super(environment, new ComponentId(ComponentKind.CHANNEL, name));
+        this.folder = folder;
+        queue = channel.open(this);
+        backlog = new BacklogTracker(queue);
+        telemetry.gauge(RuntimeMetrics.CHANNEL_SIZE, queue::size);
+        telemetry.gauge(RuntimeMetrics.CHANNEL_CAPACITY, queue::capacity);
     }
 
-    private static final class Opening extends ComponentContext implements ChannelContext {
-        private final Path folder;
+    @Override
+    public Path folder() {
+        return folder;
+    }
 
-        Opening(Environment environment, String name, Path folder) {
-            super(environment, "channel", name);
-            this.folder = folder;
-        }
+    public EventQueue queue() {
+        return queue;
+    }
 
-        @Override
-        public Path folder() {
-            return folder;
-        }
+    /** Puts a batch whether or not it fits, and counts it. */
+    void put(String source, Batch batch) {
+        backlog.put(source, batch);
+        counter(RuntimeMetrics.PUT_ATTEMPTED).inc(batch.size());
+        counter(RuntimeMetrics.PUT).inc(batch.size());
+        telemetry.offerToTaps(batch);
     }
 }

@@ -1,9 +1,11 @@
 package dev.millrace.agent.flow;
 
+import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.agent.state.DeadLetterFile;
 import dev.millrace.api.Batch;
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
@@ -13,19 +15,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Sends dead letters again when their file is moved into the resend folder. Those of a source pass its interceptors and
- * selector; those of a sink or a channel go into the channel. Each file is a stream, so a crash repeats nothing.
+ * selector; those of a sink or a channel go into the channel. Each file is a stream whose offsets are
+ * line numbers, so a crash repeats nothing.
  */
 public final class Resender extends Runner {
     private static final Logger LOG = LoggerFactory.getLogger(Resender.class);
+    private static final ComponentId ID = new ComponentId(ComponentKind.SOURCE, "dead-letters");
     private static final Duration POLL = Duration.ofSeconds(1);
 
     private final Environment environment;
@@ -65,15 +67,14 @@ public final class Resender extends Runner {
     }
 
     private void report(Path path, Exception failure) {
-        retries.computeIfAbsent(
-                        path, any -> new Retries("Resending " + path, new ComponentHealth(scheduler), scheduler))
+        retries.computeIfAbsent(path, any -> new Retries("Resending " + path, new Telemetry(scheduler)))
                 .failed(failure);
     }
 
     private void resend(DeadLetterFile file, FanOut output) throws IOException, InterruptedException {
         String stream = file.path().getFileName().toString();
         long size = Files.size(file.path());
-        // The channels would skip these lines, but an interceptor would first reject them once more.
+        // Lines that the channels already have are skipped here, or an interceptor would reject them once more.
         AtomicLong end = new AtomicLong(output.positions().stream()
                 .filter(position -> position.stream().equals(stream))
                 .mapToLong(Position::offset)
@@ -109,26 +110,17 @@ public final class Resender extends Runner {
     }
 
     private FanOut fanOutFor(String component) throws IOException {
-        for (Topology.SourceNode source : topology.sources()) {
-            if (component.equals("source." + source.name())) {
-                return new FanOut(
-                        environment,
-                        source.name(),
-                        source.name() + " resent",
-                        source.interceptors(),
-                        source.routing(),
-                        channels);
-            }
-        }
-        String channel = Stream.concat(
-                        topology.sinks().stream()
-                                .filter(sink -> component.equals("sink." + sink.name()))
-                                .map(Topology.SinkNode::channel),
-                        channels.keySet().stream().filter(name -> component.equals("channel." + name)))
+        Topology.Node node = topology.nodes()
+                .filter(each -> each.id().inDeadLetters().equals(component))
                 .findFirst()
                 .orElseThrow(() -> new IOException("the config has no " + component
                         + "; put the name of a source or sink that it has into the file's name"));
-        return new FanOut(environment, "dead-letters", "dead letters", List.of(), Routing.to(channel), channels);
+        if (node instanceof Topology.SourceNode source) {
+            String key = source.name() + " resent";
+            return new FanOut(environment, source.id(), key, source::intercept, source.routing(), channels, stopping);
+        }
+        Routing direct = Routing.to(node.channels().get(0));
+        return new FanOut(environment, ID, "dead letters", (batch, context) -> batch, direct, channels, stopping);
     }
 
     private interface Attempt {

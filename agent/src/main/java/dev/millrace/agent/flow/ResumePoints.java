@@ -2,6 +2,7 @@ package dev.millrace.agent.flow;
 
 import dev.millrace.api.Position;
 import dev.millrace.api.channel.EventQueue;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -9,15 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Where a source with several channels resumes. */
-public final class ResumePoints {
-    private ResumePoints() {}
-
-    /**
-     * The lowest position of each stream among the channels that know the source. A channel that lacks a stream has
-     * nothing of it yet.
-     */
-    public static List<Position> of(String source, List<EventQueue> channels) {
+/** Combines the positions that several channels store for one source. */
+record ResumePoints(String source, List<EventQueue> channels) {
+    /** Returns the lowest position of each stream among the channels that know the source. */
+    List<Position> positions() {
         List<List<Position>> known = channels.stream()
                 .flatMap(queue -> queue.positions().of(source).stream())
                 .toList();
@@ -25,16 +21,51 @@ public final class ResumePoints {
                 .flatMap(List::stream)
                 .collect(Collectors.groupingBy(Position::stream, LinkedHashMap::new, Collectors.toList()));
         return byStream.values().stream()
-                .map(positions -> {
-                    Position furthest = Collections.max(positions, Comparator.comparingLong(Position::offset));
-                    long lowest = positions.size() < known.size()
-                            ? furthest.begin()
-                            : positions.stream()
-                                    .mapToLong(Position::offset)
-                                    .min()
-                                    .orElseThrow();
-                    return new Position(furthest.stream(), furthest.begin(), lowest, furthest.note());
-                })
+                .map(stored -> lowest(stored, known.size()))
                 .toList();
+    }
+
+    /** A channel that stores no position for the stream has none of it yet, so the stream restarts at its beginning. */
+    private static Position lowest(List<Position> stored, int channels) {
+        Comparator<Position> byOffset = Comparator.comparingLong(Position::offset);
+        Position furthest = Collections.max(stored, byOffset);
+        long offset = stored.size() < channels
+                ? furthest.begin()
+                : Collections.min(stored, byOffset).offset();
+        return new Position(furthest.stream(), furthest.begin(), offset, furthest.note());
+    }
+
+    /** Returns the offset below which no channel will need a stream again. */
+    long safeOffset(String stream) {
+        return channels.stream()
+                .mapToLong(queue -> queue.positions().safeOffset(source, stream))
+                .min()
+                .orElseThrow();
+    }
+
+    /**
+     * Follows a config edit. Channels that are new to the source start at its resume point, and those that it no longer
+     * feeds drop its positions.
+     *
+     * @param fed the channels that the source feeds now
+     * @param all every open channel of the agent
+     */
+    void migrate(List<EventQueue> fed, List<EventQueue> all) throws IOException, InterruptedException {
+        ResumePoints from = channels.stream().anyMatch(this::knowsSource) ? this : new ResumePoints(source, all);
+        List<Position> start = from.positions();
+        for (EventQueue queue : fed) {
+            if (!knowsSource(queue)) {
+                queue.positions().register(source, start);
+            }
+        }
+        for (EventQueue queue : all) {
+            if (knowsSource(queue) && !fed.contains(queue)) {
+                queue.positions().unregister(source);
+            }
+        }
+    }
+
+    private boolean knowsSource(EventQueue queue) {
+        return queue.positions().of(source).isPresent();
     }
 }

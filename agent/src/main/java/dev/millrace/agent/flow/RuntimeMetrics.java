@@ -1,6 +1,8 @@
 package dev.millrace.agent.flow;
 
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.Metric;
+import java.util.List;
 
 /** The metrics that the runtime counts on behalf of every source, channel and sink. Most have Flume's names. */
 public final class RuntimeMetrics {
@@ -27,5 +29,46 @@ public final class RuntimeMetrics {
 
     public static final Metric DEAD_LETTERS = Metric.counter("DeadLetterCount");
 
+    private static final List<Metric> FLUME_SOURCE = List.of(
+            RECEIVED,
+            ACCEPTED,
+            REQUESTS_RECEIVED,
+            REQUESTS_ACCEPTED,
+            REQUESTS_REFUSED,
+            READ_FAILURES,
+            DEAD_LETTERS,
+            Metric.OPEN_CONNECTIONS,
+            Metric.PROCESSING_FAILURES,
+            Metric.counter("AppendReceivedCount"),
+            Metric.counter("AppendAcceptedCount"));
+    private static final List<Metric> FLUME_CHANNEL =
+            List.of(CHANNEL_SIZE, CHANNEL_CAPACITY, PUT_ATTEMPTED, PUT, TAKE_ATTEMPTED, TAKEN, Metric.PUT_ERRORS);
+    private static final List<Metric> FLUME_SINK = List.of(
+            DRAIN_ATTEMPTED,
+            DRAINED,
+            COMMITS,
+            WRITE_FAILURES,
+            COMMIT_FAILURES,
+            DEAD_LETTERS,
+            Metric.CONNECTIONS_CREATED,
+            Metric.CONNECTIONS_CLOSED,
+            Metric.counter("ConnectionFailedCount"),
+            Metric.counter("BatchUnderflowCount"),
+            Metric.counter("BatchEmptyCount"));
+
     private RuntimeMetrics() {}
+
+    /** Returns the metrics that Flume's dashboards ask for. They are shown from the start, and some always stay zero. */
+    public static List<Metric> alwaysShown(ComponentKind kind) {
+        return switch (kind) {
+            case SOURCE -> FLUME_SOURCE;
+            case CHANNEL -> FLUME_CHANNEL;
+            case SINK -> FLUME_SINK;
+        };
+    }
+
+    /** Returns the metric whose growth is shown as a component's rate. */
+    public static Metric throughput(ComponentKind kind) {
+        return kind == ComponentKind.SOURCE ? ACCEPTED : kind == ComponentKind.SINK ? DRAIN_ATTEMPTED : PUT;
+    }
 }

@@ -3,30 +3,30 @@ package dev.millrace.agent.flow;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.source.DuplicateAgentException;
-import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** Runs one source: polls it while its channels have room, and opens it anew after a failure. */
+/** Runs one source: polls it while its channels have room, and reopens it after a failure. */
 public final class SourceRunner extends Runner {
-    private static final Duration HOLD = Duration.ofMillis(100);
-    private static final Duration MIN_REST = Duration.ofMillis(1);
-    private static final Duration MAX_REST = Duration.ofMillis(400);
+    /** While a source cannot be polled, {@link SourceReader#hold} is called this often to keep its connections alive. */
+    private static final Duration HOLD_INTERVAL = Duration.ofMillis(100);
+
+    private static final long MAX_IDLE_MILLIS = 400;
     private static final Duration SYNC_INTERVAL = Duration.ofMillis(200);
 
     /** A source that has run this long without failing counts as working again. */
     private static final Duration PROBATION = Duration.ofSeconds(10);
 
-    /** Two agents with one identity displace each other again and again. Once may be a mistake of the server's. */
+    /** Two agents with one identity displace each other repeatedly. One displacement in this time is tolerated. */
     private static final Duration DUPLICATE_WINDOW = Duration.ofMinutes(5);
 
-    private final Source source;
+    private final Topology.SourceNode node;
     private final FanOut output;
     private final Retries retries;
     private final Signal stopping = new Signal(scheduler);
@@ -35,18 +35,17 @@ public final class SourceRunner extends Runner {
 
     public SourceRunner(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
         super(environment.scheduler(), "source", node.name());
-        source = node.source();
-        output = new FanOut(environment, node.name(), node.name(), node.interceptors(), node.routing(), channels);
-        retries = new Retries("Source " + node.name(), output.vitals(), scheduler);
+        this.node = node;
+        output = new FanOut(environment, node.id(), node.name(), node::intercept, node.routing(), channels, stopping);
+        retries = new Retries("Source " + node.name(), output.telemetry);
     }
 
-    /** Must come before the start. The others are channels that the source may have fed before a config edit. */
-    public void adoptChannels(List<EventQueue> others) throws IOException, InterruptedException {
-        output.adoptChannels(others);
+    /** Registers the source with its channels before it starts. The list also has those that it fed before an edit. */
+    public void register(List<EventQueue> allChannels) throws IOException, InterruptedException {
+        output.register(allChannels);
     }
 
     public void stopIntake() {
-        output.stopWaiting();
         stopping.raise();
     }
 
@@ -55,7 +54,7 @@ public final class SourceRunner extends Runner {
         stopped.await(deadline.left());
     }
 
-    /** The sinks have done what they can: the source may release what is safe, and end. */
+    /** Lets the source acknowledge what the sinks have committed by now, and end. */
     public void release() {
         released.raise();
     }
@@ -65,11 +64,13 @@ public final class SourceRunner extends Runner {
         try {
             readUntilStopped();
         } finally {
-            output.force();
+            output.ignoreCapacity();
             stopped.raise();
         }
         try {
-            output.closeInterceptors();
+            for (Interceptor interceptor : node.interceptors()) {
+                interceptor.close();
+            }
         } catch (IOException | RuntimeException e) {
             retries.failed(e);
         }
@@ -78,12 +79,12 @@ public final class SourceRunner extends Runner {
     private void readUntilStopped() throws InterruptedException {
         Deadline duplicateSuspected = scheduler.deadline(Duration.ZERO);
         while (!stopping.isRaised()) {
-            output.vitals().beat();
+            output.alive();
             // A new reader resumes from the channels' positions, so all that the last one put must be in them.
-            if (output.drain(HOLD)) {
-                try (SourceReader reader = source.open(output)) {
+            if (output.drain(HOLD_INTERVAL)) {
+                try (SourceReader reader = node.source().open(output)) {
                     read(reader);
-                    windDown(reader);
+                    shutDown(reader);
                 } catch (IOException | RuntimeException | LinkageError e) {
                     if (e instanceof DuplicateAgentException) {
                         if (!duplicateSuspected.hasPassed()) {
@@ -101,20 +102,20 @@ public final class SourceRunner extends Runner {
     private void read(SourceReader reader) throws IOException, InterruptedException {
         Deadline probation = scheduler.deadline(PROBATION);
         Deadline nextSync = scheduler.deadline(Duration.ZERO);
-        Duration rest = MIN_REST;
+        long idleMillis = 1;
         while (!stopping.isRaised()) {
-            output.vitals().beat();
-            if (!output.drain(HOLD)) {
+            output.alive();
+            if (!output.drain(HOLD_INTERVAL)) {
                 reader.hold();
             } else if (output.poll(reader)) {
-                rest = MIN_REST;
+                idleMillis = 1;
             } else {
                 output.drain(Duration.ZERO);
-                stopping.await(rest);
-                rest = Collections.min(List.of(rest.multipliedBy(2), MAX_REST));
+                stopping.await(Duration.ofMillis(idleMillis));
+                idleMillis = Math.min(2 * idleMillis, MAX_IDLE_MILLIS);
             }
             if (nextSync.hasPassed()) {
-                // Positions that moved without any event are stored by no sink's commit.
+                // No sink's commit stores a position that moved without an event, as when all were filtered out.
                 output.sync(scheduler.deadline(Duration.ZERO));
                 nextSync = scheduler.deadline(SYNC_INTERVAL);
             }
@@ -124,12 +125,12 @@ public final class SourceRunner extends Runner {
         }
     }
 
-    private void windDown(SourceReader reader) throws IOException, InterruptedException {
-        output.force();
+    private void shutDown(SourceReader reader) throws IOException, InterruptedException {
+        output.ignoreCapacity();
         reader.stop();
-        output.flush(HOLD);
+        output.flush(HOLD_INTERVAL);
         stopped.raise();
-        while (!released.await(HOLD)) {
+        while (!released.await(HOLD_INTERVAL)) {
             reader.hold();
         }
     }

@@ -4,7 +4,6 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.Interceptor;
 import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
@@ -12,7 +11,6 @@ import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -59,15 +57,6 @@ public final class DryRunContext implements SourceContext {
         return sample.stream().filter(batch -> batch.size() > 0).toList();
     }
 
-    /** What a source's interceptors make of a batch. */
-    public Batch intercept(Topology.SourceNode node, Batch batch) throws IOException {
-        Batch kept = batch;
-        for (Interceptor interceptor : node.interceptors()) {
-            kept = kept.size() == 0 ? kept : interceptor.intercept(kept, this);
-        }
-        return kept;
-    }
-
     /** The reason of each event that would have become a dead letter since the last call. */
     public List<String> takeDeadLetters() {
         List<String> reasons = List.copyOf(deadLetters);
@@ -87,7 +76,7 @@ public final class DryRunContext implements SourceContext {
 
     @Override
     public Clock clock() {
-        return Clock.system(ZoneId.systemDefault());
+        return scheduler().clock();
     }
 
     @Override

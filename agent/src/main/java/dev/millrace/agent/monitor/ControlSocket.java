@@ -3,9 +3,12 @@ package dev.millrace.agent.monitor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.agent.Agent;
+import dev.millrace.agent.config.ComponentId;
+import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.state.EventJson;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.Threads;
 import dev.millrace.storage.LocalFiles;
 import java.io.BufferedReader;
@@ -24,12 +27,10 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -55,11 +56,11 @@ public final class ControlSocket implements Closeable {
     private final Path path;
     private final ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
 
-    private interface Use {
-        void of(UnixDomainSocketAddress address) throws IOException;
+    private interface SocketCall {
+        void accept(UnixDomainSocketAddress address) throws IOException;
     }
 
-    /** Listens. The reloader is called on a client's thread, and returns once the reload has ended. */
+    /** Starts to listen. The reloader is called on a client's thread, and returns once the reload has ended. */
     public ControlSocket(Agent agent, Supplier<ReloadResult> reloader) throws IOException {
         this.reloader = reloader;
         this.agent = agent;
@@ -84,7 +85,7 @@ public final class ControlSocket implements Closeable {
         }
     }
 
-    /** Sends a request, and gives the lines of the answer. */
+    /** Sends a request, and returns the lines of the answer. */
     public static BufferedReader ask(Path stateFolder, String request) throws IOException {
         SocketChannel channel = SocketChannel.open(StandardProtocolFamily.UNIX);
         try {
@@ -97,16 +98,16 @@ public final class ControlSocket implements Closeable {
         return new BufferedReader(Channels.newReader(channel, UTF_8));
     }
 
-    /** A long path is reached through a short link. */
-    private static void withAddress(Path socket, Use use) throws IOException {
+    /** Binds or connects to a socket. One whose path is too long is reached through a short symbolic link. */
+    private static void withAddress(Path socket, SocketCall call) throws IOException {
         if (socket.toString().getBytes(UTF_8).length <= MAX_PATH) {
-            use.of(UnixDomainSocketAddress.of(socket));
+            call.accept(UnixDomainSocketAddress.of(socket));
             return;
         }
         Path link =
                 Files.createSymbolicLink(Path.of("/tmp", "millrace-" + UUID.randomUUID()), LocalFiles.parent(socket));
         try {
-            use.of(UnixDomainSocketAddress.of(link.resolve(socket.getFileName())));
+            call.accept(UnixDomainSocketAddress.of(link.resolve(socket.getFileName())));
         } finally {
             Files.delete(link);
         }
@@ -119,7 +120,7 @@ public final class ControlSocket implements Closeable {
                 Threads.daemon("control client", () -> serve(client)).start();
             } catch (IOException e) {
                 LOG.debug("The control socket took no client", e);
-                LockSupport.parkNanos(TAP_INTERVAL.toNanos());
+                Scheduler.SYSTEM.sleep(TAP_INTERVAL);
             }
         }
     }
@@ -128,57 +129,57 @@ public final class ControlSocket implements Closeable {
         try (client;
                 OutputStream out = Channels.newOutputStream(client)) {
             String request = String.valueOf(new BufferedReader(Channels.newReader(client, UTF_8)).readLine());
-            Status status = Status.of(agent);
-            String name = request.replaceFirst("^tap ", "");
-            Optional<Status.Part> part = status.parts().stream()
-                    .filter(each -> each.name().equals(name) || each.id().equalsIgnoreCase(name))
-                    .findFirst();
-            if (request.equals("status")) {
-                out.write((Reports.json(status, id -> List.of()) + "\n").getBytes(UTF_8));
-            } else if (request.equals("reload")) {
-                reload(out);
-            } else if (part.isPresent()) {
-                tap(part.get().id(), out);
-            } else {
-                out.write((REFUSAL + "the agent has no component named " + name + "; it has "
-                                + status.parts().stream().map(Status.Part::name).collect(Collectors.joining(", "))
-                                + "\n")
-                        .getBytes(UTF_8));
+            switch (request) {
+                case "status" -> send(out, Reports.json(Status.of(agent), id -> List.of()));
+                case "reload" -> reload(out);
+                default -> tap(request.replaceFirst("^tap ", ""), out);
             }
         } catch (IOException | InterruptedException e) {
             LOG.debug("A client of the control socket has gone", e);
         }
     }
 
-    private void reload(OutputStream out) throws IOException {
-        ReloadResult result = reloader.get();
-        StringBuilder answer = new StringBuilder();
-        result.problems().forEach(problem -> answer.append(problem).append('\n'));
-        answer.append(result.refusal().map(why -> REFUSAL + why).orElse(RELOADED))
-                .append('\n');
-        out.write(answer.toString().getBytes(UTF_8));
+    private static void send(OutputStream out, Object line) throws IOException {
+        out.write((line + "\n").getBytes(UTF_8));
     }
 
-    /** The flow never waits for a tap: it only offers a batch, of which a few events are shown. */
-    private void tap(String id, OutputStream out) throws IOException, InterruptedException {
+    private void reload(OutputStream out) throws IOException {
+        ReloadResult result = reloader.get();
+        for (Object problem : result.problems()) {
+            send(out, problem);
+        }
+        send(out, result.refusal().map(why -> REFUSAL + why).orElse(RELOADED));
+    }
+
+    private void tap(String name, OutputStream out) throws IOException, InterruptedException {
+        List<ComponentId> all = agent.topology().nodes().map(Topology.Node::id).toList();
+        for (ComponentId id : all) {
+            if (id.name().equals(name) || id.inMetrics().equalsIgnoreCase(name)) {
+                sample(id, out);
+                return;
+            }
+        }
+        String names = all.stream().map(ComponentId::name).collect(Collectors.joining(", "));
+        send(out, REFUSAL + "the agent has no component named " + name + "; it has " + names);
+    }
+
+    /** Sends a few of a component's events in each interval. The flow never waits for a slow client. */
+    private void sample(ComponentId id, OutputStream out) throws IOException, InterruptedException {
         BlockingQueue<Batch> offered = new ArrayBlockingQueue<>(1);
         while (server.isOpen()) {
             Deadline next = Deadline.in(TAP_INTERVAL);
-            // Anew each time, since a reload may have replaced the component.
-            try (Closeable tap = agent.environment().vitals(id).tap(offered)) {
-                for (int left = EVENTS_PER_INTERVAL; !next.hasPassed(); ) {
-                    Batch batch = left == 0 ? null : offered.poll(next.left().toNanos(), TimeUnit.NANOSECONDS);
-                    if (batch == null) {
-                        LockSupport.parkNanos(next.left().toNanos());
-                        continue;
-                    }
-                    Batch shown = batch.slice(0, Math.min(left, batch.size()));
-                    left -= shown.size();
-                    EventJson.write(out, shown, Map.of());
+            // The tap is renewed in each interval, because a reload may have replaced the component.
+            try (Closeable tap = agent.environment().telemetry(id).tap(offered)) {
+                int left = EVENTS_PER_INTERVAL;
+                for (Batch batch;
+                        left > 0 && (batch = offered.poll(next.left().toNanos(), TimeUnit.NANOSECONDS)) != null; ) {
+                    EventJson.write(out, batch.slice(0, Math.min(left, batch.size())), Map.of());
+                    left -= batch.size();
                 }
+                Scheduler.SYSTEM.sleep(next.left());
             }
-            // An empty line, which fails once the client has gone.
-            out.write('\n');
+            // Writing an empty line fails once the client has gone, which ends the tap.
+            send(out, "");
         }
     }
 

@@ -35,10 +35,10 @@ public final class HttpMonitor implements Closeable {
     private final ScheduledExecutorService threads =
             Executors.newScheduledThreadPool(THREADS, work -> Threads.daemon("monitor", work));
 
-    /** Takes the port. Requests wait until {@link #start}. */
+    /** Binds the port. Requests wait until {@link #start}. */
     public HttpMonitor(InetSocketAddress address, Supplier<Status> status) throws IOException {
         this.status = status;
-        // Else a client that sends half a request keeps a thread for ever.
+        // Without these limits, a client that sends half a request keeps a thread for ever.
         System.setProperty("sun.net.httpserver.maxReqTime", "5");
         System.setProperty("sun.net.httpserver.maxRspTime", "10");
         try {
@@ -83,7 +83,7 @@ public final class HttpMonitor implements Closeable {
 
     private Reply reply(HttpExchange request) throws IOException {
         String host = Objects.requireNonNullElse(request.getRequestHeaders().getFirst("Host"), "localhost");
-        // Another site's page could else reach a loopback port through a name of its own.
+        // This check stops DNS rebinding, by which another site's page could reach a loopback port.
         if (server.getAddress().getAddress().isLoopbackAddress()
                 && !LOOPBACK_HOST.matcher(host).matches()
                 && !host.startsWith(server.getAddress().getHostString() + ":")) {

@@ -1,13 +1,13 @@
 package dev.millrace.agent.monitor;
 
 import dev.millrace.agent.Agent;
+import dev.millrace.agent.config.Topology;
 import dev.millrace.api.Failures;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import javax.management.Attribute;
 import javax.management.AttributeList;
@@ -38,34 +38,21 @@ public final class Jmx {
                 server.unregisterMBean(old);
             }
             registered.clear();
-            for (Status.Part part : Status.of(agent).parts()) {
-                String type = part.name().matches("[^,=:\"*?]+") ? part.name() : ObjectName.quote(part.name());
-                registered.add(server.registerMBean(
-                                new Bean(agent, part.id()),
-                                new ObjectName("org.apache.flume." + part.kind(), "type", type))
-                        .getObjectName());
+            for (Topology.Node node : agent.topology().nodes().toList()) {
+                String name = node.id().name();
+                String type = name.matches("[^,=:\"*?]+") ? name : ObjectName.quote(name);
+                ObjectName bean = new ObjectName("org.apache.flume." + node.id().kind(), "type", type);
+                server.registerMBean(new Bean(agent, node), bean);
+                registered.add(bean);
             }
         } catch (JMException e) {
             LoggerFactory.getLogger(Jmx.class).warn("The metrics are not in JMX: {}", Failures.describe(e));
         }
     }
 
-    private record Bean(Agent agent, String id) implements DynamicMBean {
+    private record Bean(Agent agent, Topology.Node node) implements DynamicMBean {
         private Map<String, Object> values() {
-            Map<String, Object> values = new TreeMap<>();
-            Status.of(agent, id::equals)
-                    .parts()
-                    .forEach(part -> part.inFlumesForm().forEach((name, text) -> values.put(name, typed(name, text))));
-            return values;
-        }
-
-        private static Object typed(String name, String text) {
-            return switch (name) {
-                case "Type" -> text;
-                case "Open" -> Boolean.valueOf(text);
-                case "ChannelFillPercentage" -> Double.valueOf(text);
-                default -> Long.valueOf(text);
-            };
+            return Status.Part.of(agent, node).flumeAttributes();
         }
 
         @Override
@@ -84,21 +71,14 @@ public final class Jmx {
 
         @Override
         public MBeanInfo getMBeanInfo() {
-            return new MBeanInfo(
-                    Bean.class.getName(),
-                    id,
-                    values().entrySet().stream()
-                            .map(value -> new MBeanAttributeInfo(
-                                    value.getKey(),
-                                    value.getValue().getClass().getName(),
-                                    value.getKey(),
-                                    true,
-                                    false,
-                                    false))
-                            .toArray(MBeanAttributeInfo[]::new),
-                    null,
-                    null,
-                    null);
+            MBeanAttributeInfo[] attributes = values().entrySet().stream()
+                    .map(value -> readOnly(value.getKey(), value.getValue().getClass()))
+                    .toArray(MBeanAttributeInfo[]::new);
+            return new MBeanInfo(Bean.class.getName(), node.id().inMetrics(), attributes, null, null, null);
+        }
+
+        private static MBeanAttributeInfo readOnly(String name, Class<?> type) {
+            return new MBeanAttributeInfo(name, type.getName(), name, true, false, false);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.millrace.agent.monitor;
 
+import dev.millrace.agent.config.ComponentId;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -9,18 +10,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Each component's events a second, over the last five minutes. Thread-safe. */
+/** Records each component's events per second over the last five minutes. Thread-safe. */
 final class RateHistory {
     static final Duration STEP = Duration.ofSeconds(2);
 
     private static final int STEPS = 150;
 
-    private final Map<String, Deque<Long>> rates = new HashMap<>();
-    private Map<String, Long> counts = Map.of();
+    private final Map<ComponentId, Deque<Long>> rates = new HashMap<>();
+    private Map<ComponentId, Long> counts = Map.of();
     private Instant time = Instant.EPOCH;
 
     synchronized void record(Status status) {
-        Map<String, Long> now = status.parts().stream().collect(Collectors.toMap(Status.Part::id, Status.Part::events));
+        Map<ComponentId, Long> now =
+                status.parts().stream().collect(Collectors.toMap(Status.Part::id, Status.Part::events));
         long millis = Math.max(1, Duration.between(time, status.time()).toMillis());
         rates.keySet().retainAll(now.keySet());
         now.forEach((id, count) -> {
@@ -36,8 +38,8 @@ final class RateHistory {
         time = status.time();
     }
 
-    /** Oldest first. */
-    synchronized List<Long> of(String id) {
+    /** Returns a component's rates, the oldest first. */
+    synchronized List<Long> of(ComponentId id) {
         return List.copyOf(rates.getOrDefault(id, new ArrayDeque<>()));
     }
 }

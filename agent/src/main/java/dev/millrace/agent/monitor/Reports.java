@@ -2,33 +2,36 @@ package dev.millrace.agent.monitor;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.millrace.agent.flow.ComponentHealth;
+import dev.millrace.agent.config.ComponentId;
+import dev.millrace.agent.flow.Telemetry;
+import dev.millrace.api.ComponentKind;
+import dev.millrace.api.Metric;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.SortedMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** A status in the forms that tools read. */
+/** Writes a {@link Status} in the formats that tools read. */
 final class Reports {
     private static final JsonFactory JSON = new JsonFactory();
-    private static final Set<String> GAUGES =
-            Set.of("ChannelSize", "ChannelCapacity", "OpenConnectionCount", "OpenFileCount", "LagEvents", "LagBytes");
+    private static final Metric STUCK = Metric.gauge("Stuck");
 
     private Reports() {}
 
+    /** The format of Flume's HTTP reporter, in which every value is a string. */
     static String flume(Status status) throws IOException {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(text)) {
             json.writeStartObject();
             for (Status.Part part : status.parts()) {
-                json.writeObjectFieldStart(part.id());
-                for (Map.Entry<String, String> value : part.inFlumesForm().entrySet()) {
-                    json.writeStringField(value.getKey(), value.getValue());
+                json.writeObjectFieldStart(part.id().inMetrics());
+                for (Map.Entry<String, Object> value : part.flumeAttributes().entrySet()) {
+                    json.writeStringField(value.getKey(), value.getValue().toString());
                 }
                 json.writeEndObject();
             }
@@ -37,34 +40,39 @@ final class Reports {
         return text.toString();
     }
 
+    /** Prometheus's text format, in which the samples of one metric must stand together. */
     static String prometheus(Status status) {
-        SortedMap<String, StringBuilder> families = new TreeMap<>();
+        Map<String, StringBuilder> families = new TreeMap<>();
         for (Status.Part part : status.parts()) {
-            String labels = "{agent=" + label(status.agent()) + ",name=" + label(part.name()) + ",type="
-                    + label(part.type()) + "} ";
-            Map<String, Long> numbers = new TreeMap<>(part.numbers());
-            numbers.put("Stuck", part.stuck().isPresent() ? 1L : 0L);
-            numbers.forEach((metric, value) -> {
-                boolean gauge = GAUGES.contains(metric) || metric.equals("Stuck");
-                String words = metric.replaceFirst("Count$", "")
-                        .replaceAll("(?<=[a-z])(?=[A-Z])|\\W", "_")
-                        .toLowerCase(Locale.ROOT);
-                String name = "millrace_" + part.kind() + "_" + words.replaceFirst("^" + part.kind() + "_", "")
-                        + (gauge ? "" : "_total");
-                families.computeIfAbsent(
-                                name, any -> new StringBuilder("# TYPE " + name + (gauge ? " gauge\n" : " counter\n")))
+            String labels = "{agent=" + label(status.agent()) + ",name="
+                    + label(part.id().name()) + ",type=" + label(part.node().type()) + "} ";
+            Map<Metric, Long> values = new LinkedHashMap<>(part.metrics());
+            values.put(STUCK, part.stuck().isPresent() ? 1L : 0L);
+            values.forEach((metric, value) -> {
+                String name = prometheusName(part.id().kind(), metric);
+                String heading = "# TYPE " + name + (metric.isGauge() ? " gauge\n" : " counter\n");
+                families.computeIfAbsent(name, any -> new StringBuilder(heading))
                         .append(name + labels + value + "\n");
             });
         }
         return String.join("", families.values());
     }
 
+    /** For example, a channel's {@code EventPutErrorCount} becomes {@code millrace_channel_event_put_error_total}. */
+    private static String prometheusName(ComponentKind kind, Metric metric) {
+        String words = metric.name()
+                .replaceFirst("Count$", "")
+                .replaceAll("(?<=[a-z])(?=[A-Z])|\\W", "_")
+                .toLowerCase(Locale.ROOT);
+        return "millrace_" + kind + "_" + words.replaceFirst("^" + kind + "_", "") + (metric.isGauge() ? "" : "_total");
+    }
+
     private static String label(String text) {
         return '"' + text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"';
     }
 
-    /** For the page and for {@code millrace top}, on one line. */
-    static String json(Status status, Function<String, List<Long>> rates) throws IOException {
+    /** The format that the live page and {@code millrace top} read, on one line. */
+    static String json(Status status, Function<ComponentId, List<Long>> rates) throws IOException {
         StringWriter text = new StringWriter();
         try (JsonGenerator json = JSON.createGenerator(text)) {
             json.writeStartObject();
@@ -81,28 +89,25 @@ final class Reports {
     }
 
     private static void write(Status.Part part, List<Long> rates, JsonGenerator json) throws IOException {
+        Optional<Telemetry.Failure> failure = part.lastFailure();
+        List<String> channels = part.node().channels();
         json.writeStartObject();
-        json.writeStringField("kind", part.kind());
-        json.writeStringField("name", part.name());
-        json.writeStringField("type", part.type());
+        json.writeStringField("kind", part.id().kind().toString());
+        json.writeStringField("name", part.id().name());
+        json.writeStringField("type", part.node().type());
         json.writeNumberField("events", part.events());
         json.writeNumberField("started", part.started().toEpochMilli());
         json.writeStringField("stuck", part.stuck().orElse(null));
-        json.writeStringField(
-                "error",
-                part.lastFailure().map(ComponentHealth.Failure::message).orElse(null));
+        json.writeStringField("error", failure.map(Telemetry.Failure::message).orElse(null));
         json.writeNumberField(
-                "errorTime",
-                part.lastFailure().map(failure -> failure.time().toEpochMilli()).orElse(0L));
+                "errorTime", failure.isEmpty() ? 0 : failure.get().time().toEpochMilli());
         json.writeNumberField(
-                "errorCount",
-                part.lastFailure().map(ComponentHealth.Failure::count).orElse(0));
-        for (Map.Entry<String, Long> number : part.numbers().entrySet()) {
-            json.writeNumberField(number.getKey(), number.getValue());
+                "errorCount", failure.isEmpty() ? 0 : failure.get().count());
+        for (Map.Entry<Metric, Long> value : part.metrics().entrySet()) {
+            json.writeNumberField(value.getKey().name(), value.getValue());
         }
         json.writeFieldName("channels");
-        json.writeArray(
-                part.channels().toArray(String[]::new), 0, part.channels().size());
+        json.writeArray(channels.toArray(String[]::new), 0, channels.size());
         json.writeFieldName("rates");
         json.writeArray(rates.stream().mapToLong(Long::longValue).toArray(), 0, rates.size());
         json.writeEndObject();

@@ -53,7 +53,7 @@ class BacklogTrackerTest {
         }
         try (EventQueue queue = open()) {
             BacklogTracker tracker = new BacklogTracker(queue);
-            tracker.add("r1");
+            tracker.addSource("r1");
             assertThat(tracker.backlog().hasStoredEvents()).isTrue();
             deliverBatch(queue.transaction("k1"));
             assertThat(tracker.backlog().hasStoredEvents()).isFalse();
@@ -69,7 +69,7 @@ class BacklogTrackerTest {
         }
         try (EventQueue queue = Components.create(Channel.class, "file").open(new ChannelHarness(folder))) {
             BacklogTracker tracker = new BacklogTracker(queue);
-            tracker.add("r1");
+            tracker.addSource("r1");
             assertThat(tracker.backlog().hasStoredEvents()).isTrue();
             deliverBatch(queue.transaction("k1"));
             assertThat(tracker.backlog().hasStoredEvents()).isFalse();
@@ -80,8 +80,8 @@ class BacklogTrackerTest {
     void itIsEmptyOnlyOnceEverySourceHasCaughtUpAndAllIsDelivered() throws Exception {
         try (EventQueue queue = open()) {
             BacklogTracker tracker = new BacklogTracker(queue);
-            tracker.add("r1");
-            tracker.add("r2");
+            tracker.addSource("r1");
+            tracker.addSource("r2");
             tracker.caughtUp("r1", 10);
             assertThat(tracker.backlog().emptyAt()).isEmpty();
 

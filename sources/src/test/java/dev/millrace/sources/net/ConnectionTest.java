@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.Batches;
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.testkit.SourceHarness;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /** A sender may drop a request that is called too large, so one that only met a busy moment must never be called that. */
 class ConnectionTest {
     private final SourceHarness harness = new SourceHarness();
-    private final MemoryBudget.Account other = harness.budget().open(MemoryBudget.Role.SOURCE);
+    private final MemoryBudget.Account other = harness.budget().open(ComponentKind.SOURCE);
     private final long limit = harness.memory().limit();
     private final Connection connection = new Connection(new NioSocketChannel(), new RequestQueue(harness)) {
         @Override

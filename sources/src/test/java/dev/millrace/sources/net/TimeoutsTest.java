@@ -3,6 +3,7 @@ package dev.millrace.sources.net;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.source.Source;
 import dev.millrace.testkit.Components;
@@ -69,7 +70,7 @@ class TimeoutsTest {
             send(post(2 << 20, megabyte));
         }
         String large = "[{\"body\": \"" + "x".repeat(600_000) + "\"}]";
-        MemoryBudget.Account other = harness.budget().open(MemoryBudget.Role.SOURCE);
+        MemoryBudget.Account other = harness.budget().open(ComponentKind.SOURCE);
         harness.pollUntil(() -> other.available() - other.share() < 400_000);
 
         for (Socket stalled : sockets.subList(0, uploads)) {
@@ -114,7 +115,7 @@ class TimeoutsTest {
     void aLineThatThereIsNoMemoryForIsADeadLetter(String type, String address) throws Exception {
         harness.start(Components.create(Source.class, type, address + "=127.0.0.1", "port=" + port));
         harness.budget().divideAmong(10_000, 10_000, 10_000);
-        harness.budget().open(MemoryBudget.Role.CHANNEL).holds(1 << 30);
+        harness.budget().open(ComponentKind.CHANNEL).holds(1 << 30);
         send("x".repeat(9000));
         harness.pollUntil(() -> !harness.deadLetters().isEmpty());
         assertThat(harness.deadLetters().get(0).body().length()).isGreaterThan(8 << 10);

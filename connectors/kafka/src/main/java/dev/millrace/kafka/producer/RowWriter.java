@@ -1,5 +1,6 @@
 package dev.millrace.kafka.producer;
 
+import dev.millrace.api.ComponentKind;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.RawText;
 import dev.millrace.api.load.Output;
@@ -36,8 +37,7 @@ public final class RowWriter implements Output.Writer {
         this.toleratesRejects = toleratesRejects;
         defaultTopic = settings.topic();
         producer = new RecordProducer(
-                settings,
-                MemoryBudget.ofThisHeap().open(MemoryBudget.Role.SOURCE).share());
+                settings, MemoryBudget.ofThisHeap().open(ComponentKind.SOURCE).share());
     }
 
     @Override
