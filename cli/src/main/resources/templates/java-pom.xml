@@ -26,10 +26,6 @@
       <scope>system</scope><systemPath>${millrace.lib}/millrace-bulk.jar</systemPath>
     </dependency>
     <dependency>
-      <groupId>io.dropwizard.metrics</groupId><artifactId>metrics-core</artifactId><version>installed</version>
-      <scope>system</scope><systemPath>${millrace.lib}/metrics-core.jar</systemPath>
-    </dependency>
-    <dependency>
       <groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>installed</version>
       <scope>system</scope><systemPath>${millrace.lib}/slf4j-api.jar</systemPath>
     </dependency>
