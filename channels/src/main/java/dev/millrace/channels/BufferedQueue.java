@@ -74,18 +74,16 @@ public abstract class BufferedQueue implements EventQueue {
     }
 
     @Override
-    public boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
+    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
         Scheduler scheduler = context.scheduler();
-        synchronized (this) {
-            // A source that outruns its sinks would only fill the heap, so a large batch first gives them a moment to
-            // catch up. The pause is short, so that a channel whose sinks are stuck still fills to its capacity.
-            if (weight >= THROTTLED_BATCH_WEIGHT) {
-                Duration pause = Collections.min(List.of(wait, MAX_THROTTLE));
-                scheduler.await(this, () -> waitingWeight < THROTTLING_BACKLOG_WEIGHT, pause);
-            }
-            // A durable channel leaves on disk what does not fit into memory.
-            return scheduler.await(this, () -> fitsCapacity(events) && (isDurable() || fitsMemory(weight)), wait);
+        // A source that outruns its sinks would only fill the heap, so a large batch first gives them a moment to
+        // catch up. The pause is short, so that a channel whose sinks are stuck still fills to its capacity.
+        if (weight >= THROTTLED_BATCH_WEIGHT) {
+            Duration pause = Collections.min(List.of(wait, MAX_THROTTLE));
+            scheduler.await(this, () -> waitingWeight < THROTTLING_BACKLOG_WEIGHT, pause);
         }
+        // A durable channel leaves on disk what does not fit into memory.
+        return scheduler.await(this, () -> fitsCapacity(events) && (isDurable() || fitsMemory(weight)), wait);
     }
 
     private boolean fitsCapacity(int events) {
@@ -145,14 +143,16 @@ public abstract class BufferedQueue implements EventQueue {
         return waitingWeight;
     }
 
-    protected final boolean isClosed() {
-        return closed;
-    }
-
-    /** Refuses further puts and takes, and gives the buffer's memory back to the budget. */
-    protected final void markClosed() {
+    /**
+     * Refuses further puts and takes, and gives the buffer's memory back to the budget. The caller need not hold the monitor.
+     *
+     * @return false if the channel was closed already
+     */
+    protected final synchronized boolean markClosed() {
+        boolean wasOpen = !closed;
         closed = true;
         bufferChanged();
+        return wasOpen;
     }
 
     /** Rolls every transaction back, and returns all batches of the buffer. */

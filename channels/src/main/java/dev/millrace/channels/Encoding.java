@@ -11,6 +11,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -23,6 +24,9 @@ public final class Encoding {
     private static final int NUMBERS = 1;
     private static final int TEXTS = 2;
     private static final int SPARSE = 3;
+
+    /** A span's kind is stored as its place in this list, counted from 1. A 0 stands for no span. */
+    private static final List<Span.Kind> SPAN_KINDS = List.of(Span.Kind.PERISHABLE, Span.Kind.RETAINED, Span.Kind.LAST);
 
     private Encoding() {}
 
@@ -60,12 +64,7 @@ public final class Encoding {
             out.writeByte(0);
             return;
         }
-        out.writeByte(
-                switch (span.kind()) {
-                    case PERISHABLE -> 1;
-                    case RETAINED -> 2;
-                    case LAST -> 3;
-                });
+        out.writeByte(SPAN_KINDS.indexOf(span.kind()) + 1);
         Binary.writeText(out, span.stream());
         out.writeLong(span.begin());
         out.writeLong(span.from());
@@ -74,15 +73,12 @@ public final class Encoding {
     }
 
     public static @Nullable Span readSpan(DataInput in) throws IOException {
-        Span.Kind kind = switch (in.readByte()) {
-            case 1 -> Span.Kind.PERISHABLE;
-            case 2 -> Span.Kind.RETAINED;
-            case 3 -> Span.Kind.LAST;
-            default -> null;
-        };
-        return kind == null
-                ? null
-                : new Span(Binary.readText(in), in.readLong(), in.readLong(), in.readLong(), Binary.readText(in), kind);
+        int code = in.readByte();
+        if (code == 0) {
+            return null;
+        }
+        Span.Kind kind = SPAN_KINDS.get(code - 1);
+        return new Span(Binary.readText(in), in.readLong(), in.readLong(), in.readLong(), Binary.readText(in), kind);
     }
 
     public static void writeProgress(DataOutput out, Progress progress) throws IOException {

@@ -12,8 +12,8 @@ public record Limits(long capacity, int transactionCapacity, Duration keepAlive)
                     "How long a request, or a batch for an optional channel, waits for room. Other sources wait for as long as it takes.")
             .byDefault(3);
 
-    public static Setting<Integer> capacity(String key, int byDefault) {
-        return Setting.of(key, ValueType.POSITIVE, "The most events that may wait for a sink.")
+    public static Setting<Integer> capacity(int byDefault) {
+        return Setting.of("capacity", ValueType.POSITIVE, "The most events that may wait for a sink.")
                 .byDefault(byDefault);
     }
 

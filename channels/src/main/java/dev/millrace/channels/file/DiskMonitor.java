@@ -5,8 +5,8 @@ import dev.millrace.api.Metric;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.slf4j.Logger;
@@ -68,11 +68,8 @@ final class DiskMonitor {
     }
 
     private boolean tryReserve() {
-        try (FileChannel file = LocalFiles.openPrivate(reserve)) {
-            ByteBuffer zeros = ByteBuffer.allocate(RESERVE);
-            while (zeros.hasRemaining()) {
-                file.write(zeros);
-            }
+        try (OutputStream out = Channels.newOutputStream(LocalFiles.openPrivate(reserve))) {
+            out.write(new byte[RESERVE]);
             return true;
         } catch (IOException stillFull) {
             return false;

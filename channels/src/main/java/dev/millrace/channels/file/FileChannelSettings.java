@@ -41,7 +41,7 @@ public record FileChannelSettings(
             ValueType.COMMA_LIST.map(
                     names -> names.stream().map(ValueType.PATH.parser()).toList()),
             "The channel lives in the folder `millrace` under the first of these. By default it lives in the agent's state folder.");
-    private static final Setting<Integer> CAPACITY = Limits.capacity("capacity", 1_000_000);
+    private static final Setting<Integer> CAPACITY = Limits.capacity(1_000_000);
     private static final Setting<Integer> TRANSACTION_CAPACITY = Limits.transactionCapacity(10_000);
     private static final Setting<Long> MAX_FILE_SIZE = Setting.of(
                     "maxFileSize",
@@ -65,6 +65,16 @@ public record FileChannelSettings(
                     "encryption",
                     "Millrace does not encrypt a channel. Put dataDirs on an encrypted volume, and remove the encryption keys")
             .with(Setting.Trait.FAMILY);
+
+    private static final List<String> CHECKPOINT_KEYS = List.of(
+            "checkpointDir",
+            "checkpointInterval",
+            "checkpointOnClose",
+            "useDualCheckpoints",
+            "backupCheckpointDir",
+            "compressBackupCheckpoint",
+            "use-fast-replay",
+            "use-log-replay-v1");
 
     /** The type {@code file}. */
     public static ComponentType<Channel> file(SegmentFraming framing) {
@@ -93,40 +103,23 @@ public record FileChannelSettings(
                                         "avgEventSize",
                                         "byteCapacity",
                                         "byteCapacityBufferPercentage")))),
-                settings -> create(
-                        settings,
-                        framing,
-                        Math.max(
-                                1,
-                                Math.min(Integer.MAX_VALUE, settings.get(MEMORY_CAPACITY))
-                                        + Math.min(Integer.MAX_VALUE, settings.get(OVERFLOW_CAPACITY)))));
+                settings -> create(settings, framing, spillableCapacity(settings)));
     }
 
+    private static long spillableCapacity(Settings settings) {
+        long memory = Math.min(Integer.MAX_VALUE, settings.get(MEMORY_CAPACITY));
+        return Math.max(1, memory + Math.min(Integer.MAX_VALUE, settings.get(OVERFLOW_CAPACITY)));
+    }
+
+    /** Lists a type's own settings, followed by those that both types have. */
     private static List<Setting<?>> declared(Stream<Setting<?>> own) {
-        return Stream.of(
-                        own,
-                        Stream.<Setting<?>>of(
-                                TRANSACTION_CAPACITY,
-                                Limits.KEEP_ALIVE,
-                                DATA_DIRS,
-                                MAX_FILE_SIZE,
-                                MINIMUM_SPACE,
-                                ENCRYPTION),
-                        Setting.ignored(
-                                "Checkpoints are part of the log.",
-                                List.of(
-                                        "checkpointDir",
-                                        "checkpointInterval",
-                                        "checkpointOnClose",
-                                        "useDualCheckpoints",
-                                        "backupCheckpointDir",
-                                        "compressBackupCheckpoint",
-                                        "use-fast-replay",
-                                        "use-log-replay-v1")),
-                        Setting.ignored(
-                                "Every write is synced, in groups.", List.of("fsyncPerTransaction", "fsyncInterval")))
-                .<Setting<?>>flatMap(settings -> settings)
-                .toList();
+        List<Setting<?>> all = new ArrayList<>(own.toList());
+        all.addAll(
+                List.of(TRANSACTION_CAPACITY, Limits.KEEP_ALIVE, DATA_DIRS, MAX_FILE_SIZE, MINIMUM_SPACE, ENCRYPTION));
+        Setting.ignored("Checkpoints are part of the log.", CHECKPOINT_KEYS).forEach(all::add);
+        Setting.ignored("Every write is synced, in groups.", List.of("fsyncPerTransaction", "fsyncInterval"))
+                .forEach(all::add);
+        return List.copyOf(all);
     }
 
     private static Channel create(Settings settings, SegmentFraming framing, long capacity) {
@@ -170,10 +163,10 @@ public record FileChannelSettings(
         return FileQueue.open(context, this);
     }
 
+    /** Fails if Flume has left events in these folders, which would otherwise never be delivered. */
     private void refuseFlumesLogs() throws IOException {
-        for (Path folder : dataDirs.isEmpty()
-                ? List.of(Path.of(System.getProperty("user.home"), ".flume", "file-channel", "data"))
-                : dataDirs) {
+        Path flumeDefault = Path.of(System.getProperty("user.home"), ".flume", "file-channel", "data");
+        for (Path folder : dataDirs.isEmpty() ? List.of(flumeDefault) : dataDirs) {
             for (Path file : LocalFiles.list(folder)) {
                 if (file.getFileName().toString().matches("log-\\d+") && Files.size(file) > 0) {
                     throw new IOException(

@@ -26,7 +26,11 @@ import org.slf4j.LoggerFactory;
  */
 final class FileQueue extends BufferedQueue implements Journal.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(FileQueue.class);
+
+    /** Sources wait while the journal has this many bytes still to write. */
     private static final long MAX_JOURNAL_WEIGHT = 8 << 20;
+
+    /** Written batches stay on disk only, while this many bytes wait for a sink in the buffer. */
     private static final long MAX_WAITING_WEIGHT = 16 << 20;
 
     /** The name under which lost events are committed, so that their segment can be deleted. No sink has an empty name. */
@@ -105,6 +109,7 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         return super.awaitRoom(events, weight, wait) && journal.awaitRoom(withinBudget(MAX_JOURNAL_WEIGHT), deadline);
     }
 
+    /** Lowers a limit in bytes to a quarter of the channel's share of memory. */
     private long withinBudget(long weight) {
         return Math.min(weight, memory.share() / 4);
     }
@@ -214,11 +219,8 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
 
     @Override
     public void close() throws IOException {
-        synchronized (this) {
-            if (isClosed()) {
-                return;
-            }
-            markClosed();
+        if (!markClosed()) {
+            return;
         }
         try (folderLock) {
             journal.close();

@@ -17,7 +17,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * them with one sync. A group that fails is written again in a new segment, for as long as it takes.
  *
  * <p>Thread-safe. The journal's monitor guards the queues and the {@link LogState}. Only the journal's thread changes the
- * state, so that thread reads it without the monitor. It never holds the monitor during I/O or a callback.
+ * state, so that thread reads it without the monitor. That thread never holds the monitor during I/O or a callback.
  */
 final class Journal implements SinkProgress {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
@@ -34,7 +33,7 @@ final class Journal implements SinkProgress {
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
     private static final Duration UNTIL_CLOSED = Duration.ofDays(36_500);
 
-    /** On a disk that is short of space, a fully delivered segment of more bytes than this is rolled, so that it can be deleted. */
+    /** The size above which a fully delivered segment is rolled early when the disk is short of space. */
     private static final long WORTH_FREEING = 1 << 20;
 
     /** Callbacks to the read side, made on the journal's thread. */
@@ -46,12 +45,8 @@ final class Journal implements SinkProgress {
         void deleting(Segment segment) throws IOException;
     }
 
-    /**
-     * A queued record that has no events.
-     *
-     * @param record builds the record when its turn comes. It is given the events delivered by then, and may add to them
-     */
-    private record Change(Function<OffsetRanges, LogRecord> record, Runnable whenWritten) {}
+    /** A queued record that has no events. */
+    private record Change(LogRecord record, Runnable whenWritten) {}
 
     private final ChannelContext context;
     private final LogState state;
@@ -59,7 +54,13 @@ final class Journal implements SinkProgress {
     private final DiskMonitor disk;
     private final Deque<BufferedBatch> puts = new ArrayDeque<>();
     private final Deque<Change> changes = new ArrayDeque<>();
+
+    /** The events of all commits, including those that are still queued. */
+    private final OffsetRanges committed;
+
+    /** The number of the next event to be queued. */
     private long nextEvent;
+
     private long queuedWeight;
     private long putsWritten;
     private long changesWritten;
@@ -72,6 +73,7 @@ final class Journal implements SinkProgress {
         this.state = state;
         this.writer = writer;
         this.disk = disk;
+        committed = state.delivered().copy();
         nextEvent = state.nextEvent();
     }
 
@@ -111,26 +113,9 @@ final class Journal implements SinkProgress {
      *
      * @param whenWritten runs on the journal's thread once the record is on disk, even if the caller no longer waits
      */
-    void append(LogRecord record, Runnable whenWritten, Duration wait) throws IOException, InterruptedException {
-        submit(new Change(delivered -> record, whenWritten), wait);
-    }
-
-    /**
-     * Appends a {@link LogRecord.Commit} in the way of {@link #append}, and waits until it is written or the journal closes.
-     *
-     * @param markDelivered adds the numbers of the committed events to the set that it is given
-     */
-    void commit(String sink, Progress progress, Consumer<OffsetRanges> markDelivered, Runnable whenWritten)
+    synchronized void append(LogRecord record, Runnable whenWritten, Duration wait)
             throws IOException, InterruptedException {
-        Function<OffsetRanges, LogRecord> record = delivered -> {
-            markDelivered.accept(delivered);
-            return new LogRecord.Commit(sink, progress, delivered.copy());
-        };
-        submit(new Change(record, whenWritten), UNTIL_CLOSED);
-    }
-
-    private synchronized void submit(Change change, Duration wait) throws IOException, InterruptedException {
-        changes.addLast(change);
+        changes.addLast(new Change(record, whenWritten));
         notifyAll();
         long all = changesWritten + changes.size();
         context.scheduler().await(this, () -> changesWritten >= all || ended, wait);
@@ -138,6 +123,17 @@ final class Journal implements SinkProgress {
             throw new IOException(
                     "channel " + context.name() + (ended ? " is closed" : " cannot write to " + context.folder()));
         }
+    }
+
+    /**
+     * Appends a {@link LogRecord.Commit} in the way of {@link #append}, and waits until it is written or the journal closes.
+     *
+     * @param markDelivered adds the numbers of the committed events to the set that it is given
+     */
+    synchronized void commit(String sink, Progress progress, Consumer<OffsetRanges> markDelivered, Runnable whenWritten)
+            throws IOException, InterruptedException {
+        markDelivered.accept(committed);
+        append(new LogRecord.Commit(sink, progress, committed.copy()), whenWritten, UNTIL_CLOSED);
     }
 
     @Override
@@ -177,8 +173,8 @@ final class Journal implements SinkProgress {
 
     /** Waits a while for work, does it, and returns false if the journal is closing. */
     private boolean writeNextGroup(Listener listener) throws InterruptedException {
-        // After a failure on a full disk, events are held back. They would use up the room that commits need to free
-        // some.
+        // After a failure on a full disk, events are held back. They would use up the space that the reserve has
+        // just freed, which is meant for the commits that let segments be deleted.
         boolean holdEvents = disk.isFailing() && !disk.hasSpace();
         boolean rollNow = !disk.isFailing() && writer.needsRoll();
         List<BufferedBatch> groupPuts;
@@ -195,8 +191,9 @@ final class Journal implements SinkProgress {
             groupChanges = List.copyOf(changes);
         }
         try {
-            if (writer.needsRoll()
-                    || (!disk.hasSpace() && state.backlog() == 0 && writer.bytesInSegment() > WORTH_FREEING)) {
+            // The newest segment is never deleted, so it must be rolled before a full disk can get its space back.
+            boolean reclaim = !disk.hasSpace() && state.backlog() == 0 && writer.bytesInSegment() > WORTH_FREEING;
+            if (writer.needsRoll() || reclaim) {
                 writer.roll(state);
             }
             if (!groupPuts.isEmpty() || !groupChanges.isEmpty()) {
@@ -215,8 +212,7 @@ final class Journal implements SinkProgress {
 
     private void write(List<BufferedBatch> groupPuts, List<Change> groupChanges, Listener listener) throws IOException {
         List<LogRecord> records = new ArrayList<>();
-        OffsetRanges delivered = state.delivered().copy();
-        groupChanges.forEach(change -> records.add(change.record().apply(delivered)));
+        groupChanges.forEach(change -> records.add(change.record()));
         groupPuts.forEach(batch -> records.add(LogRecord.Events.of(batch)));
         writer.append(state.sequence(), records);
 

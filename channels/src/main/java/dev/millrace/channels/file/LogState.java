@@ -14,28 +14,11 @@ import java.util.Map;
 
 /** The state that results from applying the records of the log in order. Not thread-safe. */
 final class LogState {
-    private final PositionTable positions;
-    private final Map<String, Progress> progress;
-    private OffsetRanges delivered;
+    private final Map<String, Progress> progress = new LinkedHashMap<>();
+    private PositionTable positions = new PositionTable();
+    private OffsetRanges delivered = new OffsetRanges(0);
     private long sequence;
     private long nextEvent;
-
-    LogState() {
-        this(0, 0, new OffsetRanges(0), new PositionTable(), new LinkedHashMap<>());
-    }
-
-    private LogState(
-            long sequence,
-            long nextEvent,
-            OffsetRanges delivered,
-            PositionTable positions,
-            Map<String, Progress> progress) {
-        this.sequence = sequence;
-        this.nextEvent = nextEvent;
-        this.delivered = delivered;
-        this.positions = positions;
-        this.progress = progress;
-    }
 
     /** The sequence number of the last record. */
     long sequence() {
@@ -100,11 +83,12 @@ final class LogState {
     }
 
     static LogState read(DataInput in) throws IOException {
-        return new LogState(
-                in.readLong(),
-                in.readLong(),
-                OffsetRanges.read(in),
-                PositionTable.read(in),
-                Binary.readMap(in, Encoding::readProgress));
+        LogState state = new LogState();
+        state.sequence = in.readLong();
+        state.nextEvent = in.readLong();
+        state.delivered = OffsetRanges.read(in);
+        state.positions = PositionTable.read(in);
+        state.progress.putAll(Binary.readMap(in, Encoding::readProgress));
+        return state;
     }
 }

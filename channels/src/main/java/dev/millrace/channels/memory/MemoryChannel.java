@@ -25,7 +25,7 @@ import java.util.function.Consumer;
  */
 public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrough, Optional<Relay> relay)
         implements Channel {
-    private static final Setting<Integer> CAPACITY = Limits.capacity("capacity", 100);
+    private static final Setting<Integer> CAPACITY = Limits.capacity(100);
     private static final Setting<Integer> TRANSACTION_CAPACITY = Limits.transactionCapacity(100);
     private static final Setting<Long> BYTE_CAPACITY = Setting.of(
                     "byteCapacity",

@@ -96,10 +96,9 @@ final class MemoryQueue extends BufferedQueue {
     public void close() throws IOException {
         List<BufferedBatch> backlog;
         synchronized (this) {
-            if (isClosed()) {
+            if (!markClosed()) {
                 return;
             }
-            markClosed();
             tracker.refuseCommits();
             backlog = rollBackAll().stream().filter(MemoryQueue::needsSaving).toList();
         }
