@@ -3,7 +3,6 @@ package dev.millrace.bulk.output;
 import dev.millrace.api.load.Output;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatingStore;
-import dev.millrace.storage.commit.FileCommitter;
 import dev.millrace.storage.commit.LocatedFile;
 import dev.millrace.storage.commit.LocatedFile.State;
 import dev.millrace.storage.commit.PendingFile;
@@ -12,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /**
  * The policy of a run with {@code -c}: each new part gets the first free name, in order. The caller holds the
@@ -25,24 +24,22 @@ import java.util.stream.Stream;
  */
 final class AddingCommit {
     private final TruncatingStore store;
-    private final FileCommitter committer;
-    private final PartNames names;
+    private final PartFolder folder;
     private final List<PendingFile> parts;
     private final String receiptPrefix;
     private int nextNumber;
 
     /** There must be at least one part. */
-    AddingCommit(TruncatingStore store, FileCommitter committer, PartNames names, List<PendingFile> parts) {
-        this.store = store;
-        this.committer = committer;
-        this.names = names;
+    AddingCommit(PartFolder folder, List<PendingFile> parts) {
+        this.store = folder.store();
+        this.folder = folder;
         this.parts = parts;
         receiptPrefix = parts.get(0).hiddenName() + "-published-";
     }
 
     /** Makes a commit that has not been tried before, and returns the paths of the new parts. */
     List<String> commit() throws IOException {
-        List<LocatedFile> located = committer.locate(parts, List.of());
+        List<LocatedFile> located = folder.committer().locate(parts, List.of());
         Optional<LocatedFile> missing = State.MISSING.firstIn(located);
         if (missing.isPresent()) {
             throw FileLoad.refusal(missing.get());
@@ -57,11 +54,7 @@ final class AddingCommit {
      */
     List<String> finish(OptionalLong version1Start) throws IOException {
         List<LocatedFile> located = locate();
-        int receipted = store.list(names.folder()).stream()
-                .filter(name -> name.startsWith(receiptPrefix))
-                .mapToInt(name -> Integer.parseInt(name.substring(receiptPrefix.length())))
-                .max()
-                .orElse(0);
+        int receipted = folder.numbersAfter(receiptPrefix).max().orElse(0);
         int proved = Math.max(
                 receipted, version1Start.isPresent() ? publishedInVersion1(located, version1Start.getAsLong()) : 0);
         Optional<LocatedFile> missing = State.MISSING.firstIn(located.subList(proved, parts.size()));
@@ -93,7 +86,7 @@ final class AddingCommit {
         for (int index = 0; index < parts.size(); index++) {
             LocatedFile part = located.get(index);
             if (part.state() == State.PUBLISHED || store.find(part.path()).isPresent()) {
-                paths.add(committer.publish(part, this::nextPath));
+                paths.add(folder.committer().publish(part, this::nextPath));
             } else if (index >= receipted && !part.file().identity().isEmpty()) {
                 throw new Output.InDoubt("something else deleted or moved " + part.path() + " during the commit");
             }
@@ -106,26 +99,26 @@ final class AddingCommit {
     }
 
     private String nextPath(int taken) throws Output.Refused {
-        if (taken > 0 && !names.isNumbered()) {
+        if (taken > 0 && !folder.isNumbered()) {
             throw new Output.Refused(
-                    names.path(0)
+                    folder.path(0)
                             + " exists, and a run with -c overwrites nothing; move it away, or put a number into sequence_format");
         }
-        return names.path(nextNumber++);
+        return folder.path(nextNumber++);
     }
 
     private void advanceReceipt(int from) throws IOException {
-        String next = names.inFolder(receiptPrefix + (from + 1));
+        String next = folder.resolve(receiptPrefix + (from + 1));
         if (from == 0) {
             store.create(next).close();
-        } else if (!store.rename(names.inFolder(receiptPrefix + from), next)) {
+        } else if (!store.rename(folder.resolve(receiptPrefix + from), next)) {
             throw new IOException("something else has just made " + next);
         }
     }
 
     /** A consumer may have left gaps among the numbers, so any visible file may be one of the parts. */
     private List<LocatedFile> locate() throws IOException {
-        return committer.locate(parts, visibleFiles().map(this::pathOf).toList());
+        return folder.committer().locate(parts, visibleFiles(file -> true));
     }
 
     /**
@@ -137,18 +130,20 @@ final class AddingCommit {
         if (staged.isPresent()) {
             return located.indexOf(staged.get());
         }
-        long newer = visibleFiles()
-                .filter(file -> file.modified() >= started && names.resemblesPart(pathOf(file)))
+        String number = "[0-9a-f]+";
+        String pattern = folder.path(0).replaceAll(number, "0");
+        long newer = visibleFiles(file -> file.modified() >= started).stream()
+                .filter(path -> path.replaceAll(number, "0").equals(pattern))
                 .count();
         return newer >= parts.size() ? parts.size() : 0;
     }
 
-    private Stream<Store.Child> visibleFiles() throws IOException {
-        return store.children(names.finalFolder() + "/").stream()
-                .filter(child -> !child.isFolder() && !child.name().startsWith(Store.HIDDEN));
-    }
-
-    private String pathOf(Store.Child file) {
-        return names.finalFolder() + "/" + file.name();
+    /** Lists the paths of files beside the first part. The sequence format may put that part into a subfolder. */
+    private List<String> visibleFiles(Predicate<Store.Child> wanted) throws IOException {
+        String parent = folder.path(0).substring(0, folder.path(0).lastIndexOf('/') + 1);
+        return store.children(parent).stream()
+                .filter(child -> !child.isFolder() && !child.name().startsWith(Store.HIDDEN) && wanted.test(child))
+                .map(child -> parent + child.name())
+                .toList();
     }
 }

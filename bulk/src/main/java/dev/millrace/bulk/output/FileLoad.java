@@ -1,27 +1,22 @@
 package dev.millrace.bulk.output;
 
-import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
-import dev.millrace.bulk.StoreLock;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
-import dev.millrace.storage.TruncatingStore;
 import dev.millrace.storage.commit.FileCommitter;
 import dev.millrace.storage.commit.LocatedFile;
 import dev.millrace.storage.commit.PendingFile;
 import dev.millrace.storage.commit.WholeFile;
 import java.io.Closeable;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * One run of the file output. Each task stages a part with the {@link FileCommitter}, and the commit publishes the parts
@@ -29,13 +24,8 @@ import java.util.stream.Collectors;
  * may use the store.
  */
 final class FileLoad implements Output.Load {
-    /** Longer than the minute for which HDFS keeps the lease of a writer that has died. */
-    private static final Duration LOCK_PATIENCE = Duration.ofMinutes(3);
-
-    private final TruncatingStore store;
-    private final FileCommitter committer;
-    private final PartNames names;
-    private final Output.Job job;
+    private final PartFolder folder;
+    private final boolean incremental;
     private final Formatter.Format format;
     private final Compression encoders;
 
@@ -44,17 +34,11 @@ final class FileLoad implements Output.Load {
 
     private List<String> published = List.of();
 
-    FileLoad(TruncatingStore store, PartNames names, Output.Job job, Formatter.Format format, Compression encoders) {
-        this.store = store;
-        this.committer = committer(store, job.owner());
-        this.names = names;
-        this.job = job;
+    FileLoad(PartFolder folder, boolean incremental, Formatter.Format format, Compression encoders) {
+        this.folder = folder;
+        this.incremental = incremental;
         this.format = format;
         this.encoders = encoders;
-    }
-
-    private static FileCommitter committer(TruncatingStore store, String owner) {
-        return new FileCommitter(store, Store.HIDDEN + owner + "-part-");
     }
 
     static Output.Refused refusal(LocatedFile missing) {
@@ -63,7 +47,7 @@ final class FileLoad implements Output.Load {
 
     @Override
     public synchronized Output.Writer open(int task) throws IOException {
-        WholeFile file = committer.stage(names.folder());
+        WholeFile file = folder.committer().stage(folder.folder());
         PageWriter pages = format.open(file.out(), encoders);
         return new Output.Writer() {
             private volatile boolean hasRows;
@@ -82,9 +66,9 @@ final class FileLoad implements Output.Load {
                     if (hasRows) {
                         untouched.add(file.hidden());
                     } else {
-                        store.delete(file.hidden());
+                        folder.store().delete(file.hidden());
                     }
-                    store.syncNames();
+                    folder.store().syncNames();
                 }
             }
 
@@ -102,7 +86,7 @@ final class FileLoad implements Output.Load {
 
     @Override
     public synchronized boolean holds(Data report) throws IOException {
-        for (LocatedFile part : committer.locate(PartReport.decode(List.of(report)), List.of())) {
+        for (LocatedFile part : folder.committer().locate(PartReport.decode(List.of(report)), List.of())) {
             if (part.state() == LocatedFile.State.MISSING) {
                 return false;
             }
@@ -113,15 +97,7 @@ final class FileLoad implements Output.Load {
 
     @Override
     public synchronized void discardAllBut(List<Data> reports) throws IOException {
-        discardAllBut(reports, store, names, job.owner());
-    }
-
-    static void discardAllBut(List<Data> reports, TruncatingStore store, PartNames names, String owner)
-            throws IOException {
-        Set<String> kept =
-                PartReport.decode(reports).stream().map(PendingFile::hiddenName).collect(Collectors.toSet());
-        committer(store, owner).discard(names.folder(), kept);
-        lock(store, names, owner).deleteStale();
+        folder.discardAllBut(PartReport.decode(reports));
     }
 
     @Override
@@ -129,18 +105,14 @@ final class FileLoad implements Output.Load {
         List<PendingFile> parts = PartReport.decode(reports);
         boolean isFirstTry = parts.stream().allMatch(part -> untouched.contains(part.hidden()));
         untouched.clear();
-        if (job.incremental() ? !parts.isEmpty() : !reports.isEmpty()) {
-            try (Closeable lock = acquireLock()) {
-                if (!job.incremental()) {
-                    published = new ReplacingCommit(store, committer, names, parts).commit();
+        if (incremental ? !parts.isEmpty() : !reports.isEmpty()) {
+            try (Closeable lock = folder.lock()) {
+                if (!incremental) {
+                    published = new ReplacingCommit(folder, parts).commit();
                 } else if (isFirstTry) {
-                    published = new AddingCommit(store, committer, names, parts).commit();
+                    published = new AddingCommit(folder, parts).commit();
                 } else {
-                    published = new AddingCommit(store, committer, names, parts)
-                            .finish(reports.stream()
-                                    .filter(report -> report.has(Version1Output.VERSION_1_START))
-                                    .mapToLong(report -> report.number(Version1Output.VERSION_1_START))
-                                    .findAny());
+                    published = new AddingCommit(folder, parts).finish(PartReport.version1Start(reports));
                 }
             }
         }
@@ -150,30 +122,22 @@ final class FileLoad implements Output.Load {
 
     @Override
     public synchronized void rollBack(List<Data> reports) throws IOException {
-        try (Closeable lock = acquireLock()) {
-            new AddingCommit(store, committer, names, PartReport.decode(reports)).rollBack();
+        try (Closeable lock = folder.lock()) {
+            new AddingCommit(folder, PartReport.decode(reports)).rollBack();
         }
-    }
-
-    private static StoreLock lock(TruncatingStore store, PartNames names, String owner) {
-        return new StoreLock(store, names.folder(), names.digest(), owner);
-    }
-
-    private Closeable acquireLock() throws IOException {
-        return lock(store, names, job.owner())
-                .acquire(LOCK_PATIENCE, "another load has not ended its commit to " + names.path(0));
     }
 
     @Override
     public synchronized List<String> files() {
+        String root = folder.store().root();
         return published.stream()
-                .map(path -> (store.root().equals(Location.LOCAL) ? "" : store.root()) + path)
+                .map(path -> root.equals(Location.LOCAL) ? path : root + path)
                 .toList();
     }
 
     @Override
     public void close() throws IOException {
-        try (store) {
+        try (Store store = folder.store()) {
             format.close();
         }
     }

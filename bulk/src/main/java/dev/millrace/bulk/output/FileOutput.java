@@ -127,16 +127,16 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
                         .anyMatch(end -> suffix.equals(suffix(Integer.parseInt(digits, 0, end, 10))));
     }
 
-    private PartNames partNames(TruncatingStore store) {
+    private PartFolder partFolder(TruncatingStore store, String owner) {
         String folder = isLocal() ? localFolder() : store.absolute(folder());
         String start = folder.replaceFirst("/?$", "/") + namePrefix();
-        return new PartNames(folder, part -> store.absolute(start + suffix(part)));
+        return new PartFolder(store, folder, part -> store.absolute(start + suffix(part)), owner);
     }
 
     @Override
     public void discardStaged(String owner) throws IOException {
         try (TruncatingStore store = stores.open(options.get(PREFIX).rootOrLocal())) {
-            FileLoad.discardAllBut(List.of(), store, partNames(store), owner);
+            partFolder(store, owner).discardAllBut(List.of());
         }
     }
 
@@ -147,6 +147,6 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
         }
         Formatter.Format format = encoding.formatter().bind(job.schema());
         TruncatingStore store = stores.open(options.get(PREFIX).rootOrLocal());
-        return new FileLoad(store, partNames(store), job, format, encoding.encoders());
+        return new FileLoad(partFolder(store, job.owner()), job.incremental(), format, encoding.encoders());
     }
 }

@@ -1,9 +1,11 @@
 package dev.millrace.bulk.output;
 
+import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Data;
 import dev.millrace.storage.commit.PendingFile;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** The codec between a staged part and its task's report in the journal. {@code docs/formats.md} has the layout. */
@@ -22,6 +24,14 @@ final class PartReport {
                 .filter(report -> report.has("staged"))
                 .map(report -> report.has("identity") ? decodeVersion2(report) : decodeVersion1(report))
                 .toList();
+    }
+
+    /** Returns when the run began, if its reports are of version 1. */
+    static OptionalLong version1Start(List<Data> reports) {
+        return reports.stream()
+                .filter(report -> report.has(Version1Output.VERSION_1_START))
+                .mapToLong(report -> report.number(Version1Output.VERSION_1_START))
+                .findAny();
     }
 
     /** Version 1 has only the staged path, so its parts cannot be recognized once they are published. */

@@ -26,18 +26,16 @@ import java.util.Set;
  */
 final class ReplacingCommit {
     private final TruncatingStore store;
-    private final FileCommitter committer;
-    private final PartNames names;
+    private final PartFolder folder;
     private final List<PendingFile> parts;
     private final String anyBackup;
     private final String ownBackup;
 
-    ReplacingCommit(TruncatingStore store, FileCommitter committer, PartNames names, List<PendingFile> parts) {
-        this.store = store;
-        this.committer = committer;
-        this.names = names;
+    ReplacingCommit(PartFolder folder, List<PendingFile> parts) {
+        this.store = folder.store();
+        this.folder = folder;
         this.parts = parts;
-        anyBackup = Store.HIDDEN + names.digest() + "-old-";
+        anyBackup = Store.HIDDEN + folder.digest() + "-old-";
         ownBackup = anyBackup + Names.digest(parts.isEmpty() ? "" : parts.get(0).hiddenName()) + "-";
     }
 
@@ -45,7 +43,7 @@ final class ReplacingCommit {
     List<String> commit() throws IOException {
         List<LocatedFile> located = new ArrayList<>();
         for (int number = 0; number < parts.size(); number++) {
-            located.addAll(committer.locate(List.of(parts.get(number)), List.of(names.path(number))));
+            located.addAll(folder.committer().locate(List.of(parts.get(number)), List.of(folder.path(number))));
         }
         requireAllParts(located);
         List<String> paths = new ArrayList<>();
@@ -53,7 +51,7 @@ final class ReplacingCommit {
             backUpOldParts(located);
             store.syncNames();
             for (LocatedFile part : located) {
-                paths.add(committer.publish(part, only(names.path(paths.size()))));
+                paths.add(folder.committer().publish(part, only(folder.path(paths.size()))));
             }
             store.syncNames();
         } catch (IOException e) {
@@ -100,16 +98,16 @@ final class ReplacingCommit {
     }
 
     private void backUpOldParts(List<LocatedFile> located) throws IOException {
-        int end = names.isNumbered() ? parts.size() : 1;
-        while (names.isNumbered() && store.find(names.path(end)).isPresent()) {
+        int end = folder.isNumbered() ? parts.size() : 1;
+        while (folder.isNumbered() && store.find(folder.path(end)).isPresent()) {
             end++;
         }
         Set<String> folders = new HashSet<>();
-        store.children(names.folder()).stream()
+        store.children(folder.folder()).stream()
                 .filter(Store.Child::isFolder)
-                .forEach(child -> folders.add(names.inFolder(child.name())));
+                .forEach(child -> folders.add(folder.resolve(child.name())));
         for (int number = end - 1; number >= 0; number--) {
-            String path = names.path(number);
+            String path = folder.path(number);
             if (folders.contains(path)) {
                 throw new IOException(path + " is a folder");
             }
@@ -123,18 +121,13 @@ final class ReplacingCommit {
 
     private void rollBack() throws IOException {
         for (int number = parts.size() - 1; number >= 0; number--) {
-            if (committer.isAt(parts.get(number), names.path(number))
-                    && !store.rename(names.path(number), parts.get(number).hidden())) {
-                store.delete(names.path(number));
+            if (folder.committer().isAt(parts.get(number), folder.path(number))
+                    && !store.rename(folder.path(number), parts.get(number).hidden())) {
+                store.delete(folder.path(number));
             }
         }
-        List<Integer> backups = store.list(names.folder()).stream()
-                .filter(name -> name.startsWith(ownBackup))
-                .map(name -> Integer.valueOf(name.substring(ownBackup.length())))
-                .sorted()
-                .toList();
-        for (int number : backups) {
-            if (!store.rename(backup(number), names.path(number))) {
+        for (int number : folder.numbersAfter(ownBackup).toArray()) {
+            if (!store.rename(backup(number), folder.path(number))) {
                 break; // Another load's parts are there, and the old ones must not be mixed with them.
             }
         }
@@ -144,15 +137,15 @@ final class ReplacingCommit {
     /** Deletes the backups of other loads' unfinished commits too, since their output has now been replaced. */
     private void deleteBackups() throws IOException {
         store.delete(backup(0)); // This one goes first, so that its presence shows that all are there.
-        for (String name : store.list(names.folder())) {
+        for (String name : store.list(folder.folder())) {
             if (name.startsWith(anyBackup)) {
-                store.delete(names.inFolder(name));
+                store.delete(folder.resolve(name));
             }
         }
         store.syncNames();
     }
 
     private String backup(int number) {
-        return names.inFolder(ownBackup + number);
+        return folder.resolve(ownBackup + number);
     }
 }

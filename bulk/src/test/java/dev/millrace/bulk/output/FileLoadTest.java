@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
-import dev.millrace.api.page.Schema;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.StoreOptions;
@@ -30,9 +29,12 @@ class FileLoadTest {
         Path earlier = Files.writeString(folder.resolve("part0"), "earlier");
         Formatter.Format oneByte = (out, encoders) -> page -> () -> out.write('x');
         try (FileLoad load = new FileLoad(
-                        Stores.open(Location.LOCAL, StoreOptions.DEFAULT, TruncatingStore.class),
-                        new PartNames(folder.toString(), number -> folder + "/part" + number),
-                        new Output.Job(new Schema(List.of()), 1, "owner", incremental),
+                        new PartFolder(
+                                Stores.open(Location.LOCAL, StoreOptions.DEFAULT, TruncatingStore.class),
+                                folder.toString(),
+                                number -> folder + "/part" + number,
+                                "owner"),
+                        incremental,
                         oneByte,
                         Compression.NONE);
                 Output.Writer writer = load.open(0)) {

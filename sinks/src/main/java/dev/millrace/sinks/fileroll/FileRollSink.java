@@ -1,7 +1,5 @@
 package dev.millrace.sinks.fileroll;
 
-import dev.millrace.api.Batch;
-import dev.millrace.api.Context;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -9,19 +7,14 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.Sink;
-import dev.millrace.api.sink.SinkContext;
-import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.sinks.files.Content;
 import dev.millrace.sinks.files.FileName;
-import dev.millrace.sinks.files.FileSet;
+import dev.millrace.sinks.files.FileSink;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
-import dev.millrace.sinks.files.RollingWriter;
 import dev.millrace.sinks.serializer.TextSerializers;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.StoreOptions;
-import dev.millrace.storage.Stores;
-import dev.millrace.storage.TruncatingStore;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -29,11 +22,10 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** The settings and the file names of a file_roll sink. */
-public final class FileRollSink implements Sink {
+/** The file_roll sink: a {@link FileSink} that writes one file at a time into a local folder. */
+public final class FileRollSink {
     private enum PathManager {
         DEFAULT,
         ROLLTIME;
@@ -70,81 +62,38 @@ public final class FileRollSink implements Sink {
             List.of("file_roll", "org.apache.flume.sink.RollingFileSink"),
             "Writes rolled files to one local folder, exactly once. Files have no in-use name, so after a crash the newest may be cut back.",
             List.of(DIRECTORY, ROLL_INTERVAL, BATCH_SIZE, SERIALIZER, PATH_MANAGER, PREFIX, EXTENSION),
-            FileRollSink::new);
+            FileRollSink::create);
 
-    private final Layout.Bucket bucket;
-    private final String suffix;
-    private final PathManager pathManager;
-    private final RollPolicy policy;
-    private final Serializer serializer;
-    private final int batchSize;
+    private FileRollSink() {}
 
-    private FileRollSink(Settings settings) {
-        bucket = new Layout.Bucket(
+    private static Sink create(Settings settings) {
+        Layout.Bucket bucket = new Layout.Bucket(
                 settings.get(DIRECTORY).toString(), settings.find(PREFIX).orElse(""));
-        suffix = settings.find(EXTENSION).map(extension -> "." + extension).orElse("");
-        pathManager = settings.get(PATH_MANAGER);
-        policy = new RollPolicy(settings.get(ROLL_INTERVAL), Duration.ZERO, 0, 0, 1);
-        serializer = settings.nested(Serializer.class, SERIALIZER);
-        batchSize = settings.get(BATCH_SIZE);
+        String suffix =
+                settings.find(EXTENSION).map(extension -> "." + extension).orElse("");
+        PathManager pathManager = settings.get(PATH_MANAGER);
+        return new FileSink(
+                Location.LOCAL,
+                StoreOptions.DEFAULT,
+                (absolute, allowsColon, clock) ->
+                        new SeriesLayout(bucket, suffix, pathManager, clock, clock.millis(), new AtomicLong()),
+                new Content.Serialized(settings.nested(Serializer.class, SERIALIZER), suffix),
+                new RollPolicy(settings.get(ROLL_INTERVAL), Duration.ZERO, 0, 0, 1),
+                settings.get(BATCH_SIZE),
+                List.of());
     }
 
-    @Override
-    public int batchSize() {
-        return batchSize;
-    }
-
-    @Override
-    public boolean isExactlyOnce() {
-        return true;
-    }
-
-    @Override
-    public Optional<String> probe() throws IOException {
-        return Stores.probe(Path.of(bucket.folder()));
-    }
-
-    @Override
-    public List<String> preview(Batch events, Context context) {
-        return new Series(context.clock()).places(Location.LOCAL, events);
-    }
-
-    @Override
-    public SinkWriter open(SinkContext context) throws IOException {
-        return new RollingWriter(
-                FileSet.open(
-                        context,
-                        Location.LOCAL,
-                        root -> Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class),
-                        store -> new Series(context.clock()),
-                        OptionalInt.empty()),
-                serializer,
-                policy);
-    }
-
-    /** {@code PREFIX TIME-INDEX.EXTENSION}. */
-    private final class Series implements Layout {
-        private final Clock clock;
-        private final long started;
-        private long index;
-
-        Series(Clock clock) {
-            this.clock = clock;
-            this.started = clock.millis();
-        }
-
+    /** Puts all events into one bucket, whose files are named {@code PREFIXTIME-INDEX.EXTENSION} from their first commit. */
+    private record SeriesLayout(
+            Bucket bucket, String suffix, PathManager pathManager, Clock clock, long started, AtomicLong index)
+            implements Layout {
         @Override
         public int run(TemplateValues events, int from) {
             return events.size();
         }
 
         @Override
-        public Bucket bucket() {
-            return bucket;
-        }
-
-        @Override
-        public String top() {
+        public String baseFolder() {
             return bucket.folder();
         }
 
@@ -153,7 +102,7 @@ public final class FileRollSink implements Sink {
             String time = pathManager == PathManager.DEFAULT
                     ? Long.toString(started)
                     : DateTimeFormatter.ofPattern("yyyyMMddHHmmss").format(LocalDateTime.now(clock));
-            return new FileName(only.stem() + time + "-", ++index, suffix);
+            return new FileName(only.stem() + time + "-", index.incrementAndGet(), suffix);
         }
 
         @Override

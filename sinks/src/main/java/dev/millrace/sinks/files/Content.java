@@ -11,22 +11,22 @@ import java.util.function.Function;
 
 /** What a sink's files hold. */
 public interface Content {
-    /** With its dot, or empty. */
+    /** The default end of a file's name, with its dot, or the empty text. */
     String extension();
 
-    /** Whether an open file can be brought back to a commit. */
-    boolean canBeCut();
+    /** Whether a file stays valid when it is truncated to a commit. If not, each commit must finish all open files. */
+    boolean isTruncatable();
 
     SinkWriter writer(FileSet files, RollPolicy policy);
 
-    /** Lines that show what becomes of some events. The function names the files for a batch. */
+    /** Returns lines that show what would become of some events. The function names the files that they would go to. */
     List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
             throws IOException;
 
     /** The events as a serializer lays them out. */
     record Serialized(Serializer serializer, String extension) implements Content {
         @Override
-        public boolean canBeCut() {
+        public boolean isTruncatable() {
             return true;
         }
 

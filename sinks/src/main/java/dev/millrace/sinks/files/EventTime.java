@@ -11,7 +11,7 @@ import java.util.function.IntToLongFunction;
 /**
  * The time up to which a sink takes its input to be complete, in epoch milliseconds.
  *
- * <p>It is that of the slowest active stream, so that one Kafka partition of a backlog cannot close a day for the others.
+ * <p>Event time is the time of the slowest active stream, so that one Kafka partition of a backlog cannot close a day for the others.
  * A stream is active while it has undelivered events, and for a minute after its last one. When no stream is active and
  * the sources have read everything, event time follows the clock.
  */
@@ -61,7 +61,7 @@ final class EventTime {
         }
     }
 
-    /** Event time now. It does not pass {@code watermark} while a stream that has not been seen yet is on its way. */
+    /** Returns the present event time. It does not pass {@code watermark} while a stream that has not been seen yet is on its way. */
     long current(Backlog backlog, long watermark) {
         long silentSince = clock.millis() - SILENCE.toMillis();
         forgetSilent(backlog, silentSince);

@@ -21,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -127,7 +126,7 @@ public final class FileRecovery {
 
     private void discard(String folder) throws IOException {
         try {
-            committer.discard(folder, Set.of());
+            committer.discard(folder, List.of());
         } catch (IOException e) {
             // A folder is announced before the sink learns that it may not write there.
             if (store.mayWriteIn(folder + "/")) {

@@ -6,7 +6,6 @@ import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
-import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatingStore;
 import dev.millrace.storage.commit.FileCommitter;
@@ -20,9 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,45 +57,21 @@ public final class FileSet implements Closeable {
     /** Whether the stored progress lists folders or markers that are no longer needed. */
     private boolean outdated;
 
-    private FileSet(
-            SinkContext context,
-            TruncatingStore store,
-            Layout layout,
-            OptionalInt headerDepth,
-            Markers.State recovered) {
+    FileSet(SinkContext context, TruncatingStore store, Layout layout, Markers.State recovered) {
         this.context = context;
         this.store = store;
         this.layout = layout;
-        this.markers = new Markers(layout.partitions(), recovered, context);
-        this.forbidden = new ForbiddenFolders(context, store, layout.top(), headerDepth);
+        this.markers = new Markers(layout.partitions().orElse(null), recovered, context);
+        this.forbidden = new ForbiddenFolders(context, store, layout);
         this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
         this.committer = new TruncatingCommitter(store, hiddenPrefix);
         this.stored = describe();
     }
 
-    /**
-     * Recovers from the context's progress, and opens the file system of a {@link Location#root()}.
-     *
-     * @param headerDepth the number of folders between the layout's top and the first one that a header names, if any
-     */
-    public static FileSet open(
-            SinkContext context,
-            String root,
-            Store.Opener<TruncatingStore> stores,
-            Function<TruncatingStore, Layout> layout,
-            OptionalInt headerDepth)
-            throws IOException {
-        Markers.State recovered = FileRecovery.recover(context, stores);
-        TruncatingStore store = stores.open(root);
-        try {
-            FileSet files = new FileSet(context, store, layout.apply(store), headerDepth, recovered);
-            files.record(files.stored);
-            files.publish();
-            return files;
-        } catch (IOException | RuntimeException e) {
-            store.close();
-            throw e;
-        }
+    /** Replaces the recovered progress with this run's, and writes the markers that were due at the crash. */
+    void start() throws IOException {
+        record(stored);
+        publish();
     }
 
     public SinkContext context() {
@@ -157,7 +130,7 @@ public final class FileSet implements Closeable {
         unpublished.put(file, nextNaming(bucket, file));
         if (!loggedLocation) {
             loggedLocation = true;
-            LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.top());
+            LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.baseFolder());
         }
         context.counter(Metric.CONNECTIONS_CREATED).inc();
         return file;
@@ -166,10 +139,8 @@ public final class FileSet implements Closeable {
     /** Picks a file's next final name. A file that has left its hidden name keeps the in-use name that it has. */
     private Naming nextNaming(Layout.Bucket bucket, GrowingFile file) {
         FileName name = layout.nextName(bucket);
-        return new Naming(
-                bucket,
-                name,
-                file.path().equals(file.hidden()) ? bucket.folder() + "/" + layout.inUseName(name) : file.path());
+        boolean isHidden = file.path().equals(file.hidden());
+        return new Naming(bucket, name, isHidden ? bucket.folder() + "/" + layout.inUseName(name) : file.path());
     }
 
     /**
@@ -178,7 +149,7 @@ public final class FileSet implements Closeable {
      */
     private Optional<String> avoidFileInPath(String folder) {
         try {
-            for (int slash = layout.top().length(); slash < folder.length(); ) {
+            for (int slash = layout.baseFolder().length(); slash < folder.length(); ) {
                 int end = (folder + "/").indexOf('/', slash + 1);
                 String name = folder.substring(slash + 1, end);
                 if (store.children(folder.substring(0, slash + 1)).stream()
@@ -219,7 +190,7 @@ public final class FileSet implements Closeable {
             store.syncNames();
             record(stored.withFiles(describe().files()));
         }
-        outdated = markers.mark(store, List.copyOf(unpublished.keySet())) || published;
+        outdated = markers.mark(store, unpublished.keySet()) || published;
     }
 
     /** The in-use path of an open file, or the final path of a closed one. If the last was taken, it announces another. */
@@ -230,7 +201,7 @@ public final class FileSet implements Closeable {
             unpublished.replace(file, naming);
             record(describe());
         }
-        return file.isClosed() ? file.folder() + "/" + naming.name() : naming.inUse();
+        return file.isClosed() ? naming.bucket().folder() + "/" + naming.name() : naming.inUse();
     }
 
     /** Whether a commit would shorten the progress, or let a marker be written. */
@@ -269,8 +240,8 @@ public final class FileSet implements Closeable {
 
     private FileProgress describe() {
         List<FileProgress.Entry> files = new ArrayList<>();
-        unpublished.forEach((file, naming) ->
-                files.add(new FileProgress.Entry(file.folder(), file.describe(naming.inUse()), naming.name())));
+        unpublished.forEach((file, naming) -> files.add(
+                new FileProgress.Entry(naming.bucket().folder(), file.describe(naming.inUse()), naming.name())));
         Set<String> folders = files.stream().map(FileProgress.Entry::folder).collect(Collectors.toSet());
         return new FileProgress(store.root(), store.login(), hiddenPrefix, folders, files, markers.state());
     }

@@ -27,17 +27,16 @@ final class ForbiddenFolders {
 
     private final SinkContext context;
     private final StagingStore store;
-    private final String top;
+    private final String base;
     private final OptionalInt headerDepth;
     private final Set<String> known = new HashSet<>();
     private boolean logged;
 
-    /** {@code headerDepth} is the number of folders between {@code top} and the first one that a header names. */
-    ForbiddenFolders(SinkContext context, StagingStore store, String top, OptionalInt headerDepth) {
+    ForbiddenFolders(SinkContext context, StagingStore store, Layout layout) {
         this.context = context;
         this.store = store;
-        this.top = top;
-        this.headerDepth = headerDepth;
+        this.base = layout.baseFolder();
+        this.headerDepth = layout.headerDepth();
     }
 
     /** Asks the file system, unless the folder is {@linkplain #isKnown known} or the path has no header. */
@@ -65,13 +64,14 @@ final class ForbiddenFolders {
         return known.contains(folder);
     }
 
-    /** Lets a change of permissions take effect. */
+    /** Clears the cache of forbidden folders, so that a change of permissions takes effect. */
     void forget() {
         known.clear();
     }
 
+    /** The part of a folder's path above the first level that a header names. */
     private String aboveHeaders(String folder) {
-        int end = top.length();
+        int end = base.length();
         for (int depth = 0; depth < headerDepth.getAsInt() && end < folder.length(); depth++) {
             end = (folder + "/").indexOf('/', end + 1);
         }

@@ -4,85 +4,101 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
+import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.StagingStore;
-import dev.millrace.storage.commit.StagedFile;
+import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Writes {@code _SUCCESS} into each time partition that {@link EventTime} has passed. */
+/**
+ * Writes a {@code _SUCCESS} marker into each time partition that is complete: the committed watermark has passed the
+ * partition's end by a delay, and none of the sink's files in it is unpublished. Times are in epoch milliseconds.
+ */
 public final class Markers {
     private static final String NAME = "_SUCCESS";
 
-    /** Partitions further ahead come from wrong dates, and would be remembered for ever. */
+    /** Partitions that are due later than this come from wrong dates, and would stay in the progress for ever. */
     private static final Duration HORIZON = Duration.ofDays(400);
 
     /**
-     * What is committed with the files.
+     * The folders that each hold a span of time.
      *
-     * @param unmarked each folder, with the event time at which it is due
-     * @param watermark how far event time has come
+     * @param template names an event's partition
+     * @param folder turns the expanded template into an absolute path
+     * @param delay how far event time must pass a partition's end before its marker is due
+     */
+    public record Partitions(PathTemplate template, UnaryOperator<String> folder, Duration delay) {}
+
+    /**
+     * The part of a sink's progress that belongs to its markers.
+     *
+     * @param unmarked each partition's folder that awaits a marker, with the event time at which that is due
+     * @param watermark the {@link EventTime} at the commit
      */
     record State(Map<String, Long> unmarked, long watermark) {}
 
-    private final Optional<Layout.Partitions> partitions;
+    /** Null if the sink writes no markers. */
+    private final @Nullable Partitions partitions;
+
     private final SinkContext context;
-    private final Map<String, Long> unmarked = new TreeMap<>();
+    private final Map<String, Long> unmarked;
     private final EventTime eventTime;
     private long watermark;
 
-    Markers(Optional<Layout.Partitions> partitions, State stored, SinkContext context) {
+    Markers(@Nullable Partitions partitions, State stored, SinkContext context) {
         this.partitions = partitions;
         this.context = context;
-        partitions.ifPresent(any -> unmarked.putAll(stored.unmarked()));
+        unmarked = new TreeMap<>(partitions == null ? Map.of() : stored.unmarked());
         watermark = stored.watermark();
         eventTime = new EventTime(context.clock(), watermark);
     }
 
-    /** Follows the time of the events that are written. */
-    public void saw(TemplateValues events, @Nullable Span origin) {
-        saw(events, origin, event -> true);
+    /** Advances event time by events that are being written. Those that are filed by a substitute time do not count. */
+    public void observe(TemplateValues events, @Nullable Span origin, IntPredicate hasOwnTime) {
+        if (partitions != null) {
+            PathTemplate template = partitions.template();
+            eventTime.observe(
+                    origin == null ? "" : origin.stream(),
+                    events.size(),
+                    event -> hasOwnTime.test(event) ? template.eventTime(events, event) : HeaderValues.NO_NUMBER);
+        }
     }
 
-    /** The same, where only some of the events are filed by a time of their own. */
-    public void saw(TemplateValues events, @Nullable Span origin, IntPredicate hasOwnTime) {
-        partitions.ifPresent(all -> eventTime.observe(
-                origin == null ? "" : origin.stream(),
-                events.size(),
-                event -> hasOwnTime.test(event) ? all.eventTime(events, event) : HeaderValues.NO_NUMBER));
+    /** Notes that the partition of an event, which begins a file, needs a marker. */
+    public void track(TemplateValues events, int event) {
+        if (partitions != null) {
+            partitions.template().select(events, event);
+            // The text must be read first, since end() moves the template on to the next partition.
+            String folder = partitions.folder().apply(partitions.template().text());
+            long due = partitions.template().end() + partitions.delay().toMillis();
+            if (due < context.clock().millis() + HORIZON.toMillis()) {
+                unmarked.put(folder, due);
+            }
+        }
     }
 
-    /** An event begins a file. */
-    public void expect(TemplateValues events, int event) {
-        partitions
-                .map(all -> all.of(events, event))
-                .filter(partition -> partition.due() < context.clock().millis() + HORIZON.toMillis())
-                .ifPresent(partition -> unmarked.put(partition.folder(), partition.due()));
-    }
-
-    private long eventTime() {
-        return eventTime.current(context.backlog(), watermark);
-    }
-
+    /** Whether a commit would move the watermark far enough to make another marker due. */
     boolean wantsCommit() {
         if (unmarked.isEmpty()) {
             return false;
         }
-        long time = eventTime();
-        return time > watermark && unmarked.values().stream().anyMatch(due -> due > watermark && due <= time);
+        long time = eventTime.current(context.backlog(), watermark);
+        return unmarked.values().stream().anyMatch(due -> due > watermark && due <= time);
     }
 
-    /** All that was seen is about to be committed. */
+    /** Moves the watermark to the present event time. All observed events must be part of the next commit. */
     void advance() {
-        if (partitions.isPresent()) {
-            watermark = eventTime();
+        if (partitions != null) {
+            watermark = eventTime.current(context.backlog(), watermark);
         }
     }
 
@@ -91,22 +107,22 @@ public final class Markers {
     }
 
     /** Marks the partitions that are due and have no file left to publish, and says whether there were any. */
-    boolean mark(StagingStore store, List<StagedFile> unpublished) throws IOException {
+    boolean mark(StagingStore store, Set<GrowingFile> unpublished) throws IOException {
         List<String> ready = unmarked.keySet().stream()
                 .filter(folder -> requireNonNull(unmarked.get(folder)) <= watermark
-                        && unpublished.stream().noneMatch(file -> (file.folder() + "/").startsWith(folder + "/")))
+                        && unpublished.stream().noneMatch(file -> file.hidden().startsWith(folder + "/")))
                 .toList();
         for (String folder : ready) {
-            // The marker must not outlive a power cut that the renames before it do not.
+            // Without this sync, a power cut could keep the marker and undo the renames before it.
             store.syncNames();
-            create(store, folder + "/" + NAME);
+            createIfMissing(store, folder + "/" + NAME);
             unmarked.remove(folder);
         }
         return !ready.isEmpty();
     }
 
-    /** Another agent may be there first. */
-    private static void create(StagingStore store, String path) throws IOException {
+    /** Another agent that writes to the same partition may create the marker at the same moment. */
+    private static void createIfMissing(StagingStore store, String path) throws IOException {
         try {
             if (store.find(path).isEmpty()) {
                 store.create(path).close();

@@ -6,7 +6,7 @@ import dev.millrace.api.sink.Serializer;
 import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 
-/** An open file of serialized events, and how full and how old it is. */
+/** An open file of serialized events, with the counts and times that its {@link RollPolicy} needs. */
 final class OutputFile {
     private final GrowingFile file;
     private final Serializer.Encoder encoder;
@@ -24,6 +24,7 @@ final class OutputFile {
 
     /** Writes events from {@code from} on, until {@code to} or until the file is full, and says where it stopped. */
     int write(Batch batch, int from, int to, RollPolicy policy, long now) throws IOException {
+        // A binary search finds the first event that fills the file.
         int low = from + 1;
         int end = to;
         while (low < end) {
@@ -42,6 +43,7 @@ final class OutputFile {
         return end;
     }
 
+    /** The bytes of some bodies, without the line feed that follows each in the batch. */
     private static int bodyBytes(Batch batch, int from, int to) {
         return batch.start(to) - batch.start(from) - (to - from);
     }

@@ -8,10 +8,10 @@ import java.util.Arrays;
  * lower median of the latest ones. The more events come, the more of them must agree.
  */
 final class RecentTimes {
-    /** The most events that count. */
+    /** The largest number of samples that an estimate uses. */
     static final int SAMPLES = 64;
 
-    /** Of the events of about the last minute, one in so many counts. */
+    /** An estimate uses one sample for this many of the events of about the last minute. */
     static final int EVENTS_PER_SAMPLE = 8;
 
     private static final long HALF_LIFE = Duration.ofMinutes(1).toMillis();
@@ -44,7 +44,7 @@ final class RecentTimes {
         return samples > 1;
     }
 
-    /** There must be a sample. */
+    /** Returns the lower median of the latest samples, of which there must be at least one. */
     long estimate() {
         long wanted = Math.max(2, Math.min(SAMPLES, recentEvents / EVENTS_PER_SAMPLE));
         long[] latest = new long[(int) Math.min(samples, wanted)];

@@ -3,7 +3,7 @@ package dev.millrace.sinks.files;
 import java.time.Duration;
 
 /**
- * When a file is finished. Zero turns a limit off.
+ * The limits at which a file is closed and published. Zero turns a limit off.
  *
  * @param size the sum of the bodies, before serializing and compression
  */
@@ -12,7 +12,7 @@ public record RollPolicy(Duration interval, Duration idle, long size, long count
         return (count > 0 && events >= count) || (size > 0 && bodyBytes >= size);
     }
 
-    /** When a file's time is up, in epoch milliseconds. */
+    /** Returns the time at which a file must be rolled for its age or its idleness, in epoch milliseconds. */
     public long dueAt(long opened, long lastWrite) {
         long byAge = interval.isZero() ? Long.MAX_VALUE : opened + interval.toMillis();
         return idle.isZero() ? byAge : Math.min(byAge, lastWrite + idle.toMillis());

@@ -19,12 +19,12 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Writes serialized events into files that are rolled one by one, and brought to a clean cut at each commit. */
+/** Writes serialized events into files that are rolled one by one. Each commit flushes and syncs those that stay open. */
 public final class RollingWriter implements SinkWriter {
     /** About what the buffers of an open file, and of its HDFS stream, take between two commits. */
     private static final long BYTES_PER_FILE = 48 << 10;
 
-    /** The events that share an open file. */
+    /** The key of an open file. The kind keeps apart events that the serializer cannot mix, such as those of two schemas. */
     private record Key(Layout.Bucket bucket, @Nullable String kind) {}
 
     private final FileSet files;
@@ -32,12 +32,13 @@ public final class RollingWriter implements SinkWriter {
     private final Serializer serializer;
     private final RollPolicy policy;
 
-    /** Least recently used first. */
+    /** The open files, with the least recently used one first. */
     private final Map<Key, OutputFile> open = new LinkedHashMap<>(16, 0.75f, true);
 
-    /** The events for forbidden folders. They wait until the files are durable, so that a retry does not repeat them. */
+    /** The events for forbidden folders. They become dead letters only once the files are durable, so a retry repeats none. */
     private final Map<Batch, Rejects> forbidden = new LinkedHashMap<>();
 
+    /** The time from which a commit is wanted, because a file is due to roll or has been rolled. */
     private long nextDue = Long.MAX_VALUE;
 
     public RollingWriter(FileSet files, Serializer serializer, RollPolicy policy) {
@@ -53,7 +54,7 @@ public final class RollingWriter implements SinkWriter {
         Batch batch = serializer.screen(events, context);
         HeaderValues kinds = serializer.kinds(batch);
         Layout layout = files.layout();
-        files.markers().saw(batch, batch.span());
+        files.markers().observe(batch, batch.span(), event -> true);
         boolean announced = false;
         for (int from = 0; from < batch.size(); ) {
             int to = layout.run(batch, from);
@@ -77,7 +78,7 @@ public final class RollingWriter implements SinkWriter {
                         }
                         break;
                     }
-                    files.markers().expect(batch, from);
+                    files.markers().track(batch, from);
                 }
                 from = file.write(batch, from, endOfKind(kinds, from, to), policy, now);
                 nextDue = Math.min(nextDue, file.dueAt(policy));
@@ -96,7 +97,7 @@ public final class RollingWriter implements SinkWriter {
         return end;
     }
 
-    /** Null if the folder is forbidden. */
+    /** Opens a file, and first rolls another if too many are open. It returns null if the folder is forbidden. */
     private @Nullable OutputFile begin(Key key) throws IOException {
         if (open.size()
                 >= Math.min(policy.maxOpenFiles(), Math.max(1, context.memory().available() / BYTES_PER_FILE))) {

@@ -2,45 +2,32 @@ package dev.millrace.sinks.hdfs;
 
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
-import dev.millrace.api.path.TimeRule;
 import dev.millrace.sinks.files.FileName;
 import dev.millrace.sinks.files.Layout;
+import dev.millrace.sinks.files.Markers;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Flume's names for HDFS files: a bucket for each expanded path and prefix, and {@code PREFIX.COUNTER} in it. */
 final class BucketLayout implements Layout {
-    private static final int MAX_REMEMBERED_CHARS = 1 << 20;
+    private static final int MAX_CACHED_CHARS = 1 << 20;
 
-    /**
-     * The naming settings.
-     *
-     * @param template the folder and the file prefix, without the file system's root
-     */
-    record Names(
-            String template,
-            TimeRule time,
-            String suffix,
-            String inUsePrefix,
-            String inUseSuffix,
-            Optional<Duration> successDelay) {}
-
-    private final Names names;
+    private final PathSettings names;
     private final Clock clock;
     private final boolean allowsColon;
     private final String base;
     private final String belowBase;
     private final PathTemplate below;
     private final Map<String, Bucket> buckets = new HashMap<>();
-    private int rememberedChars;
+    private int cachedChars;
     private long counter;
 
-    /** The operator makes a path absolute. */
-    BucketLayout(Names names, UnaryOperator<String> absolute, boolean allowsColon, Clock clock) {
+    BucketLayout(PathSettings names, UnaryOperator<String> absolute, boolean allowsColon, Clock clock) {
         this.names = names;
         this.clock = clock;
         this.allowsColon = allowsColon;
@@ -61,43 +48,39 @@ final class BucketLayout implements Layout {
         Bucket bucket = buckets.get(below.text());
         if (bucket == null) {
             bucket = SafePath.bucket(base, below.text(), allowsColon);
-            if (rememberedChars > MAX_REMEMBERED_CHARS) {
+            if (cachedChars > MAX_CACHED_CHARS) {
                 buckets.clear();
-                rememberedChars = 0;
+                cachedChars = 0;
             }
-            rememberedChars += below.text().length() + bucket.folder().length();
+            cachedChars += below.text().length() + bucket.folder().length();
             buckets.put(below.text(), bucket);
         }
         return bucket;
     }
 
     @Override
-    public Optional<Partitions> partitions() {
+    public Optional<Markers.Partitions> partitions() {
         return names.successDelay().map(delay -> {
+            // A partition is the shallowest folder whose path holds all the time escapes.
             String folders = belowBase.substring(0, belowBase.lastIndexOf('/') + 1);
-            PathTemplate partition = new PathTemplate(
-                    folders.substring(0, folders.indexOf('/', PathTemplate.timeLength(folders)) + 1),
-                    names.time(),
-                    clock);
-            return new Partitions() {
-                @Override
-                public Partition of(TemplateValues events, int event) {
-                    partition.select(events, event);
-                    String folder =
-                            SafePath.bucket(base, partition.text(), allowsColon).folder();
-                    return new Partition(folder, partition.end() + delay.toMillis());
-                }
-
-                @Override
-                public long eventTime(TemplateValues events, int event) {
-                    return partition.eventTime(events, event);
-                }
-            };
+            String partition = folders.substring(0, folders.indexOf('/', PathTemplate.timeLength(folders)) + 1);
+            return new Markers.Partitions(
+                    new PathTemplate(partition, names.time(), clock),
+                    text -> SafePath.bucket(base, text, allowsColon).folder(),
+                    delay);
         });
     }
 
     @Override
-    public String top() {
+    public OptionalInt headerDepth() {
+        String[] levels = belowBase.split("/", -1);
+        return IntStream.range(0, levels.length - 1) // The last level is the file's name.
+                .filter(level -> !PathTemplate.headersIn(levels[level]).isEmpty())
+                .findFirst();
+    }
+
+    @Override
+    public String baseFolder() {
         return base;
     }
 

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.api.RawText;
 import dev.millrace.sinks.files.Layout;
 
-/** Makes a path that holds text from events stay below its folder, and be one that the file system takes. */
+/** Escapes and shortens a path that holds text from events, so that it is valid and stays below its base folder. */
 final class SafePath {
     /** A name may have 255 bytes. The rest is left for the counter and the suffixes. */
     private static final int MAX_NAME_BYTES = 200;

@@ -137,7 +137,7 @@ public record TableContent(
     }
 
     @Override
-    public boolean canBeCut() {
+    public boolean isTruncatable() {
         return false;
     }
 

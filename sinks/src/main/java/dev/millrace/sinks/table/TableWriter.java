@@ -53,7 +53,8 @@ final class TableWriter implements SinkWriter {
         opened = buffer.hasPages() ? opened : lastWrite;
         buffer.add(rows.page());
         TemplateValues values = content.partitionBy().valuesOf(rows);
-        files.markers().saw(values, events.span(), row -> content.partitionBy().hasOwnTime(rows.page(), row));
+        files.markers()
+                .observe(values, events.span(), row -> content.partitionBy().hasOwnTime(rows.page(), row));
         Layout layout = files.layout();
         BitSet forbidden = new BitSet();
         for (int from = 0, to; from < values.size(); from = to) {
@@ -63,7 +64,7 @@ final class TableWriter implements SinkWriter {
                     Arrays.stream(rows.events(), from, to).forEach(forbidden::set);
                     continue;
                 }
-                files.markers().expect(values, from);
+                files.markers().track(values, from);
             }
             var assigned = buffer.assign(layout.bucket(), from, to);
             full |= policy.isFull(assigned.size(), assigned.inputBytes());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.sinks.files.FileSink;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.HdfsCluster;
@@ -33,11 +34,11 @@ class CommitProtocolTest {
     /** A channel of numbered events, which go to two folders, and a sink on it that can die. */
     private static final class Flow extends SinkHarness {
         final CrashPoints points = new CrashPoints();
-        final HdfsSink sink;
+        final FileSink sink;
         int committed;
 
         Flow(Output output, String format) {
-            sink = (HdfsSink) HdfsSinkTest.sinkFor(
+            sink = (FileSink) HdfsSinkTest.sinkFor(
                     output,
                     Components.with(
                             List.of(format.split(" ", -1)),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.sinks.files.FileSink;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.DuckDb;
 import dev.millrace.testkit.Events;
@@ -43,8 +44,8 @@ class TableFilesTest {
         return Output.local(folder.resolve("out"));
     }
 
-    private HdfsSink sink(String records, String path, String... more) throws IOException {
-        return (HdfsSink) Components.create(
+    private FileSink sink(String records, String path, String... more) throws IOException {
+        return (FileSink) Components.create(
                 Sink.class,
                 "hdfs",
                 Components.with(
@@ -123,7 +124,7 @@ class TableFilesTest {
 
     @Test
     void aMarkerWaitsForTheSlowestStreamAndSurvivesARestart() throws Exception {
-        HdfsSink sink = sink(ORDERS, "/%Y-%m/%{country}", "hdfs.successDelay=60");
+        FileSink sink = sink(ORDERS, "/%Y-%m/%{country}", "hdfs.successDelay=60");
         harness.deliver(sink, Events.of(order(1, 0, "KR"), order(2, 31 * DAY + 59, "KR")));
         assertThat(markers()).isEmpty();
         try (SinkWriter writer = sink.open(harness)) {
@@ -175,7 +176,7 @@ class TableFilesTest {
     @Test
     void aCrashAtAnyStepLeavesTheCommittedRowsInWholeFiles() throws Exception {
         CrashPoints points = new CrashPoints();
-        HdfsSink sink = sink(ORDERS, "/%d/%{country}", "hdfs.successDelay=0");
+        FileSink sink = sink(ORDERS, "/%d/%{country}", "hdfs.successDelay=0");
         List<String> committed = new ArrayList<>();
         int step = 0;
         for (boolean survived = false; !survived; step++) {

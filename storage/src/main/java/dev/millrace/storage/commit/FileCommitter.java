@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -115,10 +116,11 @@ public sealed class FileCommitter permits TruncatingCommitter {
         }
     }
 
-    /** Deletes the owner's hidden files in a folder, except for those with the names to keep. */
-    public void discard(String folder, Set<String> keep) throws IOException {
+    /** Deletes the owner's hidden files in a folder, except for those to keep. */
+    public void discard(String folder, List<PendingFile> keep) throws IOException {
+        Set<String> kept = keep.stream().map(PendingFile::hiddenName).collect(Collectors.toSet());
         for (String name : store.list(path(folder, ""))) {
-            if (name.startsWith(hiddenPrefix) && !keep.contains(name)) {
+            if (name.startsWith(hiddenPrefix) && !kept.contains(name)) {
                 store.delete(path(folder, name));
             }
         }

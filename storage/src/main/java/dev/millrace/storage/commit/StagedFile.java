@@ -48,8 +48,4 @@ public abstract sealed class StagedFile permits WholeFile, GrowingFile {
     public String hidden() {
         return hidden;
     }
-
-    public String folder() {
-        return hidden.substring(0, hidden.lastIndexOf('/'));
-    }
 }

@@ -1,6 +1,7 @@
 package dev.millrace.sinks.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.millrace.api.sink.Progress;
 import dev.millrace.storage.StoreOptions;
@@ -11,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class FileProgressTest {
+class ProgressFormatTest {
     @Test
     void version1IsReadAndWritten() throws IOException {
         Progress stored = new Progress(
@@ -54,5 +55,26 @@ class FileProgressTest {
 
         assertThat(ProgressFormat.decode(stored)).isEqualTo(progress);
         assertThat(ProgressFormat.encode(progress)).isEqualTo(stored);
+    }
+
+    @Test
+    void aFingerprintSurvivesTheCodec() throws IOException {
+        Progress stored = new Progress(
+                "files/1",
+                List.of(
+                        List.of("store", "file://", ".h-"),
+                        List.of("folder", "/logs"),
+                        List.of("file", "/logs", ".h-1", "a1.tmp", "a", "1", "", "7", "512", "", "c0ffee")));
+
+        assertThat(ProgressFormat.decode(stored).files().get(0).file().fingerprint())
+                .isEqualTo("c0ffee");
+        assertThat(ProgressFormat.encode(ProgressFormat.decode(stored))).isEqualTo(stored);
+    }
+
+    @Test
+    void anUnknownVersionIsRefused() {
+        assertThatIOException()
+                .isThrownBy(() -> ProgressFormat.decode(new Progress("files/9", List.of())))
+                .withMessageContaining("files/9");
     }
 }
