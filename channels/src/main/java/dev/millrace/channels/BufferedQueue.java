@@ -74,16 +74,18 @@ public abstract class BufferedQueue implements EventQueue {
     }
 
     @Override
-    public synchronized boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
+    public boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
         Scheduler scheduler = context.scheduler();
-        // A source that outruns its sinks would only fill the heap, so a large batch first gives them a moment to
-        // catch up. The pause is short, so that a channel whose sinks are stuck still fills to its capacity.
-        if (weight >= THROTTLED_BATCH_WEIGHT) {
-            Duration pause = Collections.min(List.of(wait, MAX_THROTTLE));
-            scheduler.await(this, () -> waitingWeight < THROTTLING_BACKLOG_WEIGHT, pause);
+        synchronized (this) {
+            // A source that outruns its sinks would only fill the heap, so a large batch first gives them a moment to
+            // catch up. The pause is short, so that a channel whose sinks are stuck still fills to its capacity.
+            if (weight >= THROTTLED_BATCH_WEIGHT) {
+                Duration pause = Collections.min(List.of(wait, MAX_THROTTLE));
+                scheduler.await(this, () -> waitingWeight < THROTTLING_BACKLOG_WEIGHT, pause);
+            }
+            // A durable channel leaves on disk what does not fit into memory.
+            return scheduler.await(this, () -> fitsCapacity(events) && (isDurable() || fitsMemory(weight)), wait);
         }
-        // A durable channel leaves on disk what does not fit into memory.
-        return scheduler.await(this, () -> fitsCapacity(events) && (isDurable() || fitsMemory(weight)), wait);
     }
 
     private boolean fitsCapacity(int events) {
