@@ -7,13 +7,9 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>millrace-api</artifactId>
-  <description>What a component author needs: batches, settings, path templates and the component contracts.</description>
+  <description>The contracts that plugins compile against: events, pages, settings and every kind of component.</description>
 
   <dependencies>
-    <dependency>
-      <groupId>com.typesafe</groupId>
-      <artifactId>config</artifactId>
-    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>

@@ -1,5 +1,7 @@
 package dev.millrace.agent.config;
 
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigObject;
 import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
@@ -9,8 +11,8 @@ import dev.millrace.api.config.Spelling;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +28,7 @@ public final class ConfigLoader {
     private ConfigLoader() {}
 
     /**
-     * Reads files, of which later ones win, and checks one agent in them.
+     * Reads the files and checks one agent in them. A key in a later file overrides the same key in an earlier one.
      *
      * @return empty if there is an error among the problems
      */
@@ -34,13 +36,13 @@ public final class ConfigLoader {
         return load(files, agent, registry, problems, key -> true);
     }
 
-    /** The same without the sinks, which may need a file that is yet to be written. */
+    /** Works like {@link #load}, but leaves out the sinks, which may need a records file that does not exist yet. */
     public static Optional<Topology> loadWithoutSinks(
             List<Path> files, String agent, Registry registry, Problems problems) {
         return load(files, agent, registry, problems, key -> !key.startsWith(agent + ".sink"));
     }
 
-    /** The config files, and the files that they name for an agent to read at its start. It makes no component. */
+    /** Lists the config files and the {@link NamedFiles} of an agent, without making any component. */
     public static List<Path> filesRead(List<Path> files, String agent, Registry registry) {
         // A pipe can be read only once.
         Optional<Settings> settings = files.stream().allMatch(Files::isRegularFile)
@@ -63,10 +65,9 @@ public final class ConfigLoader {
 
     private static Optional<Settings> read(
             List<Path> files, String agent, Registry registry, Problems problems, Predicate<String> wanted) {
-        Map<String, PropertiesFile.Value> raw = new LinkedHashMap<>();
-        files.forEach(file -> raw.putAll(PropertiesFile.read(file, problems)));
+        ConfigObject raw = merge(files, problems);
         Origin origin = Origin.of(files.get(0));
-        List<String> agents = agentsOf(raw.keySet().stream());
+        List<String> agents = agentsOf(raw);
         if (!agents.contains(agent)) {
             if (!problems.hasErrors()) {
                 String defined = agents.isEmpty() ? "no agent" : String.join(", ", agents);
@@ -81,18 +82,17 @@ public final class ConfigLoader {
         Substitution substitution = new Substitution(raw, System.getenv(), System.getProperties(), problems);
         Map<String, Node> values = new HashMap<>();
         raw.forEach((key, value) -> {
+            Origin line = PropertiesFile.originOf(value);
             if (key.startsWith(agent + ".") && wanted.test(key)) {
                 String text = substitution.apply(value);
-                if (value.garbled()) {
-                    problems.error(value.origin(), "this line is not UTF-8; save the file as UTF-8");
-                }
+                value.origin().comments().forEach(error -> problems.error(line, error));
                 if (!text.isEmpty()) {
-                    values.put(key, Node.of(text, value.origin()));
+                    values.put(key, Node.of(text, line));
                 }
             } else if (key.matches("[^.]+\\.(sources|channels|sinks|sinkgroups)\\..+")
                     && !agents.contains(key.split("\\.", 2)[0])) {
                 problems.warning(
-                        value.origin(),
+                        line,
                         key + " belongs to no agent and has no effect" + Spelling.hint(key.split("\\.", 2)[0], agents));
             }
         });
@@ -100,13 +100,22 @@ public final class ConfigLoader {
                 .under(agent, origin));
     }
 
-    /** The agents that some files define. */
+    /** Lists the names of the agents that the files define. */
     public static List<String> agents(List<Path> files) {
-        return agentsOf(files.stream().flatMap(file -> PropertiesFile.read(file, new Problems()).keySet().stream()));
+        return agentsOf(merge(files, new Problems()));
     }
 
-    private static List<String> agentsOf(Stream<String> keys) {
-        return keys.map(DECLARATION::matcher)
+    private static ConfigObject merge(List<Path> files, Problems problems) {
+        return files.stream()
+                .map(file -> PropertiesFile.read(file, problems))
+                .reduce(ConfigFactory.empty().root(), (earlier, later) -> later.withFallback(earlier));
+    }
+
+    private static List<String> agentsOf(ConfigObject config) {
+        return config.entrySet().stream()
+                .sorted(Comparator.comparingInt(
+                        entry -> entry.getValue().origin().lineNumber()))
+                .map(entry -> DECLARATION.matcher(entry.getKey()))
                 .filter(Matcher::matches)
                 .map(key -> key.group(1))
                 .distinct()

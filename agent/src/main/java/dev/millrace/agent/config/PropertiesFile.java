@@ -2,6 +2,12 @@ package dev.millrace.agent.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigOrigin;
+import com.typesafe.config.ConfigOriginFactory;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
@@ -15,19 +21,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 
-/** Reads Java properties as UTF-8, and remembers the line of each key. */
+/**
+ * Reads a Java properties file as UTF-8. The result is flat: each key is one name, dots included. Each value is trimmed text,
+ * before substitution, and its origin has the line of its key.
+ */
 final class PropertiesFile {
     private static final int MAX_BYTES = 16 << 20;
     private static final char BYTE_ORDER_MARK = 0xfeff;
     private static final char REPLACEMENT = 0xfffd;
 
-    /** A trimmed value, before substitution, and whether its lines had bytes that are not UTF-8. */
-    record Value(String text, Origin origin, boolean garbled) {}
+    private static final String NOT_UTF_8 = "this line is not UTF-8; save the file as UTF-8";
 
     private PropertiesFile() {}
 
-    /** The keys of a file; the last duplicate wins. */
-    static Map<String, Value> read(Path file, Problems problems) {
+    static Origin originOf(ConfigValue value) {
+        return new Origin(value.origin().filename(), value.origin().lineNumber());
+    }
+
+    /** Reads a file. If a key appears twice, the last value wins. */
+    static ConfigObject read(Path file, Problems problems) {
         Origin origin = Origin.of(file);
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
@@ -43,11 +55,11 @@ final class PropertiesFile {
         } catch (IOException e) {
             problems.error(origin, "cannot be read: " + Failures.describe(e));
         }
-        return Map.of();
+        return ConfigFactory.empty().root();
     }
 
-    static Map<String, Value> parse(String text, Origin file, Problems problems) {
-        Map<String, Value> values = new LinkedHashMap<>();
+    static ConfigObject parse(String text, Origin file, Problems problems) {
+        Map<String, ConfigValue> values = new LinkedHashMap<>();
         List<String> lines = text.substring(text.indexOf(BYTE_ORDER_MARK) == 0 ? 1 : 0)
                 .lines()
                 .toList();
@@ -65,11 +77,18 @@ final class PropertiesFile {
             } catch (IOException | IllegalArgumentException e) {
                 problems.error(origin, "\\u needs four hex digits; double a backslash that is meant as one");
             }
+            // Bad bytes matter only in a key that is used, so the error travels with the value, as a comment of its
+            // origin.
+            ConfigOrigin place = ConfigOriginFactory.newFile(file.file())
+                    .withLineNumber(origin.line())
+                    .withComments(raw.indexOf(REPLACEMENT) < 0 ? List.of() : List.of(NOT_UTF_8));
             entry.stringPropertyNames()
                     .forEach(key -> values.put(
-                            key, new Value(entry.getProperty(key).trim(), origin, raw.indexOf(REPLACEMENT) >= 0)));
+                            key,
+                            ConfigValueFactory.fromAnyRef(entry.getProperty(key).trim())
+                                    .withOrigin(place)));
         }
-        return values;
+        return ConfigValueFactory.fromMap(values);
     }
 
     private static boolean continues(String line) {

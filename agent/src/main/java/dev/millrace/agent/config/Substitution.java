@@ -1,5 +1,7 @@
 package dev.millrace.agent.config;
 
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
 import java.util.Locale;
@@ -7,36 +9,33 @@ import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** Fills in {@code ${env:X}}, {@code ${sys:x}}, {@code ${other.key}} and the like. What is not known stays as typed. */
+/** Fills in {@code ${env:X}}, {@code ${sys:x}}, {@code ${other.key}} and the like. An unknown name stays as it was typed. */
 final class Substitution {
     private static final int MAX_DEPTH = 20;
     private static final int MAX_LOOKUPS = 10_000;
     private static final int MAX_LENGTH = 1 << 20;
 
-    private final Map<String, PropertiesFile.Value> file;
+    private final ConfigObject file;
     private final Map<String, String> environment;
     private final Properties system;
     private final Problems problems;
     private int lookups;
 
-    Substitution(
-            Map<String, PropertiesFile.Value> file,
-            Map<String, String> environment,
-            Properties system,
-            Problems problems) {
+    Substitution(ConfigObject file, Map<String, String> environment, Properties system, Problems problems) {
         this.file = file;
         this.environment = environment;
         this.system = system;
         this.problems = problems;
     }
 
-    String apply(PropertiesFile.Value value) {
+    String apply(ConfigValue value) {
         lookups = 0;
         try {
-            return expand(value.text(), value.origin(), 0).trim();
+            return expand(value.unwrapped().toString(), PropertiesFile.originOf(value), 0)
+                    .trim();
         } catch (IllegalArgumentException e) {
-            problems.error(value.origin(), String.valueOf(e.getMessage()));
-            return value.text();
+            problems.error(PropertiesFile.originOf(value), String.valueOf(e.getMessage()));
+            return value.unwrapped().toString();
         }
     }
 
@@ -78,8 +77,8 @@ final class Substitution {
     private @Nullable String resolve(String expression, Origin origin, int depth) {
         String[] nameAndDefault = expression.split(":-", 2);
         String name = nameAndDefault[0];
-        PropertiesFile.Value other = file.get(name);
-        String value = other != null ? expand(other.text(), origin, depth + 1) : lookUp(name);
+        ConfigValue other = file.get(name);
+        String value = other != null ? expand(other.unwrapped().toString(), origin, depth + 1) : lookUp(name);
         if (value == null && nameAndDefault.length == 2) {
             return nameAndDefault[1];
         }

@@ -1,5 +1,7 @@
 package dev.millrace.agent.config;
 
+import static dev.millrace.api.config.Settings.TYPE;
+
 import dev.millrace.agent.group.Processor;
 import dev.millrace.agent.group.SinkGroup;
 import dev.millrace.agent.selector.Routing;
@@ -39,8 +41,6 @@ public final class TopologyBuilder {
     private static final Setting<String> FILTERS = Setting.refused(
             "configfilters", "Millrace has no config filters; write ${env:NAME} or ${sys:name} instead");
 
-    private static final Setting<String> TYPE =
-            Setting.text("type", "An alias or a class name.").required();
     private static final Setting<List<String>> INTERCEPTORS =
             Setting.of("interceptors", ValueType.NAMES, "The interceptors, in order.");
     private static final Setting<String> SELECTOR =
@@ -117,7 +117,7 @@ public final class TopologyBuilder {
     }
 
     private Topology.ChannelNode channel(String name, Settings settings) {
-        String digest = Digests.of(settings);
+        String digest = NamedFiles.digest(settings);
         ComponentType<Channel> type = settings.type(Channel.class, TYPE);
         Channel channel = settings.create(type, List.of(TYPE));
         String other = folders.putIfAbsent(channel.folder(Path.of(StateFolder.digest(name))), name);
@@ -128,10 +128,9 @@ public final class TopologyBuilder {
     }
 
     private Topology.SourceNode source(String name, Settings settings) {
-        String digest = Digests.of(settings);
+        String digest = NamedFiles.digest(settings);
         warnOfUndeclared(settings, List.of(INTERCEPTORS), false);
-        List<Interceptor> interceptors = each(
-                settings, INTERCEPTORS, (each, keys) -> keys.create(keys.type(Interceptor.class, TYPE), List.of(TYPE)));
+        List<Interceptor> interceptors = each(settings, INTERCEPTORS, (each, keys) -> keys.create(Interceptor.class));
         List<String> targets = settings.attempt(() -> wired(settings, CHANNELS, settings.get(CHANNELS)))
                 .orElse(List.of());
         Settings keys = settings.under(SELECTOR.key(), settings.origin(TYPE));
@@ -147,7 +146,7 @@ public final class TopologyBuilder {
     }
 
     private Topology.SinkNode sink(String name, Settings settings, List<Topology.SourceNode> sources) {
-        String digest = Digests.of(settings);
+        String digest = NamedFiles.digest(settings);
         List<String> target = settings.attempt(() -> wired(settings, CHANNEL, List.of(settings.get(CHANNEL))))
                 .orElse(List.of());
         ComponentType<Sink> type = settings.type(Sink.class, TYPE);
@@ -210,7 +209,7 @@ public final class TopologyBuilder {
                 .map(node -> new Topology.SinkNode(
                         node.name(),
                         node.type(),
-                        node.digest() + Digests.of(settings),
+                        node.digest() + NamedFiles.digest(settings),
                         node.sink(),
                         node.channel(),
                         group))

@@ -32,7 +32,7 @@ class PropertiesFileTest {
         Properties java = new Properties();
         java.load(new StringReader(text));
         Map<String, String> ours = new HashMap<>();
-        PropertiesFile.parse(text, FILE, problems).forEach((key, value) -> ours.put(key, value.text()));
+        PropertiesFile.parse(text, FILE, problems).forEach((key, value) -> ours.put(key, (String) value.unwrapped()));
         ours.remove("");
 
         assertThat(ours)
@@ -48,9 +48,9 @@ class PropertiesFileTest {
                 PropertiesFile.parse((char) 0xfeff + "a = 1 \r\n# comment \\\r\nb = 2 \\\r\n  3\rc 4", FILE, problems);
 
         assertThat(values.entrySet())
-                .map(entry -> entry.getKey() + "=" + entry.getValue().text() + "@"
-                        + entry.getValue().origin().line())
-                .containsExactly("a=1@1", "b=2 3@3", "c=4@5");
+                .map(entry -> entry.getKey() + "=" + entry.getValue().unwrapped() + "@"
+                        + entry.getValue().origin().lineNumber())
+                .containsExactlyInAnyOrder("a=1@1", "b=2 3@3", "c=4@5");
     }
 
     private String substitute(String text) {

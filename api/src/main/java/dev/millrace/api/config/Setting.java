@@ -1,30 +1,43 @@
 package dev.millrace.api.config;
 
+import java.io.File;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key of a component, declared once. Checks, suggestions, redaction and the reference pages all come from here.
- * Immutable: each modifier gives a copy.
+ * Declares one key of a component. Checks, suggestions, redaction and the reference pages all come from this declaration.
+ * A setting is immutable: each modifier returns a copy.
  */
 public final class Setting<T> {
-    /** What a setting is, beyond its type. */
+    /** The flags that a setting can have. */
     public enum Trait {
         REQUIRED,
-        /** Its value is never shown. */
+        /** Messages never show the value. */
         SECRET,
-        /** Stands for every key that begins with its name and a dot. */
+        /** The setting stands for every key that begins with its name and a dot. */
         FAMILY,
-        /** Names a type, whose own keys begin with this name and a dot. */
+        /** The value names a component type, whose own keys begin with this setting's name and a dot. */
         NESTED,
-        /** May not be set above the {@code transactionCapacity} of the component's channels. */
+        /** The value may not exceed the {@code transactionCapacity} of the component's channels. */
         BATCH_SIZE,
-        /** Accepted for Flume's sake, without effect. */
+        /** The key is accepted because Flume or Embulk has it, but has no effect. */
         IGNORED
+    }
+
+    /** Finds the local files that the value of a key leads to. They need not exist. */
+    public interface FileFinder {
+        FileFinder NONE = (settings, key) -> List.of();
+
+        /** The value is a path or a {@code file:} URL. Some components look beside the config, and others do not. */
+        FileFinder VALUE = (settings, key) ->
+                List.of(settings.file(key), new File(settings.text(key).replaceFirst("^file:", "")));
+
+        List<File> find(Settings settings, String key);
     }
 
     /** Stands for every key, in a component whose keys are not known. See {@link Settings#asMap()}. */
@@ -33,31 +46,23 @@ public final class Setting<T> {
     private final String key;
     private final ValueType<T> type;
     private final String about;
-    private final @Nullable String defaultText;
-    private final List<String> oldKeys;
-    private final Set<Trait> traits;
-    private final List<Setting<?>> entryKeys;
 
-    private Setting(
-            String key,
-            ValueType<T> type,
-            String about,
-            @Nullable String defaultText,
-            List<String> oldKeys,
-            Set<Trait> traits,
-            List<Setting<?>> entryKeys) {
+    // These are assigned only in a new copy, before a modifier returns it.
+    private @Nullable String defaultText;
+    private List<String> oldKeys = List.of();
+    private Set<Trait> traits = Set.of();
+    private List<Setting<?>> entryKeys = List.of();
+    private FileFinder files = FileFinder.NONE;
+
+    private Setting(String key, ValueType<T> type, String about) {
         this.key = key;
         this.type = type;
         this.about = about;
-        this.defaultText = defaultText;
-        this.oldKeys = oldKeys;
-        this.traits = traits;
-        this.entryKeys = entryKeys;
     }
 
-    /** An optional setting without a default, and the sentence that documents it. */
+    /** Declares an optional setting without a default. The text {@code about} describes it in the reference. */
     public static <T> Setting<T> of(String key, ValueType<T> type, String about) {
-        return new Setting<>(key, type, about, null, List.of(), Set.of(), List.of());
+        return new Setting<>(key, type, about);
     }
 
     public static Setting<String> text(String key, String about) {
@@ -82,17 +87,17 @@ public final class Setting<T> {
         return of(key, ValueType.POSITIVE, about).byDefault(byDefault).with(Trait.BATCH_SIZE);
     }
 
-    /** A key of Flume's that means nothing here, and why. */
+    /** Declares a key of Flume's or Embulk's that has no effect here, with the reason for the reference. */
     public static Setting<String> ignored(String key, String why) {
         return text(key, why).with(Trait.IGNORED);
     }
 
-    /** Several such keys, with one reason. */
+    /** Declares several keys that have no effect for the same reason. */
     public static Stream<Setting<?>> ignored(String why, List<String> keys) {
         return keys.stream().map(key -> ignored(key, why));
     }
 
-    /** A key of Flume's that stops the start, since going on without it would be wrong. */
+    /** Declares a key of Flume's that is an error, because ignoring it would give a wrong result. */
     public static Setting<String> refused(String key, String why) {
         ValueType<String> never = new ValueType<>("refused", text -> {
             throw new IllegalArgumentException(why);
@@ -101,19 +106,28 @@ public final class Setting<T> {
     }
 
     public Setting<T> byDefault(Object value) {
-        return new Setting<>(key, type, about, value.toString(), oldKeys, traits, entryKeys);
+        return copy(next -> next.defaultText = value.toString());
     }
 
-    /** Older spellings, which count when the key itself is not set. */
+    /** Declares older spellings of the key, which are read when the key itself is not set. */
     public Setting<T> formerly(String... keys) {
-        return new Setting<>(key, type, about, defaultText, List.of(keys), traits, entryKeys);
+        return copy(next -> next.oldKeys = List.of(keys));
     }
 
-    /** Declares the keys of each mapping in a list, so that they are checked together with the component's own keys. */
+    /** Declares more keys of each mapping in a list, so that they are checked together with the component's own keys. */
     public Setting<T> withEntryKeys(Setting<?>... keys) {
-        List<Setting<?>> more =
-                Stream.concat(entryKeys.stream(), Stream.of(keys)).toList();
-        return new Setting<>(key, type, about, defaultText, oldKeys, traits, more);
+        return copy(next -> next.entryKeys =
+                Stream.concat(entryKeys.stream(), Stream.of(keys)).toList());
+    }
+
+    /** Declares that the value names a file that the component reads at its start. The agent reloads when it changes. */
+    public Setting<T> namingFile() {
+        return namingFiles(FileFinder.VALUE);
+    }
+
+    /** Works like {@link #namingFile}, for a value that leads to files in another way. */
+    public Setting<T> namingFiles(FileFinder finder) {
+        return copy(next -> next.files = finder);
     }
 
     public Setting<T> required() {
@@ -121,9 +135,18 @@ public final class Setting<T> {
     }
 
     public Setting<T> with(Trait trait) {
-        Set<Trait> more = EnumSet.of(trait);
-        more.addAll(traits);
-        return new Setting<>(key, type, about, defaultText, oldKeys, more, entryKeys);
+        return copy(next -> next.traits = EnumSet.of(trait, traits.toArray(Trait[]::new)));
+    }
+
+    private Setting<T> copy(Consumer<Setting<T>> change) {
+        Setting<T> next = new Setting<>(key, type, about);
+        next.defaultText = defaultText;
+        next.oldKeys = oldKeys;
+        next.traits = traits;
+        next.entryKeys = entryKeys;
+        next.files = files;
+        change.accept(next);
+        return next;
     }
 
     public String key() {
@@ -148,6 +171,10 @@ public final class Setting<T> {
 
     public List<Setting<?>> entryKeys() {
         return entryKeys;
+    }
+
+    public FileFinder files() {
+        return files;
     }
 
     public boolean is(Trait trait) {

@@ -84,7 +84,7 @@ public final class Settings {
 
     /** Returns the file that a key names: the one beside the config if it exists, else the one in the working folder. */
     public File file(String key) {
-        String name = asMap().getOrDefault(key, "");
+        String name = text(key);
         File beside = new File(new File(origin(key).file()).getAbsoluteFile().getParentFile(), name);
         return beside.exists() ? beside : new File(name);
     }
@@ -97,9 +97,14 @@ public final class Settings {
         return new TreeSet<>(node.members().keySet());
     }
 
+    /** Returns the text of a key that is present, without the help of a declaration. */
+    public String text(String key) {
+        return text(Setting.text(key, ""), node.members().getOrDefault(key, node));
+    }
+
     /** Returns the text of every key. */
     public Map<String, String> asMap() {
-        return byKey(key -> text(Setting.text(key, ""), node.members().getOrDefault(key, node)));
+        return byKey(this::text);
     }
 
     // Dotted keys, in a flat config
@@ -119,11 +124,9 @@ public final class Settings {
     /** Returns the values of a {@link Setting.Trait#FAMILY}, keyed by what follows the family's name. */
     public <T> Map<String, T> family(Setting<T> setting) {
         Map<String, T> members = new LinkedHashMap<>();
-        Map<String, String> texts = asMap();
         for (String key : keys()) {
             if (setting.matches(key)) {
-                members.put(
-                        key.substring(setting.key().length() + 1), parse(setting, key, texts.getOrDefault(key, "")));
+                members.put(key.substring(setting.key().length() + 1), parse(setting, key, text(key)));
             }
         }
         return members;
@@ -285,6 +288,10 @@ public final class Settings {
     /** Runs a step whose errors must not hide those of later steps. The result is empty if it failed. */
     public <T> Optional<T> attempt(Supplier<T> step) {
         return config.problems.attempt(step);
+    }
+
+    public Registry registry() {
+        return config.registry;
     }
 
     /** Returns the problems of the whole config. */

@@ -27,8 +27,9 @@ public final class HdfsSink {
 
     private static final Setting<String> PRINCIPAL =
             Setting.text("hdfs.kerberosPrincipal", "The Kerberos principal; `_HOST` is this host's name.");
-    private static final Setting<Path> KEYTAB =
-            Setting.of("hdfs.kerberosKeytab", ValueType.PATH, "Its keytab, from which tickets are renewed.");
+    private static final Setting<Path> KEYTAB = Setting.of(
+                    "hdfs.kerberosKeytab", ValueType.PATH, "Its keytab, from which tickets are renewed.")
+            .namingFile();
     private static final Setting<String> PROXY_USER =
             Setting.text("hdfs.proxyUser", "The user on whose behalf files are written.");
 

@@ -10,6 +10,7 @@ public final class AvroSerializers {
     private static final Setting<String> SCHEMA_URL = Setting.text(
                     "schemaURL",
                     "The schema of events without a schema header: a path, or a `file`, `hdfs`, `http` or `https` URL.")
+            .namingFile()
             .with(Setting.Trait.SECRET);
     private static final Setting<String> URL_PREFIX = Setting.text(
             "schemaURLPrefix",

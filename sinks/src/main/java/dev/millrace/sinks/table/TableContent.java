@@ -4,7 +4,6 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.ConfigException;
-import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
@@ -19,6 +18,7 @@ import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.Table;
 import dev.millrace.records.config.ErrorSearch;
+import dev.millrace.records.config.Liquid;
 import dev.millrace.records.config.YamlReader;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.sinks.files.Content;
@@ -42,8 +42,9 @@ public record TableContent(
         String extension, Parser parser, FilterChain filters, Formatter.Format format, PartitionColumns partitionBy)
         implements Content {
     public static final Setting<String> FILE = Setting.text(
-            "records",
-            "For Parquet and Avro: a YAML file with the loader's `parser` and `filters`, beside the config or in the working folder.");
+                    "records",
+                    "For Parquet and Avro: a YAML file with the loader's `parser` and `filters`, beside the config or in the working folder.")
+            .namingFiles((settings, key) -> Liquid.withIncludes(settings.file(key)));
     public static final Setting<String> TIME_COLUMN = Setting.text(
             "hdfs.timeColumn",
             "The column of the records that time escapes use. By default the first timestamp column, else the `timestamp` header.");
@@ -96,7 +97,7 @@ public record TableContent(
         try {
             return Settings.tree(
                     YamlReader.read(sink.file(FILE.key()).toPath()),
-                    Registry.load(),
+                    sink.registry(),
                     warning -> sink.warn(FILE, "has a flaw: " + warning));
         } catch (ConfigException e) {
             throw sink.invalid(FILE, Failures.describe(e));

@@ -19,7 +19,8 @@ record KeyStoreSettings(String property, Setting<String> file, Setting<String> p
     static KeyStoreSettings named(String key, String property, String about, String... oldPasswordKeys) {
         return new KeyStoreSettings(
                 "javax.net.ssl." + property,
-                Setting.text(key, about + " By default `javax.net.ssl." + property + "`."),
+                Setting.text(key, about + " By default `javax.net.ssl." + property + "`.")
+                        .namingFile(),
                 Setting.text(key + "-password", "Its password.")
                         .formerly(oldPasswordKeys)
                         .with(Setting.Trait.SECRET),

@@ -5,7 +5,9 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.config.ValueType;
+import java.io.File;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -17,11 +19,14 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.config.SslConfigs;
 
 /** The keys that every Kafka component has. */
 public final class KafkaSettings {
     private static final Pattern SERVER = Pattern.compile("(\\w+://)?[\\w.:\\[\\]%-]+:\\d{1,5}");
 
+    private static final Pattern JAAS_KEYTAB = Pattern.compile("keyTab\\s*=\\s*\"([^\"]+)\"");
     private static final ValueType<String> SERVERS = ValueType.COMMA_LIST.map(servers -> {
         if (servers.isEmpty()
                 || !servers.stream().allMatch(server -> SERVER.matcher(server).matches())) {
@@ -66,7 +71,22 @@ public final class KafkaSettings {
     public static Setting<String> passedOn(String client) {
         return Setting.text("kafka." + client, "Any setting of Kafka's " + client + ", such as those for SASL and SSL.")
                 .with(Setting.Trait.FAMILY)
-                .with(Setting.Trait.SECRET);
+                .with(Setting.Trait.SECRET)
+                .namingFiles(KafkaSettings::credentialFiles);
+    }
+
+    private static List<File> credentialFiles(Settings settings, String key) {
+        if (key.endsWith(SaslConfigs.SASL_JAAS_CONFIG)) {
+            return JAAS_KEYTAB
+                    .matcher(settings.text(key))
+                    .results()
+                    .map(keytab -> new File(keytab.group(1)))
+                    .toList();
+        }
+        return key.endsWith(SslConfigs.SSL_KEYSTORE_LOCATION_CONFIG)
+                        || key.endsWith(SslConfigs.SSL_TRUSTSTORE_LOCATION_CONFIG)
+                ? Setting.FileFinder.VALUE.find(settings, key)
+                : List.of();
     }
 
     /**

@@ -1,7 +1,8 @@
-package dev.millrace.agent.config;
+package dev.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.api.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
