@@ -94,7 +94,7 @@ enum Shape {
 
     private static boolean isJson(String cell) {
         try {
-            Json.parse(cell);
+            Json.compactKeepingDigits(cell);
             return true;
         } catch (BadValue e) {
             return false;

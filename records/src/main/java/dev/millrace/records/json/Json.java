@@ -3,18 +3,24 @@ package dev.millrace.records.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.records.text.Numbers;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.StringWriter;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +36,7 @@ public final class Json {
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             // Python writes NaN, and people leave a last comma. Neither is ambiguous.
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .disable(JsonWriteFeature.WRITE_HEX_UPPER_CASE)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
                     .build())
@@ -105,7 +112,7 @@ public final class Json {
         } else if (token == JsonToken.VALUE_STRING && json instanceof LargeValueParser large) {
             large.readString((text, from, to) -> writeString(text, from, to, out));
         } else if (token == JsonToken.VALUE_STRING
-                || (token == JsonToken.VALUE_NUMBER_FLOAT && isWord(json.getText()))) {
+                || (token == JsonToken.VALUE_NUMBER_FLOAT && isNonFinite(json.getText()))) {
             writeString(json.getText(), out);
         } else if (!keepsDigits && token == JsonToken.VALUE_NUMBER_FLOAT && Numbers.fitsDouble(json.getText())) {
             Numbers.writeDouble(json.getDoubleValue(), out);
@@ -114,84 +121,79 @@ public final class Json {
         }
     }
 
-    private static boolean isWord(String number) {
+    /** Whether a number is spelt NaN or Infinity, which JSON can hold only as strings. */
+    private static boolean isNonFinite(String number) {
         return Character.isLetter(number.charAt(number.length() - 1));
     }
 
+    /** Reads a JSON text as plain values. The maps and lists can be modified. */
     public static @Nullable Object parse(String text) {
         byte[] bytes = Bytes.utf8(text);
-        return readWhole(bytes, 0, bytes.length, json -> Optional.ofNullable(plain(json)))
+        return readWhole(
+                        bytes,
+                        0,
+                        bytes.length,
+                        json -> Optional.ofNullable(PlainValues.READER.<@Nullable Object>readValue(json)))
                 .orElse(null);
     }
 
-    private static @Nullable Object plain(JsonParser json) throws IOException {
-        switch (json.currentToken()) {
-            case START_OBJECT -> {
-                Map<String, @Nullable Object> members = new LinkedHashMap<>();
-                for (String name; (name = json.nextFieldName()) != null; ) {
-                    json.nextToken();
-                    members.put(name, plain(json));
-                }
-                return members;
-            }
-            case START_ARRAY -> {
-                List<@Nullable Object> items = new ArrayList<>();
-                while (json.nextToken() != JsonToken.END_ARRAY) {
-                    items.add(plain(json));
-                }
-                return items;
-            }
-            case VALUE_NUMBER_INT -> {
+    /** Is a class of its own because databind takes over 100 ms to start, which only those who call {@link #parse} should pay. */
+    private static final class PlainValues extends JsonDeserializer<Number> {
+        static final ObjectReader READER = new ObjectMapper()
+                .registerModule(new SimpleModule().addDeserializer(Number.class, new PlainValues()))
+                .readerFor(Object.class);
+
+        /** Reads a number as a long or a double if that keeps all its digits, and otherwise as a {@code BigDecimal}. */
+        @Override
+        public Number deserialize(JsonParser json, DeserializationContext context) throws IOException {
+            if (json.currentToken() == JsonToken.VALUE_NUMBER_INT) {
                 return json.getNumberType() == JsonParser.NumberType.BIG_INTEGER
                         ? json.getDecimalValue()
-                        : (Object) json.getLongValue();
+                        : (Number) json.getLongValue();
             }
-            case VALUE_NUMBER_FLOAT -> {
-                return Numbers.fitsDouble(json.getText()) || isWord(json.getText())
-                        ? (Object) json.getDoubleValue()
-                        : json.getDecimalValue();
-            }
-            case VALUE_TRUE, VALUE_FALSE -> {
-                return json.getBooleanValue();
-            }
-            case VALUE_NULL -> {
-                return null;
-            }
-            default -> {
-                return json.getText();
-            }
+            return isNonFinite(json.getText()) || Numbers.fitsDouble(json.getText())
+                    ? (Number) json.getDoubleValue()
+                    : json.getDecimalValue();
         }
     }
 
+    /**
+     * Writes plain values as compact JSON, and any other object as a string. Stored digests are taken of this text, so it must
+     * never change. Every load calls this method, so it does without databind.
+     */
     public static String text(@Nullable Object plain) {
-        Bytes out = new Bytes(0);
-        write(plain, out);
-        return out.toString();
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(text)) {
+            write(plain, json);
+        } catch (IOException e) {
+            throw new BadValue("the value is nested too deeply to be written as JSON");
+        }
+        return text.toString();
     }
 
-    private static void write(@Nullable Object plain, Bytes out) {
-        if (plain instanceof Map<?, ?> || plain instanceof List<?>) {
-            boolean isObject = plain instanceof Map<?, ?>;
-            out.write(isObject ? '{' : '[');
-            int start = out.size();
-            for (Object item : isObject ? ((Map<?, ?>) plain).entrySet() : (List<?>) plain) {
-                if (out.size() > start) {
-                    out.write(',');
-                }
-                if (item instanceof Map.Entry<?, ?> member) {
-                    writeString(String.valueOf(member.getKey()), out);
-                    out.write(':');
-                }
-                write(item instanceof Map.Entry<?, ?> member ? member.getValue() : item, out);
+    private static void write(@Nullable Object plain, JsonGenerator json) throws IOException {
+        if (plain instanceof Map<?, ?> members) {
+            json.writeStartObject();
+            for (Map.Entry<?, ?> member : members.entrySet()) {
+                json.writeFieldName(validText(member.getKey()));
+                write(member.getValue(), json);
             }
-            out.write(isObject ? '}' : ']');
-        } else if (plain == null
-                || plain instanceof Boolean
-                || (plain instanceof Number && !(plain instanceof Double real && !Double.isFinite(real)))) {
-            out.write(String.valueOf(plain));
+            json.writeEndObject();
+        } else if (plain instanceof List<?> items) {
+            json.writeStartArray();
+            for (Object item : items) {
+                write(item, json);
+            }
+            json.writeEndArray();
         } else {
-            writeString(plain.toString(), out);
+            json.writeObject(
+                    plain == null || plain instanceof Boolean || plain instanceof Number ? plain : validText(plain));
         }
+    }
+
+    /** Refuses half of a surrogate pair, which Jackson would pass on. */
+    private static String validText(@Nullable Object value) {
+        return new String(Bytes.utf8(String.valueOf(value)), UTF_8);
     }
 
     public static void writeString(String text, Bytes out) {

@@ -26,7 +26,7 @@ final class JsonFraming implements Chunk.Framing {
         return openArrays > 0;
     }
 
-    /** A framing that goes on from here. */
+    /** Returns an independent framing in the same state. */
     JsonFraming copy() {
         JsonFraming copy = new JsonFraming(entersArrays);
         copy.openArrays = openArrays;
@@ -44,7 +44,7 @@ final class JsonFraming implements Chunk.Framing {
         }
     }
 
-    /** Where the next value begins. */
+    /** Skips blanks, commas and the brackets of an outer array, and returns where the next value begins. */
     int skipGap(byte[] data, int from, int to) {
         int at = from;
         for (; at < to; at++) {
@@ -87,7 +87,7 @@ final class JsonFraming implements Chunk.Framing {
         return UNFINISHED;
     }
 
-    /** Before the next line that begins with a bracket, and is indented no further than the broken value. */
+    /** Finds the end of a malformed value: before the next line that begins with a bracket and is indented no further. */
     int brokenEnd(byte[] data, int from, int to) {
         int indent = 0;
         while (from - indent > 0 && data[from - indent - 1] == ' ') {

@@ -110,7 +110,7 @@ public final class JsonRecords implements TextParser {
 
     private final List<TextColumn> columns;
     private final Schema schema;
-    private final JsonRows.Wanted wanted = new JsonRows.Wanted();
+    private final JsonRows.Projection projection = new JsonRows.Projection();
     private final Set<Integer> strict = new HashSet<>();
     private final List<String> root;
     private final Escapes escapes;
@@ -126,7 +126,7 @@ public final class JsonRecords implements TextParser {
         schema = TextColumn.schema(columns);
         List<Settings> entries = options.items(COLUMNS);
         for (int i = 0; i < entries.size(); i++) {
-            wanted.add(
+            projection.add(
                     entries.get(i)
                             .find(ELEMENT_AT)
                             .orElse(List.of(schema.field(i).name())),
@@ -169,7 +169,7 @@ public final class JsonRecords implements TextParser {
     }
 
     private final class Rows implements RecordReader {
-        private final JsonRows rows = new JsonRows(wanted, columns, strict);
+        private final JsonRows rows = new JsonRows(projection, columns, strict);
 
         Page parse(Chunk chunk, JsonFraming framing) {
             Page page = new Page(schema, chunk.rowsFor(schema), chunk);
@@ -208,15 +208,15 @@ public final class JsonRecords implements TextParser {
                 if (escapes == Escapes.PASSTHROUGH) {
                     fill(data, from, to, 0, page);
                 } else {
-                    byte[] mended = mend(data, from, to);
-                    fill(mended, 0, mended.length, from, page);
+                    byte[] repaired = withoutInvalidEscapes(data, from, to);
+                    fill(repaired, 0, repaired.length, from, page);
                 }
             } catch (BadValue e) {
                 page.reject(from, to, e, tolerant);
             }
         }
 
-        /** The shift leads from a place in these bytes to one in the page's origin. */
+        /** Adds the records of one value. Adding {@code shift} to an offset in these bytes gives the offset in the page's origin. */
         private void fill(byte[] data, int from, int to, int shift, Page page) {
             if (root.isEmpty()) {
                 rows.fill(data, from, to, page, page.beginRow());
@@ -240,7 +240,7 @@ public final class JsonRecords implements TextParser {
         }
     }
 
-    /** Passes the value that a parser is on, and adds where each record at the root begins and ends. */
+    /** Consumes the value that a parser is on, and adds the start and end offset of each record at {@code root} to a list. */
     private boolean locate(JsonParser json, int depth, List<int[]> records) throws IOException {
         boolean found = depth >= root.size();
         if (found && (depth > root.size() || json.currentToken() != JsonToken.START_ARRAY)) {
@@ -264,8 +264,7 @@ public final class JsonRecords implements TextParser {
         return found;
     }
 
-    /** A value without its invalid escapes. */
-    private byte[] mend(byte[] data, int from, int to) {
+    private byte[] withoutInvalidEscapes(byte[] data, int from, int to) {
         return ESCAPE.matcher(new String(data, from, to - from, UTF_8))
                 .replaceAll(escapes == Escapes.SKIP ? "$1" : "$1$2")
                 .getBytes(UTF_8);

@@ -22,29 +22,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills rows from JSON objects in one pass, without building a tree. Not thread-safe. */
 final class JsonRows {
-    /** The places that columns come from, as a tree. Immutable once it is built. */
-    static final class Wanted {
-        private final Map<String, Wanted> children = new HashMap<>();
+    /** A tree of the JSON paths from which columns take their values. It does not change once it is built. */
+    static final class Projection {
+        private final Map<String, Projection> children = new HashMap<>();
         private final List<Integer> columns = new ArrayList<>();
 
         void add(List<String> path, int column) {
             if (path.isEmpty()) {
                 columns.add(column);
             } else {
-                children.computeIfAbsent(path.get(0), any -> new Wanted()).add(path.subList(1, path.size()), column);
+                children.computeIfAbsent(path.get(0), any -> new Projection())
+                        .add(path.subList(1, path.size()), column);
             }
         }
     }
 
-    private final Wanted root;
+    private final Projection root;
     private final Schema schema;
     private final CellParser[] parsers;
     private final Set<Integer> strict;
     private final Bytes compact = new Bytes(0);
     private final Bytes ascii = new Bytes(0);
 
-    /** The strict columns take no string for a number or a boolean. */
-    JsonRows(Wanted root, List<TextColumn> columns, Set<Integer> strict) {
+    /** The columns whose indexes are in {@code strict} take no string for a number or a boolean. */
+    JsonRows(Projection root, List<TextColumn> columns, Set<Integer> strict) {
         this.root = root;
         this.strict = strict;
         schema = TextColumn.schema(columns);
@@ -63,45 +64,45 @@ final class JsonRows {
         compact.reset();
     }
 
-    private void visit(JsonParser json, @Nullable Wanted wanted, Page page, int row) throws IOException {
+    private void visit(JsonParser json, @Nullable Projection node, Page page, int row) throws IOException {
         JsonToken token = json.currentToken();
-        if (wanted == null || token == JsonToken.VALUE_NULL) {
+        if (node == null || token == JsonToken.VALUE_NULL) {
             json.skipChildren();
             return;
         }
-        if (wanted.columns.isEmpty()) {
-            descend(json, wanted, page, row);
+        if (node.columns.isEmpty()) {
+            descend(json, node, page, row);
             return;
         }
         compact.truncate(0);
         if (token.isStructStart()) {
             Json.copy(json, compact);
         }
-        for (int i = 0; i < wanted.columns.size(); i++) {
-            int column = wanted.columns.get(i);
+        for (int i = 0; i < node.columns.size(); i++) {
+            int column = node.columns.get(i);
             try {
                 set(json, token, column, page.column(column), row);
             } catch (BadValue e) {
                 throw e.in(schema.field(column));
             }
         }
-        if (token.isStructStart() && !wanted.children.isEmpty()) {
+        if (token.isStructStart() && !node.children.isEmpty()) {
             Json.readWhole(compact.toArray(), 0, compact.size(), again -> {
-                descend(again, wanted, page, row);
+                descend(again, node, page, row);
                 return true;
             });
         }
     }
 
-    private void descend(JsonParser json, Wanted wanted, Page page, int row) throws IOException {
+    private void descend(JsonParser json, Projection node, Page page, int row) throws IOException {
         if (json.currentToken() == JsonToken.START_OBJECT) {
             for (String name; (name = json.nextFieldName()) != null; ) {
                 json.nextToken();
-                visit(json, wanted.children.get(name), page, row);
+                visit(json, node.children.get(name), page, row);
             }
         } else if (json.currentToken() == JsonToken.START_ARRAY) {
             for (int i = 0; json.nextToken() != JsonToken.END_ARRAY; i++) {
-                visit(json, wanted.children.get(Integer.toString(i)), page, row);
+                visit(json, node.children.get(Integer.toString(i)), page, row);
             }
         }
     }
@@ -137,7 +138,7 @@ final class JsonRows {
         }
     }
 
-    /** Spares most values the way through a string. */
+    /** Copies the token's text to {@code ascii}, and returns whether it is ASCII. That spares most values a String. */
     private boolean copyAscii(JsonParser json) throws IOException {
         char[] text = json.getTextCharacters();
         int from = json.getTextOffset();
