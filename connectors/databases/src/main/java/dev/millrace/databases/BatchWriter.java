@@ -10,24 +10,20 @@ import java.util.Collections;
 
 /** Sends each page as one batch of a prepared INSERT. A batch that is refused is repeated row by row, to find the row. */
 final class BatchWriter implements RowWriter {
+    private final Destination into;
     private final Session session;
-    private final Target target;
-    private final Receiver into;
     private final PreparedStatement insert;
 
-    BatchWriter(Session session, Target target, Receiver into) throws SQLException {
-        this.session = session;
-        this.target = target;
+    BatchWriter(Destination into) throws SQLException {
         this.into = into;
-        insert = session.connection()
-                .prepareStatement("INSERT INTO " + session.table(into.name()) + " (" + session.list(into.names())
-                        + ") VALUES ("
-                        + String.join(", ", Collections.nCopies(into.names().size(), "?")) + ")");
+        session = into.session();
+        String parameters = String.join(", ", Collections.nCopies(into.names().size(), "?"));
+        insert = session.connection().prepareStatement("INSERT INTO " + into.sql() + " VALUES (" + parameters + ")");
     }
 
     @Override
     public PageWriter.Step encode(Page page, long[] lines) {
-        return () -> Session.attempt(() -> {
+        return () -> Session.run(() -> {
             session.execute("SAVEPOINT millrace_page");
             try (ParameterEncoder encoder = new ParameterEncoder(insert.getConnection(), into.columns(), page)) {
                 for (int row = 0; row < page.size(); row++) {
@@ -35,11 +31,9 @@ final class BatchWriter implements RowWriter {
                     insert.addBatch();
                 }
                 try {
-                    return insert.executeBatch();
+                    insert.executeBatch();
                 } catch (SQLException e) {
-                    if (!Refusals.isAboutARow(e)) {
-                        throw e;
-                    }
+                    RowErrors.rethrowOthers(e);
                     throw locate(e, encoder, page.source(), lines);
                 }
             }
@@ -55,21 +49,16 @@ final class BatchWriter implements RowWriter {
                 try {
                     insert.executeUpdate();
                 } catch (SQLException e) {
-                    if (!Refusals.isAboutARow(e)) {
-                        throw e;
-                    }
-                    return Refusals.at(source + ":" + lines[row], e, target);
+                    RowErrors.rethrowOthers(e);
+                    return RowErrors.at(source + ":" + lines[row], e, into.target());
                 }
             }
         }
-        return Refusals.at(source, failure, target);
+        return RowErrors.at(source, failure, into.target());
     }
 
     @Override
     public void finish() throws IOException {
-        Session.attempt(() -> {
-            insert.close();
-            return true;
-        });
+        Session.run(insert::close);
     }
 }

@@ -14,12 +14,10 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches one column of one query, and compares it with the value at which an incremental run begins. */
 final class ColumnReader {
-    private static final Pattern OTHER_NUMBER = Pattern.compile("(?![01]$)-?\\d+");
 
     private final SourceColumn column;
     private final ReadDialect dialect;
@@ -52,7 +50,7 @@ final class ColumnReader {
         return zeroDates;
     }
 
-    /** The value as the server has it. */
+    /** Fetches the value as the server has it, before any conversion. */
     @Nullable
     Object fetch(ResultSet rows) throws SQLException {
         if (column.form().isTime()) {
@@ -73,12 +71,13 @@ final class ColumnReader {
     /** MySQL's booleans are small numbers. Any but 0 and 1 stays a number, and so fits only a column of another type. */
     private Object flag(ResultSet rows) throws SQLException {
         String text = rows.getString(index);
-        return text != null && OTHER_NUMBER.matcher(text).matches()
+        boolean isNumber = text != null && !text.isEmpty() && Character.isDigit(text.charAt(text.length() - 1));
+        return isNumber && !"0".equals(text) && !"1".equals(text)
                 ? (Object) Long.valueOf(text)
                 : (Object) rows.getBoolean(index);
     }
 
-    /** For what is not a time, the drivers give null, give the first or last value of a class, or throw. */
+    /** For a value such as {@code infinity} or a zero date, a driver may return null, return the MIN or MAX of a class, or throw. */
     private @Nullable Object time(ResultSet rows) throws SQLException {
         Object time;
         try {
@@ -109,7 +108,7 @@ final class ColumnReader {
                 || time.equals(LocalDateTime.MIN);
     }
 
-    /** What stands for a fetched value in a row's digest. Digests are stored, so this must not change between releases. */
+    /** Returns what stands for a fetched value in a row's digest. Digests are stored, so this must not change between releases. */
     @Nullable
     Object digested(ResultSet rows, @Nullable Object fetched) throws SQLException {
         if (fetched instanceof SourceColumn.NotATime value && value.isZero()) {
@@ -118,7 +117,7 @@ final class ColumnReader {
         return fetched instanceof Float ? rows.getString(index) : fetched;
     }
 
-    /** Has the query select what {@link #tieKey} needs. */
+    /** Adds to the query the extra column that {@link #tieKey} needs. */
     void selectTieKey(ExtraColumns extras) {
         if (column.isCollated()) {
             dialect.collationKey().ifPresent(expression -> keyIndex = extras.add(column, expression));

@@ -19,24 +19,19 @@ import org.postgresql.copy.CopyIn;
  * so the writer remembers where each row came from until that COPY has ended.
  */
 final class CopyWriter implements RowWriter {
-    /** Bounds the memory for those places. */
+    /** Bounds the memory that is needed to remember where rows came from. */
     private static final int ROWS_PER_COPY = 500_000;
 
     @SuppressWarnings("ArrayRecordComponent") // They are never compared.
     private record Sent(String source, long[] lines) {}
 
-    private final Session session;
-    private final Target target;
-    private final Receiver into;
+    private final Destination into;
     private final CopyEncoder encoder;
     private final List<Sent> sent = new ArrayList<>();
     private @Nullable CopyIn copy;
     private long rows;
 
-    /** Writes the given table, which is the target or a staging table for it. */
-    CopyWriter(Session session, Target target, Receiver into) {
-        this.session = session;
-        this.target = target;
+    CopyWriter(Destination into) {
         this.into = into;
         encoder = new CopyEncoder(into.columns());
     }
@@ -44,25 +39,22 @@ final class CopyWriter implements RowWriter {
     @Override
     public PageWriter.Step encode(Page page, long[] lines) throws IOException {
         Bytes out = encoder.encode(page);
-        Sent places = new Sent(page.source(), lines);
-        return () -> write(out, places);
+        Sent origins = new Sent(page.source(), lines);
+        return () -> write(out, origins);
     }
 
-    private void write(Bytes out, Sent places) throws IOException {
-        sent.add(places);
+    private void write(Bytes out, Sent origins) throws IOException {
+        sent.add(origins);
         try {
             if (copy == null) {
-                copy = session.connection()
-                        .unwrap(PGConnection.class)
-                        .getCopyAPI()
-                        .copyIn("COPY " + session.table(into.name()) + " (" + session.list(into.names())
-                                + ") FROM STDIN");
+                PGConnection connection = into.session().connection().unwrap(PGConnection.class);
+                copy = connection.getCopyAPI().copyIn("COPY " + into.sql() + " FROM STDIN");
             }
             copy.writeToCopy(out.data(), 0, out.size());
         } catch (SQLException e) {
             throw locate(e);
         }
-        rows += places.lines().length;
+        rows += origins.lines().length;
         if (rows >= ROWS_PER_COPY) {
             finish();
         }
@@ -83,7 +75,7 @@ final class CopyWriter implements RowWriter {
     }
 
     private IOException locate(SQLException failure) {
-        if (!Refusals.isAboutARow(failure)) {
+        if (!RowErrors.isRowError(failure)) {
             return Session.failure(failure);
         }
         // The last line of the context reads "COPY table, line 7, column ...", in the server's language.
@@ -95,13 +87,14 @@ final class CopyWriter implements RowWriter {
             String reason = message.substring(0, context.start(1)) + message.substring(context.end(1));
             for (Sent page : sent) {
                 if (row >= 0 && row < page.lines().length) {
-                    return Refusals.at(page.source() + ":" + page.lines()[row], new SQLException(reason), target);
+                    return RowErrors.at(
+                            page.source() + ":" + page.lines()[row], new SQLException(reason), into.target());
                 }
                 row -= page.lines().length;
             }
         }
         // A foreign key is checked when the COPY ends, and then the server names the key but no line.
-        return Refusals.at(
-                sent.stream().map(Sent::source).distinct().collect(Collectors.joining(", ")), failure, target);
+        return RowErrors.at(
+                sent.stream().map(Sent::source).distinct().collect(Collectors.joining(", ")), failure, into.target());
     }
 }

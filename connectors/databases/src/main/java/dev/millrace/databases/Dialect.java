@@ -2,6 +2,7 @@ package dev.millrace.databases;
 
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.LogicalType;
 import java.sql.Connection;
@@ -12,56 +13,78 @@ import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
-/** What differs between the servers. Table names in its arguments are quoted already. */
-interface Dialect {
-    String name();
+/**
+ * What differs between the servers. An argument called {@code name} is a table's bare name. Other arguments that name a
+ * table are SQL, as {@link Session#table} gives it.
+ */
+abstract class Dialect {
+    /** The {@code type} of the input and the output. */
+    final String name;
 
-    /** Its own options of a connection. */
-    List<Setting<?>> settings();
+    final Setting<Integer> port;
+    private final String quote;
 
-    /** Connects, with the user's {@code options} among the properties. */
-    Connection connect(Settings options, String host, String database, Properties properties) throws SQLException;
+    Dialect(String name, int defaultPort, String quote) {
+        this.name = name;
+        this.port = Setting.of("port", ValueType.PORT, "Its port.").byDefault(defaultPort);
+        this.quote = quote;
+    }
 
-    int port(Settings options);
+    /** Returns {@code host:port}. */
+    final String address(Settings options) {
+        return options.get(Session.HOST) + ":" + options.get(port);
+    }
 
-    String quote(String name);
+    final String quote(String identifier) {
+        return quote + identifier.replace(quote, quote + quote) + quote;
+    }
+
+    /** Declares the connection options that only this server has. */
+    abstract List<Setting<?>> settings();
+
+    /** Connects. The properties hold the credentials and the user's {@code options}, which win over the dialect's defaults. */
+    abstract Connection connect(Settings options, String database, Properties properties) throws SQLException;
+
+    /** Sets up a new session, before its first transaction. */
+    abstract void initialize(Session session) throws SQLException;
 
     /**
-     * The name under which the server keeps a table or a column.
+     * Returns the name under which the server keeps a table or a column.
      *
      * @throws IllegalArgumentException if the server would refuse it for its length
      */
-    String storedName(String name);
+    abstract String storedName(String identifier);
 
-    /** The columns of a table whose values the server computes. The name is not quoted. */
-    List<String> computedColumns(Session session, String name) throws SQLException;
+    /** Lists the columns of a table whose values the server computes. */
+    abstract List<String> computedColumns(Session session, String name) throws SQLException;
 
-    /** The columns of a table that the server numbers, and that no UPDATE may set. The name is not quoted. */
-    default List<String> identityColumns(Session session, String name) throws SQLException {
+    /** Lists the columns of a table that the server numbers, and that no UPDATE may set. */
+    List<String> identityColumns(Session session, String name) throws SQLException {
         return List.of();
     }
 
-    /** The schema that holds the tables, where the server has schemas. */
-    default @Nullable String schema(Settings options) {
+    /** Returns the schema that holds the tables, or null if the server has no schemas. */
+    @Nullable
+    String schema(Settings options) {
         return null;
     }
 
-    /** The type of a column that a load makes. */
-    String typeOf(ColumnType type, boolean isKey);
+    /** Returns the SQL type for a column of a table that a load creates. */
+    abstract String typeOf(ColumnType type, boolean isKey);
 
-    /** The type of a decimal column that a load makes, unless the server has none that is wide enough. */
-    Optional<String> decimalType(LogicalType.Decimal decimal);
+    /** Returns the SQL type for a decimal column, unless the server has none that is wide enough. */
+    abstract Optional<String> decimalType(LogicalType.Decimal decimal);
 
     /** Whether a column of this type holds instants, and not local times. */
-    boolean isInstant(String typeName);
+    abstract boolean isInstant(String typeName);
 
-    /** The zone that the driver's properties say the server is in. */
-    default Optional<ZoneId> declaredZone(Settings options) {
+    /** Returns the server's zone, if the driver's properties in the config name one. */
+    Optional<ZoneId> declaredZone(Settings options) {
         return Optional.empty();
     }
 
     /** Runs SQL from the config, such as {@code before_load}. */
-    default void executeUsersSql(Session session, String sql) throws SQLException {
+    void executeUsersSql(Session session, String sql) throws SQLException {
         session.execute(sql);
     }
 
@@ -70,63 +93,67 @@ interface Dialect {
      *
      * @param userComparesInstants whether the user's own SQL takes an instant as a parameter
      */
-    ReadDialect reading(Session session, boolean userComparesInstants) throws SQLException;
+    abstract ReadDialect prepareToRead(Session session, boolean userComparesInstants) throws SQLException;
 
-    /** Waits until no other session has the lock of that name, and keeps it until this one ends. */
-    void lock(Session session, String name) throws SQLException;
+    /** Prepares a session to write rows. */
+    void prepareToWrite(Session session) throws SQLException {}
 
-    /** Whether a transaction can make and drop tables. */
-    boolean hasTransactionalDdl();
+    /** Waits until no other session has the advisory lock with that key, and holds it until this session ends. */
+    abstract void lock(Session session, String key) throws SQLException;
+
+    /** Whether creating or dropping a table can be part of a transaction. */
+    abstract boolean hasTransactionalDdl();
 
     /**
-     * Makes an empty staging table, with {@link Staging#PLACE} beside the given columns.
+     * Creates an empty staging table, with {@link Staging#ORIGIN} beside the given columns.
      *
-     * @param numbered whether it needs {@link Staging#ROW_NUMBER}, which numbers the rows in the order of their arrival
-     * @param columns column definitions or, with a model, a select list that takes columns from it as {@code t}
+     * @param columns column definitions or, with a model table, a select list that takes columns from it as {@code t}
+     * @param numbered whether the table needs {@link Staging#ROW_NUMBER}
      */
-    void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
+    abstract void createStaging(
+            Session session, String staging, String columns, Optional<String> model, boolean numbered)
             throws SQLException;
 
-    /** What to add to a CREATE TABLE, so that changes to the table can be rolled back. */
-    default String transactionalTable() {
+    /** Returns what a CREATE TABLE must end with, so that changes to the table can be rolled back. */
+    String transactionalTable() {
         return "";
     }
 
-    /** Whether changes to a table can be rolled back. The name is not quoted. */
-    default boolean canRollBack(Session session, String name) throws SQLException {
+    /** Whether changes to a table can be rolled back. */
+    boolean canRollBack(Session session, String name) throws SQLException {
         return true;
     }
 
     /** Checks now, and after each later statement of the transaction, the constraints that would wait for its commit. */
-    default void checkDeferredConstraints(Session session) throws SQLException {}
+    void checkDeferredConstraints(Session session) throws SQLException {}
 
-    /** The column of a staging table in which each task that shares the table has a range of its own. */
-    String rangeColumn();
+    /** Names the column of a shared staging table in which each task has its own range of values. */
+    abstract String rangeColumn();
 
-    /** The end of that range for the task that has just written, and whose places go up to the given one. */
-    long rangeEnd(Session session, String staging, long lastPlace) throws SQLException;
+    /** Returns the end of that range for the task that has just written, whose origins are at most {@code lastOrigin}. */
+    abstract long rangeEnd(Session session, String staging, long lastOrigin) throws SQLException;
 
-    /** Makes such ranges quick to read. The name is not quoted. */
-    default void indexRanges(Session session, String name) throws SQLException {}
+    /** Makes such ranges quick to read. */
+    void indexRanges(Session session, String name) throws SQLException {}
 
-    RowWriter writer(Session session, Target target, RowWriter.Receiver into) throws SQLException;
+    abstract RowWriter writer(RowWriter.Destination into) throws SQLException;
 
-    /** Sets up a session that writes rows. */
-    default void prepareToWrite(Session session) throws SQLException {}
-
-    /** Makes a table for the user, unless there is one. */
-    default void createTable(Session session, String table, String definitions, String tableOptions)
-            throws SQLException {
+    /** Creates a table for the user, unless it exists. */
+    void createTable(Session session, String table, String definitions, String tableOptions) throws SQLException {
         session.execute("CREATE TABLE IF NOT EXISTS " + table + " (" + definitions + ") " + tableOptions);
     }
 
-    /** Fails if replacing the table would damage another. The name is not quoted. */
-    default void checkReplaceable(Session session, String name) throws SQLException {}
+    /** Fails if replacing the table would damage another. */
+    void checkReplaceable(Session session, String name) throws SQLException {}
 
-    /** Fails if the table cannot be merged into by these keys. */
-    default void checkMergeKeys(Session session, Target target, List<String> keys) throws SQLException {}
+    /** Fails if the table cannot be merged into by its merge keys. */
+    void checkMergeKeys(Session session, Target target) throws SQLException {}
 
-    /** Updates or inserts each staged row by its key. Of rows with one key, the last wins. The rows are given as by {@link StagedRows#from}. */
-    void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
-            throws SQLException;
+    /**
+     * Updates or inserts each staged row by its key. Of rows with one key, the last wins.
+     *
+     * @param staged the rows, as {@link StagedRows#from} gives them
+     * @param rules the user's assignments for a row that exists; with none, the staged values replace its own
+     */
+    abstract void merge(Session session, Target target, String staged, List<String> rules) throws SQLException;
 }

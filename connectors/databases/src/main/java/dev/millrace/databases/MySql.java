@@ -11,16 +11,13 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /** MySQL and MariaDB, through MariaDB's driver. Sessions are strict, so no value is cut to fit. */
-final class MySql implements Dialect {
-    private static final Setting<Integer> PORT =
-            Setting.of("port", ValueType.PORT, "Its port.").byDefault(3306);
+class MySql extends Dialect {
     private static final Setting<String> SSL = Setting.of(
                     "ssl",
                     new ValueType<>("disable, enable, verify", text -> switch (text.toLowerCase(Locale.ROOT)) {
@@ -49,62 +46,43 @@ final class MySql implements Dialect {
 
     private static final int OUT_OF_RANGE = 1690;
 
-    @Override
-    public String name() {
-        return "mysql";
+    MySql() {
+        super("mysql", 3306, "`");
     }
 
     @Override
-    public List<Setting<?>> settings() {
-        return List.of(PORT, SSL, Setting.ignored("use_legacy_datetime_code", "Zones come from the config alone."));
+    List<Setting<?>> settings() {
+        return List.of(SSL, Setting.ignored("use_legacy_datetime_code", "Zones come from the config alone."));
     }
 
     @Override
-    public Connection connect(Settings options, String host, String database, Properties properties)
-            throws SQLException {
+    Connection connect(Settings options, String database, Properties properties) throws SQLException {
         System.setProperty("mariadb.logging.disable", "true"); // It would repeat each error that we report.
-        Map.of(
-                        "database",
-                        database,
-                        "sslMode",
-                        options.get(SSL),
-                        "allowLocalInfile",
-                        "false",
-                        "allowMultiQueries",
-                        "true",
-                        "useBulkStmts",
-                        "true",
-                        "yearIsDateType",
-                        "false",
-                        "connectTimeout",
-                        Long.toString(options.get(Session.CONNECT_TIMEOUT).toMillis()),
-                        "socketTimeout",
-                        Long.toString(options.get(Session.SOCKET_TIMEOUT).toMillis()))
-                .forEach(properties::putIfAbsent);
+        properties.putIfAbsent("database", database);
+        properties.putIfAbsent("sslMode", options.get(SSL));
+        properties.putIfAbsent("allowLocalInfile", "false");
+        properties.putIfAbsent("allowMultiQueries", "true");
+        properties.putIfAbsent("useBulkStmts", "true");
+        properties.putIfAbsent("yearIsDateType", "false");
+        properties.putIfAbsent(
+                "connectTimeout", "" + options.get(Session.CONNECT_TIMEOUT).toMillis());
+        properties.putIfAbsent(
+                "socketTimeout", "" + options.get(Session.SOCKET_TIMEOUT).toMillis());
         // Without TLS, MySQL 8 takes a password only if it is encrypted with the server's public key.
         properties.putIfAbsent("allowPublicKeyRetrieval", "true");
         MySqlZone.PROPERTIES.forEach(properties::remove);
-        Connection connection =
-                DriverManager.getConnection("jdbc:mariadb://" + host + ":" + options.get(PORT) + "/", properties);
-        new Session(this, options, connection)
-                .execute("SET net_write_timeout = 3600, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
-        MySqlZone.apply(new Session(this, options, connection));
-        FixedOffset.enter(connection);
-        return connection;
+        return DriverManager.getConnection("jdbc:mariadb://" + address(options) + "/", properties);
     }
 
     @Override
-    public int port(Settings options) {
-        return options.get(PORT);
+    void initialize(Session session) throws SQLException {
+        session.execute("SET net_write_timeout = 3600, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
+        MySqlZone.apply(session);
+        FixedOffset.enter(session.connection());
     }
 
     @Override
-    public String quote(String name) {
-        return '`' + name.replace("`", "``") + '`';
-    }
-
-    @Override
-    public String storedName(String name) {
+    String storedName(String name) {
         if (name.length() > MAX_NAME) {
             throw new IllegalArgumentException("the name " + name + " is longer than the " + MAX_NAME
                     + " characters that MySQL allows; shorten it (a column's, with a rename filter)");
@@ -113,15 +91,12 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public List<String> computedColumns(Session session, String name) throws SQLException {
-        return session.query(
-                "SELECT column_name FROM information_schema.columns"
-                        + " WHERE table_schema = DATABASE() AND table_name = ? AND generation_expression <> ''",
-                name);
+    List<String> computedColumns(Session session, String name) throws SQLException {
+        return session.columns(name, "generation_expression <> ''");
     }
 
     @Override
-    public String typeOf(ColumnType type, boolean isKey) {
+    String typeOf(ColumnType type, boolean isKey) {
         return switch (type) {
             case BOOLEAN -> "BOOLEAN";
             case LONG -> "BIGINT";
@@ -133,7 +108,7 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public Optional<String> decimalType(LogicalType.Decimal decimal) {
+    Optional<String> decimalType(LogicalType.Decimal decimal) {
         return Optional.of("DECIMAL(" + decimal.precision() + ", " + decimal.scale() + ")")
                 .filter(any -> decimal.precision() > 0
                         && decimal.precision() <= MAX_PRECISION
@@ -141,38 +116,36 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public boolean isInstant(String typeName) {
+    boolean isInstant(String typeName) {
         return typeName.equals("timestamp");
     }
 
     @Override
-    public Optional<ZoneId> declaredZone(Settings options) {
+    Optional<ZoneId> declaredZone(Settings options) {
         return MySqlZone.declared(options);
     }
 
     @Override
-    public void executeUsersSql(Session session, String sql) throws SQLException {
+    void executeUsersSql(Session session, String sql) throws SQLException {
         FixedOffset.leave(session.connection());
         session.execute(sql);
         FixedOffset.enter(session.connection());
     }
 
     @Override
-    public ReadDialect reading(Session session, boolean userComparesInstants) throws SQLException {
+    ReadDialect prepareToRead(Session session, boolean userComparesInstants) throws SQLException {
         return MySqlReads.of(session, userComparesInstants);
     }
 
     @Override
-    public void lock(Session session, String name) throws SQLException {
-        if (!"1"
-                .equals(session.query("SELECT GET_LOCK(?, " + LOCK_SECONDS + ")", name)
-                        .get(0))) {
+    void lock(Session session, String name) throws SQLException {
+        if (!session.query("SELECT GET_LOCK(?, " + LOCK_SECONDS + ")", name).contains("1")) {
             throw new SQLException("another run of this load has not ended yet");
         }
     }
 
     @Override
-    public boolean hasTransactionalDdl() {
+    boolean hasTransactionalDdl() {
         return false;
     }
 
@@ -181,22 +154,22 @@ final class MySql implements Dialect {
      * as one that the target numbers by itself must.
      */
     @Override
-    public void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
+    void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
             throws SQLException {
         String start = "CREATE TABLE " + staging + " (" + Staging.ROW_NUMBER + " BIGINT AUTO_INCREMENT PRIMARY KEY, "
-                + Staging.PLACE + " BIGINT";
+                + Staging.ORIGIN + " BIGINT";
         session.execute(model.map(table -> start + ") ENGINE = InnoDB SELECT " + columns
                         + " FROM (SELECT 1) one LEFT JOIN " + table + " t ON false LIMIT 0")
                 .orElse(start + ", " + columns + ") ENGINE = InnoDB"));
     }
 
     @Override
-    public String transactionalTable() {
+    String transactionalTable() {
         return " ENGINE = InnoDB";
     }
 
     @Override
-    public boolean canRollBack(Session session, String name) throws SQLException {
+    boolean canRollBack(Session session, String name) throws SQLException {
         return session.query(
                         "SELECT e.transactions FROM information_schema.tables t JOIN information_schema.engines e"
                                 + " ON e.engine = t.engine WHERE t.table_schema = DATABASE() AND t.table_name = ?",
@@ -205,30 +178,28 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public String rangeColumn() {
+    String rangeColumn() {
         return Staging.ROW_NUMBER;
     }
 
     @Override
-    public long rangeEnd(Session session, String staging, long lastPlace) throws SQLException {
-        return Long.parseLong(session.query("SELECT COALESCE(MAX(" + Staging.ROW_NUMBER + "), 0) FROM " + staging)
-                .get(0));
+    long rangeEnd(Session session, String staging, long lastOrigin) throws SQLException {
+        return session.queryLong("SELECT COALESCE(MAX(" + Staging.ROW_NUMBER + "), 0) FROM " + staging);
     }
 
     @Override
-    public RowWriter writer(Session session, Target target, RowWriter.Receiver into) throws SQLException {
-        return new BatchWriter(session, target, into);
+    RowWriter writer(RowWriter.Destination into) throws SQLException {
+        return new BatchWriter(into);
     }
 
     /** Without this mode, an AUTO_INCREMENT column takes 0 as a request for the next number. */
     @Override
-    public void prepareToWrite(Session session) throws SQLException {
+    void prepareToWrite(Session session) throws SQLException {
         session.execute("SET sql_mode = CONCAT(@@sql_mode, ',NO_AUTO_VALUE_ON_ZERO')");
     }
 
     @Override
-    public void createTable(Session session, String table, String definitions, String tableOptions)
-            throws SQLException {
+    void createTable(Session session, String table, String definitions, String tableOptions) throws SQLException {
         String collation = session
                 .query("SELECT collation_name FROM information_schema.collations"
                         + " WHERE collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') ORDER BY 1")
@@ -237,20 +208,20 @@ final class MySql implements Dialect {
                 .orElse(PADDED);
         String exact = definitions.replace(TEXT_KEY, TEXT_KEY.replace(PADDED, collation));
         try {
-            Dialect.super.createTable(session, table, exact, tableOptions);
+            super.createTable(session, table, exact, tableOptions);
         } catch (SQLException e) {
             if (!PRIMARY_KEY_REQUIRED.contains(e.getErrorCode())) {
                 throw e;
             }
             // This is the key that MySQL adds by itself under sql_generate_invisible_primary_key.
             String key = "my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY, ";
-            Dialect.super.createTable(session, table, key + exact, tableOptions);
+            super.createTable(session, table, key + exact, tableOptions);
         }
     }
 
     /** A foreign key follows its parent through a rename, so it would end up on the table that is set aside. */
     @Override
-    public void checkReplaceable(Session session, String name) throws SQLException {
+    void checkReplaceable(Session session, String name) throws SQLException {
         List<String> children = session.query(
                 "SELECT DISTINCT table_name FROM information_schema.key_column_usage"
                         + " WHERE referenced_table_schema = DATABASE() AND referenced_table_name = ?"
@@ -264,7 +235,8 @@ final class MySql implements Dialect {
     }
 
     @Override
-    public void checkMergeKeys(Session session, Target target, List<String> keys) throws SQLException {
+    void checkMergeKeys(Session session, Target target) throws SQLException {
+        List<String> keys = target.mergeKeys();
         List<String> unique = session.query(
                 "SELECT GROUP_CONCAT(column_name ORDER BY BINARY column_name SEPARATOR '\n') FROM information_schema.statistics WHERE table_schema = DATABASE() AND table_name = ? AND non_unique = 0 GROUP BY index_name",
                 target.name());
@@ -278,8 +250,8 @@ final class MySql implements Dialect {
      * nothing, and overflows if the row that was hit has another key.
      */
     @Override
-    public void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
-            throws SQLException {
+    void merge(Session session, Target target, String staging, List<String> rules) throws SQLException {
+        List<String> keys = target.mergeKeys();
         String same = target.columns().stream()
                 .filter(column -> keys.contains(column.name()))
                 .map(this::isUnchanged)

@@ -21,10 +21,8 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** PostgreSQL. */
-final class Postgres implements Dialect {
-    private static final Setting<Integer> PORT =
-            Setting.of("port", ValueType.PORT, "Its port.").byDefault(5432);
+/** PostgreSQL, whose transactions can include DDL. Rows are written with COPY. */
+class Postgres extends Dialect {
     private static final Setting<String> SCHEMA =
             Setting.text("schema", "The schema of the tables.").byDefault("public");
     private static final Setting<Boolean> SSL = Setting.flag(
@@ -39,15 +37,13 @@ final class Postgres implements Dialect {
     private static final Setting<String> ROLE = Setting.text("role_name", "The role to act as.");
     private static final int MAX_NAME_BYTES = 63;
 
-    @Override
-    public String name() {
-        return "postgresql";
+    Postgres() {
+        super("postgresql", 5432, "\"");
     }
 
     @Override
-    public List<Setting<?>> settings() {
+    List<Setting<?>> settings() {
         return List.of(
-                PORT,
                 SCHEMA,
                 SSL,
                 APPLICATION,
@@ -57,15 +53,12 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public Connection connect(Settings options, String host, String database, Properties properties)
-            throws SQLException {
+    Connection connect(Settings options, String database, Properties properties) throws SQLException {
         properties.putIfAbsent("ApplicationName", options.get(APPLICATION));
         properties.putIfAbsent(
-                "connectTimeout",
-                Long.toString(options.get(Session.CONNECT_TIMEOUT).toSeconds()));
+                "connectTimeout", "" + options.get(Session.CONNECT_TIMEOUT).toSeconds());
         properties.putIfAbsent(
-                "socketTimeout",
-                Long.toString(options.get(Session.SOCKET_TIMEOUT).toSeconds()));
+                "socketTimeout", "" + options.get(Session.SOCKET_TIMEOUT).toSeconds());
         properties.putIfAbsent("tcpKeepAlive", "true");
         // From binary values the driver makes a text of its own, such as 0E-8 for 0.00000000.
         properties.putIfAbsent("binaryTransfer", "false");
@@ -76,12 +69,15 @@ final class Postgres implements Dialect {
                 properties.putIfAbsent("sslfactory", "org.postgresql.ssl.DefaultJavaSSLFactory");
             }
         }
-        Connection connection = requireNonNull(new org.postgresql.Driver()
+        return requireNonNull(new org.postgresql.Driver()
                 .connect(
-                        "jdbc:postgresql://" + host + ":" + options.get(PORT) + "/"
-                                + URLEncoder.encode(database, UTF_8),
+                        "jdbc:postgresql://" + address(options) + "/" + URLEncoder.encode(database, UTF_8),
                         properties));
-        Session session = new Session(this, options, connection);
+    }
+
+    @Override
+    void initialize(Session session) throws SQLException {
+        Settings options = session.options();
         Map<String, String> values =
                 new HashMap<>(Map.of("search_path", quote(options.get(SCHEMA)) + ", public", "TimeZone", "UTC"));
         options.find(STATEMENT_TIMEOUT).ifPresent(millis -> values.put("statement_timeout", millis.toString()));
@@ -89,52 +85,33 @@ final class Postgres implements Dialect {
         for (Map.Entry<String, String> value : values.entrySet()) {
             session.query("SELECT set_config(?, ?, false)", value.getKey(), value.getValue());
         }
-        return connection;
-    }
-
-    @Override
-    public int port(Settings options) {
-        return options.get(PORT);
-    }
-
-    @Override
-    public String quote(String name) {
-        return '"' + name.replace("\"", "\"\"") + '"';
     }
 
     /** The server cuts a long name at the last whole character that fits, wherever it meets one. */
     @Override
-    public String storedName(String name) {
+    String storedName(String name) {
         CharBuffer characters = CharBuffer.wrap(name);
         UTF_8.newEncoder().encode(characters, ByteBuffer.allocate(MAX_NAME_BYTES), true);
         return name.substring(0, characters.position());
     }
 
     @Override
-    public List<String> computedColumns(Session session, String name) throws SQLException {
-        return columns(session, name, "is_generated = 'ALWAYS'");
+    List<String> computedColumns(Session session, String name) throws SQLException {
+        return session.columns(name, "is_generated = 'ALWAYS'");
     }
 
     @Override
-    public List<String> identityColumns(Session session, String name) throws SQLException {
-        return columns(session, name, "identity_generation = 'ALWAYS'");
-    }
-
-    private List<String> columns(Session session, String name, String condition) throws SQLException {
-        return session.query(
-                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND "
-                        + condition,
-                schema(session.options()),
-                name);
+    List<String> identityColumns(Session session, String name) throws SQLException {
+        return session.columns(name, "identity_generation = 'ALWAYS'");
     }
 
     @Override
-    public String schema(Settings options) {
+    String schema(Settings options) {
         return options.get(SCHEMA);
     }
 
     @Override
-    public String typeOf(ColumnType type, boolean isKey) {
+    String typeOf(ColumnType type, boolean isKey) {
         return switch (type) {
             case BOOLEAN -> "BOOLEAN";
             case LONG -> "BIGINT";
@@ -146,87 +123,88 @@ final class Postgres implements Dialect {
     }
 
     @Override
-    public Optional<String> decimalType(LogicalType.Decimal decimal) {
+    Optional<String> decimalType(LogicalType.Decimal decimal) {
         return Optional.of(
                 decimal.precision() == 0 ? "NUMERIC" : "NUMERIC(" + decimal.precision() + ", " + decimal.scale() + ")");
     }
 
     @Override
-    public boolean isInstant(String typeName) {
+    boolean isInstant(String typeName) {
         return typeName.equals("timestamptz");
     }
 
     @Override
-    public ReadDialect reading(Session session, boolean userComparesInstants) {
+    ReadDialect prepareToRead(Session session, boolean userComparesInstants) {
         return new PostgresReads();
     }
 
     @Override
-    public void lock(Session session, String name) throws SQLException {
+    void lock(Session session, String name) throws SQLException {
         session.query("SELECT pg_advisory_lock(hashtext(?))", name);
     }
 
     @Override
-    public boolean hasTransactionalDdl() {
+    boolean hasTransactionalDdl() {
         return true;
     }
 
     @Override
-    public void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
+    void createStaging(Session session, String staging, String columns, Optional<String> model, boolean numbered)
             throws SQLException {
         session.execute("CREATE UNLOGGED TABLE " + staging
-                + model.map(table -> " AS SELECT " + columns + ", 0::BIGINT AS " + Staging.PLACE + " FROM " + table
+                + model.map(table -> " AS SELECT " + columns + ", 0::BIGINT AS " + Staging.ORIGIN + " FROM " + table
                                 + " t WITH NO DATA")
-                        .orElse(" (" + columns + ", " + Staging.PLACE + " BIGINT)"));
+                        .orElse(" (" + columns + ", " + Staging.ORIGIN + " BIGINT)"));
         if (numbered) {
             session.execute("ALTER TABLE " + staging + " ADD " + Staging.ROW_NUMBER + " BIGSERIAL");
         }
     }
 
     @Override
-    public void checkDeferredConstraints(Session session) throws SQLException {
+    void checkDeferredConstraints(Session session) throws SQLException {
         session.execute("SET CONSTRAINTS ALL IMMEDIATE");
     }
 
     @Override
-    public String rangeColumn() {
-        return Staging.PLACE;
+    String rangeColumn() {
+        return Staging.ORIGIN;
     }
 
     @Override
-    public long rangeEnd(Session session, String staging, long lastPlace) {
-        return lastPlace;
+    long rangeEnd(Session session, String staging, long lastOrigin) {
+        return lastOrigin;
     }
 
     /** A task's rows lie together, so a block range index finds them, and it takes only one scan to build. */
     @Override
-    public void indexRanges(Session session, String name) throws SQLException {
+    void indexRanges(Session session, String name) throws SQLException {
         session.execute("CREATE INDEX IF NOT EXISTS " + quote(name + "_places") + " ON " + session.table(name)
-                + " USING brin (" + Staging.PLACE + ") WITH (pages_per_range = 16)");
-        session.execute("ANALYZE " + session.table(name) + " (" + Staging.PLACE + ")");
+                + " USING brin (" + Staging.ORIGIN + ") WITH (pages_per_range = 16)");
+        session.execute("ANALYZE " + session.table(name) + " (" + Staging.ORIGIN + ")");
     }
 
     @Override
-    public RowWriter writer(Session session, Target target, RowWriter.Receiver into) {
-        return new CopyWriter(session, target, into);
+    RowWriter writer(RowWriter.Destination into) {
+        return new CopyWriter(into);
     }
 
-    /** Not ON CONFLICT, which needs a unique index on the keys. */
+    /** Runs an UPDATE and an INSERT, because ON CONFLICT would need a unique index on the keys. */
     @Override
-    public void merge(Session session, Target target, String staging, List<String> keys, List<String> rules)
-            throws SQLException {
+    void merge(Session session, Target target, String staging, List<String> rules) throws SQLException {
+        List<String> keys = target.mergeKeys();
         List<String> names = target.names();
-        String stagedKeys = session.list(
+        String stagedKeys = session.quoteAll(
                 keys.stream().map(key -> Staging.column(names.indexOf(key))).toList());
         // A null equals no key, so rows with one are all kept.
-        String apart = keys.stream()
+        String nullKeys = keys.stream()
                 .map(key -> Staging.column(names.indexOf(key)) + " IS NULL")
                 .collect(Collectors.joining(" OR ", "CASE WHEN ", " THEN " + Staging.ROW_NUMBER + " END"));
         String renamed = IntStream.range(0, names.size())
                 .mapToObj(i -> Staging.column(i) + " AS " + quote(names.get(i)))
                 .collect(Collectors.joining(", "));
-        String last = "(SELECT " + renamed + " FROM (SELECT DISTINCT ON (" + stagedKeys + ", " + apart + ") * FROM "
-                + staging + " ORDER BY " + stagedKeys + ", " + apart + ", " + Staging.ROW_NUMBER + " DESC) latest) S";
+        String last = "(SELECT " + renamed + " FROM (SELECT DISTINCT ON (" + stagedKeys + ", " + nullKeys + ") * FROM "
+                + staging + " ORDER BY " + stagedKeys + ", " + nullKeys + ", " + Staging.ROW_NUMBER
+                + " DESC) latest) S";
         String same = keys.stream()
                 .map(key -> target.table() + "." + quote(key) + " = S." + quote(key))
                 .collect(Collectors.joining(" AND "));

@@ -17,7 +17,7 @@ interface ReadDialect {
         return Optional.empty();
     }
 
-    /** Likewise gives the SQL of bytes that are equal whenever the column's collation holds two strings equal. */
+    /** Gives the SQL of a sort key from the column's name. Keys are equal whenever the column's collation holds two strings equal. */
     default Optional<UnaryOperator<String>> collationKey() {
         return Optional.empty();
     }

@@ -39,18 +39,18 @@ record Receipt(Session session, String name) {
     }
 
     /** Records a commit that is proved in another way. This is one statement, since an empty receipt would deny the commit. */
-    void createSigned() throws SQLException {
+    void createCommitted() throws SQLException {
         create(" SELECT 1 AS committed");
     }
 
     private void create(String rows) throws SQLException {
         session.execute("CREATE TABLE IF NOT EXISTS " + session.table(name) + " (committed INT PRIMARY KEY)"
                 + session.dialect().transactionalTable() + rows);
-        session.connection().commit();
+        session.commit();
     }
 
     /** Records the commit, within its transaction. */
-    void sign() throws SQLException {
+    void recordCommit() throws SQLException {
         session.execute("INSERT INTO " + session.table(name) + " VALUES (1)");
     }
 }

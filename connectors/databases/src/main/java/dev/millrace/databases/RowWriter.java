@@ -15,7 +15,12 @@ interface RowWriter {
      *
      * @param names its names for the columns
      */
-    record Receiver(String name, List<String> names, List<TargetColumn> columns) {}
+    record Destination(Session session, Target target, String name, List<String> names, List<TargetColumn> columns) {
+        /** Returns {@code table (columns)}, as INSERT and COPY take it. */
+        String sql() {
+            return session.table(name) + " (" + session.quoteAll(names) + ")";
+        }
+    }
 
     /** Takes a page, and the line of its source for each row. */
     PageWriter.Step encode(Page page, long[] lines) throws IOException;

@@ -30,9 +30,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** One connection, always in a transaction. */
+/** A connection with auto-commit off, so that it is always in a transaction. */
 record Session(Dialect dialect, Settings options, Connection connection) implements AutoCloseable {
-    private static final Setting<String> HOST = Setting.of(
+    static final Setting<String> HOST = Setting.of(
                     "host",
                     ValueType.TEXT.map(host -> {
                         if (!host.matches("[\\w.:\\[\\]-]+")) {
@@ -66,15 +66,15 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
                     "socket_timeout", ValueType.SECONDS, "The time allowed for each reply; 0 is for ever.")
             .byDefault(1800);
 
-    /** The database, for messages and for telling one from another. */
-    static String place(Settings options) {
+    /** Names the database by its host and its name. */
+    static String database(Settings options) {
         return options.get(HOST) + "/" + options.get(DATABASE);
     }
 
     /** The options of a connection, followed by a component's own. */
     static List<Setting<?>> settings(Dialect dialect, Stream<Setting<?>> own) {
         return Stream.of(
-                        Stream.<Setting<?>>of(HOST, USER, PASSWORD, DATABASE),
+                        Stream.<Setting<?>>of(HOST, USER, PASSWORD, DATABASE, dialect.port),
                         dialect.settings().stream(),
                         Stream.<Setting<?>>of(
                                 PROPERTIES,
@@ -93,30 +93,55 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
         properties.setProperty("user", options.get(USER));
         options.find(PASSWORD).ifPresent(password -> properties.setProperty("password", password));
         try {
-            Connection connection = dialect.connect(options, options.get(HOST), options.get(DATABASE), properties);
-            connection.setAutoCommit(false);
-            return new Session(dialect, options, connection);
+            Session session =
+                    new Session(dialect, options, dialect.connect(options, options.get(DATABASE), properties));
+            dialect.initialize(session);
+            session.connection.setAutoCommit(false);
+            return session;
         } catch (SQLException e) {
-            String message = "cannot connect to " + dialect.name() + " at " + options.get(HOST);
+            String message = "cannot connect to " + dialect.name + " at " + options.get(HOST);
             throw isUnreachable(e) ? new UnreachableException(message, e) : new IOException(message, e);
         }
     }
 
-    /** Work that can fail in the server. */
+    /** Work that can fail in the server, and has a result. */
     interface Work<T> {
-        T run() throws SQLException, IOException;
+        T call() throws SQLException, IOException;
     }
 
-    /** Runs work, and gives a failure as one line: PostgreSQL names the column and the value on later ones. */
-    static <T> T attempt(Work<T> work) throws IOException {
+    /** Work that can fail in the server. */
+    interface Action {
+        void run() throws SQLException, IOException;
+    }
+
+    /** Does the work, and converts the server's errors with {@link #failure}. */
+    static <T> T call(Work<T> work) throws IOException {
         try {
-            return work.run();
+            return work.call();
         } catch (SQLException e) {
             throw failure(e);
         }
     }
 
-    /** The failure as one line, and as an {@link UnreachableException} if the connection is lost. */
+    static void run(Action action) throws IOException {
+        try {
+            action.run();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Creates an object that takes over this session. If that fails, the session is closed. */
+    <T> T handOver(Work<T> newOwner) throws IOException {
+        try {
+            return call(newOwner);
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** Converts an error to an {@link UnreachableException} if the connection is lost, and otherwise to a plain one. */
     static IOException failure(SQLException cause) {
         return isUnreachable(cause)
                 ? new UnreachableException(describe(cause), null)
@@ -141,6 +166,7 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
         return lost;
     }
 
+    /** Joins the lines of an error, since PostgreSQL names the column and the value on the later ones. */
     static String describe(SQLException failure) {
         return "the database says: "
                 + String.valueOf(failure.getMessage())
@@ -161,8 +187,12 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
         return (schema == null ? "" : dialect.quote(schema) + ".") + dialect.quote(name);
     }
 
-    String list(List<String> names) {
+    String quoteAll(List<String> names) {
         return names.stream().map(dialect::quote).collect(Collectors.joining(", "));
+    }
+
+    void commit() throws SQLException {
+        connection.commit();
     }
 
     void execute(String sql) throws SQLException {
@@ -185,28 +215,38 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
             for (int i = 0; i < parameters.length; i++) {
                 statement.setString(i + 1, parameters[i]);
             }
-            return column(statement.executeQuery(), 1);
-        }
-    }
-
-    private static List<String> column(ResultSet rows, int column) throws SQLException {
-        try (rows) {
+            ResultSet rows = statement.executeQuery();
             List<String> values = new ArrayList<>();
             while (rows.next()) {
-                values.add(rows.getString(column));
+                values.add(rows.getString(1));
             }
             return values;
         }
     }
 
-    /** The names of the tables and views. */
-    List<String> tables() throws SQLException {
-        return query(
-                "SELECT table_name FROM information_schema.tables WHERE table_schema = ?",
-                Objects.requireNonNullElse(dialect.schema(options), connection.getCatalog()));
+    long queryLong(String sql) throws SQLException {
+        return Long.parseLong(query(sql).get(0));
     }
 
-    /** The table that a config means: that of the same name, else the only one that differs in letter case alone. */
+    /** Lists the tables and views. */
+    List<String> tables() throws SQLException {
+        return query("SELECT table_name FROM information_schema.tables WHERE table_schema = ?", schemaOrDatabase());
+    }
+
+    /** Lists those columns of a table that meet a condition on {@code information_schema.columns}. */
+    List<String> columns(String table, String condition) throws SQLException {
+        return query(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND "
+                        + condition,
+                schemaOrDatabase(),
+                table);
+    }
+
+    private String schemaOrDatabase() throws SQLException {
+        return Objects.requireNonNullElse(dialect.schema(options), connection.getCatalog());
+    }
+
+    /** Finds the table that a config means: that of the same name, or else the only one that differs in letter case alone. */
     String resolve(String name) throws SQLException {
         return nearest(name, tables()).orElse(name);
     }
@@ -229,12 +269,9 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
         }
     }
 
-    /** What is not committed is rolled back. */
+    /** Closes the connection, which rolls back what has not been committed. */
     @Override
     public void close() throws IOException {
-        attempt(() -> {
-            connection.close();
-            return true;
-        });
+        run(connection::close);
     }
 }

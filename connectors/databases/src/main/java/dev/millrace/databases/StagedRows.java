@@ -9,7 +9,7 @@ import java.util.Optional;
 /**
  * The rows that one task has staged. This is the task's report, which journals and resume files keep.
  *
- * @param sources the names of the rows' sources. A report of version 1 has none, nor has its table a {@link Staging#PLACE}
+ * @param sources the names of the rows' sources. A report of version 1 has none, nor has its table a {@link Staging#ORIGIN}
  * @param firstSource the number that the first of them has in that column
  * @param range which rows of the table are the task's, unless all are
  */
@@ -21,7 +21,7 @@ record StagedRows(String table, long count, List<String> sources, long firstSour
         }
     }
 
-    /** A task of a direct mode reports nothing. */
+    /** Whether a report describes staged rows. That of a task in a direct mode is empty. */
     static boolean areIn(Data report) {
         return report.has("staged");
     }
@@ -39,19 +39,18 @@ record StagedRows(String table, long count, List<String> sources, long firstSour
     }
 
     Data report() {
-        return new Data(Map.of(
-                        "staged", table,
-                        "rows", count,
+        Data report = Data.NONE
+                .with("staged", table)
+                .with("rows", count)
+                .with(
                         "sources",
-                                sources.stream()
-                                        .map(name -> Map.of("name", name))
-                                        .toList(),
-                        "first_source", firstSource))
-                .plus(range.map(own -> new Data(Map.of("from", own.from(), "to", own.to())))
-                        .orElse(Data.NONE));
+                        sources.stream().map(name -> Map.of("name", name)).toList())
+                .with("first_source", firstSource);
+        return range.map(own -> report.with("from", own.from()).with("to", own.to()))
+                .orElse(report);
     }
 
-    /** What follows FROM in a query for these rows. It ends in a condition, to which more can be added. */
+    /** Returns what follows FROM in a query for these rows. It ends in a condition, to which more can be added. */
     String from(Session session) {
         return session.table(table) + " WHERE "
                 + range.map(own -> own.on(session.dialect().rangeColumn())).orElse("true");
@@ -59,13 +58,12 @@ record StagedRows(String table, long count, List<String> sources, long firstSour
 
     /** Counts the rows that the table still has. */
     long countNow(Session session) throws SQLException {
-        return Long.parseLong(
-                session.query("SELECT COUNT(*) FROM " + from(session)).get(0));
+        return session.queryLong("SELECT COUNT(*) FROM " + from(session));
     }
 
-    /** The source and the line for a value of {@link Staging#PLACE}. */
-    String describe(long place) {
-        return sources.get((int) ((place >>> Staging.LINE_BITS) - firstSource)) + ":"
-                + (place & ((1L << Staging.LINE_BITS) - 1));
+    /** Names the source and the line for a value of {@link Staging#ORIGIN}. */
+    String describe(long origin) {
+        return sources.get((int) ((origin >>> Staging.LINE_BITS) - firstSource)) + ":"
+                + (origin & ((1L << Staging.LINE_BITS) - 1));
     }
 }

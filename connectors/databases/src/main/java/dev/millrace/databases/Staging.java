@@ -4,13 +4,14 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The staging tables of one job, which share the start of their names. Their columns are numbered, so that a user's merge
+ * The staging tables of one load, which share the start of their names. Their columns are numbered, so that a user's merge
  * rule cannot mistake them for the target's.
  */
 record Staging(String prefix) {
@@ -18,7 +19,7 @@ record Staging(String prefix) {
     static final String ROW_NUMBER = "millrace_row";
 
     /** The column that says where a row came from: the number of its source in the high bits, and its line in the low. */
-    static final String PLACE = "millrace_place";
+    static final String ORIGIN = "millrace_place";
 
     static final int LINE_BITS = 40;
 
@@ -29,7 +30,7 @@ record Staging(String prefix) {
         return new Staging("millrace_" + owner + "_" + Integer.toHexString(table.hashCode()) + "_");
     }
 
-    /** The set to which a staging table belongs. */
+    /** Finds the set to which a staging table belongs. */
     static Staging containing(String name) {
         return new Staging(name.substring(0, name.lastIndexOf('_') + 1));
     }
@@ -60,8 +61,8 @@ record Staging(String prefix) {
         return prefix + Long.toHexString(ThreadLocalRandom.current().nextLong());
     }
 
-    /** Makes a table with the target's types, and gives its name. */
-    String create(Session session, Target target, boolean numbered) throws SQLException {
+    /** Creates a staging table with the target's types, and returns its name. */
+    String create(Session session, Target target) throws SQLException {
         String name = newName();
         Dialect dialect = session.dialect();
         List<TargetColumn> columns = target.columns();
@@ -75,23 +76,33 @@ record Staging(String prefix) {
                 session.table(name),
                 list,
                 Optional.of(target.table()).filter(any -> target.exists()),
-                numbered);
+                target.mode().merges());
         return name;
     }
 
-    /** Keys and other constraints are the target's business. */
+    /** Strips keys and other constraints from a column definition, since only the target enforces them. */
     private static String bareType(String definition) {
         return definition.replaceFirst(
                 "(?is)\\s+(PRIMARY|UNIQUE|NOT\\s+NULL|AUTO_INCREMENT|CHECK|REFERENCES|CONSTRAINT)\\b.*", "");
     }
 
-    List<String> list(Session session) throws SQLException {
-        return session.tables().stream().filter(name -> name.startsWith(prefix)).toList();
+    /** Takes the lock on these tables. The server may still be at work on the commit of a run that was killed. */
+    void lock(Session session) throws SQLException {
+        session.dialect().lock(session, prefix);
+        session.commit();
+    }
+
+    void dropIf(Session session, Predicate<String> unwanted) throws SQLException {
+        for (String name : session.tables()) {
+            if (name.startsWith(prefix) && unwanted.test(name)) {
+                drop(session, name);
+            }
+        }
     }
 
     /** Drops a table in a transaction of its own, since one transaction can lock only so many. */
     static void drop(Session session, String name) throws SQLException {
         session.execute("DROP TABLE IF EXISTS " + session.table(name));
-        session.connection().commit();
+        session.commit();
     }
 }

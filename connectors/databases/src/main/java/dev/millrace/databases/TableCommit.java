@@ -7,21 +7,17 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
-/** Moves the staged rows of a run into the target, once, however often it is run. The package's comment has the protocol. */
+/** Moves the staged rows of a run into the target, once, however often it is run. The package's description has the protocol. */
 final class TableCommit {
     private final Session session;
     private final Dialect dialect;
-    private final TableOutput.Mode mode;
     private final Target target;
-    private final List<String> keys;
     private final List<StagedRows> tasks;
     private final Receipt receipt;
 
-    TableCommit(Session session, TableOutput.Mode mode, Target target, List<String> keys, List<StagedRows> tasks) {
+    TableCommit(Session session, Target target, List<StagedRows> tasks) {
         this.session = session;
-        this.mode = mode;
         this.target = target;
-        this.keys = keys;
         this.tasks = tasks;
         dialect = session.dialect();
         receipt = Receipt.of(session, tasks.get(0));
@@ -29,7 +25,7 @@ final class TableCommit {
 
     /** Begins a transaction at the isolation that the config asks for. */
     static void begin(Session session) throws SQLException {
-        session.connection().commit();
+        session.commit();
         if (session.options().isSet(TableOutput.ISOLATION)) {
             session.execute(
                     "SET TRANSACTION ISOLATION LEVEL " + session.options().get(TableOutput.ISOLATION));
@@ -44,7 +40,7 @@ final class TableCommit {
         StagedRowsCheck check = new StagedRowsCheck(session);
         for (StagedRows rows : tasks) {
             if (!check.isWhole(rows)) {
-                settleWithoutStagedRows(state);
+                requireProofOfCommit(state);
                 return;
             }
         }
@@ -52,7 +48,7 @@ final class TableCommit {
         try {
             begin(session);
             publish();
-            session.connection().commit();
+            session.commit();
         } catch (SQLException e) {
             throw refusal(Session.failure(e));
         } catch (BadDataException e) {
@@ -60,8 +56,8 @@ final class TableCommit {
         }
     }
 
-    /** Returns only if there is proof that the rows were committed. */
-    private void settleWithoutStagedRows(Receipt.State state) throws SQLException, IOException {
+    /** Decides a commit whose staged rows are incomplete. It returns only if there is proof that they were committed. */
+    private void requireProofOfCommit(Receipt.State state) throws SQLException, IOException {
         List<String> tables = session.tables();
         if (state == Receipt.State.NOT_COMMITTED
                 || (dialect.hasTransactionalDdl()
@@ -82,7 +78,7 @@ final class TableCommit {
                             + "; look for them in that table");
         }
         // The mark is about to be dropped with its table, so the receipt takes over the proof.
-        receipt.createSigned();
+        receipt.createCommitted();
     }
 
     private Optional<StagedRows> firstWithRows() {
@@ -109,40 +105,30 @@ final class TableCommit {
     }
 
     private void publish() throws SQLException, IOException {
-        boolean swaps = mode == TableOutput.Mode.REPLACE && !dialect.hasTransactionalDdl();
+        boolean swaps = target.mode() == TableOutput.Mode.REPLACE && !dialect.hasTransactionalDdl();
         Staging staging = Staging.containing(tasks.get(0).table());
         String into = swaps ? staging.newName() : target.name();
         if (swaps) {
             dialect.checkReplaceable(session, target.name());
-        } else if (mode == TableOutput.Mode.REPLACE) {
+        } else if (target.mode() == TableOutput.Mode.REPLACE) {
             session.execute("DROP TABLE IF EXISTS " + target.table());
         }
-        if (!target.exists()) {
-            target.create(session, session.table(into));
-        }
-        if (mode == TableOutput.Mode.TRUNCATE_INSERT) {
-            session.execute("DELETE FROM " + target.table());
-        }
-        session.execute(TableOutput.BEFORE_LOAD);
-        if (mode.merges()) {
-            dialect.checkMergeKeys(session, target, keys);
-        }
-        new Transfer(session, target, into, keys).run(tasks, () -> {
+        target.prepare(session, into);
+        new Transfer(session, target, into).run(tasks, () -> {
             if (swaps) {
                 String aside = session.tables().contains(target.name())
                         ? target.table() + " TO " + session.table(staging.newName()) + ", "
                         : "";
                 session.execute("RENAME TABLE " + aside + session.table(into) + " TO " + target.table());
             }
-            receipt.sign();
-            spoilStagedRows();
+            receipt.recordCommit();
+            invalidateStagedRows();
             session.execute(TableOutput.AFTER_LOAD);
-            return true;
         });
     }
 
     /** Makes sure that the rows cannot be committed again, even if the receipt is lost. */
-    private void spoilStagedRows() throws SQLException {
+    private void invalidateStagedRows() throws SQLException {
         Optional<StagedRows> marked = firstWithRows();
         if (dialect.hasTransactionalDdl()) {
             session.execute("DROP TABLE " + session.table(tasks.get(0).table()));

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The options of a database input. */
+/** A database input, and its options. */
 record TableInput(Dialect dialect, Settings options) implements Input {
     static final Setting<String> QUERY = Setting.text("query", "The query. Or give a `table`.");
     static final Setting<String> TABLE = Setting.text("table", "The table.");
@@ -38,7 +38,7 @@ record TableInput(Dialect dialect, Settings options) implements Input {
     static ComponentType<Input> component(Dialect dialect) {
         return new ComponentType<>(
                 Input.class,
-                List.of(dialect.name()),
+                List.of(dialect.name),
                 "Streams a table or a query, as one task.",
                 Session.settings(
                         dialect,
@@ -51,8 +51,8 @@ record TableInput(Dialect dialect, Settings options) implements Input {
                                 INCREMENTAL,
                                 INCREMENTAL_COLUMNS,
                                 RAW_QUERY,
-                                Bookmark.LAST_RECORD,
-                                Bookmark.LAST_ROWS,
+                                Watermark.LAST_RECORD,
+                                Watermark.LAST_ROWS,
                                 SourceColumn.COLUMN_OPTIONS,
                                 SourceColumn.TYPE_OPTIONS,
                                 FETCH_ROWS,
@@ -83,11 +83,6 @@ record TableInput(Dialect dialect, Settings options) implements Input {
     @Override
     public Plan plan(Purpose purpose) throws IOException {
         Session session = Session.open(dialect, options);
-        try {
-            return Session.attempt(() -> new TableRead(session));
-        } catch (IOException | RuntimeException e) {
-            session.close();
-            throw e;
-        }
+        return session.handOver(() -> new TableRead(session));
     }
 }

@@ -11,52 +11,40 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One run into a table. Its own session holds the job's lock and makes the commit; the tasks have others. */
+/** One run into a table. Its control session holds the load's lock and makes the commit. The tasks have their own sessions. */
 final class TableLoad implements Output.Load {
     private final Session control;
-    private final TableOutput.Mode mode;
     private final Target target;
-    private final List<String> keys;
     private final TaskWriters writers;
 
-    /** This job's staging tables, and those of a commit that it finishes for an earlier name of the job. */
+    /** This load's staging tables, and those of a commit that it finishes for an earlier owner name. */
     private final Set<Staging> locked = new HashSet<>();
 
     private @Nullable StagedRowsCheck resumeCheck;
 
-    TableLoad(Session control, TableOutput output, Output.Job job) throws SQLException {
+    TableLoad(Session control, TableOutput.Mode mode, Output.Job job) throws SQLException {
         this.control = control;
-        mode = output.mode();
         control.dialect().prepareToWrite(control);
         Staging staging = Staging.of(job.owner(), control.options().get(Target.TABLE));
         lock(staging);
-        target = Target.of(control, job.schema(), mode == TableOutput.Mode.REPLACE);
-        keys = mode.merges() ? target.mergeKeys(control) : List.of();
-        writers = new TaskWriters(output, staging, target, keys, job.tasks());
+        target = Target.of(control, job.schema(), mode);
+        writers = new TaskWriters(control.dialect(), control.options(), staging, target, job.tasks());
         if (mode.isDirect() && job.tasks() > 0) {
-            if (!target.exists()) {
-                target.create(control, target.table());
-            }
-            control.execute(TableOutput.BEFORE_LOAD);
-            if (mode.merges()) {
-                control.dialect().checkMergeKeys(control, target, keys);
-            }
+            target.prepare(control, target.name());
         }
-        control.connection().commit();
+        control.commit();
     }
 
-    /** The server may still be at work on the commit of a run that was killed. */
     private void lock(Staging staging) throws SQLException {
         if (locked.add(staging)) {
-            control.dialect().lock(control, staging.prefix());
-            control.connection().commit();
+            staging.lock(control);
         }
     }
 
-    /** Merges side by side could deadlock, and would let any of two rows win. */
+    /** Concurrent merges could deadlock, and would leave it to chance which of two rows with one key wins. */
     @Override
     public boolean isSerial() {
-        return mode == TableOutput.Mode.MERGE_DIRECT;
+        return target.mode() == TableOutput.Mode.MERGE_DIRECT;
     }
 
     @Override
@@ -67,19 +55,19 @@ final class TableLoad implements Output.Load {
     @Override
     public boolean holds(Data report) throws IOException {
         return !StagedRows.areIn(report)
-                || Session.attempt(() -> {
+                || Session.call(() -> {
                     StagedRows rows = StagedRows.of(report);
                     lock(Staging.containing(rows.table()));
                     if (resumeCheck == null) {
                         resumeCheck = new StagedRowsCheck(control);
                     }
                     boolean whole = resumeCheck.isWhole(rows);
-                    control.connection().commit();
+                    control.commit();
                     return whole;
                 });
     }
 
-    /** A table that is kept may also hold rows of other tasks, which a commit passes over. */
+    /** A table that is kept may also hold rows of other tasks, which a commit ignores. */
     @Override
     public void discardAllBut(List<Data> reports) throws IOException {
         Set<String> kept =
@@ -90,17 +78,12 @@ final class TableLoad implements Output.Load {
     private void drop(Predicate<String> unwanted) throws IOException {
         writers.close();
         resumeCheck = null;
-        Session.attempt(() -> {
+        Session.run(() -> {
             control.connection().rollback();
             for (Staging staging : locked) {
-                for (String table : staging.list(control)) {
-                    if (unwanted.test(table)) {
-                        Staging.drop(control, table);
-                    }
-                }
+                staging.dropIf(control, unwanted);
             }
-            control.connection().commit();
-            return true;
+            control.commit();
         });
     }
 
@@ -108,25 +91,25 @@ final class TableLoad implements Output.Load {
     public Data commit(List<Data> reports) throws IOException {
         writers.close();
         if (!reports.isEmpty()) {
-            Session.attempt(() -> {
-                if (!StagedRows.areIn(reports.get(0))) {
-                    TableCommit.begin(control);
-                    control.execute(TableOutput.AFTER_LOAD);
-                    control.connection().commit();
-                } else {
-                    List<StagedRows> tasks =
-                            reports.stream().map(StagedRows::of).toList();
-                    for (StagedRows rows : tasks) {
-                        lock(Staging.containing(rows.table()));
-                    }
-                    new TableCommit(control, mode, target, keys, tasks).run();
-                }
-                return true;
-            });
+            Session.run(StagedRows.areIn(reports.get(0)) ? () -> commitStaged(reports) : this::finishDirect);
         }
         // The receipt stays for as long as a journal may ask for this commit again.
         drop(table -> !Receipt.isReceipt(table));
         return Data.NONE;
+    }
+
+    private void commitStaged(List<Data> reports) throws SQLException, IOException {
+        List<StagedRows> tasks = reports.stream().map(StagedRows::of).toList();
+        for (StagedRows rows : tasks) {
+            lock(Staging.containing(rows.table()));
+        }
+        new TableCommit(control, target, tasks).run();
+    }
+
+    private void finishDirect() throws SQLException {
+        TableCommit.begin(control);
+        control.execute(TableOutput.AFTER_LOAD);
+        control.commit();
     }
 
     @Override

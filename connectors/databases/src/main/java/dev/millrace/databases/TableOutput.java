@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The options of a database output. */
+/** A database output, and its options. */
 record TableOutput(Dialect dialect, Settings options, Mode mode) implements Output, Version1Output {
     /** How rows reach the table. */
     enum Mode {
@@ -66,7 +66,7 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
                         "A failed run is safe to run again.", List.of("retry_limit", "retry_wait", "max_retry_wait")));
         return new ComponentType<>(
                 Output.class,
-                List.of(dialect.name()),
+                List.of(dialect.name),
                 "Writes a table.",
                 Session.settings(
                         dialect,
@@ -94,13 +94,13 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
     @Override
     public String destination() {
         String schema = dialect.schema(options);
-        return Session.place(options).replaceFirst("/", ":" + dialect.port(options) + "/") + "/"
+        return Session.database(options).replaceFirst("/", ":" + options.get(dialect.port) + "/") + "/"
                 + (schema == null ? "" : schema + ".") + options.get(Target.TABLE);
     }
 
     @Override
     public String destinationInVersion1() {
-        return Session.place(options) + "/" + options.get(Target.TABLE);
+        return Session.database(options) + "/" + options.get(Target.TABLE);
     }
 
     @Override
@@ -111,25 +111,16 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
     @Override
     public Load begin(Job job) throws IOException {
         Session control = Session.open(dialect, options);
-        try {
-            return Session.attempt(() -> new TableLoad(control, this, job));
-        } catch (IOException | RuntimeException e) {
-            control.close();
-            throw e;
-        }
+        return control.handOver(() -> new TableLoad(control, mode, job));
     }
 
     @Override
     public void discardStaged(String owner) throws IOException {
         try (Session session = Session.open(dialect, options)) {
-            Session.attempt(() -> {
-                Staging staging = Staging.of(owner, options.get(Target.TABLE));
-                dialect.lock(session, staging.prefix());
-                session.connection().commit();
-                for (String table : staging.list(session)) {
-                    Staging.drop(session, table);
-                }
-                return true;
+            Staging staging = Staging.of(owner, options.get(Target.TABLE));
+            Session.run(() -> {
+                staging.lock(session);
+                staging.dropIf(session, table -> true);
             });
         }
     }

@@ -1,5 +1,6 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
@@ -23,11 +24,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a query. */
+/** One run of a query, as a single task. Its transaction stays open until the output has committed. */
 final class TableRead implements Input.Plan {
     /** A quoted text or a cast, which stay as they are; or a {@code :name}. */
     private static final Pattern PLACEHOLDER = Pattern.compile("'[^']*+'|\"[^\"]*+\"|::|:(\\w+)");
@@ -45,13 +45,13 @@ final class TableRead implements Input.Plan {
     private final List<SourceColumn> ordering;
     private final List<SourceColumn> identity;
     private final Set<SourceColumn> nullable = new HashSet<>();
-    private final Bookmark bookmark;
+    private final Watermark watermark;
 
     TableRead(Session session) throws SQLException {
         this.session = session;
         options = session.options();
         session.execute(TableInput.BEFORE_SETUP);
-        session.connection().commit();
+        session.commit();
         if (options.isSet(TableInput.AFTER_SELECT)) {
             session.connection().setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
         }
@@ -79,12 +79,16 @@ final class TableRead implements Input.Plan {
                 : columns;
         // An update keeps the key, and must be read again.
         identity = Stream.concat(keyColumns.stream(), ordering.stream()).toList();
-        bookmark = new Bookmark(options, !isRaw() && (key.isEmpty() || !ordered.containsAll(key)));
+        watermark = new Watermark(options, !isRaw() && (key.isEmpty() || !ordered.containsAll(key)));
         if (!ordering.isEmpty()
-                && bookmark.start().size() != ordering.size()
-                && (isRaw() || !bookmark.start().isEmpty())) {
-            throw options.invalid(Bookmark.LAST_RECORD, "needs one value for each of " + String.join(", ", ordered));
+                && watermark.start().size() != ordering.size()
+                && (isRaw() || !watermark.start().isEmpty())) {
+            throw options.invalid(Watermark.LAST_RECORD, "needs one value for each of " + String.join(", ", ordered));
         }
+    }
+
+    private List<String> orderingNames() {
+        return ordering.stream().map(column -> column.field().name()).toList();
     }
 
     private boolean isRaw() {
@@ -110,46 +114,49 @@ final class TableRead implements Input.Plan {
                 }
             }
         } catch (SQLException e) {
-            blameConfigFor(e);
-            throw e;
+            throw unlessMistake(e);
         }
         options.sections(SourceColumn.COLUMN_OPTIONS)
                 .keySet()
                 .forEach(name -> options.validate(SourceColumn.COLUMN_OPTIONS, () -> schema().indexOf(name)));
     }
 
-    private void blameConfigFor(SQLException failure) {
+    /** Throws a config error if the failure is a mistake in the user's SQL, and otherwise returns the failure. */
+    private SQLException unlessMistake(SQLException failure) {
         if (MISTAKE_STATES.contains(String.valueOf(failure.getSQLState()))
                 || MISTAKE_CODES.contains(failure.getErrorCode())) {
-            throw options.invalid(
-                    options.isSet(TableInput.TABLE) ? TableInput.TABLE : TableInput.QUERY, Session.describe(failure));
+            throw options.invalid(source(), Session.describe(failure));
         }
+        return failure;
+    }
+
+    private Setting<String> source() {
+        return options.isSet(TableInput.TABLE) ? TableInput.TABLE : TableInput.QUERY;
     }
 
     private ResultSet execute(PreparedStatement query) throws SQLException {
         try {
             return query.executeQuery();
         } catch (SQLException e) {
-            blameConfigFor(e);
-            throw e;
+            throw unlessMistake(e);
         }
     }
 
-    /** The user's query with a parameter for each placeholder, whose place among the incremental columns is added to a list. */
-    private String withParameters(List<Integer> places) {
+    /** Reparameters each {@code :column} in the user's query by a parameter, and adds the index of that incremental column to a list. */
+    private String withParameters(List<Integer> parameters) {
         List<String> names = options.texts(TableInput.INCREMENTAL_COLUMNS);
         return PLACEHOLDER
                 .matcher(rows)
                 .replaceAll(found -> found.group(1) != null
                                 && names.contains(found.group(1))
-                                && places.add(names.indexOf(found.group(1)))
+                                && parameters.add(names.indexOf(found.group(1)))
                         ? "?"
                         : "$0");
     }
 
-    private String sql(List<ColumnReader> readers, ExtraColumns extras, List<Integer> places) {
+    private String sql(List<ColumnReader> readers, ExtraColumns extras, List<Integer> parameters) {
         if (isRaw()) {
-            return extras.addTo(withParameters(places));
+            return extras.addTo(withParameters(parameters));
         }
         if (ordering.isEmpty()) {
             return extras.addTo(rows
@@ -157,38 +164,37 @@ final class TableRead implements Input.Plan {
                             .map(order -> " ORDER BY " + order)
                             .orElse(""));
         }
-        List<String> names = ordering.stream()
-                .map(column -> session.dialect().quote(column.field().name()))
-                .toList();
-        String source = extras.materializes() && !bookmark.start().isEmpty()
-                ? narrowed(extras.asSubquery(rows), names.get(0), places)
+        List<String> names =
+                orderingNames().stream().map(session.dialect()::quote).toList();
+        String source = extras.materializes() && !watermark.start().isEmpty()
+                ? narrowed(extras.asSubquery(rows), names.get(0), parameters)
                 : rows;
-        List<String> ways = new ArrayList<>();
-        for (int last = 0; last < bookmark.start().size(); last++) {
-            StringJoiner way = new StringJoiner(" AND ", "(", ")");
+        List<String> alternatives = new ArrayList<>();
+        for (int last = 0; last < watermark.start().size(); last++) {
+            StringJoiner terms = new StringJoiner(" AND ", "(", ")");
             for (int i = 0; i <= last; i++) {
-                String operator = i < last ? "=" : i + 1 == names.size() && bookmark.includesStart() ? ">=" : ">";
-                way.add(readers.get(ordering.get(i).index() - 1).compare(names.get(i), operator));
-                places.add(i);
+                String operator = i < last ? "=" : i + 1 == names.size() && watermark.includesStart() ? ">=" : ">";
+                terms.add(readers.get(ordering.get(i).index() - 1).compare(names.get(i), operator));
+                parameters.add(i);
             }
-            ways.add(way.toString());
+            alternatives.add(terms.toString());
             // No comparison would ever find such a row.
             if (nullable.contains(ordering.get(last))) {
-                ways.add(names.get(last) + " IS NULL");
+                alternatives.add(names.get(last) + " IS NULL");
             }
         }
-        return extras.selectFrom(source) + (ways.isEmpty() ? "" : " WHERE " + String.join(" OR ", ways)) + " ORDER BY "
-                + String.join(", ", names);
+        return extras.selectFrom(source) + (alternatives.isEmpty() ? "" : " WHERE " + String.join(" OR ", alternatives))
+                + " ORDER BY " + String.join(", ", names);
     }
 
-    /** Leaves out, by a condition that can use an index, the rows that are well before the bookmark. */
-    private String narrowed(String query, String firstColumn, List<Integer> places) {
+    /** Leaves out, by a condition that can use an index, the rows that are well before the watermark. */
+    private String narrowed(String query, String firstColumn, List<Integer> parameters) {
         String bound = "?";
         if (ordering.get(0).form() == SourceColumn.Form.INSTANT) {
-            Instant start = ColumnReader.instant(bookmark.start().get(0));
+            Instant start = ColumnReader.instant(watermark.start().get(0));
             bound = "'" + LocalDate.ofInstant(start, ZoneOffset.UTC).minusDays(1) + "'";
         } else {
-            places.add(0);
+            parameters.add(0);
         }
         return "SELECT * FROM (" + query + "\n) millrace_rows WHERE " + firstColumn + " >= " + bound + " OR "
                 + firstColumn + " IS NULL";
@@ -206,19 +212,15 @@ final class TableRead implements Input.Plan {
 
     @Override
     public Data read(Data task, Feed feed) throws IOException {
-        return Session.attempt(() -> {
+        return Session.call(() -> {
             session.execute(TableInput.BEFORE_SELECT);
-            ReadDialect dialect = session.dialect()
-                    .reading(
-                            session,
-                            isRaw()
-                                    && ordering.stream()
-                                            .anyMatch(column -> column.form() == SourceColumn.Form.INSTANT));
+            boolean hasInstants = ordering.stream().anyMatch(column -> column.form() == SourceColumn.Form.INSTANT);
+            ReadDialect dialect = session.dialect().prepareToRead(session, isRaw() && hasInstants);
             ExtraColumns extras = new ExtraColumns(session.dialect(), schema().names());
             List<ColumnReader> readers = columns.stream()
                     .map(column -> new ColumnReader(column, dialect, extras))
                     .toList();
-            if (bookmark.tracksTies()) {
+            if (watermark.tracksTies()) {
                 ordering.forEach(column -> readers.get(column.index() - 1).selectTieKey(extras));
             }
             // It is closed with the session: closing it alone would first fetch all rows that are left.
@@ -229,27 +231,23 @@ final class TableRead implements Input.Plan {
                     readers,
                     new PageFiller(schema(), options.find(TableInput.TABLE).orElse("the query"), feed));
             readers.forEach(this::warnOfZeroDates);
-            return bookmark.diff();
+            return watermark.diff();
         });
     }
 
     private PreparedStatement prepare(List<ColumnReader> readers, ExtraColumns extras) throws SQLException {
         try {
-            List<Integer> places = new ArrayList<>();
-            PreparedStatement query = session.connection().prepareStatement(sql(readers, extras, places));
-            for (int i = 0; i < places.size(); i++) {
-                int place = places.get(i);
-                readers.get(ordering.get(place).index() - 1)
-                        .bind(query, i + 1, bookmark.start().get(place));
+            List<Integer> parameters = new ArrayList<>();
+            PreparedStatement query = session.connection().prepareStatement(sql(readers, extras, parameters));
+            for (int i = 0; i < parameters.size(); i++) {
+                int column = parameters.get(i);
+                readers.get(ordering.get(column).index() - 1)
+                        .bind(query, i + 1, watermark.start().get(column));
             }
             return query;
         } catch (NumberFormatException | DateTimeException e) {
             throw options.invalid(
-                    Bookmark.LAST_RECORD,
-                    "does not fit the column "
-                            + ordering.stream()
-                                    .map(column -> column.field().name())
-                                    .collect(Collectors.joining(" or ")));
+                    Watermark.LAST_RECORD, "does not fit the column " + String.join(" or ", orderingNames()));
         }
     }
 
@@ -257,7 +255,7 @@ final class TableRead implements Input.Plan {
         String name = reader.column().field().name();
         if (reader.zeroDates() > 0) {
             options.warn(
-                    options.isSet(TableInput.TABLE) ? TableInput.TABLE : TableInput.QUERY,
+                    source(),
                     "column " + name + ": " + reader.zeroDates()
                             + (reader.zeroDates() == 1 ? " zero date" : " zero dates")
                             + " (0000-00-00) became null; to keep them, write column_options: {" + name
@@ -292,7 +290,7 @@ final class TableRead implements Input.Plan {
                         + ", so it has no place in an incremental load; fill it in, or leave such rows out with where");
             }
             values.add(value);
-            if (bookmark.tracksTies()) {
+            if (watermark.tracksTies()) {
                 keys.add(readers.get(column.index() - 1).tieKey(result, value));
             }
         }
@@ -300,7 +298,7 @@ final class TableRead implements Input.Plan {
         for (SourceColumn column : identity) {
             own.add(readers.get(column.index() - 1).digested(result, row[column.index() - 1]));
         }
-        return bookmark.advance(values, keys, own);
+        return watermark.advance(values, keys, own);
     }
 
     @Override
@@ -310,18 +308,15 @@ final class TableRead implements Input.Plan {
 
     @Override
     public Data committed(List<Data> reports) throws IOException {
-        return Session.attempt(() -> {
+        return Session.call(() -> {
             session.execute(TableInput.AFTER_SELECT);
-            session.connection().commit();
+            session.commit();
             return Data.NONE;
         });
     }
 
     @Override
     public void close() throws IOException {
-        Session.attempt(() -> {
-            session.connection().abort(Runnable::run);
-            return true;
-        });
+        Session.run(() -> session.connection().abort(Runnable::run));
     }
 }

@@ -26,8 +26,16 @@ import java.util.stream.Stream;
  * @param table its name for SQL
  * @param exists whether the load writes into a table that is there, and not one that it makes
  * @param identities those of the columns that are {@code GENERATED ALWAYS AS IDENTITY}
+ * @param mergeKeys the columns by which rows are merged; empty unless the mode merges
  */
-record Target(String name, String table, boolean exists, List<TargetColumn> columns, List<String> identities) {
+record Target(
+        String name,
+        String table,
+        boolean exists,
+        TableOutput.Mode mode,
+        List<TargetColumn> columns,
+        List<String> identities,
+        List<String> mergeKeys) {
     static final Setting<String> TABLE =
             Setting.text("table", "The table. It is made if it is missing.").required();
     static final Setting<String> COLUMN_OPTIONS = Setting.mapping(
@@ -43,11 +51,11 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
     private static final Setting<TimeFormat> FORMAT =
             Setting.of("timestamp_format", TimeFormat.TYPE, "").byDefault("%Y-%m-%d %H:%M:%S.%6N");
 
-    static Target of(Session session, Schema schema, boolean replaces) throws SQLException {
+    static Target of(Session session, Schema schema, TableOutput.Mode mode) throws SQLException {
         Settings options = session.options();
         Dialect dialect = session.dialect();
         String name = session.resolve(options.validate(TABLE, () -> dialect.storedName(options.get(TABLE))));
-        boolean exists = !replaces && session.tables().contains(name);
+        boolean exists = mode != TableOutput.Mode.REPLACE && session.tables().contains(name);
         Map<String, String> types = exists ? types(session, session.table(name)) : Map.of();
         options.sections(COLUMN_OPTIONS)
                 .keySet()
@@ -75,30 +83,29 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
                                 + " leave it out with the filter {type: remove_columns, remove: [" + field.name()
                                 + "]}");
             }
-            Field rival = filledBy.put(column, field);
-            if (rival != null) {
+            Field other = filledBy.put(column, field);
+            if (other != null) {
                 throw options.invalid(
                         TABLE,
-                        "both " + rival.name() + " and " + field.name() + " would go into its column " + column
+                        "both " + other.name() + " and " + field.name() + " would go into its column " + column
                                 + "; give one another name with a rename filter");
             }
             String definition = own.find(TYPE)
                     .orElseGet(() -> TargetColumn.definition(
-                            session.dialect(), field, options.texts(MERGE_KEYS).contains(field.name())));
+                            dialect, field, options.texts(MERGE_KEYS).contains(field.name())));
             columns.add(new TargetColumn(
                     column,
                     field,
                     definition,
-                    TargetColumn.Kind.of(session.dialect(), types.getOrDefault(column, definition)),
+                    TargetColumn.Kind.of(dialect, types.getOrDefault(column, definition)),
                     new TimePrinter(own.get(FORMAT), own.find(TimeOptions.ZONE).orElse(session.zone()))));
         }
-        List<String> identities = exists ? dialect.identityColumns(session, name) : List.of();
-        return new Target(
-                name,
-                session.table(name),
-                exists,
-                columns,
-                identities.stream().filter(filledBy::containsKey).toList());
+        List<String> identities = new ArrayList<>(exists ? dialect.identityColumns(session, name) : List.of());
+        identities.retainAll(filledBy.keySet());
+        Target target = new Target(name, session.table(name), exists, mode, columns, identities, List.of());
+        return mode.merges()
+                ? new Target(name, target.table, exists, mode, columns, identities, target.findMergeKeys(session))
+                : target;
     }
 
     private static Map<String, String> types(Session session, String table) throws SQLException {
@@ -117,29 +124,43 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
         return columns.stream().map(TargetColumn::name).toList();
     }
 
-    /** Makes a table for these columns, unless there is one. Its merge keys become its primary key. */
-    void create(Session session, String newTable) throws SQLException {
+    /**
+     * Does what must come before the first row: it creates or empties the table, and runs {@code before_load}.
+     *
+     * @param into the name of the target, or of a table that will take its place
+     */
+    void prepare(Session session, String into) throws SQLException {
+        if (!exists) {
+            create(session, session.table(into));
+        }
+        if (mode == TableOutput.Mode.TRUNCATE_INSERT) {
+            session.execute("DELETE FROM " + table);
+        }
+        session.execute(TableOutput.BEFORE_LOAD);
+        if (mode.merges()) {
+            session.dialect().checkMergeKeys(session, this);
+        }
+    }
+
+    /** Creates a table for these columns, unless it exists. The config's merge keys become its primary key. */
+    private void create(Session session, String newTable) throws SQLException {
         Settings options = session.options();
         Optional<String> constraint = options.find(CONSTRAINT)
                 .or(() -> Optional.of(options.texts(MERGE_KEYS))
                         .filter(keys -> !keys.isEmpty())
-                        .map(keys -> "PRIMARY KEY (" + session.list(keys) + ")"));
+                        .map(keys -> "PRIMARY KEY (" + session.quoteAll(keys) + ")"));
         String definitions = Stream.concat(
                         columns.stream()
                                 .map(column -> session.dialect().quote(column.name()) + " " + column.definition()),
                         constraint.stream())
                 .collect(Collectors.joining(", "));
-        session.dialect()
-                .createTable(
-                        session,
-                        newTable,
-                        definitions,
-                        options.find(TABLE_OPTION).orElse(""));
+        String tableOptions = options.find(TABLE_OPTION).orElse("");
+        session.dialect().createTable(session, newTable, definitions, tableOptions);
     }
 
     /** The start of an INSERT of these columns. The rows' own values go into identity columns, as they do with COPY. */
     String insertInto(Session session, String into) {
-        return "INSERT INTO " + into + " (" + session.list(names()) + ")"
+        return "INSERT INTO " + into + " (" + session.quoteAll(names()) + ")"
                 + (identities.isEmpty() ? "" : " OVERRIDING SYSTEM VALUE");
     }
 
@@ -149,7 +170,7 @@ record Target(String name, String table, boolean exists, List<TargetColumn> colu
                 + staging;
     }
 
-    List<String> mergeKeys(Session session) throws SQLException {
+    private List<String> findMergeKeys(Session session) throws SQLException {
         Settings options = session.options();
         List<String> keys =
                 options.isSet(MERGE_KEYS) ? options.texts(MERGE_KEYS) : exists ? session.primaryKey(name) : List.of();

@@ -10,6 +10,7 @@ import dev.millrace.api.page.Page;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,7 +33,7 @@ final class TaskWriters implements Closeable {
     private static final int DIRECT_MERGE_ROWS = 10_000;
 
     /** A session, and the staging table that it fills. One task uses it at a time. */
-    private static final class Slot {
+    private static final class PooledSession {
         final Session session;
 
         @Nullable
@@ -42,92 +43,81 @@ final class TaskWriters implements Closeable {
         long nextInRange;
         long rows;
 
-        Slot(Session session) {
+        PooledSession(Session session) {
             this.session = session;
         }
     }
 
     private final Dialect dialect;
     private final Settings options;
-    private final TableOutput.Mode mode;
     private final Staging staging;
     private final Target target;
-    private final List<String> keys;
     private final boolean sharesTables;
-    private final Deque<Slot> idle = new ConcurrentLinkedDeque<>();
+    private final Deque<PooledSession> idle = new ConcurrentLinkedDeque<>();
 
-    TaskWriters(TableOutput output, Staging staging, Target target, List<String> keys, int tasks) {
-        dialect = output.dialect();
-        options = output.options();
-        mode = output.mode();
+    TaskWriters(Dialect dialect, Settings options, Staging staging, Target target, int tasks) {
+        this.dialect = dialect;
+        this.options = options;
         this.staging = staging;
         this.target = target;
-        this.keys = keys;
         sharesTables = tasks > FEW_TASKS;
     }
 
     Output.Writer open() throws IOException {
-        Slot used = idle.poll();
-        Slot slot = used != null ? used : new Slot(Session.open(dialect, options));
-        try {
-            return Session.attempt(() -> {
-                if (used == null) {
-                    dialect.prepareToWrite(slot.session);
-                }
-                return mode == TableOutput.Mode.INSERT_DIRECT ? new DirectWriter(slot) : new StagingWriter(slot);
-            });
-        } catch (IOException | RuntimeException e) {
-            slot.session.close();
-            throw e;
-        }
+        PooledSession used = idle.poll();
+        PooledSession pooled = used != null ? used : new PooledSession(Session.open(dialect, options));
+        return pooled.session.handOver(() -> {
+            if (used == null) {
+                dialect.prepareToWrite(pooled.session);
+            }
+            return target.mode() == TableOutput.Mode.INSERT_DIRECT
+                    ? new DirectWriter(pooled)
+                    : new StagingWriter(pooled);
+        });
     }
 
     /** Closes the sessions that no task is using. */
     @Override
     public void close() throws IOException {
-        for (Slot slot = idle.poll(); slot != null; slot = idle.poll()) {
-            slot.session.close();
+        for (PooledSession pooled = idle.poll(); pooled != null; pooled = idle.poll()) {
+            pooled.session.close();
         }
     }
 
     private static long[] lines(Page page) {
         long[] lines = new long[page.size()];
-        for (int row = 0; row < lines.length; row++) {
-            lines[row] = page.line(row);
-        }
+        Arrays.setAll(lines, page::line);
         return lines;
     }
 
     /** The transaction of one task. */
     private abstract class TaskWriter implements Output.Writer {
-        final Slot slot;
+        final PooledSession pooled;
         final Session session;
         final RowWriter rows;
         private boolean committed;
 
-        TaskWriter(Slot slot, RowWriter.Receiver into) throws SQLException {
-            this.slot = slot;
-            session = slot.session;
-            rows = dialect.writer(session, target, into);
+        TaskWriter(PooledSession pooled, RowWriter.Destination into) throws SQLException {
+            this.pooled = pooled;
+            session = pooled.session;
+            rows = dialect.writer(into);
         }
 
-        /** The last work of the transaction. */
+        /** Does what remains before the transaction commits. */
         abstract void complete() throws SQLException, IOException;
 
         @Override
         public void finish() throws IOException {
             rows.finish();
-            committed = Session.attempt(() -> {
-                complete();
-                session.connection().commit();
-                return true;
-            });
+            Session.run(this::complete);
+            Session.run(session::commit);
+            committed = true;
         }
 
         @Override
         public void close() throws IOException {
             if (committed) {
-                idle.push(slot);
+                idle.push(pooled);
             } else {
                 session.close();
             }
@@ -137,8 +127,10 @@ final class TaskWriters implements Closeable {
     private final class DirectWriter extends TaskWriter {
         private volatile String source = "";
 
-        DirectWriter(Slot slot) throws SQLException {
-            super(slot, new RowWriter.Receiver(target.name(), target.names(), target.columns()));
+        DirectWriter(PooledSession pooled) throws SQLException {
+            super(
+                    pooled,
+                    new RowWriter.Destination(pooled.session, target, target.name(), target.names(), target.columns()));
         }
 
         @Override
@@ -152,34 +144,36 @@ final class TaskWriters implements Closeable {
             try {
                 dialect.checkDeferredConstraints(session);
             } catch (SQLException e) {
-                throw Refusals.isAboutARow(e) ? Refusals.at(source, e, target) : Session.failure(e);
+                throw RowErrors.isRowError(e) ? RowErrors.at(source, e, target) : Session.failure(e);
             }
         }
     }
 
-    /** Gives the slot a staging table for its next task. */
-    private RowWriter.Receiver stagingTable(Slot slot) throws SQLException {
-        if (slot.table != null && mode.isDirect() && (!sharesTables || slot.rows > DIRECT_MERGE_ROWS)) {
-            Staging.drop(slot.session, slot.table);
-            slot.table = null;
+    /** Gives a pooled session a staging table for its next task. */
+    private RowWriter.Destination stagingTable(PooledSession pooled) throws SQLException {
+        if (pooled.table != null && target.mode().isDirect() && (!sharesTables || pooled.rows > DIRECT_MERGE_ROWS)) {
+            Staging.drop(pooled.session, pooled.table);
+            pooled.table = null;
         }
-        if (slot.table == null || !sharesTables) {
-            slot.table = staging.create(slot.session, target, mode.merges());
-            slot.nextSource = 0;
-            slot.nextInRange = 0;
-            slot.rows = 0;
+        if (pooled.table == null || !sharesTables) {
+            pooled.table = staging.create(pooled.session, target);
+            pooled.nextSource = 0;
+            pooled.nextInRange = 0;
+            pooled.rows = 0;
         }
-        TargetColumn place = new TargetColumn(
-                Staging.PLACE,
-                new Field(Staging.PLACE, ColumnType.LONG),
+        TargetColumn origin = new TargetColumn(
+                Staging.ORIGIN,
+                new Field(Staging.ORIGIN, ColumnType.LONG),
                 "BIGINT",
                 TargetColumn.Kind.WHOLE,
                 target.columns().get(0).times());
-        return new RowWriter.Receiver(
-                slot.table,
-                Stream.concat(Staging.columns(target.columns().size()).stream(), Stream.of(Staging.PLACE))
+        return new RowWriter.Destination(
+                pooled.session,
+                target,
+                pooled.table,
+                Stream.concat(Staging.columns(target.columns().size()).stream(), Stream.of(Staging.ORIGIN))
                         .toList(),
-                Stream.concat(target.columns().stream(), Stream.of(place)).toList());
+                Stream.concat(target.columns().stream(), Stream.of(origin)).toList());
     }
 
     private final class StagingWriter extends TaskWriter {
@@ -187,20 +181,20 @@ final class TaskWriters implements Closeable {
         private long count;
         private Data report = Data.NONE;
 
-        StagingWriter(Slot slot) throws SQLException {
-            super(slot, stagingTable(slot));
+        StagingWriter(PooledSession pooled) throws SQLException {
+            super(pooled, stagingTable(pooled));
         }
 
         @Override
         public Step encode(Page page) throws IOException {
             long[] lines = lines(page);
             long source = register(page) << Staging.LINE_BITS;
-            Cells places = new Cells(ColumnType.LONG, lines.length);
+            Cells origins = new Cells(ColumnType.LONG, lines.length);
             for (int row = 0; row < lines.length; row++) {
-                places.setLong(row, source | lines[row]);
+                origins.setLong(row, source | lines[row]);
             }
             return rows.encode(
-                    page.with(Stream.concat(page.columns().stream(), Stream.of(places))
+                    page.with(Stream.concat(page.columns().stream(), Stream.of(origins))
                             .toList()),
                     lines);
         }
@@ -209,24 +203,25 @@ final class TaskWriters implements Closeable {
         private synchronized long register(Page page) {
             count += page.size();
             sources.putIfAbsent(page.source(), sources.size());
-            return slot.nextSource + Objects.requireNonNull(sources.get(page.source()));
+            return pooled.nextSource + Objects.requireNonNull(sources.get(page.source()));
         }
 
         @Override
         synchronized void complete() throws SQLException, IOException {
-            String table = Objects.requireNonNull(slot.table);
-            long firstSource = slot.nextSource;
-            slot.nextSource += sources.size();
-            slot.rows += count;
+            String table = Objects.requireNonNull(pooled.table);
+            long firstSource = pooled.nextSource;
+            pooled.nextSource += sources.size();
+            pooled.rows += count;
             Optional<StagedRows.Range> range = Optional.empty();
             if (sharesTables) {
-                long end = dialect.rangeEnd(session, session.table(table), (slot.nextSource << Staging.LINE_BITS) - 1);
-                range = Optional.of(new StagedRows.Range(slot.nextInRange, end));
-                slot.nextInRange = end + 1;
+                long end =
+                        dialect.rangeEnd(session, session.table(table), (pooled.nextSource << Staging.LINE_BITS) - 1);
+                range = Optional.of(new StagedRows.Range(pooled.nextInRange, end));
+                pooled.nextInRange = end + 1;
             }
             StagedRows staged = new StagedRows(table, count, List.copyOf(sources.keySet()), firstSource, range);
-            if (mode.isDirect()) {
-                new Transfer(session, target, target.name(), keys).run(List.of(staged), () -> true);
+            if (target.mode().isDirect()) {
+                new Transfer(session, target, target.name()).run(List.of(staged), () -> {});
             } else {
                 report = staged.report();
             }

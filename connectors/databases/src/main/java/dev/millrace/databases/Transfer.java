@@ -5,63 +5,46 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Inserts or merges staged rows into a table, task by task, and finds the row that is to blame if that is refused. */
-final class Transfer {
-    private final Session session;
-    private final Target target;
-    private final String into;
-    private final List<String> keys;
-
-    /**
-     * Prepares a transfer.
-     *
-     * @param into the name of the target, or of a table that will take its place
-     * @param keys the merge keys, or none to insert
-     */
-    Transfer(Session session, Target target, String into, List<String> keys) {
-        this.session = session;
-        this.target = target;
-        this.into = into;
-        this.keys = keys;
-    }
-
+/**
+ * Inserts or merges staged rows into a table, task by task. If the server refuses a row, it finds out which.
+ *
+ * @param into the name of the target, or of a table that will take its place
+ */
+record Transfer(Session session, Target target, String into) {
     /**
      * Moves the rows within the session's transaction, and then does more work there. After a failure the caller must roll
      * back.
      *
      * @throws BadDataException if the server refuses a row
      */
-    void run(List<StagedRows> tasks, Session.Work<?> then) throws SQLException, IOException {
+    void run(List<StagedRows> tasks, Session.Action then) throws SQLException, IOException {
         session.execute("SAVEPOINT millrace_start");
         for (StagedRows rows : tasks) {
             try {
                 apply(rows.from(session));
             } catch (SQLException e) {
-                throw blame(e, tasks, String.join(", ", rows.sources()));
+                throw locate(e, tasks, String.join(", ", rows.sources()));
             }
         }
         then.run();
         try {
             session.dialect().checkDeferredConstraints(session);
         } catch (SQLException e) {
-            throw blame(e, tasks, "");
+            throw locate(e, tasks, "");
         }
     }
 
     private void apply(String staged) throws SQLException {
-        if (keys.isEmpty()) {
+        if (!target.mode().merges()) {
             session.execute(target.insertFrom(session, session.table(into), staged));
         } else {
-            session.dialect()
-                    .merge(session, target, staged, keys, session.options().texts(TableOutput.MERGE_RULE));
+            session.dialect().merge(session, target, staged, session.options().texts(TableOutput.MERGE_RULE));
         }
     }
 
-    /** Names the line, or else the suspected sources. A failure that is not about a row is thrown as it is. */
-    private BadDataException blame(SQLException failure, List<StagedRows> tasks, String suspects) throws SQLException {
-        if (!Refusals.isAboutARow(failure)) {
-            throw failure;
-        }
+    /** Returns an error that names the refused line or, if that cannot be found, the suspected sources. */
+    private BadDataException locate(SQLException failure, List<StagedRows> tasks, String suspects) throws SQLException {
+        RowErrors.rethrowOthers(failure);
         try {
             session.execute("ROLLBACK TO SAVEPOINT millrace_start");
             if (session.dialect().canRollBack(session, into)) {
@@ -77,19 +60,17 @@ final class Transfer {
             // The refusal matters more than a failure of the search for its line.
             failure.addSuppressed(e);
         }
-        return Refusals.at(suspects.isEmpty() ? "a row of the input" : suspects, failure, target);
+        return RowErrors.at(suspects.isEmpty() ? "a row of the input" : suspects, failure, target);
     }
 
     /** Halves the rows until one is left. A half that is accepted stays in the table, since a later row may collide with it. */
     private String bisect(StagedRows rows, SQLException failure) throws SQLException {
         String all = rows.from(session);
-        long low = Long.parseLong(
-                session.query("SELECT MIN(" + Staging.PLACE + ") FROM " + all).get(0));
-        long high = Long.parseLong(
-                session.query("SELECT MAX(" + Staging.PLACE + ") FROM " + all).get(0));
+        long low = session.queryLong("SELECT MIN(" + Staging.ORIGIN + ") FROM " + all);
+        long high = session.queryLong("SELECT MAX(" + Staging.ORIGIN + ") FROM " + all);
         while (low <= high) {
             long middle = (low + high) >>> 1;
-            if (!failsAlike(all + " AND " + new StagedRows.Range(low, middle).on(Staging.PLACE), failure)) {
+            if (!failsAlike(all + " AND " + new StagedRows.Range(low, middle).on(Staging.ORIGIN), failure)) {
                 low = middle + 1;
             } else if (low == middle) {
                 return rows.describe(low);
@@ -107,7 +88,7 @@ final class Transfer {
             apply(staged);
         } catch (SQLException e) {
             session.execute("ROLLBACK TO SAVEPOINT millrace_probe");
-            alike = Refusals.areAlike(e, failure);
+            alike = RowErrors.areAlike(e, failure);
         }
         session.execute("RELEASE SAVEPOINT millrace_probe");
         return alike;

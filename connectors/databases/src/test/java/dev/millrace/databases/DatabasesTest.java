@@ -165,9 +165,9 @@ class DatabasesTest {
 
     /** Never change a fixture: add one for each new version. */
     @Test
-    void version1OfTheBookmarkOpens() throws Exception {
+    void version1OfTheWatermarkOpens() throws Exception {
         db.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL); INSERT INTO t VALUES (1, 4), (2, 5), (3, 5)");
-        Files.copy(getClass().getResourceAsStream("/fixtures/bookmark-1.yml"), folder.resolve("diff.yml"));
+        Files.copy(getClass().getResourceAsStream("/fixtures/watermark-1.yml"), folder.resolve("diff.yml"));
         assertThat(read("table: t, incremental: true, incremental_columns: [n]", true))
                 .containsExactly("3,5");
     }

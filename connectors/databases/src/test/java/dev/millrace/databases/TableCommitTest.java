@@ -22,8 +22,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,18 +72,26 @@ class TableCommitTest {
                 warning -> {});
         TableOutput real = (TableOutput) options.create(Output.class);
         AtomicInteger left = new AtomicInteger(NEVER);
-        Dialect mortal = intercept(Dialect.class, real.dialect(), (method, connect) -> {
-            Object result = connect.call();
-            return !(result instanceof Connection connection)
-                    ? result
-                    : intercept(Connection.class, connection, (name, proceed) -> {
-                        if (name.matches("createStatement|commit") && left.getAndDecrement() == 0) {
-                            connection.close();
-                            throw new Crash();
-                        }
-                        return proceed.call();
-                    });
+        UnaryOperator<Connection> crashing = connection -> intercept(Connection.class, connection, (name, proceed) -> {
+            if (name.matches("createStatement|commit") && left.getAndDecrement() == 0) {
+                connection.close();
+                throw new Crash();
+            }
+            return proceed.call();
         });
+        Dialect mortal = real.dialect() instanceof Postgres
+                ? new Postgres() {
+                    @Override
+                    Connection connect(Settings given, String database, Properties properties) throws SQLException {
+                        return crashing.apply(super.connect(given, database, properties));
+                    }
+                }
+                : new MySql() {
+                    @Override
+                    Connection connect(Settings given, String database, Properties properties) throws SQLException {
+                        return crashing.apply(super.connect(given, database, properties));
+                    }
+                };
         Output.Load load = new TableOutput(mortal, real.options(), real.mode())
                 .begin(new Output.Job(SCHEMA, tasks, "owner", false));
         left.set(steps);

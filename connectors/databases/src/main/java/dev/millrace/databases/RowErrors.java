@@ -5,12 +5,12 @@ import java.sql.SQLException;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Recognizes and words the errors with which a server refuses a row. */
-final class Refusals {
+/** Recognizes and rewrites the errors with which a server refuses a row. */
+final class RowErrors {
     /** A bad value, a broken constraint or view condition, a key too large for its index, or a trigger's objection. */
     private static final Pattern STATES = Pattern.compile("(22|23|44|45)...|54000|P0001");
 
-    /** MySQL gives no telling state for a truncated value, a bad string or a broken check. */
+    /** MySQL gives no specific state for a truncated value, a bad string or a broken check. */
     private static final Set<Integer> MYSQL_CODES = Set.of(1265, 1366, 3819);
 
     private static final String FOREIGN_KEY = "23503";
@@ -18,11 +18,18 @@ final class Refusals {
     /** MySQL counts the rows of its statement, which are not those of the user's file. */
     private static final Pattern STATEMENT_ROW = Pattern.compile(" at row \\d+");
 
-    private Refusals() {}
+    private RowErrors() {}
 
-    static boolean isAboutARow(SQLException failure) {
+    static boolean isRowError(SQLException failure) {
         return STATES.matcher(String.valueOf(failure.getSQLState())).matches()
                 || MYSQL_CODES.contains(failure.getErrorCode());
+    }
+
+    /** Throws the failure again, unless it is about a row. */
+    static void rethrowOthers(SQLException failure) throws SQLException {
+        if (!isRowError(failure)) {
+            throw failure;
+        }
     }
 
     /** Whether two statements were refused for the same reason. */
@@ -42,7 +49,7 @@ final class Refusals {
                 : message.lines().findFirst().orElse("");
     }
 
-    /** The failure for a row at a place in the input, in the names that the user knows. */
+    /** Builds the error for a row at a place in the input. It uses the target's names, and not a staging table's. */
     static BadDataException at(String place, SQLException failure, Target target) {
         String reason = STATEMENT_ROW.matcher(Session.describe(failure)).replaceAll("");
         return new BadDataException(place + ": " + Staging.inNamesOf(target, reason));

@@ -14,15 +14,15 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an incremental input stands. Unless its columns are unique, later rows may share the last value. So the next query
- * includes that value, and the rows that had it are known by their digests and left out.
+ * The high-water mark of an incremental input: the last values of its incremental columns. Unless those columns are unique,
+ * rows that arrive later may tie with the mark. So the next query includes the mark itself, and the rows that were
+ * already loaded with it are recognized by their digests and left out.
  */
-final class Bookmark {
+final class Watermark {
     static final Setting<String> LAST_RECORD =
             Setting.list("last_record", "The values after which to go on. The diff file sets them.");
     static final Setting<String> LAST_ROWS =
@@ -32,7 +32,7 @@ final class Bookmark {
     private static final int MAX_TIES = 2_000_000;
 
     /** Digests are stored in lines, since the time to read one YAML value grows with the square of its length. */
-    private static final Setting<String> DIGESTS = Setting.list("digests", "");
+    private static final String DIGESTS = "digests";
 
     private static final Base64.Encoder LINES = Base64.getMimeEncoder(4096, new byte[] {'\n'});
 
@@ -49,7 +49,7 @@ final class Bookmark {
 
     private final Bytes moreTies = new Bytes(0);
 
-    Bookmark(Settings input, boolean tracksTies) {
+    Watermark(Settings input, boolean tracksTies) {
         this.tracksTies = tracksTies;
         start = input.texts(LAST_RECORD);
         Data stored = Data.of(input.section(LAST_ROWS).node().plain());
@@ -57,20 +57,17 @@ final class Bookmark {
             throw input.invalid(LAST_ROWS, "was written by a later release; use that release");
         }
         knowsTies = tracksTies
-                && stored.has(DIGESTS.key())
+                && stored.has(DIGESTS)
                 && input.section(LAST_ROWS).texts(LAST_RECORD).equals(start);
-        for (ByteBuffer digests = ByteBuffer.wrap(Base64.getDecoder()
-                        .decode(
-                                knowsTies
-                                        ? String.join(
-                                                "", input.section(LAST_ROWS).texts(DIGESTS))
-                                        : ""));
-                digests.hasRemaining(); ) {
-            loaded.merge(digests.getLong(), 1, Integer::sum);
+        if (knowsTies) {
+            String text = String.join("", input.section(LAST_ROWS).texts(Setting.list(DIGESTS, "")));
+            for (ByteBuffer digests = ByteBuffer.wrap(Base64.getDecoder().decode(text)); digests.hasRemaining(); ) {
+                loaded.merge(digests.getLong(), 1, Integer::sum);
+            }
         }
     }
 
-    /** Empty on a first run. */
+    /** Returns the values at which this run begins. There are none on a first run. */
     List<String> start() {
         return start;
     }
@@ -120,27 +117,19 @@ final class Bookmark {
                 .array();
     }
 
-    /** The input's part of the diff. With no rows it is empty, which keeps the place. */
+    /** Returns the input's part of the diff. With no rows it is empty, so the earlier mark stays. */
     Data diff() {
         if (last.isEmpty()) {
             return Data.NONE;
         }
         List<Object> record = last.stream().map(SourceColumn::stored).toList();
+        Data diff = Data.NONE.with(LAST_RECORD.key(), record);
         if (!tracksTies) {
-            return new Data(Map.of(LAST_RECORD.key(), record));
+            return diff;
         }
         moreTies.write(digest(firstTie));
-        return new Data(Map.of(
-                LAST_RECORD.key(),
-                record,
-                LAST_ROWS.key(),
-                new TreeMap<>(Map.of(
-                                "version",
-                                VERSION,
-                                LAST_RECORD.key(),
-                                record,
-                                DIGESTS.key(),
-                                LINES.encodeToString(moreTies.toArray()).lines().toList()))
-                        .descendingMap()));
+        List<String> digests = LINES.encodeToString(moreTies.toArray()).lines().toList();
+        return diff.with(
+                LAST_ROWS.key(), Data.NONE.with("version", VERSION).plus(diff).with(DIGESTS, digests));
     }
 }
