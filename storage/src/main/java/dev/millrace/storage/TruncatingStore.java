@@ -28,11 +28,6 @@ public interface TruncatingStore extends StagingStore {
     /** Appends a few bytes to a closed file, durably. */
     void append(String path, byte[] bytes) throws IOException;
 
-    /** Whether a file, which is at least this long, had this {@link TruncatableFile#fingerprint()} at this length. */
-    default boolean hasFingerprint(String path, long length, String fingerprint) throws IOException {
-        return true;
-    }
-
     /** Fails if the server does not support truncation in this folder. The check changes nothing. */
     default void checkTruncate(String folder) throws IOException {}
 }

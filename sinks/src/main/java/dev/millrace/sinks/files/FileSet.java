@@ -86,8 +86,9 @@ public final class FileSet implements Closeable {
         return markers;
     }
 
-    /** Records that files may be staged in these folders, so that recovery looks there. The files need no record each. */
-    public void announce(Collection<String> folders) throws IOException {
+    /** Adds the folders of some buckets to the stored progress, so that recovery looks for staged files there. */
+    public void announce(Collection<Layout.Bucket> buckets) throws IOException {
+        List<String> folders = buckets.stream().map(Layout.Bucket::folder).toList();
         if (!stored.folders().containsAll(folders)) {
             record(stored.withFolders(folders));
         }
@@ -120,7 +121,7 @@ public final class FileSet implements Closeable {
 
     /** Stages a new file for a bucket. */
     public GrowingFile begin(Layout.Bucket bucket) throws IOException {
-        announce(List.of(bucket.folder()));
+        announce(List.of(bucket));
         GrowingFile file;
         try {
             file = committer.stageGrowing(bucket.folder());

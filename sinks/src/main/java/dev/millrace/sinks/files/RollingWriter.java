@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Writes serialized events into files that are rolled one by one. Each commit flushes and syncs those that stay open. */
-public final class RollingWriter implements SinkWriter {
+final class RollingWriter implements SinkWriter {
     /** About what the buffers of an open file, and of its HDFS stream, take between two commits. */
     private static final long BYTES_PER_FILE = 48 << 10;
 
@@ -41,7 +41,7 @@ public final class RollingWriter implements SinkWriter {
     /** The time from which a commit is wanted, because a file is due to roll or has been rolled. */
     private long nextDue = Long.MAX_VALUE;
 
-    public RollingWriter(FileSet files, Serializer serializer, RollPolicy policy) {
+    RollingWriter(FileSet files, Serializer serializer, RollPolicy policy) {
         this.files = files;
         this.context = files.context();
         this.serializer = serializer;
@@ -60,9 +60,7 @@ public final class RollingWriter implements SinkWriter {
             int to = layout.run(batch, from);
             if (!announced && !files.isAnnounced(layout.bucket().folder())) {
                 // Each announcement is a synced record of the whole progress, so one serves the batch.
-                files.announce(layout.buckets(batch).stream()
-                        .map(Layout.Bucket::folder)
-                        .toList());
+                files.announce(layout.buckets(batch));
                 announced = true;
                 to = layout.run(batch, from);
             }
@@ -99,8 +97,8 @@ public final class RollingWriter implements SinkWriter {
 
     /** Opens a file, and first rolls another if too many are open. It returns null if the folder is forbidden. */
     private @Nullable OutputFile begin(Key key) throws IOException {
-        if (open.size()
-                >= Math.min(policy.maxOpenFiles(), Math.max(1, context.memory().available() / BYTES_PER_FILE))) {
+        long affordable = Math.max(1, context.memory().available() / BYTES_PER_FILE);
+        if (open.size() >= Math.min(policy.maxOpenFiles(), affordable)) {
             roll(open.keySet().iterator().next());
         }
         Optional<GrowingFile> staged = files.beginIfPermitted(key.bucket());
@@ -159,11 +157,10 @@ public final class RollingWriter implements SinkWriter {
     }
 
     private void rollIf(Predicate<OutputFile> due) throws IOException {
-        for (Key key : open.entrySet().stream()
-                .filter(entry -> due.test(entry.getValue()))
-                .map(Map.Entry::getKey)
-                .toList()) {
-            roll(key);
+        for (Map.Entry<Key, OutputFile> entry : new LinkedHashMap<>(open).entrySet()) {
+            if (due.test(entry.getValue())) {
+                roll(entry.getKey());
+            }
         }
     }
 }

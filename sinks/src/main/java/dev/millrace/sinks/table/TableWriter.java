@@ -95,8 +95,7 @@ final class TableWriter implements SinkWriter {
 
     @Override
     public Progress prepare() throws IOException {
-        files.announce(
-                buffer.partitions().keySet().stream().map(Layout.Bucket::folder).toList());
+        files.announce(buffer.partitions().keySet());
         for (var partition : buffer.partitions().entrySet()) {
             var rows = partition.getValue();
             int perFile = (int) (policy.count() == 0 ? rows.size() : Math.min(policy.count(), rows.size()));

@@ -1,10 +1,11 @@
 package dev.millrace.storage.commit;
 
+import dev.millrace.api.load.SeekableStream;
 import dev.millrace.storage.StagingStore;
 import dev.millrace.storage.Store;
+import dev.millrace.storage.TruncatableFile;
 import dev.millrace.storage.commit.LocatedFile.State;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,13 +16,14 @@ import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
 
 /**
  * Stages, publishes and recovers the files of one owner, by the protocol that the package describes. One thread uses it at
  * a time. Changes of names are durable only after the caller's {@link StagingStore#syncNames}.
  */
 public sealed class FileCommitter permits TruncatingCommitter {
+    private static final int READ_SIZE = 8 << 10;
+
     /** The caller's policy for naming one file. */
     public interface Names {
         /** Gives the path to try after that many were found taken, or throws if there is no other. */
@@ -90,11 +92,17 @@ public sealed class FileCommitter permits TruncatingCommitter {
                 && (file.fingerprint().isEmpty() || entry.get().length() < file.length() || hasFingerprint(file, path));
     }
 
-    boolean hasFingerprint(PendingFile file, String path) throws IOException {
-        try (CheckedInputStream in = new CheckedInputStream(store.openToRead(path), new CRC32C())) {
-            in.transferTo(OutputStream.nullOutputStream());
-            return Long.toHexString(in.getChecksum().getValue()).equals(file.fingerprint());
+    private boolean hasFingerprint(PendingFile file, String path) throws IOException {
+        CRC32C checksum = new CRC32C();
+        long from =
+                file.mode() == PendingFile.Mode.WHOLE ? 0 : Math.max(0, file.length() - TruncatableFile.FINGERPRINTED);
+        try (SeekableStream in = store.openToRead(path)) {
+            in.seek(from);
+            for (long at = from; at < file.length(); at += READ_SIZE) {
+                checksum.update(in.readNBytes((int) Math.min(READ_SIZE, file.length() - at)));
+            }
         }
+        return Long.toHexString(checksum.getValue()).equals(file.fingerprint());
     }
 
     /** Gives a file the first free one of these names, unless it is published already, and returns its final path. */

@@ -31,13 +31,6 @@ public final class TruncatingCommitter extends FileCommitter {
         return new GrowingFile(store, hidden, store.create(hidden));
     }
 
-    @Override
-    boolean hasFingerprint(PendingFile file, String path) throws IOException {
-        return file.mode() == PendingFile.Mode.GROWING
-                ? store.hasFingerprint(path, file.length(), file.fingerprint())
-                : super.hasFingerprint(file, path);
-    }
-
     /**
      * Truncates staged files to their committed lengths, and appends their trailers. The files are truncated side by side,
      * because HDFS takes a DataNode heartbeat or two for each.

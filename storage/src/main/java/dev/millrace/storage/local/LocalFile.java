@@ -8,7 +8,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.zip.CRC32C;
@@ -20,9 +19,6 @@ final class LocalFile extends TruncatableFile {
 
     /** After this many bytes without a sync, one begins beside the writing, so that the last has little left to do. */
     private static final long EARLY_SYNC = 24 << 20;
-
-    /** How many of a file's last bytes make its fingerprint. */
-    static final int FINGERPRINTED = 128;
 
     private final Path folder;
     private final String identity;
@@ -48,12 +44,9 @@ final class LocalFile extends TruncatableFile {
 
     @Override
     public String fingerprint() {
-        return fingerprint(Arrays.copyOfRange(last, (int) Math.max(0, last.length - length), last.length));
-    }
-
-    static String fingerprint(byte[] lastBytes) {
+        int count = (int) Math.min(length, last.length);
         CRC32C crc = new CRC32C();
-        crc.update(lastBytes);
+        crc.update(last, last.length - count, count);
         return Long.toHexString(crc.getValue());
     }
 

@@ -122,16 +122,6 @@ final class LocalStore implements TruncatingStore {
         }
     }
 
-    /** A deleted file's inode number often goes to the very next file. */
-    @Override
-    public boolean hasFingerprint(String path, long length, String fingerprint) throws IOException {
-        int count = (int) Math.min(length, LocalFile.FINGERPRINTED);
-        try (InputStream in = Files.newInputStream(Path.of(path))) {
-            in.skipNBytes(length - count);
-            return LocalFile.fingerprint(in.readNBytes(count)).equals(fingerprint);
-        }
-    }
-
     @Override
     public void append(String path, byte[] bytes) throws IOException {
         Files.write(Path.of(path), bytes, StandardOpenOption.APPEND, StandardOpenOption.DSYNC);
