@@ -44,16 +44,18 @@ class SmallHeapIT {
 
     @ParameterizedTest
     @CsvSource({
-        "Parquet, memory, 400, 400000",
-        "Parquet, file, 8, 16000000",
-        "Parquet, memory, 12, 16000000",
-        "Avro, memory, 8, 16000000"
+        "Parquet, memory, 400, 400000, ''",
+        "Parquet, file, 8, 16000000, ''",
+        "Parquet, file, 8, 16000000, \\n",
+        "Parquet, memory, 12, 16000000, 서",
+        "Avro, memory, 8, 16000000, ''"
     })
-    void largeEventsReachATable(String fileType, String channel, int events, int length) throws Exception {
+    void largeEventsReachATable(String fileType, String channel, int events, int length, String first)
+            throws Exception {
         Path log = home.resolve("app.log");
         try (BufferedWriter lines = Files.newBufferedWriter(log)) {
             for (int id = 0; id < events; id++) {
-                lines.write("{\"id\":" + id + ",\"text\":\"" + noise(length) + "\"}\n");
+                lines.write("{\"id\":" + id + ",\"text\":\"" + first + noise(length) + "\"}\n");
             }
         }
         Path records = Files.writeString(
@@ -71,7 +73,7 @@ class SmallHeapIT {
         if (fileType.equals("Parquet")) {
             assertThat(DuckDb.query("select count(*), count(distinct id), min(length(text)) from "
                             + DuckDb.table(output, home.resolve("copy"))))
-                    .containsExactly(events + "|" + events + "|" + length);
+                    .containsExactly(events + "|" + events + "|" + (first.isEmpty() ? length : length + 1));
         }
     }
 

@@ -81,6 +81,10 @@ public final class SinkRunner extends Runner {
             policy.beginGroup();
             for (Batch batch; (batch = take()) != null; ) {
                 write(writer, batch);
+                // A sink that defers commits holds its rows in memory, so it gets no more once it has enough.
+                if (node.sink().defersCommits() && writer.wantsCommit()) {
+                    break;
+                }
             }
             boolean awaited = draining.isRaised() || channel.waitingSources.get() > 0;
             if (writer.wantsCommit() || policy.shouldCommit(transaction.needsCommit(), awaited)) {
