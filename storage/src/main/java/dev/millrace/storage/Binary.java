@@ -14,7 +14,7 @@ import java.util.Map;
 public final class Binary {
     private Binary() {}
 
-    /** A 32-bit length, then UTF-8. The bytes of a binary header are written as they are. */
+    /** Writes a 32-bit length, then UTF-8. The bytes of a binary header are written as they are. */
     public static void writeText(DataOutput out, String text) throws IOException {
         byte[] bytes = RawText.toUtf8(text);
         out.writeInt(bytes.length);
@@ -27,7 +27,7 @@ public final class Binary {
         return RawText.fromUtf8(bytes);
     }
 
-    /** A 32-bit count, then the items. */
+    /** Writes a 32-bit count, then the items. */
     public static <T> void writeList(DataOutput out, Collection<T> items, ItemWriter<T> writer) throws IOException {
         out.writeInt(items.size());
         for (T item : items) {
@@ -43,7 +43,7 @@ public final class Binary {
         return items;
     }
 
-    /** A 32-bit count, then each key as text and its value. */
+    /** Writes a 32-bit count, then each key as text and its value. */
     public static <T> void writeMap(DataOutput out, Map<String, T> map, ItemWriter<T> writer) throws IOException {
         writeList(out, map.entrySet(), (to, entry) -> {
             writeText(to, entry.getKey());

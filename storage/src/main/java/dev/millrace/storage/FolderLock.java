@@ -7,9 +7,12 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps a folder for one user. The operating system lets go when the process ends, however it ends. */
+/** An exclusive lock on a folder. The operating system releases it when the process ends, however it ends. */
 public final class FolderLock implements Closeable {
-    /** Closing any descriptor of a file drops the whole process's locks on it, so a second user must not open it. */
+    /**
+     * The folders that this process has locked. Closing any descriptor of a file drops all of the process's locks on it,
+     * so a lock file must not be opened a second time.
+     */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
     private final Path folder;
@@ -20,7 +23,7 @@ public final class FolderLock implements Closeable {
         this.file = file;
     }
 
-    /** Makes the folder if it is missing, and locks it or fails at once. */
+    /** Creates the folder if it is missing, and locks it or fails at once. */
     public static FolderLock acquire(Path folder) throws IOException {
         LocalFiles.createPrivateFolder(folder);
         Path real = folder.toRealPath();

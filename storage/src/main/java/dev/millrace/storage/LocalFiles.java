@@ -34,7 +34,7 @@ public final class LocalFiles {
         }
     }
 
-    /** Makes a folder and its missing parents, durably. */
+    /** Creates a folder and its missing parents, durably. */
     public static void createFolder(Path folder, FileAttribute<?>... attributes) throws IOException {
         if (Files.isDirectory(folder)) {
             return;
@@ -56,7 +56,7 @@ public final class LocalFiles {
         createFolder(folder, permissions("rwx------"));
     }
 
-    /** Opens a file for writing, and makes it if it is missing. */
+    /** Opens a file for writing. A missing file is created so that only its owner can read it. */
     public static FileChannel openPrivate(Path file, OpenOption... more) throws IOException {
         Set<OpenOption> options = new HashSet<>(List.of(more));
         options.addAll(List.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE));
@@ -65,7 +65,7 @@ public final class LocalFiles {
         return channel;
     }
 
-    /** Replaces a file's content so that a crash leaves the old or the new, whole. */
+    /** Replaces a file's content atomically: a crash leaves either the old content or the new. */
     public static void replace(Path file, Content content) throws IOException {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try (FileChannel channel = openPrivate(draft, StandardOpenOption.TRUNCATE_EXISTING)) {
@@ -79,7 +79,7 @@ public final class LocalFiles {
         syncFolder(parent(file));
     }
 
-    /** Reads until the length is reached or the file ends. */
+    /** Reads from a position until the length is reached or the file ends, and returns the number of bytes read. */
     public static int read(FileChannel file, byte[] into, int length, long position) throws IOException {
         ByteBuffer buffer = ByteBuffer.wrap(into, 0, length);
         int read = 0;
@@ -89,7 +89,7 @@ public final class LocalFiles {
         return buffer.position();
     }
 
-    /** The entries of a folder by name; none if it does not exist. */
+    /** Lists the entries of a folder, sorted by name. A missing folder has none. */
     public static List<Path> list(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.sorted().toList();

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A path as a user writes it, split by hand: a {@link URI} would trip over blanks and percent signs.
+ * A path as a user writes it. It is not parsed as a {@link URI}, because it may contain blanks and percent signs.
  *
  * @param root {@code file://}, a root such as {@code hdfs://host:8020}, or empty for Hadoop's default file system
  */
@@ -17,12 +17,13 @@ public record Location(String root, String path) {
     private static final Pattern WITH_SCHEME =
             Pattern.compile("([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/]*))?(/.*|)", Pattern.DOTALL);
 
-    /** For the loader, to which a bare path is local whatever Hadoop's default is. */
+    /** Returns the root for the loader, which takes a bare path as local whatever Hadoop's default is. */
     public String rootOrLocal() {
         return root.isEmpty() ? LOCAL : root;
     }
 
-    /** Splits a URI or a bare path.
+    /**
+     * Splits a URI or a bare path.
      *
      * @throws IllegalArgumentException if it names a file system that cannot be used
      */

@@ -12,7 +12,7 @@ import java.nio.file.attribute.PosixFileAttributes;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hands files that root makes to the user whose folder they are in, so that a command under {@code sudo} does not lock
+ * Gives files that root creates to the owner of their folder, so that a command under {@code sudo} does not lock
  * the service user out. Files of any other owner are left alone. No method fails: a file system may have no owners, or
  * may not let root change them.
  *
@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Ownership {
     private Ownership() {}
 
-    /** Gives a file or folder of root's to the owner of the folder that holds it. */
+    /** Gives a file or folder that root owns to the owner of its parent folder. */
     public static void inherit(Path path) {
         copy(LocalFiles.parent(path), path);
     }
@@ -40,7 +40,7 @@ public final class Ownership {
         }
     }
 
-    /** Gives a file or folder of root's the owner and group of another. */
+    /** Gives a file or folder that root owns the owner and group of the model. */
     public static void copy(Path model, Path path) {
         try {
             if (Files.getAttribute(path, "unix:uid", NOFOLLOW_LINKS).equals(0)
@@ -53,7 +53,7 @@ public final class Ownership {
         }
     }
 
-    /** Works through the open folder, so that its owner cannot swap in a link and be given some other file. */
+    /** Works through a descriptor of the folder, so that the folder's owner cannot swap in a link and gain another file. */
     private static void change(Path model, Path path) throws IOException {
         Path parent = LocalFiles.parent(path);
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(parent)) {

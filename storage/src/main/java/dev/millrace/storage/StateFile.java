@@ -17,7 +17,7 @@ import java.util.zip.CheckedOutputStream;
 /**
  * A file that is replaced whole: a version byte, a four-letter tag, the content, and a CRC-32C of all that.
  *
- * @param tag says what kind of state this is
+ * @param tag names the kind of state
  */
 public record StateFile(Path path, String tag) {
     private static final int VERSION = 1;
@@ -44,7 +44,7 @@ public record StateFile(Path path, String tag) {
         });
     }
 
-    /** Empty if there is no such file. */
+    /** Reads the content, or returns nothing if the file does not exist. */
     public <T> Optional<T> read(Reader<T> reader) throws IOException {
         if (Files.notExists(path)) {
             return Optional.empty();
@@ -78,7 +78,7 @@ public record StateFile(Path path, String tag) {
         }
     }
 
-    /** The file is not what was written. */
+    /** The file's content does not match its checksum. */
     public static final class DamagedException extends IOException {
         DamagedException(Path path) {
             super(

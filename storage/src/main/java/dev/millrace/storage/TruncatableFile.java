@@ -5,13 +5,13 @@ import java.io.IOException;
 /** A file that is being written in a {@link TruncatingStore}, and can be made durable while it stays open. */
 public abstract class TruncatableFile extends NewFile {
     /** The number of a file's last bytes that its fingerprint covers. */
-    public static final int FINGERPRINTED = 128;
+    public static final int FINGERPRINT_BYTES = 128;
 
     /** Makes all written bytes durable and readable. */
     public abstract void sync() throws IOException;
 
     /**
-     * Returns the CRC-32C, in hex, of the last {@link #FINGERPRINTED} bytes written. It tells this file from a later one that
+     * Returns the CRC-32C, in hex, of the last {@link #FINGERPRINT_BYTES} bytes written. It tells this file from a later one that
      * reuses its identity, as a local file often does the inode of a deleted one. It is empty in a store that never
      * reuses an identity.
      */

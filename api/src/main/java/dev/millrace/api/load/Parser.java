@@ -26,7 +26,7 @@ public interface Parser {
 
     /**
      * Whether the format is read out of order, as Parquet is. {@link #read} then gets a {@link SeekableStream} if the input
-     * is a file without decoders, and must leave that stream open.
+     * is a file without decoders.
      */
     default boolean needsSeek() {
         return false;

@@ -13,7 +13,10 @@ public abstract class SeekableStream extends InputStream {
 
     public abstract void seek(long position) throws IOException;
 
-    /** Whether the file was modified after it was opened, so that the ranges that were read may not belong together. */
+    /**
+     * Whether the file was modified after it was opened, so that the ranges that were read may not belong together. This
+     * works on a closed stream too.
+     */
     public abstract boolean hasChanged() throws IOException;
 
     @Override

@@ -45,7 +45,7 @@ public final class AvroParser implements Parser {
         columns = TextColumn.list(options, TextColumn.COLUMNS);
     }
 
-    /** The columns that hold all of a file. */
+    /** Returns the columns that would hold every field of a file. */
     public static dev.millrace.api.page.Schema schemaOf(InputStream in, String name) throws IOException {
         try (var file = open(new ForwardInput(in), name)) {
             return new dev.millrace.api.page.Schema(file.getSchema().getFields().stream()
@@ -152,7 +152,7 @@ public final class AvroParser implements Parser {
                         .stream()
                                 .map(item -> value(type.getElementType(), item))
                                 .toList();
-            case INT, LONG -> whole(logicalName(type), ((Number) datum).longValue());
+            case INT, LONG -> integer(logicalName(type), ((Number) datum).longValue());
             case FLOAT -> TypedValues.widen((Float) datum);
             case BOOLEAN, DOUBLE -> datum;
             case FIXED -> bytes(type, ((GenericFixed) datum).bytes());
@@ -165,7 +165,7 @@ public final class AvroParser implements Parser {
         };
     }
 
-    private static Object whole(String logical, long value) {
+    private static Object integer(String logical, long value) {
         if (!logical.contains("time")) {
             return logical.equals("date") ? LocalDate.ofEpochDay(value) : (Object) value;
         }

@@ -50,7 +50,7 @@ public final class ParquetFormat implements Formatter.Format {
             128 << 20,
             Runtime.getRuntime().maxMemory() / 8 / Runtime.getRuntime().availableProcessors());
 
-    /** By default the library looks at its size only every 100 to 10,000 rows, which large values would take past the heap. */
+    /** By default the library checks its size every 100 to 10,000 rows, and that many large values can exhaust the heap. */
     private static final int ROWS_PER_SIZE_CHECK = 16;
 
     private static final int LARGE_VALUE = 64 << 10;
@@ -117,7 +117,7 @@ public final class ParquetFormat implements Formatter.Format {
         };
     }
 
-    /** Hands the library one row of a page. */
+    /** Passes the current row of a page to the library. */
     private final class Rows extends WriteSupport<Page> {
         private final String[] names = schema.names().toArray(String[]::new);
         private @Nullable RecordConsumer consumer;
@@ -163,7 +163,7 @@ public final class ParquetFormat implements Formatter.Format {
 
     /**
      * The dictionary and the statistics each copy a value that is marked as reused. That is right for a small one, which
-     * would otherwise keep its whole page in the heap, and too dear for a large one.
+     * would otherwise keep its whole page in the heap, and too costly for a large one.
      */
     private static Binary binary(Cells cells, int row) {
         return cells.length(row) < LARGE_VALUE
@@ -196,7 +196,7 @@ public final class ParquetFormat implements Formatter.Format {
         }
     }
 
-    /** A stream, as the file that the library expects. */
+    /** Adapts a stream to the file that the library expects. */
     private static final class Destination extends PositionOutputStream implements OutputFile {
         private final OutputStream out;
         private long position;

@@ -1,16 +1,19 @@
 package dev.millrace.records.typed;
 
 import dev.millrace.api.load.SeekableStream;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
@@ -19,14 +22,12 @@ import org.apache.parquet.io.SeekableInputStream;
  * A stream in the form that the Parquet library reads. A file is read in place. Any other stream, such as a command's
  * output, is first copied to a temporary file that only its owner can read.
  */
-final class ParquetInput implements InputFile, Closeable {
+final class ParquetInput implements InputFile {
     private final SeekableStream file;
-    private final boolean isCopy;
     private final WatchedStream reads;
 
     ParquetInput(InputStream in) throws IOException {
         file = in instanceof SeekableStream seekable && seekable.length() > 0 ? seekable : copy(in);
-        isCopy = !file.equals(in);
         reads = new WatchedStream(file);
     }
 
@@ -43,12 +44,18 @@ final class ParquetInput implements InputFile, Closeable {
         }
     }
 
-    /** See {@link WatchedStream#rethrowFailure}. */
-    void rethrowFailure(String name) throws IOException {
+    /** Reads the footer. Closing the reader closes the file, and so does a failure. */
+    ParquetFileReader open(String name) throws IOException {
         try {
-            reads.rethrowFailure();
-        } catch (IOException e) {
-            throw new IOException(name + " cannot be read", e);
+            return ParquetFileReader.open(
+                    this,
+                    ParquetReadOptions.builder(new PlainParquetConfiguration())
+                            .usePageChecksumVerification()
+                            .build());
+        } catch (IOException | RuntimeException e) {
+            throw reads.hasFailed()
+                    ? new IOException(name + " cannot be read", e)
+                    : new BadDataException(name + " is not a whole Parquet file");
         }
     }
 
@@ -69,13 +76,11 @@ final class ParquetInput implements InputFile, Closeable {
             public void seek(long position) throws IOException {
                 file.seek(position);
             }
-        };
-    }
 
-    @Override
-    public void close() throws IOException {
-        if (isCopy) {
-            file.close();
-        }
+            @Override
+            public void close() throws IOException {
+                file.close();
+            }
+        };
     }
 }

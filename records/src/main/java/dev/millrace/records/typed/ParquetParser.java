@@ -11,9 +11,7 @@ import dev.millrace.records.text.TextColumn;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
-import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -38,26 +36,12 @@ public final class ParquetParser implements Parser {
         schema = TextColumn.schema(columns);
     }
 
-    /** The columns that hold all of a file. */
+    /** Returns the columns that would hold every field of a file. */
     public static Schema schemaOf(InputStream in, String name) throws IOException {
-        try (ParquetInput input = new ParquetInput(in);
-                ParquetFileReader file = open(input, name)) {
+        try (ParquetFileReader file = new ParquetInput(in).open(name)) {
             return new Schema(file.getFileMetaData().getSchema().getFields().stream()
                     .map(type -> new Field(type.getName(), ParquetValues.columnType(type)))
                     .toList());
-        }
-    }
-
-    private static ParquetFileReader open(ParquetInput input, String name) throws IOException {
-        try {
-            return ParquetFileReader.open(
-                    input,
-                    ParquetReadOptions.builder(new PlainParquetConfiguration())
-                            .usePageChecksumVerification()
-                            .build());
-        } catch (IOException | RuntimeException e) {
-            input.rethrowFailure(name);
-            throw new BadDataException(name + " is not a whole Parquet file");
         }
     }
 
@@ -73,8 +57,7 @@ public final class ParquetParser implements Parser {
 
     @Override
     public void read(InputStream in, String name, Feed feed) throws IOException {
-        try (ParquetInput input = new ParquetInput(in);
-                ParquetFileReader file = open(input, name)) {
+        try (ParquetFileReader file = new ParquetInput(in).open(name)) {
             MessageType all = file.getFileMetaData().getSchema();
             TypedValues values = new TypedValues(
                     columns, name, all.getFields().stream().map(Type::getName).toList(), feed);

@@ -32,7 +32,7 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** What Parquet's types mean, in the values that {@link TypedValues} takes. */
+/** Converts Parquet's types to column types, and its values to those that {@link TypedValues} takes. */
 final class ParquetValues {
     private static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
@@ -69,13 +69,13 @@ final class ParquetValues {
         int count = group.getFieldRepetitionCount(field);
         if (group.getType().getType(field).isRepetition(Type.Repetition.REPEATED)) {
             return IntStream.range(0, count)
-                    .mapToObj(index -> one(group, field, index))
+                    .mapToObj(index -> valueAt(group, field, index))
                     .toList();
         }
-        return count == 0 ? null : one(group, field, 0);
+        return count == 0 ? null : valueAt(group, field, 0);
     }
 
-    private static Object one(Group group, int field, int index) {
+    private static Object valueAt(Group group, int field, int index) {
         Type type = group.getType().getType(field);
         if (!type.isPrimitive()) {
             return nested(group.getGroup(field, index));
@@ -84,12 +84,12 @@ final class ParquetValues {
         return switch (type.asPrimitiveType().getPrimitiveTypeName()) {
             case BOOLEAN -> group.getBoolean(field, index);
             case INT32 ->
-                whole(
+                integer(
                         logical,
                         isUnsigned(logical)
                                 ? Integer.toUnsignedLong(group.getInteger(field, index))
                                 : group.getInteger(field, index));
-            case INT64 -> whole(logical, group.getLong(field, index));
+            case INT64 -> integer(logical, group.getLong(field, index));
             case FLOAT -> TypedValues.widen(group.getFloat(field, index));
             case DOUBLE -> group.getDouble(field, index);
             case INT96 -> {
@@ -104,10 +104,10 @@ final class ParquetValues {
     }
 
     private static boolean isUnsigned(@Nullable LogicalTypeAnnotation logical) {
-        return logical instanceof IntLogicalTypeAnnotation whole && !whole.isSigned();
+        return logical instanceof IntLogicalTypeAnnotation integer && !integer.isSigned();
     }
 
-    private static Object whole(@Nullable LogicalTypeAnnotation logical, long value) {
+    private static Object integer(@Nullable LogicalTypeAnnotation logical, long value) {
         if (logical instanceof TimestampLogicalTypeAnnotation stamp) {
             Instant time = TimeUnits.valueOf(stamp.getUnit().name()).instant(value);
             return stamp.isAdjustedToUTC() ? time : TypedValues.local(time);
@@ -172,7 +172,7 @@ final class ParquetValues {
         return members;
     }
 
-    /** A list wraps each item in a group of one field. Older writers did not, and the format's rules tell them by name. */
+    /** A list wraps each item in a group of one field. Older writers did not; the specification recognizes them by name. */
     private static List<@Nullable Object> items(Group list) {
         Type repeated = list.getType().getType(0);
         boolean wrapped = !repeated.isPrimitive()
@@ -181,7 +181,7 @@ final class ParquetValues {
                 && !repeated.getName().equals(list.getType().getName() + "_tuple");
         List<@Nullable Object> items = new ArrayList<>();
         for (int index = 0; index < list.getFieldRepetitionCount(0); index++) {
-            items.add(wrapped ? of(list.getGroup(0, index), 0) : one(list, 0, index));
+            items.add(wrapped ? of(list.getGroup(0, index), 0) : valueAt(list, 0, index));
         }
         return items;
     }

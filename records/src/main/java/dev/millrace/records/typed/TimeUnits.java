@@ -14,7 +14,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.Locale;
 
-/** How finely a typed file counts time since 1970. */
+/** The unit in which a Parquet or Avro file counts time since 1970. */
 enum TimeUnits {
     MILLIS(1_000),
     MICROS(1_000_000),
@@ -34,7 +34,7 @@ enum TimeUnits {
         this.perSecond = perSecond;
     }
 
-    /** For a row that passed {@link #screen}. A date is the start of its day in UTC. */
+    /** Converts the time of a row that has passed {@link #screen}. A date is the start of its day in UTC. */
     long count(Field field, Cells times, int row) {
         return field.secondsIn(ZoneOffset.UTC, times.getLong(row)) * perSecond
                 + times.nanos(row) / (NANOS_PER_SECOND / perSecond);

@@ -33,7 +33,7 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings the values of a typed file into columns. A value is a boolean, a long, a double, a string, bytes, a decimal, an
+ * Fills pages with the values of a Parquet or Avro file. A value is a boolean, a long, a double, a string, bytes, a decimal, an
  * instant, a local date or time, or a map or list of those.
  */
 final class TypedValues {
@@ -72,10 +72,10 @@ final class TypedValues {
         filler.flush();
     }
 
-    /** A value of another type than its column's goes by way of its text, so nothing is rounded. */
+    /** A value whose type differs from its column's is converted through its text, so that nothing is rounded. */
     private void set(int column, Object given, Cells cells, int row) {
         TimeOptions times = columns.get(column).times();
-        Object value = cells.type() == ColumnType.TIMESTAMP ? placed(given, times.zone()) : given;
+        Object value = cells.type() == ColumnType.TIMESTAMP ? inZone(given, times.zone()) : given;
         boolean fits = switch (cells.type()) {
             case BOOLEAN -> value instanceof Boolean;
             case LONG -> value instanceof Long;
@@ -93,14 +93,14 @@ final class TypedValues {
         }
     }
 
-    private static Object placed(Object value, ZoneId zone) {
+    private static Object inZone(Object value, ZoneId zone) {
         if (value instanceof LocalDate day) {
             return day.atStartOfDay(zone).toInstant();
         }
         return value instanceof LocalDateTime time ? time.atZone(zone).toInstant() : value;
     }
 
-    /** Bytes count as text, as older writers meant them. */
+    /** Reads bytes as UTF-8, because older writers store strings without marking them as such. */
     static String text(byte[] bytes) {
         if (!Utf8.isValid(bytes, 0, bytes.length)) {
             throw new BadValue("these bytes are not UTF-8 text, and there is no binary type; leave the column out");
@@ -108,7 +108,7 @@ final class TypedValues {
         return new String(bytes, UTF_8);
     }
 
-    /** The double with a float's decimal digits: 0.1, and not 0.10000000149. */
+    /** Returns the double that has a float's decimal digits: 0.1, and not 0.10000000149. */
     static double widen(float value) {
         return Double.parseDouble(Float.toString(value));
     }
@@ -117,7 +117,7 @@ final class TypedValues {
         return LocalDateTime.ofInstant(time, ZoneOffset.UTC);
     }
 
-    /** Query engines find columns by name, and most ignore case. */
+    /** Refuses names that differ only in case, because most query engines ignore it. */
     static void requireDistinctNames(Settings formatter, Schema schema) {
         Set<String> seen = new HashSet<>();
         for (String name : schema.names()) {

@@ -40,6 +40,10 @@ class WatchedStream extends InputStream {
         return count;
     }
 
+    boolean hasFailed() {
+        return failure != null;
+    }
+
     /** Throws the exception of the read that failed, if one has. */
     void rethrowFailure() throws IOException {
         if (failure != null) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * so that the file can be truncated at any commit, and so that a local file needs no Hadoop.
  */
 final class SequenceFileEncoder implements Serializer.Encoder {
-    /** The class of the values. */
+    /** The Hadoop class that the file declares for its values. */
     enum Values {
         WRITABLE("Writable", "BytesWritable"),
         TEXT("Text", "Text");
@@ -83,7 +83,7 @@ final class SequenceFileEncoder implements Serializer.Encoder {
     public void flush() throws IOException {
         if (block != null) {
             block.flush();
-            // Its buffers have grown, and thousands of files may be open.
+            // A new block frees the old one's buffers, since thousands of files may be open.
             block = new Block(block.codec);
         }
     }
@@ -124,7 +124,7 @@ final class SequenceFileEncoder implements Serializer.Encoder {
         out.writeBytes(name);
     }
 
-    /** Hadoop's variable-length number: up to 127 in one byte, else -112 minus a count of big-endian bytes. */
+    /** Writes Hadoop's VInt. A value up to 127 is one byte. Any other is -112 minus its byte count, then those bytes. */
     private static void writeVarInt(OutputStream to, int value) throws IOException {
         int extra = extraBytes(value);
         to.write(extra == 0 ? value : -112 - extra);
@@ -137,7 +137,7 @@ final class SequenceFileEncoder implements Serializer.Encoder {
         return value <= Byte.MAX_VALUE ? 0 : Integer.BYTES - Integer.numberOfLeadingZeros(value) / Byte.SIZE;
     }
 
-    /** Four buffers that are compressed one by one: key lengths, keys, value lengths, values. */
+    /** A block of records. Its four buffers are compressed separately: key lengths, keys, value lengths, values. */
     private final class Block {
         private final Codec codec;
         private final List<ByteArrayOutputStream> parts =

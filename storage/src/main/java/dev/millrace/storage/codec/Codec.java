@@ -56,11 +56,12 @@ public enum Codec {
     /** This is twice the memory that a file of {@code xz -9} needs. */
     private static final int MAX_XZ_KIBIBYTES = 128 << 10;
 
-    private static final List<Codec> DECODABLE =
-            Stream.of(values()).filter(codec -> !codec.magic.isEmpty()).toList();
+    private static final List<Codec> DECODABLE = Stream.of(values())
+            .filter(codec -> !codec.magic.pattern().isEmpty())
+            .toList();
 
     private final String extension;
-    private final String magic;
+    private final Pattern magic;
     private final String hadoopClass;
     private final String parquetName;
     private final String avroName;
@@ -68,7 +69,7 @@ public enum Codec {
     /** An empty text means that the codec has none. The magic is a pattern over the first bytes in hexadecimal. */
     Codec(String extension, String magic, String hadoopClass, String parquetName, String avroName) {
         this.extension = extension;
-        this.magic = magic;
+        this.magic = Pattern.compile(magic);
         this.hadoopClass = hadoopClass.isEmpty() ? "" : "org.apache.hadoop.io.compress." + hadoopClass;
         this.parquetName = parquetName;
         this.avroName = avroName;
@@ -100,7 +101,7 @@ public enum Codec {
     public static Optional<Codec> detect(byte[] head) {
         String hex = HexFormat.of().formatHex(head, 0, Math.min(head.length, MAGIC_LENGTH));
         return DECODABLE.stream()
-                .filter(codec -> Pattern.matches("(?:" + codec.magic + ").*", hex))
+                .filter(codec -> codec.magic.matcher(hex).lookingAt())
                 .findFirst();
     }
 

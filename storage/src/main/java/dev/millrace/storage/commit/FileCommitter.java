@@ -94,8 +94,9 @@ public sealed class FileCommitter permits TruncatingCommitter {
 
     private boolean hasFingerprint(PendingFile file, String path) throws IOException {
         CRC32C checksum = new CRC32C();
-        long from =
-                file.mode() == PendingFile.Mode.WHOLE ? 0 : Math.max(0, file.length() - TruncatableFile.FINGERPRINTED);
+        long from = file.mode() == PendingFile.Mode.WHOLE
+                ? 0
+                : Math.max(0, file.length() - TruncatableFile.FINGERPRINT_BYTES);
         try (SeekableStream in = store.openToRead(path)) {
             in.seek(from);
             for (long at = from; at < file.length(); at += READ_SIZE) {

@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -37,34 +36,29 @@ import org.apache.hadoop.security.AccessControlException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** HDFS, through a client of its own, with a time limit on every call. */
+/** HDFS. Each store has a client of its own, and a time limit on every call. */
 public final class HadoopStore implements TruncatingStore {
     private static final Logger LOG = LoggerFactory.getLogger(HadoopStore.class);
 
     /**
-     * Several DataNode heartbeats. Asking for a lease recovery while one is pending makes the NameNode drop other
+     * A lease recovery gets this long, which is several DataNode heartbeats. Asking for a lease recovery while one is pending makes the NameNode drop other
      * files' recoveries too.
      */
-    private static final Duration RECOVERY_PATIENCE = Duration.ofSeconds(12);
+    static final Duration RECOVERY_TIMEOUT = Duration.ofSeconds(12);
 
-    private static final int MAX_PATIENCE_DOUBLINGS = 4;
+    private static final int MAX_BACKOFF_DOUBLINGS = 4;
 
-    private static final Duration POLL = Duration.ofMillis(100);
-
-    /** Followed by a file's id, this path leads to the file wherever it is. */
-    private static final String BY_FILE_ID = "/.reserved/.inodes/";
-
-    /** How a server refuses a call that it does not know, or has turned off. */
+    /** A server throws one of these for a call that it does not know, or has turned off. */
     private static final Set<String> NOT_SUPPORTED =
             Set.of(RpcNoSuchMethodException.class.getName(), UnsupportedOperationException.class.getName());
 
-    private record Recovery(int attempts, Deadline retryAt) {}
+    private record LeaseRecovery(int attempts, Deadline retryAt) {}
 
     private final DistributedFileSystem hdfs;
     private final TimedCalls calls;
     private final HadoopUser user;
     private final StoreOptions.Login login;
-    private final Map<String, Recovery> recoveries = new HashMap<>();
+    private final Map<String, LeaseRecovery> recoveries = new HashMap<>();
 
     private HadoopStore(DistributedFileSystem hdfs, TimedCalls calls, HadoopUser user, StoreOptions.Login login) {
         this.user = user;
@@ -87,13 +81,12 @@ public final class HadoopStore implements TruncatingStore {
         Configuration conf = new HdfsConfiguration();
         // Hadoop's shutdown hook would close the client while the agent is still draining.
         conf.setBoolean("fs.automatic.close", false);
-        // A close waits for the last block's report, which takes a few milliseconds and not the default 400.
-        prefer(conf, "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "10");
-        prefer(conf, "dfs.client.block.write.locateFollowingBlock.retries", "10");
-        // An append or a synced stream that loses a DataNode asks for a spare one, and by default fails without it. Go
-        // on
-        // with the remaining nodes, as a new block does. The NameNode restores the replicas later.
-        prefer(conf, "dfs.client.block.write.replace-datanode-on-failure.best-effort", "true");
+        // A close polls for the last block's report. That takes a few milliseconds, but the default delay is 400.
+        setDefault(conf, "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "10");
+        setDefault(conf, "dfs.client.block.write.locateFollowingBlock.retries", "10");
+        // By default, an append or a synced stream that loses a DataNode fails unless there is a spare one. This lets
+        // it go on with the remaining nodes, as a new block does. The NameNode restores the replicas later.
+        setDefault(conf, "dfs.client.block.write.replace-datanode-on-failure.best-effort", "true");
         TimedCalls calls = new TimedCalls(root, options.callTimeout());
         try {
             HadoopUser user = calls.get(() -> new HadoopUser(options.login(), conf));
@@ -105,8 +98,8 @@ public final class HadoopStore implements TruncatingStore {
         }
     }
 
-    /** Sets a key unless the site's files do. */
-    private static void prefer(Configuration conf, String key, String value) {
+    /** Sets a key, unless the site's configuration files set it. */
+    private static void setDefault(Configuration conf, String key, String value) {
         String[] sources = conf.getPropertySources(key);
         if (sources == null || sources[0].endsWith("-default.xml")) {
             conf.set(key, value);
@@ -138,7 +131,7 @@ public final class HadoopStore implements TruncatingStore {
     @Override
     public TruncatableFile create(String path) throws IOException {
         return calls.get(() -> {
-            // Replicated even in an erasure-coded folder, whose files can be neither synced nor cut.
+            // An erasure-coded file can be neither synced nor truncated, so the file is always replicated.
             FSDataOutputStream out = hdfs.createFile(new Path(path))
                     .overwrite(false)
                     .replicate()
@@ -148,7 +141,7 @@ public final class HadoopStore implements TruncatingStore {
             long id = out.getWrappedStream() instanceof DFSOutputStream plain
                     ? plain.getFileId()
                     : fileId(hdfs.getFileStatus(new Path(path)));
-            return new HadoopFile(Long.toString(id), out);
+            return new HadoopFile(this, calls, Long.toString(id), out);
         });
     }
 
@@ -176,7 +169,7 @@ public final class HadoopStore implements TruncatingStore {
         } catch (FileNotFoundException e) {
             return List.of();
         } catch (AccessControlException e) {
-            // This is how the name node says that a file is on the way.
+            // The NameNode answers this way if a part of the path is a file.
             if (String.valueOf(e.getMessage()).contains("is not a directory")) {
                 return List.of();
             }
@@ -217,7 +210,7 @@ public final class HadoopStore implements TruncatingStore {
         } catch (FileNotFoundException e) {
             return mayWriteIn(new Path(folder).getParent().toString());
         } catch (AccessControlException e) {
-            // The same exception reports a failed login, or a file on the way.
+            // The same exception reports a failed login, or a part of the path that is a file.
             return !String.valueOf(e.getMessage()).startsWith("Permission denied");
         }
     }
@@ -267,11 +260,11 @@ public final class HadoopStore implements TruncatingStore {
             recoveries.remove(path);
             return true;
         }
-        recoveries.put(path, new Recovery(1, Deadline.in(RECOVERY_PATIENCE)));
+        recoveries.put(path, new LeaseRecovery(1, Deadline.in(RECOVERY_TIMEOUT)));
         return false;
     }
 
-    /** False if the DataNodes have yet to truncate the last block. */
+    /** Returns false if the DataNodes have yet to truncate the last block. */
     private boolean requestTruncate(Path file, long length) throws IOException {
         try {
             return calls.get(() -> hdfs.truncate(file, length));
@@ -285,17 +278,17 @@ public final class HadoopStore implements TruncatingStore {
     }
 
     private boolean recoverLease(String path) throws IOException {
-        Recovery last = recoveries.get(path);
+        LeaseRecovery last = recoveries.get(path);
         if (last != null && !last.retryAt().hasPassed()) {
             return false;
         }
         int attempts = last == null ? 0 : last.attempts();
-        Duration patience = RECOVERY_PATIENCE.multipliedBy(1L << Math.min(attempts, MAX_PATIENCE_DOUBLINGS));
-        recoveries.put(path, new Recovery(attempts + 1, Deadline.in(patience)));
+        Duration backoff = RECOVERY_TIMEOUT.multipliedBy(1L << Math.min(attempts, MAX_BACKOFF_DOUBLINGS));
+        recoveries.put(path, new LeaseRecovery(attempts + 1, Deadline.in(backoff)));
         return calls.get(() -> hdfs.recoverLease(new Path(path)));
     }
 
-    /** The NameNode logs each change before it answers. */
+    /** There is nothing to do, because the NameNode logs each change before it answers. */
     @Override
     public void syncNames() {}
 
@@ -313,72 +306,5 @@ public final class HadoopStore implements TruncatingStore {
 
     static long fileId(FileStatus status) {
         return ((HdfsFileStatus) status).getFileId();
-    }
-
-    private final class HadoopFile extends TruncatableFile {
-        private final String identity;
-        private final FSDataOutputStream out;
-        private long length;
-
-        HadoopFile(String identity, FSDataOutputStream out) {
-            this.identity = identity;
-            this.out = out;
-        }
-
-        @Override
-        public String identity() {
-            return identity;
-        }
-
-        @Override
-        public long length() {
-            return length;
-        }
-
-        @Override
-        public void write(byte[] bytes, int from, int count) throws IOException {
-            calls.run(() -> out.write(bytes, from, count));
-            length += count;
-        }
-
-        @Override
-        public void sync() throws IOException {
-            calls.run(out::hsync);
-        }
-
-        /** The NameNode's length of an open file lags behind, but the lease keeps other writers out. */
-        @Override
-        public boolean matches(Entry entry) {
-            return entry.identity().equals(identity);
-        }
-
-        @Override
-        public void rollBack(long committed, byte[] trailer) throws IOException {
-            String path = BY_FILE_ID + identity;
-            if (find(path).isEmpty()) {
-                return;
-            }
-            close(); // This succeeds only while the lease is ours, so the id cannot lead to another's file.
-            Deadline deadline = Deadline.in(RECOVERY_PATIENCE);
-            while (!truncate(path, committed) && trailer.length > 0) {
-                if (deadline.hasPassed()) {
-                    throw new IOException("the DataNodes did not truncate the file in time");
-                }
-                LockSupport.parkNanos(POLL.toNanos());
-            }
-            if (trailer.length > 0) {
-                append(path, trailer);
-            }
-        }
-
-        /** Closing the store aborts the stream. */
-        @Override
-        public void abandon() {}
-
-        /** This ends the last block, which forces it. */
-        @Override
-        public void close() throws IOException {
-            calls.run(out::close);
-        }
     }
 }

@@ -34,17 +34,17 @@ final class HadoopUser {
                 SecurityUtil.getServerPrincipal(login.principal(), ""), login.keytab());
     }
 
-    /** Hadoop renews only the JVM's own login, and a client needs its ticket while idle too, to keep its leases. */
-    private void renewInTime() {
+    /** Hadoop renews only the JVM's own login. Even an idle client needs a valid ticket, to keep its leases. */
+    private void scheduleRenewal() {
         if (!closed && loggedIn.isFromKeytab()) {
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(() -> {
                 try {
                     loggedIn.checkTGTAndReloginFromKeytab();
                 } catch (IOException e) {
-                    // If it stays so, the next call fails and says why.
+                    // If renewal keeps failing, the next call to HDFS reports the cause.
                     LoggerFactory.getLogger(HadoopUser.class).debug("Cannot renew the Kerberos ticket", e);
                 }
-                renewInTime();
+                scheduleRenewal();
             });
         }
     }
@@ -53,10 +53,10 @@ final class HadoopUser {
         closed = true;
     }
 
-    /** Makes the client, and keeps its ticket fresh until {@link #close}. */
+    /** Creates the client as this user, and renews its ticket until {@link #close}. */
     <T> T connect(PrivilegedExceptionAction<T> action) throws IOException, InterruptedException {
         T client = acting.doAs(action);
-        renewInTime();
+        scheduleRenewal();
         return client;
     }
 }

@@ -17,19 +17,22 @@ final class LocalFile extends TruncatableFile {
     /** The JDK copies each read or write through a native buffer of its size, and keeps that buffer. */
     static final int MAX_TRANSFER = 256 << 10;
 
-    /** After this many bytes without a sync, one begins beside the writing, so that the last has little left to do. */
-    private static final long EARLY_SYNC = 24 << 20;
+    /**
+     * After this many unsynced bytes a background sync begins, so that the next {@link #sync} has little left to do. It
+     * runs on a thread of the operating system, which takes no lock and waits for no other thread.
+     */
+    private static final long BACKGROUND_SYNC_BYTES = 24 << 20;
 
     private final Path folder;
     private final String identity;
     private final FileChannel channel;
 
-    /** Ends with the last bytes that were written. */
-    private final byte[] last = new byte[FINGERPRINTED];
+    /** Holds the last bytes that were written, aligned to its end. */
+    private final byte[] last = new byte[FINGERPRINT_BYTES];
 
     private long length;
     private long synced;
-    private CompletableFuture<Void> early = CompletableFuture.completedFuture(null);
+    private CompletableFuture<Void> backgroundSync = CompletableFuture.completedFuture(null);
 
     LocalFile(Path folder, String identity, FileChannel channel) {
         this.folder = folder;
@@ -57,7 +60,7 @@ final class LocalFile extends TruncatableFile {
 
     @Override
     public void write(byte[] bytes, int from, int count) throws IOException {
-        // Bytes written after a truncation would pass for committed ones in recovery.
+        // If another program has truncated the file, recovery would mistake the next bytes for committed ones.
         if (channel.size() != length) {
             throw new IOException("something else changed the length of an open file in " + folder);
         }
@@ -68,10 +71,10 @@ final class LocalFile extends TruncatableFile {
         System.arraycopy(last, fresh, last, 0, last.length - fresh);
         System.arraycopy(bytes, from + count - fresh, last, last.length - fresh, fresh);
         length += count;
-        if (length - synced >= EARLY_SYNC && early.isDone()) {
+        if (length - synced >= BACKGROUND_SYNC_BYTES && backgroundSync.isDone()) {
             synced = length;
-            early = early.thenRunAsync(
-                    this::force, work -> Threads.daemon("early sync", work).start());
+            backgroundSync = backgroundSync.thenRunAsync(
+                    this::force, work -> Threads.daemon("background sync", work).start());
         }
     }
 
@@ -88,9 +91,9 @@ final class LocalFile extends TruncatableFile {
         channel.force(false);
         synced = length;
         try {
-            early.join();
+            backgroundSync.join();
         } catch (CompletionException e) {
-            // The kernel reports a failed write to one sync only.
+            // The kernel reports a failed write to only one sync, which may have been the background one.
             throw new IOException("the disk did not take the file", e.getCause());
         }
     }

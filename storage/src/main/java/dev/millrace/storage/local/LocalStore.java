@@ -24,10 +24,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The local disk, through {@code java.nio}: Hadoop's local file system can neither sync nor truncate. */
+/** The local disk. The store remembers the folders that it changes, and {@link #syncNames} syncs them. */
 final class LocalStore implements TruncatingStore {
 
-    private static final char NOT_UTF_8 = 0xfffd;
+    private static final char REPLACEMENT_CHARACTER = 0xfffd;
 
     private final Set<Path> changedFolders = new HashSet<>();
 
@@ -51,8 +51,9 @@ final class LocalStore implements TruncatingStore {
         Path file = Path.of(path);
         LocalFiles.createFolder(LocalFiles.parent(file));
         Files.createFile(file);
-        changedFolders.add(LocalFiles.parent(file)); // Only now: a folder that refuses the file may refuse a sync too.
-        // In append mode a truncation shows in the length. Otherwise the next write would fill the gap with zeros.
+        // This follows the creation, because a folder that refuses the file may refuse a sync too.
+        changedFolders.add(LocalFiles.parent(file));
+        // Append mode reveals another program's truncation. Otherwise the next write would fill the gap with zeros.
         return new LocalFile(
                 LocalFiles.parent(file), entry(file).identity(), FileChannel.open(file, StandardOpenOption.APPEND));
     }
@@ -83,8 +84,8 @@ final class LocalStore implements TruncatingStore {
      */
     @Override
     public boolean rename(String from, String to) throws IOException {
-        Path source = changing(from);
-        Path target = changing(to);
+        Path source = markChanged(from);
+        Path target = markChanged(to);
         try {
             Files.createLink(target, source);
         } catch (FileAlreadyExistsException e) {
@@ -109,7 +110,7 @@ final class LocalStore implements TruncatingStore {
 
     @Override
     public void delete(String path) throws IOException {
-        Files.deleteIfExists(changing(path));
+        Files.deleteIfExists(markChanged(path));
     }
 
     @Override
@@ -148,7 +149,7 @@ final class LocalStore implements TruncatingStore {
     @Override
     public void close() {}
 
-    private Path changing(String path) {
+    private Path markChanged(String path) {
         Path file = Path.of(path);
         changedFolders.add(LocalFiles.parent(file));
         return file;
@@ -163,20 +164,17 @@ final class LocalStore implements TruncatingStore {
     public List<Child> children(String folder) throws IOException {
         List<Child> children = new ArrayList<>();
         for (Path path : LocalFiles.list(Path.of(folder))) {
-            // A name that is not UTF-8 does not survive as a string. It is listed all the same, so that opening it
-            // fails.
-            if (Files.exists(path)) {
-                try {
-                    BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-                    children.add(new Child(
-                            path.getFileName().toString(),
-                            file.isDirectory(),
-                            Files.isSymbolicLink(path),
-                            file.size(),
-                            file.lastModifiedTime().toMillis()));
-                } catch (NoSuchFileException ignored) {
-                    // Another program has just deleted or renamed the file.
-                }
+            // A name that is not UTF-8 does not survive as a string. It is listed anyway, so that opening it fails.
+            try {
+                BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+                children.add(new Child(
+                        path.getFileName().toString(),
+                        file.isDirectory(),
+                        Files.isSymbolicLink(path),
+                        file.size(),
+                        file.lastModifiedTime().toMillis()));
+            } catch (FileSystemException ignored) {
+                // The file has just been removed, or it is a link that leads nowhere.
             }
         }
         return children;
@@ -184,7 +182,7 @@ final class LocalStore implements TruncatingStore {
 
     @Override
     public SeekableStream openToRead(String path) throws IOException {
-        if (path.indexOf(NOT_UTF_8) >= 0 && Files.notExists(Path.of(path))) {
+        if (path.indexOf(REPLACEMENT_CHARACTER) >= 0 && Files.notExists(Path.of(path))) {
             throw new IOException("the name of " + path + " is not UTF-8; rename it");
         }
         return new LocalInput(Path.of(path));
