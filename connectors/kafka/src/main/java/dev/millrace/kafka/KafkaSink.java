@@ -22,10 +22,7 @@ final class KafkaSink {
             .byDefault("default-flume-topic");
     private static final Setting<Boolean> OVERRIDE =
             Setting.flag("allowTopicOverride", true, "Whether an event's topic header wins over `kafka.topic`.");
-    private static final Setting<String> TOPIC_HEADER =
-            Setting.text("topicHeader", "The name of that header.").byDefault("topic");
-    private static final Setting<Boolean> FLUME_FORMAT = Setting.flag(
-            "useFlumeEventFormat", false, "Whether each value is a Flume event in Avro, headers included.");
+
     private static final Setting<String> TIMESTAMP_HEADER =
             Setting.text("timestampHeader", "A header that gives the record's time.");
     private static final Setting<String> HEADER = Setting.text(
@@ -43,8 +40,8 @@ final class KafkaSink {
                     KafkaSettings.BOOTSTRAP,
                     TOPIC,
                     OVERRIDE,
-                    TOPIC_HEADER,
-                    FLUME_FORMAT,
+                    KafkaSettings.TOPIC_HEADER,
+                    KafkaSettings.FLUME_FORMAT,
                     ProducerSettings.PARTITION,
                     ProducerSettings.PARTITION_HEADER,
                     TIMESTAMP_HEADER,
@@ -63,8 +60,8 @@ final class KafkaSink {
         }
         return new TopicSink(
                 ProducerSettings.of(settings, topic),
-                Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(OVERRIDE)),
-                settings.get(FLUME_FORMAT) ? TopicSink.Format.FLUME_EVENT : TopicSink.Format.BODY,
+                Optional.of(settings.get(KafkaSettings.TOPIC_HEADER)).filter(name -> settings.get(OVERRIDE)),
+                settings.get(KafkaSettings.FLUME_FORMAT) ? TopicSink.Format.FLUME_EVENT : TopicSink.Format.BODY,
                 settings.find(ProducerSettings.PARTITION_HEADER),
                 settings.find(TIMESTAMP_HEADER),
                 settings.family(HEADER),

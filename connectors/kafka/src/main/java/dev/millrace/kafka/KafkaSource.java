@@ -21,12 +21,10 @@ final class KafkaSource {
             .formerly("topic");
     private static final Setting<Pattern> PATTERN =
             Setting.of("kafka.topics.regex", ValueType.REGEX, "Read every topic that matches, instead.");
-    private static final Setting<Boolean> FLUME_FORMAT = Setting.flag(
-            "useFlumeEventFormat", false, "Whether each value is a Flume event in Avro, headers included.");
+
     private static final Setting<Boolean> SET_TOPIC_HEADER =
             Setting.flag("setTopicHeader", true, "Whether events get their topic as a header.");
-    private static final Setting<String> TOPIC_HEADER =
-            Setting.text("topicHeader", "The name of that header.").byDefault("topic");
+
     private static final Setting<String> HEADER = Setting.text(
                     "header", "`header.NAME = KAFKA_NAME` copies a header of the record.")
             .with(Setting.Trait.FAMILY);
@@ -41,9 +39,9 @@ final class KafkaSource {
                     PATTERN,
                     KafkaSettings.GROUP,
                     KafkaSettings.CONSUMER,
-                    FLUME_FORMAT,
+                    KafkaSettings.FLUME_FORMAT,
                     SET_TOPIC_HEADER,
-                    TOPIC_HEADER,
+                    KafkaSettings.TOPIC_HEADER,
                     HEADER,
                     Setting.batchSize("batchSize", 1000, "Checked against the channels; batches size themselves."),
                     Setting.ignored("batchDurationMillis", "Records go on as soon as they come."),
@@ -62,9 +60,10 @@ final class KafkaSource {
         return new TopicSource(
                 Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest"),
                 new RecordMapping(
-                        settings.get(FLUME_FORMAT),
+                        settings.get(KafkaSettings.FLUME_FORMAT),
                         true,
-                        Optional.of(settings.get(TOPIC_HEADER)).filter(name -> settings.get(SET_TOPIC_HEADER)),
+                        Optional.of(settings.get(KafkaSettings.TOPIC_HEADER))
+                                .filter(name -> settings.get(SET_TOPIC_HEADER)),
                         settings.family(HEADER)));
     }
 }

@@ -37,6 +37,15 @@ public record FileStat(Path path, long device, long inode, long size, long modif
         return device == other.device && inode == other.inode;
     }
 
+    public boolean hasSameSizeAndTime(FileStat other) {
+        return size == other.size && modified == other.modified;
+    }
+
+    /** Whether the file's time is the given one, allowing for programs that copy a time only to the second. */
+    public boolean hasTime(long millis) {
+        return modified == millis || modified == millis / 1000 * 1000;
+    }
+
     /** Opens the file. Returns null if its name no longer leads to it, as after a rename. */
     public @Nullable FileChannel open() throws IOException {
         FileChannel channel;

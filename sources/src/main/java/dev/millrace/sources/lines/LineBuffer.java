@@ -41,10 +41,7 @@ public final class LineBuffer {
     }
 
     public void add(byte[] piece, int length) throws IOException {
-        int whole = length;
-        while (whole > 0 && piece[whole - 1] != '\n') {
-            whole--;
-        }
+        int whole = Lines.endOfLastLine(piece, 0, length);
         if (whole > 0) {
             byte[] data = Arrays.copyOf(rest, restLength + whole);
             System.arraycopy(piece, 0, data, restLength, whole);

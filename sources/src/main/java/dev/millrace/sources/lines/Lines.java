@@ -52,6 +52,15 @@ public final class Lines {
         return -1;
     }
 
+    /** Returns the index after the last line feed in {@code [from, to)}, or {@code from} if there is none. */
+    public static int endOfLastLine(byte[] data, int from, int to) {
+        int end = to;
+        while (end > from && data[end - 1] != '\n') {
+            end--;
+        }
+        return end;
+    }
+
     /** The length of a UTF-8 byte order mark at the start of a buffer, or 0. */
     public static int byteOrderMark(byte[] data, int length) {
         return length >= 3 && data[0] == (byte) 0xef && data[1] == (byte) 0xbb && data[2] == (byte) 0xbf ? 3 : 0;

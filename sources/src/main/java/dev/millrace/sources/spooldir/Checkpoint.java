@@ -65,17 +65,12 @@ record Checkpoint(FileStat file, long bytesRead, long checksum, boolean tailEmit
                 + " " + tailEmitted + " " + replayFrom.event() + " " + replayFrom.position() + " " + file.path();
     }
 
-    /** Whether the file has the size and the time that it had. */
-    boolean isUnchanged(FileStat now) {
-        return now.size() == file.size() && now.modified() == file.modified();
-    }
-
     /** Whether a file is this one, with at most something added. An inode alone does not tell, since inodes are reused. */
     boolean continuesIn(FileStat now) throws IOException {
         if (now.inode() != file.inode() || now.size() < bytesRead) {
             return false;
         }
-        if (bytesRead == 0 || isUnchanged(now)) {
+        if (bytesRead == 0 || now.hasSameSizeAndTime(file)) {
             return true;
         }
         // A later time without new bytes means that it was written over. An earlier one is what cp -p sets at its end.

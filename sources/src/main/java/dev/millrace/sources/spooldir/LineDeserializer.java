@@ -112,10 +112,7 @@ record LineDeserializer(Charset input, Charset output, Optional<CodingErrorActio
                 return null;
             }
             int skipped = consumed <= from ? preamble(chunk) : 0;
-            int whole = chunk.length;
-            while (whole > skipped && chunk[whole - 1] != '\n') {
-                whole--;
-            }
+            int whole = Lines.endOfLastLine(chunk, skipped, chunk.length);
             position = whole > 0 ? Math.max(position, consumed + whole) : position;
             consumed += chunk.length;
             found = new ArrayList<>();

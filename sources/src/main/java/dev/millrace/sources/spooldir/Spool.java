@@ -96,7 +96,7 @@ record Spool(
         }
         Checkpoint end = Checkpoint.parse(mark);
         return end != null
-                ? end.isUnchanged(file)
+                ? file.hasSameSizeAndTime(end.file())
                 : List.of("", "1 " + file.size() + " " + file.modified()).contains(mark);
     }
 

@@ -81,7 +81,7 @@ final class SpooledFile implements Closeable {
 
     /** Records the file's attributes from a new scan. The file may have been renamed. */
     void observe(FileStat now) {
-        if (now.size() != seen.size() || now.modified() != seen.modified()) {
+        if (!now.hasSameSizeAndTime(seen)) {
             seenSince = context.clock().millis();
             hasGrown = true;
         }
@@ -99,7 +99,7 @@ final class SpooledFile implements Closeable {
 
     /** Whether a pass has come to the end of the file as it was last seen. */
     boolean isRead() {
-        return isRead && checkpoint.isUnchanged(seen);
+        return isRead && seen.hasSameSizeAndTime(checkpoint.file());
     }
 
     /** Whether the last pass has held back a line without a line feed. */

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -127,9 +128,7 @@ final class WriterDetector {
     /** Lists a folder of {@code /proc}. The result is empty for a process that has ended or belongs to another user. */
     private static List<Path> entries(Path folder) {
         String[] names = folder.toFile().list();
-        return names == null
-                ? List.of()
-                : List.of(names).stream().map(folder::resolve).toList();
+        return names == null ? List.of() : Stream.of(names).map(folder::resolve).toList();
     }
 
     private static String targetName(Path descriptor) {

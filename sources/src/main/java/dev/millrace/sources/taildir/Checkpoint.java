@@ -1,5 +1,6 @@
 package dev.millrace.sources.taildir;
 
+import dev.millrace.sources.files.FileStat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,6 +75,13 @@ record Checkpoint(
         }
     }
 
+    /** Returns the checkpoint of a new generation, which is to be read from the fingerprint's offset on. */
+    static Checkpoint initial(FileStat file, Fingerprint start, boolean isArchive, Path log) {
+        long archived = isArchive ? UNFINISHED : PLAIN;
+        return new Checkpoint(
+                file.inode(), file.modified(), start, false, start, archived, false, Watermark.NONE, Names.of(log));
+    }
+
     String encode() {
         return "2 " + inode + " " + firstTime + " " + encode(read) + " " + inOverlong + " " + encode(known) + " "
                 + archived
@@ -112,16 +120,12 @@ record Checkpoint(
                     names);
         }
         String[] paths = fields[14].split(SEPARATOR, -1);
-        return new Checkpoint(
-                inode,
-                firstTime,
-                read,
-                inOverlong,
-                fingerprint(fields, 7),
-                Long.parseLong(fields[10]),
-                Boolean.parseBoolean(fields[11]),
-                new Watermark(Long.parseLong(fields[12]), Boolean.parseBoolean(fields[13])),
-                new Names(Path.of(paths[0]), Path.of(paths[1]), Path.of(paths[2])));
+        Names names = new Names(Path.of(paths[0]), Path.of(paths[1]), Path.of(paths[2]));
+        Fingerprint known = fingerprint(fields, 7);
+        long archived = Long.parseLong(fields[10]);
+        boolean skipped = Boolean.parseBoolean(fields[11]);
+        Watermark watermark = new Watermark(Long.parseLong(fields[12]), Boolean.parseBoolean(fields[13]));
+        return new Checkpoint(inode, firstTime, read, inOverlong, known, archived, skipped, watermark, names);
     }
 
     private static Fingerprint fingerprint(String[] fields, int at) {

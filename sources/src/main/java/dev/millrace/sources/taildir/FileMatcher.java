@@ -225,9 +225,9 @@ final class FileMatcher {
         return unclaimedMatches;
     }
 
-    /** Whether a file is new enough to be a copy. Some programs keep a time only to the second. */
+    /** Whether a file is new enough to be a copy of a generation. */
     private static boolean isRecent(Generation generation, FileStat file) {
-        return file.modified() >= generation.firstTime() || file.modified() == generation.firstTime() / 1000 * 1000;
+        return file.modified() >= generation.firstTime() || file.hasTime(generation.firstTime());
     }
 
     private boolean beginsAlike(Generation generation, FileStat file) throws IOException {

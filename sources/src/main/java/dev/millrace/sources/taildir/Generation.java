@@ -60,18 +60,8 @@ final class Generation implements Closeable {
         Content text = opened.text();
         String stream = file.inode() + "@"
                 + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        Fingerprint read = Fingerprint.of(text, start);
-        long archived = text instanceof Archive ? Checkpoint.UNFINISHED : Checkpoint.PLAIN;
-        Checkpoint stored = new Checkpoint(
-                file.inode(),
-                file.modified(),
-                read,
-                false,
-                read,
-                archived,
-                false,
-                Checkpoint.Watermark.NONE,
-                Checkpoint.Names.of(log));
+
+        Checkpoint stored = Checkpoint.initial(file, Fingerprint.of(text, start), text instanceof Archive, log);
         Generation generation = new Generation(context, group, new Position(stream, start, start, ""), stored);
 
         generation.seen = file;
@@ -186,12 +176,7 @@ final class Generation implements Closeable {
      * content now.
      */
     boolean update(FileStat now) throws IOException {
-        if (seen == null
-                || isStale
-                || isMoving
-                || misses > 0
-                || now.size() != seen.size()
-                || now.modified() != seen.modified()) {
+        if (seen == null || isStale || isMoving || misses > 0 || !now.hasSameSizeAndTime(seen)) {
             Content text = content != null ? content : Content.open(now, context::alive);
             content = text;
             isMoving = text == null;
@@ -256,14 +241,13 @@ final class Generation implements Closeable {
 
     /** Whether an archive is known to hold nothing unread, so that it need not be decompressed. */
     boolean isExhaustedIn(FileStat archive) {
-        // Compressors keep a file's time, though some only to the second.
+        // Compressors give an archive the time of its original.
         return archived == archive.size()
                 || (seen != null
                         && !isArchived()
                         && seen.size() <= position.offset()
                         && position.known().offset() >= Fingerprint.WINDOW
-                        && (seen.modified() == archive.modified()
-                                || seen.modified() / 1000 * 1000 == archive.modified()));
+                        && archive.hasTime(seen.modified()));
     }
 
     /** Records that the file has changed, and extends the known text to its end. */

@@ -85,16 +85,15 @@ final class InitialOffsets {
 
     long offset(FileStat file, FileGroup group, Content text) throws IOException {
         PositionFile.Entry entry = listed.remove(file.inode());
-        if (entry != null && entry.names(file) && awaits(Path.of(entry.file()), group)) {
-            // An offset in mid-line or beyond the end belongs to earlier content.
-            long offset = entry.offset();
-            if (isBetweenLines(text, offset)) {
-                resumed.add(file.path());
-                return offset;
-            }
+        if (entry == null || !entry.names(file) || !awaits(Path.of(entry.file()), group)) {
+            return isSkipping(file, group) ? lineStart(text, text.length(file.size())) : 0;
+        }
+        // An offset in mid-line or beyond the end belongs to earlier content.
+        if (!isBetweenLines(text, entry.offset())) {
             return 0;
         }
-        return isSkipping(file, group) ? lineStart(text, text.length(file.size())) : 0;
+        resumed.add(file.path());
+        return entry.offset();
     }
 
     /**
@@ -134,10 +133,9 @@ final class InitialOffsets {
     private static long lineStart(Content text, long offset) throws IOException {
         for (long end = offset; end > 0 && offset - end < Lines.MAX_LENGTH; end -= Fingerprint.WINDOW) {
             byte[] window = text.before(end);
-            for (int i = window.length; i > 0; i--) {
-                if (window[i - 1] == '\n') {
-                    return end - window.length + i;
-                }
+            int afterLine = Lines.endOfLastLine(window, 0, window.length);
+            if (afterLine > 0) {
+                return end - window.length + afterLine;
             }
         }
         return 0;

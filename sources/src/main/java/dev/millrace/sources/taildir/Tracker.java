@@ -7,6 +7,7 @@ import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.files.FileStat;
+import dev.millrace.sources.taildir.Checkpoint.Watermark;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,6 +36,9 @@ final class Tracker implements Closeable {
 
     /** How long a subfolder may be missing or empty, as a mount point is, before its files are forgotten. */
     private static final Duration MOUNT_TIMEOUT = Duration.ofDays(1);
+
+    private static final Comparator<Watermark> WATERMARK_ORDER =
+            Comparator.comparing(Watermark::settled).thenComparingLong(Watermark::time);
 
     private final TaildirSource settings;
     private final SourceContext context;
@@ -177,10 +181,7 @@ final class Tracker implements Closeable {
     void checkpoint() throws IOException {
         List<Generation> changed = logs.generations().stream()
                 .filter(Generation::isDirty)
-                .sorted(Comparator.comparingLong(
-                        generation -> generation.watermark().time()))
-                .sorted(Comparator.comparing(
-                        generation -> generation.watermark().settled()))
+                .sorted(Comparator.comparing(Generation::watermark, WATERMARK_ORDER))
                 .toList();
         for (Generation generation : changed) {
             generation.checkpoint();

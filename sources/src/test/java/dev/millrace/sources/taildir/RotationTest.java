@@ -376,11 +376,11 @@ class RotationTest extends TailedFolder {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 2})
-    void aNoteOfTheFirstReleaseResumesExactly(int rotations) throws IOException {
+    void aCheckpointOfTheFirstReleaseResumesExactly(int rotations) throws IOException {
         Files.writeString(beside("app.log.9"), "older\n");
         roll(beside("app.log.9"), "app.log.9.gz");
         write(10);
-        storeFirstVersionNote(log);
+        storeFirstVersionCheckpoint(log);
         written.clear();
         for (int i = rotations; i > 0; i--) {
             write(log, List.of("generation " + i));
@@ -393,7 +393,7 @@ class RotationTest extends TailedFolder {
     }
 
     /** Stores that a file of less than 512 bytes has been read to its end. */
-    private void storeFirstVersionNote(Path file) throws IOException {
+    private void storeFirstVersionCheckpoint(Path file) throws IOException {
         CRC32C crc = new CRC32C();
         crc.update(Files.readAllBytes(file));
         long size = Files.size(file);
@@ -419,7 +419,7 @@ class RotationTest extends TailedFolder {
                     "[{\"inode\":" + Files.getAttribute(archive, "unix:ino") + ",\"pos\":12,\"file\":\"" + archive
                             + "\"}]");
         } else {
-            storeFirstVersionNote(archive);
+            storeFirstVersionCheckpoint(archive);
         }
         write(10);
         tail(beside("app.log.*"));

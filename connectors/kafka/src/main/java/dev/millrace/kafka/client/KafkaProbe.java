@@ -47,11 +47,10 @@ public final class KafkaProbe {
                             "there is no topic " + topic + " that this user may see" + Spelling.hint(topic, existing));
                 }
             }
-            for (TopicDescription topic : admin.describeTopics(
-                            topics, new DescribeTopicsOptions().includeAuthorizedOperations(atLeast23))
-                    .allTopicNames()
-                    .get()
-                    .values()) {
+            var options = new DescribeTopicsOptions().includeAuthorizedOperations(atLeast23);
+            var described =
+                    admin.describeTopics(topics, options).allTopicNames().get();
+            for (TopicDescription topic : described.values()) {
                 if (topic.authorizedOperations() != null
                         && !topic.authorizedOperations().contains(needed)) {
                     throw new IOException("this user has no " + needed + " permission on topic " + topic.name());

@@ -53,6 +53,10 @@ public final class KafkaSettings {
                     "kafka.consumer.group.id", "The consumer group. Agents in one group share the partitions.")
             .formerly("groupId")
             .byDefault("flume");
+    public static final Setting<Boolean> FLUME_FORMAT = Setting.flag(
+            "useFlumeEventFormat", false, "Whether each value is a Flume event in Avro, headers included.");
+    public static final Setting<String> TOPIC_HEADER =
+            Setting.text("topicHeader", "The name of that header.").byDefault("topic");
     public static final Setting<String> ZOOKEEPER =
             Setting.ignored("zookeeperConnect", "Brokers are found through `kafka.bootstrap.servers` alone.");
     public static final Setting<String> MIGRATE =
@@ -62,7 +66,7 @@ public final class KafkaSettings {
 
     /** Returns a client's bootstrap servers in a normal form, so that those of a source and a sink can be compared. */
     public static Set<String> servers(Map<String, Object> config) {
-        return Stream.of(String.valueOf(config.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG))
+        return Stream.of(text(config, CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)
                         .split(",", -1))
                 .map(server -> server.replaceFirst("^\\w+://", "").toLowerCase(Locale.ROOT))
                 .collect(Collectors.toSet());
@@ -140,8 +144,11 @@ public final class KafkaSettings {
 
     /** Whether a consumer uses the group protocol of Kafka 4 instead of the classic one. */
     public static boolean usesConsumerProtocol(Map<String, Object> config) {
-        return String.valueOf(config.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG))
-                .trim()
-                .equalsIgnoreCase("consumer");
+        return text(config, ConsumerConfig.GROUP_PROTOCOL_CONFIG).equalsIgnoreCase("consumer");
+    }
+
+    /** Returns a value of a client's config as text. Kafka takes each value either as text or in its own type. */
+    public static String text(Map<String, Object> config, String key) {
+        return String.valueOf(config.get(key)).trim();
     }
 }

@@ -118,13 +118,9 @@ final class Brokers implements AutoCloseable {
      * Returns the offset of each partition's oldest record. It has no leader epoch, since no earlier record was read.
      */
     Map<TopicPartition, OffsetAndMetadata> oldest(Collection<TopicPartition> partitions) {
-        return await(list(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED)
-                        .all())
-                .entrySet()
-                .stream()
-                .collect(Collectors.toMap(
-                        Map.Entry::getKey,
-                        entry -> new OffsetAndMetadata(entry.getValue().offset())));
+        var oldest = new HashMap<>(offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED));
+        oldest.replaceAll((id, at) -> new OffsetAndMetadata(at.offset()));
+        return oldest;
     }
 
     /** Asks for offsets, and returns without waiting for the answer. */

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -39,10 +40,7 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
         config.putIfAbsent(ConsumerConfig.METADATA_MAX_AGE_CONFIG, METADATA_AGE_MILLIS);
         Object reset = config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         return new Subscription(
-                topics,
-                pattern,
-                config,
-                reset == null ? defaultReset : reset.toString().trim());
+                topics, pattern, config, Objects.toString(reset, defaultReset).trim());
     }
 
     /**
@@ -61,16 +59,12 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
     }
 
     String group() {
-        return text(ConsumerConfig.GROUP_ID_CONFIG);
+        return KafkaSettings.text(config, ConsumerConfig.GROUP_ID_CONFIG);
     }
 
     IsolationLevel isolation() {
-        return IsolationLevel.valueOf(
-                text(ConsumerConfig.ISOLATION_LEVEL_CONFIG).toUpperCase(Locale.ROOT));
-    }
-
-    private String text(String key) {
-        return String.valueOf(config.get(key)).trim();
+        return IsolationLevel.valueOf(KafkaSettings.text(config, ConsumerConfig.ISOLATION_LEVEL_CONFIG)
+                .toUpperCase(Locale.ROOT));
     }
 
     /** The subscribed topics that exist now. */

@@ -1,5 +1,14 @@
 package dev.millrace.kafka.producer;
 
+import static org.apache.kafka.clients.producer.ProducerConfig.ACKS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.BATCH_SIZE_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.BOOTSTRAP_SERVERS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.BUFFER_MEMORY_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.ENABLE_METRICS_PUSH_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.MAX_BLOCK_MS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION;
+import static org.apache.kafka.clients.producer.ProducerConfig.MAX_REQUEST_SIZE_CONFIG;
+
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
@@ -41,13 +50,13 @@ public record ProducerSettings(Map<String, Object> config, String topic, Optiona
     /** Adds Millrace's defaults to the user's own settings of the producer. */
     public static ProducerSettings of(Map<String, ?> own, String servers, String topic, Optional<Integer> partition) {
         Map<String, Object> config = new HashMap<>(own);
-        config.put(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, servers);
-        config.put(ProducerConfig.ACKS_CONFIG, "all");
-        config.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
+        config.put(BOOTSTRAP_SERVERS_CONFIG, servers);
+        config.put(ACKS_CONFIG, "all");
+        config.putIfAbsent(BATCH_SIZE_CONFIG, 128 << 10);
         // If a partition refuses a producer's first request and takes its second, the first can never be written.
-        config.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
-        config.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000);
-        config.putIfAbsent(ProducerConfig.ENABLE_METRICS_PUSH_CONFIG, false);
+        config.putIfAbsent(MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        config.putIfAbsent(MAX_BLOCK_MS_CONFIG, 10_000);
+        config.putIfAbsent(ENABLE_METRICS_PUSH_CONFIG, false);
         return new ProducerSettings(config, topic, partition);
     }
 
@@ -58,16 +67,11 @@ public record ProducerSettings(Map<String, Object> config, String topic, Optiona
     Map<String, Object> configWithin(long share) {
         Map<String, Object> parsed = ProducerConfig.configDef().defaultValues();
         parsed.putAll(config);
-        ToLongFunction<String> bytes =
-                key -> Long.parseLong(String.valueOf(parsed.get(key)).trim());
-        long least = 4
-                * Math.max(
-                        bytes.applyAsLong(ProducerConfig.MAX_REQUEST_SIZE_CONFIG),
-                        bytes.applyAsLong(ProducerConfig.BATCH_SIZE_CONFIG));
+        ToLongFunction<String> bytes = key -> Long.parseLong(KafkaSettings.text(parsed, key));
+        long least = 4 * Math.max(bytes.applyAsLong(MAX_REQUEST_SIZE_CONFIG), bytes.applyAsLong(BATCH_SIZE_CONFIG));
         Map<String, Object> bounded = new HashMap<>(config);
         bounded.putIfAbsent(
-                ProducerConfig.BUFFER_MEMORY_CONFIG,
-                Math.min(bytes.applyAsLong(ProducerConfig.BUFFER_MEMORY_CONFIG), Math.max(share, least)));
+                BUFFER_MEMORY_CONFIG, Math.min(bytes.applyAsLong(BUFFER_MEMORY_CONFIG), Math.max(share, least)));
         return bounded;
     }
 }
