@@ -2,14 +2,13 @@ package dev.millrace.bulk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.load.Data;
 import dev.millrace.records.config.YamlWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.zip.GZIPOutputStream;
 
 /** The files of {@code millrace example}. Their rows are those that Embulk's tutorials show. */
@@ -30,12 +29,9 @@ public final class Example {
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(samples.resolve("sample_01.csv.gz")))) {
             out.write(ROWS.getBytes(UTF_8));
         }
-        Map<String, Object> in = new LinkedHashMap<>(Map.of("type", "file"));
-        in.put(
-                "path_prefix",
-                samples.resolve("sample_").toAbsolutePath().normalize().toString());
-        return Files.writeString(
-                folder.resolve("seed.yml"),
-                YamlWriter.write(new TreeMap<>(Map.of("in", in, "out", Map.of("type", "stdout")))));
+        Path prefix = samples.resolve("sample_").toAbsolutePath().normalize();
+        Data in = Data.NONE.with("type", "file").with("path_prefix", prefix.toString());
+        Data seed = Data.NONE.with("in", in).with("out", Map.of("type", "stdout"));
+        return Files.writeString(folder.resolve("seed.yml"), YamlWriter.write(seed.values()));
     }
 }

@@ -62,7 +62,7 @@ public record LoadConfig(Settings options) {
             Setting.ignored("exclude_guess_plugins", "Set the parser's `type` in the seed instead."),
             Setting.ignored("type", "The work is always local."));
 
-    /** What each thread may need for the pages that it has in hand. */
+    /** The heap that each thread may need for its unfinished pages. */
     private static final long HEAP_PER_THREAD = 24 << 20;
 
     public LoadConfig {

@@ -13,7 +13,7 @@ public final class Shell implements Closeable {
 
     private final Process process;
 
-    /** Its standard streams are the loader's own, until the preparation says otherwise. */
+    /** Starts the command. It inherits the loader's standard streams, unless {@code preparation} redirects them. */
     public Shell(String command, Consumer<ProcessBuilder> preparation) throws IOException {
         ProcessBuilder builder = new ProcessBuilder("sh", "-c", command).inheritIO();
         preparation.accept(builder);
@@ -31,7 +31,7 @@ public final class Shell implements Closeable {
         }
     }
 
-    /** Kills what still runs, so that a command does not take a failed task for the end of its data. */
+    /** Kills the command if it still runs, so that it does not mistake a failed task's closed pipe for the end of its data. */
     @Override
     public void close() {
         if (process.isAlive()) {

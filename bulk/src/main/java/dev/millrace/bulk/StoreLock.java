@@ -49,28 +49,28 @@ public final class StoreLock {
     }
 
     /** Takes the lock, or fails with that message if another still has it after that time. */
-    public Closeable acquire(Duration patience, String refusal) throws IOException {
-        Deadline deadline = Deadline.in(patience);
+    public Closeable acquire(Duration timeout, String refusal) throws IOException {
+        Deadline deadline = Deadline.in(timeout);
         while (true) {
             String name =
                     ownPrefix + Long.toHexString(ThreadLocalRandom.current().nextLong());
-            Closeable claim = claim(path(name));
-            Optional<String> rival;
+            Closeable lockFile = createHeld(path(name));
+            Optional<String> holder;
             boolean won = false;
             try {
-                rival = rivalOf(name);
-                // A rival may have deleted the file in the moment before it was held.
-                won = rival.isEmpty() && store.find(path(name)).isPresent();
+                holder = otherHolder(name);
+                // A contender may have deleted the file in the moment before it was held.
+                won = holder.isEmpty() && store.find(path(name)).isPresent();
             } finally {
                 if (!won) {
-                    claim.close();
+                    lockFile.close();
                 }
             }
             if (won) {
-                return claim;
+                return lockFile;
             }
-            if (rival.isPresent() && deadline.hasPassed()) {
-                throw new IOException(refusal + "; it holds " + rival.get());
+            if (holder.isPresent() && deadline.hasPassed()) {
+                throw new IOException(refusal + "; it holds " + holder.get());
             }
             LockSupport.parkNanos(
                     TimeUnit.MILLISECONDS.toNanos(ThreadLocalRandom.current().nextInt(MAX_PAUSE_MILLIS)));
@@ -90,7 +90,7 @@ public final class StoreLock {
         return isLocal() ? deleteIfUnlocked(name) : deleteIfNotLeased(name);
     }
 
-    private Closeable claim(String path) throws IOException {
+    private Closeable createHeld(String path) throws IOException {
         NewFile file = store.create(path);
         Closeable held = isLocal() ? lockLocally(file, path) : file;
         return () -> {
@@ -104,7 +104,7 @@ public final class StoreLock {
         FileChannel channel = FileChannel.open(Path.of(path), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
             while (!tryLock(channel, false)) {
-                Thread.onSpinWait(); // A rival is testing the file, which takes an instant.
+                Thread.onSpinWait(); // A contender is testing the file, which takes an instant.
             }
             return channel;
         } catch (IOException e) {
@@ -114,7 +114,7 @@ public final class StoreLock {
         }
     }
 
-    private Optional<String> rivalOf(String ownName) throws IOException {
+    private Optional<String> otherHolder(String ownName) throws IOException {
         for (String name : store.list(folder)) {
             if (name.startsWith(prefix) && !name.equals(ownName) && !deleteIfStale(name)) {
                 return Optional.of(path(name));

@@ -1,4 +1,4 @@
-/** The bulk loader: what inputs and outputs are, and the commands on a config. */
+/** The bulk loader's config, and the commands other than a run. The contracts of inputs and outputs are in the api module. */
 @NullMarked
 package dev.millrace.bulk;
 

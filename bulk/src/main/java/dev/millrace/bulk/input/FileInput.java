@@ -58,7 +58,7 @@ public final class FileInput implements Input {
         return Stores.open(options.get(PREFIX).rootOrLocal(), StoreOptions.DEFAULT);
     }
 
-    private List<FileListing.Found> list(Store store, boolean mayBeEmpty) throws IOException {
+    private List<FileTask> list(Store store, boolean mayBeEmpty) throws IOException {
         Location prefix = options.get(PREFIX);
         FileListing listing = new FileListing(store, prefix, options.get(FOLLOW_LINKS), options.get(READ_HIDDEN));
         listing.skipped()
@@ -92,17 +92,15 @@ public final class FileInput implements Input {
     @Override
     public GuessResult guess(long budget, List<String> guessers) throws IOException {
         try (Store store = connect()) {
-            List<FileListing.Found> files = list(store, false);
-            List<FileListing.Found> fresh =
-                    files.stream().filter(file -> !loaded.contains(file.name())).toList();
-            return Guess.of(
-                    options,
-                    (fresh.isEmpty() ? files : fresh)
-                            .stream()
-                                    .map(file -> new Sample.File(file.name(), () -> store.openToRead(file.path())))
-                                    .toList(),
-                    budget,
-                    guessers);
+            List<FileTask> files = list(store, false);
+            List<FileTask> fresh =
+                    files.stream().filter(file -> !loaded.contains(file.path())).toList();
+            String root = options.get(PREFIX).root();
+            List<Sample.File> samples = (fresh.isEmpty() ? files : fresh)
+                    .stream()
+                            .map(file -> new Sample.File(file.path(), () -> store.openToRead(file.pathIn(store, root))))
+                            .toList();
+            return Guess.of(options, samples, budget, guessers);
         }
     }
 
@@ -111,7 +109,7 @@ public final class FileInput implements Input {
         Decoding decoding = Decoding.of(options);
         Store store = connect();
         try {
-            List<FileListing.Found> listing = list(
+            List<FileTask> listing = list(
                     store,
                     purpose == Purpose.INCREMENTAL_RUN || loaded.lastPath().isPresent());
             return new FilePlan(options, store, decoding, purpose, loaded, listing);

@@ -27,19 +27,12 @@ final class FileListing {
     private static final Pattern BOOKKEEPING = Pattern.compile(
             "_SUCCESS|_(common_)?metadata|_(started|committed)_\\d+|_millrace|\\..*\\.crc|\\.DS_Store|\\._.*");
 
-    /**
-     * One of the files.
-     *
-     * @param name spelt as the prefix is
-     */
-    record Found(String name, String path, long size, long modified) {}
-
     private final Store store;
     private final String root;
     private final String folder;
     private final boolean followLinks;
     private final boolean readHidden;
-    private final List<Found> found = new ArrayList<>();
+    private final List<FileTask> found = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
     private boolean hasSuccessMarker;
 
@@ -51,12 +44,12 @@ final class FileListing {
         String path = prefix.path().matches("(.*/)?\\.\\.?") ? prefix.path() + "/" : prefix.path();
         folder = path.substring(0, path.lastIndexOf('/') + 1);
         collect(folder, path.substring(folder.length()), 0);
-        found.sort(Comparator.comparing(Found::name));
+        found.sort(Comparator.comparing(FileTask::path));
         skipped.sort(Comparator.naturalOrder());
     }
 
-    /** The files to read, sorted by name. */
-    List<Found> files() {
+    /** Returns a task for the whole of each file, sorted by path. */
+    List<FileTask> files() {
         return found;
     }
 
@@ -94,7 +87,7 @@ final class FileListing {
                             || (isInUse(child) && !child.name().equals(start)))) {
                 skip(child, root + path);
             } else if (!child.isFolder()) {
-                found.add(new Found(root + path, store.absolute(path), child.length(), child.modified()));
+                found.add(new FileTask(root + path, child.length(), child.modified(), Optional.empty()));
             } else if (followLinks || !child.isLink()) {
                 collect(path + "/", "", links + (child.isLink() ? 1 : 0));
             }

@@ -4,7 +4,6 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
-import dev.millrace.bulk.input.FileListing.Found;
 import dev.millrace.bulk.input.InputFile.Change;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
@@ -38,14 +37,13 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
             Decoding decoding,
             Input.Purpose purpose,
             LoadedFiles loaded,
-            List<Found> listing)
+            List<FileTask> listing)
             throws IOException {
         super(options, store, decoding, purpose);
         this.loaded = loaded;
         List<FileTask> lastLoaded = List.of();
-        for (Found found : listing) {
-            FileTask whole = new FileTask(found.name(), found.size(), found.modified(), Optional.empty());
-            if (loaded.contains(found.name())) {
+        for (FileTask whole : listing) {
+            if (loaded.contains(whole.path())) {
                 planLoadedFile(whole);
                 lastLoaded = List.of(whole);
             } else {

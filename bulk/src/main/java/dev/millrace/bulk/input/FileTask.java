@@ -1,6 +1,7 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.load.Data;
+import dev.millrace.storage.Store;
 import java.util.Optional;
 
 /**
@@ -17,6 +18,11 @@ record FileTask(String path, long size, long modified, Optional<LoadedFile> afte
                 task.number("size"),
                 task.number("modified"),
                 task.findText("after").map(LoadedFile::parse));
+    }
+
+    /** Returns the path by which the store knows the file. The root is that of the prefix. */
+    String pathIn(Store store, String root) {
+        return store.absolute(path.substring(root.length()));
     }
 
     Data toData() {

@@ -8,6 +8,7 @@ import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextParser;
@@ -63,15 +64,13 @@ class FileTaskReader implements Input.TaskReader {
     /** Has the header of each CSV file compared with the given one. It must be called before any task is read. */
     final void expect(Optional<ReferenceHeader> reference) {
         if (decoding.parser() instanceof CsvParser csv) {
-            reference
-                    .flatMap(ReferenceHeader::header)
-                    .ifPresent(header -> decoding = new Decoding(decoding.decoders(), csv.expecting(header)));
+            Optional<CsvHeader> header = reference.flatMap(ReferenceHeader::header);
+            header.ifPresent(known -> decoding = new Decoding(decoding.decoders(), csv.expecting(known)));
         }
     }
 
     final InputFile file(FileTask task) throws IOException {
-        String path = store.absolute(task.path().substring(root.length()));
-        return new InputFile(store, new FileListing.Found(task.path(), path, task.size(), task.modified()));
+        return new InputFile(store, root, task);
     }
 
     @Override

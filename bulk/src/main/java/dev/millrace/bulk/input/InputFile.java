@@ -2,7 +2,6 @@ package dev.millrace.bulk.input;
 
 import dev.millrace.api.load.SeekableStream;
 import dev.millrace.api.page.Feed;
-import dev.millrace.bulk.input.FileListing.Found;
 import dev.millrace.records.text.LimitedStream;
 import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextInput;
@@ -43,22 +42,24 @@ final class InputFile {
     }
 
     private final Store store;
-    private final Found found;
+    private final FileTask listed;
+    private final String path;
     private final String stamp;
 
     /** Takes the stamp now, since it must be older than any byte that is read. */
-    InputFile(Store store, Found found) throws IOException {
+    InputFile(Store store, String root, FileTask listed) throws IOException {
         this.store = store;
-        this.found = found;
+        this.listed = listed;
+        path = listed.pathIn(store, root);
         stamp = stamp();
     }
 
     private String stamp() throws IOException {
-        long changed = found.modified();
+        long changed = listed.modified();
         if (store.root().equals(Location.LOCAL)) {
             try {
                 // Programs that copy a file can set its modification time, but not the time of that change.
-                changed = ((FileTime) Files.getAttribute(Path.of(found.path()), "unix:ctime")).toMillis();
+                changed = ((FileTime) Files.getAttribute(Path.of(path), "unix:ctime")).toMillis();
             } catch (NoSuchFileException e) {
                 return LoadedFile.UNKNOWN; // Opening the file will say what is wrong.
             }
@@ -66,20 +67,20 @@ final class InputFile {
         long tick = changed % 1000 == 0 ? COARSE_TICK_MILLIS : FINE_TICK_MILLIS;
         return Math.abs(System.currentTimeMillis() - changed) < tick
                 ? LoadedFile.UNKNOWN
-                : found.modified() + "/" + changed;
+                : listed.modified() + "/" + changed;
     }
 
     String name() {
-        return found.name();
+        return listed.path();
     }
 
     SeekableStream open() throws IOException {
-        return store.openToRead(found.path());
+        return store.openToRead(path);
     }
 
     /** Compares the file with its entry. It reads the file only if the size or the stamp has changed. */
     Change compareWith(LoadedFile loaded) throws IOException {
-        boolean sameSize = found.size() == loaded.size();
+        boolean sameSize = listed.size() == loaded.size();
         if (sameSize
                 && (!loaded.hasChecksum() || (!stamp.equals(LoadedFile.UNKNOWN) && stamp.equals(loaded.stamp())))) {
             return Change.NONE;
@@ -117,14 +118,14 @@ final class InputFile {
 
     /** Reads the file from its beginning. */
     LoadedFile readAll(Decoding decoding, Feed feed) throws IOException {
-        return decoding.readsInPlace() && found.size() > 0
+        return decoding.readsInPlace() && listed.size() > 0
                 ? readInPlace(decoding, feed)
                 : read(LoadedFile.ofSize(0), TextFile.Start.BEGINNING, decoding, feed);
     }
 
     /** The checksum takes a pass of its own. It describes the parsed bytes, because parsing fails if the file changes. */
     private LoadedFile readInPlace(Decoding decoding, Feed feed) throws IOException {
-        boolean isOpen = store.isOpenForWriting(found.path());
+        boolean isOpen = store.isOpenForWriting(path);
         try (SeekableStream file = open()) {
             ChecksumStream in = new ChecksumStream(file, 0);
             in.readUpTo(file.length());
@@ -156,7 +157,7 @@ final class InputFile {
     /** Fails unless the file still begins with the expected bytes, if they have a checksum. */
     private LoadedFile read(LoadedFile expected, TextFile.Start start, Decoding decoding, Feed feed)
             throws IOException {
-        boolean isOpen = store.isOpenForWriting(found.path());
+        boolean isOpen = store.isOpenForWriting(path);
         try (ChecksumStream in = new ChecksumStream(open(), expected.size());
                 // A parser may close its stream, and the checksum must still reach the end of the file.
                 InputStream decoded = decoding.decode(new LimitedStream(in, Long.MAX_VALUE), name(), feed::advance)) {
@@ -182,8 +183,8 @@ final class InputFile {
     }
 
     private boolean isBeingWritten(ChecksumStream in, boolean endsItsRecords) throws IOException {
-        long age = Math.abs(System.currentTimeMillis() - found.modified());
-        if (in.size() != found.size() || (endsItsRecords && age < UNFINISHED_LINE_TIMEOUT.toMillis())) {
+        long age = Math.abs(System.currentTimeMillis() - listed.modified());
+        if (in.size() != listed.size() || (endsItsRecords && age < UNFINISHED_LINE_TIMEOUT.toMillis())) {
             return true;
         }
         try {

@@ -25,7 +25,7 @@ final class BatchWriter implements RowWriter {
     public PageWriter.Step encode(Page page, long[] lines) {
         return () -> Session.run(() -> {
             session.execute("SAVEPOINT millrace_page");
-            try (ParameterEncoder encoder = new ParameterEncoder(insert.getConnection(), into.columns(), page)) {
+            try (ParameterEncoder encoder = new ParameterEncoder(session, into.columns(), page)) {
                 for (int row = 0; row < page.size(); row++) {
                     encoder.bind(insert, row);
                     insert.addBatch();

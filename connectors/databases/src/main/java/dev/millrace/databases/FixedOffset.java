@@ -1,9 +1,6 @@
 package dev.millrace.databases;
 
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.ZoneOffset;
 
 /**
@@ -18,24 +15,17 @@ final class FixedOffset {
     private FixedOffset() {}
 
     /** Fixes the offset, unless it is fixed already, and gives it. */
-    static ZoneOffset enter(Connection connection) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            ZoneOffset offset;
-            try (ResultSet row = statement.executeQuery("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())")) {
-                row.next();
-                offset = ZoneOffset.ofTotalSeconds(row.getInt(1));
-            }
-            statement.execute(
-                    "SET @millrace_zone = COALESCE(@millrace_zone, @@time_zone), time_zone = '" + name(offset) + "'");
-            return offset;
-        }
+    static ZoneOffset enter(Session session) throws SQLException {
+        ZoneOffset offset = ZoneOffset.ofTotalSeconds(
+                (int) session.queryLong("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"));
+        session.execute(
+                "SET @millrace_zone = COALESCE(@millrace_zone, @@time_zone), time_zone = '" + name(offset) + "'");
+        return offset;
     }
 
     /** Returns to the session's zone, unless it is in it already. */
-    static void leave(Connection connection) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute("SET time_zone = COALESCE(@millrace_zone, @@time_zone), @millrace_zone = NULL");
-        }
+    static void leave(Session session) throws SQLException {
+        session.execute("SET time_zone = COALESCE(@millrace_zone, @@time_zone), @millrace_zone = NULL");
     }
 
     /** An offset as MySQL spells it. */

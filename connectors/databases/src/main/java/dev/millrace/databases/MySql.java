@@ -78,7 +78,7 @@ class MySql extends Dialect {
     void initialize(Session session) throws SQLException {
         session.execute("SET net_write_timeout = 3600, sql_mode = CONCAT(@@sql_mode, ',STRICT_ALL_TABLES')");
         MySqlZone.apply(session);
-        FixedOffset.enter(session.connection());
+        FixedOffset.enter(session);
     }
 
     @Override
@@ -127,9 +127,9 @@ class MySql extends Dialect {
 
     @Override
     void executeUsersSql(Session session, String sql) throws SQLException {
-        FixedOffset.leave(session.connection());
+        FixedOffset.leave(session);
         session.execute(sql);
-        FixedOffset.enter(session.connection());
+        FixedOffset.enter(session);
     }
 
     @Override

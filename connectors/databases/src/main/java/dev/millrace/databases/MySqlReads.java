@@ -32,10 +32,10 @@ record MySqlReads(@Nullable ZoneOffset offset) implements ReadDialect {
      * @param needsOffset whether the user's own SQL compares a column with an instant, which is exact only at a fixed offset
      */
     static MySqlReads of(Session session, boolean needsOffset) throws SQLException {
-        FixedOffset.leave(session.connection());
+        FixedOffset.leave(session);
         if (needsOffset || hasOneOffset(session)) {
 
-            return new MySqlReads(FixedOffset.enter(session.connection()));
+            return new MySqlReads(FixedOffset.enter(session));
         }
         // Under these modes MySQL copies a TIMESTAMP into a subquery's result by way of its local time.
         session.execute("SET sql_mode = "

@@ -8,7 +8,6 @@ import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Page;
 import dev.millrace.records.text.CellPrinter;
 import java.math.BigInteger;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -37,26 +36,26 @@ final class ParameterEncoder implements AutoCloseable {
 
     private final List<TargetColumn> columns;
     private final Page page;
-    private final Connection connection;
+    private final Session session;
 
     /** The session's offset, in which instants are sent. Null if the page has none. */
     private final @Nullable ZoneOffset offset;
 
     private final boolean leftFixedOffset;
 
-    ParameterEncoder(Connection connection, List<TargetColumn> columns, Page page) throws SQLException {
-        this.connection = connection;
+    ParameterEncoder(Session session, List<TargetColumn> columns, Page page) throws SQLException {
+        this.session = session;
         this.columns = columns;
         this.page = page;
         List<ColumnType> types = IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).kind() == TargetColumn.Kind.INSTANT)
                 .mapToObj(i -> page.column(i).type())
                 .toList();
-        offset = types.contains(ColumnType.TIMESTAMP) ? FixedOffset.enter(connection) : null;
+        offset = types.contains(ColumnType.TIMESTAMP) ? FixedOffset.enter(session) : null;
         // A string for a TIMESTAMP column is a local time, which the server must place in its real zone.
         leftFixedOffset = offset == null && !types.isEmpty();
         if (leftFixedOffset) {
-            FixedOffset.leave(connection);
+            FixedOffset.leave(session);
         }
     }
 
@@ -136,7 +135,7 @@ final class ParameterEncoder implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         if (leftFixedOffset) {
-            FixedOffset.enter(connection);
+            FixedOffset.enter(session);
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.millrace.api.UnreachableException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.time.TimeOptions;
 import java.io.EOFException;
 import java.io.IOException;
@@ -26,9 +27,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A connection with auto-commit off, so that it is always in a transaction. */
 record Session(Dialect dialect, Settings options, Connection connection) implements AutoCloseable {
@@ -72,19 +71,13 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
     }
 
     /** The options of a connection, followed by a component's own. */
-    static List<Setting<?>> settings(Dialect dialect, Stream<Setting<?>> own) {
-        return Stream.of(
-                        Stream.<Setting<?>>of(HOST, USER, PASSWORD, DATABASE, dialect.port),
-                        dialect.settings().stream(),
-                        Stream.<Setting<?>>of(
-                                PROPERTIES,
-                                CONNECT_TIMEOUT,
-                                SOCKET_TIMEOUT,
-                                TimeOptions.DEFAULT_ZONE,
-                                Setting.ignored("driver_path", "The driver is built in.")),
-                        own)
-                .flatMap(Function.identity())
-                .toList();
+    static List<Setting<?>> settings(Dialect dialect, Setting<?>... own) {
+        List<Setting<?>> all = new ArrayList<>(List.of(HOST, USER, PASSWORD, DATABASE, dialect.port));
+        all.addAll(dialect.settings());
+        all.addAll(List.of(PROPERTIES, CONNECT_TIMEOUT, SOCKET_TIMEOUT, TimeOptions.DEFAULT_ZONE));
+        all.add(Setting.ignored("driver_path", "The driver is built in."));
+        all.addAll(List.of(own));
+        return all;
     }
 
     static Session open(Dialect dialect, Settings options) throws IOException {
@@ -172,6 +165,11 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
                 + String.valueOf(failure.getMessage())
                         .replaceAll("\\s*\\R\\s*", "; ")
                         .replaceAll("\\p{Cc}", "?");
+    }
+
+    /** Fails if a key of an option such as {@code column_options} is not the name of a column. */
+    void checkColumnNames(Setting<String> option, Schema schema) {
+        options.sections(option).keySet().forEach(name -> options.validate(option, () -> schema.indexOf(name)));
     }
 
     /** The zone of dates and local times in columns that name none. */

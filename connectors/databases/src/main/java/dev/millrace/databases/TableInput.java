@@ -8,7 +8,6 @@ import dev.millrace.api.load.Input;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A database input, and its options. */
 record TableInput(Dialect dialect, Settings options) implements Input {
@@ -42,37 +41,37 @@ record TableInput(Dialect dialect, Settings options) implements Input {
                 "Streams a table or a query, as one task.",
                 Session.settings(
                         dialect,
-                        Stream.of(
-                                QUERY,
-                                TABLE,
-                                SELECT,
-                                WHERE,
-                                ORDER_BY,
-                                INCREMENTAL,
-                                INCREMENTAL_COLUMNS,
-                                RAW_QUERY,
-                                Watermark.LAST_RECORD,
-                                Watermark.LAST_ROWS,
-                                SourceColumn.COLUMN_OPTIONS,
-                                SourceColumn.TYPE_OPTIONS,
-                                FETCH_ROWS,
-                                BEFORE_SETUP,
-                                BEFORE_SELECT,
-                                AFTER_SELECT)),
-                options -> {
-                    if (options.isSet(QUERY) == options.isSet(TABLE)) {
-                        throw options.invalid(Settings.TYPE, "needs either query or table");
-                    }
-                    for (Setting<String> part : List.of(SELECT, WHERE, ORDER_BY)) {
-                        if (options.isSet(QUERY) && options.isSet(part)) {
-                            throw options.invalid(part, "goes with table; write it into the query");
-                        }
-                    }
-                    if (options.get(INCREMENTAL) && options.isSet(ORDER_BY)) {
-                        throw options.invalid(ORDER_BY, "incremental_columns set the order");
-                    }
-                    return new TableInput(dialect, options);
-                });
+                        QUERY,
+                        TABLE,
+                        SELECT,
+                        WHERE,
+                        ORDER_BY,
+                        INCREMENTAL,
+                        INCREMENTAL_COLUMNS,
+                        RAW_QUERY,
+                        Watermark.LAST_RECORD,
+                        Watermark.LAST_ROWS,
+                        SourceColumn.COLUMN_OPTIONS,
+                        SourceColumn.TYPE_OPTIONS,
+                        FETCH_ROWS,
+                        BEFORE_SETUP,
+                        BEFORE_SELECT,
+                        AFTER_SELECT),
+                options -> new TableInput(dialect, options));
+    }
+
+    TableInput {
+        if (options.isSet(QUERY) == options.isSet(TABLE)) {
+            throw options.invalid(Settings.TYPE, "needs either query or table");
+        }
+        for (Setting<String> part : List.of(SELECT, WHERE, ORDER_BY)) {
+            if (options.isSet(QUERY) && options.isSet(part)) {
+                throw options.invalid(part, "goes with table; write it into the query");
+            }
+        }
+        if (options.get(INCREMENTAL) && options.isSet(ORDER_BY)) {
+            throw options.invalid(ORDER_BY, "incremental_columns set the order");
+        }
     }
 
     @Override

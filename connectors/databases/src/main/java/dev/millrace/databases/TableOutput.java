@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A database output, and its options. */
 record TableOutput(Dialect dialect, Settings options, Mode mode) implements Output, Version1Output {
@@ -60,29 +59,27 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
             .required();
 
     static ComponentType<Output> component(Dialect dialect) {
-        Stream<Setting<?>> ignored = Stream.concat(
-                Setting.ignored("Each page is one batch.", List.of("batch_size")),
-                Setting.ignored(
-                        "A failed run is safe to run again.", List.of("retry_limit", "retry_wait", "max_retry_wait")));
+        String noRetry = "A failed run is safe to run again.";
         return new ComponentType<>(
                 Output.class,
                 List.of(dialect.name),
                 "Writes a table.",
                 Session.settings(
                         dialect,
-                        Stream.concat(
-                                Stream.of(
-                                        Target.TABLE,
-                                        MODE,
-                                        Target.MERGE_KEYS,
-                                        MERGE_RULE,
-                                        Target.COLUMN_OPTIONS,
-                                        Target.CONSTRAINT,
-                                        Target.TABLE_OPTION,
-                                        ISOLATION,
-                                        BEFORE_LOAD,
-                                        AFTER_LOAD),
-                                ignored)),
+                        Target.TABLE,
+                        MODE,
+                        Target.MERGE_KEYS,
+                        MERGE_RULE,
+                        Target.COLUMN_OPTIONS,
+                        Target.CONSTRAINT,
+                        Target.TABLE_OPTION,
+                        ISOLATION,
+                        BEFORE_LOAD,
+                        AFTER_LOAD,
+                        Setting.ignored("batch_size", "Each page is one batch."),
+                        Setting.ignored("retry_limit", noRetry),
+                        Setting.ignored("retry_wait", noRetry),
+                        Setting.ignored("max_retry_wait", noRetry)),
                 options -> new TableOutput(dialect, options, options.get(MODE)));
     }
 

@@ -40,10 +40,18 @@ final class TableRead implements Input.Plan {
 
     private final Session session;
     private final Settings options;
+
+    /** The user's query, without what an incremental run adds. */
     private final String rows;
+
     private final List<SourceColumn> columns = new ArrayList<>();
+
+    /** The incremental columns; there are none in a full load. */
     private final List<SourceColumn> ordering;
+
+    /** The columns that tell one row from another that ties with it. */
     private final List<SourceColumn> identity;
+
     private final Set<SourceColumn> nullable = new HashSet<>();
     private final Watermark watermark;
 
@@ -77,7 +85,8 @@ final class TableRead implements Input.Plan {
         List<SourceColumn> keyColumns = !key.isEmpty() && schema().names().containsAll(key)
                 ? key.stream().map(this::column).toList()
                 : columns;
-        // An update keeps the key, and must be read again.
+        // The incremental columns belong to a row's identity, since an updated row keeps its key and must be read
+        // again.
         identity = Stream.concat(keyColumns.stream(), ordering.stream()).toList();
         watermark = new Watermark(options, !isRaw() && (key.isEmpty() || !ordered.containsAll(key)));
         if (!ordering.isEmpty()
@@ -116,9 +125,7 @@ final class TableRead implements Input.Plan {
         } catch (SQLException e) {
             throw unlessMistake(e);
         }
-        options.sections(SourceColumn.COLUMN_OPTIONS)
-                .keySet()
-                .forEach(name -> options.validate(SourceColumn.COLUMN_OPTIONS, () -> schema().indexOf(name)));
+        session.checkColumnNames(SourceColumn.COLUMN_OPTIONS, schema());
     }
 
     /** Throws a config error if the failure is a mistake in the user's SQL, and otherwise returns the failure. */
@@ -142,7 +149,7 @@ final class TableRead implements Input.Plan {
         }
     }
 
-    /** Reparameters each {@code :column} in the user's query by a parameter, and adds the index of that incremental column to a list. */
+    /** Replaces each {@code :column} in the user's query by a parameter, and adds the index of that incremental column to a list. */
     private String withParameters(List<Integer> parameters) {
         List<String> names = options.texts(TableInput.INCREMENTAL_COLUMNS);
         return PLACEHOLDER
@@ -178,7 +185,7 @@ final class TableRead implements Input.Plan {
                 parameters.add(i);
             }
             alternatives.add(terms.toString());
-            // No comparison would ever find such a row.
+            // No comparison finds a row with a null, and reading it is what makes the run report it.
             if (nullable.contains(ordering.get(last))) {
                 alternatives.add(names.get(last) + " IS NULL");
             }
@@ -223,7 +230,7 @@ final class TableRead implements Input.Plan {
             if (watermark.tracksTies()) {
                 ordering.forEach(column -> readers.get(column.index() - 1).selectTieKey(extras));
             }
-            // It is closed with the session: closing it alone would first fetch all rows that are left.
+            // The statement is closed with the session, since closing it alone would first fetch all remaining rows.
             PreparedStatement query = prepare(readers, extras);
             query.setFetchSize(options.get(TableInput.FETCH_ROWS));
             stream(

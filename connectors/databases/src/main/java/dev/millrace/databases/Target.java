@@ -57,9 +57,7 @@ record Target(
         String name = session.resolve(options.validate(TABLE, () -> dialect.storedName(options.get(TABLE))));
         boolean exists = mode != TableOutput.Mode.REPLACE && session.tables().contains(name);
         Map<String, String> types = exists ? types(session, session.table(name)) : Map.of();
-        options.sections(COLUMN_OPTIONS)
-                .keySet()
-                .forEach(column -> options.validate(COLUMN_OPTIONS, () -> schema.indexOf(column)));
+        session.checkColumnNames(COLUMN_OPTIONS, schema);
         List<String> computed = exists ? dialect.computedColumns(session, name) : List.of();
         Map<String, Field> filledBy = new HashMap<>();
         List<TargetColumn> columns = new ArrayList<>();
