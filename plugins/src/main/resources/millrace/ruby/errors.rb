@@ -1,8 +1,6 @@
 module Millrace
   module Errors
     Config = Java::DevMillraceApiConfig
-    # A shorter secret would match ordinary words of a message.
-    MIN_SECRET = 4
 
     @secrets = []
 
@@ -17,17 +15,12 @@ module Millrace
     end
 
     # Keeps the secrets of a plugin's config out of all later messages.
-    def self.hide_secrets(value, secret = false)
-      case value
-      when Hash then value.each { |key, item| hide_secrets(item, secret || Config::Secrets.isSecretKey(key)) }
-      when Array then value.each { |item| hide_secrets(item, secret) }
-      when String, Integer then @secrets |= [value.to_s] if secret && value.to_s.size >= MIN_SECRET
-      end
+    def self.hide_secrets(config)
+      @secrets |= Config::Secrets.valuesIn(config).flat_map { |secret| [secret, secret.inspect[1..-2]] }
     end
 
     def self.describe(error)
-      secrets = @secrets.flat_map { |secret| [secret, secret.inspect[1..-2]] }.sort_by { |secret| -secret.size }
-      text = error.message.to_s.dup.force_encoding('UTF-8').scrub.gsub(Regexp.union(secrets), '***').lines.first.to_s.chomp
+      text = Config::Secrets.hide(error.message.to_s.dup.force_encoding('UTF-8').scrub, @secrets).lines.first.to_s.chomp
       # Ruby shows the receiver of a missing method, and a plugin's holds its passwords.
       message = Config::Secrets.redact(text.sub(/ for (#<|\{|\[).*/, '').gsub(/[[:cntrl:]]/, '?'))
       return message if error.is_a?(SyntaxError)

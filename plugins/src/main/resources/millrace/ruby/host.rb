@@ -40,7 +40,8 @@ module Millrace
     private
 
     def read(config)
-      Values.data_source(config.plain).tap { |options| Errors.hide_secrets(options) }
+      Errors.hide_secrets(config)
+      Values.data_source(config.plain)
     end
 
     def plugin(category, name)

@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * and the bridge. As in Flume, all plugins share it, and Flume's jars come before theirs.
  */
 final class FlumeLoader extends URLClassLoader {
-    /** Both sides must see the same classes of these. */
+    /** Millrace and the plugins exchange objects of these packages, so both must see the same classes. */
     private static final List<String> SHARED = List.of("dev.millrace.api.", "org.slf4j.", "org.apache.logging.log4j.");
 
-    /** A Flume installation has these too. A plugin's own copy wins. */
-    private static final List<String> LENT = List.of("org.apache.hadoop.", "org.apache.kafka.");
+    /** Plugins expect these packages in a Flume installation. Millrace's copy is used if a plugin brings none. */
+    private static final List<String> FALLBACK = List.of("org.apache.hadoop.", "org.apache.kafka.");
 
     private final List<Path> nativeFolders;
 
@@ -44,7 +44,7 @@ final class FlumeLoader extends URLClassLoader {
         try {
             return super.loadClass(name, resolve);
         } catch (ClassNotFoundException e) {
-            if (LENT.stream().anyMatch(name::startsWith)) {
+            if (FALLBACK.stream().anyMatch(name::startsWith)) {
                 return own.loadClass(name);
             }
             throw e;

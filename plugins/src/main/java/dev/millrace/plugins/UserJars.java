@@ -11,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +19,7 @@ import java.util.stream.Stream;
  * @param nativeFolders where their native libraries are
  */
 record UserJars(List<Path> entries, List<Path> nativeFolders) {
-    /** From the system properties that the launcher sets. */
+    /** Finds the jars from the system properties that the launcher sets. */
     static UserJars find() {
         try {
             List<Path> entries = new ArrayList<>();
@@ -43,23 +41,9 @@ record UserJars(List<Path> entries, List<Path> nativeFolders) {
         }
     }
 
-    /** Native plugins see Millrace's own classes. */
+    /** Makes the class loader of native plugins, which see Millrace's own classes. */
     URLClassLoader loader() {
         return new URLClassLoader("plugins", urls(entries), UserJars.class.getClassLoader());
-    }
-
-    /** The implementations of a service that are in these jars. */
-    <T> List<T> providers(Class<T> service, ClassLoader loader) {
-        try {
-            return entries.isEmpty()
-                    ? List.of()
-                    : ServiceLoader.load(service, loader).stream()
-                            .filter(provider -> loader.equals(provider.type().getClassLoader()))
-                            .map(ServiceLoader.Provider::get)
-                            .toList();
-        } catch (ServiceConfigurationError | LinkageError e) {
-            throw new IllegalStateException("a plugin cannot be loaded", e);
-        }
     }
 
     private static List<Path> paths(String property) {

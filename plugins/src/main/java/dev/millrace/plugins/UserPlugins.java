@@ -2,40 +2,67 @@ package dev.millrace.plugins;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.plugins.ruby.RubyBridge;
 import java.io.IOException;
 import java.net.URLClassLoader;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Offers the types of native plugins, and Flume plugins by their class names. Flume is loaded only once one is named. */
+/**
+ * The entry point for users' code. It offers the types of native plugins, Flume plugins by their class names, and Ruby
+ * plugins by their file names. Flume's jars and JRuby are loaded only when a config names such a plugin.
+ */
 public final class UserPlugins implements Plugin {
     private final UserJars jars = UserJars.find();
     private final URLClassLoader loader = jars.loader();
-    private @Nullable Plugin bridge;
+    private final Plugin ruby = new RubyBridge();
+    private @Nullable List<ComponentType<?>> types;
+    private @Nullable Plugin flume;
 
     @Override
-    public List<ComponentType<?>> types() {
-        return jars.providers(Plugin.class, loader).stream()
-                .flatMap(plugin -> plugin.types().stream())
-                .toList();
+    public synchronized List<ComponentType<?>> types() {
+        if (types == null) {
+            types = Stream.concat(nativePlugins().stream(), Stream.of(ruby))
+                    .flatMap(plugin -> plugin.types().stream())
+                    .toList();
+        }
+        return types;
+    }
+
+    private List<Plugin> nativePlugins() {
+        try {
+            return jars.entries().isEmpty()
+                    ? List.of()
+                    : ServiceLoader.load(Plugin.class, loader).stream()
+                            .filter(provider -> loader.equals(provider.type().getClassLoader()))
+                            .map(ServiceLoader.Provider::get)
+                            .toList();
+        } catch (ServiceConfigurationError | LinkageError e) {
+            throw new IllegalStateException("a plugin cannot be loaded", e);
+        }
     }
 
     @Override
     public <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {
         // Only a class in a user's jar counts: Flume's own components are never run.
-        if (loader.findResource(name.replace('.', '/') + ".class") == null) {
-            return Optional.empty();
-        }
+        boolean isUsersClass = loader.findResource(name.replace('.', '/') + ".class") != null;
+        return (isUsersClass ? flume() : ruby).resolve(kind, name);
+    }
+
+    private synchronized Plugin flume() {
         try {
-            if (bridge == null) {
-                bridge = new FlumeLoader(jars)
+            if (flume == null) {
+                flume = new FlumeLoader(jars)
                         .loadClass("dev.millrace.plugins.flume.FlumeBridge")
                         .asSubclass(Plugin.class)
                         .getConstructor()
                         .newInstance();
             }
-            return bridge.resolve(kind, name);
+            return flume;
         } catch (IOException | ReflectiveOperationException | LinkageError e) {
             throw new IllegalStateException("Flume's jars cannot be loaded; is Millrace's build complete?", e);
         }

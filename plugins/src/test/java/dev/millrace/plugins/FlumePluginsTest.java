@@ -22,6 +22,8 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FlumePluginsTest {
     private static final String SAMPLES = "dev.millrace.samples.";
@@ -78,6 +80,30 @@ class FlumePluginsTest {
         harness.deliver(sink, Events.of("1", "2", "3", "4", "five", "6", "7"));
         assertThat(Files.readAllLines(file)).containsExactly("1", "2", "3", "4", "6", "7");
         assertThat(harness.deadLetters()).map(TestContext.DeadLetter::body).containsExactly("five");
+    }
+
+    @Test
+    void aPluginsOwnExceptionMakesADeadLetterOnlyWhileOtherEventsPass() throws Exception {
+        Path file = folder.resolve("later/words");
+        Sink sink = Components.create(Sink.class, SAMPLES + "Picky", "file=" + file);
+        assertThatThrownBy(() -> harness.deliver(sink, Events.of("a", "b"))).isInstanceOf(IOException.class);
+        assertThat(harness.deadLetters()).isEmpty();
+        Files.createDirectory(file.getParent());
+        harness.deliver(sink, Events.of("bad 1", "a", "bad 2", "bad 3", "b"));
+        assertThat(Files.readAllLines(file)).containsExactly("a", "b");
+        harness.deliver(sink, Events.of("c", "d", "bad 4"));
+        assertThat(Files.readAllLines(file)).containsExactly("a", "b", "c", "d", "d");
+        assertThat(harness.deadLetters())
+                .map(TestContext.DeadLetter::body)
+                .containsExactly("bad 1", "bad 2", "bad 3", "bad 4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pwd=QQQQ", "Authorization=QQQQ", "keyId=QQQQ", "password=QQ", "db=jdbc:x://me:QQQQ@h/d"})
+    void aPluginsErrorShowsNoSecret(String setting) {
+        assertThatThrownBy(() -> Components.create(Sink.class, SAMPLES + "Picky", setting))
+                .hasMessageContaining("there is no file")
+                .hasMessageNotContaining("QQ");
     }
 
     @Test

@@ -300,7 +300,7 @@ public final class Settings {
     }
 
     public void warn(Setting<?> setting, String message) {
-        warn(keyOf(setting), message);
+        warn(keyOf(setting), redact(setting, keyOf(setting), message));
     }
 
     /** Warns at a key's line. In a flat config the key is put before the message, as its subject. */
@@ -316,13 +316,21 @@ public final class Settings {
     /** Records an error at one key of a setting, such as a member of a family. */
     public ConfigException invalid(Setting<?> setting, String key, String message) {
         Node value = node.members().get(key);
-        if (!(value instanceof Node.Scalar scalar)) {
-            return config.problems.error(origin(key), prefix + key + (value == null ? " " : ": ") + message);
+        String subject = value instanceof Node.Scalar scalar ? key + shown(setting, key, scalar.text()) : key;
+        return config.problems.error(
+                origin(key), prefix + subject + (value == null ? " " : ": ") + redact(setting, key, message));
+    }
+
+    /** Masks the value of a key where a message quotes it. */
+    private String redact(Setting<?> setting, String key, String message) {
+        if (!(node.members().get(key) instanceof Node.Scalar value)) {
+            return message;
         }
         // The value is redacted before it is shortened, which could cut off the at sign that marks a password.
-        String safe = Secrets.isSecret(setting, key) ? "***" : Secrets.redact(scalar.text());
-        String reason = message.replace(BadValue.quote(scalar.text()), BadValue.quote(safe));
-        return config.problems.error(origin(key), prefix + key + shown(setting, key, scalar.text()) + ": " + reason);
+        boolean isSecret = Secrets.isSecret(setting, key);
+        String safe = message.replace(
+                BadValue.quote(value.text()), BadValue.quote(isSecret ? "***" : Secrets.redact(value.text())));
+        return isSecret ? Secrets.hide(safe, List.of(value.text())) : safe;
     }
 
     public Origin origin(Setting<?> setting) {

@@ -5,7 +5,9 @@ import dev.millrace.api.Interceptor;
 import dev.millrace.api.TimedCalls;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.api.config.Secrets;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.source.Source;
@@ -18,8 +20,6 @@ import org.apache.flume.conf.Configurables;
 
 /** Makes component types of classes that were compiled against Flume. */
 public final class FlumeBridge implements Plugin {
-    private static final Setting<String> TYPE = Setting.text("type", "The plugin's class.");
-
     /** Makes a configured instance of a user's class. */
     interface Instances<F> {
         F create() throws ReflectiveOperationException;
@@ -43,9 +43,9 @@ public final class FlumeBridge implements Plugin {
                                 adapt(kind, FlumeBridge.class.getClassLoader().loadClass(name), settings.asMap())));
                     } catch (Exception | LinkageError e) {
                         throw settings.invalid(
-                                TYPE,
+                                Settings.TYPE,
                                 "the plugin " + name + " cannot be used: "
-                                        + withoutSecrets(describe(e), settings.asMap()));
+                                        + Secrets.hide(describe(e), Secrets.valuesIn(settings.node())));
                     }
                 }));
     }
@@ -91,17 +91,7 @@ public final class FlumeBridge implements Plugin {
                 : Failures.describe(failure);
     }
 
-    private static String withoutSecrets(String message, Map<String, String> keys) {
-        String safe = message;
-        for (Map.Entry<String, String> key : keys.entrySet()) {
-            safe = key.getKey().matches("(?i).*(pass|secret|token|key|jaas|credential).*")
-                    ? safe.replace(key.getValue(), "***")
-                    : safe;
-        }
-        return safe;
-    }
-
-    /** Libraries find a plugin's classes and resources through the thread's loader. */
+    /** Runs code with the plugins' class loader as the thread's, through which libraries find a plugin's classes. */
     static <T> T inPluginContext(Callable<T> work) throws Exception {
         Thread thread = Thread.currentThread();
         ClassLoader before = thread.getContextClassLoader();
@@ -113,7 +103,7 @@ public final class FlumeBridge implements Plugin {
         }
     }
 
-    /** Runs plugin code, any failure of which is one of the component. */
+    /** Runs plugin code, and turns any exception into an {@link IOException}, on which the runtime restarts the component. */
     static <T> T call(Callable<T> work) throws IOException {
         try {
             return inPluginContext(work);
@@ -122,7 +112,7 @@ public final class FlumeBridge implements Plugin {
         }
     }
 
-    /** The same, without a result. */
+    /** Works like {@link #call}, for code without a result. */
     static void run(TimedCalls.Action work) throws IOException {
         call(() -> {
             work.run();
@@ -130,7 +120,7 @@ public final class FlumeBridge implements Plugin {
         });
     }
 
-    /** Names only the class, since a message often quotes the event. */
+    /** Gives the reason for a dead letter. It names only the exception's class, since a message often quotes the event. */
     static String reason(Throwable failure) {
         return "a plugin threw " + failure.getClass().getName();
     }

@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Offers the eval filter, and each Ruby plugin by its name. */
-public final class RubyPlugins implements Plugin {
+public final class RubyBridge implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
         return List.of(EvalFilter.TYPE);
