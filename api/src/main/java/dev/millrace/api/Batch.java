@@ -185,7 +185,7 @@ public final class Batch implements TemplateValues {
     }
 
     /** These events at their offsets, accounting for another stretch of their stream. */
-    public Batch accountingFor(Span newSpan) {
+    public Batch withSpan(Span newSpan) {
         return at(newSpan, offsets);
     }
 

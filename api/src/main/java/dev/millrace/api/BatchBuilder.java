@@ -78,7 +78,7 @@ public final class BatchBuilder {
     }
 
     /** Whether to begin another batch: each header name costs a slot in every event, and the names differ too much. */
-    public boolean isCrowded() {
+    public boolean hasTooManyHeaders() {
         return headers.size() > MAX_HEADERS || (long) headers.size() * size > MAX_SLOTS;
     }
 

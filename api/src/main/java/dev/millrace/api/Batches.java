@@ -39,7 +39,9 @@ public final class Batches {
         if (inFull + current.entries() >= MAX_ENTRIES) {
             throw new IllegalArgumentException("a request may have " + MAX_ENTRIES + " events and headers at most");
         }
-        if (current.isCrowded() || current.entries() >= ENTRIES_PER_BATCH || current.bytes() >= BYTES_PER_BATCH) {
+        if (current.hasTooManyHeaders()
+                || current.entries() >= ENTRIES_PER_BATCH
+                || current.bytes() >= BYTES_PER_BATCH) {
             endBatch();
         }
         return current;

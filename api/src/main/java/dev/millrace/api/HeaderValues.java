@@ -44,7 +44,7 @@ public abstract class HeaderValues {
         int[] events = IntStream.range(0, values.length)
                 .filter(event -> values[event] != null)
                 .toArray();
-        return ofFew(
+        return ofSparse(
                 events,
                 IntStream.of(events)
                         .mapToObj(event -> requireNonNull(values[event]))
@@ -52,7 +52,7 @@ public abstract class HeaderValues {
     }
 
     /** A text for each of the events that are listed, in ascending order. The others lack the header. */
-    public static HeaderValues ofFew(int[] events, String[] values) {
+    public static HeaderValues ofSparse(int[] events, String[] values) {
         return new Sparse(events, values, 0);
     }
 

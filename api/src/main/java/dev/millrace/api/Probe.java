@@ -7,7 +7,7 @@ import java.util.Optional;
 /** A configured component that can try what it will need, as {@code millrace check --connect} does. */
 public interface Probe {
     /** How long one try may take. */
-    Duration PATIENCE = Duration.ofSeconds(8);
+    Duration TIMEOUT = Duration.ofSeconds(8);
 
     /**
      * Tries its servers, paths and permissions. It changes nothing.

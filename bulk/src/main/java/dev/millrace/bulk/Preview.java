@@ -42,7 +42,7 @@ public record Preview(Schema schema, List<List<@Nullable Object>> rows, List<Bad
     }
 
     public boolean failsTheRun() {
-        return bad.stream().anyMatch(row -> !row.tolerated());
+        return bad.stream().anyMatch(row -> !row.skippable());
     }
 
     private boolean isFull(int wanted) {

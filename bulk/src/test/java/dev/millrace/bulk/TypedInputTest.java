@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.load.Parser;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.typed.AvroParser;
 import dev.millrace.records.typed.ParquetParser;
@@ -64,10 +64,10 @@ class TypedInputTest extends Loads {
             }
 
             @Override
-            public void read(InputStream in, String name, Feed feed) throws IOException {
-                real.read(in, name, piece -> {
+            public void read(InputStream in, String name, PageConsumer consumer) throws IOException {
+                real.read(in, name, pageTask -> {
                     whileParsing.run();
-                    feed.add(piece);
+                    consumer.add(pageTask);
                 });
             }
         };

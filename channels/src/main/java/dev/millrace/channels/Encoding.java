@@ -146,7 +146,7 @@ public final class Encoding {
                 events[i] = in.readInt();
                 values[i] = Binary.readText(in);
             }
-            return HeaderValues.ofFew(events, values);
+            return HeaderValues.ofSparse(events, values);
         }
         @Nullable String[] texts = new String[size];
         for (int i = 0; i < size; i++) {

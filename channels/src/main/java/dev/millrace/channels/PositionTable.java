@@ -127,7 +127,7 @@ public final class PositionTable {
         for (long from = state.covered.nextMissing(span.from()); from < span.to(); ) {
             long to = Math.min(span.to(), state.covered.nextPresent(from));
             Batch part = batch.slice(firstAtOrAfter(batch, from), firstAtOrAfter(batch, to));
-            parts.add(part.accountingFor(span.between(from, to)));
+            parts.add(part.withSpan(span.between(from, to)));
             from = state.covered.nextMissing(to);
         }
         return parts;

@@ -48,7 +48,7 @@ final class PreviewCommand implements Callable<Integer> {
         System.out.print(vertical ? table.vertical() : table.horizontal());
         preview.bad()
                 .forEach(row ->
-                        options.report((row.tolerated() ? "A run would reject " : "A run would stop at ") + row));
+                        options.report((row.skippable() ? "A run would reject " : "A run would stop at ") + row));
         return preview.failsTheRun() ? 1 : 0;
     }
 }

@@ -55,7 +55,7 @@ public final class Stores {
     public static Optional<String> probe(String root, StoreOptions options, String folder, boolean needsTruncate)
             throws IOException {
         Class<? extends StagingStore> ability = needsTruncate ? TruncatingStore.class : StagingStore.class;
-        try (StagingStore store = open(root, new StoreOptions(Probe.PATIENCE, options.login()), ability)) {
+        try (StagingStore store = open(root, new StoreOptions(Probe.TIMEOUT, options.login()), ability)) {
             Path existing = Path.of(store.absolute(folder));
             while (store.find(existing.toString()).isEmpty()) {
                 existing = LocalFiles.parent(existing);

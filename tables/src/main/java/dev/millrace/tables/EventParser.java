@@ -9,7 +9,7 @@ import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Origin;
 import dev.millrace.api.page.Page;
 import dev.millrace.records.FilterChain;
-import dev.millrace.records.text.Scan;
+import dev.millrace.records.text.ByteSearch;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -42,11 +42,11 @@ public final class EventParser {
         for (int event = 0; event < batch.size(); event++) {
             int from = batch.start(event);
             int to = from + batch.length(event);
-            from += Scan.startsWith(data, from, to, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+            from += ByteSearch.startsWith(data, from, to, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
             reader.read(data, from, to > from && data[to - 1] == '\r' ? to - 1 : to, parsed);
         }
         Page filtered = filters.apply(parsed);
-        format.screen(filtered);
+        format.rejectInvalid(filtered);
         Rejects rejects = new Rejects(batch);
         BitSet bad = new BitSet();
         for (BadRow row : filtered.rejected()) {

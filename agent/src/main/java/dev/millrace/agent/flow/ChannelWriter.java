@@ -45,7 +45,7 @@ final class ChannelWriter {
         Span span = share.span();
         if (optional && span != null && span.kind() == Span.Kind.RETAINED) {
             // The source will not read these again for an optional channel, so a stop must save them.
-            pending.addLast(share.accountingFor(
+            pending.addLast(share.withSpan(
                     new Span(span.stream(), span.begin(), span.from(), span.to(), span.note(), Span.Kind.PERISHABLE)));
         } else if (share.size() > 0 || span != null) {
             pending.addLast(share);

@@ -24,7 +24,7 @@ public interface Formatter {
          * Rejects the rows of a page that this format cannot hold. The format's writers must do that themselves, so only a
          * caller that needs to know before it chooses a file calls this.
          */
-        default void screen(Page page) {}
+        default void rejectInvalid(Page page) {}
 
         /** Is called once the run has succeeded. */
         default void committed() throws IOException {}

@@ -1,6 +1,6 @@
 package dev.millrace.api.load;
 
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import java.io.Closeable;
 import java.io.IOException;
@@ -53,8 +53,8 @@ public interface Input {
     interface TaskReader extends Closeable {
         Schema schema();
 
-        /** Reads one of the {@linkplain Plan#tasks tasks} into a feed, and returns the task's report. */
-        Data read(Data task, Feed feed) throws IOException;
+        /** Reads one of the {@linkplain Plan#tasks tasks} into a consumer, and returns the task's report. */
+        Data read(Data task, PageConsumer consumer) throws IOException;
 
         @Override
         default void close() throws IOException {}

@@ -1,8 +1,8 @@
 package dev.millrace.api.load;
 
 import dev.millrace.api.config.Setting;
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,7 +22,7 @@ public interface Parser {
     default void committed() throws IOException {}
 
     /** Reads one file to its end. */
-    void read(InputStream in, String name, Feed feed) throws IOException;
+    void read(InputStream in, String name, PageConsumer consumer) throws IOException;
 
     /**
      * Whether the format is read out of order, as Parquet is. {@link #read} then gets a {@link SeekableStream} if the input

@@ -5,10 +5,10 @@ package dev.millrace.api.page;
  *
  * @param line counted from 1; for an input without lines, the row's number
  * @param text the row as it came
- * @param tolerated whether the config says to go on without it
+ * @param skippable whether the config says to go on without it
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
-public record BadRow(String source, long line, byte[] text, BadValue why, boolean tolerated) {
+public record BadRow(String source, long line, byte[] text, BadValue why, boolean skippable) {
     public String reason() {
         return String.valueOf(why.getMessage());
     }

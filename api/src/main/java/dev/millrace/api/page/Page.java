@@ -109,24 +109,24 @@ public final class Page {
     }
 
     /** Notes a stretch of the origin that gave no row. */
-    public void reject(int from, int to, BadValue why, boolean tolerated) {
+    public void reject(int from, int to, BadValue why, boolean skippable) {
         rejected.add(new BadRow(
                 origin.name(),
                 origin.line(from),
                 Objects.requireNonNullElse(origin.text(from, to), new byte[0]),
                 why,
-                tolerated));
+                skippable));
     }
 
     /** Notes a row as bad. The caller must also leave it out. */
-    public void reject(int row, BadValue why, boolean tolerated) {
+    public void reject(int row, BadValue why, boolean skippable) {
         byte[] text = origin.text(from(row), (int) places[row]);
         rejected.add(new BadRow(
                 origin.name(),
                 origin.line(from(row)),
                 text != null ? text : values(row).toString().getBytes(UTF_8),
                 why,
-                tolerated));
+                skippable));
     }
 
     /** The values of a row, as {@link Cells#get} gives them. */

@@ -2,7 +2,7 @@ package dev.millrace.api.page;
 
 import java.io.IOException;
 
-/** Gathers rows that come one at a time into pages for a feed. */
+/** Gathers rows that come one at a time into pages for a consumer. */
 public final class PageFiller {
     private static final int MAX_ROWS = 4096;
     private static final int MAX_BYTES = 1 << 20;
@@ -10,14 +10,14 @@ public final class PageFiller {
 
     private final Schema schema;
     private final String source;
-    private final Feed feed;
+    private final PageConsumer consumer;
     private Page page;
     private long rows;
 
-    public PageFiller(Schema schema, String source, Feed feed) {
+    public PageFiller(Schema schema, String source, PageConsumer consumer) {
         this.schema = schema;
         this.source = source;
-        this.feed = feed;
+        this.consumer = consumer;
         page = new Page(schema, FIRST_CAPACITY, new Origin.Counted(source, 0));
     }
 
@@ -47,7 +47,7 @@ public final class PageFiller {
         Page full = page;
         if (full.size() > 0) {
             page = new Page(schema, full.size(), new Origin.Counted(source, rows));
-            feed.add(() -> full);
+            consumer.add(() -> full);
         }
     }
 

@@ -12,12 +12,12 @@ public interface Serializer {
     Encoder open(OutputStream out, Context context) throws IOException;
 
     /** Makes dead letters of the events that could not be written, before a file is begun for them. */
-    default Batch screen(Batch batch, Context context) throws IOException {
+    default Batch rejectInvalid(Batch batch, Context context) throws IOException {
         return batch;
     }
 
     /** Events with different values here cannot share a file, as when their schemas differ. */
-    default HeaderValues kinds(Batch screened) {
+    default HeaderValues schemaKeys(Batch valid) {
         return HeaderValues.ABSENT;
     }
 

@@ -7,7 +7,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import dev.millrace.bulk.Shell;
 import dev.millrace.records.Compressions;
@@ -89,9 +89,9 @@ public record CommandInput(Settings options) implements Input {
             }
 
             @Override
-            public Data read(Data task, Feed feed) throws IOException {
+            public Data read(Data task, PageConsumer consumer) throws IOException {
                 try (Shell shell = start()) {
-                    decoding.read(pipe(shell), NAME, feed);
+                    decoding.read(pipe(shell), NAME, consumer);
                     shell.awaitSuccess();
                 }
                 return Data.NONE;

@@ -7,7 +7,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.page.ColumnType;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.json.Json;
@@ -61,9 +61,9 @@ public record ConfigInput(List<TextColumn> columns, List<Node> values) implement
     }
 
     @Override
-    public Data read(Data task, Feed feed) throws IOException {
+    public Data read(Data task, PageConsumer consumer) throws IOException {
         CellParser[] parsers = TextColumn.parsers(columns);
-        PageFiller pages = new PageFiller(schema(), "in.values", feed);
+        PageFiller pages = new PageFiller(schema(), "in.values", consumer);
         for (Node row : items(values.get((int) task.number(INDEX)))) {
             List<Node> cells = items(row);
             if (cells.size() != parsers.length) {

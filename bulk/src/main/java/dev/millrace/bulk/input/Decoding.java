@@ -5,7 +5,7 @@ import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.load.SeekableStream;
 import dev.millrace.api.page.BadDataException;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guess;
 import java.io.EOFException;
@@ -29,20 +29,20 @@ record Decoding(Compression decoders, Parser parser) {
         return parser.needsSeek() && decoders.equals(Compression.NONE);
     }
 
-    void read(InputStream raw, String name, Feed feed) throws IOException {
+    void read(InputStream raw, String name, PageConsumer consumer) throws IOException {
         if (readsInPlace() && raw instanceof SeekableStream file && file.length() > 0) {
-            readInPlace(file, name, feed);
+            readInPlace(file, name, consumer);
             return;
         }
-        try (InputStream decoded = decode(raw, name, feed::advance)) {
-            parser.read(decoded, name, feed);
+        try (InputStream decoded = decode(raw, name, consumer::advance)) {
+            parser.read(decoded, name, consumer);
         }
     }
 
-    private void readInPlace(SeekableStream file, String name, Feed feed) throws IOException {
-        feed.advance(file.length());
+    private void readInPlace(SeekableStream file, String name, PageConsumer consumer) throws IOException {
+        consumer.advance(file.length());
         try {
-            parser.read(file, name, feed);
+            parser.read(file, name, consumer);
         } catch (IOException e) {
             requireUnchanged(file, name); // A file that is being rewritten looks damaged.
             throw e;

@@ -6,7 +6,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadDataException;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
@@ -79,31 +79,32 @@ class FileTaskReader implements Input.TaskReader {
     }
 
     @Override
-    public Data read(Data data, Feed feed) throws IOException {
+    public Data read(Data data, PageConsumer consumer) throws IOException {
         FileTask task = FileTask.of(data);
         InputFile file = file(task);
         if (!incremental && task.after().isEmpty()) {
             try (InputStream in = file.open()) {
-                decoding.read(in, file.name(), feed);
+                decoding.read(in, file.name(), consumer);
             }
             return Data.NONE;
         }
-        LoadedFile now =
-                task.after().isPresent() ? readRest(file, task.after().get(), feed) : file.readAll(decoding, feed);
+        LoadedFile now = task.after().isPresent()
+                ? readRest(file, task.after().get(), consumer)
+                : file.readAll(decoding, consumer);
         if (now.heldBack() > 0) {
             warn(file.name() + " is still being written", "its unfinished last record is left for a later run");
         }
         return Data.NONE.with(LOADED, now.text());
     }
 
-    private LoadedFile readRest(InputFile file, LoadedFile before, Feed feed) throws IOException {
+    private LoadedFile readRest(InputFile file, LoadedFile before, PageConsumer consumer) throws IOException {
         try {
-            return file.readRest(before, onChange == OnChange.RESUME, decoding, feed);
+            return file.readRest(before, onChange == OnChange.RESUME, decoding, consumer);
         } catch (TextFile.CutRecordException e) {
             String change = file.name() + " has changed since it was loaded (" + e.getMessage() + ")";
             if (onChange == OnChange.RELOAD) {
                 warn(change, "all of it is loaded again");
-                return file.readAll(decoding, feed);
+                return file.readAll(decoding, consumer);
             }
             if (onChange == OnChange.SKIP) {
                 return skip(file, change);

@@ -1,7 +1,7 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.load.SeekableStream;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.records.text.LimitedStream;
 import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextInput;
@@ -117,20 +117,20 @@ final class InputFile {
     }
 
     /** Reads the file from its beginning. */
-    LoadedFile readAll(Decoding decoding, Feed feed) throws IOException {
+    LoadedFile readAll(Decoding decoding, PageConsumer consumer) throws IOException {
         return decoding.readsInPlace() && listed.size() > 0
-                ? readInPlace(decoding, feed)
-                : read(LoadedFile.ofSize(0), TextFile.Start.BEGINNING, decoding, feed);
+                ? readInPlace(decoding, consumer)
+                : read(LoadedFile.ofSize(0), TextFile.Start.BEGINNING, decoding, consumer);
     }
 
     /** The checksum takes a pass of its own. It describes the parsed bytes, because parsing fails if the file changes. */
-    private LoadedFile readInPlace(Decoding decoding, Feed feed) throws IOException {
+    private LoadedFile readInPlace(Decoding decoding, PageConsumer consumer) throws IOException {
         boolean isOpen = store.isOpenForWriting(path);
         try (SeekableStream file = open()) {
             ChecksumStream in = new ChecksumStream(file, 0);
             in.readUpTo(file.length());
             file.seek(0);
-            decoding.read(file, name(), feed);
+            decoding.read(file, name(), consumer);
             return new LoadedFile(in.size(), in.checksum(), isOpen ? LoadedFile.UNKNOWN : stamp, 0);
         }
     }
@@ -140,9 +140,9 @@ final class InputFile {
      *
      * @param unverified whether the user vouches for the loaded part, so that it need not be as it was
      */
-    LoadedFile readRest(LoadedFile loaded, boolean unverified, Decoding decoding, Feed feed) throws IOException {
+    LoadedFile readRest(LoadedFile loaded, boolean unverified, Decoding decoding, PageConsumer consumer) throws IOException {
         long offset = textLength(loaded.size(), decoding) - loaded.heldBack();
-        return read(unverified ? LoadedFile.ofSize(0) : loaded, new TextFile.Start(offset, unverified), decoding, feed);
+        return read(unverified ? LoadedFile.ofSize(0) : loaded, new TextFile.Start(offset, unverified), decoding, consumer);
     }
 
     /** Returns the length of the text that the file's first bytes decode to. */
@@ -155,12 +155,12 @@ final class InputFile {
     }
 
     /** Fails unless the file still begins with the expected bytes, if they have a checksum. */
-    private LoadedFile read(LoadedFile expected, TextFile.Start start, Decoding decoding, Feed feed)
+    private LoadedFile read(LoadedFile expected, TextFile.Start start, Decoding decoding, PageConsumer consumer)
             throws IOException {
         boolean isOpen = store.isOpenForWriting(path);
         try (ChecksumStream in = new ChecksumStream(open(), expected.size());
                 // A parser may close its stream, and the checksum must still reach the end of the file.
-                InputStream decoded = decoding.decode(new LimitedStream(in, Long.MAX_VALUE), name(), feed::advance)) {
+                InputStream decoded = decoding.decode(new LimitedStream(in, Long.MAX_VALUE), name(), consumer::advance)) {
             int heldBack = 0;
             if (decoding.parser() instanceof TextParser parser) {
                 TextFile file = new TextFile(
@@ -168,10 +168,10 @@ final class InputFile {
                         name(),
                         start,
                         endsItsRecords -> isOpen || isBeingWritten(in, endsItsRecords));
-                parser.read(file, feed);
+                parser.read(file, consumer);
                 heldBack = file.heldBack();
             } else {
-                decoding.parser().read(decoded, name(), feed);
+                decoding.parser().read(decoded, name(), consumer);
             }
             in.readUpTo(Long.MAX_VALUE);
             if (expected.hasChecksum() && !expected.checksum().equals(in.prefixChecksum())) {

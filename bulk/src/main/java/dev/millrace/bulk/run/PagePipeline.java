@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadRow;
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.FilterChain;
 import java.io.IOException;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Carries the pages of one task from the input to the output. The task's own thread reads the input and writes the output,
  * in order. In between, any worker thread parses, filters and encodes. A window of unfinished pages bounds the memory.
  */
-final class PagePipeline implements Feed {
+final class PagePipeline implements PageConsumer {
     /**
      * The threads that all tasks of a process share.
      *
@@ -53,12 +53,12 @@ final class PagePipeline implements Feed {
     }
 
     @Override
-    public void add(Piece piece) throws IOException {
+    public void add(PageTask pageTask) throws IOException {
         if (workers.cancelled().getAsBoolean()) {
             throw new IOException("another task has failed");
         }
         window.addLast(workers.threads().submit(() -> {
-            Page page = piece.read();
+            Page page = pageTask.read();
             int read = page.size() + page.rejected().size();
             return filters.isOrdered() ? new Processed(read, page, null) : encode(read, filters.apply(page));
         }));
@@ -113,7 +113,7 @@ final class PagePipeline implements Feed {
         }
         bad.sort(Comparator.comparingLong(BadRow::line));
         for (BadRow row : bad) {
-            if (!row.tolerated()) {
+            if (!row.skippable()) {
                 throw new BadDataException(
                         row + ". Mend it, or set stop_on_invalid_record: false to put such rows into a reject file");
             }

@@ -64,7 +64,7 @@ class MemoryChannelTest extends ChannelContract {
 
     @Test
     void whatAServerRetainsIsReadAgainInsteadOfSaved() throws Exception {
-        put(open(), Events.ofStream("s", 0, 3).accountingFor(new Span("s", 0, 0, 3, "", Span.Kind.RETAINED)));
+        put(open(), Events.ofStream("s", 0, 3).withSpan(new Span("s", 0, 0, 3, "", Span.Kind.RETAINED)));
         closeAll();
 
         EventQueue queue = open();

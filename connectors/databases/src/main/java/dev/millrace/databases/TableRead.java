@@ -5,7 +5,7 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadDataException;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
 import java.io.IOException;
@@ -218,7 +218,7 @@ final class TableRead implements Input.Plan {
     }
 
     @Override
-    public Data read(Data task, Feed feed) throws IOException {
+    public Data read(Data task, PageConsumer consumer) throws IOException {
         return Session.call(() -> {
             session.execute(TableInput.BEFORE_SELECT);
             boolean hasInstants = ordering.stream().anyMatch(column -> column.form() == SourceColumn.Form.INSTANT);
@@ -236,7 +236,7 @@ final class TableRead implements Input.Plan {
             stream(
                     execute(query),
                     readers,
-                    new PageFiller(schema(), options.find(TableInput.TABLE).orElse("the query"), feed));
+                    new PageFiller(schema(), options.find(TableInput.TABLE).orElse("the query"), consumer));
             readers.forEach(this::warnOfZeroDates);
             return watermark.diff();
         });

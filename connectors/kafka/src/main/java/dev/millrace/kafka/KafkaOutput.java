@@ -78,8 +78,8 @@ record KafkaOutput(Settings options) implements Output {
         String servers = options.validate(
                 BROKERS, () -> KafkaSettings.BOOTSTRAP.type().parser().apply(String.join(",", options.texts(BROKERS))));
         ProducerSettings producer = ProducerSettings.of(own, servers, options.get(TOPIC), Optional.empty());
-        boolean tolerant = !options.get(STOP_ON_REFUSAL);
-        return task -> new RowWriter(producer, json, columns, tolerant);
+        boolean skipsInvalid = !options.get(STOP_ON_REFUSAL);
+        return task -> new RowWriter(producer, json, columns, skipsInvalid);
     }
 
     private Optional<Integer> column(Schema schema, Setting<String> setting) {

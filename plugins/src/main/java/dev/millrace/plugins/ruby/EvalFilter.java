@@ -47,7 +47,7 @@ final class EvalFilter implements Filter.Stage {
      * @param shown the places of the columns to give
      */
     private record Program(
-            RubyHost.Script script, Schema all, List<Integer> computed, List<Integer> shown, boolean tolerant) {}
+            RubyHost.Script script, Schema all, List<Integer> computed, List<Integer> shown, boolean skipsInvalid) {}
 
     private final Program program;
     private final RubyHost.Evaluator evaluator;
@@ -131,7 +131,7 @@ final class EvalFilter implements Filter.Stage {
                 fill(evaluator.evaluate(page, row), columns, row);
                 good.set(row);
             } catch (BadValue e) {
-                page.reject(row, e, program.tolerant());
+                page.reject(row, e, program.skipsInvalid());
             }
         }
         return page.with(program.shown().stream().map(column -> columns[column]).toList())

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -49,8 +49,8 @@ record RubyInput(RubyPlugin plugin) implements Input {
             }
 
             @Override
-            public Data read(Data task, Feed feed) throws IOException {
-                RubyRows rows = new RubyRows(schema, plugin.name(), feed);
+            public Data read(Data task, PageConsumer consumer) throws IOException {
+                RubyRows rows = new RubyRows(schema, plugin.name(), consumer);
                 Data report = new Data(
                         transaction.open((int) task.number("index"), rows, null).read(null));
                 rows.flush();

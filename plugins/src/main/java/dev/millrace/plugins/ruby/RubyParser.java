@@ -1,7 +1,7 @@
 package dev.millrace.plugins.ruby;
 
 import dev.millrace.api.load.Parser;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,8 +15,8 @@ record RubyParser(RubyHost.Transaction transaction) implements Parser {
     }
 
     @Override
-    public void read(InputStream in, String name, Feed feed) throws IOException {
-        RubyRows rows = new RubyRows(schema(), name, feed);
+    public void read(InputStream in, String name, PageConsumer consumer) throws IOException {
+        RubyRows rows = new RubyRows(schema(), name, consumer);
         transaction.open(0, rows, null).read(in);
         rows.flush();
     }

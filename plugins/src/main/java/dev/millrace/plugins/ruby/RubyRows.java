@@ -1,7 +1,7 @@
 package dev.millrace.plugins.ruby;
 
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Field;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.filter.Casts;
@@ -20,9 +20,9 @@ final class RubyRows implements RubyHost.RowSink {
     private final PageFiller pages;
     private @Nullable IOException failure;
 
-    RubyRows(Schema schema, String source, Feed feed) {
+    RubyRows(Schema schema, String source, PageConsumer consumer) {
         times = schema.fields().stream().map(RubyRows::timesOf).toList();
-        pages = new PageFiller(schema, source, feed);
+        pages = new PageFiller(schema, source, consumer);
     }
 
     static TimeOptions timesOf(Field field) {

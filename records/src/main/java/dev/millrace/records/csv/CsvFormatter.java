@@ -10,9 +10,9 @@ import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.text.Newline;
-import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.TextFormat;
 import dev.millrace.records.text.TextInput;
 import dev.millrace.records.time.TimeOptions;
@@ -170,10 +170,10 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         boolean formula = mayBeFormula && end > start && "=+-@\t\r".indexOf(data[start]) >= 0;
         boolean needed = formula
                 || quoting == Quoting.ALL
-                || (end - start == nullText.length && Scan.startsWith(data, start, end, nullText));
+                || (end - start == nullText.length && ByteSearch.startsWith(data, start, end, nullText));
         for (int at = start; at < end && !needed; at++) {
-            needed =
-                    special[data[at] & 0xff] && (data[at] != delimiter[0] || Scan.startsWith(data, at, end, delimiter));
+            needed = special[data[at] & 0xff]
+                    && (data[at] != delimiter[0] || ByteSearch.startsWith(data, at, end, delimiter));
         }
         if (needed) {
             rewrite(data, start, end, formula, out);
@@ -192,7 +192,7 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         for (int at = from; at < to; at++) {
             byte next = data[at];
             boolean lineEnd = next == '\r' || next == '\n';
-            if (quoted ? next == quote || next == escape : lineEnd || Scan.startsWith(data, at, to, delimiter)) {
+            if (quoted ? next == quote || next == escape : lineEnd || ByteSearch.startsWith(data, at, to, delimiter)) {
                 out.write(escape);
             }
             if (lineEnd) {

@@ -11,14 +11,14 @@ import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.csv.HeaderMatcher.Layout;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Newline;
-import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextFile;
@@ -106,7 +106,7 @@ public final class CsvParser implements TextParser {
     private final boolean optionalColumns;
     private final boolean extraColumns;
     private final boolean skipEmptyRows;
-    private final boolean tolerant;
+    private final boolean skipsInvalid;
     private final boolean matchesHeaders;
     private final HeaderMatcher headers;
     private final Consumer<String> warnings;
@@ -125,7 +125,7 @@ public final class CsvParser implements TextParser {
         optionalColumns = options.get(OPTIONAL_COLUMNS);
         extraColumns = options.get(EXTRA_COLUMNS);
         skipEmptyRows = options.get(SKIP_EMPTY_ROWS);
-        tolerant = !options.get(STOP_ON_INVALID);
+        skipsInvalid = !options.get(STOP_ON_INVALID);
         matchesHeaders = options.get(MATCH_HEADER);
         headers = new HeaderMatcher(schema.names(), optionalColumns, extraColumns, this::isRow);
         warnings = message -> options.warn(SKIP_LINES, message);
@@ -193,19 +193,19 @@ public final class CsvParser implements TextParser {
             }
 
             @Override
-            public void read(TextFile file, Feed feed) throws IOException {
-                readLike(Optional.of(reference), file, feed);
+            public void read(TextFile file, PageConsumer consumer) throws IOException {
+                readLike(Optional.of(reference), file, consumer);
             }
         };
     }
 
     @Override
-    public void read(TextFile file, Feed feed) throws IOException {
-        readLike(Optional.empty(), file, feed);
+    public void read(TextFile file, PageConsumer consumer) throws IOException {
+        readLike(Optional.empty(), file, consumer);
     }
 
     /** Without a reference, a file's header is compared only with the config. */
-    private void readLike(Optional<CsvHeader> reference, TextFile file, Feed feed) throws IOException {
+    private void readLike(Optional<CsvHeader> reference, TextFile file, PageConsumer consumer) throws IOException {
         SkippedLines skipped = SkippedLines.read(file.text(), skipLines, dialect);
         Layout layout = matchesHeaders
                 ? headers.match(
@@ -214,7 +214,7 @@ public final class CsvParser implements TextParser {
         file.skippedHeader(skipped.length(), skipLines);
         CsvTokenizer framing = new CsvTokenizer(dialect);
         file.skipLoaded(framing);
-        file.split(framing, chunk -> feed.add(() -> parse(chunk, layout)));
+        file.split(framing, chunk -> consumer.add(() -> parse(chunk, layout)));
     }
 
     /** Whether these fields would give a row if they were not skipped. */
@@ -310,7 +310,7 @@ public final class CsvParser implements TextParser {
                     page.endRow(at, record.end());
                     giveHints(data, page.size() == 1);
                 } catch (BadValue e) {
-                    page.reject(at, record.end(), e, tolerant);
+                    page.reject(at, record.end(), e, skipsInvalid);
                 }
             }
         }
@@ -372,7 +372,7 @@ public final class CsvParser implements TextParser {
             boolean isNull = nullText == null
                     ? from == to && !record.isQuoted(field)
                     : to - from == nullText.length
-                            && Scan.startsWith(data, from, to, nullText)
+                            && ByteSearch.startsWith(data, from, to, nullText)
                             && (quotedNulls || !record.isQuoted(field));
             if (!isNull) {
                 parsers[column].parse(data, from, to, cells, row);

@@ -3,9 +3,9 @@ package dev.millrace.records.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.page.Bytes;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Newline;
-import dev.millrace.records.text.Scan;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -109,7 +109,7 @@ public final class CsvTokenizer implements Chunk.Framing {
         limit = lineStart(onlyLineEnd == null ? Chunk.lastLineEnd(bytes, length) : length, 0);
         moreFollows = true;
         int recordEnd = 0;
-        for (int at = 0; quote != CsvDialect.NONE && (at = Scan.find(data, at, limit, (byte) quote)) < limit; ) {
+        for (int at = 0; quote != CsvDialect.NONE && (at = ByteSearch.find(data, at, limit, (byte) quote)) < limit; ) {
             int valueEnd = endOnItsLine(at);
             if (valueEnd < 0) {
                 int start = lineStart(at, recordEnd);
@@ -148,7 +148,7 @@ public final class CsvTokenizer implements Chunk.Framing {
     private int record(int from) {
         fields = 0;
         problem = null;
-        if (lineEndLength(from) > 0 || (comment.length > 0 && Scan.startsWith(data, from, limit, comment))) {
+        if (lineEndLength(from) > 0 || (comment.length > 0 && ByteSearch.startsWith(data, from, limit, comment))) {
             return endRecord(lineEnd(from));
         }
         for (int at = from; ; at += delimiter.length) {
@@ -225,13 +225,13 @@ public final class CsvTokenizer implements Chunk.Framing {
     }
 
     private boolean isFieldEnd(int at) {
-        return at == limit || lineEndLength(at) > 0 || Scan.startsWith(data, at, limit, delimiter);
+        return at == limit || lineEndLength(at) > 0 || ByteSearch.startsWith(data, at, limit, delimiter);
     }
 
     private int fieldEnd(int from) {
-        int at = Scan.find(data, from, limit, delimiter[0], LF, CR);
+        int at = ByteSearch.find(data, from, limit, delimiter[0], LF, CR);
         while ((delimiter.length > 1 || onlyLineEnd != null) && !isFieldEnd(at)) {
-            at = Scan.find(data, at + 1, limit, delimiter[0], LF, CR);
+            at = ByteSearch.find(data, at + 1, limit, delimiter[0], LF, CR);
         }
         return at;
     }
@@ -249,7 +249,7 @@ public final class CsvTokenizer implements Chunk.Framing {
             return 0;
         }
         if (onlyLineEnd != null) {
-            return Scan.startsWith(data, at, limit, onlyLineEnd) ? onlyLineEnd.length : 0;
+            return ByteSearch.startsWith(data, at, limit, onlyLineEnd) ? onlyLineEnd.length : 0;
         }
         return data[at] == CR && at + 1 < limit && data[at + 1] == LF ? 2 : 1;
     }

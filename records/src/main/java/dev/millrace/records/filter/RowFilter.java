@@ -57,16 +57,16 @@ public final class RowFilter {
                                 .map(entry -> entry(entry, schema))
                                 .toList(),
                         options.get(JOIN) == Join.AND);
-        boolean tolerant = !options.get(Parser.STOP_ON_INVALID);
-        return new Filter.Stateless(schema, page -> page.filter(row -> passes(condition, page, row, tolerant)));
+        boolean skipsInvalid = !options.get(Parser.STOP_ON_INVALID);
+        return new Filter.Stateless(schema, page -> page.filter(row -> passes(condition, page, row, skipsInvalid)));
     }
 
     /** A row on which a pattern gives up neither passes nor fails, so it is rejected. */
-    private static boolean passes(Condition condition, Page page, int row, boolean tolerant) {
+    private static boolean passes(Condition condition, Page page, int row, boolean skipsInvalid) {
         try {
             return condition.holds(page, row);
         } catch (BoundedRegex.LimitExceeded e) {
-            page.reject(row, new BadValue("a value " + e.problem()), tolerant);
+            page.reject(row, new BadValue("a value " + e.problem()), skipsInvalid);
             return false;
         }
     }

@@ -63,7 +63,7 @@ public final class TypecastFilter implements Filter.Stage {
 
     private final List<Cast> casts = new ArrayList<>();
     private final Schema schema;
-    private final boolean tolerant;
+    private final boolean skipsInvalid;
 
     private TypecastFilter(Settings options, Schema input) {
         List<Field> fields = new ArrayList<>(input.fields());
@@ -84,7 +84,7 @@ public final class TypecastFilter implements Filter.Stage {
             casts.add(cast);
         }
         schema = new Schema(fields);
-        tolerant = !options.get(Parser.STOP_ON_INVALID);
+        skipsInvalid = !options.get(Parser.STOP_ON_INVALID);
     }
 
     @Override
@@ -108,7 +108,7 @@ public final class TypecastFilter implements Filter.Stage {
             }
             columns.set(cast.column(), to);
         }
-        bad.forEach((row, why) -> page.reject(row, why, tolerant));
+        bad.forEach((row, why) -> page.reject(row, why, skipsInvalid));
         return page.with(columns).filter(row -> !bad.containsKey(row));
     }
 }

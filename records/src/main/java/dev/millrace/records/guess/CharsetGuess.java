@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.page.BadValue;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Chunk;
-import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Utf8;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -74,8 +74,8 @@ final class CharsetGuess {
 
     private void look(Chunk chunk) {
         byte[] data = chunk.data();
-        for (int at = 0, end; (at = Scan.skipAscii(data, at, chunk.length())) < chunk.length(); at = end) {
-            end = Scan.find(data, at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
+        for (int at = 0, end; (at = ByteSearch.skipAscii(data, at, chunk.length())) < chunk.length(); at = end) {
+            end = ByteSearch.find(data, at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
             if (Utf8.isValid(data, at, end)) {
                 validLines++;
                 continue;
@@ -95,7 +95,7 @@ final class CharsetGuess {
             while (end < to && end - start < ENOUGH && isWordByte(data[end])) {
                 end++;
             }
-            if (Scan.skipAscii(data, start, end) < end) {
+            if (ByteSearch.skipAscii(data, start, end) < end) {
                 byte[] word = Arrays.copyOfRange(data, start, end);
                 wordBytes += words.putIfAbsent(new String(word, ISO_8859_1), word) == null ? word.length : 0;
             }

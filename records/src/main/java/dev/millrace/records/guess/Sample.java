@@ -91,8 +91,8 @@ public record Sample(List<File> files, Compression decoders, long budget) {
             throws IOException {
         AtomicLong read = new AtomicLong();
         try {
-            parser.read(in, name, piece -> {
-                Page page = piece.read();
+            parser.read(in, name, pageTask -> {
+                Page page = pageTask.read();
                 receiver.accept(page);
                 if (read.addAndGet(page.weight()) >= share) {
                     throw new Enough();

@@ -1,7 +1,7 @@
 package dev.millrace.records.json;
 
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Chunk;
-import dev.millrace.records.text.Scan;
 
 /**
  * Finds the values in a sequence of JSON, on one line each or on many, by counting brackets. A broken value ends before the
@@ -62,7 +62,7 @@ final class JsonFraming implements Chunk.Framing {
     /** Where the value that begins here ends, or {@link #UNFINISHED}. */
     int valueEnd(byte[] data, int from, int to) {
         if (data[from] != '{' && data[from] != '[') {
-            int end = openArrays > 0 ? itemEnd(data, from, to) : Scan.find(data, from, to, CR, LF, LF);
+            int end = openArrays > 0 ? itemEnd(data, from, to) : ByteSearch.find(data, from, to, CR, LF, LF);
             return end >= to ? UNFINISHED : end;
         }
         int depth = 0;
@@ -93,7 +93,7 @@ final class JsonFraming implements Chunk.Framing {
         while (from - indent > 0 && data[from - indent - 1] == ' ') {
             indent++;
         }
-        for (int end = from; (end = Scan.find(data, end + 1, to, CR, LF, LF)) < to; ) {
+        for (int end = from; (end = ByteSearch.find(data, end + 1, to, CR, LF, LF)) < to; ) {
             int first = end + 1;
             while (first < to && first <= end + indent && data[first] == ' ') {
                 first++;
@@ -119,7 +119,7 @@ final class JsonFraming implements Chunk.Framing {
 
     private static int stringEnd(byte[] data, int from, int to) {
         int at = from;
-        while ((at = Scan.find(data, at, to, (byte) '"', (byte) '\\', LF)) < to && data[at] == '\\') {
+        while ((at = ByteSearch.find(data, at, to, (byte) '"', (byte) '\\', LF)) < to && data[at] == '\\') {
             at = Math.min(to, at + 2);
         }
         return at;

@@ -11,11 +11,11 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Chunk;
-import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextFile;
@@ -115,7 +115,7 @@ public final class JsonRecords implements TextParser {
     private final List<String> root;
     private final Escapes escapes;
     private final Charset charset;
-    private final boolean tolerant;
+    private final boolean skipsInvalid;
 
     private JsonRecords(Settings given) {
         Settings options = given.isSet(COLUMNS)
@@ -138,7 +138,7 @@ public final class JsonRecords implements TextParser {
         root = options.find(ROOT).orElse(List.of());
         escapes = options.get(ESCAPES);
         charset = options.get(TextInput.CHARSET);
-        tolerant = !options.get(STOP_ON_INVALID);
+        skipsInvalid = !options.get(STOP_ON_INVALID);
     }
 
     @Override
@@ -152,14 +152,14 @@ public final class JsonRecords implements TextParser {
     }
 
     @Override
-    public void read(TextFile file, Feed feed) throws IOException {
+    public void read(TextFile file, PageConsumer consumer) throws IOException {
         JsonFraming framing = new JsonFraming(root.isEmpty());
         file.skipLoaded(framing);
         Deque<JsonFraming> atStart = new ArrayDeque<>(List.of(framing.copy()));
         file.split(framing, chunk -> {
             JsonFraming own = atStart.removeFirst();
             atStart.add(framing.copy());
-            feed.add(() -> new Rows().parse(chunk, own));
+            consumer.add(() -> new Rows().parse(chunk, own));
         });
     }
 
@@ -191,12 +191,12 @@ public final class JsonRecords implements TextParser {
                 end = framing.valueEnd(data, at, to);
                 end = end == JsonFraming.UNFINISHED ? framing.brokenEnd(data, at, to) : end;
                 end = end == JsonFraming.UNFINISHED ? to : end;
-                if (!Scan.startsWith(data, at, end, COMMENT) && !Scan.startsWith(data, at, end, FENCE)) {
+                if (!ByteSearch.startsWith(data, at, end, COMMENT) && !ByteSearch.startsWith(data, at, end, FENCE)) {
                     readValue(data, at, end, page);
                 }
             }
             if (last && framing.isInsideArray()) {
-                page.reject(to, to, new BadValue("the input ends inside an array; it may have been cut"), tolerant);
+                page.reject(to, to, new BadValue("the input ends inside an array; it may have been cut"), skipsInvalid);
             }
         }
 
@@ -212,7 +212,7 @@ public final class JsonRecords implements TextParser {
                     fill(repaired, 0, repaired.length, from, page);
                 }
             } catch (BadValue e) {
-                page.reject(from, to, e, tolerant);
+                page.reject(from, to, e, skipsInvalid);
             }
         }
 
@@ -234,7 +234,7 @@ public final class JsonRecords implements TextParser {
                     rows.fill(data, start, end, page, page.beginRow());
                     page.endRow(shift + start, shift + end);
                 } catch (BadValue e) {
-                    page.reject(shift + start, shift + end, e, tolerant);
+                    page.reject(shift + start, shift + end, e, skipsInvalid);
                 }
             }
         }

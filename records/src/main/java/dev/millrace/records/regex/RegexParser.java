@@ -9,12 +9,12 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Cells;
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
-import dev.millrace.records.text.Scan;
 import dev.millrace.records.text.Separators;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextFile;
@@ -64,7 +64,7 @@ public final class RegexParser implements TextParser {
     private final Schema schema;
     private final @Nullable String nullText;
     private final Charset charset;
-    private final boolean tolerant;
+    private final boolean skipsInvalid;
 
     private RegexParser(Settings given) {
         Optional<Preset> preset = Preset.named(given.get(PATTERN));
@@ -82,7 +82,7 @@ public final class RegexParser implements TextParser {
                 COLUMNS, () -> schema.names().stream().map(named::alias).toList());
         nullText = options.findUnlessNull(NULL_STRING).orElse(null);
         charset = options.get(TextInput.CHARSET);
-        tolerant = !options.get(STOP_ON_INVALID);
+        skipsInvalid = !options.get(STOP_ON_INVALID);
     }
 
     @Override
@@ -101,15 +101,15 @@ public final class RegexParser implements TextParser {
     }
 
     @Override
-    public void read(TextFile file, Feed feed) throws IOException {
+    public void read(TextFile file, PageConsumer consumer) throws IOException {
         file.skipLoaded(Chunk::lastLineEnd);
         file.split(
                 Chunk::lastLineEnd,
-                chunk -> feed.add(() -> {
+                chunk -> consumer.add(() -> {
                     Page page = new Page(schema, chunk.rowsFor(schema), chunk);
                     Rows rows = new Rows();
                     for (int at = 0, end; at < chunk.length(); at = end + 1) {
-                        end = Scan.find(chunk.data(), at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
+                        end = ByteSearch.find(chunk.data(), at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
                         rows.read(chunk.data(), at, end, page);
                     }
                     return page;
@@ -153,7 +153,7 @@ public final class RegexParser implements TextParser {
                 }
                 page.endRow(from, to);
             } catch (BadValue e) {
-                page.reject(from, to, e, tolerant);
+                page.reject(from, to, e, skipsInvalid);
             }
         }
 

@@ -41,7 +41,7 @@ public final class Chunk implements Origin {
         this.data = data;
         this.length = length;
         this.firstLine = firstLine;
-        lineEnd = (byte) (Scan.find(data, 0, length, (byte) '\n') < length ? '\n' : '\r');
+        lineEnd = (byte) (ByteSearch.find(data, 0, length, (byte) '\n') < length ? '\n' : '\r');
     }
 
     /** Cuts the rest of a stream into chunks. */
@@ -62,7 +62,7 @@ public final class Chunk implements Origin {
             System.arraycopy(buffer, end, next, 0, rest);
             if (end > 0 || last) {
                 Chunk chunk = new Chunk(name, buffer, end, line, last);
-                line += Scan.count(buffer, 0, end, chunk.lineEnd);
+                line += ByteSearch.count(buffer, 0, end, chunk.lineEnd);
                 receiver.accept(chunk);
             }
             buffer = next;
@@ -99,7 +99,7 @@ public final class Chunk implements Origin {
 
     /** A guess at the number of records, which wide rows cannot make costly. */
     public int rowsFor(Schema schema) {
-        return Math.min(Scan.count(data, 0, length, lineEnd), length / schema.size()) + 1;
+        return Math.min(ByteSearch.count(data, 0, length, lineEnd), length / schema.size()) + 1;
     }
 
     @Override
@@ -110,8 +110,8 @@ public final class Chunk implements Origin {
     @Override
     public long line(int from) {
         counted = from < countedTo
-                ? Scan.count(data, 0, from, lineEnd)
-                : counted + Scan.count(data, countedTo, from, lineEnd);
+                ? ByteSearch.count(data, 0, from, lineEnd)
+                : counted + ByteSearch.count(data, countedTo, from, lineEnd);
         countedTo = from;
         return firstLine + counted;
     }

@@ -166,7 +166,7 @@ public final class Separators {
 
     private int separatorLength(byte[] data, int at, int to) {
         for (byte[] spelling : spellings) {
-            if (Scan.startsWith(data, at, to, spelling)) {
+            if (ByteSearch.startsWith(data, at, to, spelling)) {
                 return spelling.length;
             }
         }

@@ -1,7 +1,7 @@
 package dev.millrace.records.text;
 
 import dev.millrace.api.load.Parser;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -11,10 +11,12 @@ public interface TextParser extends Parser {
     Charset charset();
 
     /** Reads the records that follow the part of the file that is loaded already. */
-    void read(TextFile file, Feed feed) throws IOException;
+    void read(TextFile file, PageConsumer consumer) throws IOException;
 
     @Override
-    default void read(InputStream in, String name, Feed feed) throws IOException {
-        read(new TextFile(TextInput.open(in, charset()), name, TextFile.Start.BEGINNING, TextFile.Writer.DONE), feed);
+    default void read(InputStream in, String name, PageConsumer consumer) throws IOException {
+        read(
+                new TextFile(TextInput.open(in, charset()), name, TextFile.Start.BEGINNING, TextFile.Writer.DONE),
+                consumer);
     }
 }

@@ -5,7 +5,7 @@ public final class Utf8 {
     private Utf8() {}
 
     public static boolean isValid(byte[] data, int from, int to) {
-        for (int at = from; (at = Scan.skipAscii(data, at, to)) < to; ) {
+        for (int at = from; (at = ByteSearch.skipAscii(data, at, to)) < to; ) {
             int lead = data[at++] & 0xff;
             int more = lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3;
             if (lead < 0xc2 || lead > 0xf4 || to - at < more) {

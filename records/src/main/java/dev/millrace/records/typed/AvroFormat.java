@@ -76,8 +76,8 @@ public final class AvroFormat implements Formatter.Format {
     }
 
     @Override
-    public void screen(Page page) {
-        unit.screen(schema, page);
+    public void rejectInvalid(Page page) {
+        unit.rejectInvalid(schema, page);
     }
 
     @Override
@@ -89,7 +89,7 @@ public final class AvroFormat implements Formatter.Format {
         return new PageWriter() {
             @Override
             public Step encode(Page page) throws IOException {
-                screen(page);
+                rejectInvalid(page);
                 Bytes encoded = new Bytes(0);
                 BinaryEncoder encoder = EncoderFactory.get().directBinaryEncoder(encoded, null);
                 int[] starts = new int[page.size() + 1];

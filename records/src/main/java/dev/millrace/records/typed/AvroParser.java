@@ -5,8 +5,8 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.ColumnType;
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Field;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.records.text.TextColumn;
 import java.io.IOException;
 import java.io.InputStream;
@@ -100,7 +100,7 @@ public final class AvroParser implements Parser {
     }
 
     @Override
-    public void read(InputStream in, String name, Feed feed) throws IOException {
+    public void read(InputStream in, String name, PageConsumer consumer) throws IOException {
         ForwardInput input = new ForwardInput(in);
         try (var file = open(input, name)) {
             Schema type = file.getSchema();
@@ -108,7 +108,7 @@ public final class AvroParser implements Parser {
                     columns,
                     name,
                     type.getFields().stream().map(Schema.Field::name).toList(),
-                    feed);
+                    consumer);
             List<Schema.Field> fields =
                     schema().names().stream().map(type::getField).toList();
             for (GenericRecord record : file) {

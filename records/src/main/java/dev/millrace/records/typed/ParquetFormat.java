@@ -85,8 +85,8 @@ public final class ParquetFormat implements Formatter.Format {
     }
 
     @Override
-    public void screen(Page page) {
-        unit.screen(schema, page);
+    public void rejectInvalid(Page page) {
+        unit.rejectInvalid(schema, page);
     }
 
     @Override
@@ -102,7 +102,7 @@ public final class ParquetFormat implements Formatter.Format {
         return new PageWriter() {
             @Override
             public Step encode(Page page) {
-                screen(page);
+                rejectInvalid(page);
                 return () -> {
                     for (rows.row = 0; rows.row < page.size(); rows.row++) {
                         writer.write(page);

@@ -4,8 +4,8 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadDataException;
-import dev.millrace.api.page.Feed;
 import dev.millrace.api.page.Field;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.text.TextColumn;
 import java.io.IOException;
@@ -56,11 +56,11 @@ public final class ParquetParser implements Parser {
     }
 
     @Override
-    public void read(InputStream in, String name, Feed feed) throws IOException {
+    public void read(InputStream in, String name, PageConsumer consumer) throws IOException {
         try (ParquetFileReader file = new ParquetInput(in).open(name)) {
             MessageType all = file.getFileMetaData().getSchema();
             TypedValues values = new TypedValues(
-                    columns, name, all.getFields().stream().map(Type::getName).toList(), feed);
+                    columns, name, all.getFields().stream().map(Type::getName).toList(), consumer);
             MessageType wanted = new MessageType(
                     all.getName(),
                     schema.names().stream()

@@ -34,7 +34,7 @@ enum TimeUnits {
         this.perSecond = perSecond;
     }
 
-    /** Converts the time of a row that has passed {@link #screen}. A date is the start of its day in UTC. */
+    /** Converts the time of a row that has passed {@link #rejectInvalid}. A date is the start of its day in UTC. */
     long count(Field field, Cells times, int row) {
         return field.secondsIn(ZoneOffset.UTC, times.getLong(row)) * perSecond
                 + times.nanos(row) / (NANOS_PER_SECOND / perSecond);
@@ -46,7 +46,7 @@ enum TimeUnits {
     }
 
     /** Rejects the rows with a time that 64 bits of this unit cannot count. */
-    void screen(Schema schema, Page page) {
+    void rejectInvalid(Schema schema, Page page) {
         long limit = Long.MAX_VALUE / perSecond;
         for (int column = 0; column < schema.size(); column++) {
             Cells cells = page.column(column);

@@ -9,7 +9,7 @@ import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
-import dev.millrace.api.page.Feed;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.json.Json;
@@ -46,7 +46,7 @@ final class TypedValues {
     private final CellParser[] parsers;
     private final PageFiller filler;
 
-    TypedValues(List<TextColumn> columns, String file, List<String> present, Feed feed) throws IOException {
+    TypedValues(List<TextColumn> columns, String file, List<String> present, PageConsumer consumer) throws IOException {
         this.columns = columns;
         for (TextColumn column : columns) {
             String name = column.field().name();
@@ -55,7 +55,7 @@ final class TypedValues {
             }
         }
         parsers = TextColumn.parsers(columns);
-        filler = new PageFiller(TextColumn.schema(columns), file, feed);
+        filler = new PageFiller(TextColumn.schema(columns), file, consumer);
     }
 
     /** Adds a row from the value of each column. */

@@ -38,7 +38,7 @@ public interface Content {
         @Override
         public List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
                 throws IOException {
-            return places.apply(serializer.screen(events, context));
+            return places.apply(serializer.rejectInvalid(events, context));
         }
     }
 }

@@ -51,8 +51,8 @@ final class RollingWriter implements SinkWriter {
     @Override
     public void write(Batch events) throws IOException {
         long now = context.clock().millis();
-        Batch batch = serializer.screen(events, context);
-        HeaderValues kinds = serializer.kinds(batch);
+        Batch batch = serializer.rejectInvalid(events, context);
+        HeaderValues schemaKeys = serializer.schemaKeys(batch);
         Layout layout = files.layout();
         files.markers().observe(batch, batch.span(), event -> true);
         boolean announced = false;
@@ -65,7 +65,7 @@ final class RollingWriter implements SinkWriter {
                 to = layout.run(batch, from);
             }
             while (from < to) {
-                Key key = new Key(layout.bucket(), kinds.text(from));
+                Key key = new Key(layout.bucket(), schemaKeys.text(from));
                 OutputFile file = open.get(key);
                 if (file == null) {
                     file = begin(key);
@@ -78,7 +78,7 @@ final class RollingWriter implements SinkWriter {
                     }
                     files.markers().track(batch, from);
                 }
-                from = file.write(batch, from, endOfKind(kinds, from, to), policy, now);
+                from = file.write(batch, from, endOfKind(schemaKeys, from, to), policy, now);
                 nextDue = Math.min(nextDue, file.dueAt(policy));
                 if (file.isFull(policy)) {
                     roll(key);
@@ -87,9 +87,9 @@ final class RollingWriter implements SinkWriter {
         }
     }
 
-    private static int endOfKind(HeaderValues kinds, int from, int to) {
-        int end = kinds.isShared() ? to : from + 1;
-        while (end < to && Objects.equals(kinds.text(end), kinds.text(from))) {
+    private static int endOfKind(HeaderValues schemaKeys, int from, int to) {
+        int end = schemaKeys.isShared() ? to : from + 1;
+        while (end < to && Objects.equals(schemaKeys.text(end), schemaKeys.text(from))) {
             end++;
         }
         return end;

@@ -12,13 +12,13 @@ import java.io.OutputStream;
 /** Compresses another serializer's output, so that the file can be truncated after any flush. */
 record CompressedSerializer(Codec codec, Serializer inner) implements Serializer {
     @Override
-    public Batch screen(Batch batch, Context context) throws IOException {
-        return inner.screen(batch, context);
+    public Batch rejectInvalid(Batch batch, Context context) throws IOException {
+        return inner.rejectInvalid(batch, context);
     }
 
     @Override
-    public HeaderValues kinds(Batch screened) {
-        return inner.kinds(screened);
+    public HeaderValues schemaKeys(Batch valid) {
+        return inner.schemaKeys(valid);
     }
 
     @Override

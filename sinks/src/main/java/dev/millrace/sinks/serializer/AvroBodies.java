@@ -25,7 +25,7 @@ record AvroBodies(AvroContainers containers, Schemas schemas) implements Seriali
     private static final String URL = "flume.avro.schema.url";
 
     @Override
-    public Batch screen(Batch batch, Context context) throws IOException {
+    public Batch rejectInvalid(Batch batch, Context context) throws IOException {
         return Cursor.edit(batch, context, (event, unused) -> {
             String literal = event.header(LITERAL);
             String text = literal != null ? literal : schemas.fetch(event.header(URL));
@@ -47,15 +47,15 @@ record AvroBodies(AvroContainers containers, Schemas schemas) implements Seriali
     }
 
     @Override
-    public HeaderValues kinds(Batch screened) {
-        return screened.header(LITERAL);
+    public HeaderValues schemaKeys(Batch valid) {
+        return valid.header(LITERAL);
     }
 
     @Override
     public Encoder open(OutputStream out, Context context) {
         return containers.open(
                 out,
-                (batch, first) -> schemas.parse(requireNonNull(kinds(batch).text(first))),
+                (batch, first) -> schemas.parse(requireNonNull(schemaKeys(batch).text(first))),
                 (batch, event) -> ByteBuffer.wrap(batch.data(), batch.start(event), batch.length(event)));
     }
 }

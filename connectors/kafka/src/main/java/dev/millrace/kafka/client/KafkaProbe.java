@@ -33,7 +33,7 @@ public final class KafkaProbe {
             throws IOException {
         Map<String, Object> config = new HashMap<>(client);
         Stream.of("default.api.timeout.ms", "request.timeout.ms")
-                .forEach(key -> config.put(key, (int) Probe.PATIENCE.toMillis()));
+                .forEach(key -> config.put(key, (int) Probe.TIMEOUT.toMillis()));
         Admin admin = KafkaClients.create(config, Admin::create);
         try {
             Set<String> existing = admin.listTopics().names().get();

@@ -30,7 +30,7 @@ final class KafkaSampler implements SourceReader {
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         List<TopicPartition> partitions;
         int leaders;
-        try (Brokers brokers = new Brokers(config, Probe.PATIENCE)) {
+        try (Brokers brokers = new Brokers(config, Probe.TIMEOUT)) {
             partitions = Brokers.partitionsOf(subscription.describe(brokers));
             leaders = brokers.maxLeaders(partitions.size());
         }
@@ -42,8 +42,8 @@ final class KafkaSampler implements SourceReader {
         this.mapping = mapping;
         this.context = context;
         consumer.assign(partitions);
-        Map<TopicPartition, Long> firsts = consumer.beginningOffsets(partitions, Probe.PATIENCE);
-        consumer.endOffsets(partitions, Probe.PATIENCE)
+        Map<TopicPartition, Long> firsts = consumer.beginningOffsets(partitions, Probe.TIMEOUT);
+        consumer.endOffsets(partitions, Probe.TIMEOUT)
                 .forEach((id, end) -> consumer.seek(id, Math.max(firsts.getOrDefault(id, 0L), end - wanted)));
     }
 

@@ -43,7 +43,7 @@ public record RecordMapping(
         long[] offsets = new long[records.size()];
         long[] times = new long[records.size()];
         int used = 0;
-        while (used < records.size() && !events.isCrowded()) {
+        while (used < records.size() && !events.hasTooManyHeaders()) {
             var record = records.get(used++);
             offsets[events.size()] = record.offset();
             // Records in the oldest format have no time.

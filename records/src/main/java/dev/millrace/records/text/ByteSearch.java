@@ -5,12 +5,12 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Searches bytes eight at a time. */
-public final class Scan {
+public final class ByteSearch {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
     private static final long LOW_BITS = 0x7f7f7f7f7f7f7f7fL;
 
-    private Scan() {}
+    private ByteSearch() {}
 
     /** The first such byte in {@code [from, to)}, or {@code to}. */
     public static int find(byte[] data, int from, int to, byte wanted) {
