@@ -13,6 +13,7 @@ import dev.millrace.agent.flow.SourceRunner;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.sink.Finisher;
@@ -23,44 +24,43 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running agent. One thread at a time may reload or close it. */
+/** A running agent. One thread at a time may reload or close it. The package description has the protocol. */
 public final class Agent implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
-    // The steps of a stop, each counted from its beginning. The whole must fit into 20 seconds.
+    // The deadlines of a stop's phases, each counted from the beginning of the stop, which must end within 20 seconds.
     private static final Duration INTAKE_STOPPED = Duration.ofSeconds(5);
     private static final Duration DRAINED = Duration.ofSeconds(10);
     private static final Duration SINKS_FINISHED = Duration.ofSeconds(13);
     private static final Duration SOURCES_RELEASED = Duration.ofSeconds(18);
 
     private final Environment environment;
-    private final Scheduler scheduler;
     private final Registry registry;
-    private final ChannelSet channels = new ChannelSet();
+    private final ChannelSet channels;
     private final List<Flow> flows = new ArrayList<>();
-    /** They may use any channel, so every reload begins them anew. */
-    private final List<Runner> chores = new ArrayList<>();
-    /** Stopped workers that hang. Those that take their places wait for them. */
+
+    /** Runners that belong to no flow. They may use any channel, so every reload replaces them. */
+    private final List<Runner> background = new ArrayList<>();
+
+    /** Runners that were told to stop and did not end in time. Their replacements wait for them. */
     private final List<Runner> stragglers = new ArrayList<>();
 
-    private Signal choresStopping;
+    private Signal backgroundStopping;
     private volatile Topology running;
 
     private Agent(String name, Environment environment, Registry registry) {
         this.environment = environment;
-        scheduler = environment.scheduler();
-        choresStopping = new Signal(scheduler);
         this.registry = registry;
+        channels = new ChannelSet(environment, registry);
+        backgroundStopping = new Signal(environment.scheduler());
         running = Topology.join(name, List.of());
     }
 
@@ -70,17 +70,15 @@ public final class Agent implements Closeable {
         return start(topology, registry, stateFolder, Scheduler.SYSTEM);
     }
 
-    /** Opens the state and the channels, and starts the flows. If it fails, nothing has been started. */
+    /** Opens the state folder and the channels, and starts the flows. If it fails, nothing has been started. */
     public static Agent start(Topology topology, Registry registry, Path stateFolder, Scheduler scheduler)
             throws IOException, InterruptedException {
-        Agent agent = new Agent(
-                topology.agent(),
-                new Environment(StateFolder.open(stateFolder, scheduler.random()), scheduler),
-                registry);
+        StateFolder state = StateFolder.open(stateFolder, scheduler.random());
+        Agent agent = new Agent(topology.agent(), new Environment(state, scheduler), registry);
         try {
-            agent.begin(topology.flows());
+            agent.startFlows(topology.flows());
         } catch (IOException | RuntimeException e) {
-            try (StateFolder state = agent.environment.state()) {
+            try (state) {
                 throw e;
             }
         }
@@ -91,88 +89,86 @@ public final class Agent implements Closeable {
     /**
      * Changes to another config. Flows that are the same in both go on running.
      *
-     * @return why the old flows are running again instead, if the new ones could not start
-     * @throws IOException if neither could
+     * @param aboutToClose asked once the changed flows have stopped; if it is true, their successors are not started
+     * @return the reason why the new flows could not start, if the old ones are running again instead
+     * @throws IOException if neither could start
      */
     public Optional<String> reload(Topology next, BooleanSupplier aboutToClose)
             throws IOException, InterruptedException {
-        Set<Map<ComponentId, String>> wanted =
-                next.flows().stream().map(Topology::fingerprint).collect(Collectors.toSet());
+        Map<Map<ComponentId, String>, Topology> fresh = new LinkedHashMap<>();
+        next.flows().forEach(plan -> fresh.put(plan.fingerprint(), plan));
         List<Flow> stale = flows.stream()
-                .filter(flow -> !wanted.remove(flow.plan().fingerprint()))
+                .filter(flow -> fresh.remove(flow.plan().fingerprint()) == null)
                 .toList();
-        List<Topology> fresh = next.flows().stream()
-                .filter(flow -> wanted.contains(flow.fingerprint()))
-                .toList();
+        int unchanged = flows.size() - stale.size();
         if (!stale.isEmpty() || !fresh.isEmpty()) {
-            stop(stale);
+            stopFlows(stale);
             if (aboutToClose.getAsBoolean()) {
                 return Optional.empty(); // Starting and stopping once more would take too long.
             }
             try {
-                begin(fresh);
+                startFlows(List.copyOf(fresh.values()));
             } catch (IOException e) {
-                begin(stale.stream().map(Flow::plan).toList());
+                startFlows(stale.stream().map(Flow::plan).toList());
                 return Optional.of(Failures.describe(e));
             }
         }
-        LOG.info(
-                "Reloaded: {} flows unchanged, {} stopped, {} started",
-                flows.size() - fresh.size(),
-                stale.size(),
-                fresh.size());
+        LOG.info("Reloaded: {} flows unchanged, {} stopped, {} started", unchanged, stale.size(), fresh.size());
         return Optional.empty();
     }
 
     /** Adds flows to those that run. If it fails, none has been added. */
-    private void begin(List<Topology> plans) throws IOException, InterruptedException {
-        Topology added = Topology.join(running.agent(), plans).expanded();
-        Topology all = Topology.join(
-                running.agent(),
-                Stream.concat(flows.stream().map(Flow::running), Stream.of(added))
-                        .toList());
-        environment
-                .memory()
-                .divideAmong(
-                        all.sources().size(), all.channels().size(), all.sinks().size());
+    private void startFlows(List<Topology> plans) throws IOException, InterruptedException {
+        Topology kept = expand(flows.stream().map(Flow::plan).toList());
+        Topology added = expand(plans);
+        Topology all = Topology.join(running.agent(), List.of(kept, added));
+        MemoryBudget memory = environment.memory();
+        memory.divideAmong(
+                all.sources().size(), all.channels().size(), all.sinks().size());
         added.nodes().forEach(node -> environment.telemetry().remove(node.id()));
         List<Flow> fresh = new ArrayList<>();
         try {
-            channels.open(all, registry, environment);
+            channels.open(all);
             for (Topology plan : plans) {
                 fresh.add(Flow.assemble(plan, environment, channels));
             }
         } catch (IOException | RuntimeException e) {
-            try (Closeable undo = () -> channels.close(added.channelNames(), environment)) {
+            try (Closeable undo = () -> channels.close(added)) {
                 throw e;
             }
         }
         running = all;
-        choresStopping = new Signal(scheduler);
-        chores.add(new Resender(environment, all, channels.configured(), choresStopping));
+        backgroundStopping = new Signal(environment.scheduler());
+        background.add(new Resender(environment, all, channels.configured(), backgroundStopping));
         channels.all().forEach(this::finishLeftovers);
         stragglers.removeIf(Runner::hasEnded);
-        Stream.concat(
-                        chores.stream(),
-                        fresh.stream().flatMap(flow -> Stream.concat(flow.sinks().stream(), flow.sources().stream())))
-                .forEach(worker -> worker.startAfter(stragglers));
+        background.forEach(runner -> runner.startAfter(stragglers));
+        for (Flow flow : fresh) {
+            flow.sinks().forEach(sink -> sink.startAfter(stragglers));
+            flow.sources().forEach(source -> source.startAfter(stragglers));
+        }
         flows.addAll(fresh);
         plans.forEach(plan -> plan.channels().forEach(channel -> LOG.info("Flow: {}", plan.draw(channel))));
     }
 
+    private Topology expand(List<Topology> plans) {
+        return Topology.join(running.agent(), plans).expanded();
+    }
+
+    /** Adds a background runner for each stored progress whose sink no longer drains the channel. */
     private void finishLeftovers(OpenChannel channel) {
         Map<String, Progress> leftovers =
                 new HashMap<>(channel.queue().progress().all());
-        if (channel.equals(channels.configured().get(channel.name()))) {
+        if (channels.configured().containsValue(channel)) {
             running.sinksOf(channel.name()).forEach(sink -> leftovers.remove(sink.key()));
         }
         leftovers.forEach((sink, progress) -> registry.find(Finisher.class, progress.format())
                 .flatMap(registry::withDefaults)
-                .ifPresent(finisher ->
-                        chores.add(new LeftoverFinisher(channel, sink, progress, finisher, choresStopping))));
+                .map(finisher -> new LeftoverFinisher(channel, sink, progress, finisher, backgroundStopping))
+                .ifPresent(background::add));
     }
 
-    /** The components that run now. Any thread may ask. */
+    /** Returns the components that run now. Any thread may ask. */
     public Topology topology() {
         return running;
     }
@@ -184,14 +180,15 @@ public final class Agent implements Closeable {
     @Override
     public void close() throws IOException {
         try (StateFolder state = environment.state()) {
-            stop(List.copyOf(flows));
+            stopFlows(List.copyOf(flows));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** Stops the intake, drains what the sinks can take, and saves the rest. It ends in time whatever hangs. */
-    private void stop(List<Flow> stopping) throws IOException, InterruptedException {
+    /** Stops the intake, lets the sinks drain what they can, and saves the rest. It ends in time even if a runner hangs. */
+    private void stopFlows(List<Flow> stopping) throws IOException, InterruptedException {
+        Scheduler scheduler = environment.scheduler();
         Deadline intakeStopped = scheduler.deadline(INTAKE_STOPPED);
         Deadline drained = scheduler.deadline(DRAINED);
         Deadline sinksFinished = scheduler.deadline(SINKS_FINISHED);
@@ -200,32 +197,29 @@ public final class Agent implements Closeable {
                 stopping.stream().flatMap(flow -> flow.sources().stream()).toList();
         List<SinkRunner> sinks =
                 stopping.stream().flatMap(flow -> flow.sinks().stream()).toList();
+        Topology stopped = expand(stopping.stream().map(Flow::plan).toList());
         flows.removeAll(stopping);
-        choresStopping.raise();
-        try (Closeable closing = () -> channels.close(
-                stopping.stream()
-                        .flatMap(flow -> flow.running().channelNames().stream())
-                        .toList(),
-                environment)) {
+        backgroundStopping.raise();
+        try (Closeable closing = () -> channels.close(stopped)) {
             sources.forEach(SourceRunner::stopIntake);
             for (SourceRunner source : sources) {
                 source.awaitIntakeStopped(intakeStopped);
             }
             sinks.forEach(sink -> sink.drain(drained));
             joinAll(sinks, sinksFinished);
-            joinAll(chores, sinksFinished);
-            chores.clear();
+            joinAll(background, sinksFinished);
+            background.clear();
         } finally {
             sources.forEach(SourceRunner::release);
             joinAll(sources, sourcesReleased);
         }
     }
 
-    private void joinAll(List<? extends Runner> workers, Deadline deadline) throws InterruptedException {
-        for (Runner worker : workers) {
-            if (!worker.join(deadline)) {
-                LOG.warn("Stopping without waiting longer for {}; the next start recovers its work", worker);
-                stragglers.add(worker);
+    private void joinAll(List<? extends Runner> runners, Deadline deadline) throws InterruptedException {
+        for (Runner runner : runners) {
+            if (!runner.join(deadline)) {
+                LOG.warn("Stopping without waiting longer for {}; the next start recovers its work", runner);
+                stragglers.add(runner);
             }
         }
     }

@@ -3,13 +3,18 @@ package dev.millrace.agent;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.flow.Environment;
 import dev.millrace.agent.flow.OpenChannel;
-import dev.millrace.agent.state.StateFolder;
+import dev.millrace.agent.state.DeadLetterFile;
+import dev.millrace.agent.state.DeadLetters;
+import dev.millrace.agent.state.StateFolder.KnownChannel;
+import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
 import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.Relay;
 import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.config.Registry;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,12 +25,19 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The open channels of an agent: those of its config, and former ones that still have something to finish. */
+/** The open channels of an agent: those of its config, and former ones whose sinks have files to finish. */
 final class ChannelSet {
     private static final Logger LOG = LoggerFactory.getLogger(ChannelSet.class);
 
+    private final Environment environment;
+    private final Registry registry;
     private final Map<String, OpenChannel> configured = new LinkedHashMap<>();
     private final List<OpenChannel> former = new ArrayList<>();
+
+    ChannelSet(Environment environment, Registry registry) {
+        this.environment = environment;
+        this.registry = registry;
+    }
 
     Map<String, OpenChannel> configured() {
         return Map.copyOf(configured);
@@ -36,73 +48,64 @@ final class ChannelSet {
     }
 
     /**
-     * Opens those of the channels that are not open yet.
+     * Opens those of a topology's channels that are not open yet, and records them in the state folder.
      *
-     * @throws IOException also if the config would strand a backlog
+     * @throws IOException also if a former channel still holds events, which nothing would drain
      */
-    void open(Topology topology, Registry registry, Environment environment) throws IOException {
-        StateFolder state = environment.state();
-        Map<StateFolder.KnownChannel, Channel> wanted = new LinkedHashMap<>();
+    void open(Topology topology) throws IOException {
+        List<KnownChannel> known = new ArrayList<>();
+        topology.channels().forEach(node -> known.add(new KnownChannel(node.name(), node.type(), folderOf(node))));
+        List<Path> inUse = known.stream().map(KnownChannel::folder).toList();
+        for (KnownChannel old : environment.state().channels()) {
+            if (!inUse.contains(old.folder()) && Files.isDirectory(old.folder()) && openFormer(old)) {
+                known.add(old);
+            }
+        }
         for (Topology.ChannelNode node : topology.channels()) {
-            wanted.put(
-                    new StateFolder.KnownChannel(
-                            node.name(), node.type(), node.channel().folder(state.channelFolder(node.name()))),
-                    node.channel());
-        }
-        List<StateFolder.KnownChannel> remembered = new ArrayList<>(wanted.keySet());
-        for (StateFolder.KnownChannel old : state.channels()) {
-            boolean inUse =
-                    wanted.keySet().stream().anyMatch(now -> now.folder().equals(old.folder()));
-            if (!inUse && Files.isDirectory(old.folder()) && openFormer(old, registry, environment)) {
-                remembered.add(old);
+            if (!configured.containsKey(node.name())) {
+                OpenChannel channel = new OpenChannel(environment, node.name(), node.channel(), folderOf(node));
+                configured.put(node.name(), channel);
+                long events = channel.queue().size();
+                if (events > 0 && topology.sinksOf(node.name()).isEmpty()) {
+                    LOG.warn("Channel {} holds {} events and has no sink", node.name(), events);
+                }
             }
         }
-        for (var entry : wanted.entrySet()) {
-            String name = entry.getKey().name();
-            if (configured.containsKey(name)) {
-                continue;
-            }
-            OpenChannel channel = new OpenChannel(
-                    environment, name, entry.getValue(), entry.getKey().folder());
-            configured.put(name, channel);
-            if (channel.queue().size() > 0 && topology.sinksOf(name).isEmpty()) {
-                LOG.warn(
-                        "Channel {} holds {} events and has no sink",
-                        name,
-                        channel.queue().size());
-            }
-        }
-        state.remember(remembered);
+        environment.state().remember(known);
     }
 
-    /** Says whether the channel still has files of a sink to finish. */
-    private boolean openFormer(StateFolder.KnownChannel old, Registry registry, Environment environment)
-            throws IOException {
-        Optional<Channel> type = registry.find(Channel.class, old.type())
-                .flatMap(registry::withDefaults)
-                // A channel that needs a server to open keeps only the state of a memory channel here.
-                .or(() -> registry.find(Channel.class, "memory").flatMap(registry::withDefaults));
+    private Path folderOf(Topology.ChannelNode node) {
+        return node.channel().folder(environment.state().channelFolder(node.name()));
+    }
+
+    /** Opens a channel that the config no longer has, and returns whether a sink has left files to finish there. */
+    private boolean openFormer(KnownChannel old) throws IOException {
+        Optional<Channel> type = withDefaults(old.type()).or(() -> withDefaults(Relay.LOCAL_TYPE));
         if (type.isEmpty()) {
             return false;
         }
-        // Its metrics must not mix with those of a new channel of the same name.
-        Environment apart = new Environment(environment.state(), environment.scheduler());
-        OpenChannel channel = new OpenChannel(apart, old.name(), type.get(), old.folder());
+        // A separate environment keeps its metrics apart from those of a new channel with the same name.
+        Environment separate = new Environment(environment.state(), environment.scheduler());
+        OpenChannel channel = new OpenChannel(separate, old.name(), type.get(), old.folder());
         former.add(channel);
-        if (channel.queue().size() > 0) {
-            throw new IOException(
-                    "the " + old.type() + " channel " + old.name() + " still holds "
-                            + channel.queue().size() + " events in " + old.folder()
-                            + ", which no channel of this config would drain. Put it back as it was until it is empty, or delete that folder to discard them");
+        long events = channel.queue().size();
+        if (events > 0) {
+            throw new IOException("the " + old.type() + " channel " + old.name() + " still holds " + events
+                    + " events in " + old.folder() + ", which no channel of this config would drain. Put it back as it"
+                    + " was until it is empty, or delete that folder to discard them");
         }
         return !channel.queue().progress().all().isEmpty();
     }
 
-    /** Closes some of the configured channels, and all former ones. */
-    void close(List<String> names, Environment environment) throws IOException {
-        List<OpenChannel> closing = Stream.concat(
-                        names.stream().map(configured::remove).filter(Objects::nonNull), former.stream())
-                .toList();
+    private Optional<Channel> withDefaults(String type) {
+        return registry.find(Channel.class, type).flatMap(registry::withDefaults);
+    }
+
+    /** Closes a topology's channels, and all former ones. A failure of one does not keep the others open. */
+    void close(Topology topology) throws IOException {
+        Stream<OpenChannel> removed = topology.channels().stream().map(node -> configured.remove(node.name()));
+        List<OpenChannel> closing =
+                Stream.concat(removed.filter(Objects::nonNull), former.stream()).toList();
         former.clear();
         IOException failure = null;
         for (OpenChannel channel : closing) {
@@ -111,13 +114,35 @@ final class ChannelSet {
             } catch (IOException e) {
                 LOG.error("Channel {} did not close cleanly: {}", channel.name(), Failures.describe(e));
                 if (e instanceof UnsavedEventsException unsaved) {
-                    EmergencyDump.attempt(channel.name(), unsaved, environment);
+                    dumpToTemporaryFolder(channel, unsaved.batches());
                 }
                 failure = e;
             }
         }
         if (failure != null) {
             throw failure;
+        }
+    }
+
+    /** Keeps what a channel could not save as dead letters in the temporary folder, which is often on another disk. */
+    private void dumpToTemporaryFolder(OpenChannel channel, List<Batch> unsaved) {
+        Path state = environment.state().path();
+        long left = unsaved.stream().mapToLong(Batch::size).sum();
+        try {
+            Path temporary = state.getFileSystem().getPath(System.getProperty("java.io.tmpdir"));
+            Path folder = Files.createTempDirectory(temporary, "millrace-unsaved-");
+            DeadLetters letters = new DeadLetters(folder, channel.id.inDeadLetters(), channel.clock());
+            for (Batch batch : unsaved) {
+                letters.add(batch, "the channel could not save it at a stop");
+                left -= batch.size();
+            }
+            LOG.error(
+                    "The unsaved events of channel {} are in {}. To deliver them, free some space and move that folder's file into {}",
+                    channel.name(),
+                    DeadLetterFile.folder(folder),
+                    DeadLetterFile.resendFolder(state));
+        } catch (IOException e) {
+            LOG.error("{} events of channel {} are lost: {}", left, channel.name(), Failures.describe(e));
         }
     }
 }

@@ -19,20 +19,20 @@ import java.util.Map;
  * The running part of an agent that a reload keeps or replaces as a whole.
  *
  * @param plan the flow's components as the config has them
- * @param running the same with its relays expanded
  */
-record Flow(Topology plan, Topology running, List<SourceRunner> sources, List<SinkRunner> sinks) {
+record Flow(Topology plan, List<SourceRunner> sources, List<SinkRunner> sinks) {
     /** Creates a flow's runners without starting them. Its channels must be open. */
     static Flow assemble(Topology plan, Environment environment, ChannelSet channels)
             throws IOException, InterruptedException {
-        Flow flow = new Flow(plan, plan.expanded(), new ArrayList<>(), new ArrayList<>());
-        for (Topology.SourceNode node : flow.running.sources()) {
+        Topology running = plan.expanded();
+        Flow flow = new Flow(plan, new ArrayList<>(), new ArrayList<>());
+        for (Topology.SourceNode node : running.sources()) {
             SourceRunner source = new SourceRunner(environment, node, channels.configured());
             source.register(channels.all().stream().map(OpenChannel::queue).toList());
             flow.sources.add(source);
         }
         Map<SinkGroup, Arbiter> arbiters = new HashMap<>();
-        for (Topology.SinkNode node : flow.running.sinks()) {
+        for (Topology.SinkNode node : running.sinks()) {
             Arbiter arbiter = arbiters.computeIfAbsent(node.group(), group -> group.open(environment.scheduler()));
             OpenChannel channel = requireNonNull(channels.configured().get(node.channel()));
             flow.sinks.add(new SinkRunner(environment, node, channel, arbiter));

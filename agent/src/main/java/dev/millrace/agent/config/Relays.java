@@ -9,7 +9,7 @@ import java.util.List;
 final class Relays {
     private Relays() {}
 
-    /** The added components have a blank in their names, which no name in a config can have. */
+    /** The added components have a space in their names, so they cannot clash with a name in the config. */
     static Topology expand(Topology plain) {
         List<Topology.SourceNode> sources = new ArrayList<>(plain.sources());
         List<Topology.ChannelNode> channels = new ArrayList<>(plain.channels());

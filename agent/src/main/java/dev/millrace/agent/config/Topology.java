@@ -105,10 +105,6 @@ public record Topology(String agent, List<SourceNode> sources, List<ChannelNode>
         return Stream.of(sources, channels, sinks).flatMap(List::stream);
     }
 
-    public List<String> channelNames() {
-        return channels.stream().map(ChannelNode::name).toList();
-    }
-
     public List<SourceNode> sourcesOf(String channel) {
         return on(Set.of(channel), sources);
     }
@@ -137,8 +133,8 @@ public record Topology(String agent, List<SourceNode> sources, List<ChannelNode>
                 .collect(Collectors.groupingBy(SinkNode::group))
                 .forEach((group, members) ->
                         link(flowOf, members.stream().map(SinkNode::channel).toList()));
-        return channelNames().stream()
-                .map(flowOf::get)
+        return channels.stream()
+                .map(channel -> flowOf.get(channel.name()))
                 .distinct()
                 .map(flow -> new Topology(agent, on(flow, sources), on(flow, channels), on(flow, sinks)))
                 .toList();

@@ -13,11 +13,11 @@ import java.time.Clock;
 import org.slf4j.LoggerFactory;
 
 /** The part of a context that is the same for every kind of component. */
-abstract class ComponentContext implements Context {
+public abstract class ComponentContext implements Context {
+    public final ComponentId id;
     final Scheduler scheduler;
     final Telemetry telemetry;
     private final Clock clock;
-    private final String name;
     private final String agentId;
     private final DeadLetters deadLetters;
     private final MemoryBudget.Account memory;
@@ -26,7 +26,7 @@ abstract class ComponentContext implements Context {
         scheduler = environment.scheduler();
         telemetry = environment.telemetry(id);
         clock = scheduler.clock();
-        name = id.name();
+        this.id = id;
         agentId = environment.state().agentId();
         deadLetters = new DeadLetters(environment.state().path(), id.inDeadLetters(), clock);
         memory = environment.memory().open(id.kind());
@@ -34,7 +34,7 @@ abstract class ComponentContext implements Context {
 
     @Override
     public final String name() {
-        return name;
+        return id.name();
     }
 
     @Override
@@ -71,7 +71,7 @@ abstract class ComponentContext implements Context {
     @Override
     public final void trouble(String reason) {
         if (!reason.isEmpty() && telemetry.stuck().isEmpty()) {
-            LoggerFactory.getLogger(ComponentContext.class).warn("{} is stuck: {}", name, reason);
+            LoggerFactory.getLogger(ComponentContext.class).warn("{} is stuck: {}", name(), reason);
         }
         telemetry.trouble(reason);
     }

@@ -2,16 +2,16 @@ package dev.millrace.agent.group;
 
 import java.time.Duration;
 
-/** Shares a channel out among the sinks of a group, each of which has its own thread. Thread-safe. */
+/** Decides which sinks of a running group may take events. Each sink calls it from its own thread. */
 public interface Arbiter {
-    /** Waits for a sink's turn, and says how many events it may take; 0 if the turn did not come. */
+    /** Waits for a sink's turn, and returns how many events it may take, or 0 if the turn did not come in time. */
     int await(String sink, Duration wait) throws InterruptedException;
 
     default void took(String sink, int events) {}
 
-    /** The sink has put back what it had, and is out until it asks for a turn again. */
+    /** Reports that a sink has failed and rolled back. It gets no turn until it has reopened and asks for one. */
     default void failed(String sink) {}
 
-    /** The sink has committed events. */
+    /** Reports that a sink has committed events. */
     default void succeeded(String sink) {}
 }

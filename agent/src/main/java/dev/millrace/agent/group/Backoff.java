@@ -8,28 +8,28 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Which sinks of a group are out, and for how long. A rest doubles with each failure in a row. Not thread-safe. */
+/** Tracks which sinks of a group are backing off. The time doubles with each failure in a row. Not thread-safe. */
 final class Backoff {
     private static final int MAX_DOUBLINGS = 20;
 
-    private final Duration maxRest;
+    private final Duration max;
     private final Scheduler scheduler;
     private final Map<String, Integer> failures = new HashMap<>();
-    private final Map<String, Deadline> resting = new HashMap<>();
+    private final Map<String, Deadline> downUntil = new HashMap<>();
 
-    Backoff(Duration maxRest, Scheduler scheduler) {
+    Backoff(Duration max, Scheduler scheduler) {
         this.scheduler = scheduler;
-        this.maxRest = maxRest;
+        this.max = max;
     }
 
     void failed(String sink) {
-        Duration rest = Duration.ofSeconds(1L << Math.min(MAX_DOUBLINGS, failures.merge(sink, 1, Integer::sum)));
-        resting.put(sink, scheduler.deadline(Collections.min(List.of(rest, maxRest))));
+        Duration time = Duration.ofSeconds(1L << Math.min(MAX_DOUBLINGS, failures.merge(sink, 1, Integer::sum)));
+        downUntil.put(sink, scheduler.deadline(Collections.min(List.of(time, max))));
     }
 
-    /** A sink that asks for a turn has recovered, and is back once its rest is over. */
+    /** A sink that asks for a turn has reopened, so it is up again if its backoff has ended. */
     void asked(String sink) {
-        resting.computeIfPresent(sink, (name, until) -> until.hasPassed() ? null : until);
+        downUntil.computeIfPresent(sink, (name, until) -> until.hasPassed() ? null : until);
     }
 
     void succeeded(String sink) {
@@ -37,6 +37,6 @@ final class Backoff {
     }
 
     boolean isUp(String sink) {
-        return !resting.containsKey(sink);
+        return !downUntil.containsKey(sink);
     }
 }

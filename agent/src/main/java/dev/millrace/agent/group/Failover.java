@@ -11,7 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** The working sink with the highest priority gets everything. */
+/** Gives all events to the working sink with the highest priority. */
 public final class Failover implements Arbiter {
     private static final Setting<Integer> PRIORITY = Setting.of(
                     "priority",
@@ -33,14 +33,14 @@ public final class Failover implements Arbiter {
                     group(settings, sinks.stream().map(Processor.Member::name).toList()));
 
     private final List<String> byPriority;
-    private final Backoff health;
+    private final Backoff backoff;
 
     private final Scheduler scheduler;
 
     private Failover(List<String> byPriority, Duration maxPenalty, Scheduler scheduler) {
         this.byPriority = byPriority;
         this.scheduler = scheduler;
-        health = new Backoff(maxPenalty, scheduler);
+        backoff = new Backoff(maxPenalty, scheduler);
     }
 
     private static SinkGroup group(Settings settings, List<String> sinks) {
@@ -59,22 +59,22 @@ public final class Failover implements Arbiter {
 
     @Override
     public synchronized int await(String sink, Duration wait) throws InterruptedException {
-        health.asked(sink);
+        backoff.asked(sink);
         return scheduler.await(this, () -> isActive(sink), wait) ? Integer.MAX_VALUE : 0;
     }
 
     private boolean isActive(String sink) {
-        return byPriority.stream().filter(health::isUp).limit(1).anyMatch(sink::equals);
+        return byPriority.stream().filter(backoff::isUp).limit(1).anyMatch(sink::equals);
     }
 
     @Override
     public synchronized void failed(String sink) {
-        health.failed(sink);
+        backoff.failed(sink);
         notifyAll();
     }
 
     @Override
     public synchronized void succeeded(String sink) {
-        health.succeeded(sink);
+        backoff.succeeded(sink);
     }
 }

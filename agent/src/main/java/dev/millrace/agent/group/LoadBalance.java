@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The working sinks take turns, each for its batch size. They write side by side. */
+/** Lets the working sinks take turns, each for its batch size. Only the takes alternate; the sinks write in parallel. */
 public final class LoadBalance implements Arbiter {
     private enum Order {
         ROUND_ROBIN,
@@ -25,18 +25,18 @@ public final class LoadBalance implements Arbiter {
             .byDefault(Order.ROUND_ROBIN);
     private static final Setting<Boolean> BACKOFF = Setting.flag(
             "backoff", false, "Whether a failed sink rests, for two seconds and then twice as long each time.");
-    private static final Setting<Duration> MAX_REST = Setting.of(
+    private static final Setting<Duration> MAX_BACKOFF = Setting.of(
                     "selector.maxTimeOut", ValueType.MILLISECONDS, "The longest such rest.")
             .byDefault(30_000);
 
-    /** A sink that does not come for its turn within this time is passed over until it does. */
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    /** A sink that does not use its turn within this time is skipped until it asks again. */
+    private static final Duration TURN_TIMEOUT = Duration.ofSeconds(1);
 
     public static final ComponentType<Processor> TYPE = new ComponentType<>(
             Processor.class,
             List.of("load_balance", "org.apache.flume.sink.LoadBalancingSinkProcessor"),
             "The working sinks of a channel take turns, each for its batch size.",
-            List.of(ORDER, BACKOFF, MAX_REST),
+            List.of(ORDER, BACKOFF, MAX_BACKOFF),
             // Sinks on different channels have nothing to share.
             settings -> sinks ->
                     sinks.stream().map(Processor.Member::channel).distinct().count() > 1
@@ -53,83 +53,86 @@ public final class LoadBalance implements Arbiter {
     private final List<Processor.Member> sinks;
     private final boolean random;
     private final Scheduler scheduler;
-    private final Backoff health;
-    private final Set<String> late = new HashSet<>();
-    private int holder;
-    private int left;
-    private @Nullable Deadline holderDue;
+    private final Backoff backoff;
+    private final Set<String> unresponsive = new HashSet<>();
+    private int current;
+
+    /** The number of events that the current sink may still take in this turn. */
+    private int quota;
+
+    private @Nullable Deadline turnExpiry;
 
     private LoadBalance(List<Processor.Member> sinks, boolean random, Duration maxBackoff, Scheduler scheduler) {
         this.sinks = sinks;
         this.random = random;
         this.scheduler = scheduler;
-        health = new Backoff(maxBackoff, scheduler);
-        left = sinks.get(0).batchSize();
+        backoff = new Backoff(maxBackoff, scheduler);
+        quota = sinks.get(0).batchSize();
     }
 
     private static SinkGroup group(Settings settings, List<Processor.Member> sinks) {
         boolean random = settings.get(ORDER) == Order.RANDOM;
-        Duration maxBackoff = settings.get(BACKOFF) ? settings.get(MAX_REST) : Duration.ZERO;
+        Duration maxBackoff = settings.get(BACKOFF) ? settings.get(MAX_BACKOFF) : Duration.ZERO;
         return scheduler -> new LoadBalance(sinks, random, maxBackoff, scheduler);
     }
 
     @Override
     public synchronized int await(String sink, Duration wait) throws InterruptedException {
-        health.asked(sink);
-        late.remove(sink);
-        holderDue = holderDue == null ? scheduler.deadline(PATIENCE) : holderDue;
-        if (!holds(sink) && holderDue.hasPassed()) {
-            late.add(sinks.get(holder).name());
+        backoff.asked(sink);
+        unresponsive.remove(sink);
+        turnExpiry = turnExpiry == null ? scheduler.deadline(TURN_TIMEOUT) : turnExpiry;
+        if (!hasTurn(sink) && turnExpiry.hasPassed()) {
+            unresponsive.add(sinks.get(current).name());
         }
-        if (!isAvailable(holder)) {
-            pass();
+        if (!isAvailable(current)) {
+            nextTurn();
         }
-        if (!scheduler.await(this, () -> holds(sink) && health.isUp(sink), wait)) {
+        if (!scheduler.await(this, () -> hasTurn(sink) && backoff.isUp(sink), wait)) {
             return 0;
         }
-        holderDue = scheduler.deadline(PATIENCE);
-        return left;
+        turnExpiry = scheduler.deadline(TURN_TIMEOUT);
+        return quota;
     }
 
     @Override
     public synchronized void took(String sink, int events) {
-        left -= holds(sink) ? events : 0;
-        if (left <= 0) {
-            pass();
+        quota -= hasTurn(sink) ? events : 0;
+        if (quota <= 0) {
+            nextTurn();
         }
     }
 
     @Override
     public synchronized void failed(String sink) {
-        health.failed(sink);
-        if (holds(sink)) {
-            pass();
+        backoff.failed(sink);
+        if (hasTurn(sink)) {
+            nextTurn();
         }
     }
 
     @Override
     public synchronized void succeeded(String sink) {
-        health.succeeded(sink);
+        backoff.succeeded(sink);
     }
 
-    private boolean holds(String sink) {
-        return sinks.get(holder).name().equals(sink);
+    private boolean hasTurn(String sink) {
+        return sinks.get(current).name().equals(sink);
     }
 
     private boolean isAvailable(int member) {
-        return health.isUp(sinks.get(member).name())
-                && !late.contains(sinks.get(member).name());
+        String sink = sinks.get(member).name();
+        return backoff.isUp(sink) && !unresponsive.contains(sink);
     }
 
-    private void pass() {
-        int start = random ? scheduler.random().nextInt(sinks.size()) : holder + 1;
-        holder = IntStream.range(start, start + sinks.size())
+    private void nextTurn() {
+        int start = random ? scheduler.random().nextInt(sinks.size()) : current + 1;
+        current = IntStream.range(start, start + sinks.size())
                 .map(i -> i % sinks.size())
                 .filter(this::isAvailable)
                 .findFirst()
-                .orElse(holder);
-        left = sinks.get(holder).batchSize();
-        holderDue = scheduler.deadline(PATIENCE);
+                .orElse(current);
+        quota = sinks.get(current).batchSize();
+        turnExpiry = scheduler.deadline(TURN_TIMEOUT);
         notifyAll();
     }
 }

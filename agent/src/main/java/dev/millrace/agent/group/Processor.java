@@ -3,9 +3,9 @@ package dev.millrace.agent.group;
 import dev.millrace.api.config.ConfigException;
 import java.util.List;
 
-/** The policy of a sink group. */
+/** The policy of a sink group, which Flume calls a sink processor. */
 public interface Processor {
-    /** One of its sinks. */
+    /** A sink of the group. */
     record Member(String name, String channel, int batchSize) {}
 
     /**

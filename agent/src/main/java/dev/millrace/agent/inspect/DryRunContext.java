@@ -15,49 +15,40 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 
-/** The context of components that are only tried out. It keeps what they give, and nothing ever becomes safe. */
+/** The context of components that are only being previewed. It collects what they give, and never reports it as safe. */
 public final class DryRunContext implements SourceContext {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration FIRST_EVENT_TIMEOUT = Duration.ofSeconds(10);
+
     /** Once some events have come, a pause this long ends the sample. */
-    private static final Duration QUIET = Duration.ofSeconds(1);
+    private static final Duration NEXT_EVENT_TIMEOUT = Duration.ofSeconds(1);
 
-    private static final Duration REST = Duration.ofMillis(10);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
 
-    private final List<Batch> batches = new ArrayList<>();
+    private final List<Batch> sample = new ArrayList<>();
     private final List<String> deadLetters = new ArrayList<>();
-    private int events;
+    private int missing;
 
-    /** Up to that many of a source's events, without anything being committed, renamed or acknowledged. */
+    /** Reads up to that many of a source's events, without anything being committed, renamed or acknowledged. */
     public List<Batch> sample(Topology.SourceNode node, int wanted) throws IOException, InterruptedException {
-        batches.clear();
-        events = 0;
-        try (SourceReader reader = node.source()
-                .openToSample(this, wanted)
-                .orElseThrow(
-                        () -> new IOException(
-                                "the " + node.type() + " source " + node.name()
-                                        + " cannot be sampled without taking events from its senders; give some lines with --lines FILE"))) {
-            for (Deadline end = Deadline.in(PATIENCE); events < wanted && !end.hasPassed(); ) {
-                int before = events;
+        sample.clear();
+        missing = wanted;
+        String refusal = "the " + node.type() + " source " + node.name()
+                + " cannot be sampled without taking events from its senders; give some lines with --lines FILE";
+        try (SourceReader reader =
+                node.source().openToSample(this, wanted).orElseThrow(() -> new IOException(refusal))) {
+            for (Deadline end = Deadline.in(FIRST_EVENT_TIMEOUT); missing > 0 && !end.hasPassed(); ) {
+                int before = missing;
                 if (!reader.poll()) {
-                    LockSupport.parkNanos(REST.toNanos());
+                    scheduler().sleep(POLL_INTERVAL);
                 }
-                end = events > before ? Deadline.in(QUIET) : end;
+                end = missing < before ? Deadline.in(NEXT_EVENT_TIMEOUT) : end;
             }
         }
-        List<Batch> sample = new ArrayList<>();
-        int left = wanted;
-        for (Batch batch : batches) {
-            Batch part = batch.slice(0, Math.min(left, batch.size()));
-            left -= part.size();
-            sample.add(part);
-        }
-        return sample.stream().filter(batch -> batch.size() > 0).toList();
+        return List.copyOf(sample);
     }
 
-    /** The reason of each event that would have become a dead letter since the last call. */
+    /** Returns the reason for each event that would have become a dead letter since the last call. */
     public List<String> takeDeadLetters() {
         List<String> reasons = List.copyOf(deadLetters);
         deadLetters.clear();
@@ -96,8 +87,11 @@ public final class DryRunContext implements SourceContext {
 
     @Override
     public void put(Batch batch) {
-        batches.add(batch);
-        events += batch.size();
+        int events = Math.min(missing, batch.size());
+        if (events > 0) {
+            sample.add(batch.slice(0, events));
+            missing -= events;
+        }
     }
 
     @Override

@@ -7,7 +7,7 @@ import dev.millrace.api.Interceptor;
 import java.io.IOException;
 import java.util.function.Predicate;
 
-/** An interceptor made of a function on batches, which knows the headers that it may change. */
+/** Wraps a function on batches as an interceptor, and declares which headers it may change. */
 record Editing(Predicate<String> headers, Interceptor change) implements Interceptor {
     static Interceptor eachEvent(Predicate<String> headers, Cursor.Editor editor) {
         return new Editing(headers, (batch, context) -> Cursor.edit(batch, context, editor));

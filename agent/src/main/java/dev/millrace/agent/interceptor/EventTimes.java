@@ -1,5 +1,6 @@
 package dev.millrace.agent.interceptor;
 
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -15,10 +16,10 @@ import java.util.regex.Pattern;
 
 /** Reads the time of an event from text, as epoch milliseconds. */
 record EventTimes(Optional<DateTimeFormatter> pattern, ZoneId zone) {
-    /** As seconds this is in the year 5138, and as milliseconds in 1973. */
-    private static final java.math.BigDecimal FIRST_MILLIS = new java.math.BigDecimal("1e11");
+    /** Smaller numbers count as seconds. As seconds this one is in the year 5138, and as milliseconds in 1973. */
+    private static final BigDecimal FIRST_MILLIS = new BigDecimal("1e11");
 
-    private static final java.math.BigDecimal FIRST_MICROS = FIRST_MILLIS.movePointRight(3);
+    private static final BigDecimal FIRST_MICROS = FIRST_MILLIS.movePointRight(3);
     private static final Pattern NUMBER = Pattern.compile("\\d{9,19}(\\.\\d{1,9})?");
     private static final DateTimeFormatter ISO = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
@@ -28,10 +29,10 @@ record EventTimes(Optional<DateTimeFormatter> pattern, ZoneId zone) {
             .appendPattern("[' '][XXX][XX][X]]")
             .toFormatter(Locale.ROOT);
 
-    /** Empty if the text is no time. */
+    /** Returns nothing if the text is not a time. */
     Optional<Long> parse(String text) {
         if (pattern.isEmpty() && NUMBER.matcher(text).matches()) {
-            java.math.BigDecimal time = new java.math.BigDecimal(text);
+            BigDecimal time = new BigDecimal(text);
             time = time.compareTo(FIRST_MILLIS) < 0 ? time.movePointRight(3) : time;
             while (time.compareTo(FIRST_MICROS) >= 0) {
                 time = time.movePointLeft(3);

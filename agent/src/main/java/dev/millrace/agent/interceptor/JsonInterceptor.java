@@ -62,34 +62,34 @@ public final class JsonInterceptor implements Cursor.Editor {
                 return Editing.eachEvent(json.headers::contains, json);
             });
 
-    /** The wanted fields as a tree. */
-    private static final class Wanted {
-        final Map<String, Wanted> children = new HashMap<>();
-        final List<BiConsumer<String, Map<String, String>>> uses = new ArrayList<>();
+    /** A node in the tree of the fields to extract. Its extractors turn the field's text into headers. */
+    private static final class FieldNode {
+        final Map<String, FieldNode> children = new HashMap<>();
+        final List<BiConsumer<String, Map<String, String>>> extractors = new ArrayList<>();
     }
 
     private final JsonFactory json =
             JsonFactory.builder().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
-    private final Wanted root = new Wanted();
+    private final FieldNode root = new FieldNode();
     private final Set<String> headers = new HashSet<>();
     private final Invalid invalid;
 
     private JsonInterceptor(Settings settings) {
         invalid = settings.get(INVALID);
-        settings.family(FIELDS).forEach((header, path) -> want(header, path, Optional::of));
+        settings.family(FIELDS).forEach((header, path) -> extract(header, path, Optional::of));
         EventTimes times = new EventTimes(
                 settings.find(TIME_FORMAT), settings.find(TIME_ZONE).orElse(ZoneId.systemDefault()));
         settings.find(TIME_FIELD)
                 .ifPresent(path ->
-                        want("timestamp", path, text -> times.parse(text).map(String::valueOf)));
+                        extract("timestamp", path, text -> times.parse(text).map(String::valueOf)));
     }
 
-    private void want(String header, String path, Function<String, Optional<String>> convert) {
-        Wanted node = root;
+    private void extract(String header, String path, Function<String, Optional<String>> convert) {
+        FieldNode node = root;
         for (String name : path.startsWith("/") ? path.substring(1).split("/", -1) : path.split("\\.", -1)) {
-            node = node.children.computeIfAbsent(name, any -> new Wanted());
+            node = node.children.computeIfAbsent(name, any -> new FieldNode());
         }
-        node.uses.add((text, found) -> convert.apply(text).ifPresent(value -> found.put(header, value)));
+        node.extractors.add((text, found) -> convert.apply(text).ifPresent(value -> found.put(header, value)));
         headers.add(header);
     }
 
@@ -113,16 +113,17 @@ public final class JsonInterceptor implements Cursor.Editor {
         }
     }
 
-    private static void read(JsonParser parser, @Nullable Wanted wanted, Map<String, String> found) throws IOException {
+    private static void read(JsonParser parser, @Nullable FieldNode node, Map<String, String> found)
+            throws IOException {
         JsonToken token = parser.currentToken();
-        if (wanted != null && token == JsonToken.START_OBJECT) {
+        if (node != null && token == JsonToken.START_OBJECT) {
             for (String name; (name = parser.nextFieldName()) != null; ) {
                 parser.nextToken();
-                read(parser, wanted.children.get(name), found);
+                read(parser, node.children.get(name), found);
             }
-        } else if (wanted != null && token.isScalarValue() && token != JsonToken.VALUE_NULL) {
+        } else if (node != null && token.isScalarValue() && token != JsonToken.VALUE_NULL) {
             String text = parser.getText();
-            wanted.uses.forEach(use -> use.accept(text, found));
+            node.extractors.forEach(extractor -> extractor.accept(text, found));
         } else {
             parser.skipChildren();
         }

@@ -3,20 +3,20 @@ package dev.millrace.agent.monitor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.millrace.agent.Agent;
 import dev.millrace.api.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,15 +29,13 @@ public final class HttpMonitor implements Closeable {
 
     private record Reply(int status, String type, String body) {}
 
-    private final Supplier<Status> status;
     private final HttpServer server;
     private final RateHistory history = new RateHistory();
     private final ScheduledExecutorService threads =
             Executors.newScheduledThreadPool(THREADS, work -> Threads.daemon("monitor", work));
 
     /** Binds the port. Requests wait until {@link #start}. */
-    public HttpMonitor(InetSocketAddress address, Supplier<Status> status) throws IOException {
-        this.status = status;
+    public HttpMonitor(InetSocketAddress address) throws IOException {
         // Without these limits, a client that sends half a request keeps a thread for ever.
         System.setProperty("sun.net.httpserver.maxReqTime", "5");
         System.setProperty("sun.net.httpserver.maxRspTime", "10");
@@ -49,39 +47,32 @@ public final class HttpMonitor implements Closeable {
         }
     }
 
-    public void start() {
-        server.createContext("/", this::handle);
+    public void start(Agent agent) {
+        server.createContext("/", exchange -> handle(exchange, agent));
         server.setExecutor(threads);
         server.start();
         var unused = threads.scheduleAtFixedRate(
-                () -> history.record(status.get()), 0, RateHistory.STEP.toMillis(), TimeUnit.MILLISECONDS);
-        LOG.info(
-                "The monitor is at http://{}:{}/",
-                server.getAddress().getHostString(),
-                server.getAddress().getPort());
+                () -> history.record(Status.of(agent)), 0, RateHistory.STEP.toMillis(), TimeUnit.MILLISECONDS);
+        InetSocketAddress bound = server.getAddress();
+        LOG.info("The monitor is at http://{}:{}/", bound.getHostString(), bound.getPort());
     }
 
-    private void handle(HttpExchange exchange) throws IOException {
+    private void handle(HttpExchange exchange, Agent agent) throws IOException {
         try (exchange) {
-            Reply reply = reply(exchange);
+            Reply reply = reply(exchange, agent);
             byte[] body = reply.body().getBytes(UTF_8);
             boolean head = exchange.getRequestMethod().equals("HEAD");
-            Map.of(
-                            "Content-Type",
-                            reply.type() + "; charset=utf-8",
-                            "Content-Security-Policy",
-                            "default-src 'self'; img-src data:",
-                            "X-Content-Type-Options",
-                            "nosniff",
-                            "Cache-Control",
-                            "no-store")
-                    .forEach(exchange.getResponseHeaders()::set);
+            Headers headers = exchange.getResponseHeaders();
+            headers.set("Content-Type", reply.type() + "; charset=utf-8");
+            headers.set("Content-Security-Policy", "default-src 'self'; img-src data:");
+            headers.set("X-Content-Type-Options", "nosniff");
+            headers.set("Cache-Control", "no-store");
             exchange.sendResponseHeaders(reply.status(), head ? -1 : body.length);
             exchange.getResponseBody().write(body, 0, head ? 0 : body.length);
         }
     }
 
-    private Reply reply(HttpExchange request) throws IOException {
+    private Reply reply(HttpExchange request, Agent agent) throws IOException {
         String host = Objects.requireNonNullElse(request.getRequestHeaders().getFirst("Host"), "localhost");
         // This check stops DNS rebinding, by which another site's page could reach a loopback port.
         if (server.getAddress().getAddress().isLoopbackAddress()
@@ -96,10 +87,11 @@ public final class HttpMonitor implements Closeable {
             case "/" -> resource("page.html", "text/html");
             case "/page.css" -> resource("page.css", "text/css");
             case "/page.js" -> resource("page.js", "text/javascript");
-            case "/status" -> new Reply(200, "application/json", Reports.json(status.get(), history::of));
-            case "/metrics" -> new Reply(200, "application/json", Reports.flume(status.get()));
-            case "/metrics/prometheus" -> new Reply(200, "text/plain; version=0.0.4", Reports.prometheus(status.get()));
-            case "/health" -> health(status.get().troubles());
+            case "/status" -> new Reply(200, "application/json", Reports.json(Status.of(agent), history::of));
+            case "/metrics" -> new Reply(200, "application/json", Reports.flume(Status.of(agent)));
+            case "/metrics/prometheus" ->
+                new Reply(200, "text/plain; version=0.0.4", Reports.prometheus(Status.of(agent)));
+            case "/health" -> health(Status.of(agent).troubles());
             default -> new Reply(404, "text/plain", "try /, /health, /metrics or /metrics/prometheus\n");
         };
     }

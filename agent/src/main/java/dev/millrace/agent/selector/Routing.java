@@ -9,22 +9,23 @@ import java.util.function.UnaryOperator;
 /**
  * How a source's events reach its channels.
  *
- * @param split gives each route's share of a batch, with the batch's span; the same shares when it is replayed
+ * @param split returns each route's share of a batch. Every share has the batch's whole span, and a replayed event must
+ *     go to the same routes as before.
  */
 public record Routing(List<Route> routes, Function<Batch, List<Batch>> split) {
     /**
-     * The way to one channel.
+     * One channel of the source.
      *
      * @param optional whether the source goes on without this channel when it is full
      */
     public record Route(String channel, boolean optional) {}
 
-    /** Every event to every route. */
+    /** Sends every event along every route. */
     public static Routing toAll(List<Route> routes) {
         return new Routing(routes, batch -> Collections.nCopies(routes.size(), batch));
     }
 
-    /** Every event to one channel. */
+    /** Sends every event to one channel. */
     public static Routing to(String channel) {
         return toAll(List.of(new Route(channel, false)));
     }

@@ -3,10 +3,10 @@ package dev.millrace.agent.selector;
 import dev.millrace.api.config.ConfigException;
 import java.util.List;
 
-/** Shares a source's events out among its channels. */
+/** Decides which of a source's channels get each event. */
 public interface Selector {
     /**
-     * The routing to a source's channels.
+     * Applies the selector to a source's channels.
      *
      * @throws ConfigException if the selector names another channel
      */

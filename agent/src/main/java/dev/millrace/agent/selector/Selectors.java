@@ -58,8 +58,8 @@ public final class Selectors {
     private Selectors() {}
 
     private static Routing replicating(Settings settings, List<String> channels) {
-        List<String> optional = checked(
-                settings, OPTIONAL, OPTIONAL.key(), settings.find(OPTIONAL).orElse(List.of()), channels);
+        List<String> optional = settings.find(OPTIONAL).orElse(List.of());
+        check(settings, OPTIONAL, OPTIONAL.key(), optional, channels);
         return Routing.toAll(channels.stream()
                 .map(name -> new Routing.Route(name, optional.contains(name)))
                 .toList());
@@ -67,13 +67,14 @@ public final class Selectors {
 
     private static Routing multiplexing(Settings settings, List<String> channels) {
         String header = settings.get(HEADER);
-        List<String> byDefault =
-                checked(settings, DEFAULT, DEFAULT.key(), settings.find(DEFAULT).orElse(List.of()), channels);
+        List<String> byDefault = settings.find(DEFAULT).orElse(List.of());
+        check(settings, DEFAULT, DEFAULT.key(), byDefault, channels);
         Map<String, List<String>> mapped = settings.family(MAPPING);
         Map<String, List<String>> optional = settings.family(OPTIONAL_MAPPING);
-        mapped.forEach((value, names) -> checked(settings, MAPPING, MAPPING.key() + "." + value, names, channels));
-        optional.forEach((value, names) ->
-                checked(settings, OPTIONAL_MAPPING, OPTIONAL_MAPPING.key() + "." + value, names, channels));
+        for (Setting<List<String>> family : List.of(MAPPING, OPTIONAL_MAPPING)) {
+            settings.family(family)
+                    .forEach((value, names) -> check(settings, family, family.key() + "." + value, names, channels));
+        }
         List<Routing.Route> routes = channels.stream()
                 .map(name -> new Routing.Route(
                         name,
@@ -96,21 +97,21 @@ public final class Selectors {
         return new Routing(
                 channels.stream().map(name -> new Routing.Route(name, false)).toList(), batch -> {
                     long first = sent.getAndAdd(batch.size());
-                    IntToLongFunction ticket =
-                            batch.span() == null ? event -> first + event : event -> scramble(batch.offset(event));
+                    IntToLongFunction slot =
+                            batch.span() == null ? event -> first + event : event -> hash(batch.offset(event));
                     return IntStream.range(0, channels.size())
-                            .mapToObj(route ->
-                                    batch.filter(event -> ticket.applyAsLong(event) % channels.size() == route))
+                            .mapToObj(
+                                    route -> batch.filter(event -> slot.applyAsLong(event) % channels.size() == route))
                             .toList();
                 });
     }
 
-    /** Fibonacci hashing, so that lines of one length do not all go the same way. It must never change. */
-    private static long scramble(long offset) {
+    /** Fibonacci hashing spreads lines of equal length. It must never change, or a replay would be routed differently. */
+    private static long hash(long offset) {
         return (offset * 0x9e3779b97f4a7c15L) >>> 33;
     }
 
-    private static List<String> checked(
+    private static void check(
             Settings settings, Setting<?> setting, String key, List<String> named, List<String> channels) {
         for (String name : named) {
             if (!channels.contains(name)) {
@@ -118,6 +119,5 @@ public final class Selectors {
                         setting, key, name + " is not one of this source's channels" + Spelling.hint(name, channels));
             }
         }
-        return named;
     }
 }

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 final class AgentIdLock implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(AgentIdLock.class);
-    /** Services share this folder, while systemd gives each its own /tmp. */
+    /** All services share this folder, whereas systemd gives each its own /tmp. */
     private static final String FOLDER = "/dev/shm";
 
     private static final int MAX_PATH = 4096;

@@ -28,9 +28,9 @@ import java.util.regex.Pattern;
 public record DeadLetterFile(Path path, String component) {
     private static final Pattern NAME = Pattern.compile("[\\d-]+-((?:source|channel|sink)\\..+)\\.jsonl");
 
-    /** Is given the letters of a file. */
+    /** Receives the dead letters of a file in order. */
     public interface Visitor {
-        /** Takes the one event on a line, counted from 0, and says whether to go on. */
+        /** Receives the event on a line, which is counted from 0, and returns whether to go on. */
         boolean letter(long line, Batch event, String reason) throws IOException, InterruptedException;
     }
 
@@ -57,7 +57,7 @@ public record DeadLetterFile(Path path, String component) {
         return files;
     }
 
-    /** Reads the letters, and says whether it came to the end. */
+    /** Reads the file, and returns whether the visitor went on to its end. */
     public boolean read(Visitor visitor) throws IOException, InterruptedException {
         try (BufferedReader in = new BufferedReader(new InputStreamReader(Files.newInputStream(path), UTF_8))) {
             long number = 0;

@@ -3,6 +3,7 @@ package dev.millrace.agent.state;
 import dev.millrace.api.Batch;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Where one component keeps the events that it cannot deliver. */
+/** Appends the events that one component cannot deliver to its {@link DeadLetterFile}. Thread-safe. */
 public final class DeadLetters {
     private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
 
@@ -34,18 +35,16 @@ public final class DeadLetters {
     public synchronized void add(Batch events, String reason) throws IOException {
         Path target =
                 file != null && Files.exists(file) ? file : DeadLetterFile.named(folder, clock.millis(), component);
+        Map<String, String> fields =
+                Map.of("time", clock.instant().toString(), "component", component, "reason", reason);
         LocalFiles.createPrivateFolder(folder);
         try (FileChannel channel = LocalFiles.openPrivate(target, StandardOpenOption.APPEND)) {
-            long whole = channel.size();
+            long sizeBefore = channel.size();
             try {
-                EventJson.write(
-                        java.nio.channels.Channels.newOutputStream(channel),
-                        events,
-                        new TreeMap<>(
-                                Map.of("time", clock.instant().toString(), "component", component, "reason", reason)));
+                EventJson.write(Channels.newOutputStream(channel), events, new TreeMap<>(fields));
                 channel.force(false);
             } catch (IOException e) {
-                channel.truncate(whole);
+                channel.truncate(sizeBefore);
                 throw e;
             }
         }

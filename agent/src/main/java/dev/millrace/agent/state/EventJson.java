@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * An event as a line of JSON, with {@code headers} and {@code body}. What is not UTF-8 is in {@code headersBase64} and
+ * Writes and reads an event as a line of JSON, with {@code headers} and {@code body}. What is not UTF-8 is in {@code headersBase64} and
  * {@code bodyBase64} instead.
  */
 public final class EventJson {
@@ -89,7 +89,7 @@ public final class EventJson {
         }
     }
 
-    /** Adds the event of a line to a builder, and gives the line's other fields. */
+    /** Adds the event of a line to a builder, and returns the line's other fields. */
     public static Map<String, String> read(String line, BatchBuilder events) throws IOException {
         Map<String, String> fields = new HashMap<>();
         Map<String, String> headers = new LinkedHashMap<>();
@@ -116,7 +116,7 @@ public final class EventJson {
             }
             events.add(body != null ? body.getBytes(UTF_8) : Base64.getDecoder().decode(base64));
         } catch (JsonProcessingException | IllegalArgumentException e) {
-            // Without the cause, which would quote the event.
+            // The cause is left out, because it would quote the event.
             throw new IOException("it is not valid JSON");
         }
         headers.forEach(events::header);

@@ -16,7 +16,7 @@ record LastRun(String host, Path folder) {
                 Files.isReadable(hostName) ? Files.readString(hostName).strip() : "", folder.toRealPath());
     }
 
-    /** Empty if there is no record. A damaged one counts as none, since no event depends on it. */
+    /** Returns nothing if there is no record. A damaged one counts as none, since no event depends on it. */
     static Optional<LastRun> read(Path stateFolder) throws IOException {
         try {
             return file(stateFolder)

@@ -34,14 +34,12 @@ public final class StateFolder implements Closeable {
 
     private final Path path;
     private final FolderLock lock;
-    private final StateFile file;
     private Content content;
     private @Nullable AgentIdLock idLock;
 
     private StateFolder(Path path, FolderLock lock, RandomGenerator random) throws IOException {
         this.path = path;
         this.lock = lock;
-        file = agentFile(path);
         content = read(path).orElseGet(() -> new Content(HexFormat.of().toHexDigits(random.nextLong()), List.of()));
     }
 
@@ -116,29 +114,24 @@ public final class StateFolder implements Closeable {
     private boolean isCopyInUse(Path other) {
         try {
             return !Files.isSameFile(other, path)
-                    && read(other)
-                            .filter(stored -> stored.agentId().equals(agentId()))
-                            .isPresent()
+                    && read(other).map(Content::agentId).equals(Optional.of(agentId()))
                     && FolderLock.isHeldElsewhere(other);
         } catch (IOException goneOrUnreadable) {
             return false;
         }
     }
 
-    /** Where an agent's state lives unless the user says. Many files call their agent a1, so the file's path counts too. */
+    /** Returns the default place of an agent's state. It depends on the config's path, since many agents are named a1. */
     public static Path defaultPath(String agent, Path config, Map<String, String> environment) {
         String systemd = environment.get("STATE_DIRECTORY");
         if (systemd != null && !systemd.isEmpty()) {
             return Path.of(systemd.split(":", 2)[0]);
         }
-        return Path.of(
-                System.getProperty("user.home"),
-                ".millrace",
-                fileName(agent) + "-"
-                        + digest(config.toAbsolutePath().normalize().toString()));
+        String hash = digest(config.toAbsolutePath().normalize().toString());
+        return Path.of(System.getProperty("user.home"), ".millrace", fileName(agent) + "-" + hash);
     }
 
-    /** A short name for a text that is safe in a file name. */
+    /** Returns a short hash of a text, for use in a file name. */
     public static String digest(String text) {
         CRC32C checksum = new CRC32C();
         checksum.update(text.getBytes(UTF_8));
@@ -170,16 +163,14 @@ public final class StateFolder implements Closeable {
         if (channels.equals(content.channels())) {
             return;
         }
-        file.write(out -> {
+        agentFile(path).write(out -> {
             Binary.writeText(out, content.agentId());
             Binary.writeList(out, channels, (to, channel) -> {
                 Binary.writeText(to, channel.name());
                 Binary.writeText(to, channel.type());
-                // Relative where it can be, so that the state folder can be moved.
-                Binary.writeText(
-                        to,
-                        (channel.folder().startsWith(path) ? path.relativize(channel.folder()) : channel.folder())
-                                .toString());
+                // A path inside the state folder is stored as relative, so that the folder can be moved.
+                Path folder = channel.folder();
+                Binary.writeText(to, (folder.startsWith(path) ? path.relativize(folder) : folder).toString());
             });
         });
         content = new Content(content.agentId(), List.copyOf(channels));

@@ -9,4 +9,10 @@ import dev.millrace.api.source.Source;
  *
  * @param outbox a channel whose {@link EventQueue#sync} waits until the writer has committed
  */
-public record Relay(Channel outbox, Sink writer, Source reader) {}
+public record Relay(Channel outbox, Sink writer, Source reader) {
+    /**
+     * The type of channel that buffers a relay's events locally. When a config no longer names the server, the runtime
+     * opens what the relay has left in the state folder as this type.
+     */
+    public static final String LOCAL_TYPE = "memory";
+}

@@ -35,7 +35,7 @@ public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrou
 
     public static final ComponentType<Channel> TYPE = new ComponentType<>(
             Channel.class,
-            List.of("memory", "org.apache.flume.channel.MemoryChannel"),
+            List.of(Relay.LOCAL_TYPE, "org.apache.flume.channel.MemoryChannel"),
             "Holds events in the heap. Events that their source can replay survive a crash; others do not.",
             List.of(
                     CAPACITY,
