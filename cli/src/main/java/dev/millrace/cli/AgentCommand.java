@@ -1,7 +1,5 @@
 package dev.millrace.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
@@ -9,7 +7,6 @@ import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.agent.monitor.HttpMonitor;
 import dev.millrace.agent.monitor.Jmx;
 import dev.millrace.agent.monitor.ReloadResult;
-import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
@@ -70,8 +67,6 @@ final class AgentCommand implements Callable<Integer> {
             description = "How often to look whether the config has changed. By default 30.")
     int pollInterval = 30;
 
-    private volatile @Nullable Agent running;
-
     @Override
     public Integer call() throws IOException, InterruptedException {
         Registry registry = Registry.load();
@@ -88,14 +83,13 @@ final class AgentCommand implements Callable<Integer> {
         Lifetime lifetime = new Lifetime(log);
         int status = 1;
         try {
-            try (HttpMonitor http = address.isPresent() ? new HttpMonitor(address.get(), this::status) : null;
+            try (HttpMonitor http = address.isPresent() ? new HttpMonitor(address.get()) : null;
                     Agent agent = Agent.start(topology.get(), registry, options.stateFolder());
                     ControlSocket control = new ControlSocket(agent, lifetime::reload)) {
-                running = agent;
                 if (http != null) {
-                    http.start();
+                    http.start(agent);
                 }
-                Systemd.notify("READY=1");
+                notifySystemd();
                 serve(agent, registry, watch, lifetime, log);
                 log.info("Stopping");
             }
@@ -109,18 +103,20 @@ final class AgentCommand implements Callable<Integer> {
         return status;
     }
 
-    private Status status() {
-        return Status.of(requireNonNull(running));
+    /** Java has no Unix datagram sockets, so systemd's own tool reports that the service is ready. */
+    private static void notifySystemd() throws IOException, InterruptedException {
+        if (System.getenv("NOTIFY_SOCKET") != null) {
+            new ProcessBuilder("systemd-notify", "READY=1").inheritIO().start().waitFor();
+        }
     }
 
     private void serve(Agent agent, Registry registry, ConfigWatch watch, Lifetime lifetime, Logger log)
             throws IOException, InterruptedException {
         Jmx jmx = new Jmx(agent);
         jmx.update();
-        for (Lifetime.Event event;
-                (event = lifetime.await(watch.nextLook(Duration.ofSeconds(Math.max(1, pollInterval)))))
-                        != Lifetime.Event.STOP; ) {
-            if (event == Lifetime.Event.RELOAD || (!noReload && watch.hasSettledOnAChange())) {
+        while (!lifetime.isStopping()) {
+            boolean asked = lifetime.await(watch.nextPoll(Duration.ofSeconds(Math.max(1, pollInterval))));
+            if (!lifetime.isStopping() && (asked || (!noReload && watch.hasSettledOnAChange()))) {
                 List<CompletableFuture<ReloadResult>> requests = lifetime.takeReloadRequests();
                 watch.accept();
                 ReloadResult result = reload(agent, registry, lifetime, log);
@@ -149,14 +145,14 @@ final class AgentCommand implements Callable<Integer> {
         String text = monitor != null
                 ? monitor
                 : type.equalsIgnoreCase("http") ? System.getProperty("flume.monitoring.port", FLUMES_PORT) : "";
+        if (text.isEmpty()) {
+            return Optional.empty();
+        }
         Matcher parts = Pattern.compile("(?:(.+):)?(\\d{1,5})").matcher(text);
-        if (!text.isEmpty() && !parts.matches()) {
+        if (!parts.matches()) {
             throw new IOException("write --monitor PORT, or --monitor HOST:PORT");
         }
-        return text.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new InetSocketAddress(
-                        InetAddress.getByName(Objects.requireNonNullElse(parts.group(1), "127.0.0.1")),
-                        Integer.parseInt(parts.group(2))));
+        InetAddress host = InetAddress.getByName(Objects.requireNonNullElse(parts.group(1), "127.0.0.1"));
+        return Optional.of(new InetSocketAddress(host, Integer.parseInt(parts.group(2))));
     }
 }

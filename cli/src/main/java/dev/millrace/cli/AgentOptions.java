@@ -46,7 +46,7 @@ final class AgentOptions {
         return files;
     }
 
-    /** The agents that are meant: the named one, else all of the config. */
+    /** Returns the name that was given, or else those of all agents in the config. */
     List<String> names() throws IOException {
         List<String> all = name != null ? List.of(name) : ConfigLoader.agents(files());
         return all.isEmpty() ? List.of("") : all;
@@ -75,7 +75,7 @@ final class AgentOptions {
         return stateFolder();
     }
 
-    /** Without any option, that of the only agent that runs. */
+    /** Returns the state folder that the options name, or without options that of the only agent that is running. */
     Path runningStateFolder() throws IOException {
         if (state != null || !files.isEmpty()) {
             return existingStateFolder();
@@ -93,7 +93,7 @@ final class AgentOptions {
         return running.get(0);
     }
 
-    /** Checks the config and prints its problems. Empty if one is an error. */
+    /** Checks the config and prints its problems. The result is empty if one of them is an error. */
     Optional<Topology> load(Registry registry) throws IOException {
         Problems problems = new Problems();
         Optional<Topology> topology = ConfigLoader.load(files(), name(), registry, problems);

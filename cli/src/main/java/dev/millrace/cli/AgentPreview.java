@@ -13,20 +13,20 @@ record AgentPreview(Topology topology, Sampling sampling) {
 
     void print() throws IOException, InterruptedException {
         for (Topology.SourceNode source : sampling.sources(topology)) {
-            DryRunContext rehearsal = new DryRunContext();
-            List<Batch> sample = sampling.take(source, EVENTS, rehearsal);
+            DryRunContext dryRun = new DryRunContext();
+            List<Batch> sample = sampling.take(source, EVENTS, dryRun);
             System.out.println("Source " + source.name() + (sample.isEmpty() ? " has no events now" : ""));
-            printDeadLetters(rehearsal);
+            printDeadLetters(dryRun);
             for (Batch batch : sample) {
                 for (int event = 0; event < batch.size(); event++) {
                     System.out.println("  " + Table.safe(batch.printableHeadersOf(event) + " " + batch.text(event)));
                 }
-                route(source, batch, rehearsal);
+                route(source, batch, dryRun);
             }
         }
     }
 
-    private void route(Topology.SourceNode source, Batch batch, DryRunContext rehearsal) throws IOException {
+    private void route(Topology.SourceNode source, Batch batch, DryRunContext dryRun) throws IOException {
         List<Batch> shares = source.routing().split().apply(batch);
         for (int route = 0; route < shares.size(); route++) {
             String channel = source.routing().routes().get(route).channel();
@@ -34,14 +34,14 @@ record AgentPreview(Topology topology, Sampling sampling) {
                 System.out.println("  -> " + channel + " -> " + sink.name() + " (" + sink.type() + "): "
                         + shares.get(route).size() + " events");
                 sink.sink()
-                        .preview(shares.get(route), rehearsal)
+                        .preview(shares.get(route), dryRun)
                         .forEach(line -> System.out.println("     " + Table.safe(line)));
-                printDeadLetters(rehearsal);
+                printDeadLetters(dryRun);
             }
         }
     }
 
-    private static void printDeadLetters(DryRunContext rehearsal) {
-        rehearsal.takeDeadLetters().forEach(reason -> System.out.println("     a dead letter: " + Table.safe(reason)));
+    private static void printDeadLetters(DryRunContext dryRun) {
+        dryRun.takeDeadLetters().forEach(reason -> System.out.println("     a dead letter: " + Table.safe(reason)));
     }
 }

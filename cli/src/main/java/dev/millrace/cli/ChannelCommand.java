@@ -26,8 +26,8 @@ import picocli.CommandLine.Option;
 final class ChannelCommand {
     private static final String ONLY = "Only this channel.";
 
-    private interface Look {
-        ChannelReport at(Topology.ChannelNode channel, Path folder) throws IOException;
+    private interface Inspector {
+        ChannelReport inspect(Topology.ChannelNode channel, Path folder) throws IOException;
     }
 
     @Command(description = "Shows each channel's backlog, oldest event and positions, and verifies its checksums.")
@@ -67,7 +67,7 @@ final class ChannelCommand {
             @Mixin AgentOptions options,
             @Option(names = "--channel", paramLabel = "NAME", description = ONLY) @Nullable String only)
             throws IOException {
-        // Not System.out, which would hide a full disk or a closed pipe.
+        // System.out would hide a full disk or a closed pipe.
         OutputStream out = new FileOutputStream(FileDescriptor.out);
         return forEachChannel(
                 options,
@@ -81,7 +81,8 @@ final class ChannelCommand {
                 }));
     }
 
-    private static int forEachChannel(AgentOptions options, @Nullable String only, Look look) throws IOException {
+    private static int forEachChannel(AgentOptions options, @Nullable String only, Inspector inspector)
+            throws IOException {
         Optional<Topology> topology = options.load(Registry.load());
         if (topology.isEmpty()) {
             return 1;
@@ -95,8 +96,8 @@ final class ChannelCommand {
         int status = 0;
         try (StateFolder state = StateFolder.openToInspect(options.existingStateFolder())) {
             for (Topology.ChannelNode node : channels) {
-                for (String damage : look.at(node, node.channel().folder(state.channelFolder(node.name())))
-                        .damage()) {
+                Path folder = node.channel().folder(state.channelFolder(node.name()));
+                for (String damage : inspector.inspect(node, folder).damage()) {
                     System.err.println("millrace: channel " + node.name() + " is damaged: " + damage
                             + ". The agent will skip that and go on");
                     status = 1;

@@ -2,6 +2,7 @@ package dev.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.inspect.Delivery;
@@ -50,7 +51,7 @@ final class CheckCommand implements Callable<Integer> {
         return errors == 0 ? 0 : 1;
     }
 
-    /** Its value is shown only if the message shows it, since a misspelt key may hold a password. */
+    /** Quotes a problem's line. The value is shown only if the message shows it, since a misspelt key may hold a password. */
     private static Optional<String> lineOf(Problems.Problem problem) throws IOException {
         int number = problem.origin().line();
         if (number < 1) {
@@ -81,18 +82,18 @@ final class CheckCommand implements Callable<Integer> {
         }
         if (connect) {
             Topology running = topology.expanded();
-            running.sources().forEach(node -> probe("source " + node.name(), node.source()));
-            running.channels().forEach(node -> probe("channel " + node.name(), node.channel()));
-            running.sinks().forEach(node -> probe("sink " + node.name(), node.sink()));
+            running.sources().forEach(node -> probe(node.id(), node.source()));
+            running.channels().forEach(node -> probe(node.id(), node.channel()));
+            running.sinks().forEach(node -> probe(node.id(), node.sink()));
         }
     }
 
-    private void probe(String name, Probe component) {
+    private void probe(ComponentId id, Probe component) {
         try {
-            component.probe().ifPresent(found -> System.out.println("  " + name + ": " + found));
+            component.probe().ifPresent(found -> System.out.println("  " + id + ": " + found));
         } catch (IOException | RuntimeException e) {
             errors++;
-            System.out.println("  " + name + ": error: " + Failures.describe(e));
+            System.out.println("  " + id + ": error: " + Failures.describe(e));
         }
     }
 }

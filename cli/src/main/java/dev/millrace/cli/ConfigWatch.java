@@ -7,47 +7,42 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Notices that config files, or files that they name, have changed. One that is still being written must first stay the same for a second. */
+/** Notices that config files, or files that they name, have changed and then stayed the same for a second. */
 final class ConfigWatch {
     private static final Duration SETTLE = Duration.ofSeconds(1);
 
     private final Supplier<List<Path>> files;
-    private List<String> used;
-    private List<String> seen;
+    private List<String> used = List.of();
+    private List<String> seen = List.of();
 
-    /** Make it before the files are read. The list is asked for at each look, since an edit can change it. */
+    /** Create it before the files are read. The list is fetched at each poll, because an edit can change it. */
     ConfigWatch(Supplier<List<Path>> files) {
         this.files = files;
-        used = stamps();
-        seen = used;
+        accept();
     }
 
-    Duration nextLook(Duration usual) {
+    /** Returns how long to wait before the next poll, which is less than usual while a change is settling. */
+    Duration nextPoll(Duration usual) {
         return seen.equals(used) ? usual : SETTLE;
     }
 
     boolean hasSettledOnAChange() {
         List<String> before = seen;
-        seen = stamps();
+        seen = files.get().stream().map(ConfigWatch::version).toList();
         return seen.equals(before) && !seen.equals(used);
     }
 
-    /** The files are about to be read. */
+    /** Marks the files' present versions as used. Call it just before they are read. */
     void accept() {
-        used = stamps();
-        seen = used;
+        used = seen = files.get().stream().map(ConfigWatch::version).toList();
     }
 
-    private List<String> stamps() {
-        return files.get().stream()
-                .map(file -> {
-                    try {
-                        return Files.readAttributes(file, "unix:fileKey,size,lastModifiedTime,ctime")
-                                .toString();
-                    } catch (IOException e) {
-                        return "missing";
-                    }
-                })
-                .toList();
+    private static String version(Path file) {
+        try {
+            return Files.readAttributes(file, "unix:fileKey,size,lastModifiedTime,ctime")
+                    .toString();
+        } catch (IOException e) {
+            return "missing";
+        }
     }
 }

@@ -10,55 +10,43 @@ import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
-import org.apache.kafka.common.errors.TimeoutException;
 
 /** How a command ended, so that a scheduler knows whether to try again. The numbers are those of {@code sysexits.h}. */
 enum ExitStatus {
     SUCCESS(0),
     FAILURE(1),
-    BAD_DATA(65, BadDataException.class, BadValue.class),
-    UNREACHABLE(
-            69,
-            UnreachableException.class,
-            ConnectException.class,
-            NoRouteToHostException.class,
-            SocketTimeoutException.class,
-            TimeoutException.class,
-            UnknownHostException.class),
-    BAD_CONFIG(78, ConfigException.class);
+    BAD_DATA(65),
+    UNREACHABLE(69),
+    BAD_CONFIG(78);
 
     private final int code;
 
-    @SuppressWarnings("ImmutableEnumChecker") // It is made by List.of.
-    private final List<Class<?>> causes;
-
-    ExitStatus(int code, Class<?>... causes) {
+    ExitStatus(int code) {
         this.code = code;
-        this.causes = List.of(causes);
     }
 
-    /** A failure that is unreachable at bottom is that, whatever it was wrapped in. Otherwise the outermost cause decides. */
+    /** An unreachable server anywhere among the causes decides. Otherwise the outermost known cause does. */
     static ExitStatus of(Throwable failure) {
         List<ExitStatus> found = Failures.causes(failure)
-                .flatMap(cause -> Stream.of(values()).filter(status -> status.isCausedBy(cause)))
+                .map(ExitStatus::classify)
+                .filter(status -> status != FAILURE)
                 .toList();
-        return found.contains(UNREACHABLE)
-                ? UNREACHABLE
-                : found.stream().findFirst().orElse(FAILURE);
+        return found.contains(UNREACHABLE) ? UNREACHABLE : found.isEmpty() ? FAILURE : found.get(0);
     }
 
-    private boolean isCausedBy(Throwable cause) {
-        return causes.stream().anyMatch(type -> type.isInstance(cause));
+    private static ExitStatus classify(Throwable cause) {
+        if (cause instanceof UnreachableException
+                || cause instanceof ConnectException
+                || cause instanceof NoRouteToHostException
+                || cause instanceof SocketTimeoutException
+                || cause instanceof UnknownHostException) {
+            return UNREACHABLE;
+        }
+        boolean badData = cause instanceof BadDataException || cause instanceof BadValue;
+        return badData ? BAD_DATA : cause instanceof ConfigException ? BAD_CONFIG : FAILURE;
     }
 
     int code() {
         return code;
-    }
-
-    /** Its name in a report, such as {@code bad_data}. */
-    String label() {
-        return name().toLowerCase(Locale.ROOT);
     }
 }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Completes a seed. */
+/** Completes a partial config, the seed, from a sample of its input. */
 @Command(
         name = "guess",
         description =

@@ -12,17 +12,14 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 
-/** Turns signals, requests to reload and the death of a thread into events for the main thread. */
+/** Turns signals, requests to reload and the death of a thread into wake-ups of the main thread. */
 final class Lifetime {
-    /** What the main thread wakes for. */
-    enum Event {
-        STOP,
-        RELOAD,
-        TIME
-    }
+    /** Wakes the main thread. It is static because SIGHUP can come before there is an instance. */
+    private static final Semaphore WAKE_UPS = new Semaphore(0);
+
+    private static boolean hangUpIgnored;
 
     private final CompletableFuture<Integer> status = new CompletableFuture<>();
-    private final Semaphore wakes = new Semaphore(0);
     private final BlockingQueue<CompletableFuture<ReloadResult>> reloadRequests = new LinkedBlockingQueue<>();
     private volatile boolean stopping;
     private volatile boolean crashed;
@@ -42,29 +39,39 @@ final class Lifetime {
         Signals.handle("TERM", this::stop);
         Signals.handle("INT", this::stop);
         Runtime.getRuntime().addShutdownHook(new Thread(this::stopAndExit, "stop"));
-        HangUpSignal.listen(wakes::release)
-                .ifPresent(why -> log.warn("SIGHUP will not reload the config, since {}; use millrace reload", why));
+        if (hangUpIgnored) {
+            log.warn(
+                    "SIGHUP will not reload the config, since the process was started with that signal ignored; use millrace reload");
+        }
+    }
+
+    /**
+     * Makes SIGHUP ask for a reload. The JVM cannot catch a signal that was ignored when it started, as under {@code
+     * nohup}, so the launcher restores the default action. That action ends the process, so this must be called early.
+     */
+    static void catchHangUp() {
+        hangUpIgnored = !Signals.handle("HUP", WAKE_UPS::release);
     }
 
     /** Asks the main thread for a reload, and waits for it. Any other thread may call this. */
     ReloadResult reload() {
         CompletableFuture<ReloadResult> result = new CompletableFuture<>();
         reloadRequests.add(result);
-        wakes.release();
+        WAKE_UPS.release();
         return result.join();
     }
 
-    /** Takes the requests that a reload which begins now answers. */
+    /** Takes the waiting requests. A reload that begins now answers them all. */
     List<CompletableFuture<ReloadResult>> takeReloadRequests() {
         List<CompletableFuture<ReloadResult>> taken = new ArrayList<>();
         reloadRequests.drainTo(taken);
         return taken;
     }
 
-    Event await(Duration wait) throws InterruptedException {
-        boolean woken = !stopping && wakes.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS);
-        woken |= wakes.drainPermits() > 0;
-        return stopping ? Event.STOP : woken ? Event.RELOAD : Event.TIME;
+    /** Waits for a request to reload or to stop, and returns whether one came. */
+    boolean await(Duration wait) throws InterruptedException {
+        boolean woken = WAKE_UPS.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS);
+        return WAKE_UPS.drainPermits() > 0 || woken;
     }
 
     boolean isStopping() {
@@ -81,7 +88,7 @@ final class Lifetime {
 
     private void stop() {
         stopping = true;
-        wakes.release();
+        WAKE_UPS.release();
     }
 
     private void stopAndExit() {

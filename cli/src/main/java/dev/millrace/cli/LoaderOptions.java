@@ -106,7 +106,7 @@ final class LoaderOptions implements Messages {
                 : failure;
     }
 
-    /** Prints a message, unless the level asks only for trouble. */
+    /** Prints a message, unless the level asks only for warnings and errors. */
     @Override
     public void note(String message) {
         if (wantsNotes()) {
@@ -119,7 +119,7 @@ final class LoaderOptions implements Messages {
         report("millrace: warning: " + message);
     }
 
-    /** A note that a terminal does not need, since it shows a bar. */
+    /** Logs a line of progress. It is not printed on a terminal, which shows a bar instead. */
     void progress(String message) {
         if (!ProgressDisplay.ON_TERMINAL) {
             note(message);

@@ -2,6 +2,7 @@ package dev.millrace.cli;
 
 import dev.millrace.api.Threads;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class Logging {
     private static final String CONFIG = "log4j2.configurationFile";
 
-    /** This logger calls it an error whenever the Kafka reader ends a poll early to stay within its memory. */
+    /** This logger reports an error whenever the Kafka reader ends a poll early to stay within its memory. */
     private static final String KAFKA_FETCHES = "org.apache.kafka.clients.consumer.internals.CompletedFetch";
 
     private static @Nullable Thread setUp;
@@ -23,9 +24,7 @@ final class Logging {
         boolean console = tutorial.length == 2 && tutorial[1].contains("console");
         if (console) {
             System.setProperty(
-                    "millrace.log.level",
-                    org.apache.logging.log4j.Level.toLevel(tutorial[0], org.apache.logging.log4j.Level.INFO)
-                            .name());
+                    "millrace.log.level", Level.toLevel(tutorial[0], Level.INFO).name());
         }
         boolean named = System.getProperty(CONFIG) != null || System.getProperty("log4j.configurationFile") != null;
         boolean found =
@@ -37,8 +36,7 @@ final class Logging {
 
     /** Sets the log up on another core, while the command line is read. */
     static void startEarly() {
-        Thread thread = Threads.daemon(
-                "log set-up", () -> Configurator.setLevel(KAFKA_FETCHES, org.apache.logging.log4j.Level.OFF));
+        Thread thread = Threads.daemon("log set-up", () -> Configurator.setLevel(KAFKA_FETCHES, Level.OFF));
         setUp = thread;
         thread.start();
     }

@@ -9,10 +9,10 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.util.List;
-import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** The entry point. */
 @Command(
@@ -22,7 +22,7 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Millrace.Version.class)
 public final class Millrace {
-    /** As in Embulk. */
+    /** The exit status that Embulk gives for a wrong command line. */
     private static final int BAD_USAGE = 255;
 
     private static final List<Class<?>> COMMANDS = List.of(
@@ -51,7 +51,7 @@ public final class Millrace {
 
     public static void main(String[] arguments) {
         if (arguments.length > 0 && List.of("agent", "node").contains(arguments[0])) {
-            HangUpSignal.install();
+            Lifetime.catchHangUp();
         }
         Logging.configure();
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
@@ -81,26 +81,28 @@ public final class Millrace {
                 .setExpandAtFiles(false)
                 .setExitCodeExceptionMapper(
                         failure -> failure instanceof CommandLine.ParameterException ? BAD_USAGE : 1)
-                .setExecutionExceptionHandler((failure, command, parsed) -> {
-                    Optional<LoaderOptions> loader = command.getCommandSpec().mixins().values().stream()
-                            .map(mixin -> mixin.userObject())
-                            .filter(LoaderOptions.class::isInstance)
-                            .map(LoaderOptions.class::cast)
-                            .findFirst();
-                    command.getErr()
-                            .println(describe(loader.map(options -> options.withAllConfigErrors(failure))
-                                    .orElse(failure)));
-                    LoggerFactory.getLogger(Millrace.class).debug("The failure in full", failure);
-                    return (loader.isPresent() ? ExitStatus.of(failure) : ExitStatus.FAILURE).code();
-                });
+                .setExecutionExceptionHandler((failure, command, parsed) -> fail(failure, command));
     }
 
-    /** A mistake in a config begins with its file and line, as a compiler's does. */
+    /** Prints a failure and returns the exit status. Only the loader's commands tell kinds of failure apart. */
+    private static int fail(Exception failure, CommandLine command) {
+        LoggerFactory.getLogger(Millrace.class).debug("The failure in full", failure);
+        for (CommandSpec mixin : command.getCommandSpec().mixins().values()) {
+            if (mixin.userObject() instanceof LoaderOptions loader) {
+                command.getErr().println(describe(loader.withAllConfigErrors(failure)));
+                return ExitStatus.of(failure).code();
+            }
+        }
+        command.getErr().println(describe(failure));
+        return ExitStatus.FAILURE.code();
+    }
+
+    /** Returns the line to print. An error in a config begins with its file and line, as a compiler's does. */
     static String describe(Exception failure) {
         return (ExitStatus.of(failure) == ExitStatus.BAD_CONFIG ? "" : "millrace: ") + reason(failure);
     }
 
-    /** Our own messages about a config or a row hold no secret. Any other may come from a library that quotes a URL. */
+    /** Messages are redacted, since a library may quote a URL. Those about a config or a row are ours, and hold no secret. */
     static String reason(Exception failure) {
         ExitStatus status = ExitStatus.of(failure);
         String text =

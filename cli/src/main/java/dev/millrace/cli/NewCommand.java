@@ -9,13 +9,13 @@ import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -36,6 +36,21 @@ final class NewCommand implements Callable<Integer> {
             "java-source",
             "java-sink");
 
+    // Each maps the path of a file to write to the name of its template.
+    private static final Map<String, String> RUBY_FILES = Map.of(
+            "README.md", "ruby-README.md",
+            "Gemfile", "ruby-Gemfile",
+            "Rakefile", "ruby-Rakefile",
+            "LICENSE.txt", "ruby-LICENSE.txt",
+            ".gitignore", "ruby-gitignore",
+            "@PROJECT@.gemspec", "ruby.gemspec",
+            "lib/embulk/@CATEGORY@/@NAME@.rb", "ruby-@CATEGORY@.rb");
+    private static final Map<String, String> JAVA_FILES = Map.ofEntries(
+            Map.entry("README.md", "java-README.md"),
+            Map.entry("pom.xml", "java-pom.xml"),
+            Map.entry("src/main/java/example/@CLASS@.java", "java-@CATEGORY@.txt"),
+            Map.entry("src/main/resources/META-INF/services/" + Plugin.class.getName(), "java-service.txt"));
+
     @Parameters(
             index = "0",
             paramLabel = "KIND",
@@ -54,68 +69,41 @@ final class NewCommand implements Callable<Integer> {
         if (!name.matches("[a-z][a-z0-9_-]*")) {
             throw new IOException("write a name of small letters, digits and underscores");
         }
-        boolean ruby = kind.startsWith("ruby");
-        String category = kind.substring(kind.indexOf('-') + 1);
-        String project = (ruby ? "embulk-" : "millrace-") + category + "-" + name;
-        String type = camel(ruby ? name : name + "_" + category);
-        String service = Plugin.class.getName();
-        Map<String, String> files = ruby
-                ? Map.of(
-                        "README.md",
-                        "ruby-README.md",
-                        "Gemfile",
-                        "ruby-Gemfile",
-                        "Rakefile",
-                        "ruby-Rakefile",
-                        "LICENSE.txt",
-                        "ruby-LICENSE.txt",
-                        ".gitignore",
-                        "ruby-gitignore",
-                        project + ".gemspec",
-                        "ruby.gemspec",
-                        "lib/embulk/" + category + "/" + name + ".rb",
-                        kind + ".rb")
-                : Map.of(
-                        "README.md",
-                        "java-README.md",
-                        "pom.xml",
-                        "java-pom.xml",
-                        "src/main/java/example/" + type + ".java",
-                        kind + ".txt",
-                        "src/main/resources/META-INF/services/" + service,
-                        "java-service.txt");
-        Path lib = LocalFiles.parent(Path.of(URI.create(NewCommand.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .toString())));
-        Map<String, String> words = Map.of(
-                "NAME",
-                name,
-                "CLASS",
-                type,
-                "PROJECT",
-                project,
-                "CATEGORY",
-                category,
-                "LIB",
-                lib.toString().replace("&", "&amp;").replace("<", "&lt;"));
-        Path folder = Files.createDirectory(Path.of(project));
+        Path folder = Files.createDirectory(Path.of(project()));
+        Map<String, String> files = isRuby() ? RUBY_FILES : JAVA_FILES;
         for (Map.Entry<String, String> file : files.entrySet()) {
-            try (InputStream template =
-                    requireNonNull(NewCommand.class.getResourceAsStream("/templates/" + file.getValue()))) {
-                Path path = folder.resolve(file.getKey());
+            try (InputStream in =
+                    requireNonNull(getClass().getResourceAsStream("/templates/" + fill(file.getValue())))) {
+                Path path = folder.resolve(fill(file.getKey()));
                 Files.createDirectories(LocalFiles.parent(path));
-                Files.writeString(
-                        path,
-                        Pattern.compile("@([A-Z]+)@")
-                                .matcher(new String(template.readAllBytes(), UTF_8))
-                                .replaceAll(
-                                        word -> Matcher.quoteReplacement(requireNonNull(words.get(word.group(1))))));
+                Files.writeString(path, fill(new String(in.readAllBytes(), UTF_8)));
             }
         }
         System.err.println("Wrote " + folder + ". Its README.md says how to run it");
         return 0;
+    }
+
+    private boolean isRuby() {
+        return kind.startsWith("ruby");
+    }
+
+    private String category() {
+        return kind.substring(kind.indexOf('-') + 1);
+    }
+
+    private String project() {
+        return (isRuby() ? "embulk-" : "millrace-") + category() + "-" + name;
+    }
+
+    /** Replaces the placeholders. The library folder comes last, because only its text could look like one. */
+    private String fill(String template) {
+        URL jar = getClass().getProtectionDomain().getCodeSource().getLocation();
+        String lib = LocalFiles.parent(Path.of(URI.create(jar.toString()))).toString();
+        return template.replace("@NAME@", name)
+                .replace("@CLASS@", camel(isRuby() ? name : name + "_" + category()))
+                .replace("@PROJECT@", project())
+                .replace("@CATEGORY@", category())
+                .replace("@LIB@", lib.replace("&", "&amp;").replace("<", "&lt;"));
     }
 
     private static String camel(String words) {

@@ -9,6 +9,7 @@ import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.agent.monitor.Jmx;
 import dev.millrace.agent.monitor.ReloadResult;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
 import java.io.File;
@@ -22,7 +23,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.locks.LockSupport;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
@@ -103,7 +103,7 @@ final class PrepareCommand implements Callable<Integer> {
             new Jmx(agent).update();
             for (Deadline end = Deadline.in(Duration.ofSeconds(10));
                     Files.notExists(home.resolve("out")) && !end.hasPassed(); ) {
-                LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+                Scheduler.SYSTEM.sleep(Duration.ofMillis(50));
             }
         }
     }
@@ -136,10 +136,8 @@ final class PrepareCommand implements Callable<Integer> {
 
     private static void load(String file) {
         try {
-            Class.forName(
-                    file.substring(0, file.lastIndexOf('.')).replace('/', '.'),
-                    false,
-                    PrepareCommand.class.getClassLoader());
+            String name = file.substring(0, file.lastIndexOf('.')).replace('/', '.');
+            Class.forName(name, false, PrepareCommand.class.getClassLoader());
         } catch (ClassNotFoundException | LinkageError e) {
             LoggerFactory.getLogger(PrepareCommand.class).debug("{} needs a library that is not shipped", file, e);
         }

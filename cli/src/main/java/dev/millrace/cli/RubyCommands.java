@@ -2,8 +2,8 @@ package dev.millrace.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.millrace.plugins.ruby.RubySetup;
-import dev.millrace.records.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,7 +58,7 @@ final class RubyCommands {
                     # gem 'embulk-filter-NAME'
                     # gem 'embulk-input-MINE', path: '../embulk-input-MINE'
                     """, StandardOpenOption.CREATE_NEW);
-            Files.writeString(folder.resolve(".bundle/config"), "---\nBUNDLE_PATH: " + Json.text(path) + "\n");
+            Files.writeString(folder.resolve(".bundle/config"), "---\nBUNDLE_PATH: " + new TextNode(path) + "\n");
             System.err.println("Now list your plugins in " + folder.resolve("Gemfile"));
             return 0;
         }

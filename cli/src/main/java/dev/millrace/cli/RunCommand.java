@@ -1,6 +1,5 @@
 package dev.millrace.cli;
 
-import dev.millrace.api.Failures;
 import dev.millrace.bulk.Names;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Counts;
@@ -69,7 +68,7 @@ class RunCommand implements Callable<Integer> {
                 options);
     }
 
-    /** The report is emptied first, which would destroy a config, or a diff's record of what is loaded. */
+    /** The report file is emptied first, so it must not be the config or a file that records what is loaded. */
     private void checkReportFile(Path report) {
         if (Stream.of(Optional.of(config), diff, resume, next)
                 .flatMap(Optional::stream)
@@ -84,18 +83,18 @@ class RunCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         reportFile.ifPresent(this::checkReportFile);
         Optional<RunReport> report =
-                reportFile.isEmpty() ? Optional.empty() : Optional.of(new RunReport(reportFile.get()));
+                reportFile.isEmpty() ? Optional.empty() : Optional.of(new RunReport(reportFile.get(), options));
         Outcome outcome;
         try (ProgressDisplay progress = new ProgressDisplay(meter, options::progress)) {
             outcome = coordinator().run();
         } catch (IOException | RuntimeException e) {
             Exception failure = options.withAllConfigErrors(e);
             explain(failure);
-            report.ifPresent(file -> tolerate(() -> file.failed(failure, meter.counts())));
+            report.ifPresent(file -> file.failed(failure, meter.counts()));
             return ExitStatus.of(e).code();
         }
         options.note(outcome.counts().toString());
-        report.ifPresent(file -> tolerate(() -> file.succeeded(outcome)));
+        report.ifPresent(file -> file.succeeded(outcome));
         return ExitStatus.SUCCESS.code();
     }
 
@@ -113,20 +112,7 @@ class RunCommand implements Callable<Integer> {
         }
     }
 
-    private interface Reporting {
-        void run() throws IOException;
-    }
-
-    /** The status tells what became of the load. A scheduler that saw a failure here would load the rows again. */
-    private void tolerate(Reporting reporting) {
-        try {
-            reporting.run();
-        } catch (IOException e) {
-            options.warn("the report could not be stored: " + Failures.describe(e));
-        }
-    }
-
-    /** Drops a failed run. */
+    /** Cleans up after a run that failed or was killed. */
     @Command(
             name = "cleanup",
             description = "Finishes or gives up an unfinished commit, and drops what a failed or killed run has left.")

@@ -1,57 +1,63 @@
 package dev.millrace.cli;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.millrace.api.Failures;
 import dev.millrace.bulk.run.Counts;
+import dev.millrace.bulk.run.Messages;
 import dev.millrace.bulk.run.Outcome;
-import dev.millrace.records.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.Locale;
 
 /** The file that {@code --report} names. It is empty until the run ends, so a killed run never leaves an old success in it. */
 final class RunReport {
     private static final int VERSION = 1;
 
     private final Path file;
+    private final Messages messages;
     private final Instant started = Instant.now();
 
-    RunReport(Path file) throws IOException {
+    RunReport(Path file, Messages messages) throws IOException {
         this.file = file;
+        this.messages = messages;
         Files.writeString(file, "");
     }
 
-    void succeeded(Outcome outcome) throws IOException {
-        Map<String, Object> report = begin(ExitStatus.SUCCESS, outcome.counts());
+    void succeeded(Outcome outcome) {
+        ObjectNode report = begin(ExitStatus.SUCCESS, outcome.counts());
         report.put("rows_written", outcome.counts().written());
-        report.put("input_files", outcome.inputFiles());
+        outcome.inputFiles().forEach(report.putArray("input_files")::add);
         report.put("destination", outcome.destination());
-        report.put("output_files", outcome.outputFiles());
+        outcome.outputFiles().forEach(report.putArray("output_files")::add);
         outcome.rejectFile().ifPresent(rejects -> report.put("reject_file", rejects.toString()));
-        report.put("finished_earlier_commit", outcome.finishedEarlierCommit());
-        write(report);
+        write(report.put("finished_earlier_commit", outcome.finishedEarlierCommit()));
     }
 
-    void failed(Exception failure, Counts counts) throws IOException {
-        Map<String, Object> report = begin(ExitStatus.of(failure), counts);
-        report.put("error", Millrace.reason(failure));
-        write(report);
+    void failed(Exception failure, Counts counts) {
+        write(begin(ExitStatus.of(failure), counts).put("error", Millrace.reason(failure)));
     }
 
-    private Map<String, Object> begin(ExitStatus status, Counts counts) {
-        Map<String, Object> report = new LinkedHashMap<>();
-        report.put("version", VERSION);
-        report.put("outcome", status.label());
-        report.put("exit_status", status.code());
-        report.put("started", started.toString());
-        report.put("ended", Instant.now().toString());
-        report.put("rows_read", counts.read());
-        report.put("rows_rejected", counts.rejected());
-        return report;
+    private ObjectNode begin(ExitStatus status, Counts counts) {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("version", VERSION)
+                .put("outcome", status.name().toLowerCase(Locale.ROOT))
+                .put("exit_status", status.code())
+                .put("started", started.toString())
+                .put("ended", Instant.now().toString())
+                .put("rows_read", counts.read())
+                .put("rows_rejected", counts.rejected());
     }
 
-    private void write(Map<String, Object> report) throws IOException {
-        Files.writeString(file, Json.text(report) + "\n");
+    /** A failure here is only a warning. A scheduler that saw a failed run would load the rows again. */
+    private void write(ObjectNode report) {
+        try {
+            Files.writeString(file, report + "\n");
+        } catch (IOException e) {
+            messages.warn("the report could not be stored: " + Failures.describe(e));
+        }
     }
 }

@@ -38,29 +38,25 @@ final class Sampling {
         return !agent.files.isEmpty();
     }
 
+    /** Returns the chosen sources. If the config has none, the readers of its channels on a server count as sources. */
     List<Topology.SourceNode> sources(Topology topology) throws IOException {
-        List<Topology.SourceNode> sources = topology.expanded().sources().stream()
-                .filter(node -> source == null
-                        ? topology.sources().isEmpty() || !node.name().contains(" ")
-                        : node.name().equals(source))
-                .toList();
-        if (sources.isEmpty()) {
-            throw new IOException("the agent has no such source");
+        for (Topology candidate : List.of(topology, topology.expanded())) {
+            List<Topology.SourceNode> sources = candidate.sources().stream()
+                    .filter(node -> source == null || node.name().equals(source))
+                    .toList();
+            if (!sources.isEmpty()) {
+                return sources;
+            }
         }
-        return sources.stream()
-                .map(node -> topology.sources().stream()
-                        .filter(plain -> plain.name().equals(node.name()))
-                        .findFirst()
-                        .orElse(node))
-                .toList();
+        throw new IOException("the agent has no such source");
     }
 
-    /** Up to that many events, after the source's interceptors. */
-    List<Batch> take(Topology.SourceNode node, int wanted, DryRunContext rehearsal)
+    /** Returns up to that many events, after the source's interceptors. */
+    List<Batch> take(Topology.SourceNode node, int wanted, DryRunContext dryRun)
             throws IOException, InterruptedException {
         List<Batch> intercepted = new ArrayList<>();
-        for (Batch batch : lines == null ? rehearsal.sample(node, wanted) : List.of(read(lines, wanted))) {
-            intercepted.add(node.intercept(batch, rehearsal));
+        for (Batch batch : lines == null ? dryRun.sample(node, wanted) : List.of(read(lines, wanted))) {
+            intercepted.add(node.intercept(batch, dryRun));
         }
         return intercepted;
     }

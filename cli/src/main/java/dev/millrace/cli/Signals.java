@@ -2,7 +2,7 @@ package dev.millrace.cli;
 
 import java.lang.reflect.Proxy;
 
-/** The JDK's only signal API, by reflection, since the compiler warns of any other use of it. */
+/** Handles signals through the JDK's only API for them. It uses reflection, because the compiler warns of direct use. */
 final class Signals {
     private Signals() {}
 
@@ -24,7 +24,7 @@ final class Signals {
                     .invoke(null, signal.getConstructor(String.class).newInstance(name), proxy);
             return !handler.getField("SIG_IGN").get(null).equals(before);
         } catch (ReflectiveOperationException unavailable) {
-            // As under -Xrs, which leaves signals to the operating system.
+            // This happens under -Xrs, which leaves signals to the operating system.
             return false;
         }
     }

@@ -1,19 +1,19 @@
 package dev.millrace.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.millrace.agent.flow.RuntimeMetrics;
 import dev.millrace.agent.monitor.ControlSocket;
-import dev.millrace.api.load.Data;
+import dev.millrace.api.Metric;
+import dev.millrace.api.Scheduler;
 import dev.millrace.records.Table;
-import dev.millrace.records.json.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,6 +23,8 @@ import picocli.CommandLine.Option;
 @Command(name = "top", description = "Shows the rates, backlogs and errors of a running agent.")
 final class TopCommand implements Callable<Integer> {
     private static final Duration INTERVAL = Duration.ofSeconds(1);
+    private static final Map<Metric, String> BACKLOG_UNITS =
+            Map.of(Metric.LAG_EVENTS, " behind", Metric.LAG_BYTES, " bytes behind", Metric.OPEN_FILES, " open files");
     private static final String CLEAR_SCREEN = "\033[H\033[2J";
 
     @Mixin
@@ -35,66 +37,70 @@ final class TopCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Path state = options.runningStateFolder();
         boolean live = !once && Boolean.getBoolean("millrace.terminal.out");
-        Data before = status(state);
+        JsonNode before = status(state);
         do {
-            LockSupport.parkNanos(INTERVAL.toNanos());
-            Data now = status(state);
+            Scheduler.SYSTEM.sleep(INTERVAL);
+            JsonNode now = status(state);
             System.out.print((live ? CLEAR_SCREEN : "") + table(before, now));
             before = now;
         } while (live);
         return 0;
     }
 
-    private static Data status(Path state) throws IOException {
+    private static JsonNode status(Path state) throws IOException {
         try (BufferedReader answer = ControlSocket.ask(state, "status")) {
-            return Data.of(Json.parse(Objects.requireNonNullElse(answer.readLine(), "{}")));
+            return new ObjectMapper().readTree(answer);
         }
     }
 
-    private static String table(Data before, Data now) {
-        List<Data> parts = now.list("parts");
-        String layout = "%-8s %-"
-                + Math.max(
-                        4,
-                        parts.stream()
-                                .mapToInt(part -> part.text("name").length())
-                                .max()
-                                .orElse(0)) + "s %-10s %10s %14s %22s %6s  %s%n";
-        StringBuilder table = new StringBuilder("Agent " + now.text("agent") + "\n\n"
+    private static String table(JsonNode before, JsonNode now) {
+        int width =
+                now.findValuesAsText("name").stream().mapToInt(String::length).reduce("NAME".length(), Math::max);
+        String layout = "%-8s %-" + width + "s %-10s %10s %14s %22s %6s  %s%n";
+        StringBuilder table = new StringBuilder("Agent " + now.path("agent").asText() + "\n\n"
                 + String.format(layout, "KIND", "NAME", "TYPE", "EVENTS/S", "EVENTS", "BACKLOG", "DEAD", "STATE"));
-        for (Data part : parts) {
-            long earlier = before.list("parts").stream()
-                    .filter(old -> old.text("kind").equals(part.text("kind"))
-                            && old.text("name").equals(part.text("name")))
-                    .mapToLong(old -> old.number("events"))
-                    .sum();
-            long rate = Math.max(0, part.number("events") - earlier)
-                    * 1000
-                    / Math.max(1, now.number("time") - before.number("time"));
+        long millis =
+                Math.max(1, now.path("time").asLong() - before.path("time").asLong());
+        for (JsonNode part : now.path("parts")) {
+            long events = part.path("events").asLong();
             table.append(String.format(
                     layout,
-                    part.text("kind"),
-                    part.text("name"),
-                    part.text("type"),
-                    number(rate),
-                    number(part.number(part.has("EventDrainSuccessCount") ? "EventDrainSuccessCount" : "events")),
+                    part.path("kind").asText(),
+                    part.path("name").asText(),
+                    part.path("type").asText(),
+                    number(Math.max(0, events - eventsIn(before, part)) * 1000 / millis),
+                    number(part.path(RuntimeMetrics.DRAINED.name()).asLong(events)),
                     backlog(part),
-                    number(part.number("DeadLetterCount")),
-                    part.has("stuck") ? "STUCK: " + Table.safe(part.text("stuck")) : "ok"));
+                    value(part, RuntimeMetrics.DEAD_LETTERS),
+                    part.hasNonNull("stuck")
+                            ? "STUCK: " + Table.safe(part.path("stuck").asText())
+                            : "ok"));
         }
         return table.toString();
     }
 
-    private static String backlog(Data part) {
-        if (part.has("ChannelSize")) {
-            return number(part.number("ChannelSize")) + " of " + number(part.number("ChannelCapacity"));
+    /** Returns a component's count of events in an earlier status, or 0 if it did not run then. */
+    private static long eventsIn(JsonNode status, JsonNode part) {
+        for (JsonNode old : status.path("parts")) {
+            if (old.path("kind").equals(part.path("kind")) && old.path("name").equals(part.path("name"))) {
+                return old.path("events").asLong();
+            }
         }
-        return Map.of("LagEvents", " behind", "LagBytes", " bytes behind", "OpenFileCount", " open files")
-                .entrySet()
-                .stream()
-                .filter(unit -> part.has(unit.getKey()))
-                .map(unit -> number(part.number(unit.getKey())) + unit.getValue())
+        return 0;
+    }
+
+    private static String backlog(JsonNode part) {
+        if (part.has(RuntimeMetrics.CHANNEL_SIZE.name())) {
+            return value(part, RuntimeMetrics.CHANNEL_SIZE) + " of " + value(part, RuntimeMetrics.CHANNEL_CAPACITY);
+        }
+        return BACKLOG_UNITS.entrySet().stream()
+                .filter(unit -> part.has(unit.getKey().name()))
+                .map(unit -> value(part, unit.getKey()) + unit.getValue())
                 .collect(Collectors.joining());
+    }
+
+    private static String value(JsonNode part, Metric metric) {
+        return number(part.path(metric.name()).asLong());
     }
 
     private static String number(long value) {
