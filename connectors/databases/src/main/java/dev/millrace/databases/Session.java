@@ -1,5 +1,6 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.Failures;
 import dev.millrace.api.UnreachableException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -144,7 +145,7 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
     /** Whether the server does not answer, is full or is going down. Refused credentials or certificates do not count. */
     static boolean isUnreachable(SQLException failure) {
         boolean lost = false;
-        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+        for (Throwable cause : Failures.causes(failure).toList()) {
             if (cause instanceof GeneralSecurityException) {
                 return false;
             }
