@@ -27,9 +27,7 @@ record Flow(Topology plan, List<SourceRunner> sources, List<SinkRunner> sinks) {
         Topology running = plan.expanded();
         Flow flow = new Flow(plan, new ArrayList<>(), new ArrayList<>());
         for (Topology.SourceNode node : running.sources()) {
-            SourceRunner source = new SourceRunner(environment, node, channels.configured());
-            source.register(channels.all().stream().map(OpenChannel::queue).toList());
-            flow.sources.add(source);
+            flow.sources.add(new SourceRunner(environment, node, channels.configured(), channels.all()));
         }
         Map<SinkGroup, Arbiter> arbiters = new HashMap<>();
         for (Topology.SinkNode node : running.sinks()) {

@@ -38,8 +38,8 @@
  *   <li>A channel is recorded in the state folder before a source puts an event into it, so no config edit can strand
  *       events unnoticed.
  *   <li>A runner does not begin while a straggler for the same component is alive.
- *   <li>Correctness never depends on a stop: stopping only saves work that recovery would otherwise do, and keeps the
- *       events that a memory channel holds for sources that cannot replay.
+ *   <li>A stop that is cut short repeats nothing that a crash would not, and loses only what a crash would: the events
+ *       that a memory channel holds for sources that cannot replay.
  * </ul>
  */
 @NullMarked

@@ -62,7 +62,7 @@ final class AgentOptions {
     }
 
     Path stateFolder() throws IOException {
-        return (state != null ? state : StateFolder.defaultPath(name(), files().get(0), System.getenv()))
+        return (state != null ? state : StateFolder.defaultPath(name(), files().get(0)))
                 .toAbsolutePath()
                 .normalize();
     }

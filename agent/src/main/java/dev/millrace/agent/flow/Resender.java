@@ -22,8 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Sends dead letters again when their file is moved into the resend folder. Those of a source pass its interceptors and
- * selector; those of a sink or a channel go into the channel. Each file is a stream whose offsets are
- * line numbers, so a crash repeats nothing.
+ * selector; those of a sink or a channel go into the channel. Each file is a stream whose offsets are line numbers, so
+ * a crash repeats nothing.
  */
 public final class Resender extends Runner {
     private static final Logger LOG = LoggerFactory.getLogger(Resender.class);

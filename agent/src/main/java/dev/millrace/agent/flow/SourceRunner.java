@@ -4,7 +4,6 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Interceptor;
-import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.source.DuplicateAgentException;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
@@ -21,7 +20,7 @@ public final class SourceRunner extends Runner {
     private static final Duration SYNC_INTERVAL = Duration.ofMillis(200);
 
     /** A source that has run this long without failing counts as working again. */
-    private static final Duration PROBATION = Duration.ofSeconds(10);
+    private static final Duration RECOVERY_TIME = Duration.ofSeconds(10);
 
     /** Two agents with one identity displace each other repeatedly. One displacement in this time is tolerated. */
     private static final Duration DUPLICATE_WINDOW = Duration.ofMinutes(5);
@@ -33,16 +32,19 @@ public final class SourceRunner extends Runner {
     private final Signal stopped = new Signal(scheduler);
     private final Signal released = new Signal(scheduler);
 
-    public SourceRunner(Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels) {
+    /**
+     * Registers a source with its channels, without starting it.
+     *
+     * @param all every open channel, including those that the source may have fed before a config edit
+     */
+    public SourceRunner(
+            Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels, List<OpenChannel> all)
+            throws IOException, InterruptedException {
         super(environment.scheduler(), "source", node.name());
         this.node = node;
         output = new FanOut(environment, node.id(), node.name(), node::intercept, node.routing(), channels, stopping);
         retries = new Retries("Source " + node.name(), output.telemetry);
-    }
-
-    /** Registers the source with its channels before it starts. The list also has those that it fed before an edit. */
-    public void register(List<EventQueue> allChannels) throws IOException, InterruptedException {
-        output.register(allChannels);
+        output.register(all.stream().map(OpenChannel::queue).toList());
     }
 
     public void stopIntake() {
@@ -100,7 +102,7 @@ public final class SourceRunner extends Runner {
     }
 
     private void read(SourceReader reader) throws IOException, InterruptedException {
-        Deadline probation = scheduler.deadline(PROBATION);
+        Deadline recovered = scheduler.deadline(RECOVERY_TIME);
         Deadline nextSync = scheduler.deadline(Duration.ZERO);
         long idleMillis = 1;
         while (!stopping.isRaised()) {
@@ -119,7 +121,7 @@ public final class SourceRunner extends Runner {
                 output.sync(scheduler.deadline(Duration.ZERO));
                 nextSync = scheduler.deadline(SYNC_INTERVAL);
             }
-            if (probation.hasPassed()) {
+            if (recovered.hasPassed()) {
                 retries.succeeded();
             }
         }

@@ -42,8 +42,7 @@ final class AgentIdLock implements Closeable {
     }
 
     static AgentIdLock acquire(String agentId, Path stateFolder) throws CopyInUseException {
-        Path file =
-                stateFolder.getFileSystem().getPath(FOLDER, "millrace-" + URLEncoder.encode(agentId, UTF_8) + ".lock");
+        Path file = stateFolder.resolve(FOLDER + "/millrace-" + URLEncoder.encode(agentId, UTF_8) + ".lock");
         Path holder = HELD.putIfAbsent(file, stateFolder);
         if (holder != null) {
             throw new CopyInUseException(stateFolder, holder.toString());
@@ -55,10 +54,8 @@ final class AgentIdLock implements Closeable {
             HELD.remove(file);
             throw e;
         } catch (IOException e) {
-            LOG.warn(
-                    "Cannot tell whether a copy of {} is in use on this machine: {}",
-                    stateFolder,
-                    Failures.describe(e));
+            String reason = Failures.describe(e);
+            LOG.warn("Cannot tell whether a copy of {} is in use on this machine: {}", stateFolder, reason);
         }
         return lock;
     }

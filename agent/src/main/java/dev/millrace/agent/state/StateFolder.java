@@ -8,6 +8,7 @@ import dev.millrace.storage.FolderLock;
 import dev.millrace.storage.Ownership;
 import dev.millrace.storage.StateFile;
 import java.io.Closeable;
+import java.io.DataInput;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -15,7 +16,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.zip.CRC32C;
@@ -49,14 +49,11 @@ public final class StateFolder implements Closeable {
 
     private static Optional<Content> read(Path folder) throws IOException {
         return agentFile(folder)
-                .read(in -> new Content(
-                        Binary.readText(in),
-                        Binary.readList(
-                                in,
-                                from -> new KnownChannel(
-                                        Binary.readText(from),
-                                        Binary.readText(from),
-                                        folder.resolve(Binary.readText(from))))));
+                .read(in -> new Content(Binary.readText(in), Binary.readList(in, item -> readChannel(item, folder))));
+    }
+
+    private static KnownChannel readChannel(DataInput in, Path folder) throws IOException {
+        return new KnownChannel(Binary.readText(in), Binary.readText(in), folder.resolve(Binary.readText(in)));
     }
 
     /** Opens a folder for an agent to run on. It fails if an agent is seen to run on the folder or on a copy of it. */
@@ -122,8 +119,8 @@ public final class StateFolder implements Closeable {
     }
 
     /** Returns the default place of an agent's state. It depends on the config's path, since many agents are named a1. */
-    public static Path defaultPath(String agent, Path config, Map<String, String> environment) {
-        String systemd = environment.get("STATE_DIRECTORY");
+    public static Path defaultPath(String agent, Path config) {
+        String systemd = System.getenv("STATE_DIRECTORY");
         if (systemd != null && !systemd.isEmpty()) {
             return Path.of(systemd.split(":", 2)[0]);
         }
