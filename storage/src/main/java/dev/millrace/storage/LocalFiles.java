@@ -34,9 +34,16 @@ public final class LocalFiles {
         }
     }
 
-    /** Creates a folder and its missing parents, durably. */
+    /**
+     * Creates a folder and its missing parents, durably. A folder that exists may stem from an attempt that was killed or failed
+     * before its sync, so the name of the deepest such folder is synced too.
+     */
     public static void createFolder(Path folder, FileAttribute<?>... attributes) throws IOException {
         if (Files.isDirectory(folder)) {
+            Path above = folder.toAbsolutePath().getParent();
+            if (above != null && Files.isWritable(above) && Files.isReadable(above)) {
+                syncFolder(above);
+            }
             return;
         }
         Path parent = parent(folder);

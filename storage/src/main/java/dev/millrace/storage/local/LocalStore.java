@@ -28,7 +28,9 @@ import java.util.Set;
 final class LocalStore implements TruncatingStore {
 
     private static final char REPLACEMENT_CHARACTER = 0xfffd;
+    private static final int MAX_REMEMBERED_FOLDERS = 10_000;
 
+    private final Set<Path> durableFolders = new HashSet<>();
     private final Set<Path> changedFolders = new HashSet<>();
 
     @Override
@@ -49,13 +51,24 @@ final class LocalStore implements TruncatingStore {
     @Override
     public TruncatableFile create(String path) throws IOException {
         Path file = Path.of(path);
-        LocalFiles.createFolder(LocalFiles.parent(file));
+        createFolder(LocalFiles.parent(file));
         Files.createFile(file);
         // This follows the creation, because a folder that refuses the file may refuse a sync too.
         changedFolders.add(LocalFiles.parent(file));
         // Append mode reveals another program's truncation. Otherwise the next write would fill the gap with zeros.
         return new LocalFile(
                 LocalFiles.parent(file), entry(file).identity(), FileChannel.open(file, StandardOpenOption.APPEND));
+    }
+
+    /** Costs a sync only for the first file in each folder. */
+    private void createFolder(Path folder) throws IOException {
+        if (!durableFolders.contains(folder) || !Files.isDirectory(folder)) {
+            if (durableFolders.size() >= MAX_REMEMBERED_FOLDERS) {
+                durableFolders.clear();
+            }
+            LocalFiles.createFolder(folder);
+            durableFolders.add(folder);
+        }
     }
 
     @Override
