@@ -44,8 +44,14 @@ public record StateFile(Path path, String tag) {
         });
     }
 
-    /** Reads the content, or returns nothing if the file does not exist. */
+    /**
+     * Returns nothing if there is no such file. A killed writer may have left its rename unsynced, so the folder is synced
+     * first: a power cut must not undo a state on which the caller has acted.
+     */
     public <T> Optional<T> read(Reader<T> reader) throws IOException {
+        if (Files.isWritable(LocalFiles.parent(path))) {
+            LocalFiles.syncFolder(LocalFiles.parent(path));
+        }
         if (Files.notExists(path)) {
             return Optional.empty();
         }
