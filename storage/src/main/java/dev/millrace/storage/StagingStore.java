@@ -21,7 +21,10 @@ public interface StagingStore extends Store {
     /** Deletes a file if it exists. */
     void delete(String path) throws IOException;
 
-    /** Makes all earlier creations, publications, renames and deletions durable. */
+    /**
+     * Makes all earlier creations, publications, renames and deletions durable. In each folder that was listed, that includes
+     * those of other processes, so recovery can rely on what it has seen.
+     */
     void syncNames() throws IOException;
 
     /** Fails unless this is an existing folder in which files can be created. */

@@ -86,9 +86,9 @@ final class LocalStore implements TruncatingStore {
         if (!Files.isDirectory(path)) {
             return List.of();
         }
-        return LocalFiles.list(path).stream()
-                .map(entry -> entry.getFileName().toString())
-                .toList();
+        List<Path> entries = LocalFiles.list(path);
+        changedFolders.add(path); // A killed process may have changed it without a sync.
+        return entries.stream().map(entry -> entry.getFileName().toString()).toList();
     }
 
     /**
