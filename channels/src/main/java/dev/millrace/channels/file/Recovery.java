@@ -2,22 +2,25 @@ package dev.millrace.channels.file;
 
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The segments and the state that a channel's folder holds after a stop or a crash. Recovery rewrites no record, so it can
+ * The segments and the state that a channel's folder holds after a stop or a crash. Recovery changes no record, so it can
  * itself be interrupted and run again.
  *
  * @param segments oldest first
  * @param nextSegment a number that no segment has had
  */
 record Recovery(List<Segment> segments, LogState state, long nextSegment) {
+    private static final byte[] EMPTY_PAGE = new byte[4096];
+
     private record Replayed(long sequence, LogRecord record) {}
 
     /** Recovers a folder that the caller has locked, and describes each segment that cannot be read to {@code damage}. */
@@ -36,6 +39,12 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
         for (int i = segments.size() - 1; i >= 0 && segments.get(i).number() >= checkpointed; i--) {
             Segment segment = segments.get(i);
             List<Replayed> records = read(segment, segment.number() == checkpointed ? state.sequence() : 0, damage);
+            if (i + 1 < segments.size()) {
+                records = beforeEvent(segments.get(i + 1).firstEvent(), records);
+            }
+            if (!records.isEmpty()) {
+                rewriteAndForce(segment);
+            }
             replay.addAll(0, records);
             if (segment.number() > checkpointed
                     && !records.isEmpty()
@@ -52,7 +61,6 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
         }
         Segment last = segments.get(segments.size() - 1);
         state.skipTo(last.firstEvent());
-        force(last);
         return new Recovery(segments, state, Math.max(checkpointed, last.number()) + 1);
     }
 
@@ -89,13 +97,32 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
         return records;
     }
 
-    /** A killed process may have left records that it never forced. They count from now on, so they must survive a power cut. */
-    private static void force(Segment segment) throws IOException {
-        if (Files.exists(segment.file())) {
-            try (FileChannel file = FileChannel.open(segment.file(), StandardOpenOption.WRITE)) {
-                file.force(false);
+    /** Drops the remains of a failed write, whose event numbers the next segment has taken over. */
+    private static List<Replayed> beforeEvent(long number, List<Replayed> records) {
+        return records.stream()
+                .takeWhile(next ->
+                        !(next.record() instanceof LogRecord.Events events && events.first() + events.count() > number))
+                .toList();
+    }
+
+    /**
+     * Makes replayed records survive a power cut, since they count from now on. Their force may never have come, or may have
+     * failed. After a failed force Linux keeps the pages readable but never writes them, so they are written again first.
+     */
+    private static void rewriteAndForce(Segment segment) throws IOException {
+        try (FileChannel file = FileChannel.open(segment.file(), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            byte[] page = new byte[EMPTY_PAGE.length];
+            for (long at = 0, size = file.size(); at < size; at += page.length) {
+                int length = LocalFiles.read(file, page, page.length, at);
+                // An empty page may be a hole, and writing it would take disk space.
+                if (!Arrays.equals(page, EMPTY_PAGE)) {
+                    for (ByteBuffer left = ByteBuffer.wrap(page, 0, length); left.hasRemaining(); ) {
+                        file.write(left, at + left.position());
+                    }
+                }
             }
-            LocalFiles.syncFolder(segment.folder());
+            file.force(false);
         }
+        LocalFiles.syncFolder(segment.folder());
     }
 }
