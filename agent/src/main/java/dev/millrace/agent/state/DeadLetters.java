@@ -33,11 +33,12 @@ public final class DeadLetters {
 
     /** Appends events and syncs them. */
     public synchronized void add(Batch events, String reason) throws IOException {
-        Path target =
-                file != null && Files.exists(file) ? file : DeadLetterFile.named(folder, clock.millis(), component);
         Map<String, String> fields =
                 Map.of("time", clock.instant().toString(), "component", component, "reason", reason);
-        LocalFiles.createPrivateFolder(folder);
+        Path previous = file;
+        Path target = previous != null && Files.exists(previous) ? previous : nameNewFile();
+        // A failure may leave a torn line, which would swallow the next letter. That letter then begins a new file.
+        file = null;
         try (FileChannel channel = LocalFiles.openPrivate(target, StandardOpenOption.APPEND)) {
             long sizeBefore = channel.size();
             try {
@@ -48,10 +49,15 @@ public final class DeadLetters {
                 throw e;
             }
         }
-        if (!target.equals(file)) {
+        if (!target.equals(previous)) {
             LocalFiles.syncFolder(folder);
             LOG.warn("{} cannot deliver an event: {}. This one and any more are kept in {}", component, reason, target);
-            file = target;
         }
+        file = target;
+    }
+
+    private Path nameNewFile() throws IOException {
+        LocalFiles.createPrivateFolder(folder);
+        return DeadLetterFile.named(folder, clock.millis(), component);
     }
 }
