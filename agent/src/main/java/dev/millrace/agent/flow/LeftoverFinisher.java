@@ -22,6 +22,12 @@ public final class LeftoverFinisher extends Runner {
         this.stopping = stopping;
     }
 
+    /** The removed sink may still hang in a call, and create or rename a file when that returns. */
+    @Override
+    String resource() {
+        return sink;
+    }
+
     @Override
     void run() throws InterruptedException {
         Retries retries = new Retries("Finishing the files of the former sink " + sink, new Telemetry(scheduler));

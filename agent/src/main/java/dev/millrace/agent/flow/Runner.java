@@ -26,7 +26,7 @@ public abstract class Runner {
      * Creates a runner without starting it.
      *
      * @param role says what the runner does, for logs and thread dumps
-     * @param subject identifies what the runner works on, among the runners of its class
+     * @param subject identifies what the runner works on, among the runners with its role
      */
     Runner(Scheduler scheduler, String role, String subject) {
         this.scheduler = scheduler;
@@ -37,13 +37,18 @@ public abstract class Runner {
 
     abstract void run() throws InterruptedException;
 
+    /** Names what this runner must have to itself. */
+    String resource() {
+        return toString();
+    }
+
     /**
-     * Starts the thread. It first waits for any of the stragglers that has the same class and subject, because two such
+     * Starts the thread. It first waits for any of the stragglers that has the same {@link #resource}, because two such
      * runners would undo each other's work.
      */
     public final void startAfter(List<Runner> stragglers) {
         List<Runner> predecessors = stragglers.stream()
-                .filter(other -> other.getClass() == getClass() && other.subject.equals(subject))
+                .filter(other -> other.resource().equals(resource()))
                 .toList();
         scheduler.start(toString(), () -> runAfter(predecessors));
     }

@@ -55,6 +55,11 @@ public final class SinkRunner extends Runner {
     }
 
     @Override
+    String resource() {
+        return node.key();
+    }
+
+    @Override
     void run() throws InterruptedException {
         while (true) {
             context.alive();
