@@ -71,8 +71,13 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     /** Registers the source with its channels, and with no other of the agent's. */
     void register(List<EventQueue> all) throws IOException, InterruptedException {
-        resumePoints.migrate(queues(writers), all);
+        registerPositions(all);
         writers.forEach(writer -> writer.channel.backlog.addSource(key));
+    }
+
+    /** Works like {@link #register}, for a source for which the sinks need not hold event time back. */
+    void registerPositions(List<EventQueue> all) throws IOException, InterruptedException {
+        resumePoints.migrate(queues(writers), all);
     }
 
     @Override

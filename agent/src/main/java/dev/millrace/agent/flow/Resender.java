@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -74,6 +75,8 @@ public final class Resender extends Runner {
     private void resend(DeadLetterFile file, FanOut output) throws IOException, InterruptedException {
         String stream = file.path().getFileName().toString();
         long size = Files.size(file.path());
+        // A channel that does not know this key has no say in the resume point, and would miss letters after a crash.
+        output.registerPositions(List.of());
         // Lines that the channels already have are skipped here, or an interceptor would reject them once more.
         AtomicLong end = new AtomicLong(output.positions().stream()
                 .filter(position -> position.stream().equals(stream))
