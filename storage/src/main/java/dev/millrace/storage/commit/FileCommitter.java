@@ -6,6 +6,7 @@ import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatableFile;
 import dev.millrace.storage.commit.LocatedFile.State;
 import java.io.IOException;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 
@@ -32,7 +32,7 @@ public sealed class FileCommitter permits TruncatingCommitter {
 
     private final StagingStore store;
     private final String hiddenPrefix;
-    private long nextHidden = ThreadLocalRandom.current().nextLong();
+    private long nextHidden = new SecureRandom().nextLong();
 
     /** The prefix begins with {@link Store#HIDDEN}, and no other owner may use it. */
     public FileCommitter(StagingStore store, String hiddenPrefix) {
