@@ -1,0 +1,75 @@
+package dev.millrace.simulator;
+
+import java.lang.reflect.Field;
+import java.security.Provider;
+import java.security.SecureRandomSpi;
+import java.security.Security;
+import java.util.Map;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the randomness out of the JDK, so that a seed gives the same run in every JVM. */
+final class Entropy {
+    private static final Random BYTES = new Random(0);
+
+    private Entropy() {}
+
+    /** Must come first in the JVM's life, before the compiler has seen the constants that it changes. */
+    static void tame() throws ReflectiveOperationException {
+        fixIterationOrder();
+        Security.insertProviderAt(new SeededProvider(), 1);
+    }
+
+    /** Determines what {@code SecureRandom} gives from now on, and so hidden names, salts, UUIDs and the markers in Avro files. */
+    static void reseed(long seed) {
+        BYTES.setSeed(seed);
+    }
+
+    /** {@code Set.of} and {@code Map.copyOf} iterate in an order that each JVM draws at its start. */
+    private static void fixIterationOrder() throws ReflectiveOperationException {
+        Class<?> type = Class.forName("jdk.internal.misc.Unsafe");
+        Object unsafe = type.getMethod("getUnsafe").invoke(null);
+        Class<?> collections = Class.forName("java.util.ImmutableCollections");
+        for (Map.Entry<String, Object> constant :
+                Map.<String, Object>of("SALT32L", 0L, "REVERSE", false).entrySet()) {
+            Field field = collections.getDeclaredField(constant.getKey());
+            type.getMethod(
+                            field.getType() == long.class ? "putLong" : "putBoolean",
+                            Object.class,
+                            long.class,
+                            field.getType())
+                    .invoke(
+                            unsafe,
+                            collections,
+                            type.getMethod("staticFieldOffset", Field.class).invoke(unsafe, field),
+                            constant.getValue());
+        }
+    }
+
+    private static final class SeededProvider extends Provider {
+        SeededProvider() {
+            super("Simulation", "1", "Random bytes from the seed of a simulation");
+            putService(new Service(this, "SecureRandom", "Seeded", Seeded.class.getName(), null, null) {
+                @Override
+                public Object newInstance(@Nullable Object parameter) {
+                    return new Seeded();
+                }
+            });
+        }
+    }
+
+    private static final class Seeded extends SecureRandomSpi {
+        @Override
+        protected void engineNextBytes(byte[] bytes) {
+            BYTES.nextBytes(bytes);
+        }
+
+        @Override
+        protected byte[] engineGenerateSeed(int length) {
+            return new byte[length];
+        }
+
+        @Override
+        protected void engineSetSeed(byte[] seed) {}
+    }
+}
