@@ -101,12 +101,12 @@ final class LocalStore implements TruncatingStore {
         Path target = markChanged(to);
         try {
             Files.createLink(target, source);
-        } catch (FileAlreadyExistsException e) {
-            if (!Files.isSameFile(source, target)) {
-                return false;
+        } catch (FileSystemException e) {
+            // The link may be there all the same: from before a crash, or because NFS lost the reply.
+            if (!Files.exists(target) || !Files.isSameFile(source, target)) {
+                // Otherwise the name is taken, or the file system has no hard links.
+                return !(e instanceof FileAlreadyExistsException) && moveIfFree(source, target);
             }
-        } catch (FileSystemException noHardLinks) {
-            return moveIfFree(source, target);
         }
         Files.delete(source);
         return true;
