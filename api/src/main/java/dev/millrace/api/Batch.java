@@ -195,10 +195,10 @@ public final class Batch implements TemplateValues {
      */
     public Batch derivedFrom(Batch original, IntUnaryOperator origin) {
         int[] origins = IntStream.range(0, size).map(origin).toArray();
-        Batch derived = original.span == null ? this : at(original.span, original.offsets.pick(origins, size));
+        Batch derived = original.span == null ? this : at(original.span, original.offsets.pick(origins));
         for (Map.Entry<String, HeaderValues> header : original.headers.entrySet()) {
             if (header.getKey().startsWith(INTERNAL)) {
-                derived = derived.withHeader(header.getKey(), header.getValue().pick(origins, size));
+                derived = derived.withHeader(header.getKey(), header.getValue().pick(origins));
             }
         }
         return derived;
@@ -268,9 +268,8 @@ public final class Batch implements TemplateValues {
         for (int i = 0; i < kept.length; i++) {
             System.arraycopy(data, start(kept[i]), keptData, keptStarts[i], length(kept[i]) + 1);
         }
-        Map<String, HeaderValues> keptHeaders = mapHeaders(values -> values.pick(kept, kept.length));
-        return new Batch(
-                keptData, keptStarts, 0, kept.length, arrival, keptHeaders, span, offsets.pick(kept, kept.length));
+        Map<String, HeaderValues> keptHeaders = mapHeaders(values -> values.pick(kept));
+        return new Batch(keptData, keptStarts, 0, kept.length, arrival, keptHeaders, span, offsets.pick(kept));
     }
 
     private long boundary(Span whole, int event) {

@@ -89,19 +89,17 @@ public abstract class HeaderValues {
     abstract HeaderValues skip(int events);
 
     /** The values of the first {@code count} events listed. */
-    HeaderValues pick(int[] events, int count) {
+    HeaderValues pick(int[] events) {
         if (isShared()) {
             return this;
         }
         if (isNumeric()) {
-            long[] numbers = new long[count];
+            long[] numbers = new long[events.length];
             Arrays.setAll(numbers, i -> number(events[i]));
             return ofNumbers(numbers);
         }
-        @Nullable String[] texts = new String[count];
-        for (int i = 0; i < count; i++) {
-            texts[i] = text(events[i]);
-        }
+        @Nullable String[] texts = new String[events.length];
+        Arrays.<@Nullable String>setAll(texts, i -> text(events[i]));
         return ofTexts(texts);
     }
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -27,10 +28,7 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
                 .toList());
         rows.forEach(row -> lines.add(row.stream().map(Table::cell).toList()));
         int[] widths = IntStream.range(0, schema.size())
-                .map(column -> lines.stream()
-                        .mapToInt(line -> width(line.get(column)))
-                        .max()
-                        .orElse(0))
+                .map(column -> maxWidth(lines, line -> line.get(column)))
                 .toArray();
         String border = IntStream.of(widths).mapToObj("-"::repeat).collect(Collectors.joining("-+-", "+-", "-+\n"));
         StringBuilder table = new StringBuilder(border);
@@ -45,22 +43,11 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
     }
 
     public String vertical() {
-        int names = schema.names().stream()
-                .mapToInt(name -> width(safe(name)))
-                .max()
-                .orElse(0);
-        int types = schema.fields().stream()
-                .mapToInt(field -> field.type().toString().length())
-                .max()
-                .orElse(0);
+        int names = maxWidth(schema.names(), Table::safe);
+        int types = maxWidth(schema.fields(), field -> field.type().toString());
         StringBuilder text = new StringBuilder();
         for (int row = 0; row < rows.size(); row++) {
-            text.append("*".repeat(27))
-                    .append(' ')
-                    .append(row)
-                    .append(' ')
-                    .append("*".repeat(27))
-                    .append('\n');
+            text.append("*".repeat(27) + " " + row + " " + "*".repeat(27) + "\n");
             for (int column = 0; column < schema.size(); column++) {
                 Field field = schema.field(column);
                 text.append(rightAligned(safe(field.name()), names) + " ("
@@ -89,6 +76,10 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
                     ? "\\\\" + "nrt".charAt(brief)
                     : "\\\\x" + HexFormat.of().toHexDigits((byte) found.group().charAt(0));
         });
+    }
+
+    private static <T> int maxWidth(List<T> items, Function<T, String> text) {
+        return items.stream().map(text).mapToInt(Table::width).max().orElse(0);
     }
 
     private static String rightAligned(String text, int width) {

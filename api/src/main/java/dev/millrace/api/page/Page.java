@@ -20,27 +20,21 @@ public final class Page {
     private final Origin origin;
     private final List<BadRow> rejected;
     /** Each row's stretch in the origin. */
-    private long[] places;
+    private long[] ranges;
 
     private int size;
 
     /** An empty page with room for some rows. It grows beyond them. */
     public Page(Schema schema, int capacity, Origin origin) {
-        this(
-                schema.fields().stream()
-                        .map(field -> new Cells(field.type(), capacity))
-                        .toArray(Cells[]::new),
-                origin,
-                new ArrayList<>(),
-                new long[capacity],
-                0);
+        this(new Cells[schema.size()], origin, new ArrayList<>(), new long[capacity], 0);
+        Arrays.setAll(columns, column -> new Cells(schema.field(column).type(), capacity));
     }
 
-    private Page(Cells[] columns, Origin origin, List<BadRow> rejected, long[] places, int size) {
+    private Page(Cells[] columns, Origin origin, List<BadRow> rejected, long[] ranges, int size) {
         this.columns = columns;
         this.origin = origin;
         this.rejected = rejected;
-        this.places = places;
+        this.ranges = ranges;
         this.size = size;
     }
 
@@ -71,10 +65,10 @@ public final class Page {
 
     /** Gives the index of a row of nulls to fill. It counts only after {@link #endRow}. */
     public int beginRow() {
-        if (size == places.length) {
-            places = Arrays.copyOf(places, size * 2 + 1);
+        if (size == ranges.length) {
+            ranges = Arrays.copyOf(ranges, size * 2 + 1);
             for (Cells column : columns) {
-                column.grow(places.length);
+                column.grow(ranges.length);
             }
         }
         for (Cells column : columns) {
@@ -85,17 +79,17 @@ public final class Page {
 
     /** Adds the row that was begun, with its stretch in the origin. */
     public void endRow(int from, int to) {
-        places[size++] = (long) from << Integer.SIZE | to;
+        ranges[size++] = (long) from << Integer.SIZE | to;
     }
 
     /** Where a row's stretch in the origin begins. */
     public int from(int row) {
-        return (int) (places[row] >>> Integer.SIZE);
+        return (int) (ranges[row] >>> Integer.SIZE);
     }
 
     /** How long that stretch is. */
     public int length(int row) {
-        return (int) places[row] - from(row);
+        return (int) ranges[row] - from(row);
     }
 
     /** The name of the file or the input that the rows came from. */
@@ -110,23 +104,15 @@ public final class Page {
 
     /** Notes a stretch of the origin that gave no row. */
     public void reject(int from, int to, BadValue why, boolean skippable) {
-        rejected.add(new BadRow(
-                origin.name(),
-                origin.line(from),
-                Objects.requireNonNullElse(origin.text(from, to), new byte[0]),
-                why,
-                skippable));
+        byte[] text = Objects.requireNonNullElse(origin.text(from, to), new byte[0]);
+        rejected.add(new BadRow(source(), origin.line(from), text, why, skippable));
     }
 
     /** Notes a row as bad. The caller must also leave it out. */
     public void reject(int row, BadValue why, boolean skippable) {
-        byte[] text = origin.text(from(row), (int) places[row]);
-        rejected.add(new BadRow(
-                origin.name(),
-                origin.line(from(row)),
-                text != null ? text : values(row).toString().getBytes(UTF_8),
-                why,
-                skippable));
+        byte[] text = origin.text(from(row), (int) ranges[row]);
+        byte[] shown = text != null ? text : values(row).toString().getBytes(UTF_8);
+        rejected.add(new BadRow(source(), line(row), shown, why, skippable));
     }
 
     /** The values of a row, as {@link Cells#get} gives them. */
@@ -140,7 +126,7 @@ public final class Page {
 
     /** The same rows with other columns. */
     public Page with(List<Cells> newColumns) {
-        return new Page(newColumns.toArray(Cells[]::new), origin, rejected, places, size);
+        return new Page(newColumns.toArray(Cells[]::new), origin, rejected, ranges, size);
     }
 
     /** The rows that pass a test, which is made once for each, in order. */
@@ -154,7 +140,7 @@ public final class Page {
                 Stream.of(columns).map(column -> column.pick(rows)).toArray(Cells[]::new),
                 origin,
                 rejected,
-                IntStream.of(rows).mapToLong(row -> places[row]).toArray(),
+                IntStream.of(rows).mapToLong(row -> ranges[row]).toArray(),
                 rows.length);
     }
 }

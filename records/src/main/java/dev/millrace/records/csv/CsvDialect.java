@@ -96,12 +96,7 @@ public record CsvDialect(
                 (int) Math.min(Chunk.MAX_RECORD, options.get(MAX_QUOTED)));
     }
 
-    /** Skips lines of a stream that supports marks, and says how many bytes they had. */
-    public long skipLines(InputStream in, int lines) throws IOException {
-        return skipLines(in, lines, next -> {});
-    }
-
-    /** The same, but each skipped byte is passed on. */
+    /** Skips lines of a stream that supports marks, passes each skipped byte to {@code copy}, and returns their count. */
     public long skipLines(InputStream in, int lines, IntConsumer copy) throws IOException {
         int last = lineEnd.filter(Newline.CR::equals).isPresent() ? '\r' : '\n';
         long skipped = 0;

@@ -90,7 +90,7 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
     private final boolean guardFormulas;
     private final boolean[] special = new boolean[256];
     /** Whether a column's values can be seen from its type to need no quotes. */
-    private final boolean[] harmless;
+    private final boolean[] neverQuoted;
 
     private CsvFormatter(Settings options, Schema schema) {
         printers = CellPrinter.of(options, schema).toArray(CellPrinter[]::new);
@@ -108,16 +108,16 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         boolean numbersAreSafe = quoting != Quoting.ALL
                 && nullText.length == 0
                 && "0123456789.-EtruefalsNIniy".chars().noneMatch(each -> special[each]);
-        harmless = new boolean[schema.size()];
-        for (int i = 0; i < harmless.length; i++) {
+        neverQuoted = new boolean[schema.size()];
+        for (int i = 0; i < neverQuoted.length; i++) {
             ColumnType type = schema.field(i).type();
-            harmless[i] =
-                    numbersAreSafe && (type == ColumnType.TIMESTAMP ? isHarmless(printers[i].times()) : !type.isText());
+            neverQuoted[i] = numbersAreSafe
+                    && (type == ColumnType.TIMESTAMP ? isNeverQuoted(printers[i].times()) : !type.isText());
         }
     }
 
     /** The usual delimiters and the usual quote can only come from a format's own text, which any time shows. */
-    private boolean isHarmless(TimePrinter times) {
+    private boolean isNeverQuoted(TimePrinter times) {
         String sample = times.print(Instant.EPOCH);
         return ",;|\t".indexOf(delimiter[0]) >= 0
                 && quote == '"'
@@ -131,7 +131,7 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
             out.write(delimiter, 0, i == 0 ? 0 : delimiter.length);
             int start = out.size();
             out.write(schema.field(i).name());
-            protect(out, start, guardFormulas);
+            quoteIfNeeded(out, start, guardFormulas);
         }
         out.write(newline);
         return out;
@@ -150,21 +150,21 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
             }
             int start = out.size();
             printers[i].print(cells, row, out);
-            if (!harmless[i]) {
-                protect(out, start, guardFormulas && cells.type() == ColumnType.STRING);
+            if (!neverQuoted[i]) {
+                quoteIfNeeded(out, start, guardFormulas && cells.type() == ColumnType.STRING);
             }
         }
         write(newline, out);
     }
 
-    private static void write(byte[] few, Bytes out) {
-        for (byte each : few) {
+    private static void write(byte[] bytes, Bytes out) {
+        for (byte each : bytes) {
             out.write(each);
         }
     }
 
     /** Quotes or escapes the value at the end of the buffer, if it needs that. */
-    private void protect(Bytes out, int start, boolean mayBeFormula) {
+    private void quoteIfNeeded(Bytes out, int start, boolean mayBeFormula) {
         byte[] data = out.data();
         int end = out.size();
         boolean formula = mayBeFormula && end > start && "=+-@\t\r".indexOf(data[start]) >= 0;

@@ -32,8 +32,8 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -109,9 +109,10 @@ public final class CsvParser implements TextParser {
     private final boolean skipsInvalid;
     private final boolean matchesHeaders;
     private final HeaderMatcher headers;
-    private final Consumer<String> warnings;
-    private final Hint emptyRows;
-    private final Hint leadingSpaces;
+    private final Settings options;
+
+    /** The keys of the options that have been suggested already, or that the user has chosen. */
+    private final Set<String> settled = ConcurrentHashMap.newKeySet();
 
     private CsvParser(Settings options) {
         columns = TextColumn.list(options, COLUMNS);
@@ -128,18 +129,10 @@ public final class CsvParser implements TextParser {
         skipsInvalid = !options.get(STOP_ON_INVALID);
         matchesHeaders = options.get(MATCH_HEADER);
         headers = new HeaderMatcher(schema.names(), optionalColumns, extraColumns, this::isRow);
-        warnings = message -> options.warn(SKIP_LINES, message);
-        emptyRows = new Hint(
-                !options.isSet(SKIP_EMPTY_ROWS),
-                () -> options.warn(
-                        SKIP_EMPTY_ROWS,
-                        "rows of bare delimiters are loaded as rows of nulls; set skip_empty_rows to true, or to false to keep them"));
-        // A guessed config always sets this option, so false does not show that the user has chosen it.
-        leadingSpaces = new Hint(
-                !dialect.trim(),
-                () -> options.warn(
-                        CsvDialect.TRIM,
-                        "the space after each delimiter stays in the value; set trim_if_not_quoted to true to drop it"));
+        this.options = options;
+        if (options.isSet(SKIP_EMPTY_ROWS)) {
+            settled.add(SKIP_EMPTY_ROWS.key());
+        }
     }
 
     @Override
@@ -174,7 +167,7 @@ public final class CsvParser implements TextParser {
         CsvHeader header = headers.find(name, skipped, List.of());
         boolean isTyped = schema.fields().stream().anyMatch(field -> field.type() != ColumnType.STRING);
         if (matchesHeaders && isTyped && !namesColumns(header) && isRow(header.names())) {
-            warnings.accept("the header of " + name + " looks like a row of data, and is skipped");
+            options.warn(SKIP_LINES, "the header of " + name + " looks like a row of data, and is skipped");
         }
         return Optional.of(header);
     }
@@ -194,18 +187,18 @@ public final class CsvParser implements TextParser {
 
             @Override
             public void read(TextFile file, PageConsumer consumer) throws IOException {
-                readLike(Optional.of(reference), file, consumer);
+                readFile(Optional.of(reference), file, consumer);
             }
         };
     }
 
     @Override
     public void read(TextFile file, PageConsumer consumer) throws IOException {
-        readLike(Optional.empty(), file, consumer);
+        readFile(Optional.empty(), file, consumer);
     }
 
     /** Without a reference, a file's header is compared only with the config. */
-    private void readLike(Optional<CsvHeader> reference, TextFile file, PageConsumer consumer) throws IOException {
+    private void readFile(Optional<CsvHeader> reference, TextFile file, PageConsumer consumer) throws IOException {
         SkippedLines skipped = SkippedLines.read(file.text(), skipLines, dialect);
         Layout layout = matchesHeaders
                 ? headers.match(
@@ -238,35 +231,24 @@ public final class CsvParser implements TextParser {
 
     private Page parse(Chunk chunk, Layout layout) {
         Page page = new Page(schema, chunk.rowsFor(schema), chunk);
-        new Rows(false, layout).read(chunk.data(), 0, chunk.length(), page);
+        new RowReader(false, layout).read(chunk.data(), 0, chunk.length(), page);
         return page;
     }
 
     @Override
     public Optional<RecordReader> recordReader() {
         return charset.equals(UTF_8)
-                ? Optional.of(new Rows(skipLines > 0, Layout.inOrder(columns.size())))
+                ? Optional.of(new RowReader(skipLines > 0, Layout.inOrder(columns.size())))
                 : Optional.empty();
     }
 
-    /** Warns, once, that the input seems to call for an option. */
-    private static final class Hint {
-        private final AtomicBoolean wanted;
-        private final Runnable warning;
-
-        Hint(boolean isWanted, Runnable warning) {
-            wanted = new AtomicBoolean(isWanted);
-            this.warning = warning;
-        }
-
-        void give() {
-            if (wanted.get() && wanted.getAndSet(false)) {
-                warning.run();
-            }
+    private void suggestOnce(Setting<?> option, String message) {
+        if (settled.add(option.key())) {
+            options.warn(option, message);
         }
     }
 
-    private final class Rows implements RecordReader {
+    private final class RowReader implements RecordReader {
         private final CsvTokenizer record = new CsvTokenizer(dialect);
         private final CellParser[] parsers = TextColumn.parsers(columns);
         private final Bytes unescaped = new Bytes(0);
@@ -275,7 +257,7 @@ public final class CsvParser implements TextParser {
         private final int[] columnOf;
 
         /** Among events, a header can only be told by its words. */
-        Rows(boolean skipsHeaders, Layout layout) {
+        RowReader(boolean skipsHeaders, Layout layout) {
             columnOf = layout.columnOf();
             header = skipsHeaders ? schema.names().stream().map(Bytes::utf8).toArray(byte[][]::new) : new byte[0][];
         }
@@ -305,10 +287,10 @@ public final class CsvParser implements TextParser {
                     if (!valid && !Utf8.isValid(data, at, record.end())) {
                         throw TextInput.notIn(charset);
                     }
-                    checkShape();
+                    checkFields();
                     fill(data, page);
                     page.endRow(at, record.end());
-                    giveHints(data, page.size() == 1);
+                    suggestOptions(data, page.size() == 1);
                 } catch (BadValue e) {
                     page.reject(at, record.end(), e, skipsInvalid);
                 }
@@ -320,13 +302,19 @@ public final class CsvParser implements TextParser {
                     || ((skipEmptyRows || (record.fields() == 1 && parsers.length > 1)) && record.isBlankFrom(0));
         }
 
-        private void giveHints(byte[] data, boolean isFirstRow) {
+        private void suggestOptions(byte[] data, boolean isFirstRow) {
             if (record.fields() > 1 && record.isBlankFrom(0)) {
-                emptyRows.give();
+                suggestOnce(
+                        SKIP_EMPTY_ROWS,
+                        "rows of bare delimiters are loaded as rows of nulls; set skip_empty_rows to true, or to false to keep them");
             } else if (isFirstRow
+                    && !dialect.trim()
                     && record.fields() > 1
                     && IntStream.range(1, record.fields()).allMatch(field -> beginsWithSpace(data, field))) {
-                leadingSpaces.give();
+                // A guessed config always sets this option, so false does not show that the user has chosen it.
+                suggestOnce(
+                        CsvDialect.TRIM,
+                        "the space after each delimiter stays in the value; set trim_if_not_quoted to true to drop it");
             }
         }
 
@@ -336,7 +324,7 @@ public final class CsvParser implements TextParser {
                     && data[record.start(field)] == ' ';
         }
 
-        private void checkShape() {
+        private void checkFields() {
             String problem = record.problem();
             if (problem != null) {
                 throw new BadValue(problem);

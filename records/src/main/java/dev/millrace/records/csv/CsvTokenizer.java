@@ -6,7 +6,9 @@ import dev.millrace.api.page.Bytes;
 import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Newline;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -165,11 +167,7 @@ public final class CsvTokenizer implements Chunk.Framing {
                 }
             } else {
                 at = fieldEnd(start);
-                int last = at;
-                while (dialect.trim() && last > start && data[last - 1] == ' ') {
-                    last--;
-                }
-                add(start, last, Form.BARE);
+                add(start, dialect.trim() ? ByteSearch.trimEnd(data, start, at) : at, Form.BARE);
             }
             if (at == limit || lineEndLength(at) > 0) {
                 return endRecord(at);
@@ -189,9 +187,8 @@ public final class CsvTokenizer implements Chunk.Framing {
         for (int at = from; at < limit; at++) {
             byte next = data[at];
             if (next == quote || next == escape) {
-                boolean escapes =
-                        at + 1 < limit && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
-                if (escapes && !(dialect.strayQuotes() && next == quote && isFieldEnd(skipSpaces(at + 2)))) {
+                if (isEscape(at, limit)
+                        && !(dialect.strayQuotes() && next == quote && isFieldEnd(skipSpaces(at + 2)))) {
                     form = Form.ESCAPED;
                     at++;
                 } else if (next == quote && (!dialect.strayQuotes() || isFieldEnd(skipSpaces(at + 1)))) {
@@ -210,6 +207,11 @@ public final class CsvTokenizer implements Chunk.Framing {
             }
         }
         return UNFINISHED;
+    }
+
+    /** Returns whether the quote or escape character at this index escapes the byte after it. */
+    private boolean isEscape(int at, int to) {
+        return at + 1 < to && (data[at + 1] == quote || (data[at + 1] == escape && data[at] == escape));
     }
 
     private int afterQuote(int at) {
@@ -255,11 +257,7 @@ public final class CsvTokenizer implements Chunk.Framing {
     }
 
     private int skipSpaces(int from) {
-        int at = from;
-        while (at < limit && data[at] == ' ' && delimiter[0] != ' ') {
-            at++;
-        }
-        return at;
+        return delimiter[0] == ' ' ? from : ByteSearch.skipSpaces(data, from, limit);
     }
 
     private void add(int from, int to, Form form) {
@@ -273,6 +271,17 @@ public final class CsvTokenizer implements Chunk.Framing {
         forms[fields++] = form;
     }
 
+    /** Returns copies of the record's values, with LF for each line end in them. */
+    public List<String> values() {
+        Bytes value = new Bytes(0);
+        List<String> values = new ArrayList<>();
+        for (int field = 0; field < fields; field++) {
+            unescape(field, Newline.LF.bytes(), value);
+            values.add(value.toString());
+        }
+        return values;
+    }
+
     /** Replaces a buffer's content with a field's value, in which each line end becomes {@code newline}. */
     public void unescape(int field, byte[] newline, Bytes out) {
         out.truncate(0);
@@ -284,10 +293,7 @@ public final class CsvTokenizer implements Chunk.Framing {
                 out.write(newline);
                 at += lineEnd - 1;
             } else {
-                boolean escapes = (next == quote || next == escape)
-                        && isEscaped(field)
-                        && at + 1 < to
-                        && (data[at + 1] == quote || (data[at + 1] == escape && next == escape));
+                boolean escapes = (next == quote || next == escape) && isEscaped(field) && isEscape(at, to);
                 out.write(escapes ? data[++at] : next);
             }
         }

@@ -3,6 +3,7 @@ package dev.millrace.records.csv;
 import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadValue;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -113,13 +114,13 @@ record HeaderMatcher(List<String> columns, boolean optional, boolean extra, Pred
     private Layout layout(CsvHeader header, CsvHeader reference) throws BadDataException {
         List<String> wantedNames = new ArrayList<>(columns);
         int shared = Math.min(columns.size(), reference.names().size());
-        if (!namesColumns(reference)) {
-            IntStream.range(0, shared)
-                    .forEach(i -> wantedNames.set(i, reference.names().get(i)));
+        boolean byPosition = !namesColumns(reference);
+        if (byPosition) {
+            Collections.copy(wantedNames, reference.names().subList(0, shared));
         }
         List<String> found = CsvHeader.keys(header.names());
-        List<String> usual = CsvHeader.keys(reference.names());
-        if (found.equals(usual) && !namesColumns(reference)) {
+        List<String> referenceKeys = CsvHeader.keys(reference.names());
+        if (found.equals(referenceKeys) && byPosition) {
             return Layout.inOrder(columns.size());
         }
         List<String> wanted = CsvHeader.keys(wantedNames);
@@ -130,11 +131,11 @@ record HeaderMatcher(List<String> columns, boolean optional, boolean extra, Pred
             Integer column = unmatched.remove(found.get(field));
             columnOf[field] = column == null ? Layout.UNUSED : column;
         }
-        // The reference gives no name to the columns beyond its last, so those keep their places.
-        boolean keepsPlaces = !namesColumns(reference)
+        // The reference gives no name to the columns beyond its last, so those are matched by position.
+        boolean keepsPositions = byPosition
                 && found.size() > shared
                 && IntStream.range(0, shared).allMatch(field -> columnOf[field] == field);
-        for (int field = shared; keepsPlaces && field < Math.min(found.size(), wanted.size()); field++) {
+        for (int field = shared; keepsPositions && field < Math.min(found.size(), wanted.size()); field++) {
             if (columnOf[field] == Layout.UNUSED && unmatched.remove(wanted.get(field)) != null) {
                 columnOf[field] = field;
             }
@@ -145,10 +146,10 @@ record HeaderMatcher(List<String> columns, boolean optional, boolean extra, Pred
                 .filter(field -> columnOf[field] == Layout.UNUSED)
                 .boxed()
                 .toList();
-        Set<String> usualKeys = new HashSet<>(usual);
+        Set<String> known = new HashSet<>(referenceKeys);
         // A new name beside a missing one may be that column renamed, which must not become nulls.
         boolean mayBeRenamed =
-                !missing.isEmpty() && unused.stream().anyMatch(field -> !usualKeys.contains(found.get(field)));
+                !missing.isEmpty() && unused.stream().anyMatch(field -> !known.contains(found.get(field)));
         if (mayBeRenamed || (!missing.isEmpty() && !optional) || (!unused.isEmpty() && !extra)) {
             throw mismatch(header, reference, difference(header, missing, unused));
         }

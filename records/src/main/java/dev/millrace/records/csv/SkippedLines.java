@@ -1,9 +1,6 @@
 package dev.millrace.records.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.millrace.api.page.Bytes;
-import dev.millrace.records.text.Newline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -30,7 +27,7 @@ record SkippedLines(long length, List<List<String>> records, boolean endsFile) {
                 head.write(next);
             }
         });
-        length += dialect.skipLines(text, lines - MAX_LINES);
+        length += dialect.skipLines(text, lines - MAX_LINES, next -> {});
         text.mark(1);
         boolean endsFile = text.read() < 0;
         text.reset();
@@ -40,14 +37,10 @@ record SkippedLines(long length, List<List<String>> records, boolean endsFile) {
     private static List<List<String>> records(Bytes head, CsvDialect dialect) {
         List<List<String>> records = new ArrayList<>();
         CsvTokenizer record = new CsvTokenizer(dialect);
-        Bytes value = new Bytes(0);
+
         for (int at = 0; at < head.size(); ) {
             at = record.next(head.data(), at, head.size());
-            List<String> fields = new ArrayList<>();
-            for (int field = 0; field < record.fields(); field++) {
-                record.unescape(field, Newline.LF.bytes(), value);
-                fields.add(new String(value.data(), 0, value.size(), UTF_8));
-            }
+            List<String> fields = record.values();
             if (!fields.stream().allMatch(String::isBlank)) {
                 records.add(fields);
             }

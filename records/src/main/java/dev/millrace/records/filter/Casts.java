@@ -58,13 +58,13 @@ public final class Casts {
 
     /** Casts a value of a column. A decimal keeps its digits as a text, and a date its day. */
     public static @Nullable Object cast(@Nullable Object value, Field from, ColumnType to, TimeOptions times) {
-        if (from.logicalType() == null || !to.isText()) {
-            return cast(value, to, times);
+        if (to.isText()
+                && value instanceof Double real
+                && Double.isFinite(real)
+                && from.logicalType() instanceof LogicalType.Decimal decimal) {
+            return decimal.text(real);
         }
-        if (value instanceof Double real && from.logicalType() instanceof LogicalType.Decimal decimal) {
-            return Double.isFinite(real) ? decimal.text(real) : cast(value, to, times);
-        }
-        if (value instanceof Instant && to == ColumnType.STRING) {
+        if (to == ColumnType.STRING && value instanceof Instant && from.logicalType() != null) {
             Cells cell = new Cells(ColumnType.TIMESTAMP, 1);
             cell.set(0, value);
             return new CellPrinter(from, times.printer()).text(cell, 0);

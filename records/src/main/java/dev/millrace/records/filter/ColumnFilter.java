@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,11 +43,22 @@ public final class ColumnFilter {
             List.of(COLUMNS, ADD, DROP, TimeOptions.DEFAULT_FORMAT, TimeOptions.DEFAULT_ZONE),
             options -> schema -> new ColumnFilter(options, schema).bind());
 
-    private record Made(Field field, Function<Page, Cells> cells) {}
+    private record OutputColumn(Field field, Function<Page, Cells> cells) {
+        OutputColumn map(UnaryOperator<@Nullable Object> change) {
+            return new OutputColumn(field, page -> {
+                Cells from = cells.apply(page);
+                Cells to = new Cells(field.type(), page.size());
+                for (int row = 0; row < page.size(); row++) {
+                    to.set(row, change.apply(from.get(row)));
+                }
+                return to;
+            });
+        }
+    }
 
     private final Settings options;
     private final Schema input;
-    private final List<Made> columns = new ArrayList<>();
+    private final List<OutputColumn> columns = new ArrayList<>();
 
     private ColumnFilter(Settings options, Schema input) {
         this.options = options;
@@ -60,8 +72,7 @@ public final class ColumnFilter {
         if (options.isSet(COLUMNS)) {
             keep(options.items(COLUMNS));
         } else {
-            IntStream.range(0, input.size())
-                    .forEach(index -> columns.add(new Made(input.field(index), page -> page.column(index))));
+            IntStream.range(0, input.size()).mapToObj(this::unchanged).forEach(columns::add);
         }
         options.items(DROP).forEach(this::drop);
         options.items(ADD).forEach(this::add);
@@ -76,7 +87,7 @@ public final class ColumnFilter {
     }
 
     private Schema schema() {
-        return new Schema(columns.stream().map(Made::field).toList());
+        return new Schema(columns.stream().map(OutputColumn::field).toList());
     }
 
     private static Setting<String> entryList(String key, String about) {
@@ -84,21 +95,20 @@ public final class ColumnFilter {
                 .withEntryKeys(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE);
     }
 
-    private static JsonPath path(Settings entry, Setting<String> setting) {
-        return entry.validate(setting, () -> JsonPath.of(entry.get(setting)));
+    private OutputColumn unchanged(int index) {
+        return new OutputColumn(input.field(index), page -> page.column(index));
     }
 
     private void keep(List<Settings> entries) {
         Map<String, List<JsonPath>> inner = new LinkedHashMap<>();
         List<Settings> ordered = new ArrayList<>(entries);
         ordered.sort(Comparator.comparing(
-                entry -> !path(entry, TextColumn.NAME).steps().isEmpty()));
+                entry -> !JsonPath.of(entry, TextColumn.NAME).steps().isEmpty()));
         for (Settings entry : ordered) {
-            JsonPath path = path(entry, TextColumn.NAME);
+            JsonPath path = JsonPath.of(entry, TextColumn.NAME);
             if (!path.steps().isEmpty()) {
                 if (!schema().names().contains(path.column())) {
-                    int index = entry.validate(TextColumn.NAME, () -> path.columnIn(input));
-                    columns.add(new Made(input.field(index), page -> page.column(index)));
+                    columns.add(unchanged(entry.validate(TextColumn.NAME, () -> path.columnIn(input))));
                 }
                 inner.computeIfAbsent(path.column(), any -> new ArrayList<>()).add(path);
             }
@@ -108,7 +118,7 @@ public final class ColumnFilter {
     }
 
     private void drop(Settings entry) {
-        JsonPath path = path(entry, TextColumn.NAME);
+        JsonPath path = JsonPath.of(entry, TextColumn.NAME);
         int index = entry.validate(TextColumn.NAME, () -> path.columnIn(schema()));
         if (path.steps().isEmpty()) {
             columns.remove(index);
@@ -118,7 +128,7 @@ public final class ColumnFilter {
     }
 
     private void add(Settings entry) {
-        JsonPath path = path(entry, TextColumn.NAME);
+        JsonPath path = JsonPath.of(entry, TextColumn.NAME);
         if (!path.steps().isEmpty()) {
             addInside(entry, path);
             return;
@@ -135,18 +145,8 @@ public final class ColumnFilter {
 
     private void addWithDefault(Settings entry, Field field, Function<Page, Cells> source) {
         Object fallback = defaultOf(entry, field.type());
-        columns.add(new Made(
-                field.admitting(fallback),
-                fallback == null
-                        ? source
-                        : page -> {
-                            Cells from = source.apply(page);
-                            Cells filled = new Cells(field.type(), page.size());
-                            for (int row = 0; row < page.size(); row++) {
-                                filled.set(row, from.isNull(row) ? fallback : from.get(row));
-                            }
-                            return filled;
-                        }));
+        OutputColumn column = new OutputColumn(field.admitting(fallback), source);
+        columns.add(fallback == null ? column : column.map(value -> value == null ? fallback : value));
     }
 
     private @Nullable Object defaultOf(Settings entry, ColumnType type) {
@@ -160,7 +160,7 @@ public final class ColumnFilter {
     }
 
     private void addInside(Settings entry, JsonPath path) {
-        JsonPath source = entry.isSet(SOURCE) ? path(entry, SOURCE) : path;
+        JsonPath source = entry.isSet(SOURCE) ? JsonPath.of(entry, SOURCE) : path;
         if (!source.column().equals(path.column()) || source.steps().isEmpty()) {
             throw entry.invalid(SOURCE, "write a path in the same column as the name");
         }
@@ -180,9 +180,6 @@ public final class ColumnFilter {
     }
 
     private void edit(int index, Consumer<Object> change) {
-        Made before = columns.get(index);
-        columns.set(
-                index,
-                new Made(before.field(), page -> JsonPath.edit(before.cells().apply(page), page.size(), change)));
+        columns.set(index, columns.get(index).map(text -> JsonPath.edit(text, change)));
     }
 }

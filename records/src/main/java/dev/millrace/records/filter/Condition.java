@@ -44,8 +44,8 @@ interface Condition {
         }
     }
 
-    default Condition negated() {
-        return (page, row) -> !holds(page, row);
+    default Condition negatedIf(boolean negate) {
+        return negate ? (page, row) -> !holds(page, row) : this;
     }
 
     /** All of the conditions, or any of them. */
@@ -75,7 +75,7 @@ interface Condition {
         }
         String name = operator.toUpperCase(Locale.ROOT);
         if (name.equals("!=") || name.equals("<>")) {
-            return compare(left, "=", right).negated();
+            return compare(left, "=", right).negatedIf(true);
         }
         BiPredicate<Object, Object> test = switch (name) {
             case "=", "==" -> (a, b) -> order(a, b) == 0;

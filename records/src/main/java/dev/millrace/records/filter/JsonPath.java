@@ -1,6 +1,7 @@
 package dev.millrace.records.filter;
 
-import dev.millrace.api.page.Cells;
+import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Settings;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.json.Json;
@@ -27,13 +28,14 @@ record JsonPath(String column, List<Object> steps) {
         ITEM
     }
 
-    static boolean isPath(String name) {
-        return name.startsWith("$.") || name.startsWith("$[");
+    /** Reads the path in a setting of a list entry. */
+    static JsonPath of(Settings entry, Setting<String> setting) {
+        return entry.validate(setting, () -> of(entry.get(setting)));
     }
 
     /** A plain name is a path without steps. */
     static JsonPath of(String text) {
-        if (!isPath(text)) {
+        if (!text.startsWith("$.") && !text.startsWith("$[")) {
             return new JsonPath(text, List.of());
         }
         List<Object> steps = new ArrayList<>();
@@ -149,15 +151,7 @@ record JsonPath(String column, List<Object> steps) {
         }
     }
 
-    /** A copy of a json column in which each tree has been changed in place. */
-    static Cells edit(Cells json, int rows, Consumer<Object> change) {
-        Cells edited = new Cells(ColumnType.JSON, rows);
-        for (int row = 0; row < rows; row++) {
-            edited.set(row, edit(json.get(row), change));
-        }
-        return edited;
-    }
-
+    /** Parses a JSON text, changes the tree in place, and returns its new text. A null stays as it is. */
     static @Nullable Object edit(@Nullable Object text, Consumer<Object> change) {
         Object tree = text == null ? null : Json.parse((String) text);
         if (tree == null) {

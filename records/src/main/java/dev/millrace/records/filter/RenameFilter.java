@@ -86,18 +86,19 @@ public final class RenameFilter {
             case LOWER_TO_UPPER -> name -> name.toUpperCase(Locale.ROOT);
             case CHARACTER_TYPES ->
                 name -> name.replaceAll(
-                        others(rule),
+                        rejectedCharacter(rule),
                         Matcher.quoteReplacement(rule.find(REPLACE).orElse("_")));
-            case FIRST_CHARACTER_TYPES -> name -> name.replaceFirst("^" + others(rule), firstReplacement(rule));
+            case FIRST_CHARACTER_TYPES ->
+                name -> name.replaceFirst("^" + rejectedCharacter(rule), firstReplacement(rule));
             case REGEX_REPLACE -> name -> replace(rule, name);
-            case TRUNCATE -> name -> cut(name, rule.find(MAX_LENGTH).orElse(128));
+            case TRUNCATE -> name -> truncate(name, rule.find(MAX_LENGTH).orElse(128));
             case UNIQUE_NUMBER_SUFFIX -> numbering(rule, names);
         };
         return names.stream().map(change).toList();
     }
 
     /** A regex for a character that does not pass. */
-    private static String others(Settings rule) {
+    private static String rejectedCharacter(Settings rule) {
         List<String> types = rule.texts(PASS_TYPES);
         String characters = rule.get(PASS_CHARACTERS);
         if (!List.of("a-z", "A-Z", "0-9").containsAll(types)) {
@@ -126,22 +127,22 @@ public final class RenameFilter {
         }
     }
 
-    private static String cut(String name, int length) {
+    private static String truncate(String name, int length) {
         return name.substring(0, Math.min(name.length(), Math.max(0, length)));
     }
 
     private static UnaryOperator<String> numbering(Settings rule, List<String> names) {
         int max = rule.find(MAX_LENGTH).orElse(Integer.MAX_VALUE);
-        Set<String> original = names.stream().map(name -> cut(name, max)).collect(Collectors.toSet());
+        Set<String> original = names.stream().map(name -> truncate(name, max)).collect(Collectors.toSet());
         Set<String> given = new HashSet<>();
         Map<String, Long> last = new HashMap<>();
         return name -> {
-            String candidate = cut(name, max);
+            String candidate = truncate(name, max);
             boolean free = given.add(candidate);
             while (!free) {
                 long number = last.merge(name, rule.get(OFFSET) + 1, (before, first) -> before + 1);
                 String suffix = rule.get(DELIMITER) + String.format(Locale.ROOT, "%0" + rule.get(DIGITS) + "d", number);
-                candidate = cut(name, max - suffix.length()) + suffix;
+                candidate = truncate(name, max - suffix.length()) + suffix;
                 free = !original.contains(candidate) && given.add(candidate);
             }
             return candidate;

@@ -10,6 +10,7 @@ import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.filter.Condition.Operand;
 import dev.millrace.records.time.TimeOptions;
 import java.time.ZoneId;
 import java.util.List;
@@ -72,28 +73,24 @@ public final class RowFilter {
     }
 
     private static Condition entry(Settings entry, Schema schema) {
-        Condition.Operand column = entry.validate(COLUMN, () -> Condition.Operand.of(schema, entry.get(COLUMN)));
+        Operand column = entry.validate(COLUMN, () -> Operand.of(schema, entry.get(COLUMN)));
         String operator = entry.get(OPERATOR);
         Condition condition;
         if (operator.matches("(?i)IS (NOT )?NULL")) {
-            condition = operator.equalsIgnoreCase("IS NULL")
-                    ? Condition.isNull(column)
-                    : Condition.isNull(column).negated();
+            condition = Condition.isNull(column).negatedIf(!operator.equalsIgnoreCase("IS NULL"));
         } else {
             TimeOptions given = TimeOptions.of(entry, entry, TimeOptions.DEFAULT_FORMAT);
             ZoneId zone = entry.find(TimeOptions.ZONE)
                     .or(() -> column.dateZone(schema))
                     .orElse(given.zone());
-            Object argument = entry.validate(
+            TimeOptions times = new TimeOptions(given.format(), zone, given.date());
+            Operand argument = entry.validate(
                     ARGUMENT,
-                    () -> Optional.ofNullable(Casts.cast(
-                                    entry.get(ARGUMENT),
-                                    column.type(),
-                                    new TimeOptions(given.format(), zone, given.date())))
+                    () -> Optional.ofNullable(Casts.cast(entry.get(ARGUMENT), column.type(), times))
+                            .map(value -> Operand.of(column.type(), value))
                             .orElseThrow(() -> entry.invalid(ARGUMENT, "is empty")));
-            condition = entry.validate(
-                    OPERATOR, () -> Condition.compare(column, operator, Condition.Operand.of(column.type(), argument)));
+            condition = entry.validate(OPERATOR, () -> Condition.compare(column, operator, argument));
         }
-        return entry.get(NOT) ? condition.negated() : condition;
+        return condition.negatedIf(entry.get(NOT));
     }
 }

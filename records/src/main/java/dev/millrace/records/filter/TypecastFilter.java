@@ -46,18 +46,16 @@ public final class TypecastFilter implements Filter.Stage {
             if (path.steps().isEmpty()) {
                 return Casts.cast(value, from, type, times);
             }
-            return JsonPath.edit(
-                    value,
-                    tree -> path.slots(tree).stream()
-                            .filter(JsonPath.Slot::exists)
-                            .forEach(slot -> {
-                                Object old = slot.get();
-                                Object cast = Casts.cast(
-                                        old instanceof Map<?, ?> || old instanceof List<?> ? Json.text(old) : old,
-                                        type,
-                                        times);
-                                slot.set(type == ColumnType.JSON && cast != null ? Json.parse((String) cast) : cast);
-                            }));
+            return JsonPath.edit(value, tree -> path.slots(tree).forEach(this::castInPlace));
+        }
+
+        private void castInPlace(JsonPath.Slot slot) {
+            Object old = slot.get();
+            if (old != null) {
+                Object cast = Casts.cast(
+                        old instanceof Map<?, ?> || old instanceof List<?> ? Json.text(old) : old, type, times);
+                slot.set(type == ColumnType.JSON && cast != null ? Json.parse((String) cast) : cast);
+            }
         }
     }
 
@@ -68,14 +66,10 @@ public final class TypecastFilter implements Filter.Stage {
     private TypecastFilter(Settings options, Schema input) {
         List<Field> fields = new ArrayList<>(input.fields());
         for (Settings entry : options.items(COLUMNS)) {
-            JsonPath path = entry.validate(TextColumn.NAME, () -> JsonPath.of(entry.get(TextColumn.NAME)));
+            JsonPath path = JsonPath.of(entry, TextColumn.NAME);
             int column = entry.validate(TextColumn.NAME, () -> path.columnIn(new Schema(fields)));
-            Cast cast = new Cast(
-                    column,
-                    fields.get(column),
-                    path,
-                    entry.get(TextColumn.TYPE),
-                    TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT));
+            TimeOptions times = TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT);
+            Cast cast = new Cast(column, fields.get(column), path, entry.get(TextColumn.TYPE), times);
             if (path.steps().isEmpty()) {
                 LogicalType kept =
                         cast.type() == cast.from().type() ? cast.from().logicalType() : null;

@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.time.TimeFormat;
+import dev.millrace.records.filter.Condition.Operand;
 import dev.millrace.records.time.TimeParser;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -38,18 +39,18 @@ final class WhereParser {
 
     static Condition parse(String text, Schema schema) {
         WhereParser parser = new WhereParser(text, schema);
-        Condition condition = parser.series(false, 0);
+        Condition condition = parser.junction(false, 0);
         if (!parser.tokens.isEmpty()) {
             throw new IllegalArgumentException("write AND or OR before " + parser.next());
         }
         return condition;
     }
 
-    /** Terms joined by AND, or such series joined by OR. */
-    private Condition series(boolean and, int depth) {
+    /** Parses terms joined by AND if {@code and} is set, and otherwise such conjunctions joined by OR. */
+    private Condition junction(boolean and, int depth) {
         List<Condition> parts = new ArrayList<>();
         do {
-            parts.add(and ? term(depth) : series(true, depth));
+            parts.add(and ? term(depth) : junction(true, depth));
         } while (accept(and ? "AND" : "OR"));
         return Condition.join(parts, and);
     }
@@ -59,69 +60,65 @@ final class WhereParser {
             throw new IllegalArgumentException("this nests more than " + MAX_DEPTH + " deep");
         }
         if (accept("NOT")) {
-            return term(depth + 1).negated();
+            return term(depth + 1).negatedIf(true);
         }
         if (accept("(")) {
-            Condition inner = series(false, depth + 1);
+            Condition inner = junction(false, depth + 1);
             expect(")");
             return inner;
         }
-        Condition.Operand left = operand();
+        Operand left = operand();
         if (accept("IS")) {
             boolean not = accept("NOT");
             expect("NULL");
-            return not ? Condition.isNull(left).negated() : Condition.isNull(left);
+            return Condition.isNull(left).negatedIf(not);
         }
         String operator = next();
-        Condition.Operand right = operand();
-        return Condition.compare(beside(left, right), operator, beside(right, left));
+        Operand right = operand();
+        return Condition.compare(coerce(left, right), operator, coerce(right, left));
     }
 
-    private Condition.Operand operand() {
+    private Operand operand() {
         String token = next();
         if (token.equalsIgnoreCase("TIMESTAMP")
                 && !tokens.isEmpty()
                 && tokens.getFirst().matches("(?s)['\\d-].*")) {
-            return Condition.Operand.of(
-                    ColumnType.TIMESTAMP, requireNonNull(operand().literal()));
+            return Operand.of(ColumnType.TIMESTAMP, requireNonNull(operand().literal()));
         }
         if (token.matches("(?s)'.*'|\".*\"")) {
             String text = token.substring(1, token.length() - 1).replaceAll("\\\\(['\"\\\\])|'(')", "$1$2");
-            return token.startsWith("'")
-                    ? Condition.Operand.of(ColumnType.STRING, text)
-                    : Condition.Operand.of(schema, text);
+            return token.startsWith("'") ? Operand.of(ColumnType.STRING, text) : Operand.of(schema, text);
         }
         if (token.matches("(?i)true|false")) {
-            return Condition.Operand.of(ColumnType.BOOLEAN, Boolean.valueOf(token));
+            return Operand.of(ColumnType.BOOLEAN, Boolean.valueOf(token));
         }
         if (token.matches("-?\\d+")) {
-            return Condition.Operand.of(ColumnType.LONG, Long.valueOf(token));
+            return Operand.of(ColumnType.LONG, Long.valueOf(token));
         }
         return token.matches("-?\\d.*")
-                ? Condition.Operand.of(ColumnType.DOUBLE, Double.valueOf(token))
-                : Condition.Operand.of(schema, token);
+                ? Operand.of(ColumnType.DOUBLE, Double.valueOf(token))
+                : Operand.of(schema, token);
     }
 
-    /** A literal beside a time is a time. It is read only now, since beside a date it is in that date's zone. */
-    private Condition.Operand beside(Condition.Operand operand, Condition.Operand other) {
+    /**
+     * Converts a literal that is compared with a time into a time. That needs the other operand, because a literal that
+     * is compared with a date column is in the zone of that column.
+     */
+    private Operand coerce(Operand operand, Operand other) {
         boolean isTime = operand.type() == ColumnType.TIMESTAMP || other.type() == ColumnType.TIMESTAMP;
         return isTime && operand.column() < 0
                 ? time(operand, other.dateZone(schema).orElse(ZoneOffset.UTC))
                 : operand;
     }
 
-    private static Condition.Operand time(Condition.Operand literal, ZoneId zone) {
+    private static Operand time(Operand literal, ZoneId zone) {
         String text = literal.literal() instanceof Double real
                 ? BigDecimal.valueOf(real).toPlainString()
                 : String.valueOf(literal.literal());
-        return Condition.Operand.of(
-                ColumnType.TIMESTAMP,
-                TIME_FORMATS.stream()
-                        .flatMap(format ->
-                                new TimeParser(TimeFormat.of(format), zone, LocalDate.EPOCH).parse(text).stream())
-                        .findFirst()
-                        .orElseThrow(() -> new IllegalArgumentException(
-                                text + " is no time; write one such as '2024-01-31 09:00:00 +0900'")));
+        Instant time = TimeParser.parseAny(text, TIME_FORMATS, zone, LocalDate.EPOCH)
+                .orElseThrow(() -> new IllegalArgumentException(
+                        text + " is no time; write one such as '2024-01-31 09:00:00 +0900'"));
+        return Operand.of(ColumnType.TIMESTAMP, time);
     }
 
     private String next() {

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 
 /** Tells a charset from the lines that are not ASCII, wherever in the sample they are. */
 final class CharsetGuess {
-    private static final int ENOUGH = 8000;
+    private static final int MAX_WORD_BYTES = 8000;
     private static final int SHOWN_WORDS = 5;
 
     /** The words that are not ASCII, each once: a value that many rows repeat is no more evidence than in one row. */
@@ -47,7 +47,10 @@ final class CharsetGuess {
             return StandardCharsets.UTF_16BE;
         }
         CharsetGuess lines = new CharsetGuess();
-        sample.read((in, name, share) -> Sample.chunks(in, name, 1, share, Chunk::lastLineEnd, lines::look));
+        sample.scan((in, name, quota) -> Chunk.split(in, name, 1, Chunk::lastLineEnd, chunk -> {
+            lines.add(chunk);
+            quota.use(chunk.length());
+        }));
         // Text in another charset is seldom valid UTF-8 by chance, so a file with many such lines is a mixture.
         if (lines.invalidLines <= lines.validLines * 2 || start.startsWith("efbbbf")) {
             if (lines.invalidLines > 0) {
@@ -72,10 +75,10 @@ final class CharsetGuess {
         return charset.name().equals("windows-31j") ? "MS932" : charset.name();
     }
 
-    private void look(Chunk chunk) {
+    private void add(Chunk chunk) {
         byte[] data = chunk.data();
         for (int at = 0, end; (at = ByteSearch.skipAscii(data, at, chunk.length())) < chunk.length(); at = end) {
-            end = ByteSearch.find(data, at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
+            end = ByteSearch.findLineEnd(data, at, chunk.length());
             if (Utf8.isValid(data, at, end)) {
                 validLines++;
                 continue;
@@ -90,9 +93,9 @@ final class CharsetGuess {
     }
 
     private void addWords(byte[] data, int from, int to) {
-        for (int start = from, end; start < to && wordBytes < ENOUGH; start = end + 1) {
+        for (int start = from, end; start < to && wordBytes < MAX_WORD_BYTES; start = end + 1) {
             end = start;
-            while (end < to && end - start < ENOUGH && isWordByte(data[end])) {
+            while (end < to && end - start < MAX_WORD_BYTES && isWordByte(data[end])) {
                 end++;
             }
             if (ByteSearch.skipAscii(data, start, end) < end) {

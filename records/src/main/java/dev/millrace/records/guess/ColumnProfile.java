@@ -7,6 +7,7 @@ import dev.millrace.api.config.Origin;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.records.config.YamlWriter;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Numbers;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** What the values of one column have looked like, and the type that holds them all. */
 final class ColumnProfile {
     /** A column that is mostly words by then is text, whatever follows. */
-    private static final int TRIAL = 1000;
+    private static final int MIN_VALUES_FOR_TEXT = 1000;
 
     private static final Pattern CODE_NAME = Pattern.compile(
             "(?i)(.*[^a-z])?(id|no|nr|num|key|sku|zip)|.*(code|number|amount|count|price|total|(?-i:I[dD]))");
@@ -38,22 +39,26 @@ final class ColumnProfile {
 
     private static final List<Set<String>> BOOLEAN_PAIRS =
             List.of(Set.of("yes", "no"), Set.of("y", "n"), Set.of("t", "f"), Set.of("on", "off"));
-    private static final Set<Shape> NUMERIC =
-            Set.of(Shape.WHOLE, Shape.DECIMAL, Shape.EXPONENT_OR_CODE, Shape.CODE, Shape.LOCAL_NUMBER);
+    private static final Set<CellKind> NUMERIC =
+            Set.of(CellKind.WHOLE, CellKind.DECIMAL, CellKind.EXPONENT_OR_CODE, CellKind.CODE, CellKind.LOCAL_NUMBER);
     /** The years 2000 to 2039, as spreadsheets count days. */
     private static final int FIRST_SERIAL = 36_526;
 
     private static final int LAST_SERIAL = 51_135;
 
-    private record Example(String place, String value) {
+    private record Example(String location, String value) {
+        Example(Supplier<String> location, byte[] data, int from, int to) {
+            this(location.get(), new String(data, from, to - from, UTF_8));
+        }
+
         @Override
         public String toString() {
-            return BadValue.quote(value) + " at " + place;
+            return BadValue.quote(value) + " at " + location;
         }
     }
 
-    private final Map<Shape, long[]> counts = new EnumMap<>(Shape.class);
-    private final Map<Shape, Example> examples = new EnumMap<>(Shape.class);
+    private final Map<CellKind, long[]> counts = new EnumMap<>(CellKind.class);
+    private final Map<CellKind, Example> examples = new EnumMap<>(CellKind.class);
     private final Map<NullMarker, Example> markers = new LinkedHashMap<>();
     private final Set<String> booleans = new HashSet<>();
     private final TimeCandidates times = new TimeCandidates();
@@ -82,74 +87,66 @@ final class ColumnProfile {
         return padded != null;
     }
 
-    /** Takes in a cell. The place is asked for only if the cell is remembered. */
-    void add(byte[] data, int start, int end, boolean quoted, Supplier<String> place) {
-        int from = start;
-        int to = end;
-        while (from < to && data[from] == ' ') {
-            from++;
-        }
-        while (from < to && data[to - 1] == ' ') {
-            to--;
-        }
+    /** Takes in a cell. The location is asked for only if the cell is remembered. */
+    void add(byte[] data, int start, int end, boolean quoted, Supplier<String> location) {
+        int from = ByteSearch.skipSpaces(data, start, end);
+        int to = ByteSearch.trimEnd(data, from, end);
         if (from == to) {
             return;
         }
         indented &= quoted || from > start;
         if (padded == null && !quoted && to - from < end - start) {
-            padded = new Example(place.get(), new String(data, start, end - start, UTF_8));
+            padded = new Example(location, data, start, end);
         }
         if (to - from <= 4
                 && "Nn\\#".indexOf(data[from]) >= 0
                 && NullMarker.WORDS.contains(new String(data, from, to - from, UTF_8))) {
             markers.computeIfAbsent(
                     new NullMarker(new String(data, from, to - from, UTF_8), quoted),
-                    marker -> new Example(place.get(), marker.word()));
-        } else if (++values > TRIAL && count(Shape.TEXT) * 2 > values) {
-            tally(Shape.TEXT)[0]++;
+                    marker -> new Example(location.get(), marker.word()));
+        } else if (++values > MIN_VALUES_FOR_TEXT && count(CellKind.TEXT) * 2 > values) {
+            counter(CellKind.TEXT)[0]++;
         } else {
-            classify(data, from, to, place);
+            classify(data, from, to, location);
         }
     }
 
-    private void classify(byte[] data, int from, int to, Supplier<String> place) {
-        boolean wasTime = values > 1 && !times.isDead();
+    private void classify(byte[] data, int from, int to, Supplier<String> location) {
+        boolean wasTime = values > 1 && !times.isExhausted();
         boolean isTime = times.accept(data, from, to);
-        Shape shape = Shape.ofPlainNumber(data, from, to);
-        if (shape == null) {
+        CellKind kind = CellKind.ofPlainNumber(data, from, to);
+        if (kind == null) {
             String text = isTime ? "" : new String(data, from, to - from, UTF_8);
-            shape = isTime ? Shape.TIME : Shape.of(text);
-            beyondDouble |= shape == Shape.WHOLE && !Numbers.fitsDouble(text);
-            if (shape == Shape.BOOLEAN) {
+            kind = isTime ? CellKind.TIME : CellKind.of(text);
+            beyondDouble |= kind == CellKind.WHOLE && !Numbers.fitsDouble(text);
+            if (kind == CellKind.BOOLEAN) {
                 booleans.add(text.toLowerCase(Locale.ROOT));
             }
         }
-        if (tally(shape)[0]++ == 0) {
-            examples.put(shape, new Example(place.get(), new String(data, from, to - from, UTF_8)));
+        if (counter(kind)[0]++ == 0) {
+            examples.put(kind, new Example(location, data, from, to));
         }
         if (wasTime && !isTime) {
-            firstOtherTime = new Example(place.get(), new String(data, from, to - from, UTF_8));
+            firstOtherTime = new Example(location, data, from, to);
         }
-        numbers.accept(data, from, to, shape);
-        serials = serials && isNumber(shape) && isSerial(Numbers.parseDouble(data, from, to));
-    }
-
-    private static boolean isNumber(Shape shape) {
-        return shape == Shape.WHOLE || shape == Shape.DECIMAL;
+        numbers.accept(data, from, to, kind);
+        serials = serials
+                && (kind == CellKind.WHOLE || kind == CellKind.DECIMAL)
+                && isSerial(Numbers.parseDouble(data, from, to));
     }
 
     private static boolean isSerial(double days) {
         return days >= FIRST_SERIAL && days <= LAST_SERIAL;
     }
 
-    private long[] tally(Shape shape) {
-        return counts.computeIfAbsent(shape, any -> new long[1]);
+    private long[] counter(CellKind kind) {
+        return counts.computeIfAbsent(kind, any -> new long[1]);
     }
 
-    private long count(Shape... shapes) {
+    private long count(CellKind... kinds) {
         long sum = 0;
-        for (Shape shape : shapes) {
-            sum += tally(shape)[0];
+        for (CellKind kind : kinds) {
+            sum += counter(kind)[0];
         }
         return sum;
     }
@@ -158,28 +155,29 @@ final class ColumnProfile {
      * The column as an entry of {@code columns}.
      *
      * @param nulls the markers that the parser reads as null
-     * @param localDecimals whether the file is from a place where a point may group digits
+     * @param localDecimals whether the file is from a locale where a point may group digits
      */
     Map<String, Object> decide(String name, Set<NullMarker> nulls, boolean localDecimals, Consumer<String> notes) {
-        Optional<Example> stray = markers.entrySet().stream()
+        Optional<Example> unreadMarker = markers.entrySet().stream()
                 .filter(marker -> !nulls.contains(marker.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst();
         ColumnType type = type(name);
-        List<NumberCandidates.Reading> local = type == ColumnType.STRING ? localReadings() : List.of();
+        List<NumberCandidates.NumberFormat> local = type == ColumnType.STRING ? localFormats() : List.of();
         Consumer<String> staysText = why -> notes.accept("Column " + name + " stays a string: " + why);
-        if ((type != ColumnType.STRING || !local.isEmpty()) && stray.isPresent()) {
-            staysText.accept(stray.get() + " is not read as null. If it is one, set null_string to it and guess again");
+        if ((type != ColumnType.STRING || !local.isEmpty()) && unreadMarker.isPresent()) {
+            staysText.accept(
+                    unreadMarker.get() + " is not read as null. If it is one, set null_string to it and guess again");
             type = ColumnType.STRING;
         } else if (local.size() == 1
                 && !local.get(0).mayBeCodes()
                 && !DOTTED_CODE_NAME.matcher(name).matches()) {
             notes.accept("Column " + name + " is read as numbers with separators, such as "
-                    + examples.get(Shape.LOCAL_NUMBER)
+                    + examples.get(CellKind.LOCAL_NUMBER)
                     + ". If they are codes or lists, write type: string, without the separators");
             return entry(name, local.get(0));
         } else if (!local.isEmpty()) {
-            staysText.accept(examples.get(Shape.LOCAL_NUMBER)
+            staysText.accept(examples.get(CellKind.LOCAL_NUMBER)
                     + (local.size() > 1
                             ? " is ambiguous, since its separator may group thousands or begin a fraction. Write one of:"
                             : " may be a code. If it is a number, write:")
@@ -187,17 +185,18 @@ final class ColumnProfile {
         } else if (type == ColumnType.STRING) {
             explain(name).ifPresent(staysText);
         } else if (type == ColumnType.DOUBLE
-                && (count(Shape.DECIMAL) == 0 || DOTTED_CODE_NAME.matcher(name).matches())) {
-            staysText.accept(examples.getOrDefault(Shape.EXPONENT_OR_CODE, examples.get(Shape.DECIMAL))
+                && (count(CellKind.DECIMAL) == 0
+                        || DOTTED_CODE_NAME.matcher(name).matches())) {
+            staysText.accept(examples.getOrDefault(CellKind.EXPONENT_OR_CODE, examples.get(CellKind.DECIMAL))
                     + " may be a code. If it is a number, write type: double");
             type = ColumnType.STRING;
         } else if (type == ColumnType.DOUBLE
                 && localDecimals
-                && numbers.readings().size() > 1) {
-            staysText.accept("the point in " + examples.get(Shape.DECIMAL) + " may group thousands. Write one of:"
+                && numbers.formats().size() > 1) {
+            staysText.accept("the point in " + examples.get(CellKind.DECIMAL) + " may group thousands. Write one of:"
                     + numberLines(name));
             type = ColumnType.STRING;
-        } else if (type == ColumnType.TIMESTAMP && count(Shape.WHOLE) > 0) {
+        } else if (type == ColumnType.TIMESTAMP && count(CellKind.WHOLE) > 0) {
             notes.accept("Column " + name
                     + " is read as times, since every value is one. If they are codes, write type: string");
         } else if (serials) {
@@ -218,25 +217,25 @@ final class ColumnProfile {
         return entry;
     }
 
-    private static Map<String, Object> entry(String name, NumberCandidates.Reading reading) {
-        Map<String, Object> entry = entry(name, reading.type(), "");
-        entry.putAll(reading.separators().options());
+    private static Map<String, Object> entry(String name, NumberCandidates.NumberFormat format) {
+        Map<String, Object> entry = entry(name, format.type(), "");
+        entry.putAll(format.separators().options());
         return entry;
     }
 
     /** The ways to read a column whose values are all numbers, some of them with separators. */
-    private List<NumberCandidates.Reading> localReadings() {
-        return count(Shape.LOCAL_NUMBER) > 0 ? numbers.readings() : List.of();
+    private List<NumberCandidates.NumberFormat> localFormats() {
+        return count(CellKind.LOCAL_NUMBER) > 0 ? numbers.formats() : List.of();
     }
 
-    /** Whether the column shows that its file comes from a place that writes a decimal comma. */
+    /** Whether the column shows that its file comes from a locale that writes a decimal comma. */
     boolean hasDecimalComma() {
-        List<NumberCandidates.Reading> local = localReadings();
+        List<NumberCandidates.NumberFormat> local = localFormats();
         return local.size() == 1 && local.get(0).separators().decimal() == ',';
     }
 
     private String numberLines(String name) {
-        return lines(numbers.readings().stream().map(reading -> entry(name, reading)));
+        return lines(numbers.formats().stream().map(format -> entry(name, format)));
     }
 
     /** Entries of {@code columns}, each on a line of its own, for the user to choose from. */
@@ -252,67 +251,70 @@ final class ColumnProfile {
             return ColumnType.STRING;
         }
         if (times.formats().size() == 1
-                && count(Shape.TEXT) == 0
-                && (count(Shape.WHOLE) == 0
+                && count(CellKind.TEXT) == 0
+                && (count(CellKind.WHOLE) == 0
                         || (values > 1 && !CODE_NAME.matcher(name).matches()))) {
             return ColumnType.TIMESTAMP;
         }
-        if (count(Shape.WHOLE) == values) {
+        if (count(CellKind.WHOLE) == values) {
             return ColumnType.LONG;
         }
-        if (count(Shape.WHOLE, Shape.DECIMAL, Shape.EXPONENT_OR_CODE) == values && !beyondDouble) {
+        if (count(CellKind.WHOLE, CellKind.DECIMAL, CellKind.EXPONENT_OR_CODE) == values && !beyondDouble) {
             return ColumnType.DOUBLE;
         }
         // One word alone, such as NO, may as well be a country.
-        if (count(Shape.BOOLEAN) == values
+        if (count(CellKind.BOOLEAN) == values
                 && (Set.of("true", "false").containsAll(booleans) || BOOLEAN_PAIRS.contains(booleans))) {
             return ColumnType.BOOLEAN;
         }
-        return count(Shape.JSON) == values ? ColumnType.JSON : ColumnType.STRING;
+        return count(CellKind.JSON) == values ? ColumnType.JSON : ColumnType.STRING;
     }
 
     /** Why a column is text although most of it looks like something else. */
     private Optional<String> explain(String name) {
         if (times.formats().size() > 1) {
-            return Optional.of("its dates, such as " + examples.get(Shape.TIME)
+            return Optional.of("its dates, such as " + examples.get(CellKind.TIME)
                     + ", are ambiguous, since day and month can be read in more than one order. Write one of:"
                     + lines(times.formats().stream().map(format -> entry(name, ColumnType.TIMESTAMP, format))));
         }
-        if (values > 0 && count(NUMERIC.toArray(Shape[]::new)) * 2 >= values) {
-            Optional<String> odd = oddCells(EnumSet.copyOf(NUMERIC), "a number");
-            return odd.or(
-                            () -> Optional.ofNullable(examples.get(Shape.LOCAL_NUMBER))
+        if (values > 0 && count(NUMERIC.toArray(CellKind[]::new)) * 2 >= values) {
+            return outliers(EnumSet.copyOf(NUMERIC), "a number")
+                    .or(
+                            () -> example(CellKind.LOCAL_NUMBER)
                                     .map(
                                             example -> example
                                                     + " has a local number format: a unit, brackets, other digits, or separators that do not fit the other values. Save it with plain numbers such as 1234.5"))
-                    .or(() -> Optional.ofNullable(examples.get(Shape.CODE))
-                            .map(example -> "a number would change the digits of " + example))
+                    .or(() -> example(CellKind.CODE).map(example -> "a number would change the digits of " + example))
                     .or(() -> Optional.of("a double cannot hold its largest whole numbers"));
         }
-        if (values > 0 && count(Shape.TIME) * 2 >= values) {
-            return oddCells(EnumSet.of(Shape.TIME), "a time")
-                    .or(() -> Optional.of(Objects.requireNonNullElse(firstOtherTime, examples.get(Shape.TIME))
+        if (values > 0 && count(CellKind.TIME) * 2 >= values) {
+            return outliers(EnumSet.of(CellKind.TIME), "a time")
+                    .or(() -> Optional.of(Objects.requireNonNullElse(firstOtherTime, examples.get(CellKind.TIME))
                             + " is no real date, or is not in the format of those before it"));
         }
-        return count(Shape.BOOLEAN) * 2 > values && booleans.size() > 1
-                ? oddCells(EnumSet.of(Shape.BOOLEAN), "true or false")
+        return count(CellKind.BOOLEAN) * 2 > values && booleans.size() > 1
+                ? outliers(EnumSet.of(CellKind.BOOLEAN), "true or false")
                 : Optional.empty();
     }
 
-    private Optional<String> oddCells(EnumSet<Shape> usual, String what) {
-        Set<Shape> odd = EnumSet.complementOf(usual);
-        long cells = count(odd.toArray(Shape[]::new));
-        return odd.stream()
+    private Optional<Example> example(CellKind kind) {
+        return Optional.ofNullable(examples.get(kind));
+    }
+
+    private Optional<String> outliers(EnumSet<CellKind> expected, String what) {
+        Set<CellKind> others = EnumSet.complementOf(expected);
+        long cells = count(others.toArray(CellKind[]::new));
+        return others.stream()
                 .filter(examples::containsKey)
                 .findFirst()
-                .map(shape -> examples.get(shape) + " is not " + what + " (" + cells + " of " + values
+                .map(kind -> examples.get(kind) + " is not " + what + " (" + cells + " of " + values
                         + " cells are not). Mend that row, skip it, or name the value as null_string");
     }
 
     /** Among words, a marker such as NULL may be one more word. */
     Optional<String> nullNote(String name, NullMarker marker) {
         return Optional.ofNullable(markers.get(marker))
-                .filter(example -> count(Shape.TEXT) > 0 && marker.word().equalsIgnoreCase("null"))
+                .filter(example -> count(CellKind.TEXT) > 0 && marker.word().equalsIgnoreCase("null"))
                 .map(example -> "Column " + name + " reads " + example + " as null. If it is text, remove null_string");
     }
 

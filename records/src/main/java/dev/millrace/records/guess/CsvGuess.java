@@ -80,15 +80,11 @@ record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List
         if (!seed.mentions(CsvParser.NULL_STRING)) {
             NullMarker.WORDS.stream()
                     .map(word -> new NullMarker(word, false))
-                    .filter(marker -> table.columns.stream()
-                            .anyMatch(column -> column.markers().contains(marker)))
+                    .filter(table::hasMarker)
                     .findFirst()
                     .ifPresent(marker -> {
                         parser.put(CsvParser.NULL_STRING.key(), marker.word());
-                        NullMarker quoted = new NullMarker(marker.word(), true);
-                        if (!table.whole
-                                || table.columns.stream()
-                                        .anyMatch(column -> column.markers().contains(quoted))) {
+                        if (!table.whole || table.hasMarker(new NullMarker(marker.word(), true))) {
                             parser.put(CsvParser.QUOTED_NULLS.key(), false);
                         }
                         IntStream.range(0, names.size())

@@ -13,21 +13,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds the delimiter, quote and comment marker under which the start of a file is most like a table. */
 final class DialectGuess {
     static final String COMMENT = "comment_line_marker";
 
+    private static final String CODE_FENCE = "```";
     private static final Pattern EXCEL_SEPARATOR = Pattern.compile("\"?sep=(.)\"?\\R");
 
     private record Candidate(Map<String, Object> options, List<Row> rows) {
         int width() {
-            return Row.usual(rows, Row::width);
+            return Row.mode(rows, Row::width);
         }
 
         /** The share of rows that have the usual width. One column is the last resort. */
-        double evenness() {
+        double consistency() {
             int width = width();
             double share = rows.stream()
                             .filter(row -> row.width() == width && !row.broken())
@@ -68,7 +68,7 @@ final class DialectGuess {
         }
         Candidate best = Collections.max(
                 candidates,
-                Comparator.comparingDouble(Candidate::evenness)
+                Comparator.comparingDouble(Candidate::consistency)
                         .thenComparingInt(Candidate::quoted)
                         .thenComparingInt(Candidate::width)
                         .thenComparing(each ->
@@ -80,18 +80,20 @@ final class DialectGuess {
     /** A marker counts only if no line that begins with it is a row, since the run would drop that row. */
     private static Optional<String> commentMarker(Candidate table) {
         int width = table.width();
-        return Stream.of("#", "//", "```")
-                .filter(marker -> {
-                    List<Row> marked = table.rows().stream()
-                            .filter(row -> row.text().startsWith(marker))
-                            .toList();
-                    return !marked.isEmpty()
-                            && marked.stream()
-                                    .allMatch(row -> row.width() != width
-                                            || row.text().startsWith(marker + " ")
-                                            || marker.equals("```"))
-                            && (marked.stream().anyMatch(row -> row.width() != width) || marker.equals("```"));
-                })
-                .findFirst();
+        for (String marker : List.of("#", "//", CODE_FENCE)) {
+            List<Row> marked = table.rows().stream()
+                    .filter(row -> row.text().startsWith(marker))
+                    .toList();
+            if (marked.stream().anyMatch(row -> row.width() != width || marker.equals(CODE_FENCE))
+                    && marked.stream().noneMatch(row -> row.width() == width && mayBeData(row.text(), marker))) {
+                return Optional.of(marker);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Returns whether a line that begins with a comment marker could be a row of data, given the right width. */
+    static boolean mayBeData(String line, String marker) {
+        return !marker.equals(CODE_FENCE) && !line.startsWith(marker + " ");
     }
 }

@@ -34,15 +34,10 @@ public final class EventGuess {
             List<String> json = bodies.stream().filter(JsonGuess::looksLikeJson).toList();
             boolean isJson = json.size() * 2 > bodies.size();
             byte[] text = String.join("\n", isJson ? json : bodies).getBytes(UTF_8);
-            Sample sample = new Sample(
-                    List.of(new Sample.File(NAME, () -> new ByteArrayInputStream(text))),
-                    Compression.NONE,
-                    Long.MAX_VALUE);
-            parser.putAll(Guess.parser(
-                    empty.ofType(isJson ? "jsonl" : "csv").withDefaults(Map.of("charset", "UTF-8")),
-                    sample,
-                    false,
-                    notes));
+            Sample.File file = new Sample.File(NAME, () -> new ByteArrayInputStream(text));
+            Sample sample = new Sample(List.of(file), Compression.NONE, Long.MAX_VALUE);
+            Settings seed = empty.ofType(isJson ? "jsonl" : "csv").withDefaults(Map.of("charset", "UTF-8"));
+            parser.putAll(Guess.parser(seed, sample, false, notes));
             parser.keySet().removeAll(List.of("charset", "newline"));
             if (!isJson) {
                 parser.put("newline", Newline.LF.name());

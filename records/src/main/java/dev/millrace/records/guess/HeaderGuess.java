@@ -23,13 +23,13 @@ record HeaderGuess(int skipped, List<String> names) {
 
     static HeaderGuess of(List<Row> rows, List<String> notes) {
         List<Row> body = rows.subList(rows.size() / 2, rows.size());
-        int filled = Row.usual(body, Row::filled);
-        int reach = Math.min(Row.usual(body, Row::reach), Row.usual(rows, Row::width));
-        List<Integer> typed = IntStream.range(0, reach)
+        int filled = Row.mode(body, Row::filled);
+        int usedWidth = Math.min(Row.mode(body, Row::usedWidth), Row.mode(rows, Row::width));
+        List<Integer> typed = IntStream.range(0, usedWidth)
                 .filter(column -> isTyped(body, column))
                 .boxed()
                 .toList();
-        Predicate<Row> full = row -> row.width() >= reach && row.filled() * 2 > filled;
+        Predicate<Row> full = row -> row.width() >= usedWidth && row.filled() * 2 > filled;
 
         Row header = null;
         for (Row row : rows.subList(0, Math.min(rows.size(), MAX_TITLE_ROWS))) {
@@ -49,7 +49,7 @@ record HeaderGuess(int skipped, List<String> names) {
                 ? rows.indexOf(header)
                 : (int) rows.stream()
                         .limit(MAX_TITLE_ROWS)
-                        .takeWhile(row -> row.width() < reach)
+                        .takeWhile(row -> row.width() < usedWidth)
                         .count();
         Row first = rows.get(Math.min(titleRows, rows.size() - 1));
         if (titleRows > 0) {
@@ -75,7 +75,7 @@ record HeaderGuess(int skipped, List<String> names) {
         return new HeaderGuess(
                 skipped,
                 rows.stream()
-                        .filter(row -> row.line() <= skipped && row.width() >= Row.usual(data, Row::reach))
+                        .filter(row -> row.line() <= skipped && row.width() >= Row.mode(data, Row::usedWidth))
                         .reduce((some, next) -> distinct(next) > distinct(some) ? next : some)
                         .map(Row::cells)
                         .orElse(List.of()));
@@ -90,33 +90,36 @@ record HeaderGuess(int skipped, List<String> names) {
                 .map(row -> row.cell(column))
                 .filter(NO_VALUE.asMatchPredicate().negate())
                 .toList();
-        return !cells.isEmpty() && cells.stream().filter(Shape::isValue).count() * 2 >= cells.size();
+        return !cells.isEmpty() && cells.stream().filter(CellKind::isValue).count() * 2 >= cells.size();
     }
 
     /** Whether a row has words over most of the columns of numbers or times, as no row of data has. */
     private static boolean namesTypedColumn(Row row, List<Integer> typed, List<Row> body) {
         List<Integer> named = typed.stream()
-                .filter(column -> !NO_VALUE.matcher(row.cell(column)).matches() && !Shape.isValue(row.cell(column)))
+                .filter(column -> !NO_VALUE.matcher(row.cell(column)).matches() && !CellKind.isValue(row.cell(column)))
                 .filter(column -> !isHexAmongNumbers(row, column, body))
                 .toList();
         long values = typed.stream()
                 .map(row::cell)
-                .filter(cell -> Shape.isValue(cell) && !PERIOD.matcher(cell).matches())
+                .filter(cell -> CellKind.isValue(cell) && !isPeriod(cell))
                 .count();
         long periods = typed.stream()
-                .filter(column -> PERIOD.matcher(row.cell(column)).matches()
-                        && body.stream()
-                                .noneMatch(other ->
-                                        PERIOD.matcher(other.cell(column)).matches()))
+                .filter(column -> isPeriod(row.cell(column)))
+                .filter(column -> body.stream().noneMatch(other -> isPeriod(other.cell(column))))
                 .count();
         if (periods > 1 && values == 0) {
             return true;
         }
-        return named.size() > values
-                && named.stream()
-                        .anyMatch(column -> body.stream()
-                                .noneMatch(other ->
-                                        !other.equals(row) && other.cell(column).equals(row.cell(column))));
+        return named.size() > values && named.stream().anyMatch(column -> isUnique(row, column, body));
+    }
+
+    private static boolean isPeriod(String cell) {
+        return PERIOD.matcher(cell).matches();
+    }
+
+    private static boolean isUnique(Row row, int column, List<Row> rows) {
+        return rows.stream()
+                .noneMatch(other -> !other.equals(row) && other.cell(column).equals(row.cell(column)));
     }
 
     /** Some hexadecimal ids look like numbers, which does not make the others names. */
@@ -131,13 +134,13 @@ record HeaderGuess(int skipped, List<String> names) {
     private static boolean holdsIdentifiers(Row row, List<Row> rows) {
         int alike = 0;
         int unlike = 0;
-        for (int column = 0; column < row.reach(); column++) {
+        for (int column = 0; column < row.usedWidth(); column++) {
             List<String> below = cellsBelow(row, column, rows);
             alike += Identifiers.isOneOf(row.cell(column), below) ? 1 : 0;
             unlike += Identifiers.standsOut(row.cell(column), below) ? 1 : 0;
         }
         return (alike > unlike)
-                || (row.reach() == 1
+                || (row.usedWidth() == 1
                         && Identifiers.areLetterCodes(
                                 rows.stream().map(each -> each.cell(0)).toList()));
     }
@@ -153,16 +156,11 @@ record HeaderGuess(int skipped, List<String> names) {
 
     private static boolean looksLikeNames(Row header, List<Row> rows) {
         return distinct(header) == header.filled()
-                && IntStream.range(0, header.reach()).allMatch(column -> {
+                && IntStream.range(0, header.usedWidth()).allMatch(column -> {
                     String name = header.cell(column);
                     return name.length() <= MAX_NAME
                             && !name.matches("(?s).*(\\w@\\w|://).*")
-                            && (name.isEmpty()
-                                    || rows.stream()
-                                                    .filter(row ->
-                                                            row.cell(column).equals(name))
-                                                    .count()
-                                            == 1);
+                            && (name.isEmpty() || isUnique(header, column, rows));
                 });
     }
 }

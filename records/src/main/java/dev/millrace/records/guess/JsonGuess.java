@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Page;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.TextInput;
@@ -43,13 +44,15 @@ final class JsonGuess {
                 .withDefaults(Map.of(TextInput.CHARSET.key(), charset.name()))
                 .create(Parser.class);
         Map<String, Member> members = new LinkedHashMap<>();
-        sample.read((in, name, share) -> Sample.pages(whole, in, name, share, page -> {
+        sample.scan((in, name, quota) -> whole.read(in, name, task -> {
+            Page page = task.read();
             for (int row = 0; row < page.size(); row++) {
                 if (Json.parse(String.valueOf(page.column(0).get(row))) instanceof Map<?, ?> object) {
                     object.forEach((key, value) -> members.computeIfAbsent(key.toString(), any -> new Member())
                             .add(value, name));
                 }
             }
+            quota.use(page.weight());
         }));
         if (members.isEmpty() || members.size() > TableProfile.MAX_COLUMNS) {
             throw new IOException("the input's JSON objects have " + members.size()
@@ -115,13 +118,9 @@ final class JsonGuess {
             }
             if (types.size() > 1) {
                 notes.add("Column " + name + " stays JSON: its values are of the types " + types);
+                return ColumnProfile.entry(name, ColumnType.JSON, "");
             }
-            return ColumnProfile.entry(
-                    name,
-                    types.size() > 1
-                            ? ColumnType.JSON
-                            : types.stream().findFirst().orElse(ColumnType.STRING),
-                    "");
+            return ColumnProfile.entry(name, types.stream().findFirst().orElse(ColumnType.STRING), "");
         }
 
         private boolean isTime(long perSecond) {

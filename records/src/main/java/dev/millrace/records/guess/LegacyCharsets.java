@@ -17,10 +17,10 @@ import java.util.stream.IntStream;
  * {@link TextCost}. Detectors that count letter sequences of prose fail on the few names and places that a table has.
  */
 final class LegacyCharsets {
-    /** A reading wins if it is this many bits cheaper than every other, which makes it about 16 times as likely. */
+    /** A decoding wins if it is this many bits cheaper than every other, which makes it about 16 times as likely. */
     private static final double MARGIN = 4;
 
-    /** A reading that costs more than this for each byte is no text in any language known here. */
+    /** A decoding that costs more than this for each byte is no text in any language known here. */
     private static final double MAX_BITS_PER_BYTE = 12;
 
     private static final int MAX_OFFERED = 5;
@@ -28,15 +28,15 @@ final class LegacyCharsets {
 
     /** A charset, with its languages and a cost in bits for how rarely files are saved in it. */
     private record Candidate(String name, double rarity, List<Language> languages) {
-        Reading read(Collection<byte[]> words) {
+        Decoding read(Collection<byte[]> words) {
             Charset charset = Charset.forName(name);
             List<String> decoded =
                     words.stream().map(word -> new String(word, charset)).toList();
-            return new Reading(name, decoded, rarity + TextCost.of(String.join(" ", decoded), languages));
+            return new Decoding(name, decoded, rarity + TextCost.of(String.join(" ", decoded), languages));
         }
     }
 
-    private record Reading(String charset, List<String> words, double cost) {}
+    private record Decoding(String charset, List<String> words, double cost) {}
 
     /** Of two that are as rare and give the same text, the earlier is chosen. */
     private static final List<Candidate> CANDIDATES = List.of(
@@ -72,37 +72,37 @@ final class LegacyCharsets {
     /**
      * Returns the charset in which some words read clearly best.
      *
-     * @param place where the first of the words is, for the message
+     * @param location where the first of the words is, for the message
      * @throws BadDataException if there is none; its message offers the likeliest, each with a sample
      */
-    static Charset choose(Collection<byte[]> words, String place) throws BadDataException {
+    static Charset choose(Collection<byte[]> words, String location) throws BadDataException {
         Set<List<String>> seen = new HashSet<>();
-        List<Reading> readings = CANDIDATES.stream()
+        List<Decoding> decodings = CANDIDATES.stream()
                 .filter(candidate -> Charset.isSupported(candidate.name()))
                 .map(candidate -> candidate.read(words))
-                .sorted(comparingDouble(Reading::cost))
-                .filter(reading -> seen.add(reading.words()))
+                .sorted(comparingDouble(Decoding::cost))
+                .filter(decoding -> seen.add(decoding.words()))
                 .toList();
-        Reading best = readings.get(0);
+        Decoding best = decodings.get(0);
         boolean isText = best.cost()
                 <= MAX_BITS_PER_BYTE
                         * words.stream().mapToInt(word -> word.length + 1).sum();
-        if (isText && readings.stream().skip(1).allMatch(other -> other.cost() >= best.cost() + MARGIN)) {
+        if (isText && decodings.stream().skip(1).allMatch(other -> other.cost() >= best.cost() + MARGIN)) {
             return Charset.forName(best.charset());
         }
-        List<Reading> offered = readings.stream()
-                .filter(reading -> !isText || reading.cost() < best.cost() + 3 * MARGIN)
+        List<Decoding> offered = decodings.stream()
+                .filter(decoding -> !isText || decoding.cost() < best.cost() + 3 * MARGIN)
                 .limit(MAX_OFFERED)
                 .toList();
-        throw new BadDataException(place + " is not UTF-8, and its letters do not tell which charset it is."
+        throw new BadDataException(location + " is not UTF-8, and its letters do not tell which charset it is."
                 + " Write the line whose sample reads right under in: parser: in the seed, and guess again:"
                 + samples(offered));
     }
 
-    /** A line for each reading, with words that it and its closest rivals read differently. */
-    private static String samples(List<Reading> readings) {
-        List<String> best = readings.get(0).words();
-        List<Integer> shown = readings.stream()
+    /** A line for each decoding, with words that it and its closest rivals read differently. */
+    private static String samples(List<Decoding> decodings) {
+        List<String> best = decodings.get(0).words();
+        List<Integer> shown = decodings.stream()
                 .skip(1)
                 .flatMap(rival -> IntStream.range(0, best.size())
                         .filter(i -> !rival.words().get(i).equals(best.get(i)))
@@ -112,10 +112,10 @@ final class LegacyCharsets {
                 .limit(SHOWN_WORDS)
                 .sorted()
                 .toList();
-        return readings.stream()
-                .map(reading -> "\n  charset: " + reading.charset() + "  # "
+        return decodings.stream()
+                .map(decoding -> "\n  charset: " + decoding.charset() + "  # "
                         + BadValue.quote(
-                                shown.stream().map(reading.words()::get).collect(Collectors.joining(" "))))
+                                shown.stream().map(decoding.words()::get).collect(Collectors.joining(" "))))
                 .collect(Collectors.joining());
     }
 }

@@ -27,12 +27,12 @@ final class NumberCandidates {
     private static final Pattern IP_ADDRESS = Pattern.compile("\\d{1,3}(\\.[0-2]\\d\\d){3}");
 
     /** One way to read the column. */
-    static final class Reading {
+    static final class NumberFormat {
         private final Separators separators;
         private boolean fractions;
         private boolean beyondDouble;
 
-        private Reading(Separators separators) {
+        private NumberFormat(Separators separators) {
             this.separators = separators;
         }
 
@@ -50,51 +50,51 @@ final class NumberCandidates {
         }
     }
 
-    private final List<Reading> alive =
-            new ArrayList<>(ALL.stream().map(Reading::new).toList());
+    private final List<NumberFormat> remaining =
+            new ArrayList<>(ALL.stream().map(NumberFormat::new).toList());
     private final Bytes plain = new Bytes(0);
 
-    /** Narrows the readings by a value that has the given shape as it stands. */
-    void accept(byte[] data, int from, int to, Shape shape) {
-        for (int i = alive.size() - 1; i >= 0; i--) {
-            if (!reads(alive.get(i), data, from, to, shape)) {
-                alive.remove(i);
+    /** Narrows the formats by a value that has the given kind as it stands. */
+    void accept(byte[] data, int from, int to, CellKind kind) {
+        for (int i = remaining.size() - 1; i >= 0; i--) {
+            if (!reads(remaining.get(i), data, from, to, kind)) {
+                remaining.remove(i);
             }
         }
     }
 
-    private boolean reads(Reading reading, byte[] data, int from, int to, Shape shape) {
-        if (shape == Shape.WHOLE && to - from <= Shape.SAFE_DIGITS) {
+    private boolean reads(NumberFormat format, byte[] data, int from, int to, CellKind kind) {
+        if (kind == CellKind.WHOLE && to - from <= CellKind.SAFE_DIGITS) {
             return true;
         }
-        Shape read = shape;
-        if (shape != Shape.DECIMAL || reading.separators.decimal() != '.') {
-            if (!reading.separators.toPlain(data, from, to, plain)) {
+        CellKind read = kind;
+        if (kind != CellKind.DECIMAL || format.separators.decimal() != '.') {
+            if (!format.separators.toPlain(data, from, to, plain)) {
                 return false;
             }
             String text = plain.toString();
-            read = Shape.of(text);
-            reading.beyondDouble |= read == Shape.WHOLE && !Numbers.fitsDouble(text);
-            if (reading.separators.thousands().equals(".")
+            read = CellKind.of(text);
+            format.beyondDouble |= read == CellKind.WHOLE && !Numbers.fitsDouble(text);
+            if (format.separators.thousands().equals(".")
                     && IP_ADDRESS
                             .matcher(new String(data, from, to - from, UTF_8))
                             .matches()) {
                 return false;
             }
         }
-        reading.fractions |= read == Shape.DECIMAL;
-        return (read == Shape.WHOLE || read == Shape.DECIMAL) && !(reading.fractions && reading.beyondDouble);
+        format.fractions |= read == CellKind.DECIMAL;
+        return (read == CellKind.WHOLE || read == CellKind.DECIMAL) && !(format.fractions && format.beyondDouble);
     }
 
-    /** The readings that give different numbers: none, one, or one for each decimal separator. */
-    List<Reading> readings() {
-        List<Reading> readings = Stream.of('.', ',')
-                .flatMap(decimal -> alive.stream()
-                        .filter(reading -> reading.separators.decimal() == decimal)
+    /** The formats that give different numbers: none, one, or one for each decimal separator. */
+    List<NumberFormat> formats() {
+        List<NumberFormat> formats = Stream.of('.', ',')
+                .flatMap(decimal -> remaining.stream()
+                        .filter(format -> format.separators.decimal() == decimal)
                         .limit(1))
                 .toList();
-        return readings.stream().noneMatch(reading -> reading.fractions)
-                ? readings.stream().limit(1).toList()
-                : readings;
+        return formats.stream().noneMatch(format -> format.fractions)
+                ? formats.stream().limit(1).toList()
+                : formats;
     }
 }

@@ -2,10 +2,8 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.api.page.Bytes;
 import dev.millrace.records.csv.CsvDialect;
 import dev.millrace.records.csv.CsvTokenizer;
-import dev.millrace.records.text.Newline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,27 +23,18 @@ record Row(int line, int lines, String text, List<String> cells, int quoted, boo
     /** The first records that are not blank. */
     static List<Row> read(byte[] head, CsvDialect dialect) {
         CsvTokenizer record = new CsvTokenizer(dialect);
-        Bytes value = new Bytes(0);
+
         List<Row> rows = new ArrayList<>();
         for (int at = 0, next, line = 1; at < head.length && rows.size() < MAX_ROWS; at = next) {
             next = record.next(head, at, head.length);
             String text = new String(head, at, next - at, UTF_8);
             int lines = (int) text.lines().count();
             if (!record.isBlankFrom(0)) {
-                List<String> cells = new ArrayList<>();
-                for (int field = 0; field < record.fields(); field++) {
-                    record.unescape(field, Newline.LF.bytes(), value);
-                    cells.add(value.toString().strip());
-                }
-                rows.add(new Row(
-                        line,
-                        lines,
-                        text,
-                        cells,
-                        (int) IntStream.range(0, cells.size())
-                                .filter(record::isQuoted)
-                                .count(),
-                        record.problem() != null));
+                List<String> cells = record.values().stream().map(String::strip).toList();
+                long quoted = IntStream.range(0, cells.size())
+                        .filter(record::isQuoted)
+                        .count();
+                rows.add(new Row(line, lines, text, cells, (int) quoted, record.problem() != null));
             }
             line += lines;
         }
@@ -53,7 +42,7 @@ record Row(int line, int lines, String text, List<String> cells, int quoted, boo
     }
 
     /** The most common value of a measure; the larger of two as common. */
-    static int usual(List<Row> rows, ToIntFunction<Row> measure) {
+    static int mode(List<Row> rows, ToIntFunction<Row> measure) {
         return rows.stream()
                 .collect(Collectors.groupingBy(measure::applyAsInt, Collectors.counting()))
                 .entrySet()
@@ -72,12 +61,12 @@ record Row(int line, int lines, String text, List<String> cells, int quoted, boo
     }
 
     /** The width without empty cells at the end. */
-    int reach() {
-        return IntStream.range(0, width())
-                        .filter(i -> !cells.get(i).isEmpty())
-                        .max()
-                        .orElse(-1)
-                + 1;
+    int usedWidth() {
+        int width = width();
+        while (width > 0 && cells.get(width - 1).isEmpty()) {
+            width--;
+        }
+        return width;
     }
 
     String cell(int column) {

@@ -3,14 +3,9 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.load.Compression;
-import dev.millrace.api.load.Parser;
-import dev.millrace.api.page.Page;
-import dev.millrace.records.text.Chunk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 
 /**
  * The input that a guess looks at. It is read several times.
@@ -29,15 +24,39 @@ public record Sample(List<File> files, Compression decoders, long budget) {
         InputStream open() throws IOException;
     }
 
-    /** Reads a file, and stops at a record's end once it has passed {@code share} bytes. */
-    interface Reading {
-        long read(InputStream in, String name, long share) throws IOException;
+    /** Reads one decoded file, and reports its progress to the quota. */
+    interface Scanner {
+        void scan(InputStream in, String name, Quota quota) throws IOException;
     }
+
+    /** Computes a result from one decoded file. */
+    interface FileFunction<T> {
+        T apply(InputStream in) throws IOException;
+    }
+
+    /** Counts the bytes that were read of one file, and ends the scan by an exception once they reach the limit. */
+    static final class Quota {
+        private final long limit;
+        private long used;
+
+        private Quota(long limit) {
+            this.limit = limit;
+        }
+
+        void use(long bytes) throws QuotaReached {
+            used += bytes;
+            if (used >= limit) {
+                throw new QuotaReached();
+            }
+        }
+    }
+
+    private static final class QuotaReached extends IOException {}
 
     /** The start of the first file that has more than blanks. */
     byte[] head() throws IOException {
         for (File file : files) {
-            byte[] head = head(file);
+            byte[] head = open(file, in -> in.readNBytes(HEAD));
             if (!new String(head, UTF_8).isBlank()) {
                 return head;
             }
@@ -45,64 +64,30 @@ public record Sample(List<File> files, Compression decoders, long budget) {
         throw new IOException("the input is empty, so there is nothing to guess from");
     }
 
-    private byte[] head(File file) throws IOException {
+    <T> T open(File file, FileFunction<T> function) throws IOException {
         try (InputStream raw = file.opener().open();
                 InputStream in = decoders.decode(raw)) {
-            return in.readNBytes(HEAD);
+            return function.apply(in);
         }
     }
 
     /** Reads the files, each up to its share of the budget, and says whether that was all of them. */
-    boolean read(Reading reading) throws IOException {
+    boolean scan(Scanner scanner) throws IOException {
         long left = budget;
         boolean whole = true;
         for (int i = 0; i < files.size() && left > 0; i++) {
-            long share = Math.max(MIN_SHARE, left / (files.size() - i));
-            try (InputStream raw = files.get(i).opener().open();
-                    InputStream in = decoders.decode(raw)) {
-                long read = reading.read(in, files.get(i).name(), share);
-                left -= read;
-                whole &= read < share && left > 0;
-            }
-        }
-        return whole;
-    }
-
-    /** Passes chunks on until the share is read, and says how many bytes they had. */
-    static long chunks(
-            InputStream in, String name, long firstLine, long share, Chunk.Framing framing, Chunk.Receiver receiver)
-            throws IOException {
-        AtomicLong read = new AtomicLong();
-        try {
-            Chunk.split(in, name, firstLine, framing, chunk -> {
-                receiver.accept(chunk);
-                if (read.addAndGet(chunk.length()) >= share) {
-                    throw new Enough();
+            File file = files.get(i);
+            Quota quota = new Quota(Math.max(MIN_SHARE, left / (files.size() - i)));
+            whole &= open(file, in -> {
+                try {
+                    scanner.scan(in, file.name(), quota);
+                    return true;
+                } catch (QuotaReached e) {
+                    return false;
                 }
             });
-            return read.get();
-        } catch (Enough e) {
-            return read.get();
+            left -= quota.used;
         }
+        return whole && left > 0;
     }
-
-    /** The same for the pages of a parser. */
-    static long pages(Parser parser, InputStream in, String name, long share, Consumer<Page> receiver)
-            throws IOException {
-        AtomicLong read = new AtomicLong();
-        try {
-            parser.read(in, name, pageTask -> {
-                Page page = pageTask.read();
-                receiver.accept(page);
-                if (read.addAndGet(page.weight()) >= share) {
-                    throw new Enough();
-                }
-            });
-            return read.get();
-        } catch (Enough e) {
-            return read.get();
-        }
-    }
-
-    private static final class Enough extends IOException {}
 }

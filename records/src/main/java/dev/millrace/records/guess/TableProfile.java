@@ -35,7 +35,7 @@ final class TableProfile {
 
     /** How many fields the comments would have as rows, except those with a space after the marker. */
     final Set<Integer> commentWidths = new HashSet<>();
-    /** The first place of each thing that only some files have. */
+    /** The first location of each thing that only some files have. */
     @Nullable
     String broken;
 
@@ -66,26 +66,33 @@ final class TableProfile {
     static TableProfile of(Sample sample, Charset charset, CsvDialect dialect, int skipped, List<String> names)
             throws IOException {
         TableProfile table = new TableProfile(dialect);
-        table.whole = sample.read((in, name, share) -> {
+        table.whole = sample.scan((in, name, quota) -> {
             InputStream text = TextInput.open(in, charset);
             ByteArrayOutputStream top = new ByteArrayOutputStream();
             dialect.skipLines(text, skipped, top::write);
             table.columnOf = layout(Row.read(top.toByteArray(), dialect), CsvHeader.keys(names));
-            return Sample.chunks(text, name, skipped + 1L, share, new CsvTokenizer(dialect), table::add);
+            Chunk.split(text, name, skipped + 1L, new CsvTokenizer(dialect), chunk -> {
+                table.add(chunk);
+                quota.use(chunk.length());
+            });
         });
         return table;
     }
 
     /** The column of each field, by the widest skipped row that has only known names. Empty if there is no such row. */
     private static List<Integer> layout(List<Row> skipped, List<String> known) {
-        Map<String, Integer> places = new HashMap<>();
-        known.forEach(key -> places.put(key, places.size()));
+        Map<String, Integer> positions = new HashMap<>();
+        known.forEach(key -> positions.put(key, positions.size()));
         return skipped.stream()
-                .map(row -> CsvHeader.keys(row.cells().subList(0, row.reach())))
-                .filter(places.keySet()::containsAll)
+                .map(row -> CsvHeader.keys(row.cells().subList(0, row.usedWidth())))
+                .filter(positions.keySet()::containsAll)
                 .max(Comparator.comparingInt(List::size))
-                .map(keys -> keys.stream().map(places::get).toList())
+                .map(keys -> keys.stream().map(positions::get).toList())
                 .orElse(List.of());
+    }
+
+    boolean hasMarker(NullMarker marker) {
+        return columns.stream().anyMatch(column -> column.markers().contains(marker));
     }
 
     ColumnProfile column(int index) {
@@ -99,47 +106,48 @@ final class TableProfile {
         for (int at = 0, next; at < chunk.length(); at = next) {
             next = record.next(chunk.data(), at, chunk.length());
             int start = at;
-            Supplier<String> place = () -> chunk.name() + ":" + chunk.line(start);
+            Supplier<String> location = () -> chunk.name() + ":" + chunk.line(start);
             if (record.problem() != null) {
-                broken = brokenRows++ == 0 ? place.get() + ": " + record.problem() : broken;
+                broken = brokenRows++ == 0 ? location.get() + ": " + record.problem() : broken;
             } else if (record.fields() == 0 && record.end() > at) {
-                addComment(chunk.data(), at + dialect.comment().getBytes(UTF_8).length, record.end());
+                addComment(chunk.data(), at, record.end());
             } else if (record.isBlankFrom(0)) {
                 emptyRows |= record.fields() > 1;
             } else {
-                addRow(chunk.data(), place);
+                addRow(chunk.data(), location);
                 if (chunk.isLast()
                         && TOTAL.matcher(new String(
                                         chunk.data(), record.start(0), record.end(0) - record.start(0), UTF_8))
                                 .matches()) {
-                    total = place.get();
+                    total = location.get();
                 }
             }
         }
     }
 
     private void addComment(byte[] data, int from, int to) {
-        if (from < to && data[from] != ' ' && !dialect.comment().equals("```")) {
-            record.next(data, from, to);
+        int text = from + dialect.comment().getBytes(UTF_8).length;
+        if (text < to && DialectGuess.mayBeData(new String(data, from, to - from, UTF_8), dialect.comment())) {
+            record.next(data, text, to);
             commentWidths.add(record.fields());
         }
     }
 
-    private void addRow(byte[] data, Supplier<String> place) throws IOException {
+    private void addRow(byte[] data, Supplier<String> location) throws IOException {
         if (record.fields() > MAX_COLUMNS) {
-            throw new IOException(place.get() + ": a guess takes " + MAX_COLUMNS + " columns at most; is this CSV?");
+            throw new IOException(location.get() + ": a guess takes " + MAX_COLUMNS + " columns at most; is this CSV?");
         }
         if (record.fields() < minWidth) {
             minWidth = record.fields();
-            narrowest = place.get();
+            narrowest = location.get();
         }
         for (int field = 0; field < record.fields(); field++) {
             ColumnProfile column = column(field < columnOf.size() ? columnOf.get(field) : field);
             if (record.isEscaped(field)) {
                 record.unescape(field, Newline.LF.bytes(), value);
-                column.add(value.data(), 0, value.size(), true, place);
+                column.add(value.data(), 0, value.size(), true, location);
             } else {
-                column.add(data, record.start(field), record.end(field), record.isQuoted(field), place);
+                column.add(data, record.start(field), record.end(field), record.isQuoted(field), location);
             }
         }
     }

@@ -53,7 +53,7 @@ final class TextCost {
             Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CHARACTER_CLASS);
 
     /** What is known of one character. */
-    private record Sign(
+    private record Glyph(
             char lower, double cost, boolean letter, boolean latin, boolean capital, boolean small, boolean vowel) {
         boolean isSymbol() {
             return !letter && lower > Byte.MAX_VALUE;
@@ -65,7 +65,7 @@ final class TextCost {
     }
 
     private final Language language;
-    private final Map<Character, Sign> signs = new HashMap<>();
+    private final Map<Character, Glyph> glyphs = new HashMap<>();
 
     private TextCost(Language language) {
         this.language = language;
@@ -82,47 +82,47 @@ final class TextCost {
 
     private double sum(String text) {
         double bits = 0;
-        Sign earlier = describe(' ');
-        Sign before = earlier;
+        Glyph earlier = describe(' ');
+        Glyph before = earlier;
         for (int i = 0; i < text.length(); i++) {
-            Sign sign = signs.computeIfAbsent(text.charAt(i), this::describe);
-            bits += sign.cost()
-                    + (sign.letter() && before.letter()
-                            ? withinWord(earlier, before, sign)
-                            : atEdge(earlier, before, sign));
+            Glyph glyph = glyphs.computeIfAbsent(text.charAt(i), this::describe);
+            bits += glyph.cost()
+                    + (glyph.letter() && before.letter()
+                            ? withinWord(earlier, before, glyph)
+                            : atEdge(earlier, before, glyph));
             earlier = before;
-            before = sign;
+            before = glyph;
         }
         return bits;
     }
 
-    private static double withinWord(Sign earlier, Sign before, Sign sign) {
-        boolean misplaced = before.latin() != sign.latin()
-                || (before.small() && sign.capital())
-                || (earlier.capital() && before.capital() && sign.small())
+    private static double withinWord(Glyph earlier, Glyph before, Glyph glyph) {
+        boolean misplaced = before.latin() != glyph.latin()
+                || (before.small() && glyph.capital())
+                || (earlier.capital() && before.capital() && glyph.small())
                 || before.isIn(ONLY_LAST)
-                || (sign.isIn("ﾞﾟ") && !before.isIn(VOICEABLE_KANA));
-        double bits = (misplaced ? MISPLACED : 0) + (before.capital() && sign.capital() ? SECOND_CAPITAL : 0);
-        if (!sign.capital() && !sign.small()) {
+                || (glyph.isIn("ﾞﾟ") && !before.isIn(VOICEABLE_KANA));
+        double bits = (misplaced ? MISPLACED : 0) + (before.capital() && glyph.capital() ? SECOND_CAPITAL : 0);
+        if (!glyph.capital() && !glyph.small()) {
             return bits + NO_VOWELS_KNOWN;
         }
         // Japanese or Chinese may stand right beside Latin letters, but another alphabet hardly ever does.
-        bits += before.latin() != sign.latin() ? RARE : 0;
-        return bits + (before.vowel() == sign.vowel() ? NO_ALTERNATION : 0);
+        bits += before.latin() != glyph.latin() ? RARE : 0;
+        return bits + (before.vowel() == glyph.vowel() ? NO_ALTERNATION : 0);
     }
 
-    private static double atEdge(Sign earlier, Sign before, Sign sign) {
+    private static double atEdge(Glyph earlier, Glyph before, Glyph glyph) {
         boolean splitsWord = earlier.letter() && before.isSymbol() && !before.isIn(INSIDE_WORDS);
-        return sign.letter() && (splitsWord || sign.isIn(NEVER_FIRST)) ? MISPLACED : 0;
+        return glyph.letter() && (splitsWord || glyph.isIn(NEVER_FIRST)) ? MISPLACED : 0;
     }
 
-    private Sign describe(char character) {
+    private Glyph describe(char character) {
         char lower = character == 'İ' ? character : Character.toLowerCase(character);
         boolean letter = Character.isLetter(character) || Character.getType(character) == Character.NON_SPACING_MARK;
         letter &= SYMBOLS.indexOf(character) < 0;
         char bare = Normalizer.normalize(String.valueOf(Character.toLowerCase(character)), Normalizer.Form.NFD)
                 .charAt(0);
-        return new Sign(
+        return new Glyph(
                 lower,
                 cost(lower, letter),
                 letter,
@@ -143,7 +143,7 @@ final class TextCost {
             return COMMON_SYMBOL;
         }
         if (letter) {
-            return language.letterCost().applyAsDouble(lower);
+            return language.letterCost(lower);
         }
         int type = Character.getType(lower);
         return lower == 0xfffd || type == Character.CONTROL || type == Character.PRIVATE_USE

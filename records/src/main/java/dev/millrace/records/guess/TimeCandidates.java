@@ -14,43 +14,44 @@ import java.util.stream.Collectors;
 
 /** The formats that have read every value of a column so far. */
 final class TimeCandidates {
-    private final Map<String, TimeParser> alive = new LinkedHashMap<>();
+    private final Map<String, TimeParser> remaining = new LinkedHashMap<>();
     private boolean begun;
 
     List<String> formats() {
-        return List.copyOf(alive.keySet());
+        return List.copyOf(remaining.keySet());
     }
 
-    boolean isDead() {
-        return begun && alive.isEmpty();
+    boolean isExhausted() {
+        return begun && remaining.isEmpty();
     }
 
-    private static String twin(String format) {
+    private static String withoutFraction(String format) {
         return format.replaceFirst("\\.%[LN]", "").replace("%:z", "%z");
     }
 
     /** Narrows the formats by a value, and says whether any is left. */
     boolean accept(byte[] data, int from, int to) {
-        if (isDead()) {
+        if (isExhausted()) {
             return false;
         }
-        int reading = 0;
-        for (TimeParser parser : alive.values()) {
-            reading += parser.parse(data, from, to) ? 1 : 0;
+        int matches = 0;
+        for (TimeParser parser : remaining.values()) {
+            matches += parser.parse(data, from, to) ? 1 : 0;
         }
-        if (reading == 0) {
-            // A format with a fraction also reads what its twin without one did.
-            Set<String> before =
-                    alive.keySet().stream().map(TimeCandidates::twin).collect(Collectors.toSet());
-            TimeShapes.formatsFor(new String(data, from, to - from, UTF_8)).stream()
-                    .filter(format -> !begun || before.contains(twin(format)))
-                    .forEach(format ->
-                            alive.put(format, new TimeParser(TimeFormat.of(format), ZoneOffset.UTC, LocalDate.EPOCH)));
+        if (matches == 0) {
+            // A format with a fraction also reads what the same format without one did.
+            Set<String> before = remaining.keySet().stream()
+                    .map(TimeCandidates::withoutFraction)
+                    .collect(Collectors.toSet());
+            TimeSpellings.formatsFor(new String(data, from, to - from, UTF_8)).stream()
+                    .filter(format -> !begun || before.contains(withoutFraction(format)))
+                    .forEach(format -> remaining.put(
+                            format, new TimeParser(TimeFormat.of(format), ZoneOffset.UTC, LocalDate.EPOCH)));
             begun = true;
         }
-        if (reading < alive.size()) {
-            alive.values().removeIf(parser -> !parser.parse(data, from, to));
+        if (matches < remaining.size()) {
+            remaining.values().removeIf(parser -> !parser.parse(data, from, to));
         }
-        return !alive.isEmpty();
+        return !remaining.isEmpty();
     }
 }

@@ -62,7 +62,7 @@ final class JsonFraming implements Chunk.Framing {
     /** Where the value that begins here ends, or {@link #UNFINISHED}. */
     int valueEnd(byte[] data, int from, int to) {
         if (data[from] != '{' && data[from] != '[') {
-            int end = openArrays > 0 ? itemEnd(data, from, to) : ByteSearch.find(data, from, to, CR, LF, LF);
+            int end = openArrays > 0 ? itemEnd(data, from, to) : ByteSearch.findLineEnd(data, from, to);
             return end >= to ? UNFINISHED : end;
         }
         int depth = 0;
@@ -93,7 +93,7 @@ final class JsonFraming implements Chunk.Framing {
         while (from - indent > 0 && data[from - indent - 1] == ' ') {
             indent++;
         }
-        for (int end = from; (end = ByteSearch.find(data, end + 1, to, CR, LF, LF)) < to; ) {
+        for (int end = from; (end = ByteSearch.findLineEnd(data, end + 1, to)) < to; ) {
             int first = end + 1;
             while (first < to && first <= end + indent && data[first] == ' ') {
                 first++;

@@ -34,7 +34,7 @@ final class Context {
     private final Map<String, Template> included = new HashMap<>();
     private final Function<String, Template> includes;
     private int depth;
-    private int turns;
+    private int iterations;
 
     Context(Map<String, ?> variables, Function<String, Template> includes, Clock clock) {
         globals = new HashMap<>(variables);
@@ -63,7 +63,7 @@ final class Context {
 
     /** Renders one turn of a loop, or one include, with variables of its own. */
     void renderWith(Map<String, @Nullable Object> variables, Statement body, StringBuilder out) {
-        Limits.ITEMS.check(++turns);
+        Limits.ITEMS.check(++iterations);
         scopes.push(variables);
         body.render(this, out);
         scopes.pop();

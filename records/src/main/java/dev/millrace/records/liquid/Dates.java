@@ -47,6 +47,11 @@ final class Dates {
     private static final List<String> TIMES = List.of("%H:%M:%S.%N", "%H:%M", "%I:%M:%S.%N %p", "%I:%M %p", "%I %p");
     private static final List<String> OTHERS = List.of("%Y%m%dt%H%M%S.%N", "%b %d %H:%M:%S %Y");
 
+    private static final List<String> FORMATS = Stream.concat(
+                    Stream.of(DAYS, TIMES, OTHERS).flatMap(List::stream),
+                    DAYS.stream().flatMap(day -> TIMES.stream().map(time -> day + " " + time)))
+            .toList();
+
     private Dates() {}
 
     static @Nullable Object format(@Nullable Object input, String format, Clock clock) {
@@ -85,12 +90,12 @@ final class Dates {
                 .replaceFirst("(?<=\\d)t(?=\\d\\d?:)", " ");
         Matcher named = ZONE.matcher(plain);
         if (!named.find()) {
-            return parse(plain, formats(), clock).map(time -> time.atZone(clock.getZone()));
+            return parse(plain, FORMATS, clock).map(time -> time.atZone(clock.getZone()));
         }
         String name = named.group(1).strip().toUpperCase(Locale.ROOT);
         String local = plain.substring(0, named.start(1)) + plain.substring(named.end(1));
         return Zones.find(name)
-                .flatMap(zone -> parse(local, formats(), clock.withZone(zone.normalized()))
+                .flatMap(zone -> parse(local, FORMATS, clock.withZone(zone.normalized()))
                         .map(time -> time.atZone(displayZone(name, zone, time, clock.getZone()))));
     }
 
@@ -103,20 +108,7 @@ final class Dates {
         return local.getRules().getOffset(time).equals(offset) ? local : offset;
     }
 
-    private static List<String> formats() {
-        return Stream.of(
-                        DAYS.stream(),
-                        TIMES.stream(),
-                        OTHERS.stream(),
-                        DAYS.stream().flatMap(day -> TIMES.stream().map(time -> day + " " + time)))
-                .flatMap(formats -> formats)
-                .toList();
-    }
-
     private static Optional<Instant> parse(String text, List<String> formats, Clock clock) {
-        return formats.stream()
-                .flatMap(format -> new TimeParser(TimeFormat.of(format), clock.getZone(), LocalDate.now(clock))
-                        .parse(text).stream())
-                .findFirst();
+        return TimeParser.parseAny(text, formats, clock.getZone(), LocalDate.now(clock));
     }
 }

@@ -8,12 +8,10 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +19,7 @@ import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Liquid's standard filters. */
@@ -102,6 +101,10 @@ final class Filters {
         define(name, 0, 0, in -> function.apply(in.text()));
     }
 
+    private static void onItems(String name, UnaryOperator<Stream<@Nullable Object>> function) {
+        define(name, 0, 0, in -> function.apply(in.items().stream()).toList());
+    }
+
     private static void onNumbers(String name, BiFunction<Numeric, Numeric, Object> function) {
         define(name, 1, 0, in -> function.apply(Numeric.of(in.input()), Numeric.of(in.get(0))));
     }
@@ -153,20 +156,13 @@ final class Filters {
         define("join", 0, 1, in -> Values.join(in.input(), in.text(0, " ")));
         define("slice", 1, 1, Filters::slice);
         define("concat", 1, 0, Filters::concat);
-        define("uniq", 0, 0, in -> new ArrayList<>(new LinkedHashSet<>(in.items())));
-        define(
-                "compact",
-                0,
-                0,
-                in -> in.items().stream().filter(Objects::nonNull).toList());
-        define("sort", 0, 0, in -> in.items().stream().sorted(Values::compare).toList());
-        define(
+        onItems("uniq", Stream::distinct);
+        onItems("compact", items -> items.filter(Objects::nonNull));
+        onItems("sort", items -> items.sorted(Values::compare));
+        onItems(
                 "sort_natural",
-                0,
-                0,
-                in -> in.items().stream()
-                        .sorted(Comparator.comparing(item -> Values.text(item).toLowerCase(Locale.ROOT)))
-                        .toList());
+                items -> items.sorted(
+                        Comparator.comparing(item -> Values.text(item).toLowerCase(Locale.ROOT))));
         define("reverse", 0, 0, in -> {
             List<@Nullable Object> items = in.items();
             Collections.reverse(items);

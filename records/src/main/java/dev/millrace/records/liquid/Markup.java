@@ -255,8 +255,8 @@ final class Markup {
     /** One side of a comparison, where {@code empty} and {@code blank} are questions and not texts. */
     Expression operand() {
         if (atLiteral() && peek(0).matches("empty|blank")) {
-            Values.Query query = name().equals("empty") ? Values.Query.EMPTY : Values.Query.BLANK;
-            return context -> query;
+            Values.Keyword keyword = name().equals("empty") ? Values.Keyword.EMPTY : Values.Keyword.BLANK;
+            return context -> keyword;
         }
         return value();
     }

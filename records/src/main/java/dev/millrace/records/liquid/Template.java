@@ -11,7 +11,7 @@ public final class Template {
 
     /** The file is only for messages. */
     public Template(String text, Path file) {
-        body = new TemplateParser(Tokenizer.split(text, file)).parse();
+        body = TemplateParser.parse(Tokenizer.split(text, file));
     }
 
     /**

@@ -41,17 +41,15 @@ final class TemplateParser {
         }
     }
 
-    private final List<Token> all;
     private final Iterator<Token> tokens;
     private int depth;
 
-    TemplateParser(List<Token> tokens) {
-        all = tokens;
+    private TemplateParser(List<Token> tokens) {
         this.tokens = tokens.iterator();
     }
 
-    Statement parse() {
-        return block(all.get(0)).verbatim();
+    static Statement parse(List<Token> tokens) {
+        return new TemplateParser(tokens).block(tokens.get(0)).verbatim();
     }
 
     private static Statement sequence(List<Statement> statements) {
@@ -118,7 +116,7 @@ final class TemplateParser {
             case "comment" -> new Parsed(comment(token), true);
             case "#" -> new Parsed(NOTHING, true);
             case "if", "unless" -> conditional(block(token, "elsif", "else"));
-            case "case" -> choice(markup.value(), block(token, "when", "else"));
+            case "case" -> caseTag(markup.value(), block(token, "when", "else"));
             case "for" -> loop(markup, block(token, "else"));
             case "ifchanged" -> ifChanged(block(token));
             case "break" -> new Parsed((context, out) -> context.jump = Context.Jump.BREAK, false);
@@ -152,10 +150,10 @@ final class TemplateParser {
     }
 
     private static Statement capture(String name, Statement body) {
-        return (context, out) -> context.assign(name, renderApart(body, context));
+        return (context, out) -> context.assign(name, renderToString(body, context));
     }
 
-    private static String renderApart(Statement body, Context context) {
+    private static String renderToString(Statement body, Context context) {
         StringBuilder text = new StringBuilder();
         body.render(context, text);
         return text.toString();
@@ -201,7 +199,7 @@ final class TemplateParser {
     }
 
     /** A {@code when} renders once for each of its values that matches, and an {@code else} if none before it has. */
-    private static Parsed choice(Expression subject, Block block) {
+    private static Parsed caseTag(Expression subject, Block block) {
         List<Branch> branches = block.branches().subList(1, block.branches().size());
         List<List<Expression>> candidates = branches.stream()
                 .map(branch -> branch.opening().locate(() -> candidates(branch.opening())))
@@ -244,7 +242,7 @@ final class TemplateParser {
     private static Parsed ifChanged(Block block) {
         return new Parsed(
                 (context, out) -> {
-                    String text = renderApart(block.verbatim(), context);
+                    String text = renderToString(block.verbatim(), context);
                     out.append(text.equals(context.lastChanged) ? "" : text);
                     context.lastChanged = text;
                 },

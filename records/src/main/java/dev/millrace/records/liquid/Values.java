@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Ruby's rules for converting, indexing and comparing the values of a template. */
 final class Values {
     /** The words {@code empty} and {@code blank} in a comparison. Outside Rails, nothing in Ruby is equal to the second. */
-    enum Query {
+    enum Keyword {
         EMPTY,
         BLANK
     }
@@ -172,8 +172,8 @@ final class Values {
     }
 
     private static boolean areEqual(@Nullable Object left, @Nullable Object right) {
-        if (left instanceof Query || right instanceof Query) {
-            return (left == Query.EMPTY && isEmpty(right)) || (right == Query.EMPTY && isEmpty(left));
+        if (left instanceof Keyword || right instanceof Keyword) {
+            return (left == Keyword.EMPTY && isEmpty(right)) || (right == Keyword.EMPTY && isEmpty(left));
         }
         return (left instanceof Number && right instanceof Number)
                 ? compare(left, right) == 0

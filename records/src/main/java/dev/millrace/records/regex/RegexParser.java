@@ -92,7 +92,7 @@ public final class RegexParser implements TextParser {
 
     @Override
     public Optional<RecordReader> recordReader() {
-        return charset.equals(UTF_8) ? Optional.of(new Rows()) : Optional.empty();
+        return charset.equals(UTF_8) ? Optional.of(new LineReader()) : Optional.empty();
     }
 
     @Override
@@ -103,17 +103,17 @@ public final class RegexParser implements TextParser {
     @Override
     public void read(TextFile file, PageConsumer consumer) throws IOException {
         file.skipLoaded(Chunk::lastLineEnd);
-        file.split(
-                Chunk::lastLineEnd,
-                chunk -> consumer.add(() -> {
-                    Page page = new Page(schema, chunk.rowsFor(schema), chunk);
-                    Rows rows = new Rows();
-                    for (int at = 0, end; at < chunk.length(); at = end + 1) {
-                        end = ByteSearch.find(chunk.data(), at, chunk.length(), (byte) '\n', (byte) '\r', (byte) '\r');
-                        rows.read(chunk.data(), at, end, page);
-                    }
-                    return page;
-                }));
+        file.split(Chunk::lastLineEnd, chunk -> consumer.add(() -> parse(chunk)));
+    }
+
+    private Page parse(Chunk chunk) {
+        Page page = new Page(schema, chunk.rowsFor(schema), chunk);
+        LineReader lines = new LineReader();
+        for (int at = 0, end; at < chunk.length(); at = end + 1) {
+            end = ByteSearch.findLineEnd(chunk.data(), at, chunk.length());
+            lines.read(chunk.data(), at, end, page);
+        }
+        return page;
     }
 
     /**
@@ -133,7 +133,7 @@ public final class RegexParser implements TextParser {
         return bytes;
     }
 
-    private final class Rows implements RecordReader {
+    private final class LineReader implements RecordReader {
         private final CellParser[] parsers = TextColumn.parsers(columns);
 
         @Override

@@ -57,6 +57,29 @@ public final class ByteSearch {
         return at;
     }
 
+    /** Returns the index of the first CR or LF in {@code [from, to)}, or {@code to}. */
+    public static int findLineEnd(byte[] data, int from, int to) {
+        return find(data, from, to, (byte) '\n', (byte) '\r', (byte) '\r');
+    }
+
+    /** Returns the index of the first byte in {@code [from, to)} that is not a space, or {@code to}. */
+    public static int skipSpaces(byte[] data, int from, int to) {
+        int at = from;
+        while (at < to && data[at] == ' ') {
+            at++;
+        }
+        return at;
+    }
+
+    /** Returns where {@code [from, to)} ends without its trailing spaces. */
+    public static int trimEnd(byte[] data, int from, int to) {
+        int end = to;
+        while (end > from && data[end - 1] == ' ') {
+            end--;
+        }
+        return end;
+    }
+
     public static boolean startsWith(byte[] data, int from, int to, byte[] prefix) {
         if (to - from < prefix.length) {
             return false;

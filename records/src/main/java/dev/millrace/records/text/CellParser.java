@@ -48,14 +48,8 @@ public final class CellParser {
             cells.setText(row, data, start, end);
             return;
         }
-        int from = start;
-        int to = end;
-        while (from < to && data[from] == ' ') {
-            from++;
-        }
-        while (from < to && data[to - 1] == ' ') {
-            to--;
-        }
+        int from = ByteSearch.skipSpaces(data, start, end);
+        int to = ByteSearch.trimEnd(data, from, end);
         if (from == to) {
             return;
         }
@@ -64,7 +58,7 @@ public final class CellParser {
         } else if (separators.toPlain(data, from, to, scratch)) {
             parsePlain(scratch.data(), 0, scratch.size(), cells, row);
         } else {
-            throw separators.misfit(data, from, to);
+            throw separators.mismatch(data, from, to);
         }
     }
 
@@ -94,9 +88,9 @@ public final class CellParser {
 
     private void parseTime(TimeParser parser, byte[] data, int from, int to, Cells cells, int row) {
         if (!parser.parse(data, from, to)) {
-            throw BadValue.of(
-                    new String(data, from, to - from, UTF_8),
-                    "is not a real time in the format " + column.times().format());
+            String problem =
+                    "is not a real time in the format " + column.times().format();
+            throw BadValue.of(new String(data, from, to - from, UTF_8), problem);
         }
         cells.setTime(row, parser.seconds(), parser.nanos());
     }

@@ -11,7 +11,7 @@ import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -30,15 +30,14 @@ public record CellPrinter(Field field, TimePrinter times) {
             formatter.validate(COLUMN_OPTIONS, () -> schema.indexOf(name));
             column.check(List.of(TimeOptions.FORMAT, TimeOptions.ZONE));
         });
-        return schema.fields().stream()
-                .map(field -> new CellPrinter(
-                        field,
-                        TimeOptions.of(
-                                        formatter,
-                                        own.getOrDefault(field.name(), formatter.section(Setting.text("", ""))),
-                                        TimeOptions.DEFAULT_OUTPUT_FORMAT)
-                                .printer()))
-                .toList();
+        Settings none = formatter.section(Setting.text("", ""));
+        List<CellPrinter> printers = new ArrayList<>();
+        for (Field field : schema.fields()) {
+            Settings column = own.getOrDefault(field.name(), none);
+            TimeOptions times = TimeOptions.of(formatter, column, TimeOptions.DEFAULT_OUTPUT_FORMAT);
+            printers.add(new CellPrinter(field, times.printer()));
+        }
+        return printers;
     }
 
     /** Writes a double as Java does, but a decimal with its source's digits. */
@@ -55,16 +54,8 @@ public record CellPrinter(Field field, TimePrinter times) {
             return stored;
         }
         long start = date.startIn(times.zone(), stored);
-        // Old offsets have seconds. A format that shows the offset drops them, which would move midnight to the day
-        // before.
-        return times.format().toString().contains("z")
-                ? start
-                        + times.zone()
-                                        .getRules()
-                                        .getOffset(Instant.ofEpochSecond(start))
-                                        .getTotalSeconds()
-                                % 60
-                : start;
+        // A historical offset can have seconds. Printing drops them, which would move midnight to the day before.
+        return start + times.droppedSeconds(start);
     }
 
     /** The text of a cell that is not null. */

@@ -126,7 +126,7 @@ public final class Separators {
     }
 
     /** The reason to give for a value that {@link #toPlain} refused. */
-    BadValue misfit(byte[] data, int from, int to) {
+    BadValue mismatch(byte[] data, int from, int to) {
         return BadValue.of(
                 new String(data, from, to - from, UTF_8),
                 "is not a number like 1" + thousands + "234" + decimal + "5, as the column's " + DECIMAL.key() + " and "

@@ -24,14 +24,14 @@ public final class TextFile {
 
     /** What is known of the program that writes the file. */
     public interface Writer {
-        Writer DONE = endsItsRecords -> false;
+        Writer DONE = terminatesRecords -> false;
 
         /**
          * Whether more may follow of a last record that has no line end.
          *
-         * @param endsItsRecords whether the part that was loaded earlier left no record open
+         * @param terminatesRecords whether the part that was loaded earlier left no record open
          */
-        boolean mayGoOn(boolean endsItsRecords) throws IOException;
+        boolean mayContinue(boolean terminatesRecords) throws IOException;
     }
 
     /** The last record that was loaded has become longer since. No record has been passed on yet. */
@@ -47,7 +47,7 @@ public final class TextFile {
     private InputStream text;
     private long headerBytes;
     private long line = 1;
-    private boolean endsItsRecords;
+    private boolean terminatesRecords;
     private int heldBack;
 
     /** The text comes from {@link TextInput#open}. */
@@ -76,23 +76,23 @@ public final class TextFile {
     /** Passes the records that are loaded already through the framing, and counts their lines. */
     public void skipLoaded(Chunk.Framing framing) throws IOException {
         if (start.offset() <= headerBytes) {
-            endsItsRecords = start.offset() > 0;
+            terminatesRecords = start.offset() > 0;
             return;
         }
         Chunk.split(new LimitedStream(text, start.offset() - headerBytes), name, line, framing, chunk -> {
             if (chunk.length() > 0) {
-                endsItsRecords = isLineEnd(chunk.data()[chunk.length() - 1]);
+                terminatesRecords = isLineEnd(chunk.data()[chunk.length() - 1]);
             }
             if (chunk.isLast()) {
-                goOnAfter(chunk, framing);
+                resumeAfter(chunk, framing);
             }
         });
     }
 
-    private void goOnAfter(Chunk last, Chunk.Framing framing) throws IOException {
+    private void resumeAfter(Chunk last, Chunk.Framing framing) throws IOException {
         int whole = framing.boundary(last.data(), last.length());
         byte[] tail = Arrays.copyOfRange(last.data(), whole, last.length());
-        endsItsRecords |= tail.length == 0;
+        terminatesRecords |= tail.length == 0;
         if (tail.length == 0 || (isAtLineEnd() && isWholeRecord(tail, framing))) {
             line = last.line(last.length());
         } else if (start.rereadsCutRecord()) {
@@ -107,7 +107,7 @@ public final class TextFile {
         text.mark(1);
         int next = text.read();
         text.reset();
-        return endsItsRecords || next < 0 || isLineEnd(next);
+        return terminatesRecords || next < 0 || isLineEnd(next);
     }
 
     private static boolean isWholeRecord(byte[] tail, Chunk.Framing framing) {
@@ -124,15 +124,19 @@ public final class TextFile {
     /** Cuts the rest of the text into chunks. */
     public void split(Chunk.Framing framing, Chunk.Receiver receiver) throws IOException {
         Chunk.split(
-                text, name, line, framing, chunk -> receiver.accept(chunk.isLast() ? finished(chunk, framing) : chunk));
+                text,
+                name,
+                line,
+                framing,
+                chunk -> receiver.accept(chunk.isLast() ? withoutUnfinishedRecord(chunk, framing) : chunk));
     }
 
-    private Chunk finished(Chunk last, Chunk.Framing framing) throws IOException {
+    private Chunk withoutUnfinishedRecord(Chunk last, Chunk.Framing framing) throws IOException {
         if (writer.equals(Writer.DONE)) {
             return last;
         }
         int whole = framing.boundary(last.data(), last.length());
-        if (whole == last.length() || !writer.mayGoOn(endsItsRecords)) {
+        if (whole == last.length() || !writer.mayContinue(terminatesRecords)) {
             return last;
         }
         heldBack = last.length() - whole;

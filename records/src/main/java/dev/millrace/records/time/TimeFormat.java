@@ -3,11 +3,14 @@ package dev.millrace.records.time;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.ValueType;
+import java.time.Month;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A format of Ruby's {@code strftime} and {@code strptime}, as a list of simple directives. Immutable. */
 public final class TimeFormat {
@@ -15,19 +18,9 @@ public final class TimeFormat {
     public static final ValueType<TimeFormat> TYPE = new ValueType<>("time format", TimeFormat::of);
 
     static final char LITERAL = '\'';
-    static final List<String> MONTHS = List.of(
-            "January",
-            "February",
-            "March",
-            "April",
-            "May",
-            "June",
-            "July",
-            "August",
-            "September",
-            "October",
-            "November",
-            "December");
+    static final List<String> MONTHS = Stream.of(Month.values())
+            .map(month -> month.name().charAt(0) + month.name().substring(1).toLowerCase(Locale.ROOT))
+            .toList();
     static final List<String> DAYS =
             List.of("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday");
 
@@ -66,12 +59,12 @@ public final class TimeFormat {
     private final String pattern;
     final Item[] items;
 
-    final TimeGrid grid;
+    final FixedWidthPrefix prefix;
 
     private TimeFormat(String pattern, Item[] items) {
         this.pattern = pattern;
         this.items = items;
-        grid = new TimeGrid(items);
+        prefix = new FixedWidthPrefix(items);
     }
 
     /**

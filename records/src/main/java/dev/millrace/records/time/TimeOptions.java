@@ -6,16 +6,15 @@ import dev.millrace.api.config.ValueType;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 
 /** How the times of one column are read or written: by its own options, else by the component's. */
 public record TimeOptions(TimeFormat format, ZoneId zone, LocalDate date) {
     private static final ValueType<LocalDate> DAY = new ValueType<>(
             "date",
-            text -> LocalDate.ofInstant(
-                    new TimeParser(TimeFormat.of("%F"), ZoneOffset.UTC, LocalDate.EPOCH)
-                            .parse(text)
-                            .orElseThrow(() -> new IllegalArgumentException("write a date such as 2024-01-31")),
-                    ZoneOffset.UTC));
+            text -> TimeParser.parseAny(text, List.of("%F"), ZoneOffset.UTC, LocalDate.EPOCH)
+                    .map(time -> LocalDate.ofInstant(time, ZoneOffset.UTC))
+                    .orElseThrow(() -> new IllegalArgumentException("write a date such as 2024-01-31")));
 
     public static final Setting<ZoneId> DEFAULT_ZONE = Setting.of(
                     "default_timezone", Zones.TYPE, "The zone of times that name none.")

@@ -3,6 +3,7 @@ package dev.millrace.records.time;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.records.text.ByteSearch;
 import java.time.DateTimeException;
 import java.time.DayOfWeek;
 import java.time.Instant;
@@ -24,10 +25,10 @@ public final class TimeParser {
     private static final int NANO_DIGITS = 9;
     private static final int MAX_EPOCH_DIGITS = 16;
     private static final int FIRST_SHORT_YEAR = 69;
-    private static final List<String> HALVES = List.of("AM", "PM");
+    private static final List<String> MERIDIEMS = List.of("AM", "PM");
 
     private final TimeFormat.Item[] items;
-    private final TimeGrid grid;
+    private final FixedWidthPrefix prefix;
     private final ZoneRules defaultZone;
     private final LocalDate defaultDate;
     /** The value of each directive, by its letter. */
@@ -47,7 +48,7 @@ public final class TimeParser {
     /** The zone and the date apply where the text has none. */
     public TimeParser(TimeFormat format, ZoneId zone, LocalDate date) {
         items = format.items;
-        grid = format.grid;
+        prefix = format.prefix;
         defaultZone = zone.getRules();
         this.zone = defaultZone;
         defaultDate = date;
@@ -63,6 +64,13 @@ public final class TimeParser {
         return nanos;
     }
 
+    /** Parses a text with the first of the formats that fits it. Each call compiles the formats anew. */
+    public static Optional<Instant> parseAny(String time, List<String> formats, ZoneId zone, LocalDate date) {
+        return formats.stream()
+                .flatMap(format -> new TimeParser(TimeFormat.of(format), zone, date).parse(time).stream())
+                .findFirst();
+    }
+
     public Optional<Instant> parse(String time) {
         byte[] bytes = time.getBytes(UTF_8);
         return parse(bytes, 0, bytes.length) ? Optional.of(Instant.ofEpochSecond(seconds, nanos)) : Optional.empty();
@@ -71,14 +79,14 @@ public final class TimeParser {
     /** Says whether the bytes are such a time. */
     public boolean parse(byte[] bytes, int from, int to) {
         text = bytes;
-        boolean onGrid = grid.read(bytes, from, to, fields);
-        at = onGrid ? from + grid.length() : from;
+        boolean hasPrefix = prefix.read(bytes, from, to, fields);
+        at = hasPrefix ? from + prefix.length() : from;
         end = to;
         zone = defaultZone;
         hasOffset = false;
         nanos = 0;
         try {
-            return readItems(onGrid ? grid.items : 0) && resolve();
+            return readItems(hasPrefix ? prefix.items : 0) && resolve();
         } catch (DateTimeException noSuchDate) {
             return false;
         }
@@ -132,7 +140,7 @@ public final class TimeParser {
             case 'u', 'w' -> number(1, 1);
             case 'B', 'b' -> name(TimeFormat.MONTHS) + 1;
             case 'A', 'a' -> name(TimeFormat.DAYS);
-            case 'P', 'p' -> name(HALVES);
+            case 'P', 'p' -> name(MERIDIEMS);
             case 'L', 'N' -> fraction(numberFollows ? item.width() : Integer.MAX_VALUE);
             case 's', 'Q' -> epoch();
             case 'z', 'Z' -> zone();
@@ -146,9 +154,7 @@ public final class TimeParser {
     }
 
     private void skipBlanks() {
-        while (at < end && text[at] == ' ') {
-            at++;
-        }
+        at = ByteSearch.skipSpaces(text, at, end);
     }
 
     private boolean atDigit() {

@@ -25,17 +25,11 @@ public record TimePrinter(TimeFormat format, ZoneId zone) {
     }
 
     public void print(long seconds, int nanos, Bytes out) {
-        int offset = (zone instanceof ZoneOffset fixed
-                        ? fixed
-                        : zone.getRules().getOffset(Instant.ofEpochSecond(seconds)))
-                .getTotalSeconds();
-        if (offset % 60 != 0 && format.toString().contains("z")) {
-            // Old local times have offsets with seconds, which %z cannot show.
-            offset -= offset % 60;
-        }
+        int offset = offsetAt(seconds);
+        offset -= unprintableSeconds(offset);
         LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(seconds + offset, SECONDS_PER_DAY));
-        int clock = Math.floorMod(seconds + offset, SECONDS_PER_DAY);
-        for (int i = format.grid.write(date, clock, out); i < format.items.length; i++) {
+        int secondOfDay = Math.floorMod(seconds + offset, SECONDS_PER_DAY);
+        for (int i = format.prefix.write(date, secondOfDay, out); i < format.items.length; i++) {
             TimeFormat.Item item = format.items[i];
             switch (item.code()) {
                 case TimeFormat.LITERAL -> out.write(item.pad());
@@ -47,23 +41,38 @@ public record TimePrinter(TimeFormat format, ZoneId zone) {
                                     ? "UTC"
                                     : ZONE_NAME.format(
                                             Instant.ofEpochSecond(seconds).atZone(zone)));
-                case 'B', 'b', 'A', 'a', 'P', 'p' -> out.write(word(item, date, clock));
+                case 'B', 'b', 'A', 'a', 'P', 'p' -> out.write(word(item, date, secondOfDay));
                 case 's' -> Numbers.writeLong(seconds, out);
                 case 'Q' -> Numbers.writeLong(seconds * 1000 + nanos / 1_000_000, out);
-                default -> Numbers.writePadded(number(item.code(), date, clock), item.width(), item.pad(), out);
+                default -> Numbers.writePadded(number(item.code(), date, secondOfDay), item.width(), item.pad(), out);
             }
         }
     }
 
-    private static int number(char code, LocalDate date, int clock) {
+    /** Returns the seconds of the zone's offset at that time that are lost when the time is printed. */
+    public int droppedSeconds(long seconds) {
+        return unprintableSeconds(offsetAt(seconds));
+    }
+
+    private int offsetAt(long seconds) {
+        return (zone instanceof ZoneOffset fixed ? fixed : zone.getRules().getOffset(Instant.ofEpochSecond(seconds)))
+                .getTotalSeconds();
+    }
+
+    /** Historical offsets have seconds, which {@code %z} cannot show. */
+    private int unprintableSeconds(int offset) {
+        return offset % 60 != 0 && format.toString().contains("z") ? offset % 60 : 0;
+    }
+
+    private static int number(char code, LocalDate date, int secondOfDay) {
         return switch (code) {
             case 'Y' -> date.getYear();
             case 'm' -> date.getMonthValue();
             case 'd', 'e' -> date.getDayOfMonth();
-            case 'H', 'k' -> clock / 3600;
-            case 'M' -> clock / 60 % 60;
-            case 'S' -> clock % 60;
-            case 'I', 'l' -> (clock / 3600 + 11) % 12 + 1;
+            case 'H', 'k' -> secondOfDay / 3600;
+            case 'M' -> secondOfDay / 60 % 60;
+            case 'S' -> secondOfDay % 60;
+            case 'I', 'l' -> (secondOfDay / 3600 + 11) % 12 + 1;
             case 'C' -> Math.floorDiv(date.getYear(), 100);
             case 'y' -> Math.floorMod(date.getYear(), 100);
             case 'j' -> date.getDayOfYear();
@@ -77,8 +86,8 @@ public record TimePrinter(TimeFormat format, ZoneId zone) {
         };
     }
 
-    private static String word(TimeFormat.Item item, LocalDate date, int clock) {
-        boolean morning = clock < SECONDS_PER_DAY / 2;
+    private static String word(TimeFormat.Item item, LocalDate date, int secondOfDay) {
+        boolean morning = secondOfDay < SECONDS_PER_DAY / 2;
         String word = switch (item.code()) {
             case 'B', 'b' -> TimeFormat.MONTHS.get(date.getMonthValue() - 1);
             case 'A', 'a' -> TimeFormat.DAYS.get(date.getDayOfWeek().getValue() % 7);

@@ -6,21 +6,21 @@ import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The start of a format, as far as each number has a fixed place in it. That part is read and written without a step for each item. */
-final class TimeGrid {
+/** The start of a format, as far as each number has a fixed offset in it. That part is read and written without a step for each item. */
+final class FixedWidthPrefix {
     private static final int MAX_YEAR = 9999;
 
     /** How many of the format's items it covers. The last is a number. */
     final int items;
 
-    /** The literals in their places. */
+    /** The literals in their offsets. */
     private final byte[] template;
 
     private final int[] literals;
     private final char[] codes;
-    private final int[] places;
+    private final int[] offsets;
 
-    TimeGrid(TimeFormat.Item[] format) {
+    FixedWidthPrefix(TimeFormat.Item[] format) {
         int covered = 0;
         for (int i = 0; i < format.length && (isFixed(format[i]) || format[i].code() == TimeFormat.LITERAL); i++) {
             covered = isFixed(format[i]) ? i + 1 : covered;
@@ -28,21 +28,21 @@ final class TimeGrid {
         items = covered;
         Bytes text = new Bytes(0);
         StringBuilder numbers = new StringBuilder();
-        IntStream.Builder numberPlaces = IntStream.builder();
-        IntStream.Builder literalPlaces = IntStream.builder();
+        IntStream.Builder numberOffsets = IntStream.builder();
+        IntStream.Builder literalOffsets = IntStream.builder();
         for (TimeFormat.Item item : Arrays.copyOf(format, items)) {
             if (isFixed(item)) {
                 numbers.append(item.code());
-                numberPlaces.add(text.extend(item.width()));
+                numberOffsets.add(text.extend(item.width()));
             } else {
-                literalPlaces.add(text.size());
+                literalOffsets.add(text.size());
                 text.write(item.pad());
             }
         }
         template = text.toArray();
-        literals = literalPlaces.build().toArray();
+        literals = literalOffsets.build().toArray();
         codes = numbers.toString().toCharArray();
-        places = numberPlaces.build().toArray();
+        offsets = numberOffsets.build().toArray();
     }
 
     private static boolean isFixed(TimeFormat.Item item) {
@@ -59,13 +59,13 @@ final class TimeGrid {
             return false;
         }
         int wrong = 0;
-        for (int place : literals) {
-            wrong |= text[from + place] == template[place] ? 0 : -1;
+        for (int offset : literals) {
+            wrong |= text[from + offset] == template[offset] ? 0 : -1;
         }
         for (int i = 0; i < codes.length; i++) {
-            int value = pair(text, from + places[i]);
+            int value = pair(text, from + offsets[i]);
             if (codes[i] == 'Y') {
-                int low = pair(text, from + places[i] + 2);
+                int low = pair(text, from + offsets[i] + 2);
                 value = (value | low) < 0 ? -1 : value * 100 + low;
             }
             fields[codes[i]] = value;
@@ -90,7 +90,7 @@ final class TimeGrid {
         out.write(template);
         byte[] data = out.data();
         for (int i = 0; i < codes.length; i++) {
-            int at = start + places[i];
+            int at = start + offsets[i];
             int pair = switch (codes[i]) {
                 case 'Y' -> {
                     Numbers.writePair(date.getYear() % 100, data, at + 2);

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The formats in which a text might be a time. */
-final class TimeShapes {
+final class TimeSpellings {
     private static final String MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)([a-zA-Z]{0,6})";
     private static final String WEEKDAY = "(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}";
     private static final Pattern CLOCK = Pattern.compile(
@@ -34,7 +34,7 @@ final class TimeShapes {
             new Spelling(WEEKDAY + "(,?) " + MONTH + " \\d\\d?(,?) \\d{4}", "%a$1 %b %d$3 %Y"));
     private static final Pattern BEFORE_CLOCK_AND_YEAR = Pattern.compile(WEEKDAY + " " + MONTH + "  ?\\d\\d?");
 
-    private TimeShapes() {}
+    private TimeSpellings() {}
 
     /** By its spelling alone: the text may still be no real time in them. */
     static List<String> formatsFor(String text) {

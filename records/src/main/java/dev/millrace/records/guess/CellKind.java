@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What the text of one cell looks like. */
-enum Shape {
+enum CellKind {
     WHOLE,
     DECIMAL,
     /** Digits around an E, such as 12E3, which is a lot number as often as it is 12,000. */
@@ -39,7 +39,7 @@ enum Shape {
         return of(cell) != TEXT && !cell.matches("(?i)[tfyn]|no|on");
     }
 
-    static Shape of(String cell) {
+    static CellKind of(String cell) {
         if (cell.startsWith("{") || cell.startsWith("[")) {
             return isJson(cell) ? JSON : TEXT;
         }
@@ -52,13 +52,13 @@ enum Shape {
         if (BOOLEANS.matcher(cell).matches()) {
             return BOOLEAN;
         }
-        if (!TimeShapes.formatsFor(cell).isEmpty()) {
+        if (!TimeSpellings.formatsFor(cell).isEmpty()) {
             return TIME;
         }
         return LOCAL.matcher(cell).matches() ? LOCAL_NUMBER : TEXT;
     }
 
-    private static Shape ofNumber(String cell) {
+    private static CellKind ofNumber(String cell) {
         int first = cell.startsWith("-") ? 1 : 0;
         if (cell.startsWith("+")
                 || (cell.length() > first + 1
@@ -76,7 +76,7 @@ enum Shape {
     }
 
     /** The same as {@link #of} for a short, plain number, without making a string. Else null. */
-    static @Nullable Shape ofPlainNumber(byte[] data, int from, int to) {
+    static @Nullable CellKind ofPlainNumber(byte[] data, int from, int to) {
         int first = data[from] == '-' ? from + 1 : from;
         int point = -1;
         for (int at = first; at < to; at++) {
