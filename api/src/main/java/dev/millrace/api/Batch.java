@@ -61,7 +61,7 @@ public final class Batch implements TemplateValues {
     }
 
     /**
-     * Takes over a buffer of lines.
+     * Creates a batch from a buffer of lines, and takes ownership of the arrays.
      *
      * @param starts where each body begins, and then where one more would; a line feed precedes all but the first
      * @param arrival when the events reached the agent, in epoch milliseconds
@@ -70,7 +70,7 @@ public final class Batch implements TemplateValues {
         return new Batch(data, starts, 0, size, arrival, Map.of(), null, HeaderValues.ABSENT);
     }
 
-    /** A batch without events, which only moves the position of a stream. */
+    /** Creates a batch without events, which only advances the position of a stream. */
     public static Batch marker(Span span) {
         return wrap(new byte[0], new int[1], 0, 0).at(span, HeaderValues.ABSENT);
     }
@@ -84,7 +84,7 @@ public final class Batch implements TemplateValues {
         return data;
     }
 
-    /** Where a body begins in {@link #data()}. {@code start(size())} is the end of the last line. */
+    /** Returns the index of a body in {@link #data()}. {@code start(size())} is the end of the last line. */
     public int start(int event) {
         return starts[first + event];
     }
@@ -93,12 +93,12 @@ public final class Batch implements TemplateValues {
         return start(event + 1) - start(event) - 1;
     }
 
-    /** The bytes of all bodies and their line feeds. */
+    /** Returns the total length of the bodies and their line feeds. */
     public int bytes() {
         return start(size) - start(0);
     }
 
-    /** About how much heap the events hold, with their headers. */
+    /** Estimates how many bytes of heap the events and their headers take. */
     public long weight() {
         long weight = BYTES_PER_BATCH + bytes() + (long) size * (Integer.BYTES + (span == null ? 0 : Long.BYTES));
         for (HeaderValues values : headers.values()) {
@@ -153,7 +153,7 @@ public final class Batch implements TemplateValues {
         return copy;
     }
 
-    /** A copy of one event's headers with the internal ones, for a form from which the event will be read back. */
+    /** Returns a copy of one event's headers, including the internal ones, for storing or forwarding the event. */
     public Map<String, String> allHeadersOf(int event) {
         return copyHeaders(event, true);
     }
@@ -169,7 +169,7 @@ public final class Batch implements TemplateValues {
         return copy;
     }
 
-    /** Null if the source cannot replay these events. */
+    /** Returns the range of its stream that this batch covers, or null if the source cannot replay its events. */
     public @Nullable Span span() {
         return span;
     }
@@ -179,19 +179,19 @@ public final class Batch implements TemplateValues {
         return offsets.number(event);
     }
 
-    /** These events, placed in a stream at ascending offsets. */
+    /** Returns these events with the given span and with their offsets in it, which must not decrease. */
     public Batch at(Span newSpan, HeaderValues newOffsets) {
         return new Batch(data, starts, first, size, arrival, headers, newSpan, newOffsets);
     }
 
-    /** These events at their offsets, accounting for another stretch of their stream. */
+    /** Returns these events with the same offsets and another span. */
     public Batch withSpan(Span newSpan) {
         return at(newSpan, offsets);
     }
 
     /**
-     * These events in the place of another batch's: each takes the offset and the internal headers of the event that it
-     * was made from.
+     * Returns these events as a replacement for another batch. Each inherits the offset and the internal headers of the
+     * event that {@code origin} maps it to.
      */
     public Batch derivedFrom(Batch original, IntUnaryOperator origin) {
         int[] origins = IntStream.range(0, size).map(origin).toArray();
@@ -204,7 +204,10 @@ public final class Batch implements TemplateValues {
         return derived;
     }
 
-    /** The first place from this one on at which to slice: events that share an offset must commit together. */
+    /**
+     * Returns the first index from {@code wanted} on where the batch may be split. Events that share an offset must
+     * commit together.
+     */
     public int sliceEnd(int wanted) {
         int end = Math.min(wanted, size);
         while (span != null && end > 0 && end < size && offset(end) == offset(end - 1)) {
@@ -243,7 +246,7 @@ public final class Batch implements TemplateValues {
         return present.has(0) ? this : withHeader(name, values);
     }
 
-    /** The events {@code [from, to)}, without copying. Adjacent slices have adjacent spans. */
+    /** Returns the events {@code [from, to)}, without copying them. Adjacent slices have adjacent spans. */
     public Batch slice(int from, int to) {
         Objects.checkFromToIndex(from, to, size);
         if (from == 0 && to == size) {
@@ -254,7 +257,7 @@ public final class Batch implements TemplateValues {
         return new Batch(data, starts, first + from, to - from, arrival, rest, part, offsets.skip(from));
     }
 
-    /** The events that pass a test. They account for the same span as all did. */
+    /** Returns the events that pass a test. The span does not change, so the dropped events still count as read. */
     public Batch filter(IntPredicate keep) {
         int[] kept = IntStream.range(0, size).filter(keep).toArray();
         if (kept.length == size) {

@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Copies events into one batch. It is used once. */
+/** Copies events into one batch. A builder cannot be reused after {@link #build}. */
 public final class BatchBuilder {
     /** The most headers that a sender may give one event. */
     public static final int MAX_HEADERS = 1000;
@@ -25,7 +25,7 @@ public final class BatchBuilder {
         this(16, 256);
     }
 
-    /** With room for that many events and body bytes; it grows beyond them. */
+    /** Creates a builder with an initial capacity in events and in body bytes. */
     public BatchBuilder(int events, int bytes) {
         data = new byte[bytes + events];
         starts = new int[events + 1];
@@ -68,7 +68,7 @@ public final class BatchBuilder {
         return size + headerValues;
     }
 
-    /** The bytes of all bodies and their line feeds. */
+    /** Returns the total length of the bodies and their line feeds. */
     public int bytes() {
         return starts[size];
     }
@@ -77,7 +77,10 @@ public final class BatchBuilder {
         return size;
     }
 
-    /** Whether to begin another batch: each header name costs a slot in every event, and the names differ too much. */
+    /**
+     * Returns whether the caller should start a new batch. Each distinct header name takes an array slot for every
+     * event.
+     */
     public boolean hasTooManyHeaders() {
         return headers.size() > MAX_HEADERS || (long) headers.size() * size > MAX_SLOTS;
     }

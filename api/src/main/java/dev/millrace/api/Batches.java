@@ -3,9 +3,9 @@ package dev.millrace.api;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Collects the events of one request, in as many batches as keep each of them small. */
+/** Collects the events of one request into batches of limited size, within a memory limit. */
 public final class Batches {
-    /** A tiny header takes far more heap than it does on the wire. */
+    /** Events and headers are limited by count, because a tiny one takes far more heap than it does on the wire. */
     private static final int MAX_ENTRIES = 1_000_000;
 
     private static final int ENTRIES_PER_BATCH = 50_000;
@@ -24,14 +24,14 @@ public final class Batches {
     private long inFull;
     private long room;
 
-    /** The room is the most that the batches may {@linkplain Batch#weight() weigh} together. */
+    /** {@code room} limits the total {@linkplain Batch#weight() weight} of the batches. */
     public Batches(long arrival, long room) {
         this.arrival = arrival;
         this.room = room;
     }
 
     /**
-     * The builder for the next event.
+     * Returns the builder to which the next event must be added.
      *
      * @throws IllegalArgumentException if there are too many already; a {@link NoRoom} if they weigh too much
      */
@@ -47,7 +47,9 @@ public final class Batches {
         return current;
     }
 
-    /** Sets room aside for a copy of the request, or throws {@link NoRoom}. */
+    /**
+     * Counts other memory, such as a copy of the request, against the limit. Throws {@link NoRoom} if that is exceeded.
+     */
     public void reserve(long bytes) {
         room -= bytes;
         if (room < 0) {
@@ -55,7 +57,7 @@ public final class Batches {
         }
     }
 
-    /** Gives the batches, or throws {@link NoRoom}. */
+    /** Returns all batches, or throws {@link NoRoom} if the last one exceeds the limit. */
     public List<Batch> finish() {
         if (current.size() > 0) {
             endBatch();

@@ -8,16 +8,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A user's regular expression with a budget, so that no text can hold up the texts behind it. Each method throws
- * {@link LimitExceeded} for a text that takes more. Any thread may use it.
+ * A user's regular expression with a limit on its work, so that catastrophic backtracking on one text cannot stall a
+ * flow. Each method throws {@link LimitExceeded} for a text that exceeds the budget. Thread-safe.
  *
  * <p>The budget counts the characters that a match reads. Unlike a timeout, that gives a replayed event the result
  * that it had the first time.
  */
 public final class BoundedRegex {
-    /** The budget of any text, however short. */
+    /** Every text may use this many character reads, however short it is. */
     private static final long MIN_READS = 10_000_000;
-    /** The most that a text's length adds to its budget. It takes a few seconds to use up. */
+    /** The length of a text adds at most this many reads to its budget. They take a few seconds. */
     private static final long MAX_READS = 1_000_000_000;
     /** Java recurses for each repetition of a group such as {@code (a|b)*}. This holds at least 30,000 of them. */
     private static final long DEEP_STACK_BYTES = 32 << 20;
@@ -82,7 +82,10 @@ public final class BoundedRegex {
         }
     }
 
-    /** An ordinary stack ends after a few thousand repetitions, at a point that varies with what the JIT has done. */
+    /**
+     * Retries on a large stack. A normal one overflows after a few thousand repetitions, at a depth that depends on the
+     * JIT.
+     */
     private <T> T runOnDeepStack(String text, Function<Matcher, T> operation) {
         try {
             return CompletableFuture.supplyAsync(

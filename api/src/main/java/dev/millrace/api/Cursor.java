@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the events of a batch and records changes to them. Only what is changed gets copied. It is used once. */
+/** Iterates over the events of a batch and records edits to them. Only the bodies or headers that change are copied. */
 public final class Cursor {
     private final Batch batch;
     private final Map<String, @Nullable String[]> changedHeaders = new LinkedHashMap<>();
@@ -52,7 +52,7 @@ public final class Cursor {
         }
     }
 
-    /** The buffer that holds the body as it came; see {@link #start()} and {@link #length()}. */
+    /** Returns the buffer that holds the original body, at {@link #start()} and with {@link #length()}. */
     public byte[] data() {
         return batch.data();
     }
@@ -65,7 +65,7 @@ public final class Cursor {
         return batch.length(event);
     }
 
-    /** The body as it came, read as UTF-8. */
+    /** Returns the original body, decoded as UTF-8. It does not reflect {@link #setBody}. */
     public String text() {
         return batch.text(event);
     }
@@ -79,7 +79,7 @@ public final class Cursor {
         return values != null ? values[event] : batch.header(name).text(event);
     }
 
-    /** Null removes the header. */
+    /** Sets a header of the current event, or removes it if the value is null. */
     public void setHeader(String name, @Nullable String value) {
         @Nullable String[] values = changedHeaders.get(name);
         if (values == null) {

@@ -7,32 +7,32 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one header for the events of a batch. A value is {@link RawText}, so it can hold any bytes. Immutable:
- * it takes over the array that it is made from.
+ * The values of one header for the events of a batch. A value is {@link RawText}, so it can hold any bytes. Instances
+ * are immutable; the factories take ownership of their arrays.
  */
 public abstract class HeaderValues {
-    /** What {@link #number} gives for a value that is missing or is no whole number. */
+    /** The result of {@link #number} for a value that is missing or is not an integer. */
     public static final long NO_NUMBER = Long.MIN_VALUE;
 
     /** A header that no event has. */
     public static final HeaderValues ABSENT = new Shared(null);
 
-    /** A header that fewer than one in so many events have is held as a list of those events. */
+    /** A header is stored sparsely if fewer than one in this many events have it. */
     private static final int SPARSE_RATIO = 16;
 
     private HeaderValues() {}
 
-    /** One value for all events. */
+    /** Returns a header that has the same value in all events. */
     public static HeaderValues of(String value) {
         return new Shared(value);
     }
 
-    /** A number for each event, turned into text only on demand. */
+    /** Returns a header with a number for each event, which is converted to text only on demand. */
     public static HeaderValues ofNumbers(long[] values) {
         return new Numbers(values, 0);
     }
 
-    /** A text for each event; null where the event lacks the header. */
+    /** Returns a header with a text for each event. A null means that the event lacks the header. */
     public static HeaderValues ofTexts(@Nullable String[] values) {
         int present = 0;
         for (String value : values) {
@@ -51,7 +51,7 @@ public abstract class HeaderValues {
                         .toArray(String[]::new));
     }
 
-    /** A text for each of the events that are listed, in ascending order. The others lack the header. */
+    /** Returns a header that only the listed events have. Their indexes must be in ascending order. */
     public static HeaderValues ofSparse(int[] events, String[] values) {
         return new Sparse(events, values, 0);
     }
@@ -76,19 +76,21 @@ public abstract class HeaderValues {
         return this instanceof Numbers;
     }
 
-    /** Whether few events have the header, so that {@link #nextCandidate} passes over most. */
+    /**
+     * Returns whether only the events that have the header are stored, so that {@link #nextCandidate} skips the rest.
+     */
     public boolean isSparse() {
         return this instanceof Sparse;
     }
 
-    /** The first event from this one on that may have the header. It may lie beyond the end of the batch. */
+    /** Returns the first index from {@code event} on that may have the header. It may be past the end of the batch. */
     public int nextCandidate(int event) {
         return event;
     }
 
     abstract HeaderValues skip(int events);
 
-    /** The values of the first {@code count} events listed. */
+    /** Returns the values of the listed events. */
     HeaderValues pick(int[] events) {
         if (isShared()) {
             return this;

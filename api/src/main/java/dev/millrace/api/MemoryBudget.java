@@ -8,7 +8,7 @@ package dev.millrace.api;
  * its share is its overdraft, and counts against the reserve.
  */
 public final class MemoryBudget {
-    /** A source and a sink each get one part of the divided memory, and a channel this many. */
+    /** The memory is divided into equal parts. A source or a sink gets one part, and a channel gets this many. */
     private static final int CHANNEL_PARTS = 4;
 
     private static final long MAX_RESERVE = 256 << 20;
@@ -18,7 +18,7 @@ public final class MemoryBudget {
     private volatile long bytesPerPart;
     private long overdrafts;
 
-    /** The budget of a heap of that many bytes, at first divided as for one source, one channel and one sink. */
+    /** Creates the budget for a heap of this size, initially divided among one source, one channel and one sink. */
     public MemoryBudget(long heap) {
         reserve = Math.min(MAX_RESERVE, heap / 4);
         divided = heap / 4 * 3 - reserve;
@@ -48,17 +48,17 @@ public final class MemoryBudget {
             this.parts = parts;
         }
 
-        /** The bytes that the component may hold whatever the others do. A reload can change it. */
+        /** Returns how many bytes are guaranteed to the component. A reload can change this. */
         public long share() {
             return bytesPerPart * parts;
         }
 
-        /** The most that the component could hold, if no other drew on the reserve. */
+        /** Returns the most that the component could hold if it had the whole reserve. */
         public long limit() {
             return share() + reserve;
         }
 
-        /** The most that the component can hold now. */
+        /** Returns the most that the component can hold now, given the overdrafts of the others. */
         public long available() {
             synchronized (MemoryBudget.this) {
                 return share() + Math.max(0, reserve - (overdrafts - overdraft));

@@ -1,7 +1,7 @@
 package dev.millrace.api;
 
 /**
- * Where reading of a stream resumes.
+ * The offset at which a source resumes reading a stream.
  *
  * @see Span
  */

@@ -4,15 +4,15 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 
-/** A configured component that can try what it will need, as {@code millrace check --connect} does. */
+/** A component that can test its access to external resources, for {@code millrace check --connect}. */
 public interface Probe {
-    /** How long one try may take. */
+    /** The time limit for one connection attempt. */
     Duration TIMEOUT = Duration.ofSeconds(8);
 
     /**
-     * Tries its servers, paths and permissions. It changes nothing.
+     * Tests the component's servers, paths and permissions, without changing anything.
      *
-     * @return what it found in order; empty if there is nothing to try
+     * @return a description of what works, or empty if there is nothing to test
      */
     default Optional<String> probe() throws IOException {
         return Optional.empty();

@@ -11,8 +11,9 @@ import java.nio.charset.CoderResult;
 import java.util.HexFormat;
 
 /**
- * Text in which each byte that is not of the charset stands as a lone surrogate, so that encoding gives the same bytes
- * back. Header values are such text, in UTF-8, which is how a binary Kafka key passes through a flow.
+ * Converts between bytes and strings without loss. Each byte that is invalid in the charset becomes a lone surrogate,
+ * like Python's {@code surrogateescape}. Header values use this form with UTF-8, so a binary Kafka key passes through
+ * unchanged.
  */
 public final class RawText {
     private static final char FIRST = 0xdc00;
@@ -57,7 +58,10 @@ public final class RawText {
         return codePoint >= FIRST + FIRST_NON_ASCII && codePoint < FIRST + BYTES;
     }
 
-    /** For a place that holds only text: a binary value is percent-encoded, as in {@code id%00%FF}, and any other stays. */
+    /**
+     * Percent-encodes a binary value, as in {@code id%00%FF}, for a destination that holds only text. Other values are
+     * unchanged.
+     */
     public static String printable(String text) {
         return isBinary(text) ? percentEncoded(toUtf8(text)) : text;
     }

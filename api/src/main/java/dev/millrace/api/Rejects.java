@@ -5,7 +5,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Collects the bad events of a batch, so that their dead letters cost one sync for each reason. */
+/** Groups the bad events of a batch by reason, so that writing their dead letters costs one sync for each reason. */
 public final class Rejects {
     private final Batch batch;
     private final Map<String, BitSet> byReason = new LinkedHashMap<>();

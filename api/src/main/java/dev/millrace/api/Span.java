@@ -1,14 +1,14 @@
 package dev.millrace.api;
 
 /**
- * The stretch of a replayable stream that a batch accounts for, whether or not any of its events are left.
+ * The range of offsets in a replayable stream that a batch covers, even if interceptors have dropped its events.
  *
  * <p>A stream is a sequence whose offsets only grow: one life of a file, or one epoch of a Kafka partition. When a file
  * is truncated or an offset is reset, the source begins a stream with a new name.
  *
  * @param begin the offset at which the source began this stream
- * @param from the first offset accounted for
- * @param to the offset from which reading goes on
+ * @param from the first offset that is covered
+ * @param to the offset from which reading continues
  * @param note whatever the source needs to find the stream again; channels keep the newest
  */
 public record Span(String stream, long begin, long from, long to, String note, Kind kind) {

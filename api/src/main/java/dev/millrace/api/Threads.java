@@ -1,10 +1,10 @@
 package dev.millrace.api;
 
-/** Threads that do not keep the process alive. */
+/** Creates threads that do not keep the process alive. */
 public final class Threads {
     private Threads() {}
 
-    /** It is not started yet. */
+    /** Returns a daemon thread that has not been started. */
     public static Thread daemon(String name, Runnable work) {
         Thread thread = new Thread(work, name);
         thread.setDaemon(true);

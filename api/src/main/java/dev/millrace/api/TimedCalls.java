@@ -12,8 +12,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Makes blocking calls on a thread of their own, so that the caller can give up on one. A call that timed out may still
- * take effect, so no later call is made.
+ * Runs blocking calls on a dedicated thread, with a timeout. A call that timed out may still take effect, so all later
+ * calls are refused.
  */
 public final class TimedCalls {
     private final String target;
@@ -57,7 +57,7 @@ public final class TimedCalls {
         });
     }
 
-    /** Ends the calls, and runs a last one that nobody waits for, since it may hang too. */
+    /** Cancels any running call, and runs a cleanup in the background, because the cleanup may hang too. */
     public void closeWith(Runnable last) {
         thread.shutdownNow();
         Threads.daemon("closing " + target, last).start();

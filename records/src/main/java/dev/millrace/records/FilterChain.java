@@ -52,7 +52,7 @@ public record FilterChain(Schema schema, List<Filter.Stage> stages) implements F
         return new FilterChain(schema, own);
     }
 
-    /** Ends a task. What one stage held back passes the later ones. */
+    /** Ends a task, and returns the rows that the stages had buffered, after passing them through the later stages. */
     public List<Page> finishAll() throws IOException {
         List<Page> rest = new ArrayList<>();
         for (int i = 0; i < stages.size(); i++) {

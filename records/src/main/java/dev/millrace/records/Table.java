@@ -15,7 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Shows rows to a person, in Embulk's two layouts. Control characters are spelt out, so a value cannot drive the terminal. */
+/**
+ * Formats rows for a terminal, in Embulk's two layouts. Control characters are escaped, so a value cannot inject
+ * terminal commands.
+ */
 public record Table(Schema schema, List<List<@Nullable Object>> rows) {
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
     private static final Pattern GRAPHEME = Pattern.compile("\\X");
@@ -68,7 +71,7 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
         return value == null ? "" : safe(value.toString());
     }
 
-    /** A text on one line, with its control characters spelt out. */
+    /** Returns a text on one line, with its control characters escaped. */
     public static String safe(String text) {
         return CONTROL.matcher(text).replaceAll(found -> {
             int brief = "\n\r\t".indexOf(found.group());
@@ -86,7 +89,7 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
         return " ".repeat(width - width(text)) + text;
     }
 
-    /** The columns of a terminal that a text takes. */
+    /** Returns how many terminal columns a text takes. */
     private static int width(String text) {
         return GRAPHEME.matcher(text)
                 .results()

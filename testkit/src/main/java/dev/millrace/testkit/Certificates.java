@@ -10,7 +10,7 @@ import java.nio.file.Path;
 public record Certificates(Path file) {
     public static final String PASSWORD = "s3cret-store";
 
-    /** Makes one for a subject such as {@code ip:127.0.0.1} or {@code dns:example.org}. */
+    /** Creates a certificate for a subject such as {@code ip:127.0.0.1} or {@code dns:example.org}. */
     public static Certificates of(String subject, Path folder) throws IOException, InterruptedException {
         Path file = folder.resolve(Scratch.name() + ".p12");
         Process keytool = new ProcessBuilder(

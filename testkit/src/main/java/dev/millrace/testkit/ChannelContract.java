@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every channel that keeps positions and progress must do. */
+/** The tests that every channel which stores positions and progress must pass. */
 public abstract class ChannelContract {
     protected static final Duration WAIT = Duration.ofSeconds(10);
     private static final Progress PROGRESS = new Progress("test", List.of(List.of("a", "b c"), List.of()));
@@ -312,7 +312,10 @@ public abstract class ChannelContract {
         assertThat(queue.awaitRoom(1, 1, Duration.ZERO)).isTrue();
     }
 
-    /** The model is a source that replays from the channel's position, and three sinks that keep what they commit. */
+    /**
+     * Checks the channel against a model: a source that replays from the channel's position, and three sinks that keep
+     * what they commit.
+     */
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
     public void randomPutsTakesCommitsFailuresAndRestartsDeliverEachEventOnce(long seed) throws Exception {

@@ -34,7 +34,7 @@ public final class Components {
                 .orElseThrow(() -> new IllegalArgumentException(problems.all().toString()));
     }
 
-    /** Some settings and then more, which win. */
+    /** Concatenates two lists of settings. The later ones override the earlier. */
     public static String[] with(List<String> settings, String... more) {
         return Stream.concat(settings.stream(), Stream.of(more)).toArray(String[]::new);
     }

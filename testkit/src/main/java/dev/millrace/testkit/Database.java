@@ -190,7 +190,7 @@ public enum Database {
                 .isZero();
     }
 
-    /** No server runs as root. */
+    /** Database servers refuse to run as root. */
     private static Process launch(Path folder, Path program, String arguments) throws IOException {
         List<String> command = new ArrayList<>(
                 System.getProperty("user.name").equals("root")

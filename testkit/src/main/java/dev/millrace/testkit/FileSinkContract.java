@@ -9,11 +9,11 @@ import dev.millrace.api.sink.SinkWriter;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
-/** What every sink that writes files exactly once must do. */
+/** The tests that every exactly-once file sink must pass. */
 public abstract class FileSinkContract {
     protected final SinkHarness harness = new SinkHarness();
 
-    /** The same folder throughout one test. */
+    /** Returns the output folder, which must stay the same throughout one test. */
     protected abstract Output output() throws IOException;
 
     /** A sink that writes lines to the output, and does not roll. */

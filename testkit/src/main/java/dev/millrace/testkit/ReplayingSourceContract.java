@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every source that can replay must do. */
+/** The tests that every replayable source must pass. */
 public abstract class ReplayingSourceContract {
     protected final SourceHarness harness = new SourceHarness();
 

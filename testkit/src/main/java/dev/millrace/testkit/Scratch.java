@@ -31,7 +31,7 @@ public final class Scratch {
         return "t" + Long.toHexString(ThreadLocalRandom.current().nextLong());
     }
 
-    /** Starts a server in a temporary folder. Both go when the JVM ends. */
+    /** Starts a server in a temporary folder. The server is stopped and the folder deleted when the JVM exits. */
     static <T> T forThisJvm(Server<T> server) {
         try {
             Path folder = Files.createTempDirectory("millrace-");

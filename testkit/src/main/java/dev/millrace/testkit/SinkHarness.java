@@ -8,7 +8,7 @@ import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import java.io.IOException;
 
-/** Plays the runtime for a sink. It keeps the stored progress, so a writer opened later recovers from it. */
+/** Stands in for the runtime around a sink. It keeps the stored progress, so a writer opened later recovers from it. */
 public class SinkHarness extends TestContext implements SinkContext {
     private Progress progress = Progress.NONE;
     private Backlog backlog = Backlog.UNKNOWN;

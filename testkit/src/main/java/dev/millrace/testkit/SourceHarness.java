@@ -23,8 +23,8 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plays the runtime and one channel for a source, on the test's thread. It skips no repeated event, and fails on a span
- * that does not begin where the last one ended.
+ * Stands in for the runtime and one channel around a source, on the test's thread. It does not drop replayed events,
+ * and it fails if a span does not begin where the last one ended.
  */
 public final class SourceHarness extends TestContext implements SourceContext, Closeable {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -81,7 +81,7 @@ public final class SourceHarness extends TestContext implements SourceContext, C
         full = isFull;
     }
 
-    /** What is put from now on does not become safe, as when the sink is down. */
+    /** Stops the safe offsets from advancing, as when the sink is down. */
     public void stallSink() {
         safeBatches = batches.size();
     }
@@ -158,7 +158,7 @@ public final class SourceHarness extends TestContext implements SourceContext, C
         expected.add(stream);
     }
 
-    /** The streams that the last poll said to have unread events. */
+    /** Returns the streams for which the last poll reported unread events. */
     public Set<String> expected() {
         return expected;
     }

@@ -13,7 +13,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A context that keeps its dead letters in memory and has a clock that tests move. */
 public class TestContext implements Context {
-    /** An event that a component gave up on. */
+    /** A dead letter: an event that a component rejected. */
     public record DeadLetter(String body, String reason) {}
 
     private final String agentId = Scratch.name();

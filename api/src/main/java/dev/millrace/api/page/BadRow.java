@@ -4,8 +4,8 @@ package dev.millrace.api.page;
  * A row that a parser or a filter could not read.
  *
  * @param line counted from 1; for an input without lines, the row's number
- * @param text the row as it came
- * @param skippable whether the config says to go on without it
+ * @param text the original text of the row
+ * @param skippable whether the config allows the run to continue without the row
  */
 @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
 public record BadRow(String source, long line, byte[] text, BadValue why, boolean skippable) {

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
 
-/** A growing buffer without locks. */
+/** A growable byte buffer that exposes its array. Not thread-safe. */
 public final class Bytes extends OutputStream {
     private static final int MAX_KEPT = 1 << 20;
 
@@ -31,7 +31,7 @@ public final class Bytes extends OutputStream {
         return text.getBytes(UTF_8);
     }
 
-    /** Valid until the next write. */
+    /** Returns the backing array, which the next write may replace. */
     public byte[] data() {
         return data;
     }
@@ -50,13 +50,13 @@ public final class Bytes extends OutputStream {
         data = data.length > MAX_KEPT ? new byte[0] : data;
     }
 
-    /** Removes {@code [from, to)}, as a value after which its escaped form has been written. */
+    /** Removes the bytes {@code [from, to)}, and moves the later ones down. */
     public void remove(int from, int to) {
         System.arraycopy(data, to, data, from, size - to);
         size -= to - from;
     }
 
-    /** Grows by that many bytes, for the caller to fill, and says where they begin. */
+    /** Appends room for {@code length} bytes, which the caller must fill, and returns the index of the first. */
     public int extend(int length) {
         int at = size;
         size = Math.addExact(at, length);

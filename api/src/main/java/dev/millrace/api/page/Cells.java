@@ -7,8 +7,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one column of a page. Each has a 64-bit word: the number itself, the bits of a double, the epoch second
- * of a timestamp, or the place of a text among the column's UTF-8 bytes. A cell that was not set is null.
+ * The values of one column of a page. Each cell is a 64-bit word that holds a number, the bits of a double, the epoch
+ * second of a timestamp, or the offset and length of a text in {@link #data()}. A cell that was not set is null.
  */
 public final class Cells {
     private final ColumnType type;
@@ -41,7 +41,7 @@ public final class Cells {
         return words[row] != 0;
     }
 
-    /** A long, or the epoch second of a timestamp. */
+    /** Returns a long, or the epoch second of a timestamp. */
     public long getLong(int row) {
         return words[row];
     }
@@ -54,7 +54,7 @@ public final class Cells {
         return nanos[row];
     }
 
-    /** The buffer that holds all texts. */
+    /** Returns the buffer that holds the UTF-8 bytes of all texts in the column. */
     public byte[] data() {
         return texts.data();
     }
@@ -67,7 +67,7 @@ public final class Cells {
         return (int) words[row];
     }
 
-    /** A value as an object of the class that its type names. */
+    /** Returns a value as an object of the class that its {@link ColumnType} names. */
     public @Nullable Object get(int row) {
         if (isNull(row)) {
             return null;
@@ -81,7 +81,7 @@ public final class Cells {
         };
     }
 
-    /** Takes an object of the class that the type names. */
+    /** Sets a cell from an object of the class that the {@link ColumnType} names. */
     public void set(int row, @Nullable Object value) {
         if (value == null) {
             setNull(row);
@@ -124,7 +124,7 @@ public final class Cells {
         nanos[row] = nano;
     }
 
-    /** Takes valid UTF-8. */
+    /** Sets a cell to a copy of the bytes, which must be valid UTF-8. */
     public void setText(int row, byte[] text, int from, int to) {
         setLong(row, (long) texts.size() << Integer.SIZE | (to - from));
         texts.write(text, from, to - from);

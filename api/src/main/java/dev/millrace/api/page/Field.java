@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column of a schema.
  *
- * @param format the time format in which it was read, which the stdout output shows it in
+ * @param format the time format that the column was parsed with, which the stdout output reuses
  * @param logicalType set if the source declares the column as a decimal or a date
  */
 public record Field(
@@ -31,14 +31,17 @@ public record Field(
         return new Field(name, type, format, newType);
     }
 
-    /** This column once a filter may put the given value into it. It is no longer a decimal if that does not fit. */
+    /**
+     * Returns this column as it is after a filter writes the value. A decimal that cannot hold it loses its logical
+     * type.
+     */
     public Field admitting(@Nullable Object value) {
         return value != null && logicalType instanceof LogicalType.Decimal decimal && !decimal.holds(value)
                 ? withLogicalType(null)
                 : this;
     }
 
-    /** The epoch second that an output in the given zone writes for a timestamp: a date keeps its day there. */
+    /** Returns the epoch second that an output in the given zone must write, so that a date keeps its calendar day. */
     public long secondsIn(ZoneId zone, long seconds) {
         return logicalType instanceof LogicalType.Date date ? date.startIn(zone, seconds) : seconds;
     }

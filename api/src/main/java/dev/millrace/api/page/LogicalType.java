@@ -11,7 +11,7 @@ import java.time.ZoneId;
  * column type alone. Outputs use the logical type to write a value as the source had it.
  */
 public sealed interface LogicalType {
-    /** Reads what {@code toString} gives. */
+    /** Parses the result of {@code toString}. */
     static LogicalType parse(String text) {
         String[] words = text.split(" ", -1);
         return switch (words[0]) {

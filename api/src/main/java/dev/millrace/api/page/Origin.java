@@ -2,17 +2,17 @@ package dev.millrace.api.page;
 
 import org.jspecify.annotations.Nullable;
 
-/** Where the rows of a page came from. Each has a stretch {@code [from, to)} there. */
+/** The input that the rows of a page were read from. Each row occupies a range {@code [from, to)} of it. */
 public interface Origin {
-    /** The name of the file or the input. */
+    /** Returns the name of the file or the input. */
     String name();
 
     long line(int from);
 
-    /** Null if the rows did not come as text. */
+    /** Returns the original text of a range, or null if the input is not text. */
     byte @Nullable [] text(int from, int to);
 
-    /** For rows that are only counted. A stretch begins at the row's index in its page. */
+    /** An input without text, such as a database. The range of a row starts at the row's index in its page. */
     record Counted(String name, long before) implements Origin {
         @Override
         public long line(int from) {

@@ -12,19 +12,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A few thousand rows as typed columns, and the rows that were rejected on the way to them. One thread owns a page at a
- * time. Pages that are made from another share its cells, so only its maker may add rows.
+ * A few thousand rows, stored as typed columns, together with the rows that were rejected so far. One thread owns a
+ * page at a time. A derived page shares cells with its parent, so only the creator of the first page may add rows.
  */
 public final class Page {
     private final Cells[] columns;
     private final Origin origin;
     private final List<BadRow> rejected;
-    /** Each row's stretch in the origin. */
+    /** The range of each row in the origin, with the start in the high half and the end in the low half. */
     private long[] ranges;
 
     private int size;
 
-    /** An empty page with room for some rows. It grows beyond them. */
+    /** Creates an empty page. The capacity is only the initial number of rows. */
     public Page(Schema schema, int capacity, Origin origin) {
         this(new Cells[schema.size()], origin, new ArrayList<>(), new long[capacity], 0);
         Arrays.setAll(columns, column -> new Cells(schema.field(column).type(), capacity));
@@ -54,7 +54,7 @@ public final class Page {
         return rejected;
     }
 
-    /** About how many bytes the values take. */
+    /** Estimates how many bytes the values take. */
     public long weight() {
         long weight = 0;
         for (Cells column : columns) {
@@ -63,7 +63,7 @@ public final class Page {
         return weight;
     }
 
-    /** Gives the index of a row of nulls to fill. It counts only after {@link #endRow}. */
+    /** Starts a row of nulls and returns its index. The row becomes part of the page only with {@link #endRow}. */
     public int beginRow() {
         if (size == ranges.length) {
             ranges = Arrays.copyOf(ranges, size * 2 + 1);
@@ -77,45 +77,45 @@ public final class Page {
         return size;
     }
 
-    /** Adds the row that was begun, with its stretch in the origin. */
+    /** Adds the row that was begun, which occupies {@code [from, to)} in the origin. */
     public void endRow(int from, int to) {
         ranges[size++] = (long) from << Integer.SIZE | to;
     }
 
-    /** Where a row's stretch in the origin begins. */
+    /** Returns the offset of a row in the origin. */
     public int from(int row) {
         return (int) (ranges[row] >>> Integer.SIZE);
     }
 
-    /** How long that stretch is. */
+    /** Returns the length of a row in the origin. */
     public int length(int row) {
         return (int) ranges[row] - from(row);
     }
 
-    /** The name of the file or the input that the rows came from. */
+    /** Returns the name of the file or the input that the rows came from. */
     public String source() {
         return origin.name();
     }
 
-    /** The line of the source on which a row begins. Asking in the order of the rows is the cheapest. */
+    /** Returns the line on which a row begins. Lines are counted on demand, which is cheapest in row order. */
     public long line(int row) {
         return origin.line(from(row));
     }
 
-    /** Notes a stretch of the origin that gave no row. */
+    /** Records that a range of the origin could not be parsed into a row. */
     public void reject(int from, int to, BadValue why, boolean skippable) {
         byte[] text = Objects.requireNonNullElse(origin.text(from, to), new byte[0]);
         rejected.add(new BadRow(source(), origin.line(from), text, why, skippable));
     }
 
-    /** Notes a row as bad. The caller must also leave it out. */
+    /** Records an existing row as bad. This does not remove the row; the caller must filter it out. */
     public void reject(int row, BadValue why, boolean skippable) {
         byte[] text = origin.text(from(row), (int) ranges[row]);
         byte[] shown = text != null ? text : values(row).toString().getBytes(UTF_8);
         rejected.add(new BadRow(source(), line(row), shown, why, skippable));
     }
 
-    /** The values of a row, as {@link Cells#get} gives them. */
+    /** Returns the values of a row, as {@link Cells#get} gives them. */
     public List<@Nullable Object> values(int row) {
         List<@Nullable Object> values = new ArrayList<>(columns.length);
         for (Cells column : columns) {
@@ -124,12 +124,12 @@ public final class Page {
         return values;
     }
 
-    /** The same rows with other columns. */
+    /** Returns a page with the same rows and other columns. */
     public Page with(List<Cells> newColumns) {
         return new Page(newColumns.toArray(Cells[]::new), origin, rejected, ranges, size);
     }
 
-    /** The rows that pass a test, which is made once for each, in order. */
+    /** Returns the rows that pass a test. The test is called once for each row, in order. */
     public Page filter(IntPredicate keep) {
         int[] rows = IntStream.range(0, size).filter(keep).toArray();
         return rows.length == size ? this : pick(rows);

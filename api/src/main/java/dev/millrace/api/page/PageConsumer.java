@@ -2,16 +2,16 @@ package dev.millrace.api.page;
 
 import java.io.IOException;
 
-/** Takes the rows of one task, in order, as pieces of work that any core can do. */
+/** Receives the rows of one input task in order, as page tasks that may run in parallel. */
 public interface PageConsumer {
-    /** The work that makes one page. */
+    /** Produces one page, for example by parsing a chunk of a file. It may run on any thread. */
     interface PageTask {
         Page read() throws IOException;
     }
 
-    /** Waits while too many pieces are unfinished. A failure means that the reader must stop. */
+    /** Submits a task, and blocks while too many are unfinished. If this throws, the caller must stop reading. */
     void add(PageTask pageTask) throws IOException;
 
-    /** Reports progress through the input. */
+    /** Reports that so many more bytes of the input have been read, for the progress display. */
     default void advance(long bytes) {}
 }

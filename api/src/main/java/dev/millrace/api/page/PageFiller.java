@@ -2,7 +2,7 @@ package dev.millrace.api.page;
 
 import java.io.IOException;
 
-/** Gathers rows that come one at a time into pages for a consumer. */
+/** Collects single rows into pages, and passes each full page to a consumer. */
 public final class PageFiller {
     private static final int MAX_ROWS = 4096;
     private static final int MAX_BYTES = 1 << 20;

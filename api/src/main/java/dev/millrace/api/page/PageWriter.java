@@ -2,15 +2,18 @@ package dev.millrace.api.page;
 
 import java.io.IOException;
 
-/** Writes the pages of one task in two steps, so that every core can help and the rows still keep their order. */
+/** Writes the pages of one task in two steps: they are encoded in parallel, and then written in order. */
 public interface PageWriter {
-    /** The first step, which any thread may take, for several pages at once. */
+    /** Encodes a page. Any thread may call this, for several pages at once. */
     Step encode(Page page) throws IOException;
 
-    /** Follows the last step. */
+    /** Completes the output after the last page has been written. */
     default void finish() throws IOException {}
 
-    /** The second step. One thread takes them all, in the order of the pages, and may reject rows that are refused. */
+    /**
+     * Writes an encoded page. One thread runs all steps in page order. A step may reject rows that the destination
+     * refuses.
+     */
     interface Step {
         void write() throws IOException;
     }

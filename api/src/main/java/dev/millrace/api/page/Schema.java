@@ -3,7 +3,7 @@ package dev.millrace.api.page;
 import dev.millrace.api.config.Spelling;
 import java.util.List;
 
-/** The columns of some rows. */
+/** The ordered columns of a page or a table. */
 public record Schema(List<Field> fields) {
     public Schema {
         fields = List.copyOf(fields);
@@ -22,7 +22,7 @@ public record Schema(List<Field> fields) {
     }
 
     /**
-     * The first column of that name.
+     * Returns the index of the first column with this name.
      *
      * @throws IllegalArgumentException with the nearest name, if there is none
      */

@@ -19,8 +19,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Text with Flume's percent escapes, compiled once. It splits a batch into runs of events that give the same text, and
- * remembers the span of time for which its answer holds, so an event costs a comparison or two.
+ * A compiled text with Flume's percent escapes, such as {@code logs/%{host}/%Y-%m-%d}. It splits a batch into runs of
+ * events that expand to the same text. It caches the time range in which an expansion is valid, so most events cost
+ * only a comparison.
  *
  * <p>The text holds header values as they are: a caller that makes a path of it must confine that path. Not thread-safe.
  */
@@ -30,7 +31,7 @@ public final class PathTemplate {
     /** The header that holds an event's time, in epoch milliseconds. */
     public static final String TIMESTAMP = "timestamp";
 
-    /** The years 1 to 9999. A header beyond them is no time. */
+    /** A timestamp outside the years 1 to 9999 is treated as missing. */
     private static final long EARLIEST = -62_135_596_800_000L;
 
     private static final long LATEST = 253_402_300_799_999L;
@@ -79,7 +80,7 @@ public final class PathTemplate {
     }
 
     /**
-     * Gives the template back.
+     * Validates a template and returns it.
      *
      * @throws IllegalArgumentException if it has an unknown {@code %[name]}
      */
@@ -92,13 +93,13 @@ public final class PathTemplate {
         return template;
     }
 
-    /** How many characters of a template come before its first escape. */
+    /** Returns the number of characters before the first escape of a template. */
     public static int literalLength(String template) {
         Matcher escape = ESCAPE.matcher(template);
         return escape.find() ? escape.start() : template.length();
     }
 
-    /** The headers that a template names. */
+    /** Returns the names of the headers that a template refers to. */
     public static List<String> headersIn(String template) {
         return ESCAPE.matcher(template)
                 .results()
@@ -108,7 +109,7 @@ public final class PathTemplate {
                 .toList();
     }
 
-    /** Where the last time escape of a template ends, or 0. */
+    /** Returns the index after the last time escape of a template, or 0 if it has none. */
     public static int timeLength(String template) {
         return ESCAPE.matcher(template)
                 .results()
@@ -119,12 +120,17 @@ public final class PathTemplate {
                 .orElse(0);
     }
 
-    /** The time by which an event is events, or {@link HeaderValues#NO_NUMBER} if it has none and is filed by its arrival. */
+    /**
+     * Returns an event's time, or {@link HeaderValues#NO_NUMBER} if it has none and its arrival time is used instead.
+     */
     public long eventTime(TemplateValues events, int event) {
         return rule.useClock() ? clock.millis() : timeOf(events.header(TIMESTAMP), event, HeaderValues.NO_NUMBER);
     }
 
-    /** The time at which the selected text is replaced by the next. The template must have a time escape. */
+    /**
+     * Returns the first time at which the selected text changes, and selects the new text. The template must have a
+     * time escape.
+     */
     public long end() {
         String last = text;
         while (text.equals(last)) {
@@ -134,7 +140,7 @@ public final class PathTemplate {
         return validFrom;
     }
 
-    /** Expands the template for one event, so that {@link #text()} is that event's. */
+    /** Expands the template for one event. {@link #text()} returns the result. */
     public void select(TemplateValues events, int event) {
         boolean changed = false;
         for (int i = 0; i < headers.length; i++) {

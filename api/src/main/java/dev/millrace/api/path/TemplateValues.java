@@ -6,9 +6,9 @@ import dev.millrace.api.HeaderValues;
 public interface TemplateValues {
     int size();
 
-    /** The values for the escape {@code %{name}}. Those of {@link PathTemplate#TIMESTAMP} serve the time escapes. */
+    /** Returns the values for the escape {@code %{name}}. The time escapes read {@link PathTemplate#TIMESTAMP}. */
     HeaderValues header(String name);
 
-    /** The time, in epoch milliseconds, that serves where the timestamp is missing. */
+    /** Returns the time, in epoch milliseconds, to use for an event without a timestamp. */
     long arrival();
 }

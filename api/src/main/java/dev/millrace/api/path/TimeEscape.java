@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * An escape such as {@code %Y}.
  *
- * @param unit its text can change only at a boundary of this unit
+ * @param unit the expanded text can change only at a boundary of this unit
  */
 record TimeEscape(ChronoUnit unit, Function<ZonedDateTime, String> format) {
-    /** Null for a letter that is no escape, and for {@code %t}, which is not rounded. */
+    /** Returns null for a letter that is not a time escape, and for {@code %t}, which is never rounded. */
     static @Nullable TimeEscape of(char letter) {
         return switch (letter) {
             case 'Y' -> digits(ChronoUnit.DAYS, ChronoField.YEAR, 4);

@@ -11,10 +11,10 @@ import java.time.temporal.ChronoUnit;
  *
  * @param useClock whether to take the clock even if the event has a {@code timestamp} header
  * @param roundUnit seconds, minutes or hours
- * @param roundValue 1 with seconds changes nothing
+ * @param roundValue the time is rounded down to a multiple of this many units
  */
 public record TimeRule(ZoneId zone, boolean useClock, ChronoUnit roundUnit, int roundValue) {
-    /** The event's own time, in the zone of the process. */
+    /** Returns the rule that uses each event's own time, unrounded, in the default zone of the process. */
     public static TimeRule local() {
         return new TimeRule(ZoneId.systemDefault(), false, ChronoUnit.SECONDS, 1);
     }

@@ -3,8 +3,10 @@ package dev.millrace.api.sink;
 import dev.millrace.api.Scheduler;
 import java.io.IOException;
 
-/** Completes the output of a sink that is no longer in the config. Its type's name is a {@link Progress#format()}. */
+/**
+ * Completes the output of a sink that was removed from the config. It is registered under a {@link Progress#format()}.
+ */
 public interface Finisher {
-    /** May be interrupted by a crash at any point, and is then called again. */
+    /** Must be idempotent, because it is called again if a crash interrupts it. */
     void finish(Progress progress, Scheduler scheduler) throws IOException;
 }

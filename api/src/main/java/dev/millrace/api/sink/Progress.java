@@ -12,7 +12,7 @@ import java.util.List;
  * @param rows the encoded record
  */
 public record Progress(String format, List<List<String>> rows) {
-    /** Nothing to clean up. */
+    /** The progress of a sink that has nothing to recover. */
     public static final Progress NONE = new Progress("", List.of());
 
     public Progress {

@@ -6,17 +6,22 @@ import dev.millrace.api.HeaderValues;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** A way to lay events out in a file. */
+/** A file format for events. */
 public interface Serializer {
-    /** Begins a file. The stream is buffered, and is not the encoder's to close. */
+    /** Begins a file. The stream is buffered, and the encoder must not close it. */
     Encoder open(OutputStream out, Context context) throws IOException;
 
-    /** Makes dead letters of the events that could not be written, before a file is begun for them. */
+    /**
+     * Sends the events that this format cannot hold to the dead letters, and returns the rest. It runs before a file is
+     * opened.
+     */
     default Batch rejectInvalid(Batch batch, Context context) throws IOException {
         return batch;
     }
 
-    /** Events with different values here cannot share a file, as when their schemas differ. */
+    /**
+     * Returns a key for each event. Events with different keys, such as different Avro schemas, go to different files.
+     */
     default HeaderValues schemaKeys(Batch valid) {
         return HeaderValues.ABSENT;
     }

@@ -9,14 +9,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A configured sink. Making one has no side effects. */
+/** A configured sink. Creating one must have no side effects. */
 public interface Sink extends Probe {
-    /** How many events this sink gets before a balancing group moves on. It never forces a sync. */
+    /** Returns how many events a load-balancing group gives this sink before it moves on. This never forces a sync. */
     default int batchSize() {
         return 1;
     }
 
-    /** What to do about it, if this sink would send a source's events back to that source. */
+    /** Returns an error message if this sink would send the events of a source back to that source. */
     default Optional<String> loopsBack(Upstream source, Predicate<String> headerChangedOnTheWay) {
         return Optional.empty();
     }
@@ -27,25 +27,25 @@ public interface Sink extends Probe {
      */
     SinkWriter open(SinkContext context) throws IOException;
 
-    /** Whether recovery takes back what was written since the last commit. */
+    /** Returns whether recovery undoes everything that was written since the last commit. */
     default boolean isExactlyOnce() {
         return false;
     }
 
     /**
-     * Whether a commit ends all its files, so that events should stay uncommitted until the writer
-     * {@linkplain SinkWriter#wantsCommit wants one}. The channel can still insist.
+     * Returns whether each commit closes all of the sink's files. If so, the runtime delays commits until the writer
+     * {@linkplain SinkWriter#wantsCommit asks for one} or the channel needs one.
      */
     default boolean defersCommits() {
         return false;
     }
 
-    /** Settings that work but are unwise, each as a sentence. */
+    /** Returns a warning for each setting that is valid but unwise. */
     default List<String> advice() {
         return List.of();
     }
 
-    /** Lines that say where some events would land. Nothing is written. */
+    /** Describes where the events would be written, without writing anything. */
     default List<String> preview(Batch events, Context context) throws IOException {
         return List.of();
     }

@@ -5,16 +5,16 @@ import java.io.IOException;
 
 /** What the runtime gives a sink. */
 public interface SinkContext extends Context {
-    /** Tells this sink on this channel from every other one, in any agent. Safe in a file name. */
+    /** Returns an ID for this sink and its channel that is unique across agents, and is safe in a file name. */
     String owner();
 
-    /** The progress stored last. */
+    /** Returns the progress that was stored last. */
     Progress progress();
 
     default Backlog backlog() {
         return Backlog.UNKNOWN;
     }
 
-    /** Stores progress durably without committing any event, to announce something before doing it. */
+    /** Stores progress durably without committing any event. A sink uses it to log an intent before acting on it. */
     void record(Progress progress) throws IOException;
 }

@@ -11,27 +11,32 @@ import java.io.IOException;
 public interface SinkWriter extends Closeable {
     void write(Batch batch) throws IOException, InterruptedException;
 
-    /** Makes all that was written durable at the destination. */
+    /** Makes everything written so far durable at the destination, and returns the progress to commit with it. */
     default Progress prepare() throws IOException, InterruptedException {
         return Progress.NONE;
     }
 
-    /** Does what had to wait for the commit of the last {@link #prepare}. */
+    /**
+     * Makes the prepared output visible, for example by renaming files. It is called after the channel has committed.
+     */
     default void publish() throws IOException {}
 
-    /** Whether a commit is wanted even without new events, as when a file's time is up. */
+    /** Returns whether the writer needs a commit even without new events, for example to roll a file on time. */
     default boolean wantsCommit() {
         return false;
     }
 
-    /** No more events will come: makes all output ready to publish. Commits follow for as long as they are wanted. */
+    /** Signals that no more events will come. The runtime then commits for as long as {@link #wantsCommit} is true. */
     default void finish() throws IOException {}
 
-    /** Frees resources. What was not committed is left to recovery. */
+    /** Frees resources. Uncommitted output is left for recovery to clean up. */
     @Override
     default void close() throws IOException {}
 
-    /** A write failed after the destination had taken its first events for good. They are committed, and not sent again. */
+    /**
+     * A write failed after the destination had durably accepted its first events. The runtime commits those, and does
+     * not resend them.
+     */
     final class PartlyWritten extends IOException {
         private final int events;
 

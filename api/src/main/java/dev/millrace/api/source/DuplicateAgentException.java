@@ -3,11 +3,11 @@ package dev.millrace.api.source;
 import java.io.IOException;
 
 /**
- * A server says that another agent has taken this one's identity, as one with a copy of its state would. The source is
- * opened again as after any failure. If it soon meets the same, the agent stops.
+ * A server reports that another agent uses this agent's identity, as happens when a state folder is copied. The runtime
+ * reopens the source as after any failure, and stops the agent if the conflict soon recurs.
  */
 public final class DuplicateAgentException extends IOException {
-    /** The message says what to do about it. */
+    /** The message must tell the user what to do. */
     public DuplicateAgentException(String message) {
         super(message);
     }

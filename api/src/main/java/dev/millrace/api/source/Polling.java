@@ -2,7 +2,7 @@ package dev.millrace.api.source;
 
 import dev.millrace.api.config.Setting;
 
-/** Flume's keys for the pace of a polling source. */
+/** Flume's back-off settings for polling sources, which are accepted and ignored. */
 public final class Polling {
     private static final String WHY = "An idle source looks again within a fraction of a second.";
 

@@ -8,9 +8,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** A source's way into its interceptors and channels. Only the source's own thread may use it. */
+/** Passes a source's events to its interceptors and channels. Only the source's own thread may use it. */
 public interface SourceContext extends Context {
-    /** The streams that the channels know, each with the offset from which to resume. */
+    /** Returns the position from which to resume each stream that the channels know. */
     List<Position> positions();
 
     /** Queues a batch for the channels and returns at once. Events that a channel already has are skipped there. */
@@ -24,27 +24,32 @@ public interface SourceContext extends Context {
      */
     boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException;
 
-    /** Waits until everything put is in its channels, and on disk in those that are durable. Reply only after it. */
+    /**
+     * Waits until all events are in their channels, and on disk in durable ones. Acknowledge a client only after this
+     * returns true.
+     */
     boolean flush(Duration wait) throws IOException, InterruptedException;
 
     /**
-     * The offset below which a stream's events would survive a crash without being read again, or -1. Only those may be
-     * released upstream.
+     * Returns the offset below which a stream's events would survive a crash without being read again, or -1. Only
+     * those events may be acknowledged or deleted upstream.
      */
     long safeOffset(String stream);
 
     /**
-     * Says, during a poll, that a stream has events that are not read yet. Sinks hold event time back for it, until a
-     * poll no longer says so.
+     * Reports during a poll that a stream has unread events. Sinks hold their watermark back until a poll no longer
+     * reports it.
      */
     default void expect(String stream) {}
 
     /**
-     * Says, during a poll, that all that the upstream holds has been put. Once the sinks have written that, their event
-     * time may follow the clock.
+     * Reports during a poll that the source has put everything that is available upstream. Once the sinks have written
+     * those events, their watermark may follow the clock.
      */
     default void caughtUp() {}
 
-    /** Waits until each stream is safe up to its offset. */
+    /**
+     * Waits until the {@link #safeOffset} of each stream has reached the given offset, and returns false on a timeout.
+     */
     boolean awaitSafe(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException;
 }

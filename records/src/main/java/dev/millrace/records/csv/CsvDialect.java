@@ -14,9 +14,9 @@ import java.util.function.IntConsumer;
 /**
  * How a CSV file is cut into records and fields.
  *
- * @param quote an ASCII character, or {@link #NONE}; so is the escape
+ * @param quote an ASCII character or {@link #NONE}, as is {@code escape}
  * @param comment empty for none
- * @param lineEnd empty if all three end a line
+ * @param lineEnd empty if CRLF, LF and CR all end a line
  * @param strayQuotes whether a quote closes a field only before a delimiter or a line end
  */
 public record CsvDialect(
@@ -28,7 +28,7 @@ public record CsvDialect(
         Optional<Newline> lineEnd,
         boolean strayQuotes,
         int maxQuoted) {
-    /** Equals no byte. */
+    /** Stands for no quote or no escape character. No byte has this value. */
     public static final int NONE = 256;
 
     static final ValueType<Integer> CHARACTER = new ValueType<>("character", text -> {

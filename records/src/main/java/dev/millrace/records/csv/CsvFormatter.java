@@ -21,7 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Writes CSV. A value is written as it is, and only written again if it turns out to need quotes. */
+/** Writes CSV. Each value is first written unquoted, and is rewritten only if it turns out to need quotes. */
 public final class CsvFormatter implements TextFormat.RowPrinter {
     private enum Quoting {
         MINIMAL,
@@ -89,7 +89,7 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
     private final byte[] innerNewline;
     private final boolean guardFormulas;
     private final boolean[] special = new boolean[256];
-    /** Whether a column's values can be seen from its type to need no quotes. */
+    /** Marks the columns whose type guarantees that no value needs quotes, so that their values are not scanned. */
     private final boolean[] neverQuoted;
 
     private CsvFormatter(Settings options, Schema schema) {
@@ -116,7 +116,9 @@ public final class CsvFormatter implements TextFormat.RowPrinter {
         }
     }
 
-    /** The usual delimiters and the usual quote can only come from a format's own text, which any time shows. */
+    /**
+     * A common delimiter or quote can only come from the literal text of a time format, so one sample time reveals it.
+     */
     private boolean isNeverQuoted(TimePrinter times) {
         String sample = times.print(Instant.EPOCH);
         return ",;|\t".indexOf(delimiter[0]) >= 0

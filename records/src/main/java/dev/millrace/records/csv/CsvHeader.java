@@ -18,8 +18,8 @@ public record CsvHeader(String file, List<String> names, int rowsBelow) {
     private static final Pattern IGNORED = Pattern.compile("[\\s\\p{Z}\\p{Cf}_]");
 
     /**
-     * The forms by which names are compared. Letter case, blanks and underscores count only where nothing else tells two
-     * names apart, and a name that is repeated exactly is numbered.
+     * Returns the keys by which header names are compared. Case, blanks and underscores are ignored unless two names
+     * differ only in them. An exact duplicate gets a number.
      */
     public static List<String> keys(List<String> names) {
         Map<String, Long> uses = names.stream().collect(Collectors.groupingBy(CsvHeader::fold, Collectors.counting()));

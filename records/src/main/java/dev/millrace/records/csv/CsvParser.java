@@ -158,7 +158,10 @@ public final class CsvParser implements TextParser {
         return headers.namesColumns(header);
     }
 
-    /** Reads the header of a file, to serve as a reference. A file without rows has none to give. */
+    /**
+     * Reads the header of a file, to serve as the reference for other files. The result is empty for a file without
+     * rows.
+     */
     public Optional<CsvHeader> header(InputStream in, String name) throws IOException {
         SkippedLines skipped = SkippedLines.read(TextInput.open(in, charset), skipLines, dialect);
         if (skipped.endsFile()) {
@@ -172,7 +175,7 @@ public final class CsvParser implements TextParser {
         return Optional.of(header);
     }
 
-    /** A parser that compares the header of each file with this one. */
+    /** Returns a parser that matches the header of each file against the reference. */
     public TextParser expecting(CsvHeader reference) {
         return new TextParser() {
             @Override
@@ -210,7 +213,7 @@ public final class CsvParser implements TextParser {
         file.split(framing, chunk -> consumer.add(() -> parse(chunk, layout)));
     }
 
-    /** Whether these fields would give a row if they were not skipped. */
+    /** Returns whether these skipped fields would parse as a valid row of data. */
     private boolean isRow(List<String> fields) {
         if (fields.isEmpty() || (fields.size() < columns.size() && !optionalColumns)) {
             return false;
@@ -256,7 +259,7 @@ public final class CsvParser implements TextParser {
         private final byte[][] header;
         private final int[] columnOf;
 
-        /** Among events, a header can only be told by its words. */
+        /** Events have no line numbers, so {@code skipsHeaders} skips each record that equals the column names. */
         RowReader(boolean skipsHeaders, Layout layout) {
             columnOf = layout.columnOf();
             header = skipsHeaders ? schema.names().stream().map(Bytes::utf8).toArray(byte[][]::new) : new byte[0][];

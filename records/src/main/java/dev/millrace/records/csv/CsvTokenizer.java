@@ -53,7 +53,7 @@ public final class CsvTokenizer implements Chunk.Framing {
         escape = dialect.escape() == CsvDialect.NONE ? quote : dialect.escape();
     }
 
-    /** 0 for a comment or an empty line. */
+    /** Returns the number of fields in the record, which is 0 for a comment or an empty line. */
     public int fields() {
         return fields;
     }
@@ -66,7 +66,7 @@ public final class CsvTokenizer implements Chunk.Framing {
         return ends[field];
     }
 
-    /** Where the record ends, before its line end. */
+    /** Returns the index at which the record ends, before its line end. */
     public int end() {
         return end;
     }
@@ -80,12 +80,12 @@ public final class CsvTokenizer implements Chunk.Framing {
         return forms[field] == Form.ESCAPED;
     }
 
-    /** What is wrong with the record's quotes, if anything is. */
+    /** Describes a quoting error in the record, or returns null if there is none. */
     public @Nullable String problem() {
         return problem;
     }
 
-    /** Whether the fields from this one on have nothing but spaces. */
+    /** Returns whether all fields from {@code first} on are unquoted and hold only spaces. */
     public boolean isBlankFrom(int first) {
         for (int field = first; field < fields; field++) {
             if (isQuoted(field) || skipSpaces(starts[field]) < ends[field]) {
@@ -95,7 +95,9 @@ public final class CsvTokenizer implements Chunk.Framing {
         return true;
     }
 
-    /** Reads the record at a place in some whole records, and says where the next one begins. */
+    /**
+     * Tokenizes the record at {@code from}, and returns the start of the next. The range must hold only whole records.
+     */
     public int next(byte[] bytes, int from, int to) {
         data = bytes;
         limit = to;
@@ -103,7 +105,7 @@ public final class CsvTokenizer implements Chunk.Framing {
         return record(from);
     }
 
-    /** Only a quote that is not closed on its own line can make a longer record, so only such lines are read. */
+    /** A record spans lines only if a quote stays open at a line end, so only such lines are fully tokenized. */
     @Override
     public int boundary(byte[] bytes, int length) {
         data = bytes;
@@ -125,7 +127,10 @@ public final class CsvTokenizer implements Chunk.Framing {
         return limit;
     }
 
-    /** Where the field ends that a quote plainly opens and that has no line end; else negative. */
+    /**
+     * Returns the end of a quoted field that closes on its own line. The result is negative if it does not, or if the
+     * quote may not be the start of a field.
+     */
     private int endOnItsLine(int opening) {
         if (delimiter.length > 1
                 || (opening > 0 && data[opening - 1] != delimiter[0] && lineStart(opening, opening - 1) < opening)) {
@@ -180,7 +185,10 @@ public final class CsvTokenizer implements Chunk.Framing {
         return at + lineEndLength(at);
     }
 
-    /** Adds a field that begins after its quote, and gives the place of what ends it. */
+    /**
+     * Adds the quoted field whose value starts at {@code from}. Returns the index of the delimiter or line end after
+     * it, or {@link #UNFINISHED} or {@link #NOT_CLOSED}.
+     */
     private int quoted(int from) {
         Form form = Form.QUOTED;
         spansLines = false;

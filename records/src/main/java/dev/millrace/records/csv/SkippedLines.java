@@ -14,7 +14,7 @@ import java.util.List;
  * @param endsFile whether nothing follows the lines
  */
 record SkippedLines(long length, List<List<String>> records, boolean endsFile) {
-    /** A header is looked for only this far into a file. */
+    /** The search for a header covers only this many lines. */
     private static final int MAX_LINES = 100;
 
     private static final int MAX_BYTES = 4 << 20;

@@ -23,7 +23,7 @@ public final class Casts {
     private Casts() {}
 
     /**
-     * A double loses its fraction on the way to a long, and a time is a number of seconds.
+     * Casts a value. A double is truncated to a long, and a time converts to and from epoch seconds.
      *
      * @throws BadValue if the value has no such form
      */
@@ -56,7 +56,7 @@ public final class Casts {
         }
     }
 
-    /** Casts a value of a column. A decimal keeps its digits as a text, and a date its day. */
+    /** Casts a value of a column. When cast to text, a decimal keeps its scale and a date keeps its calendar day. */
     public static @Nullable Object cast(@Nullable Object value, Field from, ColumnType to, TimeOptions times) {
         if (to.isText()
                 && value instanceof Double real

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** A test of one row. A null equals nothing and is in no order, so only {@code !=} holds for it. */
+/** A predicate on one row. Every comparison with null is false, except {@code !=}. */
 interface Condition {
     boolean holds(Page page, int row);
 
@@ -32,7 +32,7 @@ interface Condition {
             return column < 0 ? literal : page.column(column).get(row);
         }
 
-        /** The zone in which the days start, if this is a column of dates. */
+        /** Returns the zone of the operand if it is a date column. */
         Optional<ZoneId> dateZone(Schema schema) {
             return column >= 0 && schema.field(column).logicalType() instanceof LogicalType.Date date
                     ? Optional.of(date.zone())
@@ -48,7 +48,7 @@ interface Condition {
         return negate ? (page, row) -> !holds(page, row) : this;
     }
 
-    /** All of the conditions, or any of them. */
+    /** Combines conditions with AND if {@code all} is set, and otherwise with OR. */
     static Condition join(List<Condition> parts, boolean all) {
         return (page, row) -> {
             for (Condition part : parts) {

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place in a json column, as in {@code $.payload.items[*].id}. It works on the plain values of {@link Json}.
+ * A path into a json column, such as {@code $.payload.items[*].id}. It works on the plain values of {@link Json}.
  *
  * @param steps a name, an index, or {@link Every#ITEM}
  */
@@ -33,7 +33,7 @@ record JsonPath(String column, List<Object> steps) {
         return entry.validate(setting, () -> of(entry.get(setting)));
     }
 
-    /** A plain name is a path without steps. */
+    /** Parses a path. A plain column name gives a path without steps. */
     static JsonPath of(String text) {
         if (!text.startsWith("$.") && !text.startsWith("$[")) {
             return new JsonPath(text, List.of());
@@ -53,7 +53,7 @@ record JsonPath(String column, List<Object> steps) {
         return new JsonPath(steps.get(0).toString(), steps.subList(1, steps.size()));
     }
 
-    /** Its column, which must be json if the path leads into it. */
+    /** Returns the index of the path's column, which must have the type json if the path has steps. */
     int columnIn(Schema schema) {
         int index = schema.indexOf(column);
         if (!steps.isEmpty() && schema.field(index).type() != ColumnType.JSON) {
@@ -62,7 +62,7 @@ record JsonPath(String column, List<Object> steps) {
         return index;
     }
 
-    /** One place in a tree: an object or an array, and a name or an index in it. */
+    /** A reference to a member of an object or an element of an array, which need not exist. */
     record Slot(Object parent, Object key) {
         boolean exists() {
             return parent instanceof Map<?, ?> object ? object.containsKey(key) : (int) key < ((List<?>) parent).size();
@@ -95,7 +95,7 @@ record JsonPath(String column, List<Object> steps) {
         }
     }
 
-    /** The places that the path names, last first, so that removing one does not move the next. */
+    /** Returns the slots that the path selects, in reverse order, so that removing one does not shift the others. */
     List<Slot> slots(@Nullable Object tree) {
         List<Slot> slots = new ArrayList<>();
         collect(tree, 0, slots);

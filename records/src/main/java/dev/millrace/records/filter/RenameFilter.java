@@ -97,7 +97,7 @@ public final class RenameFilter {
         return names.stream().map(change).toList();
     }
 
-    /** A regex for a character that does not pass. */
+    /** Returns a regex that matches a character which the rule does not allow. */
     private static String rejectedCharacter(Settings rule) {
         List<String> types = rule.texts(PASS_TYPES);
         String characters = rule.get(PASS_CHARACTERS);

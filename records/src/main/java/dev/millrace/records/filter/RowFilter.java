@@ -62,7 +62,7 @@ public final class RowFilter {
         return new Filter.Stateless(schema, page -> page.filter(row -> passes(condition, page, row, skipsInvalid)));
     }
 
-    /** A row on which a pattern gives up neither passes nor fails, so it is rejected. */
+    /** Tests a row. If a regex exceeds its limit, the result is unknown, so the row is rejected as bad. */
     private static boolean passes(Condition condition, Page page, int row, boolean skipsInvalid) {
         try {
             return condition.holds(page, row);

@@ -7,7 +7,7 @@ import java.math.BigInteger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the text of one cell looks like. */
+/** The kind of value that the text of one cell appears to be. */
 enum CellKind {
     WHOLE,
     DECIMAL,
@@ -34,7 +34,7 @@ enum CellKind {
     private static final Pattern BOOLEANS = Pattern.compile("(?i)true|false|yes|no|on|off|[tfyn]");
     private static final int MAX_LENGTH = 64;
 
-    /** Whether a cell holds something that a column's name would not. */
+    /** Returns whether a cell looks like a typed value, and so is unlikely to be a column name. */
     static boolean isValue(String cell) {
         return of(cell) != TEXT && !cell.matches("(?i)[tfyn]|no|on");
     }
@@ -75,7 +75,7 @@ enum CellKind {
         return UNUSUAL_EXPONENT.matcher(cell).matches() ? EXPONENT_OR_CODE : DECIMAL;
     }
 
-    /** The same as {@link #of} for a short, plain number, without making a string. Else null. */
+    /** Classifies a short, plain number as {@link #of} would, without allocating. Returns null for any other text. */
     static @Nullable CellKind ofPlainNumber(byte[] data, int from, int to) {
         int first = data[from] == '-' ? from + 1 : from;
         int point = -1;

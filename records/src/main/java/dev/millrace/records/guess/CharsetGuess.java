@@ -17,12 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Tells a charset from the lines that are not ASCII, wherever in the sample they are. */
+/** Detects the charset of a sample from its byte order mark, or else from all its lines that are not ASCII. */
 final class CharsetGuess {
     private static final int MAX_WORD_BYTES = 8000;
     private static final int SHOWN_WORDS = 5;
 
-    /** The words that are not ASCII, each once: a value that many rows repeat is no more evidence than in one row. */
+    /** Holds the distinct words that are not ASCII. A value that many rows repeat counts as evidence only once. */
     private final Map<String, byte[]> words = new LinkedHashMap<>();
 
     private int wordBytes;

@@ -26,9 +26,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the values of one column have looked like, and the type that holds them all. */
+/** Collects statistics on the values of one column, and infers the type that holds them all. */
 final class ColumnProfile {
-    /** A column that is mostly words by then is text, whatever follows. */
+    /** A column that is mostly text after this many values is a string, so later values are not classified. */
     private static final int MIN_VALUES_FOR_TEXT = 1000;
 
     private static final Pattern CODE_NAME = Pattern.compile(
@@ -41,7 +41,7 @@ final class ColumnProfile {
             List.of(Set.of("yes", "no"), Set.of("y", "n"), Set.of("t", "f"), Set.of("on", "off"));
     private static final Set<CellKind> NUMERIC =
             Set.of(CellKind.WHOLE, CellKind.DECIMAL, CellKind.EXPONENT_OR_CODE, CellKind.CODE, CellKind.LOCAL_NUMBER);
-    /** The years 2000 to 2039, as spreadsheets count days. */
+    /** The range of spreadsheet serial dates for the years 2000 to 2039. */
     private static final int FIRST_SERIAL = 36_526;
 
     private static final int LAST_SERIAL = 51_135;
@@ -78,7 +78,7 @@ final class ColumnProfile {
         return markers.keySet();
     }
 
-    /** Whether a space follows the delimiter as a matter of style. */
+    /** Returns whether every unquoted value begins with a space, as when a comma and a space separate the fields. */
     boolean isIndented() {
         return isPadded() && indented;
     }
@@ -87,7 +87,7 @@ final class ColumnProfile {
         return padded != null;
     }
 
-    /** Takes in a cell. The location is asked for only if the cell is remembered. */
+    /** Adds a cell. Its location is computed only if the cell is kept as an example. */
     void add(byte[] data, int start, int end, boolean quoted, Supplier<String> location) {
         int from = ByteSearch.skipSpaces(data, start, end);
         int to = ByteSearch.trimEnd(data, from, end);
@@ -152,7 +152,7 @@ final class ColumnProfile {
     }
 
     /**
-     * The column as an entry of {@code columns}.
+     * Infers the column's type, and returns its entry for {@code columns}. Doubts are reported as notes.
      *
      * @param nulls the markers that the parser reads as null
      * @param localDecimals whether the file is from a locale where a point may group digits
@@ -223,7 +223,7 @@ final class ColumnProfile {
         return entry;
     }
 
-    /** The ways to read a column whose values are all numbers, some of them with separators. */
+    /** Returns the number formats that fit the column, if some of its values have separators. */
     private List<NumberCandidates.NumberFormat> localFormats() {
         return count(CellKind.LOCAL_NUMBER) > 0 ? numbers.formats() : List.of();
     }
@@ -238,7 +238,7 @@ final class ColumnProfile {
         return lines(numbers.formats().stream().map(format -> entry(name, format)));
     }
 
-    /** Entries of {@code columns}, each on a line of its own, for the user to choose from. */
+    /** Formats entries of {@code columns} as YAML lines, for the user to choose from. */
     static String lines(Stream<Map<String, Object>> entries) {
         return entries.map(entry -> "\n  "
                         + YamlWriter.write(Node.of(List.of(entry), Origin.GENERATED))
@@ -270,7 +270,7 @@ final class ColumnProfile {
         return count(CellKind.JSON) == values ? ColumnType.JSON : ColumnType.STRING;
     }
 
-    /** Why a column is text although most of it looks like something else. */
+    /** Explains why the column is a string although most of its values look like another type. */
     private Optional<String> explain(String name) {
         if (times.formats().size() > 1) {
             return Optional.of("its dates, such as " + examples.get(CellKind.TIME)
@@ -311,7 +311,7 @@ final class ColumnProfile {
                         + " cells are not). Mend that row, skip it, or name the value as null_string");
     }
 
-    /** Among words, a marker such as NULL may be one more word. */
+    /** Returns a warning if the null marker occurs in a text column, where it may be an ordinary word. */
     Optional<String> nullNote(String name, NullMarker marker) {
         return Optional.ofNullable(markers.get(marker))
                 .filter(example -> count(CellKind.TEXT) > 0 && marker.word().equalsIgnoreCase("null"))

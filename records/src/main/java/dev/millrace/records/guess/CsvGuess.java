@@ -35,7 +35,7 @@ record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List
         TableProfile table = profile(parser, header);
 
         List<String> names = names(header.names(), table);
-        // Beyond the start, a row may turn out to begin with the comment marker.
+        // If a supposed comment later in the sample could be a row, guess again without the comment marker.
         if (table.commentWidths.contains(names.size()) && parser.remove(DialectGuess.COMMENT) != null) {
             notes.subList(earlierNotes, notes.size()).clear();
             return guess(parser, allStrings);
@@ -106,7 +106,7 @@ record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List
         return CsvDialect.of(seed.withDefaults(parser));
     }
 
-    /** A backslash is an escape only if the quotes make no sense without that. */
+    /** Profiles the sample. It sets the backslash as the escape only if that leaves fewer rows with broken quotes. */
     private TableProfile profile(Map<String, Object> parser, HeaderGuess header) throws IOException {
         int skipped = header.skipped();
         List<String> names = seed.get(CsvParser.MATCH_HEADER) ? header.names() : List.of();
@@ -124,7 +124,7 @@ record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List
         return escaped;
     }
 
-    /** A name of its own for each column that has a name or a value. */
+    /** Returns a unique name for each column, except trailing columns that have neither a name nor a value. */
     private static List<String> names(List<String> header, TableProfile table) {
         int width = Math.max(header.size(), table.columns.size());
         while (width > 1

@@ -26,7 +26,10 @@ final class DialectGuess {
             return Row.mode(rows, Row::width);
         }
 
-        /** The share of rows that have the usual width. One column is the last resort. */
+        /**
+         * Returns the share of rows with the most common width. A single column scores low, so that it wins only as a
+         * last resort.
+         */
         double consistency() {
             int width = width();
             double share = rows.stream()
@@ -43,11 +46,11 @@ final class DialectGuess {
 
     private DialectGuess() {}
 
-    /** What the seed sets is used as it is. */
+    /** Returns the best dialect as parser options. Options that the seed config sets take precedence. */
     static Map<String, Object> of(Settings seed, byte[] head) {
         Matcher excel = EXCEL_SEPARATOR.matcher(new String(head, UTF_8));
         List<Candidate> candidates = new ArrayList<>();
-        // Of equals the first wins, and commas inside values are far more common than the others are.
+        // The first candidate wins a tie. The comma is last, because it occurs inside values most often.
         for (String delimiter : excel.lookingAt() ? List.of(excel.group(1)) : List.of("\t", ";", "|", ",")) {
             for (String quote : List.of("\"", "'")) {
                 for (boolean trim : List.of(false, true)) {
@@ -77,7 +80,10 @@ final class DialectGuess {
         return best.options();
     }
 
-    /** A marker counts only if no line that begins with it is a row, since the run would drop that row. */
+    /**
+     * Finds a comment marker. One is accepted only if no line that begins with it could be a row, which a run would
+     * drop.
+     */
     private static Optional<String> commentMarker(Candidate table) {
         int width = table.width();
         for (String marker : List.of("#", "//", CODE_FENCE)) {

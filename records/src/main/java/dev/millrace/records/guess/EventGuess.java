@@ -22,7 +22,7 @@ public final class EventGuess {
 
     private EventGuess() {}
 
-    /** The options only serve to find components. */
+    /** The settings are used only to look up parsers in their registry. */
     public static GuessResult of(Settings empty, List<String> bodies) throws IOException {
         Optional<Preset> webLog = Preset.of(bodies);
         Map<String, Object> parser = new LinkedHashMap<>();

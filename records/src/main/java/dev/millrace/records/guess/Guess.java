@@ -30,7 +30,7 @@ public final class Guess {
 
     private Guess() {}
 
-    /** Guesses what an input's options do not say. */
+    /** Guesses the options that the input's config leaves open. */
     public static GuessResult of(Settings input, List<Sample.File> files, long budget, List<String> guessers)
             throws IOException {
         Map<String, Object> found = new LinkedHashMap<>();

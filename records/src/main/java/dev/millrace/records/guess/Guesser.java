@@ -5,6 +5,6 @@ import java.util.Map;
 
 /** A plugin that guesses an input's options, as {@code guess -g NAME} asks for. */
 public interface Guesser {
-    /** Gives options to add, such as a {@code parser}; none if it does not know the format. */
+    /** Returns options to add, such as a {@code parser}, or an empty map if the format is not recognised. */
     Map<String, ?> guess(Map<String, ?> input, byte[] sample) throws IOException;
 }

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Where a table begins.
+ * The guessed header of a CSV file, and the line on which its data begins.
  *
  * @param skipped the lines before the first row of data
  * @param names empty if there is no header
@@ -69,7 +69,10 @@ record HeaderGuess(int skipped, List<String> names) {
         return new HeaderGuess(header.line() + header.lines() - 1, header.cells());
     }
 
-    /** For a seed that says how many lines to skip: the last of them is the header if it is wide enough. */
+    /**
+     * Finds the header when the seed config sets the lines to skip. It is the wide enough skipped row with the most
+     * distinct cells.
+     */
     static HeaderGuess after(int skipped, List<Row> rows) {
         List<Row> data = rows.stream().filter(row -> row.line() > skipped).toList();
         return new HeaderGuess(
@@ -93,7 +96,7 @@ record HeaderGuess(int skipped, List<String> names) {
         return !cells.isEmpty() && cells.stream().filter(CellKind::isValue).count() * 2 >= cells.size();
     }
 
-    /** Whether a row has words over most of the columns of numbers or times, as no row of data has. */
+    /** Returns whether a row has words in most of the columns of numbers or times, which marks it as a header. */
     private static boolean namesTypedColumn(Row row, List<Integer> typed, List<Row> body) {
         List<Integer> named = typed.stream()
                 .filter(column -> !NO_VALUE.matcher(row.cell(column)).matches() && !CellKind.isValue(row.cell(column)))
@@ -122,7 +125,9 @@ record HeaderGuess(int skipped, List<String> names) {
                 .noneMatch(other -> !other.equals(row) && other.cell(column).equals(row.cell(column)));
     }
 
-    /** Some hexadecimal ids look like numbers, which does not make the others names. */
+    /**
+     * Returns whether a cell is a hexadecimal ID in a column of such IDs, some of which happen to look like numbers.
+     */
     private static boolean isHexAmongNumbers(Row row, int column, List<Row> body) {
         List<String> below = cellsBelow(row, column, body);
         return HEX_ID.matcher(row.cell(column)).matches()

@@ -3,7 +3,7 @@ package dev.millrace.records.guess;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Tells an identifier, such as ORD-1001 or a UUID, from the name of a column of them. */
+/** Distinguishes an identifier, such as ORD-1001 or a UUID, from the header of a column of identifiers. */
 final class Identifiers {
     /** Shorter texts have the same length by chance too often. */
     private static final int MIN_RANDOM_LENGTH = 6;
@@ -24,7 +24,10 @@ final class Identifiers {
 
     private Identifiers() {}
 
-    /** Whether a cell is built like at least half of the cells below it. With none below, it is judged by its own look. */
+    /**
+     * Returns whether a cell has the pattern of at least half of the cells below it or, if there are none, looks
+     * random.
+     */
     static boolean isOneOf(String cell, List<String> below) {
         if (cell.length() > MAX_LENGTH) {
             return false;
@@ -41,7 +44,7 @@ final class Identifiers {
                 && below.stream().filter(Identifiers::hasDigit).count() * 2 > below.size();
     }
 
-    /** Whether all cells are codes of as many capitals, such as US and DE. */
+    /** Returns whether all cells are upper-case codes of one length, such as US and DE. */
     static boolean areLetterCodes(List<String> cells) {
         return cells.size() > 2
                 && cells.stream()
@@ -74,13 +77,13 @@ final class Identifiers {
         return DIGITS.matcher(cell).find();
     }
 
-    /** Gives AAA-9 for ORD-1001. */
+    /** Replaces each letter by its case and each number by 9, so ORD-1001 becomes AAA-9. */
     private static String mask(String cell) {
         String letters = UPPER.matcher(LOWER.matcher(cell).replaceAll("a")).replaceAll("A");
         return DIGITS.matcher(letters).replaceAll("9");
     }
 
-    /** Gives A-9 for ORD-1001. */
+    /** Returns the mask with runs of letters collapsed, so ORD-1001 becomes A-9. */
     private static String outline(String cell) {
         return REPEATS.matcher(mask(cell)).replaceAll("$1");
     }

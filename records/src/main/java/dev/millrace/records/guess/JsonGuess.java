@@ -27,7 +27,7 @@ final class JsonGuess {
     private static final Pattern TIME_NAME =
             Pattern.compile("(?i)(.*[^a-z])?(ts|at|epoch)|.*(time|timestamp|date|(?-i:At))(_?ms|_?millis)?");
 
-    /** The years 2001 to 2099. */
+    /** An integer may be a time if it is within these epoch seconds, the years 2001 to 2099. */
     private static final long FIRST_SECOND = 1_000_000_000L;
 
     private static final long LAST_SECOND = 4_102_444_800L;
@@ -63,7 +63,7 @@ final class JsonGuess {
                 .toList();
     }
 
-    /** What the values of one member have been. */
+    /** Collects statistics on the values of one member. */
     private static final class Member {
         private final Set<ColumnType> types = EnumSet.noneOf(ColumnType.class);
         private final ColumnProfile texts = new ColumnProfile();

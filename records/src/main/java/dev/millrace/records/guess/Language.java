@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * The letters beyond ASCII that one language uses, and how often. Frequencies are rough: each alphabet lists its letters
- * from common to rare, and a letter's cost follows from its place.
+ * A model of the letters beyond ASCII that one language uses. The frequencies are rough: each alphabet lists its
+ * letters from common to rare, and a letter's cost follows from its rank.
  */
 interface Language {
     double FOREIGN_ACCENT = 14;
@@ -68,7 +68,7 @@ interface Language {
     /** Returns the cost in bits of a lower-case letter, as {@link TextCost} counts it. */
     double letterCost(int letter);
 
-    /** A language that writes mostly ASCII, so that even its common accents are rare. */
+    /** Models a language that is mostly ASCII, so that even its common accented letters are rare. */
     private static Language latin(String accents) {
         return letter -> {
             int rank = accents.indexOf(letter);
@@ -108,7 +108,7 @@ interface Language {
                         + "연유신위조세미트오계개중영관치학무방내명면분드재모실생진민현김박최강윤임호준희울산천광남북역번품표파크프카르바안음합습람");
     }
 
-    /** A national standard puts the characters of everyday use, between these two codes, apart from the rare ones. */
+    /** Models an East Asian script. Its national charset has the everyday characters between the two given codes. */
     private static Language ideographs(Charset standard, int firstCode, int lastCode, String commonest) {
         return letter -> {
             if (commonest.indexOf(letter) >= 0) {

@@ -38,7 +38,7 @@ final class LegacyCharsets {
 
     private record Decoding(String charset, List<String> words, double cost) {}
 
-    /** Of two that are as rare and give the same text, the earlier is chosen. */
+    /** If two candidates have the same cost and give the same text, the earlier one is chosen. */
     private static final List<Candidate> CANDIDATES = List.of(
             new Candidate("windows-1252", 0, Language.WESTERN),
             new Candidate("ISO-8859-15", 7, Language.WESTERN),
@@ -99,7 +99,7 @@ final class LegacyCharsets {
                 + samples(offered));
     }
 
-    /** A line for each decoding, with words that it and its closest rivals read differently. */
+    /** Returns a line for each decoding, showing words on which the candidates disagree. */
     private static String samples(List<Decoding> decodings) {
         List<String> best = decodings.get(0).words();
         List<Integer> shown = decodings.stream()

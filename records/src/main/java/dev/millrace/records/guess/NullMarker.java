@@ -4,6 +4,6 @@ import java.util.List;
 
 /** A word that often stands for null, as a cell spells it. */
 record NullMarker(String word, boolean quoted) {
-    /** In the order in which a guess prefers them. */
+    /** The known markers, in order of preference. */
     static final List<String> WORDS = List.of("NULL", "null", "\\N", "#N/A");
 }

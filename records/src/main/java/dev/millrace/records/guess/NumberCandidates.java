@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The separators under which every value of a column so far is a number that keeps its digits. */
+/** Tracks the number formats that can parse every value of a column so far without losing digits. */
 final class NumberCandidates {
-    /** Of two that read a column alike, the earlier is chosen. */
+    /** If two formats give the same numbers, the earlier one is chosen. */
     private static final List<Separators> ALL = List.of(
             new Separators('.', ""),
             new Separators('.', ","),
@@ -26,7 +26,7 @@ final class NumberCandidates {
 
     private static final Pattern IP_ADDRESS = Pattern.compile("\\d{1,3}(\\.[0-2]\\d\\d){3}");
 
-    /** One way to read the column. */
+    /** A choice of separators, with what it has shown about the column. */
     static final class NumberFormat {
         private final Separators separators;
         private boolean fractions;
@@ -54,7 +54,9 @@ final class NumberCandidates {
             new ArrayList<>(ALL.stream().map(NumberFormat::new).toList());
     private final Bytes plain = new Bytes(0);
 
-    /** Narrows the formats by a value that has the given kind as it stands. */
+    /**
+     * Eliminates the formats that cannot parse a value. {@code kind} is how the value looks without any separators set.
+     */
     void accept(byte[] data, int from, int to, CellKind kind) {
         for (int i = remaining.size() - 1; i >= 0; i--) {
             if (!reads(remaining.get(i), data, from, to, kind)) {
@@ -86,7 +88,7 @@ final class NumberCandidates {
         return (read == CellKind.WHOLE || read == CellKind.DECIMAL) && !(format.fractions && format.beyondDouble);
     }
 
-    /** The formats that give different numbers: none, one, or one for each decimal separator. */
+    /** Returns the remaining formats that give different numbers: none, one, or one for each decimal separator. */
     List<NumberFormat> formats() {
         List<NumberFormat> formats = Stream.of('.', ',')
                 .flatMap(decimal -> remaining.stream()

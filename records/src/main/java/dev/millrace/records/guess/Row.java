@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 record Row(int line, int lines, String text, List<String> cells, int quoted, boolean broken) {
     private static final int MAX_ROWS = 1000;
 
-    /** The first records that are not blank. */
+    /** Reads the first records that are not blank. */
     static List<Row> read(byte[] head, CsvDialect dialect) {
         CsvTokenizer record = new CsvTokenizer(dialect);
 
@@ -41,7 +41,7 @@ record Row(int line, int lines, String text, List<String> cells, int quoted, boo
         return rows;
     }
 
-    /** The most common value of a measure; the larger of two as common. */
+    /** Returns the most common value of a measure, or the larger one in a tie. */
     static int mode(List<Row> rows, ToIntFunction<Row> measure) {
         return rows.stream()
                 .collect(Collectors.groupingBy(measure::applyAsInt, Collectors.counting()))
@@ -60,7 +60,7 @@ record Row(int line, int lines, String text, List<String> cells, int quoted, boo
         return (int) cells.stream().filter(cell -> !cell.isEmpty()).count();
     }
 
-    /** The width without empty cells at the end. */
+    /** Returns the number of cells, not counting empty ones at the end. */
     int usedWidth() {
         int width = width();
         while (width > 0 && cells.get(width - 1).isEmpty()) {

@@ -53,7 +53,7 @@ public record Sample(List<File> files, Compression decoders, long budget) {
 
     private static final class QuotaReached extends IOException {}
 
-    /** The start of the first file that has more than blanks. */
+    /** Returns the first bytes of the first file that is not blank. */
     byte[] head() throws IOException {
         for (File file : files) {
             byte[] head = open(file, in -> in.readNBytes(HEAD));
@@ -71,7 +71,7 @@ public record Sample(List<File> files, Compression decoders, long budget) {
         }
     }
 
-    /** Reads the files, each up to its share of the budget, and says whether that was all of them. */
+    /** Scans each file up to its share of the budget, and returns whether the whole input was read. */
     boolean scan(Scanner scanner) throws IOException {
         long left = budget;
         boolean whole = true;

@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over all of the sample, under one dialect. */
+/** The statistics from one pass over the whole sample with one CSV dialect. */
 final class TableProfile {
     /** The most columns that a guess makes. */
     static final int MAX_COLUMNS = 16_384;
@@ -33,9 +33,9 @@ final class TableProfile {
 
     final List<ColumnProfile> columns = new ArrayList<>();
 
-    /** How many fields the comments would have as rows, except those with a space after the marker. */
+    /** The field counts of the comment lines that {@linkplain DialectGuess#mayBeData could be rows}. */
     final Set<Integer> commentWidths = new HashSet<>();
-    /** The first location of each thing that only some files have. */
+    /** These three hold the file and line of the first broken quote, of a row of totals and of the shortest row. */
     @Nullable
     String broken;
 
@@ -54,7 +54,9 @@ final class TableProfile {
     private final CsvTokenizer record;
     private final Bytes value = new Bytes(0);
 
-    /** For the file that is being read. A field beyond this list belongs to the column at its position. */
+    /**
+     * Maps the fields of the current file to columns. A field beyond this list belongs to the column at its position.
+     */
     private List<Integer> columnOf = List.of();
 
     private TableProfile(CsvDialect dialect) {
@@ -62,7 +64,7 @@ final class TableProfile {
         record = new CsvTokenizer(dialect);
     }
 
-    /** Like a run, it finds the fields of each file by the header's names, if there are any. */
+    /** Profiles a sample. As in a real run, the fields of each file are matched by header name if there are names. */
     static TableProfile of(Sample sample, Charset charset, CsvDialect dialect, int skipped, List<String> names)
             throws IOException {
         TableProfile table = new TableProfile(dialect);
@@ -79,7 +81,7 @@ final class TableProfile {
         return table;
     }
 
-    /** The column of each field, by the widest skipped row that has only known names. Empty if there is no such row. */
+    /** Returns the column of each field, from the widest skipped row that has only known names, or an empty list. */
     private static List<Integer> layout(List<Row> skipped, List<String> known) {
         Map<String, Integer> positions = new HashMap<>();
         known.forEach(key -> positions.put(key, positions.size()));

@@ -17,7 +17,7 @@ final class TextCost {
     private static final double COMMON_SYMBOL = 8;
     private static final double RARE_SYMBOL = 17;
     private static final double NO_CHARACTER = 30;
-    /** What spelling hardly allows, such as a symbol inside a word. */
+    /** The penalty for a nearly impossible spelling, such as a symbol inside a word. */
     private static final double MISPLACED = 7;
 
     private static final double RARE = 4;
@@ -52,7 +52,7 @@ final class TextCost {
                     "\\B’\\p{IsGreek}"),
             Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CHARACTER_CLASS);
 
-    /** What is known of one character. */
+    /** The properties of one character that affect its cost. */
     private record Glyph(
             char lower, double cost, boolean letter, boolean latin, boolean capital, boolean small, boolean vowel) {
         boolean isSymbol() {
@@ -71,7 +71,7 @@ final class TextCost {
         this.language = language;
     }
 
-    /** The cost in whichever of the languages suits the text best. */
+    /** Returns the cost of a text in the language that suits it best. */
     static double of(String text, List<Language> languages) {
         double letters = languages.stream()
                 .mapToDouble(language -> new TextCost(language).sum(text))

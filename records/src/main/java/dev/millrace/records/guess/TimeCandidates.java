@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** The formats that have read every value of a column so far. */
+/** Tracks the time formats that can parse every value of a column so far. */
 final class TimeCandidates {
     private final Map<String, TimeParser> remaining = new LinkedHashMap<>();
     private boolean begun;
@@ -29,7 +29,7 @@ final class TimeCandidates {
         return format.replaceFirst("\\.%[LN]", "").replace("%:z", "%z");
     }
 
-    /** Narrows the formats by a value, and says whether any is left. */
+    /** Eliminates the formats that cannot parse a value, and returns whether any is left. */
     boolean accept(byte[] data, int from, int to) {
         if (isExhausted()) {
             return false;

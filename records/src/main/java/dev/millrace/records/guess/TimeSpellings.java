@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The formats in which a text might be a time. */
+/** Suggests time formats for a text, from a table of common spellings. */
 final class TimeSpellings {
     private static final String MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)([a-zA-Z]{0,6})";
     private static final String WEEKDAY = "(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}";
@@ -36,7 +36,7 @@ final class TimeSpellings {
 
     private TimeSpellings() {}
 
-    /** By its spelling alone: the text may still be no real time in them. */
+    /** Returns the formats that match the pattern of a text. The text may still be an impossible date in them. */
     static List<String> formatsFor(String text) {
         Matcher clock = CLOCK.matcher(text);
         boolean hasClock = clock.find();

@@ -61,7 +61,7 @@ final class Context {
         return included.computeIfAbsent(name, includes).body;
     }
 
-    /** Renders one turn of a loop, or one include, with variables of its own. */
+    /** Renders one loop iteration or one include, in a new scope with the given variables. */
     void renderWith(Map<String, @Nullable Object> variables, Statement body, StringBuilder out) {
         Limits.ITEMS.check(++iterations);
         scopes.push(variables);
@@ -69,7 +69,7 @@ final class Context {
         scopes.pop();
     }
 
-    /** Renders a block's statements, up to the first that jumps. */
+    /** Renders a block's statements, and skips those after a {@code break} or a {@code continue}. */
     void renderAll(Iterable<Statement> statements, StringBuilder out) {
         Limits.DEPTH.check(depth++);
         for (Statement statement : statements) {

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Parses what stands inside one output or tag. A mistake throws {@link IllegalArgumentException}. */
+/** Parses the expressions inside one output or tag. A syntax error throws {@link IllegalArgumentException}. */
 final class Markup {
     private static final Pattern WORD = Pattern.compile(
             "\\G\\s*+('[^']*+'|\"[^\"]*+\"|-?\\d++(?:\\.\\d++)?|[a-zA-Z_][\\w-]*+\\??|==|!=|<>|<=|>=|\\.\\.|\\S)");
@@ -31,7 +31,7 @@ final class Markup {
         return position < words.size();
     }
 
-    /** Passes over the next word if it is the given one. */
+    /** Consumes the next word if it is the given one, and returns whether it was. */
     boolean accept(String word) {
         boolean found = peek(0).equals(word);
         position += found ? 1 : 0;
@@ -50,7 +50,7 @@ final class Markup {
         }
     }
 
-    /** Only punctuation is quoted, since any other word may be part of a password. */
+    /** Creates a syntax error. It quotes only punctuation, because any other word may be part of a password. */
     private IllegalArgumentException unexpected(String wanted) {
         String found = peek(0).matches("\\p{Punct}+") ? "`" + peek(0) + "`" : hasMore() ? "something else" : "nothing";
         return new IllegalArgumentException("this is not valid Liquid: expected " + wanted + ", but found " + found);
@@ -68,7 +68,7 @@ final class Markup {
         return words.get(position++);
     }
 
-    /** The name that {@code assign} or {@code capture} sets, which may be in quotes. */
+    /** Parses the variable name of an {@code assign} or a {@code capture}, which may be quoted. */
     String target() {
         return isQuoted(peek(0)) ? unquote(words.get(position++)) : name();
     }
@@ -85,12 +85,12 @@ final class Markup {
         return position;
     }
 
-    /** The words from an earlier position to the present one. */
+    /** Returns the words from an earlier position up to the current one, joined without spaces. */
     String since(int start) {
         return String.join("", words.subList(start, position));
     }
 
-    /** A literal, a range or a variable. */
+    /** Parses a literal, a range or a variable. */
     Expression value() {
         Limits.DEPTH.check(++depth);
         Expression value;
@@ -159,12 +159,15 @@ final class Markup {
         return key;
     }
 
-    /** A value and its filters, to be assigned. */
+    /** Parses a value and its filters for an assignment, where the value may be unset. */
     Expression filtered() {
         return apply(value(), filters());
     }
 
-    /** A value and its filters, to be written. A variable must be set, unless one of the filters is {@code default}. */
+    /**
+     * Parses a value and its filters for an output. An unset variable is an error unless a {@code default} filter
+     * follows.
+     */
     Expression output() {
         if (!hasMore()) {
             return constant("");
@@ -217,14 +220,16 @@ final class Markup {
         return filters;
     }
 
-    /** A name and its colon. */
+    /** Parses a name and the colon after it. */
     String label() {
         String name = name();
         expect(":");
         return name;
     }
 
-    /** Comparisons joined by {@code and} and {@code or}, which have one precedence and group from the right. */
+    /**
+     * Parses comparisons joined by {@code and} and {@code or}, which have equal precedence and group from the right.
+     */
     Expression condition() {
         List<Expression> terms = new ArrayList<>(List.of(comparison()));
         List<Boolean> decidedBy = new ArrayList<>();
@@ -252,7 +257,7 @@ final class Markup {
         return context -> Values.test(left.evaluate(context), operator, right.evaluate(context));
     }
 
-    /** One side of a comparison, where {@code empty} and {@code blank} are questions and not texts. */
+    /** Parses one side of a comparison, where {@code empty} and {@code blank} are keywords and not empty strings. */
     Expression operand() {
         if (atLiteral() && peek(0).matches("empty|blank")) {
             Values.Keyword keyword = name().equals("empty") ? Values.Keyword.EMPTY : Values.Keyword.BLANK;

@@ -19,7 +19,10 @@ record Numeric(BigDecimal value, boolean isInteger) {
     private static final Pattern DECIMAL = Pattern.compile("-?\\d++\\.\\d++");
     private static final Pattern LEADING_INTEGER = Pattern.compile("[-+]?\\d++(?:_\\d++)*+");
 
-    /** Text counts as far as it is a number, and anything else is zero. */
+    /**
+     * Converts a value as Ruby does: a string gives its leading number, and any other value that is not a number gives
+     * zero.
+     */
     static Numeric of(@Nullable Object value) {
         if (value instanceof BigInteger integer) {
             return new Numeric(new BigDecimal(integer), true);
@@ -43,7 +46,7 @@ record Numeric(BigDecimal value, boolean isInteger) {
         return new BigDecimal(NumberOutput.toString(number, true)).stripTrailingZeros();
     }
 
-    /** As Ruby writes a float: {@code 1.0}, {@code 12345678.5}, {@code 1.0e+16}. */
+    /** Formats a double as Ruby does: {@code 1.0}, {@code 12345678.5}, {@code 1.0e+16}. */
     static String text(double number) {
         BigDecimal decimal = shortest(number);
         int exponent = decimal.precision() - decimal.scale() - 1;
@@ -54,7 +57,7 @@ record Numeric(BigDecimal value, boolean isInteger) {
                 + (isPlain ? "" : String.format(Locale.ROOT, "e%+03d", exponent));
     }
 
-    /** The number as a value of the template. */
+    /** Converts the number to a template value, which is a BigInteger or a Double. */
     Object result() {
         Limits.DIGITS.check(value.precision());
         return isInteger ? value.toBigInteger() : (Object) value.doubleValue();

@@ -9,7 +9,7 @@ import java.util.function.Function;
 public final class Template {
     final Statement body;
 
-    /** The file is only for messages. */
+    /** Parses a template. The file is used only in error messages. */
     public Template(String text, Path file) {
         body = TemplateParser.parse(Tokenizer.split(text, file));
     }

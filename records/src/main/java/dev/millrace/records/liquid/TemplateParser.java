@@ -30,12 +30,15 @@ final class TemplateParser {
 
     /** The branches between a tag and its end tag. */
     private record Block(List<Branch> branches, boolean isBlank) {
-        /** A loop or a condition that holds only assignments and white space does not write that white space. */
+        /**
+         * Returns the body of a branch. As in Ruby, a block with only assignments and white space does not write the
+         * white space.
+         */
         Statement body(Branch branch) {
             return sequence(isBlank ? branch.tags() : branch.all());
         }
 
-        /** The first branch with all of its white space. */
+        /** Returns the first branch, including its white space. */
         Statement verbatim() {
             return sequence(branches.get(0).all());
         }

@@ -21,7 +21,7 @@ record Token(Kind kind, String name, String text, Path file, int line) {
         return new LiquidException(file, line, message);
     }
 
-    /** Runs a step in which an {@link IllegalArgumentException} is a mistake in this token. */
+    /** Runs a step, and adds this token's file and line to any {@link IllegalArgumentException} from it. */
     <T> T locate(Supplier<T> step) {
         try {
             return step.get();

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Ruby's rules for converting, indexing and comparing the values of a template. */
 final class Values {
-    /** The words {@code empty} and {@code blank} in a comparison. Outside Rails, nothing in Ruby is equal to the second. */
+    /**
+     * The keywords {@code empty} and {@code blank} in a comparison. Ruby without Rails finds no value equal to {@code
+     * blank}.
+     */
     enum Keyword {
         EMPTY,
         BLANK
@@ -49,7 +52,7 @@ final class Values {
         return items;
     }
 
-    /** What an output writes. */
+    /** Returns the text that {@code {{ value }}} writes. */
     static String output(@Nullable Object value) {
         return isArray(value) ? join(value, "") : text(value);
     }
@@ -102,7 +105,7 @@ final class Values {
         return character == ' ' || (character >= '\t' && character <= '\r');
     }
 
-    /** A count or an index. */
+    /** Converts a value to a count or an index, clamped to the range of an int. */
     static int integer(@Nullable Object value) {
         String digits = text(value).strip();
         if (!digits.matches("[-+]?\\d{1,100}")) {

@@ -16,7 +16,9 @@ record NamedGroups(BoundedRegex pattern, List<String> names) {
     private static final Pattern TOKEN =
             Pattern.compile("\\\\Q.*?\\\\E|\\\\k<(\\w+)>|\\\\.|\\(\\?P?<(\\w+)>", Pattern.DOTALL);
 
-    /** Java allows no underscore in a name, so each is replaced by its number. */
+    /**
+     * Compiles an expression. Java allows no underscore in a group name, so the groups are renamed to g0, g1 and so on.
+     */
     static NamedGroups compile(String regex) {
         List<String> names = new ArrayList<>();
         String numbered = TOKEN.matcher(regex).replaceAll(token -> {
@@ -40,7 +42,7 @@ record NamedGroups(BoundedRegex pattern, List<String> names) {
         }
     }
 
-    /** What {@link #pattern} calls a group. */
+    /** Returns the name that a group has in the compiled {@link #pattern}. */
     String alias(String name) {
         if (!names.contains(name)) {
             throw new IllegalArgumentException("the pattern has no group named " + name + Spelling.hint(name, names));

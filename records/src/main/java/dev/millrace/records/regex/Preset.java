@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A ready pattern for a web server's log, with its columns. */
+/** A built-in pattern for a web server's log, with its columns. */
 public enum Preset {
     /** The Common Log Format. */
     COMMON(""),
@@ -34,7 +34,7 @@ public enum Preset {
         return START + rest.replace("QUOTED", "(?:[^\"\\\\]++|\\\\.)*+") + "$";
     }
 
-    /** The entry of {@code columns} for one of its groups. */
+    /** Returns the entry of {@code columns} for one of a preset's groups. */
     static Map<String, String> column(String group) {
         return switch (group) {
             case "time" -> Map.of("name", group, "type", "timestamp", "format", "%d/%b/%Y:%H:%M:%S %z");
@@ -43,7 +43,7 @@ public enum Preset {
         };
     }
 
-    /** The one that most of some lines fit, if there is one. */
+    /** Returns the first preset that matches more than half of the lines. */
     public static Optional<Preset> of(List<String> lines) {
         return Stream.of(values())
                 .filter(preset -> lines.stream()

@@ -117,7 +117,7 @@ public final class RegexParser implements TextParser {
     }
 
     /**
-     * How many bytes a part of a line has. Counting them spares a copy of the part, which for a long line is large.
+     * Returns the UTF-8 length of a part of a line, without copying that part.
      *
      * @throws BadValue if the part ends inside a surrogate pair
      */

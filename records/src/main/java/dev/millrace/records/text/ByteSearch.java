@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Searches bytes eight at a time. */
+/** Searches byte arrays. The long scans test eight bytes at a time, in one 64-bit word. */
 public final class ByteSearch {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
@@ -12,12 +12,12 @@ public final class ByteSearch {
 
     private ByteSearch() {}
 
-    /** The first such byte in {@code [from, to)}, or {@code to}. */
+    /** Returns the first index of a byte in {@code [from, to)}, or {@code to}. */
     public static int find(byte[] data, int from, int to, byte wanted) {
         return find(data, from, to, wanted, wanted, wanted);
     }
 
-    /** The first of three bytes in {@code [from, to)}, or {@code to}. */
+    /** Returns the first index of any of three bytes in {@code [from, to)}, or {@code to}. */
     public static int find(byte[] data, int from, int to, byte a, byte b, byte c) {
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
@@ -45,7 +45,7 @@ public final class ByteSearch {
         return count;
     }
 
-    /** The first byte in {@code [from, to)} that is not ASCII, or {@code to}. */
+    /** Returns the index of the first byte in {@code [from, to)} that is not ASCII, or {@code to}. */
     public static int skipAscii(byte[] data, int from, int to) {
         int at = from;
         while (at <= to - Long.BYTES && ((long) WORDS.get(data, at) & ~LOW_BITS) == 0) {
@@ -92,7 +92,7 @@ public final class ByteSearch {
         return true;
     }
 
-    /** The high bit of each byte that is the wanted one. */
+    /** Returns a word with the high bit set in each byte that equals the wanted one. */
     private static long matches(long word, byte wanted) {
         long difference = word ^ (ONES * (wanted & 0xff));
         return ~(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);

@@ -39,7 +39,8 @@ public final class CellParser {
     }
 
     /**
-     * Sets a cell from valid UTF-8. Except in a string, blanks around a value mean nothing, and only blanks mean null.
+     * Parses valid UTF-8 into a cell. Unless the column is a string, surrounding spaces are ignored and a blank value
+     * is null.
      *
      * @throws BadValue if the text is not of the column's type
      */
@@ -62,7 +63,10 @@ public final class CellParser {
         }
     }
 
-    /** Sets a cell from a JSON number, whose spelling is JSON's whatever the column's separators are. */
+    /**
+     * Parses a JSON literal into a cell. The column's separators do not apply, because JSON fixes how numbers are
+     * written.
+     */
     public void parseLiteral(byte[] data, int from, int to, Cells cells, int row) {
         if (separators == null) {
             parse(data, from, to, cells, row);

@@ -23,7 +23,7 @@ public record CellPrinter(Field field, TimePrinter times) {
     private static final byte[] TRUE = "true".getBytes(US_ASCII);
     private static final byte[] FALSE = "false".getBytes(US_ASCII);
 
-    /** One for each column, from a formatter's time options. */
+    /** Creates a printer for each column, from the time options of a formatter. */
     public static List<CellPrinter> of(Settings formatter, Schema schema) {
         Map<String, Settings> own = formatter.sections(COLUMN_OPTIONS);
         own.forEach((name, column) -> {
@@ -40,7 +40,7 @@ public record CellPrinter(Field field, TimePrinter times) {
         return printers;
     }
 
-    /** Writes a double as Java does, but a decimal with its source's digits. */
+    /** Writes a double as Java does, or with the scale of its source if the column is a decimal. */
     public static void printDouble(Field field, double value, Bytes out) {
         if (field.logicalType() instanceof LogicalType.Decimal decimal) {
             out.write(decimal.text(value));

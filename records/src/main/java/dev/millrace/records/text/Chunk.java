@@ -7,9 +7,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 
-/** Some whole records of a file, as UTF-8. It counts lines only when asked, as for a bad row. */
+/**
+ * A block of whole records from a file, in UTF-8. Line numbers are computed only on demand, for example for a bad row.
+ */
 public final class Chunk implements Origin {
-    /** The largest record. */
+    /** The size limit of one record, in bytes. */
     public static final int MAX_RECORD =
             (int) Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 16);
 
@@ -24,13 +26,16 @@ public final class Chunk implements Origin {
     private int countedTo;
     private int counted;
 
-    /** Knows where a format's records end. */
+    /** Finds the record boundaries of a format. */
     public interface Framing {
-        /** The end of the last whole record in some bytes that begin with one, or 0. More bytes will follow. */
+        /**
+         * Returns the end of the last complete record, or 0 if there is none. The data starts at a record, and more
+         * will follow it.
+         */
         int boundary(byte[] data, int length);
     }
 
-    /** Is given the chunks of a file in order. */
+    /** Receives the chunks of a file in order. */
     public interface Receiver {
         void accept(Chunk chunk) throws IOException;
     }
@@ -70,7 +75,7 @@ public final class Chunk implements Origin {
         }
     }
 
-    /** A framing for records of one line each. */
+    /** Implements {@link Framing} for formats with one record on each line. */
     public static int lastLineEnd(byte[] data, int length) {
         // A last carriage return may be half of a line end.
         int end = length > 0 && data[length - 1] == '\r' ? length - 1 : length;
@@ -80,7 +85,7 @@ public final class Chunk implements Origin {
         return end;
     }
 
-    /** The first records of this chunk. More of the file is to come. */
+    /** Returns the records before {@code end}, as a chunk that is not the last of its file. */
     Chunk upTo(int end) {
         return new Chunk(name, data, end, firstLine, false);
     }
@@ -97,7 +102,10 @@ public final class Chunk implements Origin {
         return length;
     }
 
-    /** A guess at the number of records, which wide rows cannot make costly. */
+    /**
+     * Estimates the number of rows. The estimate is capped by the size, so that a wide schema cannot cause a huge
+     * allocation.
+     */
     public int rowsFor(Schema schema) {
         return Math.min(ByteSearch.count(data, 0, length, lineEnd), length / schema.size()) + 1;
     }

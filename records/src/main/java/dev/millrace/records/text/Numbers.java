@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Numbers as text. The usual ones need no allocation, and the rest go to the JDK. */
+/** Parses and prints numbers. Common values need no allocation, and the rest are left to the JDK. */
 public final class Numbers {
     private static final int MAX_SAFE_DIGITS = 18;
     /** A whole number of this many digits is exact as a double, so one division by a power of ten rounds correctly. */
@@ -26,7 +26,7 @@ public final class Numbers {
             .collect(Collectors.joining())
             .getBytes(US_ASCII);
 
-    /** Between these Java writes a double without an exponent. */
+    /** Java writes a double in this range without an exponent. */
     private static final double MIN_PLAIN = 1e-3;
 
     private static final double MAX_PLAIN = 1e7;
@@ -101,7 +101,7 @@ public final class Numbers {
         writePadded(value, 1, (byte) '0', out);
     }
 
-    /** Writes at least {@code width} digits or pads. */
+    /** Writes a number, padded on the left to at least {@code width} characters. */
     public static void writePadded(long value, int width, byte pad, Bytes out) {
         if (width == 2 && pad == '0' && value >= 0 && value < 100) {
             int at = out.extend(2);
@@ -111,7 +111,7 @@ public final class Numbers {
         }
     }
 
-    /** Puts a number below 100 at a place, as two digits. */
+    /** Writes a number below 100 as two digits at the given index. */
     public static void writePair(int pair, byte[] data, int at) {
         data[at] = PAIRS[2 * pair];
         data[at + 1] = PAIRS[2 * pair + 1];

@@ -19,7 +19,9 @@ import java.util.Optional;
  * in India. So a number that was written with other separators is refused, unless it reads both ways, like {@code 1,250}.
  */
 public final class Separators {
-    /** Each thousands separator, with the characters that typesetting puts in its place. */
+    /**
+     * Maps each thousands separator to the characters that are accepted for it, such as a no-break space for a space.
+     */
     private static final Map<String, List<String>> SPELLINGS = Map.of(
             ",", List.of(","),
             ".", List.of("."),
@@ -88,7 +90,7 @@ public final class Separators {
         return thousands;
     }
 
-    /** The column options that give these separators. */
+    /** Returns the column options that configure these separators. */
     public Map<String, Object> options() {
         Map<String, Object> options = new LinkedHashMap<>();
         if (decimal != '.') {
@@ -125,7 +127,7 @@ public final class Separators {
         return at == to;
     }
 
-    /** The reason to give for a value that {@link #toPlain} refused. */
+    /** Returns the error for a value that {@link #toPlain} refused. */
     BadValue mismatch(byte[] data, int from, int to) {
         return BadValue.of(
                 new String(data, from, to - from, UTF_8),

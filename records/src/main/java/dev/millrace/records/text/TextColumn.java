@@ -63,7 +63,7 @@ public record TextColumn(Field field, TimeOptions times, Optional<Separators> se
         return new Schema(columns.stream().map(TextColumn::field).toList());
     }
 
-    /** Parsers for one thread. */
+    /** Creates a parser for each column. The parsers must be used by one thread only. */
     public static CellParser[] parsers(List<TextColumn> columns) {
         return columns.stream().map(CellParser::new).toArray(CellParser[]::new);
     }

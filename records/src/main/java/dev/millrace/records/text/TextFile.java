@@ -7,14 +7,14 @@ import java.io.SequenceInputStream;
 import java.util.Arrays;
 
 /**
- * One reading of a text file, which may begin where an earlier run stopped and may end before an unfinished record.
- * Offsets count the bytes that {@link TextInput} gives, so they mean the same under any charset and any compression.
+ * One pass over a text file, which may resume where an earlier run stopped and may stop before an unfinished record.
+ * Offsets count the UTF-8 bytes from {@link TextInput}, so they do not depend on charset or compression.
  *
  * <p>A parser reads its header from {@link #text}, and then calls {@link #skipLoaded} and {@link #split}, in that order.
  */
 public final class TextFile {
     /**
-     * Where the records begin that have not been loaded.
+     * The offset of the first record that has not been loaded.
      *
      * @param rereadsCutRecord whether a record that runs across the offset is read again whole, and is no error
      */
@@ -22,19 +22,19 @@ public final class TextFile {
         public static final Start BEGINNING = new Start(0, false);
     }
 
-    /** What is known of the program that writes the file. */
+    /** Tells whether the program that writes the file may still be appending to it. */
     public interface Writer {
         Writer DONE = terminatesRecords -> false;
 
         /**
-         * Whether more may follow of a last record that has no line end.
+         * Returns whether a last record without a line end may still be incomplete.
          *
-         * @param terminatesRecords whether the part that was loaded earlier left no record open
+         * @param terminatesRecords whether the part that an earlier run loaded ended with a line end
          */
         boolean mayContinue(boolean terminatesRecords) throws IOException;
     }
 
-    /** The last record that was loaded has become longer since. No record has been passed on yet. */
+    /** The last record that an earlier run loaded has since grown. It is thrown before any record is passed on. */
     public static final class CutRecordException extends IOException {
         CutRecordException(long line) {
             super("line " + line + " was loaded before it was complete");
@@ -50,7 +50,7 @@ public final class TextFile {
     private boolean terminatesRecords;
     private int heldBack;
 
-    /** The text comes from {@link TextInput#open}. */
+    /** The stream must come from {@link TextInput#open}. */
     public TextFile(InputStream text, String name, Start start, Writer writer) {
         this.text = text;
         this.name = name;
@@ -62,18 +62,20 @@ public final class TextFile {
         return name;
     }
 
-    /** The text from its beginning. It supports marks. */
+    /** Returns the text from its beginning. The stream supports marks. */
     public InputStream text() {
         return text;
     }
 
-    /** Notes how much the parser has taken from {@link #text} as a header. */
+    /** Records how much of {@link #text} the parser has consumed as a header. */
     public void skippedHeader(long bytes, int lines) {
         headerBytes = bytes;
         line += lines;
     }
 
-    /** Passes the records that are loaded already through the framing, and counts their lines. */
+    /**
+     * Skips the records that an earlier run loaded. They are still scanned, to count lines and find the last boundary.
+     */
     public void skipLoaded(Chunk.Framing framing) throws IOException {
         if (start.offset() <= headerBytes) {
             terminatesRecords = start.offset() > 0;
@@ -143,7 +145,7 @@ public final class TextFile {
         return last.upTo(whole);
     }
 
-    /** How many bytes at the end were left for a later run, because their record may be unfinished. */
+    /** Returns how many bytes at the end were left for a later run, because their record may be unfinished. */
     public int heldBack() {
         return heldBack;
     }

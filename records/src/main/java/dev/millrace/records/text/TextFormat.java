@@ -17,7 +17,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 
 /**
- * A format that is a header and then one text for each row. Pages are formatted, converted and compressed side by side.
+ * A text format with a header and then the rows. Pages are formatted, transcoded and compressed in parallel.
  *
  * @param header in UTF-8
  */

@@ -17,7 +17,10 @@ import java.nio.charset.CharsetEncoder;
 import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
 
-/** Gives a file's text as UTF-8 without a byte order mark. A byte that is not in the charset comes as 0xFF. */
+/**
+ * Transcodes a file to UTF-8 and drops its byte order mark. Invalid input becomes the byte 0xFF, which is invalid in
+ * UTF-8 too.
+ */
 public final class TextInput extends InputStream {
     public static final Setting<Charset> CHARSET = Setting.of("charset", ValueType.CHARSET, "The charset of the files.")
             .byDefault("UTF-8");
@@ -31,7 +34,7 @@ public final class TextInput extends InputStream {
     private final ByteBuffer ready = ByteBuffer.allocate(3 * CHARS).limit(0);
 
     private TextInput(InputStream in, Charset charset) {
-        // Half a surrogate pair cannot be encoded, which marks the place.
+        // Invalid input becomes a lone surrogate, which the encoder reports and fill() turns into 0xFF.
         reader = new InputStreamReader(
                 in,
                 charset.newDecoder()
@@ -40,7 +43,7 @@ public final class TextInput extends InputStream {
                         .replaceWith(String.valueOf(Character.MAX_LOW_SURROGATE)));
     }
 
-    /** The stream supports marks. */
+    /** Returns the file's text as a UTF-8 stream that supports marks. */
     public static InputStream open(InputStream raw, Charset charset) throws IOException {
         InputStream in = new BufferedInputStream(charset.equals(UTF_8) ? raw : new TextInput(raw, charset));
         in.mark(BYTE_ORDER_MARK.length);
@@ -50,7 +53,7 @@ public final class TextInput extends InputStream {
         return in;
     }
 
-    /** The reason to give for a record with such a byte. */
+    /** Returns the error for a record that is not valid in the charset. */
     public static BadValue notIn(Charset charset) {
         return new BadValue("this is not " + charset + " text; set charset, or decoders if the file is compressed");
     }

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 
-/** A parser of a format to which records can be appended, so that it can go on where an earlier run stopped. */
+/** A parser of an appendable text format, which can resume where an earlier run stopped. */
 public interface TextParser extends Parser {
     Charset charset();
 

@@ -1,6 +1,6 @@
 package dev.millrace.records.text;
 
-/** Checks on UTF-8, so that no character is ever replaced without a word. */
+/** Validates UTF-8, so that invalid bytes are reported and never silently replaced. */
 public final class Utf8 {
     private Utf8() {}
 

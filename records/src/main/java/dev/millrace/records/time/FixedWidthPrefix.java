@@ -6,14 +6,17 @@ import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** The start of a format, as far as each number has a fixed offset in it. That part is read and written without a step for each item. */
+/**
+ * The leading part of a time format in which every number has a fixed offset, such as {@code %Y-%m-%d %H:%M:%S}. It is
+ * a fast path: this part is parsed and printed by offset, without interpreting each directive.
+ */
 final class FixedWidthPrefix {
     private static final int MAX_YEAR = 9999;
 
-    /** How many of the format's items it covers. The last is a number. */
+    /** The number of format items that the prefix covers. The last of them is a number. */
     final int items;
 
-    /** The literals in their offsets. */
+    /** The text of the prefix, with its literals filled in and gaps for the numbers. */
     private final byte[] template;
 
     private final int[] literals;
@@ -53,7 +56,9 @@ final class FixedWidthPrefix {
         return template.length;
     }
 
-    /** Puts each number into the field of its letter, and says whether the text begins with the grid. */
+    /**
+     * Parses each number into {@code fields}, indexed by its directive's letter, and returns whether the text matches.
+     */
     boolean read(byte[] text, int from, int to, int[] fields) {
         if (to - from < template.length) {
             return false;
@@ -74,14 +79,14 @@ final class FixedWidthPrefix {
         return wrong >= 0;
     }
 
-    /** Negative unless there are two digits. */
+    /** Returns the value of two digits, or -1 if either byte is not a digit. */
     private static int pair(byte[] text, int at) {
         int tens = text[at] - '0';
         int ones = text[at + 1] - '0';
         return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1 : tens * 10 + ones;
     }
 
-    /** Says how many items it wrote: all that it covers, or none if the year does not fit. */
+    /** Writes the prefix and returns how many items it covered, which is 0 if the year does not fit four digits. */
     int write(LocalDate date, int secondOfDay, Bytes out) {
         if (date.getYear() < 0 || date.getYear() > MAX_YEAR) {
             return 0;

@@ -8,7 +8,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 
-/** How the times of one column are read or written: by its own options, else by the component's. */
+/** The format, zone and default date of a time column. The column's own options override those of its component. */
 public record TimeOptions(TimeFormat format, ZoneId zone, LocalDate date) {
     private static final ValueType<LocalDate> DAY = new ValueType<>(
             "date",

@@ -45,7 +45,7 @@ public final class TimeParser {
     private int nanos;
     private boolean negative;
 
-    /** The zone and the date apply where the text has none. */
+    /** The zone and the date are the defaults for a text that lacks them. */
     public TimeParser(TimeFormat format, ZoneId zone, LocalDate date) {
         items = format.items;
         prefix = format.prefix;
@@ -55,7 +55,7 @@ public final class TimeParser {
         Stream.of(items).forEach(item -> used[slot(item.code())] = true);
     }
 
-    /** The epoch second of the time read last. */
+    /** Returns the epoch second of the time that was parsed last. */
     public long seconds() {
         return seconds;
     }
@@ -76,7 +76,7 @@ public final class TimeParser {
         return parse(bytes, 0, bytes.length) ? Optional.of(Instant.ofEpochSecond(seconds, nanos)) : Optional.empty();
     }
 
-    /** Says whether the bytes are such a time. */
+    /** Parses a time and returns whether it is valid. {@link #seconds} and {@link #nanos} then hold the result. */
     public boolean parse(byte[] bytes, int from, int to) {
         text = bytes;
         boolean hasPrefix = prefix.read(bytes, from, to, fields);
@@ -117,7 +117,7 @@ public final class TimeParser {
         return at == end;
     }
 
-    /** Directives that mean the same share a field. */
+    /** Returns the index in {@link #fields} for a directive. Equivalent ones, such as %e and %d, share an index. */
     private static char slot(char code) {
         return switch (code) {
             case 'e' -> 'd';
@@ -189,7 +189,7 @@ public final class TimeParser {
         return at == from ? UNSET : 0;
     }
 
-    /** The index of a name, which may be cut to three letters. */
+    /** Consumes one of the names, in full or as its first three letters, and returns its index. */
     private int name(List<String> names) {
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);

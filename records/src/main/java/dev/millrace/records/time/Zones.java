@@ -10,9 +10,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The names of time zones. */
+/** Resolves the names of time zones. */
 public final class Zones {
-    /** The type of a setting that holds one. There CET and its like are the regions of those names, which have summer time. */
+    /**
+     * The type of a zone setting. In a setting, CET, EET, MET and WET name regions with summer time, not fixed offsets.
+     */
     public static final ValueType<ZoneId> TYPE = new ValueType<>(
             "time zone",
             name -> find(name)
@@ -32,7 +34,7 @@ public final class Zones {
 
     private Zones() {}
 
-    /** A region, an offset or an abbreviation. */
+    /** Finds a zone by its region, offset or abbreviation. */
     public static Optional<ZoneId> find(String name) {
         ZoneId known = ABBREVIATIONS.get(name.toUpperCase(Locale.ROOT));
         try {
