@@ -1,8 +1,6 @@
 package dev.millrace.records.config;
 
 import dev.millrace.api.config.ConfigException;
-import dev.millrace.api.config.Origin;
-import dev.millrace.records.liquid.LiquidException;
 import dev.millrace.records.liquid.Template;
 import java.io.File;
 import java.nio.file.Files;
@@ -48,15 +46,8 @@ public final class Liquid {
     }
 
     static String render(String text, Path file, Map<String, String> environment) {
-        try {
-            return parse(text, file)
-                    .render(
-                            Map.of("env", environment),
-                            name -> include(file, name),
-                            Clock.system(ZoneId.systemDefault()));
-        } catch (LiquidException e) {
-            throw new ConfigException(Origin.of(e.file()).atLine(e.line()), String.valueOf(e.getMessage()));
-        }
+        return parse(text, file)
+                .render(Map.of("env", environment), name -> include(file, name), Clock.system(ZoneId.systemDefault()));
     }
 
     private static Template include(Path config, String name) {

@@ -13,7 +13,6 @@ import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
-import dev.millrace.api.page.Schema;
 import dev.millrace.records.csv.HeaderMatcher.Layout;
 import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.CellParser;
@@ -28,7 +27,6 @@ import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +37,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CSV. */
-public final class CsvParser implements TextParser {
+public final class CsvParser extends TextParser {
     public static final Setting<Integer> SKIP_LINES = Setting.of(
                     "skip_header_lines",
                     ValueType.integer(0, Integer.MAX_VALUE),
@@ -95,10 +93,7 @@ public final class CsvParser implements TextParser {
                     .toList(),
             CsvParser::new);
 
-    private final List<TextColumn> columns;
-    private final Schema schema;
     private final CsvDialect dialect;
-    private final Charset charset;
     private final int skipLines;
     private final byte @Nullable [] nullText;
     private final boolean quotedNulls;
@@ -106,7 +101,6 @@ public final class CsvParser implements TextParser {
     private final boolean optionalColumns;
     private final boolean extraColumns;
     private final boolean skipEmptyRows;
-    private final boolean skipsInvalid;
     private final boolean matchesHeaders;
     private final HeaderMatcher headers;
     private final Settings options;
@@ -115,10 +109,8 @@ public final class CsvParser implements TextParser {
     private final Set<String> settled = ConcurrentHashMap.newKeySet();
 
     private CsvParser(Settings options) {
-        columns = TextColumn.list(options, COLUMNS);
-        schema = TextColumn.schema(columns);
+        super(options, TextColumn.list(options, COLUMNS));
         dialect = CsvDialect.of(options);
-        charset = options.get(TextInput.CHARSET);
         skipLines = Math.max(options.get(SKIP_LINES), options.get(HEADER_LINE) ? 1 : 0);
         nullText = options.find(NULL_STRING).map(Bytes::utf8).orElse(null);
         quotedNulls = options.get(QUOTED_NULLS);
@@ -126,23 +118,12 @@ public final class CsvParser implements TextParser {
         optionalColumns = options.get(OPTIONAL_COLUMNS);
         extraColumns = options.get(EXTRA_COLUMNS);
         skipEmptyRows = options.get(SKIP_EMPTY_ROWS);
-        skipsInvalid = !options.get(STOP_ON_INVALID);
         matchesHeaders = options.get(MATCH_HEADER);
         headers = new HeaderMatcher(schema.names(), optionalColumns, extraColumns, this::isRow);
         this.options = options;
         if (options.isSet(SKIP_EMPTY_ROWS)) {
             settled.add(SKIP_EMPTY_ROWS.key());
         }
-    }
-
-    @Override
-    public Schema schema() {
-        return schema;
-    }
-
-    @Override
-    public Charset charset() {
-        return charset;
     }
 
     public int skippedLines() {
@@ -177,16 +158,7 @@ public final class CsvParser implements TextParser {
 
     /** Returns a parser that matches the header of each file against the reference. */
     public TextParser expecting(CsvHeader reference) {
-        return new TextParser() {
-            @Override
-            public Schema schema() {
-                return schema;
-            }
-
-            @Override
-            public Charset charset() {
-                return charset;
-            }
+        return new TextParser(options, columns) {
 
             @Override
             public void read(TextFile file, PageConsumer consumer) throws IOException {

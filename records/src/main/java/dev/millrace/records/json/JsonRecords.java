@@ -13,7 +13,6 @@ import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
-import dev.millrace.api.page.Schema;
 import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Separators;
@@ -24,7 +23,6 @@ import dev.millrace.records.text.TextParser;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -37,7 +35,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The json and jsonl parsers. */
-public final class JsonRecords implements TextParser {
+public final class JsonRecords extends TextParser {
     private enum Escapes {
         PASSTHROUGH,
         SKIP,
@@ -108,23 +106,14 @@ public final class JsonRecords implements TextParser {
                     NEWLINE),
             JsonRecords::new);
 
-    private final List<TextColumn> columns;
-    private final Schema schema;
     private final JsonRows.Projection projection = new JsonRows.Projection();
     private final Set<Integer> strict = new HashSet<>();
     private final List<String> root;
     private final Escapes escapes;
-    private final Charset charset;
-    private final boolean skipsInvalid;
 
-    private JsonRecords(Settings given) {
-        Settings options = given.isSet(COLUMNS)
-                ? given
-                : given.withDefaults(
-                        Map.of("columns", List.of(Map.of("name", "record", "type", "json", "element_at", ""))));
-        columns = TextColumn.list(options, COLUMNS);
-        schema = TextColumn.schema(columns);
-        List<Settings> entries = options.items(COLUMNS);
+    private JsonRecords(Settings options) {
+        super(options, TextColumn.list(withColumns(options), COLUMNS));
+        List<Settings> entries = withColumns(options).items(COLUMNS);
         for (int i = 0; i < entries.size(); i++) {
             projection.add(
                     entries.get(i)
@@ -137,18 +126,11 @@ public final class JsonRecords implements TextParser {
         }
         root = options.find(ROOT).orElse(List.of());
         escapes = options.get(ESCAPES);
-        charset = options.get(TextInput.CHARSET);
-        skipsInvalid = !options.get(STOP_ON_INVALID);
     }
 
-    @Override
-    public Schema schema() {
-        return schema;
-    }
-
-    @Override
-    public Charset charset() {
-        return charset;
+    private static Settings withColumns(Settings options) {
+        Map<String, String> wholeRecord = Map.of("name", "record", "type", "json", "element_at", "");
+        return options.isSet(COLUMNS) ? options : options.withDefaults(Map.of("columns", List.of(wholeRecord)));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.millrace.records.liquid;
 
+import dev.millrace.api.config.ConfigException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -90,7 +91,7 @@ final class TemplateParser {
         return new Block(branches, isBlank);
     }
 
-    private static LiquidException notClosed(Token opening) {
+    private static ConfigException notClosed(Token opening) {
         return opening.error(opening.name() + " is not closed with {% end" + opening.name() + " %}");
     }
 

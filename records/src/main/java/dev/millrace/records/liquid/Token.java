@@ -1,6 +1,7 @@
 package dev.millrace.records.liquid;
 
-import java.nio.file.Path;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Origin;
 import java.util.function.Supplier;
 
 /**
@@ -9,7 +10,7 @@ import java.util.function.Supplier;
  * @param name the name of a tag; empty for the other kinds
  * @param text the literal text, or what stands in the braces after any name
  */
-record Token(Kind kind, String name, String text, Path file, int line) {
+record Token(Kind kind, String name, String text, Origin origin) {
     enum Kind {
         TEXT,
         RAW,
@@ -17,8 +18,8 @@ record Token(Kind kind, String name, String text, Path file, int line) {
         TAG
     }
 
-    LiquidException error(String message) {
-        return new LiquidException(file, line, message);
+    ConfigException error(String message) {
+        return new ConfigException(origin, message);
     }
 
     /** Runs a step, and adds this token's file and line to any {@link IllegalArgumentException} from it. */

@@ -1,6 +1,7 @@
 package dev.millrace.records.liquid;
 
-import java.nio.file.Path;
+import dev.millrace.api.config.ConfigException;
+import dev.millrace.api.config.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -14,16 +15,16 @@ final class Tokenizer {
 
     private final List<Token> tokens = new ArrayList<>();
     private final String source;
-    private final Path file;
+    private final Origin file;
     private int position;
     private int line = 1;
 
-    private Tokenizer(String source, Path file) {
+    private Tokenizer(String source, Origin file) {
         this.source = source;
         this.file = file;
     }
 
-    static List<Token> split(String source, Path file) {
+    static List<Token> split(String source, Origin file) {
         return new Tokenizer(source, file).split();
     }
 
@@ -35,16 +36,16 @@ final class Tokenizer {
             String closing = isTag ? "%}" : "}}";
             int end = source.indexOf(closing, opening.end());
             if (end < 0) {
-                throw new LiquidException(file, line, "{" + opening.group(1) + " is not closed with " + closing);
+                throw new ConfigException(file.atLine(line), "{" + opening.group(1) + " is not closed with " + closing);
             }
             trimStart = end > opening.end() && source.charAt(end - 1) == '-';
             String markup = source.substring(opening.end(), trimStart ? end - 1 : end);
-            int startLine = line;
+            Origin start = file.atLine(line);
             take(end + closing.length());
             if (isTag) {
-                addTag(markup, startLine);
+                addTag(markup, start);
             } else {
-                tokens.add(new Token(Token.Kind.OUTPUT, "", markup, file, startLine));
+                tokens.add(new Token(Token.Kind.OUTPUT, "", markup, start));
             }
         }
         addText(source.length(), trimStart, false);
@@ -59,30 +60,31 @@ final class Tokenizer {
     }
 
     private void addText(int end, boolean trimStart, boolean trimEnd) {
-        int startLine = line;
-        tokens.add(new Token(Token.Kind.TEXT, "", Values.strip(take(end), trimStart, trimEnd), file, startLine));
+        Origin start = file.atLine(line);
+        tokens.add(new Token(Token.Kind.TEXT, "", Values.strip(take(end), trimStart, trimEnd), start));
     }
 
-    private void addTag(String markup, int startLine) {
+    private void addTag(String markup, Origin start) {
         Matcher tag = TAG.matcher(markup);
         String name = tag.matches() ? tag.group(1) : "";
         if (name.equals("raw")) {
             Matcher end = END_RAW.matcher(source);
             if (!end.find(position)) {
-                throw new LiquidException(file, startLine, "raw is not closed with {% endraw %}");
+                throw new ConfigException(start, "raw is not closed with {% endraw %}");
             }
-            tokens.add(new Token(Token.Kind.RAW, "", take(end.start()), file, startLine));
+            tokens.add(new Token(Token.Kind.RAW, "", take(end.start()), start));
             take(end.end());
         } else if (name.equals("liquid")) {
             List<String> lines = tag.group(2).lines().toList();
             for (int i = 0; i < lines.size(); i++) {
                 Matcher inner = TAG.matcher(lines.get(i));
                 if (!lines.get(i).isBlank() && inner.matches()) {
-                    tokens.add(new Token(Token.Kind.TAG, inner.group(1), inner.group(2), file, startLine + i));
+                    tokens.add(
+                            new Token(Token.Kind.TAG, inner.group(1), inner.group(2), file.atLine(start.line() + i)));
                 }
             }
         } else {
-            tokens.add(new Token(Token.Kind.TAG, name, tag.group(2), file, startLine));
+            tokens.add(new Token(Token.Kind.TAG, name, tag.group(2), start));
         }
     }
 }

@@ -11,7 +11,6 @@ import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
-import dev.millrace.api.page.Schema;
 import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.Chunk;
@@ -23,7 +22,6 @@ import dev.millrace.records.text.TextParser;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +29,7 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a record from each line, or from each event, by the named groups of a regular expression. */
-public final class RegexParser implements TextParser {
+public final class RegexParser extends TextParser {
     public static final Setting<String> PATTERN = Setting.text(
                     "pattern",
                     "A Java regular expression with named groups, or `common` or `combined` for the logs of Apache httpd and nginx.")
@@ -56,48 +54,34 @@ public final class RegexParser implements TextParser {
                     TimeOptions.DEFAULT_FORMAT,
                     TimeOptions.DEFAULT_ZONE,
                     TimeOptions.DEFAULT_DATE),
-            RegexParser::new);
+            RegexParser::of);
 
     private final BoundedRegex pattern;
-    private final List<TextColumn> columns;
     private final List<String> groups;
-    private final Schema schema;
     private final @Nullable String nullText;
-    private final Charset charset;
-    private final boolean skipsInvalid;
 
-    private RegexParser(Settings given) {
-        Optional<Preset> preset = Preset.named(given.get(PATTERN));
-        NamedGroups named = given.validate(
-                PATTERN, () -> NamedGroups.compile(preset.map(Preset::regex).orElse(given.get(PATTERN))));
-        Settings options = given.withDefaults(Map.of(
-                COLUMNS.key(),
-                named.names().stream()
-                        .map(name -> preset.isPresent() ? Preset.column(name) : Map.of("name", name, "type", "string"))
-                        .toList()));
+    private RegexParser(Settings options, List<TextColumn> columns, NamedGroups named) {
+        super(options, columns);
         pattern = named.pattern();
-        columns = TextColumn.list(options, COLUMNS);
-        schema = TextColumn.schema(columns);
         groups = options.validate(
                 COLUMNS, () -> schema.names().stream().map(named::alias).toList());
         nullText = options.findUnlessNull(NULL_STRING).orElse(null);
-        charset = options.get(TextInput.CHARSET);
-        skipsInvalid = !options.get(STOP_ON_INVALID);
     }
 
-    @Override
-    public Schema schema() {
-        return schema;
+    private static RegexParser of(Settings given) {
+        Optional<Preset> preset = Preset.named(given.get(PATTERN));
+        String regex = preset.map(Preset::regex).orElse(given.get(PATTERN));
+        NamedGroups named = given.validate(PATTERN, () -> NamedGroups.compile(regex));
+        List<Map<String, String>> defaults = named.names().stream()
+                .map(name -> preset.isPresent() ? Preset.column(name) : Map.of("name", name, "type", "string"))
+                .toList();
+        Settings options = given.withDefaults(Map.of(COLUMNS.key(), defaults));
+        return new RegexParser(options, TextColumn.list(options, COLUMNS), named);
     }
 
     @Override
     public Optional<RecordReader> recordReader() {
         return charset.equals(UTF_8) ? Optional.of(new LineReader()) : Optional.empty();
-    }
-
-    @Override
-    public Charset charset() {
-        return charset;
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.config.ConfigException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -84,7 +85,8 @@ class TemplateTest {
     void aMistakeNamesItsLineAndNoValue(String template, String message) {
         assertThatThrownBy(() -> render("{% comment %}{% endcomment -%}\n" + template))
                 .isInstanceOfSatisfying(
-                        LiquidException.class, e -> assertThat(e.line()).isEqualTo(2))
+                        ConfigException.class,
+                        e -> assertThat(e.errors().get(0).origin().line()).isEqualTo(2))
                 .hasMessageContaining(message)
                 .hasMessageNotContaining("s3cret");
     }
@@ -105,8 +107,8 @@ class TemplateTest {
                 int to = Math.min(template.length(), from + 1 + random.nextInt(6));
                 try {
                     render(template.substring(0, from) + template.substring(to));
-                } catch (LiquidException e) {
-                    assertThat(e.line()).isPositive();
+                } catch (ConfigException e) {
+                    assertThat(e.errors().get(0).origin().line()).isPositive();
                 }
             }
         });
