@@ -11,23 +11,11 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
-  <!-- Millrace has these at run time. -->
+  <!-- Millrace provides this jar at run time. -->
   <dependencies>
     <dependency>
       <groupId>dev.millrace</groupId><artifactId>millrace-api</artifactId><version>installed</version>
       <scope>system</scope><systemPath>${millrace.lib}/millrace-api.jar</systemPath>
-    </dependency>
-    <dependency>
-      <groupId>dev.millrace</groupId><artifactId>millrace-records</artifactId><version>installed</version>
-      <scope>system</scope><systemPath>${millrace.lib}/millrace-records.jar</systemPath>
-    </dependency>
-    <dependency>
-      <groupId>dev.millrace</groupId><artifactId>millrace-bulk</artifactId><version>installed</version>
-      <scope>system</scope><systemPath>${millrace.lib}/millrace-bulk.jar</systemPath>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>installed</version>
-      <scope>system</scope><systemPath>${millrace.lib}/slf4j-api.jar</systemPath>
     </dependency>
   </dependencies>
 

@@ -10,9 +10,15 @@ import org.junit.jupiter.api.Test;
 
 class JavaSkeletonsIT extends Commands {
     @Test
-    void allSixBuildWithMavenAndLoad() throws Exception {
+    void allSixBuildAgainstTheApiJarAloneAndLoad() throws Exception {
         String[] categories = {"input", "filter", "output", "interceptor", "source", "sink"};
         skeletons("java", categories);
+        for (String category : categories) {
+            assertThat(home.resolve("millrace-" + category + "-mine/pom.xml"))
+                    .content()
+                    .containsOnlyOnce("<dependency>")
+                    .contains("/millrace-api.jar");
+        }
         put(
                 "pom.xml",
                 Stream.of(categories)

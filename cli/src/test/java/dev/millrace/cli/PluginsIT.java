@@ -50,6 +50,27 @@ class PluginsIT {
                 .containsExactly("ONE", "MAIL KIM@EXAMPLE.ORG");
     }
 
+    /** The jar holds the manual's Mask and the agent's three skeletons, compiled against 0.1. Never build it anew. */
+    @Test
+    void pluginsCompiledAgainstTheFirstReleaseRun() throws Exception {
+        Files.copy(
+                Path.of("src/test/resources/fixtures/plugins-0.1.jar"),
+                Files.createDirectories(home.resolve("plugins.d/old/lib")).resolve("old.jar"));
+        Conf conf = new Conf()
+                .source("r2", "mine", "c1", "interceptors=i1", "interceptors.i1.type=mine")
+                .tail(
+                        Files.writeString(home.resolve("app.log"), "mail kim@example.org\n"),
+                        "c1",
+                        "interceptors=i1",
+                        "interceptors.i1.type=mask")
+                .channel("c1", "memory")
+                .sink("k1", "mine", "c1");
+        try (AgentProcess agent = AgentProcess.start(home, conf, "--plugins-path", "plugins.d")) {
+            agent.untilPrinted("{length=5} hello");
+            agent.untilPrinted("mail ***");
+        }
+    }
+
     @Test
     void theManualsNativePluginBuildsAndRuns() throws Exception {
         Matcher example =

@@ -1,4 +1,6 @@
-/** Finds users' jars, and the component types in them. */
+/**
+ * Hosts users' code: native plugins, Flume plugins and Ruby. {@link UserPlugins} is the entry point.
+ */
 @NullMarked
 package dev.millrace.plugins;
 

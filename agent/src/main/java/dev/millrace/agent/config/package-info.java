@@ -1,4 +1,6 @@
-/** From config files to a checked topology. */
+/**
+ * Reads Flume's properties files, and makes a checked {@link Topology} of the agent that they describe.
+ */
 @NullMarked
 package dev.millrace.agent.config;
 

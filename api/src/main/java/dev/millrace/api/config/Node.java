@@ -6,15 +6,15 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A YAML value with its line. A scalar keeps its spelling, so that a column named {@code no} stays so. */
+/** A value of a config, with its origin. A scalar keeps its spelling, so that a column named {@code no} is not read as false. */
 public sealed interface Node {
     Origin origin();
 
-    /** The value as maps, lists, strings, numbers and booleans. */
+    /** Returns the value as maps, lists, strings, numbers and booleans. */
     @Nullable
     Object plain();
 
-    /** A scalar. Its value is what YAML makes of its text. */
+    /** A single value: its text as written, and the null, boolean, number or string that the text means. */
     record Scalar(String text, @Nullable Object plain, Origin origin) implements Node {}
 
     /** A list. */
@@ -36,7 +36,7 @@ public sealed interface Node {
             return values;
         }
 
-        /** These members with another mapping's over them, at every depth. */
+        /** Merges two mappings at every depth. Where both have a key, the argument wins. */
         public Mapping merge(Mapping over) {
             Map<String, Node> merged = new LinkedHashMap<>(members);
             over.members.forEach((key, value) -> merged.merge(
@@ -47,7 +47,7 @@ public sealed interface Node {
             return new Mapping(merged, origin);
         }
 
-        /** These members, and those of another mapping that they lack, at every depth. */
+        /** Adds the members of another mapping that this one lacks, at every depth. */
         public Mapping withDefaults(Mapping defaults) {
             return merge(defaults).merge(this);
         }

@@ -10,14 +10,14 @@ import java.util.stream.IntStream;
 public final class Spelling {
     private Spelling() {}
 
-    /** {@code "; did you mean x?"}, or nothing if no known word is near. */
+    /** Returns {@code "; did you mean x?"}, or an empty text if no known word is similar. */
     public static String hint(String word, Collection<String> known) {
         return nearest(word, known)
                 .map(meant -> "; did you mean " + meant + "?")
                 .orElse("");
     }
 
-    /** The known word that is nearest, if any is near. */
+    /** Returns the most similar known word, if any is similar enough. */
     public static Optional<String> nearest(String word, Collection<String> known) {
         return known.stream()
                 .filter(candidate -> distance(word, candidate) <= Math.max(1, word.length() / 3))
@@ -25,7 +25,7 @@ public final class Spelling {
                         .thenComparing(Comparator.naturalOrder()));
     }
 
-    /** The edit distance, where letter case is free and a missing or surplus prefix such as "hdfs." costs one. */
+    /** Returns the edit distance, ignoring letter case. A missing or extra prefix such as "hdfs." counts as one edit. */
     private static int distance(String word, String candidate) {
         String a = word.toLowerCase(Locale.ROOT);
         String b = candidate.toLowerCase(Locale.ROOT);

@@ -7,8 +7,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * A key that no setting declares. Embulk ignores such keys, so configs in use have them, and most only get a warning. A
- * misspelling of a declared key is an error if ignoring it could change the data or make the run less safe.
+ * A key that no setting declares. Flume and Embulk ignore such keys, so configs in use have them, and most only get a
+ * warning. In a YAML config, a misspelt key is an error if ignoring it could change the data or make the run less safe.
  *
  * @param prefix the path to the mapping, such as {@code in.parser.}
  */

@@ -15,15 +15,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * How the text of a setting is read.
+ * Parses the text of a setting.
  *
- * @param name what the reference calls it
- * @param parser throws {@link IllegalArgumentException} with what to write instead, and without the text itself
+ * @param name the name of the type in the reference
+ * @param parser throws {@link IllegalArgumentException} with a message that says what to write instead and does not quote the text
  */
 public record ValueType<T>(String name, Function<String, T> parser) {
     public static final ValueType<String> TEXT = new ValueType<>("text", text -> text);
 
-    /** As in Flume, every word but {@code true} is false. {@link Settings} warns of those that are not {@code false}. */
+    /** {@link Settings} accepts the spellings of true and false that the format of the config has. */
     public static final ValueType<Boolean> BOOLEAN = new ValueType<>("true, false", Boolean::valueOf);
 
     public static final ValueType<Integer> POSITIVE = integer(1, Integer.MAX_VALUE);
@@ -37,20 +37,20 @@ public record ValueType<T>(String name, Function<String, T> parser) {
     public static final ValueType<List<String>> NAMES = list("names", "\\s+");
     public static final ValueType<List<String>> COMMA_LIST = list("list with commas", "\\s*,\\s*");
     public static final ValueType<Pattern> REGEX = new ValueType<>("regex", ValueType::regex);
-    /** For a pattern that is applied to events or rows. */
+    /** Use this for a pattern that is applied to events or rows, so that no input can make it run too long. */
     public static final ValueType<BoundedRegex> BOUNDED_REGEX = REGEX.map(regex -> new BoundedRegex(regex.pattern()));
 
     public static final ValueType<Charset> CHARSET = new ValueType<>("charset", ValueType::charset);
     public static final ValueType<ZoneId> ZONE = new ValueType<>("time zone", ValueType::zone);
 
-    /** Longer times mean "never" to people, and would overflow when counted in nanoseconds. */
+    /** Durations are capped at this. People write longer ones to mean "never", and those overflow as nanoseconds. */
     private static final long CENTURY_IN_DAYS = 36_500;
 
     public static ValueType<Integer> integer(int min, int max) {
         return new ValueType<>("number", text -> (int) whole(text, min, max));
     }
 
-    /** One of an enum's constants, spelt as its {@code toString} gives it, in any letter case. */
+    /** Accepts one of an enum's constants, spelt as its {@code toString} gives it, in any letter case. */
     public static <E extends Enum<E>> ValueType<E> oneOf(Class<E> choices) {
         List<E> constants = List.of(choices.getEnumConstants());
         String names = constants.stream().map(E::toString).collect(Collectors.joining(", "));

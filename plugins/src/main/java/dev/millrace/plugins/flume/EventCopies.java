@@ -7,7 +7,7 @@ import java.util.Objects;
 import org.apache.flume.Event;
 import org.apache.flume.event.EventBuilder;
 
-/** Between batches and Flume's events. */
+/** Copies events between batches and Flume's {@link Event}s. */
 final class EventCopies {
     private EventCopies() {}
 

@@ -59,7 +59,7 @@ final class FlumeInterceptor implements Interceptor {
     @Override
     public void close() throws IOException {
         if (initialized) {
-            initialized = false; // A reload that is undone starts it again.
+            initialized = false; // If a reload is rolled back, this interceptor is used again.
             FlumeBridge.run(plugin::close);
         }
     }

@@ -32,27 +32,28 @@ import org.slf4j.LoggerFactory;
  */
 final class FlumeSource implements SourceReader {
     private static final Duration WAIT = Duration.ofMillis(100);
-    private static final Duration LAST_EVENTS = Duration.ofSeconds(3);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(3);
 
-    private record Handover(List<Batch> events, CompletableFuture<Boolean> accepted) {}
+    private record Put(List<Batch> events, CompletableFuture<Boolean> accepted) {}
 
     private final org.apache.flume.Source plugin;
     private final SourceContext context;
-    private final BlockingQueue<Handover> arrived = new LinkedBlockingQueue<>();
-    private final List<Handover> unsynced = new ArrayList<>();
+    private final BlockingQueue<Put> arrived = new LinkedBlockingQueue<>();
+    private final List<Put> unsynced = new ArrayList<>();
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
-    private final FutureTask<Boolean> life = new FutureTask<>(() -> FlumeBridge.inPluginContext(this::live));
+    private final FutureTask<Boolean> pluginThread =
+            new FutureTask<>(() -> FlumeBridge.inPluginContext(this::runPlugin));
 
     FlumeSource(org.apache.flume.Source plugin, SourceContext context) {
         this.plugin = plugin;
         this.context = context;
         plugin.setName(context.name());
         plugin.setChannelProcessor(new Processor());
-        Threads.daemon("plugin " + context.name(), life).start();
+        Threads.daemon("plugin " + context.name(), pluginThread).start();
     }
 
-    private boolean live() throws IOException, InterruptedException {
+    private boolean runPlugin() throws IOException, InterruptedException {
         try {
             plugin.start();
             if (plugin.getLifecycleState() == LifecycleState.ERROR) {
@@ -90,7 +91,7 @@ final class FlumeSource implements SourceReader {
 
     @Override
     public boolean poll() throws IOException, InterruptedException {
-        Handover next = arrived.poll(unsynced.isEmpty() ? WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
+        Put next = arrived.poll(unsynced.isEmpty() ? WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
         for (; next != null; next = arrived.poll()) {
             if (context.offer(next.events(), Duration.ZERO)) {
                 unsynced.add(next);
@@ -99,9 +100,9 @@ final class FlumeSource implements SourceReader {
             }
         }
         hold();
-        if (life.isDone()) {
+        if (pluginThread.isDone()) {
             try {
-                life.get();
+                pluginThread.get();
             } catch (ExecutionException e) {
                 throw new IOException(e.getCause());
             }
@@ -112,7 +113,7 @@ final class FlumeSource implements SourceReader {
     @Override
     public void hold() throws IOException, InterruptedException {
         if (!unsynced.isEmpty() && context.flush(WAIT)) {
-            unsynced.forEach(handover -> handover.accepted().complete(true));
+            unsynced.forEach(put -> put.accepted().complete(true));
             unsynced.clear();
         }
     }
@@ -120,8 +121,8 @@ final class FlumeSource implements SourceReader {
     @Override
     public void stop() throws IOException, InterruptedException {
         stopping.countDown();
-        Deadline deadline = Deadline.in(LAST_EVENTS);
-        while (!life.isDone() && !deadline.hasPassed()) {
+        Deadline deadline = Deadline.in(STOP_TIMEOUT);
+        while (!pluginThread.isDone() && !deadline.hasPassed()) {
             poll();
         }
     }
@@ -146,15 +147,15 @@ final class FlumeSource implements SourceReader {
         public void processEventBatch(List<Event> events) {
             Batches batches = new Batches(context.clock().millis(), Long.MAX_VALUE);
             events.forEach(event -> EventCopies.add(event, batches.current()));
-            Handover handover = new Handover(batches.finish(), new CompletableFuture<>());
-            arrived.add(handover);
-            while (!handover.accepted().isDone() && !closed.isDone()) {
-                handover.accepted()
+            Put put = new Put(batches.finish(), new CompletableFuture<>());
+            arrived.add(put);
+            while (!put.accepted().isDone() && !closed.isDone()) {
+                put.accepted()
                         .copy()
                         .completeOnTimeout(false, WAIT.toMillis(), TimeUnit.MILLISECONDS)
                         .join();
             }
-            if (!handover.accepted().getNow(false)) {
+            if (!put.accepted().getNow(false)) {
                 throw new ChannelException("the channels of " + context.name() + " are full or closed");
             }
         }

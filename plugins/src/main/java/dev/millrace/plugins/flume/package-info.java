@@ -1,4 +1,4 @@
-/** Runs components that were compiled against Flume. Only the loader that has Flume's jars can load these classes. */
+/** Runs components that were compiled against Flume. These classes need Flume's jars, so only {@code FlumeLoader} can load them. */
 @NullMarked
 package dev.millrace.plugins.flume;
 

@@ -41,10 +41,10 @@ final class EvalFilter implements Filter.Stage {
             options -> schema -> bind(options, schema));
 
     /**
-     * What all tasks share.
+     * The compiled filter, which all tasks share.
      *
-     * @param computed the place of each expression's column among all
-     * @param shown the places of the columns to give
+     * @param computed the index in {@code all} of each expression's column
+     * @param shown the indexes in {@code all} of the output columns
      */
     private record Program(
             RubyHost.Script script, Schema all, List<Integer> computed, List<Integer> shown, boolean skipsInvalid) {}

@@ -8,7 +8,7 @@ import javax.script.ScriptEngineManager;
 import javax.script.ScriptException;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the bundled JRuby on first use, apart from our own libraries. */
+/** Starts the bundled JRuby on first use, in a class loader that hides Millrace's libraries from it. */
 final class JRuby {
     private static @Nullable RubyHost host;
 

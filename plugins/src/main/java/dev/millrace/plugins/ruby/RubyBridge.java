@@ -58,12 +58,8 @@ public final class RubyBridge implements Plugin {
             return (Formatter) schema -> new RubyFormat(plugin.begin(schema.fields(), 0, false));
         }
         if (kind == Guesser.class) {
-            return (Guesser) (input, sample) -> JRuby.host()
-                    .guess(
-                            plugin.category(),
-                            plugin.name(),
-                            Node.of(input, plugin.options().node().origin()),
-                            sample);
+            return (Guesser) (input, sample) ->
+                    plugin.guess(Node.of(input, plugin.options().node().origin()), sample);
         }
         try {
             return new RubyParser(plugin.begin(List.of(), 0, false));

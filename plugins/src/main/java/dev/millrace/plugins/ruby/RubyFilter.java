@@ -41,7 +41,7 @@ record RubyFilter(String name, RubyHost.Transaction transaction) implements Filt
         transaction.close();
     }
 
-    /** The rows that a plugin gives need not be those that it got, so they are numbered anew. */
+    /** The filter's instance for one task. A plugin can add and drop rows, so its output rows get new row numbers. */
     private static final class ForTask implements Filter.Stage {
         private final String name;
         private final Schema schema;

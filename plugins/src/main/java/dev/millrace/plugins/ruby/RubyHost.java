@@ -13,13 +13,16 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the Ruby half implements. A failure of Ruby code is an {@link IOException} that names its file and line, except that a plugin's {@code ConfigError} and a syntax error in the eval filter are a {@code ConfigException}. */
+/**
+ * The interface that {@code host.rb} implements. A failure of Ruby code is an {@link IOException} that names its file and
+ * line. A plugin's {@code ConfigError} and a syntax error in the eval filter are a {@code ConfigException} instead.
+ */
 public interface RubyHost {
     /** Loads a plugin, and runs its {@code transaction} until that yields. */
     Transaction begin(String category, String name, Node.Mapping config, List<Field> input, int tasks, boolean preview)
             throws IOException;
 
-    /** Asks an input plugin, which gets no sample, or a guess plugin. */
+    /** Calls the {@code guess} of a guess plugin, or that of an input plugin, which gets no sample. */
     Map<String, ?> guess(String category, String name, Node.Mapping config, byte @Nullable [] sample)
             throws IOException;
 
@@ -28,36 +31,36 @@ public interface RubyHost {
 
     /** A plugin's {@code transaction}, waiting in its yield. */
     interface Transaction extends Closeable {
-        /** The columns that it yielded. */
+        /** Returns the columns that the plugin yielded. */
         List<Field> columns();
 
         int taskCount();
 
-        /** The task that it yielded, as JSON. */
+        /** Returns the task that the plugin yielded, as JSON. */
         String taskJson();
 
-        /** Makes the plugin's instance for a task. Formatters get a stream, and those that give rows a sink. */
+        /** Makes the plugin's instance for a task. A formatter gets a stream, and a plugin that produces rows gets a sink. */
         Instance open(int index, @Nullable RowSink rows, @Nullable OutputStream out) throws IOException;
 
-        /** Lets the yield return the tasks' reports, and gives the diff. */
+        /** Lets the yield return the tasks' reports, and returns the plugin's config diff. */
         Map<String, ?> commit(List<Map<String, ?>> reports) throws IOException;
 
-        /** Unless it was committed, the yield raises. */
+        /** Makes the yield raise an error, unless the transaction was committed. */
         @Override
         void close();
     }
 
-    /** A plugin's instance. */
+    /** The instance of a plugin that serves one task. */
     interface Instance {
-        /** Runs an input, or a parser on a file. Gives the report. */
+        /** Runs an input, or runs a parser on a file. Returns the task's report. */
         Map<String, ?> read(@Nullable InputStream file) throws IOException;
 
         void add(Page page) throws IOException;
 
-        /** Calls {@code finish}, {@code commit} and {@code close}, where the plugin has them. Gives the report. */
+        /** Calls {@code finish}, {@code commit} and {@code close}, where the plugin has them. Returns the task's report. */
         Map<String, ?> finish() throws IOException;
 
-        /** Unless it has finished, calls {@code abort} and {@code close}. */
+        /** Calls {@code abort} and {@code close}, unless the instance has finished. */
         void abandon() throws IOException;
     }
 
@@ -67,25 +70,25 @@ public interface RubyHost {
     }
 
     /**
-     * The code that gives one column.
+     * The Ruby code that computes one column of the eval filter.
      *
-     * @param source the input's column that is its {@code value}, or -1
+     * @param source the index of the input column that the code sees as {@code value}, or -1
      */
     record Expression(String code, String file, int line, int source, ColumnType type) {}
 
-    /** Compiled code. */
+    /** The compiled expressions of an eval filter. */
     interface Script {
-        /** An object for one task, in which the code may keep instance variables. */
+        /** Makes an evaluator for one task, in which the code may keep instance variables. */
         Evaluator forTask();
     }
 
-    /** Runs the code. */
+    /** Runs the expressions on rows. */
     interface Evaluator {
-        /** Gives the value of each expression, as a {@link RowSink} takes them, or a {@link Raised} for one that failed. */
+        /** Returns the value of each expression, as a {@link RowSink} takes them, or a {@link Raised} for one that failed. */
         @Nullable
         Object[] evaluate(Page page, int row);
     }
 
-    /** What Ruby raised. */
+    /** The error that an expression raised. */
     record Raised(String message) {}
 }

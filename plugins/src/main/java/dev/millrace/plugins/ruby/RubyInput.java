@@ -18,21 +18,14 @@ import java.util.stream.IntStream;
 record RubyInput(RubyPlugin plugin) implements Input {
     @Override
     public GuessResult guess(long budget, List<String> guessers) throws IOException {
-        return new GuessResult(
-                new LinkedHashMap<>(JRuby.host()
-                        .guess(
-                                plugin.category(),
-                                plugin.name(),
-                                plugin.options().node(),
-                                null)),
-                List.of());
+        return new GuessResult(new LinkedHashMap<>(plugin.guess(plugin.options().node(), null)), List.of());
     }
 
     @Override
     public Plan plan(Purpose purpose) throws IOException {
         RubyHost.Transaction transaction = plugin.begin(List.of(), 0, purpose == Purpose.PREVIEW);
         Schema schema = new Schema(transaction.columns());
-        // Only a digest, since a task often holds a password.
+        // Only a digest of the task is stored, since a task often holds a password.
         String digest =
                 UUID.nameUUIDFromBytes(transaction.taskJson().getBytes(UTF_8)).toString();
         return new Plan() {

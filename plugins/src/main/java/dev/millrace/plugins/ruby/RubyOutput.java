@@ -37,7 +37,7 @@ record RubyOutput(RubyHost.Transaction transaction) implements Output.Load {
         };
     }
 
-    /** The failed run's transaction has raised, and may have dropped what its tasks wrote. */
+    /** No task can be resumed: the failed run's transaction raised an error, and may have dropped what its tasks wrote. */
     @Override
     public boolean holds(Data report) {
         return false;

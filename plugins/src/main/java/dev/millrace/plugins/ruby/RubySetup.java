@@ -43,7 +43,7 @@ public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Op
                 .toList();
     }
 
-    /** Whether Ruby could find a file. Only Ruby can tell what a bundle holds. */
+    /** Whether Ruby may be able to require a file. With a bundle this is always true, since only Ruby can search one. */
     boolean mayHave(String feature) throws IOException {
         List<Path> folders = new ArrayList<>(loadPath);
         for (Path gems : gemFolders) {
@@ -52,7 +52,7 @@ public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Op
         return bundle.isPresent() || folders.stream().anyMatch(folder -> Files.exists(folder.resolve(feature + ".rb")));
     }
 
-    /** Gems go to the first folder, and are found in all. */
+    /** Returns Ruby's environment variables. Gems are installed into the first gem folder, and searched for in all. */
     Map<String, String> environment() {
         Map<String, String> variables = new HashMap<>(Map.of(
                 "GEM_HOME",
@@ -70,7 +70,7 @@ public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Op
         return paths.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator));
     }
 
-    /** Runs {@code gem} or {@code bundle} in a folder, and gives its exit status. */
+    /** Runs {@code gem} or {@code bundle} in a folder, and returns its exit status. */
     public int runTool(String tool, List<String> arguments, Path folder) throws IOException, InterruptedException {
         Path own = Path.of(URI.create(RubySetup.class
                 .getProtectionDomain()

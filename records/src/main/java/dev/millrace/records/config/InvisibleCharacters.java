@@ -78,7 +78,7 @@ final class InvisibleCharacters {
         return "";
     }
 
-    /** As in {@code U+00A0 (no-break space)}. */
+    /** Names a character, as in {@code U+00A0 (no-break space)}. */
     static String name(int codePoint) {
         String name = Objects.requireNonNullElse(Character.getName(codePoint), "unassigned");
         return String.format(Locale.ROOT, "U+%04X (%s)", codePoint, name.toLowerCase(Locale.ROOT));

@@ -100,7 +100,7 @@ public final class YamlReader {
         }
     }
 
-    /** The library's description of a syntax error, without the parts that quote the file. */
+    /** Rewords SnakeYAML's description of a syntax error, without the parts that quote the file. */
     private static String explain(String problem) {
         if (problem.contains("cannot start any token")) {
             return "indent with spaces, and put quotes around a value that begins with %, @ or `";
@@ -152,7 +152,7 @@ public final class YamlReader {
         return new Node.Mapping(members, origin);
     }
 
-    /** YAML's nulls, booleans and numbers. Everything else, dates included, is text. */
+    /** Parses YAML's nulls, booleans and numbers. Everything else, dates included, is text. */
     private static final class Scalars extends SafeConstructor {
         Scalars() {
             super(new LoaderOptions());

@@ -1,4 +1,6 @@
-/** The loader's YAML, and the components that it names. */
+/**
+ * Reads and writes the loader's YAML files, and renders those that are Liquid templates.
+ */
 @NullMarked
 package dev.millrace.records.config;
 
