@@ -1,8 +1,8 @@
 module Millrace
   # Converts between Java's values and Ruby's.
   module Values
-    Records = Java::DevMillraceRecords
-    TYPES = Records::ColumnType.values.to_h { |type| [type.to_s.to_sym, type] }.freeze
+    Pages = Java::DevMillraceApiPage
+    TYPES = Pages::ColumnType.values.to_h { |type| [type.to_s.to_sym, type] }.freeze
     LONG = (-(2**63)...(2**63)).freeze
 
     module_function
@@ -57,7 +57,7 @@ module Millrace
     def fields(columns)
       columns.map do |column|
         type = TYPES.fetch(column.type.to_s.to_sym) { raise Embulk::ConfigError, "column #{column.name} has the unknown type #{column.type}" }
-        Records::Field.new(column.name.to_s, type, java.util.Optional.of_nullable(column.format))
+        Pages::Field.new(column.name.to_s, type, java.util.Optional.of_nullable(column.format))
       end
     end
 

@@ -23,16 +23,13 @@ final class FlumeLoader extends URLClassLoader {
     private final List<Path> nativeFolders;
 
     FlumeLoader(UserJars jars) throws IOException {
-        super(
-                "flume-plugins",
-                new URL[] {
-                    FlumeLoader.class.getProtectionDomain().getCodeSource().getLocation()
-                },
-                getPlatformClassLoader());
+        super("flume-plugins", new URL[0], getPlatformClassLoader());
         nativeFolders = jars.nativeFolders();
-        Stream.of(UserJars.urls(UserJars.jarsIn(Path.of(System.getProperty("millrace.flume.lib", "flume")))))
+        addURL(FlumeLoader.class.getProtectionDomain().getCodeSource().getLocation());
+        List<Path> flumeJars = UserJars.jarsIn(Path.of(System.getProperty("millrace.flume.lib", "flume")));
+        Stream.concat(flumeJars.stream(), jars.entries().stream())
+                .map(UserJars::url)
                 .forEach(this::addURL);
-        Stream.of(UserJars.urls(jars.entries())).forEach(this::addURL);
     }
 
     @Override

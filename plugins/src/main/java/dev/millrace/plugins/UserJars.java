@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  *
  * @param nativeFolders where their native libraries are
  */
-record UserJars(List<Path> entries, List<Path> nativeFolders) {
+public record UserJars(List<Path> entries, List<Path> nativeFolders) {
     /** Finds the jars from the system properties that the launcher sets. */
     static UserJars find() {
         try {
@@ -43,13 +43,15 @@ record UserJars(List<Path> entries, List<Path> nativeFolders) {
 
     /** Makes the class loader of native plugins, which see Millrace's own classes. */
     URLClassLoader loader() {
-        return new URLClassLoader("plugins", urls(entries), UserJars.class.getClassLoader());
+        return new URLClassLoader(
+                "plugins", entries.stream().map(UserJars::url).toArray(URL[]::new), UserJars.class.getClassLoader());
     }
 
-    private static List<Path> paths(String property) {
+    /** Reads a system property that holds a list of paths. */
+    public static List<Path> paths(String property) {
         return Stream.of(System.getProperty(property, "").split(File.pathSeparator, -1))
                 .filter(path -> !path.isEmpty())
-                .map(Path::of)
+                .map(path -> Path.of(path).toAbsolutePath())
                 .toList();
     }
 
@@ -61,11 +63,7 @@ record UserJars(List<Path> entries, List<Path> nativeFolders) {
                 : List.of();
     }
 
-    static URL[] urls(List<Path> paths) {
-        return paths.stream().map(UserJars::url).toArray(URL[]::new);
-    }
-
-    private static URL url(Path path) {
+    static URL url(Path path) {
         try {
             return path.toUri().toURL();
         } catch (MalformedURLException e) {

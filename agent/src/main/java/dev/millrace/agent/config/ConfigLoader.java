@@ -8,9 +8,9 @@ import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads an agent's config files. */
 public final class ConfigLoader {
@@ -44,16 +43,13 @@ public final class ConfigLoader {
 
     /** Lists the config files and the {@link NamedFiles} of an agent, without making any component. */
     public static List<Path> filesRead(List<Path> files, String agent, Registry registry) {
+        List<Path> all = new ArrayList<>(files);
         // A pipe can be read only once.
-        Optional<Settings> settings = files.stream().allMatch(Files::isRegularFile)
-                ? read(files, agent, registry, new Problems(), key -> true)
-                : Optional.empty();
-        return Stream.concat(
-                        files.stream(),
-                        settings.stream()
-                                .flatMap(keys -> NamedFiles.of(keys).stream())
-                                .map(File::toPath))
-                .toList();
+        if (files.stream().allMatch(Files::isRegularFile)) {
+            read(files, agent, registry, new Problems(), key -> true)
+                    .ifPresent(settings -> NamedFiles.of(settings).forEach(file -> all.add(file.toPath())));
+        }
+        return all;
     }
 
     private static Optional<Topology> load(

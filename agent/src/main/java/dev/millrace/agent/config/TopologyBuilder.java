@@ -17,6 +17,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.source.Source;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /** Makes and wires an agent's components. It goes on after an error, so that all errors are reported at once. */
 public final class TopologyBuilder {
@@ -75,13 +77,12 @@ public final class TopologyBuilder {
 
     /** Makes each component of a list from the keys under its name, and leaves out those with errors. */
     private static <T> List<T> each(Settings parent, Setting<List<String>> list, BiFunction<String, Settings, T> make) {
-        return parent.find(list).orElse(List.of()).stream()
-                .flatMap(name ->
-                        parent
-                                .attempt(() ->
-                                        make.apply(name, parent.under(list.key() + "." + name, parent.origin(list))))
-                                .stream())
-                .toList();
+        List<T> made = new ArrayList<>();
+        for (String name : parent.find(list).orElse(List.of())) {
+            Settings keys = parent.under(list.key() + "." + name, parent.origin(list));
+            keys.attempt(() -> make.apply(name, keys)).ifPresent(made::add);
+        }
+        return made;
     }
 
     /** Warns once of each component that has keys but is not in its list. */
@@ -93,12 +94,8 @@ public final class TopologyBuilder {
                     lists.stream().filter(each -> each.key().equals(parts[0])).findFirst();
             if (list.isEmpty()) {
                 if (ofOtherKeys && !parts[0].equals(FILTERS.key())) {
-                    parent.warn(
-                            key,
-                            "is not a known key and has no effect"
-                                    + Spelling.hint(
-                                            parts[0],
-                                            lists.stream().map(Setting::key).toList()));
+                    List<String> known = lists.stream().map(Setting::key).toList();
+                    parent.warn(key, "is not a known key and has no effect" + Spelling.hint(parts[0], known));
                 }
                 continue;
             }
@@ -131,7 +128,7 @@ public final class TopologyBuilder {
         String digest = NamedFiles.digest(settings);
         warnOfUndeclared(settings, List.of(INTERCEPTORS), false);
         List<Interceptor> interceptors = each(settings, INTERCEPTORS, (each, keys) -> keys.create(Interceptor.class));
-        List<String> targets = settings.attempt(() -> wired(settings, CHANNELS, settings.get(CHANNELS)))
+        List<String> targets = settings.attempt(() -> checkChannels(settings, CHANNELS, settings.get(CHANNELS)))
                 .orElse(List.of());
         Settings keys = settings.under(SELECTOR.key(), settings.origin(TYPE));
         Routing routing = settings.attempt(
@@ -147,40 +144,42 @@ public final class TopologyBuilder {
 
     private Topology.SinkNode sink(String name, Settings settings, List<Topology.SourceNode> sources) {
         String digest = NamedFiles.digest(settings);
-        List<String> target = settings.attempt(() -> wired(settings, CHANNEL, List.of(settings.get(CHANNEL))))
+        List<String> target = settings.attempt(() -> checkChannels(settings, CHANNEL, List.of(settings.get(CHANNEL))))
                 .orElse(List.of());
         ComponentType<Sink> type = settings.type(Sink.class, TYPE);
         checkBatchSizes(settings, type, target);
         Sink sink = settings.create(type, List.of(TYPE, CHANNEL));
         String channel = String.join("", target);
-        sources.stream()
-                .filter(source -> source.routing().reaches(channel))
-                .forEach(source -> source.source()
-                        .upstream()
-                        .flatMap(upstream -> sink.loopsBack(
-                                upstream,
-                                header -> source.interceptors().stream().anyMatch(each -> each.mayChange(header))))
-                        .ifPresent(advice -> settings.invalid(
-                                CHANNEL,
-                                "this sink would send the events of source " + source.name() + " back to it, for ever: "
-                                        + advice)));
         Topology.ChannelNode from = channels.get(channel);
-        if (sink.defersCommits()
-                && from != null
+        boolean isVolatile = from != null
                 && !from.channel().isDurable()
-                && from.channel().relay().isEmpty()) {
-            sources.stream()
-                    .filter(source -> source.routing().reaches(channel)
-                            && !source.source().canReplay())
-                    .forEach(source -> settings.invalid(
+                && from.channel().relay().isEmpty();
+        for (Topology.SourceNode source : sources) {
+            if (source.routing().reaches(channel)) {
+                checkForLoop(settings, source, sink);
+                if (sink.defersCommits() && isVolatile && !source.source().canReplay()) {
+                    settings.invalid(
                             CHANNEL,
                             "this sink holds events for minutes, and source " + source.name()
-                                    + " cannot replay them after a crash; make " + channel + " a file channel"));
+                                    + " cannot replay them after a crash; make " + channel + " a file channel");
+                }
+            }
         }
         return new Topology.SinkNode(name, type.name(), digest, sink, channel, SinkGroup.NONE);
     }
 
-    /** The sinks of a group, with their turns. */
+    private static void checkForLoop(Settings settings, Topology.SourceNode source, Sink sink) {
+        Predicate<String> mayChange = header -> source.interceptors().stream().anyMatch(each -> each.mayChange(header));
+        source.source()
+                .upstream()
+                .flatMap(upstream -> sink.loopsBack(upstream, mayChange))
+                .ifPresent(advice -> settings.invalid(
+                        CHANNEL,
+                        "this sink would send the events of source " + source.name() + " back to it, for ever: "
+                                + advice));
+    }
+
+    /** Checks a sink group, and returns its sinks as members of it. */
     private List<Topology.SinkNode> group(Settings settings) {
         settings.check(List.of(SINKS, PROCESSOR));
         List<String> declared = agent.find(SINKS).orElse(List.of());
@@ -216,7 +215,7 @@ public final class TopologyBuilder {
                 .toList();
     }
 
-    private List<String> wired(Settings settings, Setting<?> setting, List<String> names) {
+    private List<String> checkChannels(Settings settings, Setting<?> setting, List<String> names) {
         for (String name : names) {
             if (!channelNames.contains(name)) {
                 settings.invalid(

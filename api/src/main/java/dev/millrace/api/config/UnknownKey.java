@@ -33,10 +33,8 @@ record UnknownKey(String prefix, String key, Node value, Node.Mapping parent) {
         }
         // Without a space after the colon, as in {password:abc}, the value is part of the key and must not be shown.
         String name = key.replaceFirst("(?s)[:=].*", "");
-        Optional<String> nearest = Spelling.nearest(name, known);
-        Optional<Setting<?>> meant = declared.stream()
-                .filter(setting -> nearest.equals(Optional.of(setting.key())))
-                .findFirst();
+        Optional<Setting<?>> meant =
+                Spelling.nearest(name, known).map(known::indexOf).map(declared::get);
         if (meant.isEmpty()) {
             return problem(
                     false,

@@ -1,5 +1,6 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.plugins.UserJars;
 import dev.millrace.storage.LocalFiles;
 import java.io.File;
 import java.io.IOException;
@@ -28,19 +29,12 @@ public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Op
         Path home = Path.of(System.getProperty("user.home"));
         return new RubySetup(
                 Path.of(System.getProperty("millrace.ruby.jar", "jruby-complete.jar")),
-                paths(LOAD_PATH),
+                UserJars.paths(LOAD_PATH),
                 Stream.concat(
-                                paths(GEM_HOME).stream(),
+                                UserJars.paths(GEM_HOME).stream(),
                                 Stream.of(home.resolve(".millrace/gems"), home.resolve(".embulk/lib/gems")))
                         .toList(),
-                paths(BUNDLE).stream().findFirst());
-    }
-
-    private static List<Path> paths(String property) {
-        return Stream.of(System.getProperty(property, "").split(File.pathSeparator, -1))
-                .filter(path -> !path.isEmpty())
-                .map(path -> Path.of(path).toAbsolutePath())
-                .toList();
+                UserJars.paths(BUNDLE).stream().findFirst());
     }
 
     /** Whether Ruby may be able to require a file. With a bundle this is always true, since only Ruby can search one. */
