@@ -146,7 +146,7 @@ class RubyIT extends Commands {
         succeed("run -L . config.yml -Xlog:class+load:file=classes.log");
         assertThat(home.resolve("classes.log"))
                 .content()
-                .contains("RubyExtension")
+                .contains("RubyBridge")
                 .doesNotContain("org.jruby");
     }
 }
