@@ -106,15 +106,16 @@ public final class Markers {
         return new State(new TreeMap<>(unmarked), watermark);
     }
 
-    /** Marks the partitions that are due and have no file left to publish, and says whether there were any. */
+    /**
+     * Marks the partitions that are due and have no file left to publish, and says whether there were any. The names of the
+     * published files must be synced already, or a power cut could keep a marker and undo the renames before it.
+     */
     boolean mark(StagingStore store, Set<GrowingFile> unpublished) throws IOException {
         List<String> ready = unmarked.keySet().stream()
                 .filter(folder -> requireNonNull(unmarked.get(folder)) <= watermark
                         && unpublished.stream().noneMatch(file -> file.hidden().startsWith(folder + "/")))
                 .toList();
         for (String folder : ready) {
-            // Without this sync, a power cut could keep the marker and undo the renames before it.
-            store.syncNames();
             createIfMissing(store, folder + "/" + NAME);
             unmarked.remove(folder);
         }
