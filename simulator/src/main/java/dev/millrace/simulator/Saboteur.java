@@ -16,22 +16,27 @@ import org.jspecify.annotations.Nullable;
 final class Saboteur implements Faults {
     private static final List<Fate> FAILURES = List.of(Fate.FAILS, Fate.FAILS_HALFWAY, Fate.FAILS_AFTERWARDS);
 
-    /** Fires at the nth call of some kinds from now. */
+    /** Parts of paths at which a fault can aim. The first matches every path. */
+    private static final List<String> TARGETS = List.of("", "", "/log/", "/channels/", "/out/", "/dead-letters");
+
+    /** Fires at the nth call from now that is of some kinds and has a target in its path. */
     private static final class Trigger {
         private final List<Call> counted;
+        private final String target;
         private int left;
 
-        Trigger(List<Call> counted, int n) {
+        Trigger(List<Call> counted, String target, int n) {
             this.counted = counted;
+            this.target = target;
             left = n;
         }
 
         static Trigger never() {
-            return new Trigger(List.of(), 0);
+            return new Trigger(List.of(), "", 0);
         }
 
-        boolean firesAt(Call call) {
-            return counted.contains(call) && --left == 0;
+        boolean firesAt(Call call, String path) {
+            return counted.contains(call) && path.contains(target) && --left == 0;
         }
     }
 
@@ -75,7 +80,7 @@ final class Saboteur implements Faults {
     /** Fails one of the next calls, and perhaps kills the agent while it deals with that. */
     void armFailure() {
         failure = drawTrigger();
-        crashFollowsFailure = dice.oneIn(3);
+        crashFollowsFailure = dice.oneIn(2);
     }
 
     /** Makes one of the next calls to the output hang, perhaps for longer than a stop may take. */
@@ -121,7 +126,7 @@ final class Saboteur implements Faults {
         if (fullUntil != null && fullUntil.hasPassed()) {
             makeRoom();
         }
-        if (path.startsWith(output) && hang.firesAt(call)) {
+        if (path.startsWith(output) && hang.firesAt(call, path)) {
             Duration time = Duration.ofMillis(dice.between(1, 30_000));
             lastHangEnds = operator.deadline(Collections.max(List.of(time, lastHangEnds.left())));
             trace.step("hang", path);
@@ -129,19 +134,19 @@ final class Saboteur implements Faults {
         } else if (dice.oneIn(call == Call.SYNC ? syncsPerPause : 10 * syncsPerPause)) {
             caller.sleepIfSafe(dice.millisUpTo(100));
         }
-        if (crash.firesAt(call)) {
+        if (crash.firesAt(call, path)) {
             trace.step("kill before " + call, path);
             caller.kill();
         }
         boolean isBroken = path.startsWith(failingDisk) && !failingUntil.hasPassed() && dice.oneIn(callsPerFailure);
-        if (!failure.firesAt(call) && !isBroken) {
+        if (!failure.firesAt(call, path) && !isBroken) {
             return Fate.SUCCEEDS;
         }
         troubles++;
         trace.provoked("failed call");
         if (crashFollowsFailure) {
             crashFollowsFailure = false;
-            armCrash();
+            crash = new Trigger(List.of(Call.values()), "", dice.upTo(15));
         }
         return dice.pick(FAILURES);
     }
@@ -149,8 +154,8 @@ final class Saboteur implements Faults {
     /** Half of the faults aim at syncs, around which the order of calls matters most. */
     private Trigger drawTrigger() {
         return dice.oneIn(2)
-                ? new Trigger(List.of(Call.SYNC), dice.between(1, dice.upTo(40)))
-                : new Trigger(dice.some(List.of(Call.values())), dice.between(1, dice.upTo(100)));
+                ? new Trigger(List.of(Call.SYNC), dice.pick(TARGETS), dice.between(1, dice.upTo(40)))
+                : new Trigger(dice.some(List.of(Call.values())), dice.pick(TARGETS), dice.between(1, dice.upTo(100)));
     }
 
     private void makeRoom() {

@@ -97,6 +97,7 @@ final class Simulation implements AgentProcess.Listener {
                 saboteur::armCrash,
                 saboteur::armCrash,
                 saboteur::armFailure,
+                saboteur::armFailure,
                 saboteur::armHang,
                 saboteur::breakDisk,
                 saboteur::fillDisk,
@@ -129,8 +130,15 @@ final class Simulation implements AgentProcess.Listener {
         Deadline end = operator.deadline(time);
         while (!end.hasPassed() && operator.waitUntil(agent::isGone, end.left())) {
             restart();
-            if (dice.oneIn(3)) {
-                saboteur.armCrash();
+            // What a recovery has relied on is in danger until it is synced, so the next fault often comes soon.
+            switch (dice.between(1, 6)) {
+                case 1, 2 -> saboteur.armCrash();
+                case 3 -> {
+                    operator.waitUntil(() -> agent.phase() != AgentProcess.Phase.STARTING, Duration.ofSeconds(1));
+                    operator.sleep(dice.millisUpTo(100));
+                    crashNow();
+                }
+                default -> {}
             }
         }
     }

@@ -34,7 +34,7 @@ final class Event {
         this.source = source;
         this.id = id;
         key = dice.pick(SourcePlan.KEYS);
-        isBad = dice.oneIn(40);
+        isBad = dice.oneIn(30);
         body = id + ":" + key.repeat(dice.upTo(maxPadding));
     }
 

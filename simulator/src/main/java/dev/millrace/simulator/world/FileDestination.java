@@ -52,7 +52,7 @@ public final class FileDestination implements Destination {
             settings.put("sink.pathManager.prefix", ROLLED);
             return settings;
         }
-        FileFormat format = dice.oneIn(40)
+        FileFormat format = dice.oneIn(15)
                 ? FileFormat.BZIP2 // It is slow.
                 : dice.pick(List.of(
                         FileFormat.TEXT,
