@@ -17,8 +17,10 @@ import dev.millrace.simulator.world.FileDestination;
 import dev.millrace.simulator.world.Senders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -52,6 +54,10 @@ final class Simulation implements AgentProcess.Listener {
     private final Senders senders;
     private final Saboteur saboteur;
     private final Registry registry;
+
+    /** The files of dead letters that the agent was asked to send again. */
+    private final List<String> resent = new ArrayList<>();
+
     private AgentProcess agent;
     private int runningVersion;
     private BooleanSupplier hadTrouble;
@@ -154,6 +160,9 @@ final class Simulation implements AgentProcess.Listener {
             machine.cutPower();
         }
         destinations.forEach(destination -> destination.findFlawAfterCrash().ifPresent(machine::fail));
+        resent.stream()
+                .filter(file -> Files.exists(Path.of(file)))
+                .forEach(file -> machine.fail(file + " is listed again, though it may have been resent"));
         operator.sleep(Duration.ofMillis(dice.between(crashed ? 1 : 100, 1000)));
         agent = launch();
     }
@@ -191,6 +200,7 @@ final class Simulation implements AgentProcess.Listener {
         try {
             for (DeadLetterFile file : DeadLetterFile.list(DeadLetterFile.folder(state))) {
                 file.requestResend(state, operator.clock());
+                resent.add(file.path().toString());
             }
         } catch (IOException e) {
             failed(Failures.describe(e));
