@@ -86,7 +86,7 @@ public final class Disk {
         }
     }
 
-    /** Tells a watcher the path and content of each file that is linked or renamed. */
+    /** Tells a watcher the path and content of each file that is linked or renamed, or truncated under another name. */
     public void watch(BiConsumer<String, byte[]> newWatcher) {
         watcher = newWatcher;
     }
@@ -194,6 +194,9 @@ public final class Disk {
         if (length < file.length()) {
             giveBack(file.length() - length);
             file.truncate(length);
+            if (file.links > 1) {
+                tellWatcher(""); // One of its other names may be one that readers trust.
+            }
         }
     }
 

@@ -85,7 +85,10 @@ public final class FileRecovery {
             PendingFile file = entry.file();
             LocatedFile located =
                     committer.locate(List.of(file), finalPaths(entry)).get(0);
-            if (located.state() == LocatedFile.State.STAGED) {
+            if (located.state() == LocatedFile.State.STAGED && hasFinalNameToo(located, entry)) {
+                // Readers may have it already, so its trailer must not be truncated and appended once more.
+                publish(located, entry, null);
+            } else if (located.state() == LocatedFile.State.STAGED) {
                 staged.put(located, entry);
             } else if (located.state() == LocatedFile.State.MISSING && file.length() > 0) {
                 countLoss(file.inUse(), file.length(), "deleted, moved or replaced");
@@ -100,6 +103,16 @@ public final class FileRecovery {
         }
         store.syncNames();
         return losses;
+    }
+
+    /** Whether a crash came in the middle of a local rename, which links the final name before it removes the other. */
+    private boolean hasFinalNameToo(LocatedFile staged, FileProgress.Entry entry) throws IOException {
+        for (String path : finalPaths(entry)) {
+            if (!path.equals(staged.path()) && committer.isAt(staged.file(), path)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** An earlier recovery may have raised the counter past names that were taken, so this goes on to the first free one. */
