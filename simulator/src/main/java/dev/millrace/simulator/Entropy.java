@@ -4,13 +4,17 @@ import java.lang.reflect.Field;
 import java.security.Provider;
 import java.security.SecureRandomSpi;
 import java.security.Security;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the randomness out of the JDK, so that a seed gives the same run in every JVM. */
 final class Entropy {
-    private static final Random BYTES = new Random(0);
+    /** Each place in the code has a stream of its own, since some draw only once in a JVM's life and would shift the rest. */
+    private static final Map<String, Random> STREAMS = new HashMap<>();
+
+    private static long runSeed;
 
     private Entropy() {}
 
@@ -21,8 +25,20 @@ final class Entropy {
     }
 
     /** Determines what {@code SecureRandom} gives from now on, and so hidden names, salts, UUIDs and the markers in Avro files. */
-    static void reseed(long seed) {
-        BYTES.setSeed(seed);
+    static synchronized void reseed(long seed) {
+        runSeed = seed;
+        STREAMS.clear();
+    }
+
+    private static synchronized void fill(byte[] bytes) {
+        String caller = StackWalker.getInstance()
+                .walk(frames -> frames.filter(frame -> !frame.getClassName().startsWith(Entropy.class.getName())
+                                && !frame.getClassName().startsWith("java."))
+                        .map(frame -> frame.getClassName() + frame.getByteCodeIndex())
+                        .findFirst())
+                .orElse("");
+        STREAMS.computeIfAbsent(caller, place -> new Random(runSeed + place.hashCode()))
+                .nextBytes(bytes);
     }
 
     /** {@code Set.of} and {@code Map.copyOf} iterate in an order that each JVM draws at its start. */
@@ -61,7 +77,7 @@ final class Entropy {
     private static final class Seeded extends SecureRandomSpi {
         @Override
         protected void engineNextBytes(byte[] bytes) {
-            BYTES.nextBytes(bytes);
+            fill(bytes);
         }
 
         @Override
