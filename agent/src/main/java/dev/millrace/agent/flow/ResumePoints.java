@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Combines the positions that several channels store for one source. */
 record ResumePoints(String source, List<EventQueue> channels) {
@@ -51,8 +52,14 @@ record ResumePoints(String source, List<EventQueue> channels) {
      * @param all every open channel of the agent
      */
     void migrate(List<EventQueue> fed, List<EventQueue> all) throws IOException, InterruptedException {
-        ResumePoints from = channels.stream().anyMatch(this::knowsSource) ? this : new ResumePoints(source, all);
-        List<Position> start = from.positions();
+        // An optional channel may be far behind, so it decides only if no required or former channel knows the source.
+        List<EventQueue> former =
+                all.stream().filter(queue -> !fed.contains(queue)).toList();
+        List<EventQueue> deciding = Stream.of(channels, former)
+                .filter(candidates -> candidates.stream().anyMatch(this::knowsSource))
+                .findFirst()
+                .orElse(all);
+        List<Position> start = new ResumePoints(source, deciding).positions();
         for (EventQueue queue : fed) {
             if (!knowsSource(queue)) {
                 queue.positions().register(source, start);
