@@ -55,17 +55,27 @@ final class LogWriter implements Closeable {
     void roll(LogState state) throws IOException {
         close();
         Segment segment = folder.newSegment(nextSegment++, state.nextEvent());
+        boolean hasHeader = false;
         try {
             active = new Active(segment, folder.framing().create(segment.folder()));
             bytes = 0;
             records = 0;
             // The header changes nothing, so it repeats the sequence number of the last record.
             append(state.sequence() - 1, List.of(new LogRecord.Header(state)));
+            hasHeader = true;
             checkpoint(state);
             segments.add(segment);
         } catch (IOException e) {
             abandonSegment();
-            folder.framing().delete(segment.folder());
+            // A checkpoint can take effect and still fail. Recovery would take the loss of its segment for damage.
+            if (hasHeader
+                    && Checkpoint.read(folder.path())
+                            .filter(stored -> stored.segment() == segment.number())
+                            .isPresent()) {
+                segments.add(segment);
+            } else {
+                folder.framing().delete(segment.folder());
+            }
             throw e;
         }
     }
