@@ -1,6 +1,7 @@
 package dev.millrace.channels;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.OffsetRanges;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.millrace.channels;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.storage.Binary;

@@ -28,4 +28,5 @@
 @NullMarked
 package dev.millrace.channels;
 
+import dev.millrace.api.OffsetRanges;
 import org.jspecify.annotations.NullMarked;

@@ -2,6 +2,7 @@ package dev.millrace.channels;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millrace.api.OffsetRanges;
 import java.util.BitSet;
 import java.util.List;
 import net.jqwik.api.ForAll;

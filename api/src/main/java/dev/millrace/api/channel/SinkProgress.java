@@ -12,6 +12,11 @@ public interface SinkProgress {
     /** Returns the latest progress by sink. A sink whose progress is {@link Progress#NONE} has no entry. */
     Map<String, Progress> all();
 
+    /** Returns, by sink, the progress of each transaction that is {@linkplain SinkTransaction#prepare prepared}. */
+    default Map<String, Progress> prepared() {
+        return Map.of();
+    }
+
     /** Durably replaces a sink's progress, without committing the events that the sink has taken. */
     void store(String sink, Progress progress) throws IOException, InterruptedException;
 }

@@ -26,10 +26,24 @@ public interface SinkTransaction {
      */
     void commit(Progress progress) throws IOException, InterruptedException;
 
+    /**
+     * Durably marks the taken events as prepared, before the sink commits them at its destination. Until {@link #commit} or
+     * {@link #abort} they stay in this sink's transaction, through a rollback and through a restart, and the sink takes no
+     * others. The sink's committed progress does not change.
+     *
+     * @throws IOException if the outcome is unknown; the caller must then prepare again, or abort
+     */
+    default void prepare(Progress progress) throws IOException, InterruptedException {}
+
+    /** Durably ends the prepared state, and returns the events to the head of the channel. It can be repeated. */
+    default void abort() throws IOException, InterruptedException {
+        rollback();
+    }
+
     /** Whether the sink should commit soon, because uncommitted events are using up the channel's room. */
     boolean needsCommit();
 
-    /** Returns all taken events to the head of the channel, in their order. */
+    /** Returns all taken events to the head of the channel, in their order, unless they are prepared. */
     void rollback();
 
     /**

@@ -16,6 +16,14 @@ public interface SourcePositions {
     /** Returns the offset below which this channel will not need a stream again, even after a crash, or -1 if it is unknown. */
     long safeOffset(String source, String stream);
 
+    /**
+     * Returns an offset below which the sinks have durably committed every event of a stream, or -1. It reaches the stream's
+     * position once none of the stream's events is left in the channel. It may be lower after a restart than before.
+     */
+    default long deliveredOffset(String source, String stream) {
+        return safeOffset(source, stream);
+    }
+
     /** Durably sets the positions at which a source that is new to this channel starts. */
     void register(String source, List<Position> positions) throws IOException, InterruptedException;
 

@@ -4,6 +4,10 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.Probe;
 import dev.millrace.api.source.Upstream;
+import dev.millrace.api.takeover.CommitRecords;
+import dev.millrace.api.takeover.Delivery;
+import dev.millrace.api.takeover.Predecessor;
+import dev.millrace.api.takeover.RecordScope;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +30,23 @@ public interface Sink extends Probe {
      * writing. After any failure the runtime closes the writer, waits, and opens another.
      */
     SinkWriter open(SinkContext context) throws IOException;
+
+    /**
+     * Says where this sink would keep its {@link CommitRecords}, in a short text without secrets or white space, by which
+     * another agent's sink can find them. It does no I/O. Empty if the sink never keeps any.
+     */
+    default Optional<String> recordLocation(RecordScope scope) {
+        return Optional.empty();
+    }
+
+    /**
+     * Reads what all agents of a group have recorded at this sink's destination. It changes nothing.
+     *
+     * @param predecessors the group's present owners and their predecessors, as far as the source could name them
+     */
+    default List<Delivery> audit(RecordScope scope, List<Predecessor> predecessors) throws IOException {
+        return List.of();
+    }
 
     /** Returns whether recovery undoes everything that was written since the last commit. */
     default boolean isExactlyOnce() {

@@ -1,8 +1,10 @@
 package dev.millrace.api.sink;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.takeover.CommitRecords;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * A running sink. One thread calls {@code write} any number of times, then {@code prepare}, commits to the channel, and
@@ -14,6 +16,11 @@ public interface SinkWriter extends Closeable {
     /** Makes everything written so far durable at the destination, and returns the progress to commit with it. */
     default Progress prepare() throws IOException, InterruptedException {
         return Progress.NONE;
+    }
+
+    /** Present, for the writer's whole life, if the destination decides what was delivered, and not the channel. */
+    default Optional<CommitRecords> records() {
+        return Optional.empty();
     }
 
     /**

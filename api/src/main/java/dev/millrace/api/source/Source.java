@@ -1,6 +1,7 @@
 package dev.millrace.api.source;
 
 import dev.millrace.api.Probe;
+import dev.millrace.api.takeover.SharedSource;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -11,6 +12,11 @@ public interface Source extends Probe {
 
     /** Returns the Kafka topics that this source reads, if any. */
     default Optional<Upstream> upstream() {
+        return Optional.empty();
+    }
+
+    /** Present if the source's partitions move between the agents of a group. */
+    default Optional<SharedSource> shared() {
         return Optional.empty();
     }
 

@@ -3,10 +3,12 @@ package dev.millrace.api.source;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.Position;
+import dev.millrace.api.takeover.Handover;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Passes a source's events to its interceptors and channels. Only the source's own thread may use it. */
 public interface SourceContext extends Context {
@@ -35,6 +37,24 @@ public interface SourceContext extends Context {
      * those events may be acknowledged or deleted upstream.
      */
     long safeOffset(String stream);
+
+    /**
+     * The offset below which the sinks of every required channel have delivered a stream, or -1. Releasing only these
+     * upstream loses nothing even if a channel's disk is lost. It may be lower after a restart than it was before.
+     */
+    default long deliveredOffset(String stream) {
+        return safeOffset(stream);
+    }
+
+    /** Waits until each stream is delivered up to its offset. */
+    default boolean awaitDelivered(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException {
+        return awaitSafe(offsets, wait);
+    }
+
+    /** Present for a shared source that runs in an agent. */
+    default Optional<Handover> handover() {
+        return Optional.empty();
+    }
 
     /**
      * Reports during a poll that a stream has unread events. Sinks hold their watermark back until a poll no longer

@@ -1,7 +1,7 @@
 package dev.millrace.channels.file;
 
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.channels.BufferedBatch;
-import dev.millrace.channels.OffsetRanges;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;

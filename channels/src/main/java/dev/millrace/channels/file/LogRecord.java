@@ -3,12 +3,12 @@ package dev.millrace.channels.file;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.OffsetRanges;
 import dev.millrace.storage.Binary;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInput;

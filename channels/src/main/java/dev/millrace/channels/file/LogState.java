@@ -1,9 +1,9 @@
 package dev.millrace.channels.file;
 
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Span;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.OffsetRanges;
 import dev.millrace.channels.PositionTable;
 import dev.millrace.storage.Binary;
 import java.io.DataInput;

@@ -1,8 +1,8 @@
 package dev.millrace.channels.memory;
 
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.OffsetRanges;
 import dev.millrace.channels.PositionTable;
 import dev.millrace.storage.Binary;
 import dev.millrace.storage.StateFile;

@@ -3,6 +3,7 @@ package dev.millrace.channels.memory;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.ChannelContext;
@@ -11,7 +12,6 @@ import dev.millrace.api.channel.SourcePositions;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Mutex;
-import dev.millrace.channels.OffsetRanges;
 import dev.millrace.channels.PositionTable;
 import java.io.IOException;
 import java.util.ArrayList;

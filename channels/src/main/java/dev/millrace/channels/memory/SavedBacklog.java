@@ -1,10 +1,10 @@
 package dev.millrace.channels.memory;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Span;
 import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Encoding;
-import dev.millrace.channels.OffsetRanges;
 import dev.millrace.storage.Binary;
 import dev.millrace.storage.StateFile;
 import java.io.DataInput;

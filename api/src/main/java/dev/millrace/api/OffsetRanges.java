@@ -1,9 +1,10 @@
-package dev.millrace.channels;
+package dev.millrace.api;
 
-import dev.millrace.storage.Binary;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -74,6 +75,22 @@ public final class OffsetRanges {
         return above.isEmpty() ? low : above.lastEntry().getValue();
     }
 
+    /** The offsets {@code [from, to)}. */
+    public record Range(long from, long to) {}
+
+    /** Lists the set in ascending order, counting offsets from 0. */
+    public List<Range> ranges() {
+        List<Range> ranges = new ArrayList<>(low > 0 ? List.of(new Range(0, low)) : List.of());
+        above.forEach((from, to) -> ranges.add(new Range(from, to)));
+        return ranges;
+    }
+
+    public static OffsetRanges of(List<Range> ranges) {
+        OffsetRanges set = new OffsetRanges(0);
+        ranges.forEach(range -> set.add(range.from(), range.to()));
+        return set;
+    }
+
     public OffsetRanges copy() {
         OffsetRanges copy = new OffsetRanges(low);
         copy.above.putAll(above);
@@ -82,10 +99,11 @@ public final class OffsetRanges {
 
     public void write(DataOutput out) throws IOException {
         out.writeLong(low);
-        Binary.writeList(out, above.entrySet(), (to, range) -> {
-            to.writeLong(range.getKey());
-            to.writeLong(range.getValue());
-        });
+        out.writeInt(above.size());
+        for (Map.Entry<Long, Long> range : above.entrySet()) {
+            out.writeLong(range.getKey());
+            out.writeLong(range.getValue());
+        }
     }
 
     public static OffsetRanges read(DataInput in) throws IOException {
