@@ -15,19 +15,19 @@ import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.Scheduler;
+import dev.millrace.api.channel.SinkProgress;
 import dev.millrace.api.config.Registry;
-import dev.millrace.api.sink.Finisher;
-import dev.millrace.api.sink.Progress;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -157,15 +157,13 @@ public final class Agent implements Closeable {
 
     /** Adds a background runner for each stored progress whose sink no longer drains the channel. */
     private void finishLeftovers(OpenChannel channel) {
-        Map<String, Progress> leftovers =
-                new HashMap<>(channel.queue().progress().all());
+        SinkProgress stored = channel.queue().progress();
+        Set<String> leftovers = new TreeSet<>(stored.all().keySet());
+        leftovers.addAll(stored.prepared().keySet());
         if (channels.configured().containsValue(channel)) {
             running.sinksOf(channel.name()).forEach(sink -> leftovers.remove(sink.key()));
         }
-        leftovers.forEach((sink, progress) -> registry.find(Finisher.class, progress.format())
-                .flatMap(registry::withDefaults)
-                .map(finisher -> new LeftoverFinisher(channel, sink, progress, finisher, backgroundStopping))
-                .ifPresent(background::add));
+        leftovers.forEach(sink -> background.add(new LeftoverFinisher(channel, sink, registry, backgroundStopping)));
     }
 
     /** Returns the components that run now. Any thread may ask. */

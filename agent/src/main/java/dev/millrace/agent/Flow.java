@@ -9,11 +9,13 @@ import dev.millrace.agent.flow.SinkRunner;
 import dev.millrace.agent.flow.SourceRunner;
 import dev.millrace.agent.group.Arbiter;
 import dev.millrace.agent.group.SinkGroup;
+import dev.millrace.agent.takeover.Takeovers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * The running part of an agent that a reload keeps or replaces as a whole.
@@ -26,14 +28,22 @@ record Flow(Topology plan, List<SourceRunner> sources, List<SinkRunner> sinks) {
             throws IOException, InterruptedException {
         Topology running = plan.expanded();
         Flow flow = new Flow(plan, new ArrayList<>(), new ArrayList<>());
-        for (Topology.SourceNode node : running.sources()) {
-            flow.sources.add(new SourceRunner(environment, node, channels.configured(), channels.all()));
-        }
+        Function<String, OpenChannel> channel =
+                name -> requireNonNull(channels.configured().get(name));
+        Takeovers takeovers = new Takeovers(
+                running,
+                channel.andThen(OpenChannel::queue),
+                environment.state().agentId(),
+                environment.scheduler());
         Map<SinkGroup, Arbiter> arbiters = new HashMap<>();
         for (Topology.SinkNode node : running.sinks()) {
             Arbiter arbiter = arbiters.computeIfAbsent(node.group(), group -> group.open(environment.scheduler()));
-            OpenChannel channel = requireNonNull(channels.configured().get(node.channel()));
-            flow.sinks.add(new SinkRunner(environment, node, channel, arbiter));
+            flow.sinks.add(
+                    new SinkRunner(environment, running, node, channel.apply(node.channel()), arbiter, takeovers));
+        }
+        for (Topology.SourceNode node : running.sources()) {
+            flow.sources.add(new SourceRunner(
+                    environment, node, channels.configured(), channels.all(), takeovers.handover(node)));
         }
         return flow;
     }

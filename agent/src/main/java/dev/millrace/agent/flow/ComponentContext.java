@@ -63,7 +63,7 @@ public abstract class ComponentContext implements Context {
     }
 
     @Override
-    public final void deadLetter(Batch events, String reason) throws IOException {
+    public void deadLetter(Batch events, String reason) throws IOException {
         deadLetters.add(events, reason);
         counter(RuntimeMetrics.DEAD_LETTERS).inc(events.size());
     }

@@ -11,6 +11,7 @@ import dev.millrace.api.Position;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.api.takeover.Handover;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +20,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** A source's context. It passes the source's events through the interceptors, and routes them to the channels. */
 final class FanOut extends ComponentContext implements SourceContext {
@@ -30,6 +33,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     private final Interceptor interceptors;
     private final Routing routing;
     private final Signal stopping;
+    private final Optional<Handover> handover;
     private final List<ChannelWriter> writers = new ArrayList<>();
     private final ResumePoints resumePoints;
     private final Set<String> unread = new HashSet<>();
@@ -49,12 +53,14 @@ final class FanOut extends ComponentContext implements SourceContext {
             Interceptor interceptors,
             Routing routing,
             Map<String, OpenChannel> channels,
-            Signal stopping) {
+            Signal stopping,
+            Optional<Handover> handover) {
         super(environment, id);
         this.key = key;
         this.interceptors = interceptors;
         this.routing = routing;
         this.stopping = stopping;
+        this.handover = handover;
         for (Routing.Route route : routing.routes()) {
             OpenChannel channel = requireNonNull(channels.get(route.channel()));
             writers.add(new ChannelWriter(key, channel, route.optional(), counter(RuntimeMetrics.OPTIONAL_SKIPPED)));
@@ -213,12 +219,34 @@ final class FanOut extends ComponentContext implements SourceContext {
     }
 
     @Override
+    public long deliveredOffset(String stream) {
+        return resumePoints.deliveredOffset(stream);
+    }
+
+    @Override
+    public Optional<Handover> handover() {
+        return handover;
+    }
+
+    @Override
     public boolean awaitSafe(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException {
+        return await(this::safeOffset, offsets, wait);
+    }
+
+    @Override
+    public boolean awaitDelivered(Map<String, Long> offsets, Duration wait) throws IOException, InterruptedException {
+        return await(this::deliveredOffset, offsets, wait);
+    }
+
+    private boolean await(ToLongFunction<String> reached, Map<String, Long> offsets, Duration wait)
+            throws IOException, InterruptedException {
         Deadline deadline = scheduler.deadline(wait);
         boolean safe = flush(wait);
         writers.forEach(writer -> writer.channel.waitingSources.incrementAndGet());
         try {
-            while (safe && !offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue())) {
+            while (safe
+                    && !offsets.entrySet().stream()
+                            .allMatch(end -> reached.applyAsLong(end.getKey()) >= end.getValue())) {
                 scheduler.sleep(SAFE_POLL);
                 safe = !deadline.hasPassed();
             }

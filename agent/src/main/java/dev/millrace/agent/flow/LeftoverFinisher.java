@@ -1,24 +1,28 @@
 package dev.millrace.agent.flow;
 
 import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.config.Registry;
 import dev.millrace.api.sink.Finisher;
 import dev.millrace.api.sink.Progress;
 import java.io.IOException;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Finishes the files of a sink that has been renamed, moved or removed from the config. */
+/** Finishes the output of a sink that has been renamed, moved or removed from the config. */
 public final class LeftoverFinisher extends Runner {
+    private static final Logger LOG = LoggerFactory.getLogger(LeftoverFinisher.class);
+
     private final EventQueue queue;
     private final String sink;
-    private final Progress progress;
-    private final Finisher finisher;
+    private final Registry registry;
     private final Signal stopping;
 
-    public LeftoverFinisher(OpenChannel channel, String sink, Progress progress, Finisher finisher, Signal stopping) {
+    public LeftoverFinisher(OpenChannel channel, String sink, Registry registry, Signal stopping) {
         super(channel.scheduler, "finishing", sink);
         queue = channel.queue();
         this.sink = sink;
-        this.progress = progress;
-        this.finisher = finisher;
+        this.registry = registry;
         this.stopping = stopping;
     }
 
@@ -33,12 +37,41 @@ public final class LeftoverFinisher extends Runner {
         Retries retries = new Retries("Finishing the files of the former sink " + sink, new Telemetry(scheduler));
         while (!stopping.isRaised()) {
             try {
-                finisher.finish(progress, scheduler);
-                queue.progress().store(sink, Progress.NONE);
+                resolve();
+                finish();
                 return;
             } catch (IOException | RuntimeException e) {
                 stopping.await(retries.failed(e));
             }
         }
+    }
+
+    private void resolve() throws IOException, InterruptedException {
+        Progress inDoubt = queue.progress().prepared().get(sink);
+        if (inDoubt == null) {
+            return;
+        }
+        Optional<Finisher> finisher = finisherOf(inDoubt);
+        if (finisher.isEmpty()) {
+            LOG.warn("The former sink {} may have delivered its last events; they are delivered again", sink);
+        }
+        if (finisher.isPresent() && finisher.get().tookEffect(inDoubt, scheduler)) {
+            queue.transaction(sink).commit(inDoubt);
+        } else {
+            queue.transaction(sink).abort();
+        }
+    }
+
+    private void finish() throws IOException, InterruptedException {
+        Progress progress = queue.progress().all().getOrDefault(sink, Progress.NONE);
+        Optional<Finisher> finisher = finisherOf(progress);
+        if (finisher.isPresent()) {
+            finisher.get().finish(progress, scheduler);
+            queue.progress().store(sink, Progress.NONE);
+        }
+    }
+
+    private Optional<Finisher> finisherOf(Progress progress) {
+        return registry.find(Finisher.class, progress.format()).flatMap(registry::withDefaults);
     }
 }

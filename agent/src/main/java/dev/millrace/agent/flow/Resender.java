@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -120,10 +121,26 @@ public final class Resender extends Runner {
                         + "; put the name of a source or sink that it has into the file's name"));
         if (node instanceof Topology.SourceNode source) {
             String key = source.name() + " resent";
-            return new FanOut(environment, source.id(), key, source::intercept, source.routing(), channels, stopping);
+            return new FanOut(
+                    environment,
+                    source.id(),
+                    key,
+                    source::intercept,
+                    source.routing(),
+                    channels,
+                    stopping,
+                    Optional.empty());
         }
         Routing direct = Routing.to(node.channels().get(0));
-        return new FanOut(environment, ID, "dead letters", (batch, context) -> batch, direct, channels, stopping);
+        return new FanOut(
+                environment,
+                ID,
+                "dead letters",
+                (batch, context) -> batch,
+                direct,
+                channels,
+                stopping,
+                Optional.empty());
     }
 
     private interface Attempt {

@@ -44,6 +44,14 @@ record ResumePoints(String source, List<EventQueue> channels) {
                 .orElseThrow();
     }
 
+    /** Returns the offset below which the sinks of every channel have delivered a stream. */
+    long deliveredOffset(String stream) {
+        return channels.stream()
+                .mapToLong(queue -> queue.positions().deliveredOffset(source, stream))
+                .min()
+                .orElseThrow();
+    }
+
     /**
      * Follows a config edit. Channels that are new to the source start at its resume point, and those that it no longer
      * feeds drop its positions.

@@ -23,6 +23,10 @@ public final class RuntimeMetrics {
 
     public static final Metric DRAIN_ATTEMPTED = Metric.counter("EventDrainAttemptCount");
     public static final Metric DRAINED = Metric.counter("EventDrainSuccessCount");
+
+    /** Events that a sink did not write, because another agent has delivered them or now owns them. */
+    public static final Metric SKIPPED = Metric.counter("EventSkipCount");
+
     public static final Metric COMMITS = Metric.counter("BatchCompleteCount");
     public static final Metric WRITE_FAILURES = Metric.counter("EventWriteFail");
     public static final Metric COMMIT_FAILURES = Metric.counter("ChannelReadFail");

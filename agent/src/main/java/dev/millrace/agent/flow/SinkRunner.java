@@ -2,33 +2,51 @@ package dev.millrace.agent.flow;
 
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.group.Arbiter;
-import dev.millrace.agent.state.StateFolder;
+import dev.millrace.agent.takeover.SinkGate;
+import dev.millrace.agent.takeover.Takeovers;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.channel.SinkTransaction;
-import dev.millrace.api.sink.Backlog;
-import dev.millrace.api.sink.Progress;
-import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.api.takeover.FencedException;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs one sink's transactions: take and write, prepare, commit, publish. After a failure the taken events go back to
  * the channel and the sink is reopened, which recovers its output to the last commit.
  */
 public final class SinkRunner extends Runner {
+    /** How often a sink asks its gate again for events that may not pass yet. */
+    private static final Duration GATE_POLL = Duration.ofMillis(20);
+
+    /** A sink that has waited this long at its gate counts as stuck. */
+    private static final Duration GATE_PATIENCE = Duration.ofSeconds(15);
+
+    /** How often an idle sink brings its commit records up to date. */
+    private static final Duration RECORD_INTERVAL = Duration.ofSeconds(2);
+
+    private static final Logger LOG = LoggerFactory.getLogger(SinkRunner.class);
+
     private final Topology.SinkNode node;
     private final OpenChannel channel;
     private final Arbiter arbiter;
-    private final SinkTransaction transaction;
     private final CommitPolicy policy;
-    private final RunnerContext context;
-    private final Retries retries;
+    private final SinkCommitter context;
+    private final SinkTransaction transaction;
+    private final SinkGate gate;
     private final Signal draining = new Signal(scheduler);
     private volatile Deadline drainUntil = scheduler.deadline(Duration.ZERO);
+    private Deadline nextRecord = scheduler.deadline(RECORD_INTERVAL);
+
+    /** Set while the gate holds events back. */
+    private @Nullable Deadline stuckAt;
+
+    /** The events in the transaction that the gate did not let through. */
+    private long skipped;
 
     /**
      * Whether the sink was given events and has committed none since. An empty channel then does not show that the sink
@@ -36,16 +54,22 @@ public final class SinkRunner extends Runner {
      */
     private boolean unproven;
 
-    public SinkRunner(Environment environment, Topology.SinkNode node, OpenChannel channel, Arbiter arbiter) {
+    public SinkRunner(
+            Environment environment,
+            Topology flow,
+            Topology.SinkNode node,
+            OpenChannel channel,
+            Arbiter arbiter,
+            Takeovers takeovers) {
         super(environment.scheduler(), "sink", node.name());
         this.node = node;
         this.channel = channel;
         this.arbiter = arbiter;
-        transaction = channel.queue().transaction(node.key());
         policy = new CommitPolicy(
                 scheduler::nanoTime, node.sink().batchSize(), node.sink().defersCommits());
-        context = new RunnerContext(environment);
-        retries = new Retries("Sink " + node.name(), context.telemetry);
+        context = new SinkCommitter(environment, flow, node, channel, takeovers, this::isOutOfTime);
+        transaction = context.transaction;
+        gate = context.gate;
     }
 
     /** Asks the sink to end. Until the deadline it first delivers the events of a channel that is not durable. */
@@ -61,47 +85,82 @@ public final class SinkRunner extends Runner {
 
     @Override
     void run() throws InterruptedException {
-        while (true) {
-            context.alive();
-            boolean lastAttempt = draining.isRaised();
-            try (SinkWriter writer = node.sink().open(context)) {
-                deliver(writer);
-                return;
-            } catch (IOException | RuntimeException | LinkageError e) {
-                transaction.rollback();
-                policy.rolledBack();
-                arbiter.failed(node.name());
-                context.counter(RuntimeMetrics.WRITE_FAILURES).inc();
-                Duration pause = retries.failed(e);
-                if (lastAttempt || isOutOfTime()) {
-                    return;
-                }
-                draining.await(pause);
+        try {
+            for (boolean ended = false; !ended; ) {
+                ended = attempt();
             }
+        } finally {
+            gate.close();
         }
+    }
+
+    /** Runs one writer, and returns whether the sink has ended. */
+    private boolean attempt() throws InterruptedException {
+        context.alive();
+        boolean lastAttempt = draining.isRaised();
+        try (SinkWriter writer = node.sink().open(context)) {
+            context.resolve(false);
+            gate.opened(writer.records());
+            deliver(writer);
+            return true;
+        } catch (FencedException e) {
+            rollback();
+            LOG.info("Sink {} starts over: {}", node.name(), e.getMessage());
+            draining.await(GATE_POLL);
+            return isOutOfTime();
+        } catch (IOException | RuntimeException | LinkageError e) {
+            rollback();
+            arbiter.failed(node.name());
+            context.counter(RuntimeMetrics.WRITE_FAILURES).inc();
+            Duration pause = context.retries.failed(e);
+            if (lastAttempt || isOutOfTime()) {
+                return true;
+            }
+            draining.await(pause);
+            return false;
+        }
+    }
+
+    private void rollback() {
+        context.rollback();
+        policy.rolledBack();
+        skipped = 0;
     }
 
     private void deliver(SinkWriter writer) throws IOException, InterruptedException {
         while (!isDrained() && !isOutOfTime()) {
-            policy.beginGroup();
-            for (Batch batch; (batch = take()) != null; ) {
-                write(writer, batch);
-                // A sink that defers commits holds its rows in memory, so it gets no more once it has enough.
-                if (node.sink().defersCommits() && writer.wantsCommit()) {
-                    break;
+            if (gate.needsTakeover()) {
+                if (policy.uncommitted() > 0) {
+                    commit(writer, policy.uncommitted());
                 }
+                gate.takeOver();
             }
-            boolean awaited = draining.isRaised() || channel.waitingSources.get() > 0;
-            if (writer.wantsCommit() || policy.shouldCommit(transaction.needsCommit(), awaited)) {
+            writeGroup(writer);
+            boolean awaited = draining.isRaised() || channel.waitingSources.get() > 0 || stuckAt != null;
+            if (writer.wantsCommit()
+                    || policy.shouldCommit(transaction.needsCommit(), awaited)
+                    || recordsNeedCommit()) {
                 commit(writer, policy.uncommitted());
             } else if (!unproven && channel.queue().size() == 0) {
-                retries.succeeded();
+                context.retries.succeeded();
             }
         }
         writer.finish();
-        while (policy.uncommitted() > 0 || writer.wantsCommit()) {
+        while (policy.uncommitted() > 0 || writer.wantsCommit() || gate.hasUnrecorded()) {
             commit(writer, policy.uncommitted());
         }
+    }
+
+    /** Skipped events are committed at once unless that would end a file, since the group's offset waits for them. */
+    private boolean recordsNeedCommit() {
+        if (gate.needsCommit() || (skipped > 0 && skipped == policy.uncommitted())) {
+            return true;
+        }
+        if (policy.uncommitted() > 0 || !nextRecord.hasPassed()) {
+            return false;
+        }
+        nextRecord = scheduler.deadline(RECORD_INTERVAL);
+        return gate.hasUnrecorded();
     }
 
     private boolean isDrained() {
@@ -111,6 +170,57 @@ public final class SinkRunner extends Runner {
 
     private boolean isOutOfTime() {
         return draining.isRaised() && drainUntil.hasPassed();
+    }
+
+    private void writeGroup(SinkWriter writer) throws IOException, InterruptedException {
+        policy.beginGroup();
+        for (Batch batch; (batch = take()) != null; ) {
+            SinkGate.Verdict verdict = gate.admit(batch);
+            if (verdict instanceof SinkGate.Wait wait) {
+                transaction.requeue(batch.size());
+                waitAtGate(wait.reason());
+                return;
+            }
+            leaveGate();
+            policy.beforeWrite();
+            if (verdict instanceof SinkGate.Write write) {
+                write(writer, keep(batch, write.events()));
+            } else if (verdict instanceof SinkGate.Skip skip) {
+                Batch dropped = keep(batch, skip.events());
+                skipped += dropped.size();
+                policy.afterWrite(dropped.size(), dropped.bytes());
+            }
+            // A sink that defers commits holds its rows in memory, so it gets no more once it has enough.
+            if (node.sink().defersCommits() && writer.wantsCommit()) {
+                return;
+            }
+        }
+        leaveGate();
+    }
+
+    /** Returns the first events of a batch, and puts the others back. */
+    private Batch keep(Batch batch, int events) {
+        if (events < batch.size()) {
+            transaction.requeue(batch.size() - events);
+        }
+        return batch.slice(0, events);
+    }
+
+    private void waitAtGate(String reason) {
+        stuckAt = stuckAt != null ? stuckAt : scheduler.deadline(GATE_PATIENCE);
+        if (stuckAt.hasPassed()) {
+            context.trouble(reason);
+        }
+        if (!gate.needsTakeover()) {
+            scheduler.sleep(GATE_POLL);
+        }
+    }
+
+    private void leaveGate() {
+        if (stuckAt != null && stuckAt.hasPassed()) {
+            context.trouble("");
+        }
+        stuckAt = null;
     }
 
     /** Returns the next batch of the group, or null if the group has ended. */
@@ -128,7 +238,6 @@ public final class SinkRunner extends Runner {
         context.counter(RuntimeMetrics.DRAIN_ATTEMPTED).inc(batch.size());
         channel.counter(RuntimeMetrics.TAKE_ATTEMPTED).inc(batch.size());
         context.telemetry.offerToTaps(batch);
-        policy.beforeWrite();
         try {
             writer.write(batch);
         } catch (SinkWriter.PartlyWritten e) {
@@ -139,76 +248,22 @@ public final class SinkRunner extends Runner {
             }
             throw e;
         }
+        gate.written(batch);
         policy.afterWrite(batch.size(), batch.bytes());
     }
 
     private void commit(SinkWriter writer, long events) throws IOException, InterruptedException {
-        store(writer.prepare(), transaction::commit);
-        context.counter(RuntimeMetrics.DRAINED).inc(events);
-        channel.counter(RuntimeMetrics.TAKEN).inc(events);
+        long written = events - skipped;
+        context.commit(writer, events, written);
+        context.counter(RuntimeMetrics.SKIPPED).inc(skipped);
+        skipped = 0;
         writer.publish();
         policy.committed(events);
-        if (events > 0) {
+        if (written > 0) {
             unproven = false;
             context.counter(RuntimeMetrics.COMMITS).inc();
-            retries.succeeded();
+            context.retries.succeeded();
             arbiter.succeeded(node.name());
-        }
-    }
-
-    /** Repeats a write to the channel until it succeeds. One that failed may have taken effect, so it cannot be undone. */
-    private void store(Progress progress, ProgressWrite write) throws IOException, InterruptedException {
-        while (true) {
-            try {
-                write.store(progress);
-                context.progress = progress;
-                return;
-            } catch (IOException e) {
-                if (isOutOfTime()) {
-                    throw e;
-                }
-                context.counter(RuntimeMetrics.COMMIT_FAILURES).inc();
-                scheduler.sleep(retries.failed(e));
-            }
-        }
-    }
-
-    private interface ProgressWrite {
-        void store(Progress progress) throws IOException, InterruptedException;
-    }
-
-    private final class RunnerContext extends ComponentContext implements SinkContext {
-        private Progress progress = channel.queue().progress().all().getOrDefault(node.key(), Progress.NONE);
-
-        RunnerContext(Environment environment) {
-            super(environment, node.id());
-        }
-
-        @Override
-        public String owner() {
-            return agentId() + "-" + StateFolder.digest(channel.folder() + " " + node.key());
-        }
-
-        @Override
-        public Progress progress() {
-            return progress;
-        }
-
-        @Override
-        public Backlog backlog() {
-            return channel.backlog.backlog();
-        }
-
-        @Override
-        public void record(Progress next) throws IOException {
-            try {
-                if (!next.equals(progress)) {
-                    store(next, stored -> channel.queue().progress().store(node.key(), stored));
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new InterruptedIOException("interrupted while storing progress");
-            }
         }
     }
 }

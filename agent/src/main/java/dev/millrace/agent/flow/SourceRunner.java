@@ -6,10 +6,12 @@ import dev.millrace.api.Failures;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.source.DuplicateAgentException;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.api.takeover.Handover;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs one source: polls it while its channels have room, and reopens it after a failure. */
 public final class SourceRunner extends Runner {
@@ -38,11 +40,16 @@ public final class SourceRunner extends Runner {
      * @param all every open channel, including those that the source may have fed before a config edit
      */
     public SourceRunner(
-            Environment environment, Topology.SourceNode node, Map<String, OpenChannel> channels, List<OpenChannel> all)
+            Environment environment,
+            Topology.SourceNode node,
+            Map<String, OpenChannel> channels,
+            List<OpenChannel> all,
+            Optional<Handover> handover)
             throws IOException, InterruptedException {
         super(environment.scheduler(), "source", node.name());
         this.node = node;
-        output = new FanOut(environment, node.id(), node.name(), node::intercept, node.routing(), channels, stopping);
+        output = new FanOut(
+                environment, node.id(), node.name(), node::intercept, node.routing(), channels, stopping, handover);
         retries = new Retries("Source " + node.name(), output.telemetry);
         output.register(all.stream().map(OpenChannel::queue).toList());
     }

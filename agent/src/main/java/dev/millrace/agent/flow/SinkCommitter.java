@@ -1,0 +1,174 @@
+package dev.millrace.agent.flow;
+
+import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.state.StateFolder;
+import dev.millrace.agent.takeover.SinkGate;
+import dev.millrace.agent.takeover.Takeovers;
+import dev.millrace.api.Batch;
+import dev.millrace.api.channel.SinkTransaction;
+import dev.millrace.api.sink.Backlog;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.api.sink.SinkContext;
+import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.api.takeover.CommitRecords;
+import dev.millrace.api.takeover.Delivery;
+import dev.millrace.api.takeover.RecordScope;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sink's context, which commits its transaction. Where the destination decides what was delivered, it keeps the
+ * transaction prepared in the channel until the outcome there is known.
+ */
+final class SinkCommitter extends ComponentContext implements SinkContext {
+    final SinkTransaction transaction;
+    final SinkGate gate;
+    final Retries retries;
+
+    private final String key;
+    private final OpenChannel channel;
+    private final RecordScope scope;
+    private final BooleanSupplier outOfTime;
+    private Progress progress;
+    private @Nullable Progress inDoubt;
+
+    /** The events of the commit that is under way or in doubt. It is 0 for one from before a restart. */
+    private long committing;
+
+    /** Writes to the channel are repeated until they succeed, or until {@code outOfTime} is true. */
+    SinkCommitter(
+            Environment environment,
+            Topology flow,
+            Topology.SinkNode node,
+            OpenChannel channel,
+            Takeovers takeovers,
+            BooleanSupplier outOfTime) {
+        super(environment, node.id());
+        this.channel = channel;
+        this.outOfTime = outOfTime;
+        key = node.key();
+        scope = Takeovers.scope(
+                flow, node, agentId(), agentId() + "-" + StateFolder.digest(channel.folder() + " " + key));
+        gate = takeovers.gate(node, scope);
+        transaction = channel.queue().transaction(key);
+        progress = channel.queue().progress().all().getOrDefault(key, Progress.NONE);
+        inDoubt = channel.queue().progress().prepared().get(key);
+        retries = new Retries("Sink " + node.name(), telemetry);
+    }
+
+    /**
+     * Prepares the writer, and commits at the destination if that decides, and then in the channel.
+     *
+     * @param taken the events in the transaction
+     * @param written those of them that were not skipped
+     */
+    void commit(SinkWriter writer, long taken, long written) throws IOException, InterruptedException {
+        Progress next = writer.prepare();
+        List<Delivery> deliveries = gate.beginCommit();
+        committing = written;
+        Optional<CommitRecords> records = writer.records();
+        if (records.isPresent()) {
+            if (taken > 0) {
+                inDoubt = next;
+                repeat(() -> transaction.prepare(next));
+            }
+            records.get().commit(deliveries);
+        }
+        confirm(next);
+    }
+
+    private void confirm(Progress next) throws IOException {
+        repeat(() -> transaction.commit(next));
+        progress = next;
+        inDoubt = null;
+        gate.committed();
+        counter(RuntimeMetrics.DRAINED).inc(committing);
+        channel.counter(RuntimeMetrics.TAKEN).inc(committing);
+    }
+
+    /** Returns the taken events to the channel, unless the destination may have them. */
+    void rollback() {
+        if (inDoubt == null) {
+            transaction.rollback();
+            gate.rolledBack();
+        }
+    }
+
+    @Override
+    public Optional<Progress> inDoubt() {
+        return Optional.ofNullable(inDoubt);
+    }
+
+    @Override
+    public void resolve(boolean tookEffect) throws IOException {
+        if (inDoubt != null && tookEffect) {
+            confirm(inDoubt);
+        } else if (inDoubt != null) {
+            repeat(transaction::abort);
+            inDoubt = null;
+            gate.rolledBack();
+        }
+    }
+
+    @Override
+    public void record(Progress next) throws IOException {
+        resolve(false);
+        if (!next.equals(progress)) {
+            repeat(() -> channel.queue().progress().store(key, next));
+            progress = next;
+        }
+    }
+
+    private interface ChannelWrite {
+        void run() throws IOException, InterruptedException;
+    }
+
+    /** Repeats a write to the channel until it succeeds. One that failed may have taken effect, so it cannot be undone. */
+    private void repeat(ChannelWrite write) throws IOException {
+        while (true) {
+            try {
+                write.run();
+                return;
+            } catch (IOException e) {
+                if (outOfTime.getAsBoolean()) {
+                    throw e;
+                }
+                counter(RuntimeMetrics.COMMIT_FAILURES).inc();
+                scheduler.sleep(retries.failed(e));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted while writing to channel " + channel.name());
+            }
+        }
+    }
+
+    @Override
+    public void deadLetter(Batch events, String reason) throws IOException {
+        super.deadLetter(events, reason);
+        gate.deadLettered(events);
+    }
+
+    @Override
+    public String owner() {
+        return scope.owner();
+    }
+
+    @Override
+    public RecordScope scope() {
+        return scope;
+    }
+
+    @Override
+    public Progress progress() {
+        return progress;
+    }
+
+    @Override
+    public Backlog backlog() {
+        return channel.backlog.backlog();
+    }
+}
