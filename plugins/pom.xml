@@ -57,7 +57,7 @@
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>millrace-bulk</artifactId>
+      <artifactId>millrace-records</artifactId>
     </dependency>
   </dependencies>
 

@@ -16,10 +16,6 @@
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>
-      <artifactId>millrace-storage</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.millrace</groupId>
       <artifactId>millrace-records</artifactId>
     </dependency>
     <dependency>

@@ -30,6 +30,7 @@
     <dependency>
       <groupId>dev.millrace</groupId>
       <artifactId>millrace-bulk</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
