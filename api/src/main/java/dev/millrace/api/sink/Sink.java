@@ -40,6 +40,26 @@ public interface Sink extends Probe {
     }
 
     /**
+     * Why a sink cannot keep the {@link CommitRecords} that its settings ask for.
+     *
+     * @param reason what it would tell {@link SinkContext#degraded}
+     * @param isExactlyOnce what {@link Sink#isExactlyOnce} would say of the sink without them
+     */
+    record Degradation(String reason, boolean isExactlyOnce) {}
+
+    /**
+     * Tries, for {@code check --connect}, whether the destination lets this sink keep its records, and leaves nothing
+     * behind. It is called only after {@link #probe} has succeeded, for a sink that has a {@link #recordLocation}. The
+     * scope's agent id and owner are made up, so that no running agent is fenced.
+     *
+     * @return empty if the sink can keep them
+     * @throws IOException if that cannot be found out, or if the sink would refuse to run without them
+     */
+    default Optional<Degradation> probeRecords(RecordScope scope) throws IOException {
+        return Optional.empty();
+    }
+
+    /**
      * Reads what all agents of a group have recorded at this sink's destination. It changes nothing.
      *
      * @param predecessors the group's present owners and their predecessors, as far as the source could name them
