@@ -88,13 +88,14 @@ final class ChannelSet {
         Environment separate = new Environment(environment.state(), environment.scheduler());
         OpenChannel channel = new OpenChannel(separate, old.name(), type.get(), old.folder());
         former.add(channel);
-        long events = channel.queue().size();
+        long events = channel.queue().size() - channel.queue().preparedSize();
         if (events > 0) {
             throw new IOException("the " + old.type() + " channel " + old.name() + " still holds " + events
                     + " events in " + old.folder() + ", which no channel of this config would drain. Put it back as it"
                     + " was until it is empty, or delete that folder to discard them");
         }
-        return !channel.queue().progress().all().isEmpty();
+        return !channel.queue().progress().all().isEmpty()
+                || !channel.queue().progress().prepared().isEmpty();
     }
 
     private Optional<Channel> withDefaults(String type) {

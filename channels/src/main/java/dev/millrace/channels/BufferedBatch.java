@@ -27,6 +27,13 @@ public record BufferedBatch(String source, Batch batch, long weight, long number
         return events;
     }
 
+    /** Returns the numbers of the events that are stored. */
+    public static OffsetRanges numbers(Collection<BufferedBatch> batches) {
+        OffsetRanges numbers = new OffsetRanges(0);
+        batches.stream().filter(BufferedBatch::isStored).forEach(batch -> numbers.add(batch.number, batch.end()));
+        return numbers;
+    }
+
     public int size() {
         return batch.size();
     }
@@ -49,6 +56,11 @@ public record BufferedBatch(String source, Batch batch, long weight, long number
     BufferedBatch slice(int from, int to) {
         long share = weight * to / size() - weight * from / size();
         return new BufferedBatch(source, batch.slice(from, to), share, isStored() ? number + from : NOT_STORED);
+    }
+
+    /** Returns the runs of events whose numbers are in a set. */
+    public List<BufferedBatch> within(OffsetRanges numbers) {
+        return without(numbers(without(numbers)));
     }
 
     /** Returns the runs of events whose numbers are not in a set. */

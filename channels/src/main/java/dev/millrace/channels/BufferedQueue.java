@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,12 @@ public abstract class BufferedQueue implements EventQueue {
     private long takenEvents;
     private long takenWeight;
 
+    /** The batches of each sink's prepared transaction. They count as taken, and outlive the {@link Transaction}. */
+    private final Map<String, Deque<BufferedBatch>> prepared = new LinkedHashMap<>();
+
+    private long preparedEvents;
+    private long preparedWeight;
+
     /** Whether a sink has rolled events back since any were last committed. */
     private boolean sinkFailing;
 
@@ -74,6 +82,11 @@ public abstract class BufferedQueue implements EventQueue {
     }
 
     @Override
+    public final synchronized long preparedSize() {
+        return preparedEvents;
+    }
+
+    @Override
     public boolean awaitRoom(int events, long weight, Duration wait) throws InterruptedException {
         Scheduler scheduler = context.scheduler();
         synchronized (this) {
@@ -91,15 +104,17 @@ public abstract class BufferedQueue implements EventQueue {
     private boolean fitsCapacity(int events) {
         // While a sink keeps failing, its takes must not make room, or each retry would let more events in.
         long occupied = size() - (sinkFailing ? 0 : takenEvents);
-        return occupied == 0 || occupied + events <= limits.capacity();
+        return occupied == 0 || size() == preparedEvents || occupied + events <= limits.capacity();
     }
 
     private boolean fitsMemory(long weight) {
         return waitingWeight + takenWeight + weight <= byteLimit() || (waiting.isEmpty() && !takesBlockSources());
     }
 
+    /** Prepared events are left out: their sink may be down for long, and no other sink's commit would free them. */
     private boolean takesBlockSources() {
-        return takenWeight > byteLimit() / COMMIT_DIVISOR || (sinkFailing && waiting.isEmpty());
+        return takenWeight - preparedWeight > byteLimit() / COMMIT_DIVISOR
+                || (sinkFailing && waiting.isEmpty() && takenEvents > preparedEvents);
     }
 
     private long byteLimit() {
@@ -140,6 +155,31 @@ public abstract class BufferedQueue implements EventQueue {
         }
     }
 
+    /** Marks a sink's transaction as prepared, and adds batches to it that are not in the buffer yet. */
+    protected final void addPrepared(String sink, Collection<BufferedBatch> batches) {
+        for (BufferedBatch batch : batches) {
+            takenEvents += batch.size();
+            takenWeight += batch.weight();
+        }
+        markPrepared(sink, batches);
+        bufferChanged();
+    }
+
+    private void markPrepared(String sink, Collection<BufferedBatch> batches) {
+        prepared.computeIfAbsent(sink, name -> new ArrayDeque<>()).addAll(batches);
+        batches.forEach(batch -> countAsPrepared(batch, 1));
+    }
+
+    private void countAsPrepared(BufferedBatch batch, int sign) {
+        preparedEvents += (long) sign * batch.size();
+        preparedWeight += sign * batch.weight();
+    }
+
+    /** A view of the batches of the prepared transactions, by sink. */
+    protected final Map<String, Collection<BufferedBatch>> preparedBatches() {
+        return Collections.unmodifiableMap(prepared);
+    }
+
     /** The weight of the batches in the buffer that no sink has taken. */
     protected final long waitingWeight() {
         return waitingWeight;
@@ -157,7 +197,7 @@ public abstract class BufferedQueue implements EventQueue {
         return wasOpen;
     }
 
-    /** Rolls every transaction back, and returns all batches of the buffer. */
+    /** Rolls every transaction back, and returns the batches of the buffer that are not prepared. */
     protected final List<BufferedBatch> rollBackAll() {
         transactions.forEach(Transaction::rollback);
         return List.copyOf(waiting);
@@ -177,11 +217,13 @@ public abstract class BufferedQueue implements EventQueue {
         notifyAll();
     }
 
-    /** A sink's transaction, to which a subclass adds the commit. It must be created with the monitor held. */
+    /** A sink's transaction, to which a subclass adds the durable steps. It must be created with the monitor held. */
     protected abstract class Transaction implements SinkTransaction {
         private final Deque<BufferedBatch> taken = new ArrayDeque<>();
+        private final String sink;
 
-        protected Transaction() {
+        protected Transaction(String sink) {
+            this.sink = sink;
             transactions.add(this);
         }
 
@@ -190,7 +232,7 @@ public abstract class BufferedQueue implements EventQueue {
             Deadline deadline = context.scheduler().deadline(wait);
             while (true) {
                 synchronized (BufferedQueue.this) {
-                    if (!deadline.await(BufferedQueue.this, () -> !closed && (!waiting.isEmpty() || canLoad()))) {
+                    if (!deadline.await(BufferedQueue.this, this::canTake)) {
                         return null;
                     }
                     if (!waiting.isEmpty()) {
@@ -199,6 +241,10 @@ public abstract class BufferedQueue implements EventQueue {
                 }
                 load();
             }
+        }
+
+        private boolean canTake() {
+            return !closed && !isPrepared() && (!waiting.isEmpty() || canLoad());
         }
 
         private Batch takeFirst(int max) {
@@ -251,14 +297,42 @@ public abstract class BufferedQueue implements EventQueue {
             countAsTaken(batch, -1);
         }
 
-        /** A view of the taken batches, in order. */
-        protected final Collection<BufferedBatch> taken() {
-            return taken;
+        protected final boolean isPrepared() {
+            return prepared.containsKey(sink);
         }
 
-        /** Drops the taken batches, which are committed. The caller need not hold the monitor. */
+        /** Returns the batches of this transaction in order, whether they are prepared or not. */
+        protected final List<BufferedBatch> batches() {
+            return List.copyOf(prepared.getOrDefault(sink, taken));
+        }
+
+        /** Sets the taken batches aside, where a rollback does not reach them. */
+        protected final void holdAsPrepared() {
+            markPrepared(sink, taken);
+            taken.clear();
+            bufferChanged();
+        }
+
+        private void endPrepared() {
+            Deque<BufferedBatch> held = prepared.remove(sink);
+            if (held != null) {
+                held.forEach(batch -> countAsPrepared(batch, -1));
+                taken.addAll(held);
+            }
+        }
+
+        /** Ends the prepared state, and rolls back. The caller need not hold the monitor. */
+        protected final void returnAll() {
+            synchronized (BufferedQueue.this) {
+                endPrepared();
+                rollback();
+            }
+        }
+
+        /** Drops the batches of this transaction, which are committed. The caller need not hold the monitor. */
         protected final void release() {
             synchronized (BufferedQueue.this) {
+                endPrepared();
                 sinkFailing &= taken.isEmpty();
                 for (BufferedBatch batch; (batch = taken.pollFirst()) != null; ) {
                     takenEvents -= batch.size();

@@ -118,6 +118,42 @@ public final class PositionTable {
         cover(source, span.between(span.begin(), span.to()));
     }
 
+    /** Covers exactly the offsets of a span. It keeps no note, and never drops the stream. */
+    public void add(String source, Span span) {
+        streamsOf(source)
+                .computeIfAbsent(span.stream(), stream -> new StreamState(span.begin(), new OffsetRanges(0), ""))
+                .covered
+                .add(span.from(), span.to());
+    }
+
+    /** Covers what another table covers, in the way of {@link #cover}. */
+    public void coverAll(PositionTable other) {
+        other.sources.forEach((source, streams) -> streams.forEach((stream, state) -> {
+            for (OffsetRanges.Range range : state.covered.ranges()) {
+                cover(source, new Span(stream, state.begin, range.from(), range.to(), "", Span.Kind.RETAINED));
+            }
+        }));
+    }
+
+    /** Returns the parts of a batch that {@link #uncovered} leaves out. */
+    public List<Batch> covered(String source, Batch batch, Span span) {
+        StreamState state = find(source, span.stream());
+        List<Batch> parts = new ArrayList<>();
+        for (long from = span.from(); state != null && from < span.to(); ) {
+            long to = Math.min(span.to(), state.covered.nextMissing(from));
+            if (to > from) {
+                parts.add(part(batch, span.between(from, to)));
+            }
+            from = state.covered.nextPresent(to);
+        }
+        return parts;
+    }
+
+    private static Batch part(Batch batch, Span span) {
+        return batch.slice(firstAtOrAfter(batch, span.from()), firstAtOrAfter(batch, span.to()))
+                .withSpan(span);
+    }
+
     /** Returns the parts of a batch that are not covered, in order and each with its own span. A part may have no event. */
     public List<Batch> uncovered(String source, Batch batch, Span span) {
         StreamState state = find(source, span.stream());
@@ -127,8 +163,7 @@ public final class PositionTable {
         List<Batch> parts = new ArrayList<>();
         for (long from = state.covered.nextMissing(span.from()); from < span.to(); ) {
             long to = Math.min(span.to(), state.covered.nextPresent(from));
-            Batch part = batch.slice(firstAtOrAfter(batch, from), firstAtOrAfter(batch, to));
-            parts.add(part.withSpan(span.between(from, to)));
+            parts.add(part(batch, span.between(from, to)));
             from = state.covered.nextMissing(to);
         }
         return parts;

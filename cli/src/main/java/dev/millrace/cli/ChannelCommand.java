@@ -57,6 +57,12 @@ final class ChannelCommand {
             report.progress()
                     .keySet()
                     .forEach(sink -> System.out.println("  sink " + sink + ": has files that the next start finishes"));
+            report.prepared()
+                    .keySet()
+                    .forEach(
+                            sink -> System.out.println(
+                                    "  sink " + sink
+                                            + ": has a prepared transaction; the next start asks the destination whether it was delivered"));
             System.out.println("  checksums: " + (report.damage().isEmpty() ? "verified" : "damage found"));
             return report;
         });

@@ -18,9 +18,12 @@ import java.util.zip.CheckedOutputStream;
  * A file that is replaced whole: a version byte, a four-letter tag, the content, and a CRC-32C of all that.
  *
  * @param tag names the kind of state
+ * @param version the version that is written, which is also the latest that can be read
  */
-public record StateFile(Path path, String tag) {
-    private static final int VERSION = 1;
+public record StateFile(Path path, String tag, int version) {
+    public StateFile(Path path, String tag) {
+        this(path, tag, 1);
+    }
 
     /** Writes content. */
     public interface Writer {
@@ -32,11 +35,16 @@ public record StateFile(Path path, String tag) {
         T read(DataInputStream in) throws IOException;
     }
 
+    /** Reads content whose layout depends on the file's version. */
+    public interface VersionedReader<T> {
+        T read(DataInputStream in, int version) throws IOException;
+    }
+
     public void write(Writer writer) throws IOException {
         LocalFiles.replace(path, file -> {
             CheckedOutputStream checked = new CheckedOutputStream(file, new CRC32C());
             DataOutputStream out = new DataOutputStream(new BufferedOutputStream(checked));
-            out.writeByte(VERSION);
+            out.writeByte(version);
             out.writeBytes(tag);
             writer.write(out);
             out.flush();
@@ -49,6 +57,11 @@ public record StateFile(Path path, String tag) {
      * first: a power cut must not undo a state on which the caller has acted.
      */
     public <T> Optional<T> read(Reader<T> reader) throws IOException {
+        return readVersioned((in, found) -> reader.read(in));
+    }
+
+    /** Does what {@link #read} does, and tells the reader which version it has found. */
+    public <T> Optional<T> readVersioned(VersionedReader<T> reader) throws IOException {
         if (Files.isWritable(LocalFiles.parent(path))) {
             LocalFiles.syncFolder(LocalFiles.parent(path));
         }
@@ -57,12 +70,12 @@ public record StateFile(Path path, String tag) {
         }
         verifyChecksum();
         try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(path)))) {
-            int version = in.readUnsignedByte();
-            if (version != VERSION || !tag.equals(new String(in.readNBytes(tag.length()), US_ASCII))) {
-                throw new IOException(path + " has a format (version " + version
+            int found = in.readUnsignedByte();
+            if (found < 1 || found > version || !tag.equals(new String(in.readNBytes(tag.length()), US_ASCII))) {
+                throw new IOException(path + " has a format (version " + found
                         + ") that this release cannot read; use the release that wrote it");
             }
-            return Optional.of(reader.read(in));
+            return Optional.of(reader.read(in, found));
         }
     }
 

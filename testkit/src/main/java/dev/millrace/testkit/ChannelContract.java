@@ -22,10 +22,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -294,6 +296,114 @@ public abstract class ChannelContract {
         assertThat(open().positions().of("source")).isEmpty();
     }
 
+    private EventQueue restart(boolean crash) throws IOException {
+        if (crash) {
+            crash();
+        } else {
+            closeAll();
+        }
+        return open();
+    }
+
+    private static SinkTransaction prepare(EventQueue queue, int events) throws IOException, InterruptedException {
+        SinkTransaction transaction = queue.transaction("sink");
+        take(transaction, events);
+        transaction.prepare(PROGRESS);
+        return transaction;
+    }
+
+    private static List<String> deliverAll(EventQueue queue, String sink) throws IOException, InterruptedException {
+        SinkTransaction transaction = queue.transaction(sink);
+        List<String> bodies = ChannelHarness.takeAll(transaction);
+        transaction.commit(Progress.NONE);
+        return bodies;
+    }
+
+    @Test
+    public void preparedEventsStayWithTheirSinkAndBlockNobody() throws Exception {
+        EventQueue queue = open(channel(2));
+        put(queue, Events.of("a", "b"));
+        prepare(queue, 2).abort();
+        SinkTransaction transaction = prepare(queue, 2);
+        transaction.rollback();
+        queue.progress().store("sink", Progress.NONE);
+
+        assertThat(queue.size()).isEqualTo(2);
+        assertThat(queue.progress().prepared()).isEqualTo(Map.of("sink", PROGRESS));
+        assertThat(queue.transaction("other").needsCommit()).isFalse();
+        assertThat(queue.awaitRoom(1, Long.MAX_VALUE / 2, WAIT)).isTrue();
+        put(queue, Events.of("c"));
+        assertThat(transaction.take(1, Duration.ZERO)).isNull();
+        assertThat(deliverAll(queue, "other")).containsExactly("c");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    public void preparedEventsThatCannotBeReplayedSurviveStops(boolean commit) throws Exception {
+        EventQueue queue = open();
+        put(queue, Events.of("a", "b", "c", "d"));
+        take(queue.transaction("other"), 1);
+        prepare(queue, 2);
+        restart(false);
+        closeAll();
+        assertThat(channel(1).inspect(folder, batch -> {}).prepared()).isEqualTo(Map.of("sink", PROGRESS));
+        assertThat(deliverAll(open(), "other")).containsExactly("a", "d");
+
+        queue = restart(true);
+        assertThat(queue.size()).isEqualTo(2);
+        assertThat(queue.progress().all()).isEmpty();
+        resolve(queue.transaction("sink"), commit);
+
+        queue = restart(true);
+        assertThat(queue.progress().prepared()).isEmpty();
+        assertThat(queue.progress().all()).isEqualTo(commit ? Map.of("sink", PROGRESS) : Map.of());
+        assertThat(deliverAll(queue, "other")).isEqualTo(commit ? List.of() : List.of("b", "c"));
+    }
+
+    private static void resolve(SinkTransaction transaction, boolean commit) throws IOException, InterruptedException {
+        if (commit) {
+            transaction.commit(PROGRESS);
+        } else {
+            transaction.abort();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    public void anAbortAfterTheStreamHasEndedLosesNothing(boolean crash) throws Exception {
+        EventQueue queue = open();
+        put(queue, Events.ofStream("s", 0, 6));
+        prepare(queue, 3);
+        queue = restart(crash);
+        put(queue, Events.ofStream("s", 0, 6));
+        put(queue, Batch.marker(new Span("s", 0, 6, 6, "", Span.Kind.LAST)));
+        assertThat(deliverAll(queue, "other")).isEqualTo(Events.numbers(3, 6));
+
+        queue = restart(false);
+        queue.transaction("sink").abort();
+        assertThat(deliverAll(queue, "other")).isEqualTo(Events.numbers(0, 3));
+    }
+
+    @Test
+    public void theDeliveredOffsetFollowsCommitsInAnyOrder() throws Exception {
+        EventQueue queue = open();
+        put(queue, Events.ofStream("s", 0, 10));
+        put(queue, Events.ofStream("s", 10, 20).filter(event -> false));
+        put(queue, Events.ofStream("s", 25, 30));
+        put(queue, Events.ofStream("s", 30, 40).filter(event -> false));
+        queue = restart(false);
+        SinkTransaction first = prepare(queue, 4);
+        SinkTransaction second = queue.transaction("second");
+        take(second, 3);
+        second.commit(Progress.NONE);
+        assertThat(queue.positions().deliveredOffset("source", "s")).isLessThanOrEqualTo(0);
+
+        first.commit(PROGRESS);
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(7);
+        deliverAll(queue, "second");
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(40);
+    }
+
     @Test
     public void aFailingSinkMakesNoRoom() throws Exception {
         EventQueue queue = open(channel(2));
@@ -321,6 +431,9 @@ public abstract class ChannelContract {
     public void randomPutsTakesCommitsFailuresAndRestartsDeliverEachEventOnce(long seed) throws Exception {
         Random random = new Random(seed);
         List<String> delivered = new ArrayList<>();
+        List<List<String>> uncommitted =
+                Stream.<List<String>>generate(ArrayList::new).limit(3).toList();
+        Set<String> prepared = new HashSet<>();
         int produced = 0;
         for (int life = 0; life < 6; life++) {
             EventQueue queue = open();
@@ -329,13 +442,21 @@ public abstract class ChannelContract {
                     .sum();
             // The source starts earlier, as it does when another of its channels is further behind.
             next -= random.nextInt(next + 1) / 2;
+            List<String> names = List.of("a", "b", "c");
             List<SinkTransaction> transactions =
-                    Stream.of("a", "b", "c").map(queue::transaction).toList();
-            List<List<String>> uncommitted =
-                    Stream.<List<String>>generate(ArrayList::new).limit(3).toList();
+                    names.stream().map(queue::transaction).toList();
+            assertThat(queue.progress().prepared().keySet()).isEqualTo(prepared);
+            names.stream()
+                    .filter(name -> !prepared.contains(name))
+                    .forEach(name -> uncommitted.get(names.indexOf(name)).clear());
             for (int step = 0; step < 60; step++) {
                 int sink = random.nextInt(3);
-                switch (random.nextInt(8)) {
+                long low = queue.positions().deliveredOffset("source", "s");
+                assertThat(IntStream.range(0, (int) low)
+                                .filter(event -> event % 7 != 3)
+                                .mapToObj(Integer::toString))
+                        .allMatch(Set.copyOf(delivered)::contains);
+                switch (random.nextInt(11)) {
                     case 0, 1 -> {
                         int from = next;
                         next += 1 + random.nextInt(20);
@@ -346,10 +467,22 @@ public abstract class ChannelContract {
                         transactions.get(sink).commit(Progress.NONE);
                         delivered.addAll(uncommitted.get(sink));
                         uncommitted.get(sink).clear();
+                        prepared.remove(names.get(sink));
                     }
                     case 4 -> {
                         transactions.get(sink).rollback();
+                        if (!prepared.contains(names.get(sink))) {
+                            uncommitted.get(sink).clear();
+                        }
+                    }
+                    case 5, 6 -> {
+                        transactions.get(sink).prepare(PROGRESS);
+                        prepared.add(names.get(sink));
+                    }
+                    case 7 -> {
+                        transactions.get(sink).abort();
                         uncommitted.get(sink).clear();
+                        prepared.remove(names.get(sink));
                     }
                     default ->
                         Optional.ofNullable(transactions.get(sink).take(1 + random.nextInt(12), Duration.ZERO))
@@ -364,9 +497,10 @@ public abstract class ChannelContract {
         }
         EventQueue queue = open();
         put(queue, Events.ofStream("s", 0, produced).filter(event -> event % 7 != 3));
-        SinkTransaction transaction = queue.transaction("a");
-        delivered.addAll(ChannelHarness.takeAll(transaction));
-        transaction.commit(Progress.NONE);
+        for (String sink : prepared) {
+            queue.transaction(sink).abort();
+        }
+        delivered.addAll(deliverAll(queue, "a"));
 
         assertThat(delivered)
                 .containsExactlyInAnyOrderElementsOf(IntStream.range(0, produced)
@@ -375,5 +509,6 @@ public abstract class ChannelContract {
                         .toList());
         assertThat(queue.size()).isZero();
         assertThat(queue.positions().safeOffset("source", "s")).isEqualTo(produced);
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(produced);
     }
 }

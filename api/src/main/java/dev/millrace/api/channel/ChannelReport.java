@@ -10,7 +10,11 @@ import java.util.Map;
  *
  * @param positions by source
  * @param progress by sink
+ * @param prepared by sink, the progress of a transaction whose outcome at the destination is not known yet
  * @param damage one sentence for each part of the channel that cannot be read
  */
 public record ChannelReport(
-        Map<String, List<Position>> positions, Map<String, Progress> progress, List<String> damage) {}
+        Map<String, List<Position>> positions,
+        Map<String, Progress> progress,
+        Map<String, Progress> prepared,
+        List<String> damage) {}

@@ -16,6 +16,9 @@ public interface EventQueue extends Closeable {
     /** The number of events that no sink has committed. */
     long size();
 
+    /** Counts those events of {@link #size} that are in {@linkplain SinkTransaction#prepare prepared} transactions. */
+    long preparedSize();
+
     /** How long a request may wait for room before it is refused. */
     Duration keepAlive();
 

@@ -13,9 +13,7 @@ public interface SinkProgress {
     Map<String, Progress> all();
 
     /** Returns, by sink, the progress of each transaction that is {@linkplain SinkTransaction#prepare prepared}. */
-    default Map<String, Progress> prepared() {
-        return Map.of();
-    }
+    Map<String, Progress> prepared();
 
     /** Durably replaces a sink's progress, without committing the events that the sink has taken. */
     void store(String sink, Progress progress) throws IOException, InterruptedException;

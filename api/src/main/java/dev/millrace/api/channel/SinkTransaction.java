@@ -33,12 +33,10 @@ public interface SinkTransaction {
      *
      * @throws IOException if the outcome is unknown; the caller must then prepare again, or abort
      */
-    default void prepare(Progress progress) throws IOException, InterruptedException {}
+    void prepare(Progress progress) throws IOException, InterruptedException;
 
     /** Durably ends the prepared state, and returns the events to the head of the channel. It can be repeated. */
-    default void abort() throws IOException, InterruptedException {
-        rollback();
-    }
+    void abort() throws IOException, InterruptedException;
 
     /** Whether the sink should commit soon, because uncommitted events are using up the channel's room. */
     boolean needsCommit();

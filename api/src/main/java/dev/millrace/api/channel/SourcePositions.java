@@ -20,9 +20,7 @@ public interface SourcePositions {
      * Returns an offset below which the sinks have durably committed every event of a stream, or -1. It reaches the stream's
      * position once none of the stream's events is left in the channel. It may be lower after a restart than before.
      */
-    default long deliveredOffset(String source, String stream) {
-        return safeOffset(source, stream);
-    }
+    long deliveredOffset(String source, String stream);
 
     /** Durably sets the positions at which a source that is new to this channel starts. */
     void register(String source, List<Position> positions) throws IOException, InterruptedException;

@@ -5,6 +5,7 @@ import dev.millrace.channels.BufferedBatch;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +78,30 @@ final class BacklogReader implements Closeable {
                 lostUntil > from ? new Loss(segment, from, lostUntil, delivered.countMissing(from, lostUntil)) : null,
                 found == null ? List.of() : found.without(delivered),
                 delivered.nextMissing(found == null ? segmentEnd : found.end()));
+    }
+
+    /**
+     * Reads the events with these numbers out of turn, and makes later reads skip them. Those that are lost to damage are
+     * left for {@link #read} to report.
+     */
+    List<BufferedBatch> extract(OffsetRanges numbers) throws IOException {
+        List<BufferedBatch> batches = new ArrayList<>();
+        long next = 0;
+        for (OffsetRanges.Range range : numbers.ranges()) {
+            for (next = Math.max(next, range.from()); next < range.to(); ) {
+                Chunk chunk = read(next, numbers.end());
+                chunk.batches().forEach(batch -> batches.addAll(batch.within(numbers)));
+                next = chunk.next();
+            }
+        }
+        close();
+        batches.forEach(batch -> delivered.add(batch.number(), batch.end()));
+        return batches;
+    }
+
+    /** The number of the first event that is not skipped. */
+    long first() {
+        return delivered.low();
     }
 
     private @Nullable BufferedBatch find(Segment segment, long from, long end) throws IOException {

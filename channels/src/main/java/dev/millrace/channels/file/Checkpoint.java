@@ -13,13 +13,14 @@ import java.util.Optional;
  */
 record Checkpoint(long segment, LogState state) {
     private static StateFile file(Path folder) {
-        return new StateFile(folder.resolve("checkpoint"), "MCHK");
+        return new StateFile(folder.resolve("checkpoint"), "MCHK", 2);
     }
 
     /** Returns nothing if the file is missing or damaged. Recovery then relies on the segments' headers alone. */
     static Optional<Checkpoint> read(Path folder) throws IOException {
         try {
-            return file(folder).read(in -> new Checkpoint(in.readLong(), LogState.read(in)));
+            return file(folder)
+                    .readVersioned((in, version) -> new Checkpoint(in.readLong(), LogState.read(in, version)));
         } catch (StateFile.DamagedException e) {
             return Optional.empty();
         }

@@ -193,7 +193,7 @@ public record FileChannelSettings(
                     next = chunk.next();
                 }
             }
-            return new ChannelReport(state.positions().bySource(), state.progress(), damage);
+            return new ChannelReport(state.positions().bySource(), state.progress(), state.preparedProgress(), damage);
         }
     }
 }

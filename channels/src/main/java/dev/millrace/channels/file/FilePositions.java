@@ -16,11 +16,13 @@ final class FilePositions implements SourcePositions {
     private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(30);
 
     private final Journal journal;
+    private final DeliveredOffsets delivered;
 
     /** The offsets that are on disk or queued in the journal. */
     private final PositionTable accepted;
 
-    FilePositions(Journal journal, PositionTable recovered) {
+    FilePositions(Journal journal, PositionTable recovered, DeliveredOffsets delivered) {
+        this.delivered = delivered;
         this.journal = journal;
         this.accepted = recovered.copy();
     }
@@ -41,6 +43,13 @@ final class FilePositions implements SourcePositions {
     @Override
     public long safeOffset(String source, String stream) {
         return journal.writtenOffset(source, stream);
+    }
+
+    @Override
+    public long deliveredOffset(String source, String stream) {
+        // The position is read first, so that it includes no batch that is put between the two calls.
+        long written = journal.writtenOffset(source, stream);
+        return Math.min(written, delivered.firstUndelivered(source, stream));
     }
 
     @Override

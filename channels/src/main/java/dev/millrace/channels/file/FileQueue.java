@@ -3,6 +3,7 @@ package dev.millrace.channels.file;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Metric;
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.EventQueue;
@@ -16,6 +17,7 @@ import dev.millrace.channels.Mutex;
 import dev.millrace.storage.FolderLock;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,7 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
     private final FolderLock folderLock;
     private final Journal journal;
     private final FilePositions positions;
+    private final DeliveredOffsets deliveredOffsets;
     private final Mutex reading;
 
     /** Guarded by {@link #reading}, not by the monitor. */
@@ -63,12 +66,28 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         LogState state = recovery.state();
         LogWriter writer = new LogWriter(folder, settings.segmentSize(), recovery);
         journal = new Journal(context, state, writer, new DiskMonitor(context, settings));
-        positions = new FilePositions(journal, state.positions());
+        deliveredOffsets = new DeliveredOffsets(state);
+        positions = new FilePositions(journal, state.positions(), deliveredOffsets);
         reading = new Mutex(context.scheduler());
         reader = new BacklogReader(writer.segments(), state.delivered());
-        bufferedUntil = state.delivered().low();
         writtenUntil = state.nextEvent();
         unbufferedEvents = state.backlog();
+        restorePrepared(state);
+    }
+
+    /** Reads the events of the prepared transactions back into them. They were all in memory before, so they fit. */
+    private void restorePrepared(LogState state) throws IOException {
+        List<BufferedBatch> restored = new ArrayList<>();
+        for (LogRecord.Prepare prepare : state.prepared()) {
+            List<BufferedBatch> batches = reader.extract(prepare.events());
+            restored.addAll(batches);
+            synchronized (this) {
+                addPrepared(prepare.sink(), batches);
+            }
+        }
+        unbufferedEvents -= BufferedBatch.countEvents(restored);
+        bufferedUntil = reader.first();
+        deliveredOffsets.buffered(restored, bufferedUntil);
     }
 
     static EventQueue open(ChannelContext context, FileChannelSettings settings) throws IOException {
@@ -119,7 +138,9 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         Span span = batch.span();
         for (Batch part : span == null ? List.of(batch) : positions.accept(source, batch, span)) {
             unbufferedEvents += part.size();
-            journal.put(source, part);
+            // The journal's thread needs this monitor to report the write, so the batch is noted before it counts as
+            // written.
+            deliveredOffsets.put(journal.put(source, part));
         }
     }
 
@@ -133,16 +154,17 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         for (BufferedBatch batch : batches) {
             writtenUntil = batch.end();
             if (batch.number() == bufferedUntil && waitingWeight() < withinBudget(MAX_WAITING_WEIGHT)) {
-                bufferedUntil = batch.end();
-                buffer(batch);
+                buffer(List.of(batch), batch.end());
             }
         }
         notifyAll();
     }
 
-    private void buffer(BufferedBatch batch) {
-        unbufferedEvents -= batch.size();
-        enqueue(batch);
+    private void buffer(List<BufferedBatch> batches, long until) {
+        bufferedUntil = until;
+        unbufferedEvents -= BufferedBatch.countEvents(batches);
+        deliveredOffsets.buffered(batches, until);
+        batches.forEach(this::enqueue);
     }
 
     @Override
@@ -166,8 +188,7 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
             }
             chunk = reader.read(from, end);
             synchronized (this) {
-                bufferedUntil = chunk.next();
-                chunk.batches().forEach(this::buffer);
+                buffer(chunk.batches(), chunk.next());
             }
         }
         if (chunk.loss() != null) {
@@ -184,7 +205,8 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
             unbufferedEvents -= loss.events();
             notifyAll();
         }
-        journal.commit(NO_SINK, Progress.NONE, delivered -> delivered.add(loss.from(), loss.to()), () -> {});
+        journal.commit(
+                NO_SINK, Progress.NONE, List.of(new OffsetRanges.Range(loss.from(), loss.to())), false, () -> {});
     }
 
     @Override
@@ -196,18 +218,38 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
 
     @Override
     public synchronized SinkTransaction transaction(String sink) {
-        return new Transaction() {
+        return new Transaction(sink) {
+            @Override
+            public void prepare(Progress progress) throws IOException, InterruptedException {
+                OffsetRanges events;
+                synchronized (FileQueue.this) {
+                    holdAsPrepared();
+                    events = BufferedBatch.numbers(batches());
+                }
+                journal.append(new LogRecord.Prepare(sink, progress, events), () -> {});
+            }
+
+            @Override
+            public void abort() throws IOException, InterruptedException {
+                journal.append(new LogRecord.Abort(sink), this::returnAll);
+            }
+
             @Override
             public void commit(Progress progress) throws IOException, InterruptedException {
-                List<BufferedBatch> batches;
+                OffsetRanges events;
+                boolean prepared;
                 synchronized (FileQueue.this) {
-                    batches = List.copyOf(taken());
+                    events = BufferedBatch.numbers(batches());
+                    prepared = isPrepared();
                 }
-                journal.commit(
-                        sink,
-                        progress,
-                        delivered -> batches.forEach(batch -> delivered.add(batch.number(), batch.end())),
-                        this::release);
+                journal.commit(sink, progress, events.ranges(), prepared, this::committed);
+            }
+
+            private void committed() {
+                synchronized (FileQueue.this) {
+                    deliveredOffsets.committed(batches());
+                    release();
+                }
             }
 
             @Override

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -94,12 +93,13 @@ final class Journal implements SinkProgress {
     }
 
     /** Numbers the events of a batch, and queues them without waiting. */
-    synchronized void put(String source, Batch batch) {
+    synchronized BufferedBatch put(String source, Batch batch) {
         BufferedBatch numbered = new BufferedBatch(source, batch, nextEvent);
         puts.addLast(numbered);
         nextEvent = numbered.end();
         queuedWeight += numbered.weight();
         notifyAll();
+        return numbered;
     }
 
     /** Waits until the batches that are queued now are on disk. */
@@ -125,20 +125,34 @@ final class Journal implements SinkProgress {
         }
     }
 
-    /**
-     * Appends a {@link LogRecord.Commit} in the way of {@link #append}, and waits until it is written or the journal closes.
-     *
-     * @param markDelivered adds the numbers of the committed events to the set that it is given
-     */
-    synchronized void commit(String sink, Progress progress, Consumer<OffsetRanges> markDelivered, Runnable whenWritten)
+    /** Appends a record, and waits until it is written or the journal closes. */
+    void append(LogRecord record, Runnable whenWritten) throws IOException, InterruptedException {
+        append(record, whenWritten, UNTIL_CLOSED);
+    }
+
+    /** Appends a {@link LogRecord.Commit} of the events with these numbers. */
+    synchronized void commit(
+            String sink, Progress progress, List<OffsetRanges.Range> events, boolean endsPrepared, Runnable whenWritten)
             throws IOException, InterruptedException {
-        markDelivered.accept(committed);
-        append(new LogRecord.Commit(sink, progress, committed.copy()), whenWritten, UNTIL_CLOSED);
+        events.forEach(range -> committed.add(range.from(), range.to()));
+        append(new LogRecord.Commit(sink, progress, committed.copy(), endsPrepared), whenWritten);
     }
 
     @Override
     public void store(String sink, Progress progress) throws IOException, InterruptedException {
-        commit(sink, progress, delivered -> {}, () -> {});
+        commit(sink, progress, List.of(), false, () -> {});
+    }
+
+    /** Includes a transaction whose record is still queued, since the buffer already holds its events back. */
+    @Override
+    public synchronized Map<String, Progress> prepared() {
+        Map<String, Progress> prepared = state.preparedProgress();
+        for (Change change : changes) {
+            if (change.record() instanceof LogRecord.Prepare prepare) {
+                prepared.put(prepare.sink(), prepare.progress());
+            }
+        }
+        return prepared;
     }
 
     @Override

@@ -27,6 +27,10 @@ sealed interface LogRecord {
     byte SOURCE_ADDED = 3;
     byte COMMIT = 4;
     byte SOURCE_REMOVED = 5;
+    byte PREPARE = 6;
+    byte COMMIT_PREPARED = 7;
+    byte ABORT = 8;
+    byte HEADER_2 = 9;
 
     /** Writes the type and the fields. */
     void write(DataOutput out) throws IOException;
@@ -46,11 +50,15 @@ sealed interface LogRecord {
     static LogRecord read(DataInput in) throws IOException {
         byte type = in.readByte();
         return switch (type) {
-            case HEADER -> new Header(LogState.read(in));
+            case HEADER, HEADER_2 -> new Header(LogState.read(in, type == HEADER ? 1 : 2));
             case EVENTS -> new Events(in.readLong(), in.readInt(), Binary.readText(in), Encoding.readSpan(in), null);
             case SOURCE_ADDED -> new SourceAdded(Binary.readText(in), Binary.readList(in, LogRecord::readPosition));
             case SOURCE_REMOVED -> new SourceRemoved(Binary.readText(in));
-            case COMMIT -> new Commit(Binary.readText(in), Encoding.readProgress(in), OffsetRanges.read(in));
+            case COMMIT, COMMIT_PREPARED ->
+                new Commit(
+                        Binary.readText(in), Encoding.readProgress(in), OffsetRanges.read(in), type == COMMIT_PREPARED);
+            case PREPARE -> Prepare.read(in);
+            case ABORT -> new Abort(Binary.readText(in));
             default ->
                 throw new IOException(
                         "a later release wrote this channel (record type " + type + "); use that release");
@@ -65,7 +73,7 @@ sealed interface LogRecord {
     record Header(LogState state) implements LogRecord {
         @Override
         public void write(DataOutput out) throws IOException {
-            out.writeByte(HEADER);
+            out.writeByte(HEADER_2);
             state.write(out);
         }
     }
@@ -118,14 +126,43 @@ sealed interface LogRecord {
      * A sink's commit: the events that it delivered together with its progress.
      *
      * @param delivered all events that any sink has committed so far, so that damage to an earlier commit repeats none
+     * @param endsPrepared whether it commits the sink's prepared transaction
      */
-    record Commit(String sink, Progress progress, OffsetRanges delivered) implements LogRecord {
+    record Commit(String sink, Progress progress, OffsetRanges delivered, boolean endsPrepared) implements LogRecord {
         @Override
         public void write(DataOutput out) throws IOException {
-            out.writeByte(COMMIT);
+            out.writeByte(endsPrepared ? COMMIT_PREPARED : COMMIT);
             Binary.writeText(out, sink);
             Encoding.writeProgress(out, progress);
             delivered.write(out);
+        }
+    }
+
+    /** The events with these numbers belong to a sink until it commits or aborts them. */
+    record Prepare(String sink, Progress progress, OffsetRanges events) implements LogRecord {
+        @Override
+        public void write(DataOutput out) throws IOException {
+            out.writeByte(PREPARE);
+            writeFields(out);
+        }
+
+        void writeFields(DataOutput out) throws IOException {
+            Binary.writeText(out, sink);
+            Encoding.writeProgress(out, progress);
+            events.write(out);
+        }
+
+        static Prepare read(DataInput in) throws IOException {
+            return new Prepare(Binary.readText(in), Encoding.readProgress(in), OffsetRanges.read(in));
+        }
+    }
+
+    /** A sink's prepared events are offered again. */
+    record Abort(String sink) implements LogRecord {
+        @Override
+        public void write(DataOutput out) throws IOException {
+            out.writeByte(ABORT);
+            Binary.writeText(out, sink);
         }
     }
 

@@ -10,11 +10,13 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The state that results from applying the records of the log in order. Not thread-safe. */
 final class LogState {
     private final Map<String, Progress> progress = new LinkedHashMap<>();
+    private final Map<String, LogRecord.Prepare> prepared = new LinkedHashMap<>();
     private PositionTable positions = new PositionTable();
     private OffsetRanges delivered = new OffsetRanges(0);
     private long sequence;
@@ -43,6 +45,17 @@ final class LogState {
         return progress;
     }
 
+    List<LogRecord.Prepare> prepared() {
+        return List.copyOf(prepared.values());
+    }
+
+    /** Returns a new map of the progress of the prepared transactions, by sink. */
+    Map<String, Progress> preparedProgress() {
+        Map<String, Progress> bySink = new LinkedHashMap<>();
+        prepared.forEach((sink, prepare) -> bySink.put(sink, prepare.progress()));
+        return bySink;
+    }
+
     /** Counts the undelivered events. */
     long backlog() {
         return delivered.countMissing(0, nextEvent);
@@ -66,6 +79,14 @@ final class LogState {
             skipTo(delivered.end());
             progress.put(commit.sink(), commit.progress());
             progress.remove(commit.sink(), Progress.NONE);
+            if (commit.endsPrepared()) {
+                prepared.remove(commit.sink());
+            }
+        } else if (record instanceof LogRecord.Prepare prepare) {
+            skipTo(prepare.events().end());
+            prepared.put(prepare.sink(), prepare);
+        } else if (record instanceof LogRecord.Abort abort) {
+            prepared.remove(abort.sink());
         }
     }
 
@@ -80,15 +101,20 @@ final class LogState {
         delivered.write(out);
         positions.write(out);
         Binary.writeMap(out, progress, Encoding::writeProgress);
+        Binary.writeList(out, prepared(), (to, prepare) -> prepare.writeFields(to));
     }
 
-    static LogState read(DataInput in) throws IOException {
+    static LogState read(DataInput in, int version) throws IOException {
         LogState state = new LogState();
         state.sequence = in.readLong();
         state.nextEvent = in.readLong();
         state.delivered = OffsetRanges.read(in);
         state.positions = PositionTable.read(in);
         state.progress.putAll(Binary.readMap(in, Encoding::readProgress));
+        if (version > 1) {
+            Binary.readList(in, LogRecord.Prepare::read)
+                    .forEach(prepare -> state.prepared.put(prepare.sink(), prepare));
+        }
         return state;
     }
 }

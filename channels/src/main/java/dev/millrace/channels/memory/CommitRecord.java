@@ -17,22 +17,28 @@ import java.util.Map;
  * @param progress by sink
  * @param savedId the id of the {@link SavedBacklog} to which {@code savedDelivered} applies
  * @param savedDelivered the numbers of that backlog's events that have been delivered
+ * @param prepared by sink
  */
 record CommitRecord(
-        PositionTable delivered, Map<String, Progress> progress, String savedId, OffsetRanges savedDelivered) {
+        PositionTable delivered,
+        Map<String, Progress> progress,
+        String savedId,
+        OffsetRanges savedDelivered,
+        Map<String, PreparedTransaction> prepared) {
     private static StateFile file(Path folder) {
-        return new StateFile(folder.resolve("commit"), "MCOM");
+        return new StateFile(folder.resolve("commit"), "MCOM", 2);
     }
 
     /** Returns an empty record if there is no file. */
     static CommitRecord read(Path folder) throws IOException {
         return file(folder)
-                .read(in -> new CommitRecord(
+                .readVersioned((in, version) -> new CommitRecord(
                         PositionTable.read(in),
                         Binary.readMap(in, Encoding::readProgress),
                         Binary.readText(in),
-                        OffsetRanges.read(in)))
-                .orElseGet(() -> new CommitRecord(new PositionTable(), Map.of(), "", new OffsetRanges(0)));
+                        OffsetRanges.read(in),
+                        version == 1 ? Map.of() : Binary.readMap(in, PreparedTransaction::read)))
+                .orElseGet(() -> new CommitRecord(new PositionTable(), Map.of(), "", new OffsetRanges(0), Map.of()));
     }
 
     void write(Path folder) throws IOException {
@@ -41,6 +47,7 @@ record CommitRecord(
             Binary.writeMap(out, progress, Encoding::writeProgress);
             Binary.writeText(out, savedId);
             savedDelivered.write(out);
+            Binary.writeMap(out, prepared, (to, transaction) -> transaction.write(to));
         });
     }
 

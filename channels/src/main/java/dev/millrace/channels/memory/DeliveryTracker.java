@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -38,6 +39,7 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
 
     private final PositionTable delivered;
     private final Map<String, Progress> progress;
+    private final Map<String, PreparedTransaction> prepared;
     private final String savedId;
     private final OffsetRanges savedDelivered;
 
@@ -67,6 +69,7 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
         delivered = flushed.copy();
         accepted = flushed.copy();
         progress = new LinkedHashMap<>(record.progress());
+        prepared = new LinkedHashMap<>(record.prepared());
         savedId = saved.id();
         savedDelivered = record.deliveredOf(saved);
         savedEvents = BufferedBatch.countEvents(saved.batches());
@@ -100,13 +103,77 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
         return parts;
     }
 
-    /** Marks batches as delivered and replaces a sink's progress, so that a flush writes both or neither. */
-    synchronized void commit(String sink, Progress next, Collection<BufferedBatch> batches) throws IOException {
+    /**
+     * Passes the parts of a newly accepted batch that were prepared before a restart to {@code toSink}, and returns the
+     * others.
+     */
+    synchronized List<Batch> divertPrepared(String source, List<Batch> parts, BiConsumer<String, Batch> toSink) {
+        List<Batch> left = parts;
+        for (Map.Entry<String, PreparedTransaction> entry : prepared.entrySet()) {
+            PositionTable offsets = entry.getValue().offsets();
+            List<Batch> others = new ArrayList<>();
+            for (Batch part : left) {
+                Span span = requireNonNull(part.span());
+                offsets.covered(source, part, span)
+                        .forEach(own -> pass(own, batch -> toSink.accept(entry.getKey(), batch), source));
+                offsets.uncovered(source, part, span).forEach(other -> pass(other, others::add, source));
+            }
+            left = others;
+        }
+        return left;
+    }
+
+    /** Passes a part on, unless it has no events. No commit would cover such a part, so it is delivered at once. */
+    private void pass(Batch part, Consumer<Batch> to, String source) {
+        if (part.size() > 0) {
+            to.accept(part);
+        } else {
+            delivered.cover(source, requireNonNull(part.span()));
+            eventlessVersion = ++version;
+        }
+    }
+
+    synchronized void prepare(String sink, Progress next, List<BufferedBatch> batches) throws IOException {
+        checkOpen();
+        prepared.put(
+                sink, prepared.getOrDefault(sink, PreparedTransaction.EMPTY).with(next, batches, savedId));
+        version++;
+    }
+
+    synchronized void abort(String sink) throws IOException {
+        checkOpen();
+        if (prepared.remove(sink) != null) {
+            version++;
+        }
+    }
+
+    /** Notes which numbers a sink's prepared events have in the backlog that is about to be saved. */
+    synchronized void savingPrepared(String sink, String nextId, OffsetRanges numbers) {
+        prepared.computeIfPresent(sink, (name, transaction) -> transaction.savedAgain(savedId, nextId, numbers));
+    }
+
+    private void checkOpen() throws IOException {
         if (closed) {
             throw new IOException("channel " + context.name() + " is closed");
         }
+    }
+
+    private void setProgress(String sink, Progress next) throws IOException {
+        checkOpen();
         Progress before = next.equals(Progress.NONE) ? progress.remove(sink) : progress.put(sink, next);
         if (!next.equals(Objects.requireNonNullElse(before, Progress.NONE))) {
+            version++;
+        }
+    }
+
+    /** Marks batches as delivered and replaces a sink's progress, so that a flush writes both or neither. */
+    synchronized void commit(String sink, Progress next, Collection<BufferedBatch> batches) throws IOException {
+        setProgress(sink, next);
+        PreparedTransaction ended = prepared.remove(sink);
+        if (ended != null) {
+            // After a restart, the source may not have sent all of these again yet.
+            accepted.coverAll(ended.offsets());
+            delivered.coverAll(ended.offsets());
             version++;
         }
         for (BufferedBatch batch : batches) {
@@ -136,6 +203,11 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
     }
 
     @Override
+    public long deliveredOffset(String source, String stream) {
+        return safeOffset(source, stream);
+    }
+
+    @Override
     public void register(String source, List<Position> positions) throws IOException {
         changeSources(table -> table.register(source, positions));
     }
@@ -160,8 +232,15 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
     }
 
     @Override
+    public synchronized Map<String, Progress> prepared() {
+        return PreparedTransaction.progressOf(prepared);
+    }
+
+    @Override
     public void store(String sink, Progress next) throws IOException {
-        commit(sink, next, List.of());
+        synchronized (this) {
+            setProgress(sink, next);
+        }
         flush();
     }
 
@@ -184,7 +263,8 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
                     unflushed.clear();
                     return;
                 }
-                record = new CommitRecord(delivered.copy(), all(), savedId, savedDelivered.copy());
+                record = new CommitRecord(
+                        delivered.copy(), all(), savedId, savedDelivered.copy(), new LinkedHashMap<>(prepared));
                 recordVersion = version;
                 batches = unflushed.size();
             }

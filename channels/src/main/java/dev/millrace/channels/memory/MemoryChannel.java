@@ -60,7 +60,11 @@ public record MemoryChannel(Limits limits, long byteCapacity, boolean writeThrou
     public ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException {
         CommitRecord record = CommitRecord.read(folder);
         SavedBacklog.read(folder).undelivered(record).forEach(part -> backlog.accept(part.batch()));
-        return new ChannelReport(record.delivered().bySource(), record.progress(), List.of());
+        return new ChannelReport(
+                record.delivered().bySource(),
+                record.progress(),
+                PreparedTransaction.progressOf(record.prepared()),
+                List.of());
     }
 
     @Override

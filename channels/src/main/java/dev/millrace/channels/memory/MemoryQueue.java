@@ -1,6 +1,7 @@
 package dev.millrace.channels.memory;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.SinkProgress;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,7 +36,19 @@ final class MemoryQueue extends BufferedQueue {
         SavedBacklog saved = SavedBacklog.read(context.folder());
         tracker = new DeliveryTracker(context, record, saved);
         synchronized (this) {
-            saved.undelivered(record).forEach(this::enqueue);
+            List<BufferedBatch> backlog = saved.undelivered(record);
+            for (var entry : record.prepared().entrySet()) {
+                OffsetRanges numbers = entry.getValue().numbersIn(saved.id());
+                addPrepared(
+                        entry.getKey(),
+                        backlog.stream()
+                                .flatMap(batch -> batch.within(numbers).stream())
+                                .toList());
+                backlog = backlog.stream()
+                        .flatMap(batch -> batch.without(numbers).stream())
+                        .toList();
+            }
+            backlog.forEach(this::enqueue);
         }
     }
 
@@ -60,7 +74,11 @@ final class MemoryQueue extends BufferedQueue {
             enqueue(new BufferedBatch(source, batch, BufferedBatch.NOT_STORED));
             return;
         }
-        for (Batch part : tracker.accept(source, batch, span)) {
+        List<Batch> parts = tracker.divertPrepared(
+                source,
+                tracker.accept(source, batch, span),
+                (sink, part) -> addPrepared(sink, List.of(new BufferedBatch(source, part, BufferedBatch.NOT_STORED))));
+        for (Batch part : parts) {
             enqueue(new BufferedBatch(source, part, BufferedBatch.NOT_STORED));
         }
     }
@@ -79,12 +97,31 @@ final class MemoryQueue extends BufferedQueue {
 
     @Override
     public synchronized SinkTransaction transaction(String sink) {
-        return new Transaction() {
+        return new Transaction(sink) {
+            @Override
+            public void prepare(Progress progress) throws IOException {
+                synchronized (MemoryQueue.this) {
+                    tracker.prepare(sink, progress, batches());
+                    holdAsPrepared();
+                }
+                tracker.flush();
+            }
+
+            @Override
+            public void abort() throws IOException {
+                synchronized (MemoryQueue.this) {
+                    tracker.abort(sink);
+                    returnAll();
+                }
+                tracker.flush();
+            }
+
             @Override
             public void commit(Progress progress) throws IOException {
                 synchronized (MemoryQueue.this) {
-                    tracker.commit(sink, progress, taken());
-                    committedEvents += BufferedBatch.countEvents(taken());
+                    List<BufferedBatch> batches = batches();
+                    tracker.commit(sink, progress, batches);
+                    committedEvents += BufferedBatch.countEvents(batches);
                     release();
                 }
                 tracker.flush();
@@ -94,16 +131,24 @@ final class MemoryQueue extends BufferedQueue {
 
     @Override
     public void close() throws IOException {
-        List<BufferedBatch> backlog;
+        List<BufferedBatch> backlog = new ArrayList<>();
+        String id = UUID.randomUUID().toString();
         synchronized (this) {
             if (!markClosed()) {
                 return;
             }
             tracker.refuseCommits();
-            backlog = rollBackAll().stream().filter(MemoryQueue::needsSaving).toList();
+            preparedBatches().forEach((sink, batches) -> {
+                long first = BufferedBatch.countEvents(backlog);
+                batches.stream().filter(MemoryQueue::needsSaving).forEach(backlog::add);
+                OffsetRanges numbers = new OffsetRanges(0);
+                numbers.add(first, BufferedBatch.countEvents(backlog));
+                tracker.savingPrepared(sink, id, numbers);
+            });
+            rollBackAll().stream().filter(MemoryQueue::needsSaving).forEach(backlog::add);
         }
         try {
-            save(backlog);
+            save(id, backlog);
         } catch (IOException e) {
             List<Batch> unsaved = new ArrayList<>(tracker.unflushedEvents());
             backlog.stream().filter(BufferedBatch::isIrreplaceable).forEach(batch -> unsaved.add(batch.batch()));
@@ -111,7 +156,7 @@ final class MemoryQueue extends BufferedQueue {
         }
     }
 
-    private void save(List<BufferedBatch> backlog) throws IOException {
+    private void save(String id, List<BufferedBatch> backlog) throws IOException {
         if (backlog.isEmpty()) {
             tracker.flush();
             return;
@@ -119,7 +164,7 @@ final class MemoryQueue extends BufferedQueue {
         // The next start can account for the saved batches only if the commit record lists their streams.
         tracker.markChanged();
         tracker.flush();
-        SavedBacklog.write(context.folder(), backlog);
+        SavedBacklog.write(context.folder(), id, backlog);
         LOG.info(
                 "Channel {} saved {} undelivered events for the next start",
                 context.name(),

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 
 /**
  * The content of the file {@code saved}: the events that a memory channel could not deliver before it stopped.
@@ -48,10 +47,10 @@ record SavedBacklog(String id, List<BufferedBatch> batches) {
         return new SavedBacklog(id, batches);
     }
 
-    /** Replaces the file with these batches, under a new id. */
-    static void write(Path folder, List<BufferedBatch> batches) throws IOException {
+    /** Replaces the file with these batches, under an id that no backlog has had. */
+    static void write(Path folder, String id, List<BufferedBatch> batches) throws IOException {
         file(folder).write(out -> {
-            Binary.writeText(out, UUID.randomUUID().toString());
+            Binary.writeText(out, id);
             Binary.writeList(out, batches, SavedBacklog::writeBatch);
         });
     }
