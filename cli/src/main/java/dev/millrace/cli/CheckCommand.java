@@ -5,14 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
-import dev.millrace.agent.inspect.Delivery;
+import dev.millrace.agent.inspect.Guarantee;
 import dev.millrace.api.Failures;
-import dev.millrace.api.Probe;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Secrets;
+import dev.millrace.api.sink.Sink;
+import dev.millrace.api.takeover.RecordScope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
@@ -69,31 +73,53 @@ final class CheckCommand implements Callable<Integer> {
 
     private void explain(Topology topology) {
         System.out.println("Agent " + topology.agent());
+        Map<String, Sink.Degradation> degraded = connect ? probeAll(topology.expanded()) : Map.of();
         for (Topology.ChannelNode channel : topology.channels()) {
             System.out.println("  " + topology.draw(channel));
+            for (Guarantee guarantee : Guarantee.through(channel, topology, degraded)) {
+                guarantee.lines().forEach(line -> System.out.println("    " + line));
+            }
             for (Topology.SinkNode sink : topology.sinksOf(channel.name())) {
-                topology.sourcesOf(channel.name())
-                        .forEach(source -> System.out.println("    " + source.name() + " to " + sink.name() + ": "
-                                + Delivery.of(source, channel, sink)));
                 sink.sink()
                         .advice()
                         .forEach(advice -> System.out.println("    advice for " + sink.name() + ": " + advice));
             }
         }
-        if (connect) {
-            Topology running = topology.expanded();
-            running.sources().forEach(node -> probe(node.id(), node.source()));
-            running.channels().forEach(node -> probe(node.id(), node.channel()));
-            running.sinks().forEach(node -> probe(node.id(), node.sink()));
-        }
     }
 
-    private void probe(ComponentId id, Probe component) {
+    /** Tries every component, and returns the sinks that cannot keep their commit records. */
+    private Map<String, Sink.Degradation> probeAll(Topology running) {
+        running.sources().forEach(node -> probe(node.id(), node.source()::probe));
+        running.channels().forEach(node -> probe(node.id(), node.channel()::probe));
+        Map<String, Sink.Degradation> degraded = new HashMap<>();
+        for (Topology.SinkNode node : running.sinks()) {
+            Sink sink = node.sink();
+            RecordScope scope = Guarantee.scope(running, node);
+            if (probe(node.id(), sink::probe) && sink.recordLocation(scope).isPresent()) {
+                probe(
+                        node.id(),
+                        () -> sink.probeRecords(scope).map(found -> {
+                            degraded.put(node.name(), found);
+                            return "warning: " + Secrets.redact(found.reason());
+                        }));
+            }
+        }
+        return degraded;
+    }
+
+    private interface Trial {
+        Optional<String> run() throws IOException;
+    }
+
+    /** Prints what a trial finds, and returns whether it succeeded. */
+    private boolean probe(ComponentId id, Trial trial) {
         try {
-            component.probe().ifPresent(found -> System.out.println("  " + id + ": " + found));
+            trial.run().ifPresent(found -> System.out.println("  " + id + ": " + found));
+            return true;
         } catch (IOException | RuntimeException e) {
             errors++;
             System.out.println("  " + id + ": error: " + Failures.describe(e));
+            return false;
         }
     }
 }

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -56,9 +57,10 @@ final class TopCommand implements Callable<Integer> {
     private static String table(JsonNode before, JsonNode now) {
         int width =
                 now.findValuesAsText("name").stream().mapToInt(String::length).reduce("NAME".length(), Math::max);
-        String layout = "%-8s %-" + width + "s %-10s %10s %14s %22s %6s  %s%n";
+        String layout = "%-8s %-" + width + "s %-10s %10s %14s %22s %8s %6s  %s%n";
         StringBuilder table = new StringBuilder("Agent " + now.path("agent").asText() + "\n\n"
-                + String.format(layout, "KIND", "NAME", "TYPE", "EVENTS/S", "EVENTS", "BACKLOG", "DEAD", "STATE"));
+                + String.format(
+                        layout, "KIND", "NAME", "TYPE", "EVENTS/S", "EVENTS", "BACKLOG", "SKIPPED", "DEAD", "STATE"));
         long millis =
                 Math.max(1, now.path("time").asLong() - before.path("time").asLong());
         for (JsonNode part : now.path("parts")) {
@@ -71,12 +73,20 @@ final class TopCommand implements Callable<Integer> {
                     number(Math.max(0, events - eventsIn(before, part)) * 1000 / millis),
                     number(part.path(RuntimeMetrics.DRAINED.name()).asLong(events)),
                     backlog(part),
+                    value(part, RuntimeMetrics.SKIPPED),
                     value(part, RuntimeMetrics.DEAD_LETTERS),
-                    part.hasNonNull("stuck")
-                            ? "STUCK: " + Table.safe(part.path("stuck").asText())
-                            : "ok"));
+                    state(part)));
         }
         return table.toString();
+    }
+
+    private static String state(JsonNode part) {
+        return Stream.of("stuck", "degraded")
+                .filter(part::hasNonNull)
+                .map(key -> key.toUpperCase(Locale.ROOT) + ": "
+                        + Table.safe(part.path(key).asText()))
+                .findFirst()
+                .orElse("ok");
     }
 
     /** Returns a component's count of events in an earlier status, or 0 if it did not run then. */

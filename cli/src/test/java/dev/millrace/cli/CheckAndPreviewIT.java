@@ -55,8 +55,8 @@ class CheckAndPreviewIT extends Commands {
 
         assertThat(expect(1, "check --connect -f agent.conf"))
                 .contains(
-                        "kafka to k1: exactly once",
-                        "kafka to k2: at least once",
+                        "kafka to k1: at least once after a crash, since an event may also reach k2",
+                        "kafka to k2: at least once after a crash, since the sink cannot take back",
                         "seq to k1: may lose events",
                         "advice for k1: hdfs.rollCount = 10",
                         "source kafka: the brokers answer",

@@ -6,8 +6,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Turns each channel that keeps its events on a server into the flows that carry them there and back. */
-final class Relays {
+public final class Relays {
     private Relays() {}
+
+    /** Returns the name of the sink that carries a channel's events to its server. */
+    public static String writerOf(String channel) {
+        return channel + " writer";
+    }
 
     /** The added components have a space in their names, so they cannot clash with a name in the config. */
     static Topology expand(Topology plain) {
@@ -28,7 +33,7 @@ final class Relays {
                             source.routing().withChannelsRenamed(channel -> channel.equals(name) ? outbox : channel)));
                     channels.add(new Topology.ChannelNode(outbox, node.type(), node.digest(), relay.outbox()));
                     sinks.add(new Topology.SinkNode(
-                            name + " writer", node.type(), node.digest(), relay.writer(), outbox, SinkGroup.NONE));
+                            writerOf(name), node.type(), node.digest(), relay.writer(), outbox, SinkGroup.NONE));
                 }
                 if (sinks.stream().anyMatch(sink -> sink.channel().equals(name))) {
                     sources.add(new Topology.SourceNode(

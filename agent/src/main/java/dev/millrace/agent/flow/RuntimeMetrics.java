@@ -50,6 +50,7 @@ public final class RuntimeMetrics {
     private static final List<Metric> FLUME_SINK = List.of(
             DRAIN_ATTEMPTED,
             DRAINED,
+            SKIPPED,
             COMMITS,
             WRITE_FAILURES,
             COMMIT_FAILURES,
@@ -62,7 +63,7 @@ public final class RuntimeMetrics {
 
     private RuntimeMetrics() {}
 
-    /** Returns the metrics that Flume's dashboards ask for. They are shown from the start, and some always stay zero. */
+    /** Returns the metrics that are shown from the start. Some are only for Flume's dashboards, and always stay zero. */
     public static List<Metric> alwaysShown(ComponentKind kind) {
         return switch (kind) {
             case SOURCE -> FLUME_SOURCE;

@@ -6,6 +6,7 @@ import dev.millrace.agent.takeover.SinkGate;
 import dev.millrace.agent.takeover.Takeovers;
 import dev.millrace.api.Batch;
 import dev.millrace.api.channel.SinkTransaction;
+import dev.millrace.api.config.Secrets;
 import dev.millrace.api.sink.Backlog;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
@@ -19,12 +20,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A sink's context, which commits its transaction. Where the destination decides what was delivered, it keeps the
  * transaction prepared in the channel until the outcome there is known.
  */
 final class SinkCommitter extends ComponentContext implements SinkContext {
+    private static final Logger LOG = LoggerFactory.getLogger(SinkCommitter.class);
+
     final SinkTransaction transaction;
     final SinkGate gate;
     final Retries retries;
@@ -150,6 +155,19 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
     public void deadLetter(Batch events, String reason) throws IOException {
         super.deadLetter(events, reason);
         gate.deadLettered(events);
+    }
+
+    @Override
+    public void degraded(String reason) {
+        String safe = Secrets.redact(reason);
+        if (!telemetry.degrade(safe)) {
+            return;
+        }
+        if (safe.isEmpty()) {
+            LOG.info("Sink {} gives its full guarantee again", name());
+        } else {
+            LOG.warn("Sink {} gives a weaker guarantee: {}", name(), safe);
+        }
     }
 
     @Override

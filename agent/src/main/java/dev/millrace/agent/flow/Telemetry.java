@@ -37,6 +37,7 @@ public final class Telemetry {
     private volatile Optional<Failure> lastFailure = Optional.empty();
     private volatile boolean failing;
     private volatile String trouble = "";
+    private volatile String degraded = "";
     private volatile Optional<Deadline> nextHeartbeat = Optional.empty();
 
     Telemetry(Scheduler scheduler) {
@@ -77,6 +78,18 @@ public final class Telemetry {
                 .or(() -> nextHeartbeat
                         .filter(Deadline::hasPassed)
                         .map(missed -> "it has not answered for " + HEARTBEAT_TIMEOUT.toMinutes() + " minutes"));
+    }
+
+    /** Returns the reason why the component gives a weaker guarantee than it should, if it does. */
+    public Optional<String> degraded() {
+        return Optional.of(degraded).filter(reason -> !reason.isEmpty());
+    }
+
+    /** Sets that reason, or takes it back with an empty one. Returns whether that is a change. */
+    synchronized boolean degrade(String reason) {
+        boolean changed = !degraded.equals(reason);
+        degraded = reason;
+        return changed;
     }
 
     void failed(String message, int count) {

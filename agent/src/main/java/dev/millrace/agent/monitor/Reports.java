@@ -20,6 +20,7 @@ import java.util.function.Function;
 final class Reports {
     private static final JsonFactory JSON = new JsonFactory();
     private static final Metric STUCK = Metric.gauge("Stuck");
+    private static final Metric DEGRADED = Metric.gauge("Degraded");
 
     private Reports() {}
 
@@ -48,6 +49,9 @@ final class Reports {
                     + label(part.id().name()) + ",type=" + label(part.node().type()) + "} ";
             Map<Metric, Long> values = new LinkedHashMap<>(part.metrics());
             values.put(STUCK, part.stuck().isPresent() ? 1L : 0L);
+            if (part.id().kind() == ComponentKind.SINK) {
+                values.put(DEGRADED, part.degraded().isPresent() ? 1L : 0L);
+            }
             values.forEach((metric, value) -> {
                 String name = prometheusName(part.id().kind(), metric);
                 String heading = "# TYPE " + name + (metric.isGauge() ? " gauge\n" : " counter\n");
@@ -98,6 +102,7 @@ final class Reports {
         json.writeNumberField("events", part.events());
         json.writeNumberField("started", part.started().toEpochMilli());
         json.writeStringField("stuck", part.stuck().orElse(null));
+        json.writeStringField("degraded", part.degraded().orElse(null));
         json.writeStringField("error", failure.map(Telemetry.Failure::message).orElse(null));
         json.writeNumberField(
                 "errorTime", failure.isEmpty() ? 0 : failure.get().time().toEpochMilli());

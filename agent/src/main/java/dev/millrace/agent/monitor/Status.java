@@ -19,12 +19,14 @@ public record Status(String agent, Instant time, List<Part> parts) {
      * The status of one component.
      *
      * @param stuck the reason why it makes no progress, if it is stuck
+     * @param degraded the reason why it gives a weaker guarantee than it should, if it does
      */
     public record Part(
             Topology.Node node,
             Map<Metric, Long> metrics,
             Instant started,
             Optional<String> stuck,
+            Optional<String> degraded,
             Optional<Telemetry.Failure> lastFailure) {
         static Part of(Agent agent, Topology.Node node) {
             Telemetry telemetry = agent.environment().telemetry(node.id());
@@ -35,7 +37,7 @@ public record Status(String agent, Instant time, List<Part> parts) {
             Optional<String> stuck = telemetry
                     .stuck()
                     .or(() -> undrained ? Optional.of("it holds events and has no sink") : Optional.empty());
-            return new Part(node, metrics, telemetry.started(), stuck, telemetry.lastFailure());
+            return new Part(node, metrics, telemetry.started(), stuck, telemetry.degraded(), telemetry.lastFailure());
         }
 
         public ComponentId id() {

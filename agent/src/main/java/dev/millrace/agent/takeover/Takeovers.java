@@ -47,7 +47,7 @@ public final class Takeovers {
     }
 
     /** An optional channel has no shared source, since no agent reads anything again for it. */
-    private static List<Topology.SourceNode> sharedSources(Topology flow, String channel) {
+    public static List<Topology.SourceNode> sharedSources(Topology flow, String channel) {
         return flow.sourcesOf(channel).stream()
                 .filter(source ->
                         source.source().shared().isPresent() && deciding(source).contains(channel))

@@ -45,6 +45,7 @@ function facts(part) {
     ['File lag', part.LagBytes, bytes],
     ['Connections', part.OpenConnectionCount || undefined],
     ['Open files', part.OpenFileCount],
+    ['Skipped', part.EventSkipCount || undefined],
     ['Dead letters', part.DeadLetterCount, brief.format, part.DeadLetterCount > 0],
   ];
   return element('dl', '', ...all.filter(([, value]) => value !== undefined).map(([name, value, format = brief.format, warn]) =>
@@ -65,10 +66,11 @@ function rateOf(part) {
 }
 
 function card(part) {
-  return element('article', part.stuck ? 'stuck' : '',
+  return element('article', part.stuck ? 'stuck' : part.degraded ? 'degraded' : '',
       element('h2', '', part.name, element('span', 'type', `${part.type} ${part.kind}`)),
       element('p', 'rate', brief.format(rateOf(part)), element('span', 'unit', ' events/s')),
-      graph(part.rates), part.kind === 'channel' ? fill(part) : '', facts(part), trouble(part));
+      graph(part.rates), part.kind === 'channel' ? fill(part) : '', facts(part),
+      part.degraded ? element('p', 'error weaker', `Weaker guarantee: ${part.degraded}`) : '', trouble(part));
 }
 
 /** Groups the parts that are joined by channels. */
@@ -105,8 +107,8 @@ function drawFlow(parts) {
   section.append(shape('svg', {class: 'links', 'aria-hidden': true}, ...links));
 }
 
-function showHealth(text, bad) {
-  Object.assign(document.getElementById('health'), {textContent: text, className: bad ? 'badge bad' : 'badge'});
+function showHealth(text, tone) {
+  Object.assign(document.getElementById('health'), {textContent: text, className: `badge ${tone}`});
 }
 
 async function refresh() {
@@ -114,9 +116,10 @@ async function refresh() {
   try {
     const status = await (await fetch('status', {signal: AbortSignal.timeout(5 * REFRESH_MILLIS)})).json();
     const stuck = status.parts.filter(part => part.stuck).length;
+    const degraded = status.parts.filter(part => part.degraded).length;
     document.title = `${status.agent} - Millrace`;
     document.getElementById('agent').textContent = status.agent;
-    showHealth(stuck ? `${stuck} stuck` : 'Healthy', stuck);
+    showHealth(...stuck ? [`${stuck} stuck`, 'bad'] : degraded ? [`${degraded} degraded`, 'weaker'] : ['Healthy', '']);
     // Drawing anew would drop a selection, as of an error that is being copied.
     if (getSelection().isCollapsed) {
       flows.style.minHeight = `${flows.offsetHeight}px`;
@@ -126,7 +129,7 @@ async function refresh() {
     }
     flows.className = '';
   } catch {
-    showHealth('The agent does not answer', true);
+    showHealth('The agent does not answer', 'bad');
     flows.className = 'stale';
   }
   setTimeout(refresh, REFRESH_MILLIS);

@@ -26,7 +26,8 @@ public interface SinkContext extends Context {
     /** Ends the doubt durably. If the commit took effect, its progress becomes {@link #progress()}. */
     default void resolve(boolean tookEffect) throws IOException {}
 
-    /** Says on the page why the sink gives a weaker guarantee than it should. An empty reason takes that back. */
+    /** Says why the sink gives a weaker guarantee than it should. The runtime logs each change, and the monitors show the
+     * reason. An empty reason takes it back. */
     default void degraded(String reason) {}
 
     /** Returns the progress that was stored last. */

@@ -2,7 +2,6 @@ package dev.millrace.simulator.world;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.agent.inspect.Delivery;
 import dev.millrace.simulator.machine.Disk;
 import dev.millrace.simulator.machine.Machine;
 import dev.millrace.simulator.plan.Dice;
