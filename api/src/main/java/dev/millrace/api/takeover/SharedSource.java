@@ -3,6 +3,7 @@ package dev.millrace.api.takeover;
 import dev.millrace.api.Span;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -24,6 +25,9 @@ public interface SharedSource {
          * before the call, so it must never come from a cache. The call fails within a few seconds if it gets none.
          */
         Map<String, Ownership> lookUp(Set<String> streams) throws IOException;
+
+        /** Returns where the group stands in every partition that the source subscribes to, by topic and number. */
+        List<PartitionStatus> partitions() throws IOException;
 
         @Override
         default void close() {}
