@@ -45,7 +45,9 @@ public record Delivery(
                 latest(union.ranges()),
                 latest(Stream.concat(gaps.stream(), other.gaps.stream())
                         .distinct()
-                        .sorted(Comparator.comparingLong(Gap::from).thenComparingLong(Gap::to))
+                        .sorted(Comparator.comparingLong(Gap::from)
+                                .thenComparingLong(Gap::to)
+                                .thenComparing(Gap::cause))
                         .toList()),
                 counts.merge(other.counts),
                 Math.max(committedAt, other.committedAt),
