@@ -17,6 +17,7 @@ enum ExitStatus {
     FAILURE(1),
     BAD_DATA(65),
     UNREACHABLE(69),
+    NOT_YET(75),
     BAD_CONFIG(78);
 
     private final int code;

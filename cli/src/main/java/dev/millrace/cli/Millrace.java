@@ -28,6 +28,7 @@ public final class Millrace {
     private static final List<Class<?>> COMMANDS = List.of(
             AgentCommand.class,
             CheckCommand.class,
+            AuditCommand.class,
             ReloadCommand.class,
             TopCommand.class,
             TapCommand.class,
