@@ -15,6 +15,7 @@ import dev.millrace.api.sink.SinkContext;
 import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -53,7 +54,7 @@ class DegradedSinkTest extends InProcessAgents {
                 List.of(new Topology.SinkNode("k1", "mine", "", sink, "c1", SinkGroup.NONE)));
 
         try (Agent agent = Agent.start(topology, Registry.load(), folder.resolve("state"));
-                HttpMonitor monitor = new HttpMonitor(new InetSocketAddress("127.0.0.1", port))) {
+                HttpMonitor monitor = new HttpMonitor(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
             monitor.start(agent);
             SinkContext context = opened.get(60, TimeUnit.SECONDS);
             assertThat(get("/status")).contains("\"degraded\":\"refused with password=***\"");
