@@ -39,6 +39,9 @@ public final class SourceHarness extends TestContext implements SourceContext, C
     /** How many of the batches count as safe; all if it is negative. */
     private int safeBatches = -1;
 
+    /** How many of the safe batches count as delivered. */
+    private int deliveredBatches = Integer.MAX_VALUE;
+
     public SourceHarness start(Source source) throws IOException {
         close();
         reader = source.open(this);
@@ -86,7 +89,23 @@ public final class SourceHarness extends TestContext implements SourceContext, C
         safeBatches = batches.size();
     }
 
+    /** Stops only the delivered offsets from advancing, as when the sink of a file channel is down. */
+    public void stallDelivery() {
+        deliveredBatches = batches.size();
+    }
+
+    /** Ends the reader, loses the channel with its positions, and returns the bodies that had been delivered. */
+    public List<String> loseChannel() throws IOException {
+        close();
+        batches.subList(countDelivered(), batches.size()).clear();
+        List<String> delivered = bodies();
+        batches.clear();
+        resumeSink();
+        return delivered;
+    }
+
     public void resumeSink() {
+        deliveredBatches = Integer.MAX_VALUE;
         safeBatches = -1;
     }
 
@@ -148,8 +167,24 @@ public final class SourceHarness extends TestContext implements SourceContext, C
 
     @Override
     public long safeOffset(String stream) {
-        Position position = positionsAfter(safeBatches < 0 ? batches.size() : Math.min(safeBatches, batches.size()))
-                .get(stream);
+        return offsetAfter(countSafe(), stream);
+    }
+
+    @Override
+    public long deliveredOffset(String stream) {
+        return offsetAfter(countDelivered(), stream);
+    }
+
+    private int countSafe() {
+        return safeBatches < 0 ? batches.size() : Math.min(safeBatches, batches.size());
+    }
+
+    private int countDelivered() {
+        return Math.min(deliveredBatches, countSafe());
+    }
+
+    private long offsetAfter(int count, String stream) {
+        Position position = positionsAfter(count).get(stream);
         return position == null ? -1 : position.offset();
     }
 
@@ -181,6 +216,12 @@ public final class SourceHarness extends TestContext implements SourceContext, C
     public boolean awaitSafe(Map<String, Long> offsets, Duration wait) {
         waitsForSink++;
         return offsets.entrySet().stream().allMatch(end -> safeOffset(end.getKey()) >= end.getValue());
+    }
+
+    @Override
+    public boolean awaitDelivered(Map<String, Long> offsets, Duration wait) {
+        waitsForSink++;
+        return offsets.entrySet().stream().allMatch(end -> deliveredOffset(end.getKey()) >= end.getValue());
     }
 
     @Override

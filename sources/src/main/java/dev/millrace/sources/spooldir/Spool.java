@@ -37,7 +37,7 @@ record Spool(
         RANDOM
     }
 
-    /** What happens to a file once all its events are safe. */
+    /** What happens to a file once all its events are delivered. */
     enum Completion {
         RENAME,
         DELETE,

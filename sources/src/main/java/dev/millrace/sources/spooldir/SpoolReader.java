@@ -56,7 +56,7 @@ final class SpoolReader implements SourceReader {
     /** The files that may still be written, or that have changed. Each scan looks at them again. */
     private final Deque<SpooledFile> paused = new ArrayDeque<>();
 
-    /** The files that are complete and read, until their events are safe. */
+    /** The files that are complete and read, until their events are delivered. */
     private final Deque<SpooledFile> delivering = new ArrayDeque<>();
 
     /** The paused files that could not be read, perhaps only because they were half written. */
@@ -96,7 +96,7 @@ final class SpoolReader implements SourceReader {
 
     @Override
     public boolean poll() throws IOException {
-        finishSafeFiles();
+        finishDeliveredFiles();
         if (nextLateCheck.hasPassed()) {
             lateWrites.check();
             nextLateCheck = Deadline.in(settings.pollDelay());
@@ -278,9 +278,9 @@ final class SpoolReader implements SourceReader {
         }
     }
 
-    private void finishSafeFiles() throws IOException {
+    private void finishDeliveredFiles() throws IOException {
         List<SpooledFile> done = new ArrayList<>();
-        while (!delivering.isEmpty() && delivering.getFirst().isSafe()) {
+        while (!delivering.isEmpty() && delivering.getFirst().isDelivered()) {
             SpooledFile next = delivering.removeFirst();
             if (!isUnchanged(next) || writers.haveOpen(next.seen())) {
                 paused.add(next);
@@ -339,7 +339,7 @@ final class SpoolReader implements SourceReader {
                 }
             }
             if (settings.spool().completion() != Spool.Completion.DELETE) {
-                finishSafeFiles();
+                finishDeliveredFiles();
             }
         }
     }

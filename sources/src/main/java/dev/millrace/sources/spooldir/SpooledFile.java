@@ -111,7 +111,11 @@ final class SpooledFile implements Closeable {
         return pass != null;
     }
 
-    boolean isSafe() {
+    boolean isDelivered() {
+        return put == begin || context.deliveredOffset(stream) >= put;
+    }
+
+    private boolean isSafe() {
         return put == begin || context.safeOffset(stream) >= put;
     }
 

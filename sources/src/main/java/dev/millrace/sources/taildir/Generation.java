@@ -327,6 +327,10 @@ final class Generation implements Closeable {
         return isDirty;
     }
 
+    void markDirty() {
+        isDirty = true;
+    }
+
     void checkpoint() throws IOException {
         context.put(Batch.marker(span(0, Span.Kind.PERISHABLE)));
     }
@@ -338,6 +342,11 @@ final class Generation implements Closeable {
 
     private Span span(int length, Span.Kind kind) {
         isDirty = false;
+        return position.span(length, note(), kind);
+    }
+
+    /** Returns the present checkpoint in its stored form. */
+    String note() {
         Checkpoint now = new Checkpoint(
                 inode,
                 firstTime,
@@ -348,7 +357,7 @@ final class Generation implements Closeable {
                 skipped,
                 watermark,
                 names);
-        return position.span(length, now.encode(), kind);
+        return now.encode();
     }
 
     @Override

@@ -66,10 +66,8 @@ final class PositionFile {
         return entries;
     }
 
-    /**
-     * Replaces the file atomically. It is synchronized because all sources that keep the default path share one file.
-     */
-    static synchronized void write(Path path, Map<Long, Entry> entries) throws IOException {
+    /** Replaces the file atomically. */
+    static void write(Path path, Map<Long, Entry> entries) throws IOException {
         if (Files.exists(path) && !Files.isRegularFile(path)) {
             return; // People write /dev/null to have none, and a rename would replace that.
         }

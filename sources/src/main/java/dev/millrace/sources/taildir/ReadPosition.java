@@ -14,6 +14,7 @@ final class ReadPosition {
     private final String stream;
     private final long begin;
     private long offset;
+    private long delivered;
     private Fingerprint read;
     private Fingerprint known;
     private boolean inOverlong;
@@ -25,6 +26,7 @@ final class ReadPosition {
         stream = position.stream();
         begin = position.begin();
         offset = position.offset();
+        delivered = begin;
         read = stored.read();
         known = stored.known();
         inOverlong = stored.inOverlong() && read.offset() == offset;
@@ -38,9 +40,15 @@ final class ReadPosition {
         return offset;
     }
 
-    /** Returns the offset before which nothing would have to be read again after a crash. */
-    long safeOffset(SourceContext context) {
-        return Math.max(begin, context.safeOffset(stream));
+    /** Returns the offset before which nothing would have to be read again, even if the channels were lost. */
+    long deliveredOffset(SourceContext context) {
+        raiseDelivered(context.deliveredOffset(stream));
+        return delivered;
+    }
+
+    /** Records that the text before an offset is delivered. After a restart the channels may not know that at first. */
+    void raiseDelivered(long until) {
+        delivered = Math.max(delivered, Math.min(until, offset));
     }
 
     /** Returns the fingerprint of the text that has been read. */

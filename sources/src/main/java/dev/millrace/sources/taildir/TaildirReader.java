@@ -1,5 +1,7 @@
 package dev.millrace.sources.taildir;
 
+import java.util.ArrayList;
+import dev.millrace.api.Position;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
@@ -192,20 +194,21 @@ final class TaildirReader implements SourceReader {
         }
     }
 
-    /** Writes Flume's position file. A failure is only logged, since the channels hold the authoritative positions. */
+    /** Writes the delivered offsets to Flume's position file. A failure is only logged, since the channels hold the authoritative positions. */
     private void writePositions() {
         Map<Long, PositionFile.Entry> positions = new LinkedHashMap<>(tracker.waiting());
+        Map<Generation, Long> delivered = new LinkedHashMap<>();
         for (Generation file : logs.generations()) {
+            long offset = file.position().deliveredOffset(context);
+            delivered.put(file, offset);
             // A later generation with the same inode replaces the entry.
-            positions.put(
-                    file.inode(),
-                    new PositionFile.Entry(
-                            file.position().safeOffset(context), file.path().toString()));
+            positions.put(file.inode(), new PositionFile.Entry(offset, file.path().toString()));
         }
-
         try {
             if (!positions.equals(written)) {
-                PositionFile.write(settings.positionFile(), positions);
+                List<Position> backup = new ArrayList<>();
+                delivered.forEach((file, offset) -> backup.add(new Position(file.position().stream(), offset, offset, file.note())));
+                PositionBackup.write(settings.positionFile(), positions, backup);
                 written = positions;
             }
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.millrace.sources.taildir;
 
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Failures;
@@ -59,7 +60,7 @@ final class Tracker implements Closeable {
     private Set<Path> unreadable = Set.of();
 
     /**
-     * Restores the generations that the channels know.
+     * Restores the generations that the channels know. If they know none, it restores those of the {@link PositionBackup}.
      *
      * @param fromStart whether new files are read from their start, whatever the position file and {@code skipToEnd} say
      */
@@ -69,7 +70,9 @@ final class Tracker implements Closeable {
         losses = new LossReporter(context);
         logs = new Logs(settings, context, losses);
         List<Generation> restored = new ArrayList<>();
-        for (Position position : context.positions()) {
+        List<Position> known = context.positions();
+        List<Position> backup = fromStart ? List.of() : PositionBackup.read(settings.positionFile());
+        for (Position position : known.isEmpty() ? backup : known) {
             Checkpoint stored = Checkpoint.decode(position.note());
             FileGroup group =
                     stored == null ? null : settings.groupOf(stored.names().origin());
@@ -77,12 +80,17 @@ final class Tracker implements Closeable {
                 restored.add(new Generation(context, group, position, stored));
                 stoppedAt.merge(
                         group, Math.max(stored.firstTime(), stored.watermark().time()), Math::max);
-            } else if (stored != null && !settings.groups().isEmpty()) {
+            } else if (stored != null && !known.isEmpty() && !settings.groups().isEmpty()) {
                 unmatched.add(new Generation(context, settings.groups().get(0), position, stored));
             }
         }
         restored.sort(Comparator.comparingLong(Generation::firstTime));
+        Map<String, Long> delivered = backup.stream().collect(Collectors.toMap(Position::stream, Position::offset));
         for (Generation generation : restored) {
+            generation.position().raiseDelivered(delivered.getOrDefault(generation.position().stream(), 0L));
+            if (known.isEmpty()) {
+                generation.markDirty();
+            }
             logs.add(generation);
         }
         logs.all().forEach(log -> currentAtStop.add(log.newest()));
@@ -154,7 +162,9 @@ final class Tracker implements Closeable {
             return false;
         }
         Generation current = logs.of(generation).current();
+        // The position file must list the archive for as long as the loss of a channel would lose some of its lines.
         return generation.isFinished()
+                && generation.position().deliveredOffset(context) == generation.position().offset()
                 && current != null
                 && current.watermark().time() >= file.modified()
                 && !discovery.hasCopy(generation);

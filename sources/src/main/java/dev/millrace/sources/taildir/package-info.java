@@ -26,6 +26,8 @@
  *   <li>A watermark moves past a file only when that file has a stream, repeats one, or is not to be read. The channels
  *       learn of the stream before they learn of the watermark.
  *   <li>A stream whose file still exists ends only when a watermark covers that file and no group matches it.
+ *   <li>The position file and its {@code PositionBackup} hold delivered offsets, and a stream whose file still exists ends only
+ *       once it is delivered. A source that has lost its channels therefore reads again whatever was in them.
  *   <li>A scan puts nothing. It therefore goes on, and opens new files, while a channel is full.
  * </ul>
  */

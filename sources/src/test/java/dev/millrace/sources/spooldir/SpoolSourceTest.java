@@ -93,6 +93,17 @@ class SpoolSourceTest extends ReplayingSourceContract {
         assertThat(harness.bodies()).containsExactly("one", "two");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"trackingPolicy=rename", "trackingPolicy=tracker_dir", "deletePolicy=immediate"})
+    void losingAFileChannelLosesNoFile(String policy) throws IOException {
+        drop("a", "one\n");
+        drop("b", "two\n");
+        harness.stallDelivery();
+        harness.start(spooling(policy)).read(2);
+        assertThat(harness.loseChannel()).isEmpty();
+        assertThat(harness.start(spooling(policy)).read(2)).containsExactly("one", "two");
+    }
+
     @Test
     void badFilesAreSetAsideWholeAndTheRestGoOn() throws IOException {
         drop("latin", "fine\ncafé\n".getBytes(ISO_8859_1));
