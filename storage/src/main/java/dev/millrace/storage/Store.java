@@ -14,6 +14,9 @@ public interface Store extends Closeable {
     /** The prefix of the names of staged files and of Millrace's other working files. Readers skip such files. */
     String HIDDEN = ".millrace-";
 
+    /** The name of the folder in which sinks keep commit records. Readers skip it too. */
+    String RECORDS = "_millrace";
+
     /** A file or folder in a listing. For a symbolic link, the other fields describe its target. */
     record Child(String name, boolean isFolder, boolean isLink, long length, long modified) {}
 

@@ -17,5 +17,10 @@ public interface StoreProvider {
      */
     String root(String authority);
 
+    /** Whether the stores are {@link FencingStore}s. */
+    default boolean canFence() {
+        return false;
+    }
+
     Store open(String root, StoreOptions options) throws IOException;
 }

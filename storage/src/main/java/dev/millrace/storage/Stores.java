@@ -28,7 +28,20 @@ public final class Stores {
     /** Opens the store of a {@link Location#root()} for reading. */
     public static Store open(String root, StoreOptions options) throws IOException {
         String resolved = root.isEmpty() ? defaultRoot() : root;
-        return provider(resolved.substring(0, resolved.indexOf(':'))).open(resolved, options);
+        return providerOf(resolved).open(resolved, options);
+    }
+
+    private static StoreProvider providerOf(String root) {
+        return provider(root.substring(0, root.indexOf(':')));
+    }
+
+    /** Whether the store of a {@link Location#root()} is a {@link FencingStore}. It does not connect. */
+    public static boolean canFence(String root) {
+        try {
+            return providerOf(root.isEmpty() ? defaultRoot() : root).canFence();
+        } catch (IOException unusableDefault) {
+            return false; // Opening the store reports it.
+        }
     }
 
     /** Opens a store that must have an ability, which is {@link StagingStore} or {@link TruncatingStore}. */

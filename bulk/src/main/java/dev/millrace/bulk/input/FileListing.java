@@ -78,7 +78,9 @@ final class FileListing {
             throw new IOException("the symbolic links in " + parent + " form a loop");
         }
         for (Store.Child child : store.children(store.absolute(parent))) {
-            if (!child.name().startsWith(start) || child.name().startsWith(Store.HIDDEN)) {
+            if (!child.name().startsWith(start)
+                    || child.name().startsWith(Store.HIDDEN)
+                    || child.name().equals(Store.RECORDS)) {
                 continue;
             }
             String path = parent + child.name();

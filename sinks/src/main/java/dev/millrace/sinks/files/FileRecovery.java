@@ -1,15 +1,6 @@
 package dev.millrace.sinks.files;
 
-import dev.millrace.api.Counter;
-import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
-import dev.millrace.api.config.ComponentType;
-import dev.millrace.api.sink.Finisher;
-import dev.millrace.api.sink.Progress;
-import dev.millrace.api.sink.SinkContext;
-import dev.millrace.storage.Store;
-import dev.millrace.storage.StoreOptions;
-import dev.millrace.storage.Stores;
 import dev.millrace.storage.TruncatingStore;
 import dev.millrace.storage.commit.FileCommitter;
 import dev.millrace.storage.commit.LocatedFile;
@@ -19,7 +10,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,64 +17,34 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs the {@link FileCommitter}'s recovery with a sink's policy: committed bytes that cannot be found are logged and counted
- * as lost, and a file whose final name is taken gets the next free counter.
+ * as lost, and a file whose final name is taken gets the next free counter. It serves sinks without commit records, whose
+ * files no other process recovers.
  */
-public final class FileRecovery {
-    public static final ComponentType<Finisher> TYPE = new ComponentType<>(
-            Finisher.class,
-            List.of(ProgressFormat.VERSION_1),
-            "Finishes the files of an hdfs or file_roll sink.",
-            List.of(),
-            settings -> FileRecovery::finish);
-
+final class FileRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(FileRecovery.class);
 
     private final TruncatingStore store;
     private final FileProgress progress;
     private final TruncatingCommitter committer;
 
-    /** The number of lost bytes of each file that has lost any. */
-    private final LongSummaryStatistics losses = new LongSummaryStatistics();
+    /** They are reported only when recovery has succeeded, so that a retry does not count them again. */
+    private final List<Runnable> reports = new ArrayList<>();
 
-    private FileRecovery(TruncatingStore store, FileProgress progress) {
+    private final Losses losses;
+
+    FileRecovery(TruncatingStore store, FileProgress progress, Losses losses) {
         this.store = store;
         this.progress = progress;
+        this.losses = losses;
         this.committer = new TruncatingCommitter(store, progress.hiddenPrefix());
     }
 
-    /** Recovers a sink that is about to open, and returns the state of its markers. */
-    static Markers.State recover(SinkContext context, Store.Opener<TruncatingStore> stores) throws IOException {
-        Counter lostFiles = context.counter(Metric.LOST_FILES);
-        Counter lostBytes = context.counter(Metric.LOST_BYTES);
-        if (context.progress().equals(Progress.NONE)) {
-            return new Markers.State(Map.of(), Long.MIN_VALUE);
-        }
-        FileProgress progress = ProgressFormat.decode(context.progress());
-        try (TruncatingStore store = stores.open(progress.root())) {
-            LongSummaryStatistics losses = new FileRecovery(store, progress).run(context.scheduler());
-            lostFiles.inc(losses.getCount());
-            lostBytes.inc(losses.getSum());
-        }
-        // Dropping the files from the progress keeps the next recovery from counting a loss again.
-        context.record(ProgressFormat.encode(progress.withFiles(List.of())));
-        return progress.markers();
-    }
-
-    /** Recovers a sink that has left the config, with the login that its progress names. */
-    private static void finish(Progress stored, Scheduler scheduler) throws IOException {
-        FileProgress progress = ProgressFormat.decode(stored);
-        StoreOptions options = new StoreOptions(StoreOptions.DEFAULT.callTimeout(), progress.login());
-        try (TruncatingStore store = Stores.open(progress.root(), options, TruncatingStore.class)) {
-            new FileRecovery(store, progress).run(scheduler);
-        }
-    }
-
-    private LongSummaryStatistics run(Scheduler scheduler) throws IOException {
+    void run(Scheduler scheduler) throws IOException {
         Map<LocatedFile, FileProgress.Entry> staged = new LinkedHashMap<>();
         for (FileProgress.Entry entry : progress.files()) {
             PendingFile file = entry.file();
             LocatedFile located =
-                    committer.locate(List.of(file), finalPaths(entry)).get(0);
+                    committer.locate(List.of(file), entry.finalPaths(store)).get(0);
             if (located.state() == LocatedFile.State.STAGED && hasFinalNameToo(located, entry)) {
                 // Readers may have it already, so its trailer must not be truncated and appended once more.
                 publish(located, entry, null);
@@ -99,29 +59,20 @@ public final class FileRecovery {
             publish(each.getKey(), each.getValue(), tooShort.get(each.getKey()));
         }
         for (String folder : progress.folders()) {
-            discard(folder);
+            discard(store, committer, folder);
         }
         store.syncNames();
-        return losses;
+        reports.forEach(Runnable::run);
     }
 
     /** Whether a crash came in the middle of a local rename, which links the final name before it removes the other. */
     private boolean hasFinalNameToo(LocatedFile staged, FileProgress.Entry entry) throws IOException {
-        for (String path : finalPaths(entry)) {
+        for (String path : entry.finalPaths(store)) {
             if (!path.equals(staged.path()) && committer.isAt(staged.file(), path)) {
                 return true;
             }
         }
         return false;
-    }
-
-    /** An earlier recovery may have raised the counter past names that were taken, so this goes on to the first free one. */
-    private List<String> finalPaths(FileProgress.Entry entry) throws IOException {
-        List<String> paths = new ArrayList<>();
-        do {
-            paths.add(entry.finalPath(paths.size()));
-        } while (store.find(paths.get(paths.size() - 1)).isPresent());
-        return paths;
     }
 
     /** Publishes what is left of a file. The last argument is its length if something else has truncated it. */
@@ -137,7 +88,8 @@ public final class FileRecovery {
         LOG.info("Finished {}{} at its last commit", store.root(), path);
     }
 
-    private void discard(String folder) throws IOException {
+    /** Deletes the hidden files in an announced folder. */
+    static void discard(TruncatingStore store, FileCommitter committer, String folder) throws IOException {
         try {
             committer.discard(folder, List.of());
         } catch (IOException e) {
@@ -149,7 +101,6 @@ public final class FileRecovery {
     }
 
     private void countLoss(String path, long bytes, String cause) {
-        LOG.error("Lost {} committed bytes of {}{}: something else {} the file", bytes, store.root(), path, cause);
-        losses.accept(bytes);
+        reports.add(() -> losses.add(store.root() + path, bytes, cause));
     }
 }

@@ -6,6 +6,7 @@ import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
+import dev.millrace.api.takeover.FencedException;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatingStore;
 import dev.millrace.storage.commit.FileCommitter;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +50,9 @@ public final class FileSet implements Closeable {
     private final String hiddenPrefix;
     private final TruncatingCommitter committer;
 
+    /** Null if the sink keeps no commit records. */
+    private final @Nullable CommitLog log;
+
     /** The open files, and the closed ones that wait for a commit, oldest first. */
     private final Map<GrowingFile, Naming> unpublished = new LinkedHashMap<>();
 
@@ -57,20 +62,26 @@ public final class FileSet implements Closeable {
     /** Whether the stored progress lists folders or markers that are no longer needed. */
     private boolean outdated;
 
-    FileSet(SinkContext context, TruncatingStore store, Layout layout, Markers.State recovered) {
+    FileSet(
+            SinkContext context,
+            TruncatingStore store,
+            Layout layout,
+            Markers.State recovered,
+            @Nullable CommitLog log) {
+        this.log = log;
         this.context = context;
         this.store = store;
         this.layout = layout;
         this.markers = new Markers(layout.partitions().orElse(null), recovered, context);
         this.forbidden = new ForbiddenFolders(context, store, layout);
-        this.hiddenPrefix = Store.HIDDEN + context.owner() + "-";
+        this.hiddenPrefix = log == null ? Store.HIDDEN + context.owner() + "-" : log.session.hiddenPrefix();
         this.committer = new TruncatingCommitter(store, hiddenPrefix);
         this.stored = describe();
     }
 
     /** Replaces the recovered progress with this run's, and writes the markers that were due at the crash. */
     void start() throws IOException {
-        record(stored);
+        record(describe());
         publish();
     }
 
@@ -175,7 +186,7 @@ public final class FileSet implements Closeable {
         markers.advance();
         outdated = false;
         stored = describe();
-        return ProgressFormat.encode(stored);
+        return log == null ? ProgressFormat.encode(stored) : ProgressFormat.encode(stored, log.prepare(stored));
     }
 
     /** Follows a commit: gives open files their in-use names, publishes closed ones, and writes the markers that are due. */
@@ -205,6 +216,21 @@ public final class FileSet implements Closeable {
         return file.isClosed() ? naming.bucket().folder() + "/" + naming.name() : naming.inUse();
     }
 
+    /** Takes on the markers that a retired session has not written. The next commit stores them. */
+    void inheritMarkers(StoredLog retired) throws IOException {
+        for (Map.Entry<String, Long> marker :
+                retired.progress().markers().unmarked().entrySet()) {
+            if (retired.session().covers(marker.getKey())) {
+                outdated |= markers.inherit(store, marker.getKey(), marker.getValue());
+            }
+        }
+    }
+
+    /** Stores the inherited markers now. The sink must have no uncommitted events. */
+    void recordMarkers() throws IOException {
+        record(stored.withMarkers(markers.state()));
+    }
+
     /** Whether a commit would shorten the progress, or let a marker be written. */
     public boolean wantsCommit() {
         return outdated || markers.wantsCommit();
@@ -224,9 +250,18 @@ public final class FileSet implements Closeable {
 
     private void rollBackIfMoved(GrowingFile file) {
         try {
-            file.rollBackIfMoved();
+            if (file.isMoved()) {
+                // An heir moves a file only after it has fenced the log, so this order rules out that it was an heir.
+                if (log != null) {
+                    log.checkUnfenced();
+                }
+                file.rollBack();
+            }
             context.alive();
         } catch (IOException e) {
+            if (log != null && log.explain(e) instanceof FencedException) {
+                return;
+            }
             LOG.warn(
                     "If {} was moved, it may end in events that are also written to another file: {}",
                     store.root() + file.path(),
@@ -236,7 +271,12 @@ public final class FileSet implements Closeable {
 
     private void record(FileProgress progress) throws IOException {
         stored = progress;
-        context.record(ProgressFormat.encode(progress));
+        if (log == null) {
+            context.record(ProgressFormat.encode(progress));
+        } else {
+            log.announce(progress);
+            context.record(ProgressFormat.encode(progress, log.position()));
+        }
     }
 
     private FileProgress describe() {

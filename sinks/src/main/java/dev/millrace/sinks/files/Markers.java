@@ -8,6 +8,7 @@ import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.StagingStore;
+import dev.millrace.storage.Store;
 import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 import java.time.Duration;
@@ -44,7 +45,9 @@ public final class Markers {
      * @param unmarked each partition's folder that awaits a marker, with the event time at which that is due
      * @param watermark the {@link EventTime} at the commit
      */
-    record State(Map<String, Long> unmarked, long watermark) {}
+    record State(Map<String, Long> unmarked, long watermark) {
+        static final State NONE = new State(Map.of(), Long.MIN_VALUE);
+    }
 
     /** Null if the sink writes no markers. */
     private final @Nullable Partitions partitions;
@@ -100,6 +103,19 @@ public final class Markers {
         if (partitions != null) {
             watermark = eventTime.current(context.backlog(), watermark);
         }
+    }
+
+    /** Takes on a marker that a retired session has not written, and says whether it is new to this sink. */
+    boolean inherit(Store store, String folder, long due) throws IOException {
+        // A partition that has been marked or deleted since needs no marker.
+        boolean isNew = partitions != null
+                && !unmarked.containsKey(folder)
+                && store.find(folder).isPresent()
+                && store.find(folder + "/" + NAME).isEmpty();
+        if (isNew) {
+            unmarked.put(folder, due);
+        }
+        return isNew;
     }
 
     State state() {

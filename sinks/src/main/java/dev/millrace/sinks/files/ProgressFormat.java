@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -15,14 +16,44 @@ import java.util.TreeMap;
 final class ProgressFormat {
     static final String VERSION_1 = "files/1";
 
+    /** Version 1 with a {@link LogPosition}. Only a sink that keeps commit records writes it. */
+    static final String VERSION_2 = "files/2";
+
     private ProgressFormat() {}
 
-    /** Encodes in the newest version. Progress that leaves recovery nothing to do becomes {@link Progress#NONE}. */
+    /** Encodes for a sink without commit records. Progress that leaves recovery nothing to do becomes {@link Progress#NONE}. */
     static Progress encode(FileProgress progress) {
+        return progress.folders().isEmpty() && progress.markers().unmarked().isEmpty()
+                ? Progress.NONE
+                : new Progress(VERSION_1, rows(progress));
+    }
+
+    static Progress encode(FileProgress progress, LogPosition position) {
+        Session session = position.session();
+        List<List<String>> rows = rows(progress);
+        rows.add(List.of(
+                "log",
+                session.folder(),
+                session.owner(),
+                Long.toString(session.number()),
+                position.folderIdentity(),
+                Long.toString(position.commit())));
+        return new Progress(VERSION_2, rows);
+    }
+
+    /** Returns the commit in a log that some progress, of any format, belongs to. */
+    static Optional<LogPosition> position(Progress progress) {
+        return progress.rows().stream()
+                .filter(row -> progress.format().equals(VERSION_2) && row.get(0).equals("log"))
+                .map(row -> new LogPosition(
+                        new Session(row.get(1), row.get(2), Long.parseLong(row.get(3))),
+                        row.get(4),
+                        Long.parseLong(row.get(5))))
+                .findFirst();
+    }
+
+    static List<List<String>> rows(FileProgress progress) {
         Markers.State markers = progress.markers();
-        if (progress.folders().isEmpty() && markers.unmarked().isEmpty()) {
-            return Progress.NONE;
-        }
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("store", progress.root(), progress.hiddenPrefix()));
         StoreOptions.Login login = progress.login();
@@ -35,7 +66,7 @@ final class ProgressFormat {
         if (!markers.unmarked().isEmpty()) {
             rows.add(List.of("watermark", Long.toString(markers.watermark())));
         }
-        return new Progress(VERSION_1, rows);
+        return rows;
     }
 
     private static List<String> encodeFile(FileProgress.Entry entry) {
@@ -57,16 +88,20 @@ final class ProgressFormat {
 
     /** Decodes any progress but {@link Progress#NONE}. */
     static FileProgress decode(Progress progress) throws IOException {
-        if (!progress.format().equals(VERSION_1)) {
+        if (!List.of(VERSION_1, VERSION_2).contains(progress.format())) {
             throw new IOException("the stored progress has the format " + progress.format()
                     + ", which this sink cannot read; run the version and the type of sink that wrote it");
         }
+        return fromRows(progress.rows());
+    }
+
+    static FileProgress fromRows(List<List<String>> rows) {
         StoreOptions.Login login = StoreOptions.Login.NONE;
         Set<String> folders = new LinkedHashSet<>();
         List<FileProgress.Entry> files = new ArrayList<>();
         Map<String, Long> unmarked = new TreeMap<>();
         long watermark = Long.MIN_VALUE;
-        for (List<String> row : progress.rows()) {
+        for (List<String> row : rows) {
             switch (row.get(0)) {
                 case "login" -> login = new StoreOptions.Login(row.get(1), row.get(2), row.get(3));
                 case "folder" -> folders.add(row.get(1));
@@ -76,7 +111,7 @@ final class ProgressFormat {
                 default -> {}
             }
         }
-        List<String> store = progress.rows().get(0);
+        List<String> store = rows.get(0);
         return new FileProgress(
                 store.get(1), login, store.get(2), folders, files, new Markers.State(unmarked, watermark));
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.RawText;
 import dev.millrace.sinks.files.Layout;
+import dev.millrace.storage.Store;
 
 /** Escapes and shortens a path that holds text from events, so that it is valid and stays below its base folder. */
 final class SafePath {
@@ -28,10 +29,10 @@ final class SafePath {
                 from = slash + 1) {
             String name = below.substring(from, slash);
             if (!name.isEmpty() && !name.equals(".")) {
-                // HDFS keeps .snapshot for itself.
+                // HDFS keeps .snapshot for itself, and no event may write among the commit records.
                 String safe = name.equals("..") || name.equals(".snapshot")
                         ? name.replace(".", "%2E")
-                        : name(name, allowsColon);
+                        : name.equals(Store.RECORDS) ? name.replace("_", "%5F") : name(name, allowsColon);
                 folder.append('/').append(safe);
                 bytes += safe.getBytes(UTF_8).length;
                 levels++;

@@ -1,11 +1,14 @@
 package dev.millrace.sinks.hdfs;
 
+import dev.millrace.storage.FencingStore;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
 import dev.millrace.storage.TruncatableFile;
 import dev.millrace.storage.TruncatingStore;
 import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.util.HashSet;
 import java.util.Set;
 
 /** Counts the steps that change a real store or the stored progress, and dies at one of them. */
@@ -28,14 +31,24 @@ final class CrashPoints {
     Store.Opener<TruncatingStore> stores() {
         return root -> {
             TruncatingStore real = Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class);
+            Set<Object> truncated = new HashSet<>();
             return (TruncatingStore) java.lang.reflect.Proxy.newProxyInstance(
-                    getClass().getClassLoader(), new Class<?>[] {TruncatingStore.class}, (proxy, method, arguments) -> {
-                        if (Set.of("create", "publish", "rename", "delete", "truncate")
-                                .contains(method.getName())) {
+                    getClass().getClassLoader(),
+                    new Class<?>[] {real instanceof FencingStore ? FencingStore.class : TruncatingStore.class},
+                    (proxy, method, arguments) -> {
+                        // A caller repeats a truncation while it waits, and that is one step.
+                        boolean repeated = method.getName().equals("truncate") && !truncated.add(arguments[0]);
+                        if (!repeated
+                                && Set.of("create", "publish", "rename", "delete", "truncate", "append")
+                                        .contains(method.getName())) {
                             step();
                         }
-                        Object result = method.invoke(real, arguments);
-                        return result instanceof TruncatableFile file ? new TearingFile(file) : result;
+                        try {
+                            Object result = method.invoke(real, arguments);
+                            return result instanceof TruncatableFile file ? new TearingFile(file) : result;
+                        } catch (InvocationTargetException e) {
+                            throw e.getCause();
+                        }
                     });
         };
     }

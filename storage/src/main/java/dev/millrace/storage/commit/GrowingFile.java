@@ -83,11 +83,14 @@ public final class GrowingFile extends StagedFile {
         }
     }
 
-    /** Truncates an open file that something else has moved to its last commit, since recovery will not find it. */
-    public void rollBackIfMoved() throws IOException {
-        if (!isClosed() && !store.find(path).map(Store.Entry::identity).equals(Optional.of(file.identity()))) {
-            file.rollBack(committedLength, committedTrailer);
-        }
+    /** Whether the file is open, and something else has moved or deleted it. */
+    public boolean isMoved() throws IOException {
+        return !isClosed() && !store.find(path).map(Store.Entry::identity).equals(Optional.of(file.identity()));
+    }
+
+    /** Truncates a file that {@link #isMoved} to its last commit, since recovery will not find it. */
+    public void rollBack() throws IOException {
+        file.rollBack(committedLength, committedTrailer);
     }
 
     /** The file's present path. */

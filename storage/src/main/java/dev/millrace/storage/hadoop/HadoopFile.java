@@ -13,9 +13,6 @@ import org.apache.hadoop.fs.FSDataOutputStream;
 final class HadoopFile extends TruncatableFile {
     private static final Duration POLL = Duration.ofMillis(100);
 
-    /** This prefix and a file's id form a path that leads to the file, whatever its name is. */
-    private static final String BY_FILE_ID = "/.reserved/.inodes/";
-
     private final HadoopStore store;
     private final TimedCalls calls;
     private final String identity;
@@ -58,7 +55,7 @@ final class HadoopFile extends TruncatableFile {
 
     @Override
     public void rollBack(long committed, byte[] trailer) throws IOException {
-        String path = BY_FILE_ID + identity;
+        String path = store.pathByIdentity(identity, "");
         if (store.find(path).isEmpty()) {
             return;
         }

@@ -3,11 +3,11 @@ package dev.millrace.storage.hadoop;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.TimedCalls;
 import dev.millrace.api.load.SeekableStream;
+import dev.millrace.storage.FencingStore;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.TruncatableFile;
-import dev.millrace.storage.TruncatingStore;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,6 +29,7 @@ import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.hdfs.DFSOutputStream;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.protocol.AlreadyBeingCreatedException;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.ipc.RpcNoSuchMethodException;
@@ -37,7 +38,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** HDFS. Each store has a client of its own, and a time limit on every call. */
-public final class HadoopStore implements TruncatingStore {
+public final class HadoopStore implements FencingStore {
     private static final Logger LOG = LoggerFactory.getLogger(HadoopStore.class);
 
     /**
@@ -51,6 +52,14 @@ public final class HadoopStore implements TruncatingStore {
     /** A server throws one of these for a call that it does not know, or has turned off. */
     private static final Set<String> NOT_SUPPORTED =
             Set.of(RpcNoSuchMethodException.class.getName(), UnsupportedOperationException.class.getName());
+
+    /** A server throws one of these while another client's truncation or lease recovery of the file is under way. */
+    private static final Set<String> BUSY = Set.of(
+            AlreadyBeingCreatedException.class.getName(),
+            "org.apache.hadoop.hdfs.protocol.RecoveryInProgressException");
+
+    /** This prefix and a file's id form a path that leads to the file, whatever its name is. */
+    private static final String BY_FILE_ID = "/.reserved/.inodes/";
 
     private record LeaseRecovery(int attempts, Deadline retryAt) {}
 
@@ -251,13 +260,44 @@ public final class HadoopStore implements TruncatingStore {
     }
 
     @Override
-    public boolean truncate(String path, long length) throws IOException {
-        Path file = new Path(path);
-        if (!calls.get(() -> hdfs.isFileClosed(file)) && !recoverLease(path)) {
+    public boolean belongsToAnotherUser(String path) throws IOException {
+        try {
+            return !calls.get(() -> hdfs.getFileStatus(new Path(path)))
+                    .getOwner()
+                    .equals(user.name());
+        } catch (FileNotFoundException e) {
             return false;
         }
-        if (calls.get(() -> hdfs.getFileStatus(file).getLen()) <= length || requestTruncate(file, length)) {
+    }
+
+    @Override
+    public String pathByIdentity(String identity, String seenAt) {
+        return identity.matches("\\d+") ? BY_FILE_ID + identity : seenAt;
+    }
+
+    /**
+     * Recovers the lease. The writer can go on syncing until a DataNode has stopped it, so only a closed file is fenced.
+     * Safe mode makes this fail.
+     */
+    @Override
+    public boolean fence(String path) throws IOException {
+        boolean closed = !isOpenForWriting(path) || recoverLease(path);
+        if (closed) {
             recoveries.remove(path);
+        }
+        return closed;
+    }
+
+    @Override
+    public boolean truncate(String path, long length) throws IOException {
+        if (!fence(path)) {
+            return false;
+        }
+        Path file = new Path(path);
+        boolean isShort = calls.get(() -> hdfs.getFileStatus(file).getLen()) <= length;
+        // Another client's truncation shows the new length at once, and reopens the file until the DataNodes have
+        // followed.
+        if (isShort ? !isOpenForWriting(path) : requestTruncate(file, length)) {
             return true;
         }
         recoveries.put(path, new LeaseRecovery(1, Deadline.in(RECOVERY_TIMEOUT)));
@@ -269,6 +309,9 @@ public final class HadoopStore implements TruncatingStore {
         try {
             return calls.get(() -> hdfs.truncate(file, length));
         } catch (RemoteException e) {
+            if (BUSY.contains(e.getClassName())) {
+                return false;
+            }
             if (NOT_SUPPORTED.contains(e.getClassName())) {
                 throw new IOException(root() + " cannot truncate files, which recovery after a crash needs;"
                         + " use HDFS 2.7 or later, or write Parquet or Avro files");

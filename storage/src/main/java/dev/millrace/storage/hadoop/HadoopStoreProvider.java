@@ -21,6 +21,11 @@ public final class HadoopStoreProvider implements StoreProvider {
     }
 
     @Override
+    public boolean canFence() {
+        return true;
+    }
+
+    @Override
     public Store open(String root, StoreOptions options) throws IOException {
         return HadoopStore.open(root, options);
     }

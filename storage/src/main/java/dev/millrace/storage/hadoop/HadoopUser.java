@@ -49,6 +49,11 @@ final class HadoopUser {
         }
     }
 
+    /** The name under which HDFS lists the files that this user creates. */
+    String name() {
+        return acting.getShortUserName();
+    }
+
     void close() {
         closed = true;
     }
