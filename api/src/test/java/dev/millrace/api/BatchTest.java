@@ -36,7 +36,7 @@ class BatchTest {
                 .toList();
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "5251", tries = 200)
     void slicesHoldTheEventsAndTheSpanBetweenThem(
             @ForAll @Size(min = 2, max = 40) List<String> bodies, @ForAll @IntRange(max = 100) int where) {
         Batch whole = numbered(bodies);
@@ -54,7 +54,7 @@ class BatchTest {
                 .containsExactly(90L, 100L + 2L * cut, 100L + 2L * cut, 1000L);
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "5409", tries = 200)
     void aFilteredSliceKeepsItsSpan(@ForAll @Size(min = 2, max = 40) List<String> bodies) {
         Batch slice = numbered(bodies).slice(1, bodies.size());
         Batch odd = slice.filter(event -> event % 2 == 1);

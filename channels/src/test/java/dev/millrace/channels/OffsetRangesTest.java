@@ -11,7 +11,7 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 
 class OffsetRangesTest {
-    @Property(seed = "1", tries = 300)
+    @Property(seed = "5477", tries = 300)
     void agreesWithABitSet(@ForAll @Size(max = 25) List<@IntRange(max = 999) Integer> additions) {
         OffsetRanges ranges = new OffsetRanges(5);
         BitSet model = new BitSet();

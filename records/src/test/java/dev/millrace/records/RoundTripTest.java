@@ -65,7 +65,7 @@ class RoundTripTest {
                 .toList();
     }
 
-    @Property(seed = "1", tries = 25)
+    @Property(seed = "4164", tries = 25)
     void csvGivesBackEveryValue(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         String dialect = List.of(
@@ -84,7 +84,7 @@ class RoundTripTest {
         assertThat(back.values()).isEqualTo(rows);
     }
 
-    @Property(seed = "1", tries = 10)
+    @Property(seed = "4470", tries = 10)
     void jsonLinesGiveBackEveryValueThroughAnyCodec(@ForAll long seed, @ForAll("codecs") Codec codec)
             throws IOException {
         List<List<Object>> rows = rows(seed);
@@ -104,7 +104,7 @@ class RoundTripTest {
                 .isInstanceOf(IOException.class);
     }
 
-    @Property(seed = "1", tries = 5000)
+    @Property(seed = "1072", tries = 5000)
     void numbersAreReadAndWrittenAsJavaDoes(
             @ForAll long digits, @ForAll @IntRange(max = 63) int shift, @ForAll @IntRange(max = 12) int scale) {
         byte[] text = BigDecimal.valueOf(digits >> shift, scale).toPlainString().getBytes(UTF_8);
@@ -116,7 +116,7 @@ class RoundTripTest {
         assertThat(out).hasToString(Double.toString(value) + digits);
     }
 
-    @Property(seed = "1", tries = 5000)
+    @Property(seed = "3875", tries = 5000)
     void utf8IsValidWhereJavaSaysSo(@ForAll long seed) {
         Random random = new Random(seed);
         byte[] bytes = "aé서😀".getBytes(UTF_8);

@@ -23,7 +23,7 @@ class PropertiesFileTest {
 
     private final Problems problems = new Problems();
 
-    @Property(seed = "1", tries = 2000)
+    @Property(seed = "1994", tries = 2000)
     void readsWhatJavaReads(
             @ForAll @Chars({'a', 'b', 'c', '=', ':', ' ', '\n', '\\', '#', '!', '한'}) @StringLength(max = 30)
                     String lines)

@@ -77,7 +77,7 @@ class PathTemplateTest {
     }
 
     /** The days around the end of summer time on Lord Howe Island, whose clocks move by half an hour. */
-    @Property(seed = "1", tries = 100)
+    @Property(seed = "6481", tries = 100)
     void rememberingAnAnswerNeverChangesIt(
             @ForAll @Size(min = 1, max = 60) List<@LongRange(min = -600, max = 600) Long> steps) {
         String[] times = steps.stream()

@@ -65,7 +65,7 @@ class DeliveryTest {
         return all.stream().reduce(Delivery::merge).orElseThrow();
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "8697", tries = 200)
     void mergingInAnyOrderAndAnyNumberOfTimesGivesTheTrueTotals(@ForAll long seed) {
         Random random = new Random(seed);
         History history = new History(random);

@@ -134,7 +134,7 @@ class CsvTest {
     }
 
     /** Random bytes of a small alphabet make every kind of broken quoting. */
-    @Property(seed = "1", tries = 20_000)
+    @Property(seed = "9147", tries = 20_000)
     void aChunkEndsOnlyWhereARecordDoes(@ForAll long seed, @ForAll boolean trim) {
         Random random = new Random(seed);
         byte[] text = new byte[80];

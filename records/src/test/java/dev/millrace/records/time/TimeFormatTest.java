@@ -34,7 +34,7 @@ class TimeFormatTest {
         return new TimeParser(TimeFormat.of(format), NEW_YORK, LocalDate.EPOCH).parse(text);
     }
 
-    @Property(seed = "1", tries = 3000)
+    @Property(seed = "5609", tries = 3000)
     void whatIsWrittenIsReadBack(
             @ForAll @LongRange(max = 4_000_000_000L) long seconds,
             @ForAll @IntRange(max = 999_999_999) int nanos,

@@ -79,7 +79,7 @@ class TypedFilesTest {
         return Rows.parse(Rows.options(YamlWriter.write(guess.options())).section(Guess.PARSER), file);
     }
 
-    @Property(tries = 24, seed = "1")
+    @Property(tries = 24, seed = "1159")
     void everyValueComesBack(@ForAll long seed) throws IOException {
         List<String> formats = List.of(
                 "parquet, codec: none",

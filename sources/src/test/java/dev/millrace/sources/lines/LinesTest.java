@@ -22,7 +22,7 @@ class LinesTest {
                 .toList();
     }
 
-    @Property(seed = "1", tries = 500)
+    @Property(seed = "8379", tries = 500)
     void splitsAsAPlainSplitDoes(@ForAll @Chars({'a', '\n', '\r', 0x0b, 0x8a, 0}) @StringLength(max = 80) String text) {
         Lines lines = new Lines(text.getBytes(ISO_8859_1), 0, text.length());
         assertThat(lines.end()).isEqualTo(text.lastIndexOf('\n') + 1);
@@ -32,7 +32,7 @@ class LinesTest {
         assertThat(bodies(lines.toBatch(0))).isEqualTo(expected.subList(0, expected.size() - 1));
     }
 
-    @Property(seed = "1", tries = 500)
+    @Property(seed = "1273", tries = 500)
     void aStreamGivesTheSameLinesHoweverItIsCut(
             @ForAll @Chars({'a', 'b', 'c', '\n'}) @StringLength(max = 80) String text,
             @ForAll @IntRange(min = 1, max = 20) int piece)

@@ -11,7 +11,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class SyslogFramesTest {
-    @Property(seed = "1", tries = 300)
+    @Property(seed = "6497", tries = 300)
     void anyMixOfFramingsSplitAnywhereGivesTheMessages(@ForAll long seed) {
         Random random = new Random(seed);
         List<String> expected = new ArrayList<>();

@@ -66,7 +66,7 @@ class SyslogParserTest {
                 .isEqualTo("<13>host text");
     }
 
-    @Property(seed = "1")
+    @Property(seed = "4448")
     void aDamagedMessageIsStillOneEventWithItsText(
             @ForAll @IntRange(max = 30) int at,
             @ForAll @net.jqwik.api.constraints.CharRange(from = ' ', to = '~') char noise,

@@ -18,7 +18,7 @@ import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class AvroRpcTest {
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "3802", tries = 200)
     void aCallGivesBackItsEvents(
             @ForAll @Size(max = 20) List<byte[]> bodies,
             @ForAll @Size(max = 5) Map<String, String> headers,
