@@ -28,6 +28,7 @@ public final class UserPlugins implements Plugin {
         if (types == null) {
             types = Stream.concat(nativePlugins().stream(), Stream.of(ruby))
                     .flatMap(plugin -> plugin.types().stream())
+                    .<ComponentType<?>>map(CheckedSerializer::wrap)
                     .toList();
         }
         return types;
