@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
@@ -27,6 +28,7 @@ import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -165,18 +167,27 @@ public final class KafkaBroker implements AutoCloseable {
         }
     }
 
-    /** All records that a topic holds now, by partition and offset. */
+    /** All committed records of a topic, by partition and offset. It waits for the transactions that are open now. */
     public List<ConsumerRecord<byte[], byte[]>> records(String topic) {
-        try (var consumer =
-                new KafkaConsumer<>(clientConfig(address), new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+        Map<String, Object> config = clientConfig(address);
+        config.put("isolation.level", "read_committed");
+        config.put("fetch.max.wait.ms", 20);
+        try (var consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
                     .map(info -> new TopicPartition(topic, info.partition()))
                     .toList();
             consumer.assign(partitions);
             consumer.seekToBeginning(partitions);
-            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            var ends = admin.listOffsets(
+                            partitions.stream().collect(Collectors.toMap(each -> each, each -> OffsetSpec.latest())))
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
             List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+            while (ends.entrySet().stream()
+                    .anyMatch(end ->
+                            consumer.position(end.getKey()) < end.getValue().offset())) {
                 consumer.poll(Duration.ofMillis(100)).forEach(records::add);
             }
             records.sort(Comparator.comparingInt(ConsumerRecord::partition));

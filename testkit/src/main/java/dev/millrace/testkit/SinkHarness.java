@@ -7,6 +7,7 @@ import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import java.io.IOException;
+import java.util.List;
 
 /** Stands in for the runtime around a sink. It keeps the stored progress, so a writer opened later recovers from it. */
 public class SinkHarness extends TestContext implements SinkContext {
@@ -38,7 +39,11 @@ public class SinkHarness extends TestContext implements SinkContext {
     }
 
     public void commit(SinkWriter writer) throws IOException, InterruptedException {
-        record(writer.prepare());
+        Progress next = writer.prepare();
+        if (writer.records().isPresent()) {
+            writer.records().get().commit(List.of());
+        }
+        record(next);
         writer.publish();
     }
 

@@ -47,6 +47,7 @@ final class KafkaChannel {
                                     FLUME_FORMAT,
                                     SMALLEST,
                                     KafkaSettings.CONSUMER,
+                                    ProducerSettings.TRANSACTIONS,
                                     ProducerSettings.PRODUCER,
                                     ProducerSettings.PARTITION,
                                     ProducerSettings.PARTITION_HEADER,

@@ -6,9 +6,12 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Schema;
 import dev.millrace.kafka.client.KafkaSettings;
+import dev.millrace.kafka.producer.ProducerPool;
 import dev.millrace.kafka.producer.ProducerSettings;
 import dev.millrace.kafka.producer.RowWriter;
+import dev.millrace.kafka.producer.TransactionMode;
 import dev.millrace.records.json.JsonPrinter;
+import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +41,12 @@ record KafkaOutput(Settings options) implements Output {
             true,
             "Whether a row that Kafka refuses, as for its size or a missing key, fails the run. Else it goes to the reject file.");
 
+    private static final Setting<TransactionMode> TRANSACTIONS = TransactionMode.setting("transactions");
+
     static final ComponentType<Output> TYPE = new ComponentType<>(
             Output.class,
             List.of("kafka"),
-            "Sends each row as a JSON object, at least once: what a failed run has sent stays, and the next run sends it again.",
+            "Sends each row as a JSON object, at least once, in transactions of up to 4,096 rows. A run that succeeds writes each row once. What a failed run has committed stays, and the next run sends it again.",
             Stream.concat(
                             Stream.<Setting<?>>of(
                                     BROKERS,
@@ -52,6 +57,7 @@ record KafkaOutput(Settings options) implements Output {
                                     IGNORED,
                                     FORMAT,
                                     STOP_ON_REFUSAL,
+                                    TRANSACTIONS,
                                     PRODUCER),
                             Setting.ignored(
                                     "The producer is idempotent, and waits for all replicas.",
@@ -77,9 +83,23 @@ record KafkaOutput(Settings options) implements Output {
                 options.validate(PRODUCER, () -> KafkaSettings.checkedForProducer(options.textMap(PRODUCER)));
         String servers = options.validate(
                 BROKERS, () -> KafkaSettings.BOOTSTRAP.type().parser().apply(String.join(",", options.texts(BROKERS))));
-        ProducerSettings producer = ProducerSettings.of(own, servers, options.get(TOPIC), Optional.empty());
+        ProducerSettings producer = ProducerSettings.of(
+                        own, servers, options.get(TOPIC), Optional.empty(), options.get(TRANSACTIONS))
+                .checked(options, TRANSACTIONS);
         boolean skipsInvalid = !options.get(STOP_ON_REFUSAL);
-        return task -> new RowWriter(producer, json, columns, skipsInvalid);
+        ProducerPool pool =
+                new ProducerPool(producer, job.owner(), warning -> options.warn(TRANSACTIONS, "is auto: " + warning));
+        return new Load() {
+            @Override
+            public Writer open(int task) throws IOException {
+                return new RowWriter(pool, json, columns, skipsInvalid);
+            }
+
+            @Override
+            public void close() {
+                pool.close();
+            }
+        };
     }
 
     private Optional<Integer> column(Schema schema, Setting<String> setting) {

@@ -35,7 +35,7 @@ final class KafkaSink {
     static final ComponentType<Sink> TYPE = new ComponentType<>(
             Sink.class,
             List.of("kafka", "org.apache.flume.sink.kafka.KafkaSink"),
-            "Writes to Kafka, at least once, with an idempotent producer. The header `key` is the record's key. Keys, copied headers and tombstones from a Kafka source are written unchanged. A record that Kafka refuses, as for its size, its time or a missing key, is a dead letter, and the others are written once.",
+            "Writes to Kafka in transactions, so that a `read_committed` reader sees each event once. The header `key` is the record's key. Keys, copied headers and tombstones from a Kafka source are written unchanged. A record that Kafka refuses, as for its size, its time or a missing key, is a dead letter, and the others are written once.",
             List.of(
                     KafkaSettings.BOOTSTRAP,
                     TOPIC,
@@ -47,6 +47,7 @@ final class KafkaSink {
                     TIMESTAMP_HEADER,
                     HEADER,
                     BATCH_SIZE,
+                    ProducerSettings.TRANSACTIONS,
                     ProducerSettings.PRODUCER,
                     ProducerSettings.ACKS),
             KafkaSink::create);

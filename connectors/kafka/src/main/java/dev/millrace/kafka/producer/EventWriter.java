@@ -7,7 +7,9 @@ import dev.millrace.api.Rejects;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TimeRule;
 import dev.millrace.api.sink.Progress;
+import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
+import dev.millrace.api.takeover.CommitRecords;
 import dev.millrace.kafka.client.RecordFields;
 import dev.millrace.wire.AvroOutput;
 import java.io.IOException;
@@ -17,24 +19,71 @@ import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Turns events into records and sends them as they come. An event that Kafka can never accept becomes a dead letter.
  */
 final class EventWriter implements SinkWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(EventWriter.class);
 
     private final TopicSink settings;
     private final Context context;
     private final PathTemplate defaultTopic;
     private final RecordProducer producer;
+    private final Optional<SinkTransactions> transactions;
     private final AvroOutput encoded = new AvroOutput();
     private final List<Rejects> uncommitted = new ArrayList<>();
 
-    EventWriter(TopicSink settings, Context context) throws IOException {
+    /** Opens a writer that uses transactions if it can. */
+    static EventWriter open(TopicSink sink, SinkContext context) throws IOException {
+        ProducerSettings settings = sink.producer();
+        String degraded = "";
+        if (settings.mode() != TransactionMode.OFF) {
+            try {
+                EventWriter writer = openTransactional(sink, context);
+                context.degraded("");
+                return writer;
+            } catch (RefusedException e) {
+                degraded = settings.mode().fallBack(e);
+                LOG.warn("Sink {}: {}", context.name(), degraded);
+            }
+        }
+        Optional<KafkaProgress> inDoubt = context.inDoubt().flatMap(KafkaProgress::decode);
+        if (inDoubt.isPresent()) {
+            try (TransactionAdmin admin = new TransactionAdmin(settings)) {
+                context.resolve(inDoubt.get().tookEffect(admin));
+            }
+        }
+        context.degraded(degraded);
+        return new EventWriter(
+                sink, context, new RecordProducer(settings, null, context.memoryShare()), Optional.empty());
+    }
+
+    private static EventWriter openTransactional(TopicSink sink, SinkContext context) throws IOException {
+        ProducerSettings settings = sink.producer();
+        if (settings.conflict().isPresent()) {
+            throw new RefusedException(settings.conflict().get());
+        }
+        var producer = new RecordProducer(
+                settings, settings.location(context.owner()).transactionalId(), context.memoryShare());
+        try {
+            return new EventWriter(
+                    sink, context, producer, Optional.of(SinkTransactions.open(settings, producer, context)));
+        } catch (IOException | RuntimeException e) {
+            producer.close();
+            throw e;
+        }
+    }
+
+    private EventWriter(
+            TopicSink settings, Context context, RecordProducer producer, Optional<SinkTransactions> transactions) {
         this.settings = settings;
         this.context = context;
         defaultTopic = new PathTemplate(settings.producer().topic(), TimeRule.local(), context.clock());
-        producer = new RecordProducer(settings.producer(), context.memoryShare());
+        this.producer = producer;
+        this.transactions = transactions;
     }
 
     @Override
@@ -65,8 +114,17 @@ final class EventWriter implements SinkWriter {
             rejects.deadLetter(context);
         }
         uncommitted.clear();
+        return transactions.map(SinkTransactions::prepare).orElse(Progress.NONE);
+    }
 
-        return Progress.NONE;
+    @Override
+    public Optional<CommitRecords> records() {
+        return transactions.map(CommitRecords.class::cast);
+    }
+
+    @Override
+    public boolean wantsCommit() {
+        return transactions.isPresent() && transactions.get().wantsCommit();
     }
 
     @Override

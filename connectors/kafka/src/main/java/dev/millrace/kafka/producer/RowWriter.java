@@ -1,7 +1,5 @@
 package dev.millrace.kafka.producer;
 
-import dev.millrace.api.ComponentKind;
-import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.RawText;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.BadValue;
@@ -19,25 +17,27 @@ import java.util.TreeMap;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Sends the rows of one task of a load as JSON records. It waits for the acknowledgements after each page. */
+/** Sends the rows of one task of a load as JSON records. Each page is a transaction, so none stays open while the input is slow. */
 public final class RowWriter implements Output.Writer {
+    private final ProducerPool pool;
     private final RecordProducer producer;
     private final String defaultTopic;
     private final JsonPrinter json;
     private final Columns columns;
     private final boolean toleratesRejects;
+    private boolean isFinished;
 
     /** The indexes of the columns that give a record's topic, key and partition. */
     public record Columns(Optional<Integer> topic, Optional<Integer> key, Optional<Integer> partition) {}
 
-    public RowWriter(ProducerSettings settings, JsonPrinter json, Columns columns, boolean toleratesRejects)
+    public RowWriter(ProducerPool pool, JsonPrinter json, Columns columns, boolean toleratesRejects)
             throws IOException {
         this.json = json;
         this.columns = columns;
         this.toleratesRejects = toleratesRejects;
-        defaultTopic = settings.topic();
-        producer = new RecordProducer(
-                settings, MemoryBudget.ofThisHeap().open(ComponentKind.SOURCE).share());
+        this.pool = pool;
+        defaultTopic = pool.defaultTopic();
+        producer = pool.take();
     }
 
     @Override
@@ -59,6 +59,7 @@ public final class RowWriter implements Output.Writer {
             producer.flush();
             rejects.forEach((row, reason) -> page.reject(
                     row, new BadValue("the kafka output cannot send the row: " + reason), toleratesRejects));
+            producer.commit();
         };
     }
 
@@ -78,8 +79,17 @@ public final class RowWriter implements Output.Writer {
     }
 
     @Override
+    public void finish() {
+        isFinished = true;
+    }
+
+    @Override
     public void close() {
-        producer.close();
+        if (isFinished) {
+            pool.release(producer);
+        } else {
+            producer.close();
+        }
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.

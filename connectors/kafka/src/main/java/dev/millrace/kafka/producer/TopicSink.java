@@ -8,6 +8,9 @@ import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.api.source.Upstream;
+import dev.millrace.api.takeover.Delivery;
+import dev.millrace.api.takeover.Predecessor;
+import dev.millrace.api.takeover.RecordScope;
 import dev.millrace.kafka.client.KafkaProbe;
 import dev.millrace.kafka.client.KafkaSettings;
 import java.io.IOException;
@@ -46,7 +49,34 @@ public record TopicSink(
 
     @Override
     public SinkWriter open(SinkContext context) throws IOException {
-        return new EventWriter(this, context);
+        return EventWriter.open(this, context);
+    }
+
+    @Override
+    public boolean isExactlyOnce() {
+        return producer.isTransactional();
+    }
+
+    @Override
+    public Optional<String> recordLocation(RecordScope scope) {
+        return producer.isTransactional()
+                ? Optional.of(producer.location(scope.owner()).encode())
+                : Optional.empty();
+    }
+
+    @Override
+    public Optional<Degradation> probeRecords(RecordScope scope) throws IOException {
+        try {
+            SinkTransactions.probe(producer, scope.owner());
+            return Optional.empty();
+        } catch (RefusedException e) {
+            return Optional.of(new Degradation(producer.mode().fallBack(e), false));
+        }
+    }
+
+    @Override
+    public List<Delivery> audit(RecordScope scope, List<Predecessor> predecessors) throws IOException {
+        return SinkTransactions.audit(producer, scope.channel(), predecessors);
     }
 
     @Override

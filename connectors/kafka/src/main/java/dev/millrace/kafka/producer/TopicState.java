@@ -1,6 +1,7 @@
 package dev.millrace.kafka.producer;
 
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The limits of a topic, as inferred from the broker's responses. Inferring them needs no permission to read the
@@ -18,6 +19,7 @@ final class TopicState {
     private volatile boolean acceptsNullKeys;
 
     private boolean hasRefused;
+    private @Nullable Exception refusal;
 
     TopicState(String name, int partitions) {
         this.name = name;
@@ -51,6 +53,16 @@ final class TopicState {
         if (!hasKey && !acceptsNullKeys) {
             acceptsNullKeys = true;
         }
+    }
+
+    /** Why the topic takes no records at all, or null if it does. */
+    @Nullable
+    Exception refusal() {
+        return refusal;
+    }
+
+    void refusedWith(Exception cause) {
+        refusal = cause;
     }
 
     void refusedBatch() {
