@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Deadline;
 import dev.millrace.api.OffsetRanges;
+import dev.millrace.api.Position;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
@@ -14,6 +15,7 @@ import dev.millrace.api.takeover.Ownership;
 import dev.millrace.api.takeover.SharedSource;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +74,9 @@ final class SharedStreams {
                     ? known
                     : sources.entrySet().stream()
                             .filter(source -> source.getValue().recognizes(span))
-                            .findFirst()
+                            // Several sources may be in groups of one name, even on different clusters.
+                            .max(Comparator.comparing(source ->
+                                    position(source.getKey(), span.stream()).isPresent()))
                             .map(source -> add(source.getKey(), span.stream()))
                             .orElse(null);
         }
@@ -124,6 +128,12 @@ final class SharedStreams {
     synchronized boolean isTakenOver(String name) {
         SharedStream stream = streams.get(name);
         return stream != null && stream.recorded.containsAll(recording);
+    }
+
+    Optional<Position> position(String source, String stream) {
+        return queue.positions().of(source).orElse(List.of()).stream()
+                .filter(at -> at.stream().equals(stream))
+                .findAny();
     }
 
     long deliveredOffset(String source, String stream) {

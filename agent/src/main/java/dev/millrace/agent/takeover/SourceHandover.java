@@ -41,4 +41,12 @@ record SourceHandover(String source, List<SharedStreams> channels, Map<String, L
         channels.forEach(channel -> offsets.put(channel.channel, channel.deliveredOffset(source, stream)));
         return offsets;
     }
+
+    @Override
+    public Map<String, Long> receivedByChannel(String stream) {
+        Map<String, Long> offsets = new TreeMap<>();
+        channels.forEach(
+                channel -> channel.position(source, stream).ifPresent(at -> offsets.put(channel.channel, at.offset())));
+        return offsets;
+    }
 }

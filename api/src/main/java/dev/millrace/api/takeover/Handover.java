@@ -1,6 +1,5 @@
 package dev.millrace.api.takeover;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -21,11 +20,14 @@ public interface Handover {
      * Says that the source no longer reads these streams, and waits until the sinks have committed what they took of
      * them. The sinks take no more of them for a few seconds, in which the next owner normally stores its claim.
      */
-    void revoked(Set<String> streams, Duration wait) throws IOException, InterruptedException;
+    void revoked(Set<String> streams, Duration wait) throws InterruptedException;
 
     /** Whether every sink has recorded what the predecessors of a stream delivered, so that they may be forgotten. */
     boolean isTakenOver(String stream);
 
     /** Returns, for each required channel, the offset below which its sinks have delivered a stream, or -1. */
     Map<String, Long> deliveredByChannel(String stream);
+
+    /** Returns, for each required channel that knows a stream, the offset below which it needs none of it again. */
+    Map<String, Long> receivedByChannel(String stream);
 }

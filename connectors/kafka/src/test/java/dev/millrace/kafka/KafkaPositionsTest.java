@@ -180,11 +180,11 @@ class KafkaPositionsTest extends KafkaFixture {
         }
 
         assertThat(start().read(1)).containsExactly("d");
-        assertThat(harness.positions()).singleElement().returns(partition + "@" + id, at -> at.stream());
+        assertThat(harness.positions()).singleElement().returns(hasCommit, at -> at.stream().endsWith(id));
     }
 
     @Test
-    void positionsAndCommitsOfVersion2Resume() throws Exception {
+    void aCheckpointOfVersion2KeepsItsLeaderEpoch() throws Exception {
         send("a", "b", "c", "d");
         String identity = kafka.admin().describeCluster().clusterId().get() + " "
                 + kafka.admin()
@@ -196,11 +196,11 @@ class KafkaPositionsTest extends KafkaFixture {
         String id = "millrace:" + harness.agentId() + ":5f3a9c0e12b4d678";
         String note = "kafka-2 " + identity + " 3 0:-1,1:0 " + topic;
         harness.put(Batch.marker(new Span(partition + "@" + id, 0, 0, 3, note, Span.Kind.RETAINED)));
-        commit(new OffsetAndMetadata(1, "millrace/2 " + id + " " + identity));
+        commit(new OffsetAndMetadata(1, id));
 
         assertThat(start().read(1)).containsExactly("d");
         harness.close();
-        assertThat(committed().metadata()).isEqualTo("millrace/2 " + id + " " + identity);
+        assertThat(committed().metadata()).startsWith("millrace/2 4 " + id + " " + identity);
         assertThat(committed().leaderEpoch()).contains(0);
     }
 }

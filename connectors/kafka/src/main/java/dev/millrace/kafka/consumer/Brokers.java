@@ -18,6 +18,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
@@ -30,6 +31,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -96,11 +98,14 @@ final class Brokers implements AutoCloseable {
                         .toList());
     }
 
-    /** Whether the group has committed an offset for any of the partitions. */
-    boolean hasOffsets(String group, Collection<TopicPartition> partitions) {
+    /** Asks the group's coordinator for its commits. A partition that has none is left out. */
+    Map<TopicPartition, OffsetAndMetadata> committed(String group, Collection<TopicPartition> partitions) {
         var request = Map.of(group, new ListConsumerGroupOffsetsSpec().topicPartitions(partitions));
-        return await(admin.listConsumerGroupOffsets(request).partitionsToOffsetAndMetadata(group)).values().stream()
-                .anyMatch(Objects::nonNull);
+        var options = new ListConsumerGroupOffsetsOptions().timeoutMs((int) timeout.toMillis());
+        var commits = new HashMap<>(
+                await(admin.listConsumerGroupOffsets(request, options).partitionsToOffsetAndMetadata(group)));
+        commits.values().removeIf(Objects::isNull);
+        return commits;
     }
 
     /** Looks offsets up, with their leader epochs. A partition that has no such offset is left out. */
@@ -121,6 +126,21 @@ final class Brokers implements AutoCloseable {
         var oldest = new HashMap<>(offsets(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED));
         oldest.replaceAll((id, at) -> new OffsetAndMetadata(at.offset()));
         return oldest;
+    }
+
+    /** Returns the start of each log whose leader answers, so that an offline partition does not hold the others up. */
+    Map<TopicPartition, Long> availableLogStarts(Collection<TopicPartition> partitions) {
+        ListOffsetsResult answers = list(partitions, OffsetSpec.earliest(), IsolationLevel.READ_UNCOMMITTED);
+        try {
+            await(answers.all());
+        } catch (RetriableException e) {
+            // The caller asks again for the missing ones.
+        }
+        return partitions.stream()
+                .filter(id -> answers.partitionResult(id).isDone()
+                        && !answers.partitionResult(id).isCompletedExceptionally())
+                .collect(Collectors.toMap(
+                        id -> id, id -> await(answers.partitionResult(id)).offset()));
     }
 
     /** Asks for offsets, and returns without waiting for the answer. */

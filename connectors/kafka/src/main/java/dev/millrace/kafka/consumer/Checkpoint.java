@@ -1,5 +1,6 @@
 package dev.millrace.kafka.consumer;
 
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -13,6 +14,8 @@ import java.util.stream.Collectors;
  *     newest checkpoint but may resume at an older offset, so one epoch would not be enough.
  */
 record Checkpoint(String group, TopicIdentity topic, long maxOffset, NavigableMap<Long, Integer> leaderEpochs) {
+    static final int NO_EPOCH = -1;
+
     private static final String VERSION = "kafka-2";
 
     /** Parses a position's note. The result is empty for version 1, which stored no note. */
@@ -30,6 +33,19 @@ record Checkpoint(String group, TopicIdentity topic, long maxOffset, NavigableMa
         }
         return Optional.of(
                 new Checkpoint(fields[5], new TopicIdentity(fields[1], fields[2]), Long.parseLong(fields[3]), epochs));
+    }
+
+    static Optional<Integer> epochAt(NavigableMap<Long, Integer> leaderEpochs, long offset) {
+        return Optional.ofNullable(leaderEpochs.floorEntry(offset))
+                .map(Map.Entry::getValue)
+                .filter(epoch -> epoch != NO_EPOCH);
+    }
+
+    /** Whether a member of this group made a stream. Version 1 did not store the group, so its streams count for any. */
+    static boolean isOfGroup(String group, String stream, String note) {
+        return parse(note)
+                .map(found -> found.group.equals(group))
+                .orElseGet(() -> StreamId.ofName(stream).isPresent());
     }
 
     String format() {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
 import dev.millrace.api.source.SourceContext;
 import java.io.IOException;
@@ -27,17 +26,13 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A member of a consumer group. It commits an offset only once the channels report it as safe, which means that a crash
- * would not need the earlier records again.
- */
+/** A member of a consumer group, which follows its assignment and puts the records of its partitions. */
 final class GroupMember implements ConsumerRebalanceListener {
     private static final Logger LOG = LoggerFactory.getLogger(GroupMember.class);
     private static final Duration POLL = Duration.ofMillis(100);
@@ -50,14 +45,12 @@ final class GroupMember implements ConsumerRebalanceListener {
 
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
 
-    /** How long a rebalance waits for the sinks before a partition is given up with uncommitted events. */
-    private static final Duration HANDOVER_TIMEOUT = Duration.ofSeconds(8);
-
     private final SourceContext context;
     private final BoundedConsumer fetcher;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
     private final Brokers brokers;
     private final StartPositions starts;
+    private final Handovers handovers;
     private final OffsetRecovery recovery;
     private final EndOffsets ends;
     private final RecordMapping mapping;
@@ -76,7 +69,6 @@ final class GroupMember implements ConsumerRebalanceListener {
     private final AtomicBoolean topicIdsStale = new AtomicBoolean();
 
     private Deadline nextCommit = Deadline.in(COMMIT_INTERVAL);
-    private boolean stopping;
 
     /** Joins the group. It throws a {@code RetriableException} if the brokers do not answer. */
     GroupMember(Subscription subscription, RecordMapping mapping, Brokers brokers, SourceContext context)
@@ -91,7 +83,8 @@ final class GroupMember implements ConsumerRebalanceListener {
         fetcher = new BoundedConsumer(
                 subscription.memberConfig(context), leaders, context, () -> topicIdsStale.set(true));
         consumer = fetcher.client();
-        recovery = new OffsetRecovery(consumer, brokers, starts, context);
+        handovers = new Handovers(new OffsetCommitter(consumer, subscription, context), context);
+        recovery = new OffsetRecovery(handovers, brokers, starts, context);
         ends = new EndOffsets(brokers);
         subscription.subscribe(consumer, this);
     }
@@ -130,7 +123,7 @@ final class GroupMember implements ConsumerRebalanceListener {
                 }
             }
             if (!unpositioned.isEmpty()) {
-                List<PartitionStream> found = starts.find(consumer, Set.copyOf(unpositioned));
+                List<PartitionStream> found = starts.find(consumer, handovers, Set.copyOf(unpositioned));
                 found.forEach(this::own);
                 if (!found.isEmpty()) {
                     LOG.info(
@@ -195,11 +188,16 @@ final class GroupMember implements ConsumerRebalanceListener {
             if (now == null) {
                 topicIdsStale.set(true);
             } else if (!partition.topic().matches(now.identity())) {
-                onPartitionsLost(List.of(partition.id()));
-                onPartitionsAssigned(List.of(partition.id()));
+                reclaim(List.of(partition.id()));
             }
         }
         return true;
+    }
+
+    /** Drops the streams of partitions, so that they are positioned and claimed like newly assigned ones. */
+    private void reclaim(List<TopicPartition> partitions) {
+        onPartitionsLost(partitions);
+        onPartitionsAssigned(partitions);
     }
 
     private void put(ConsumerRecords<ByteBuffer, ByteBuffer> records) throws IOException {
@@ -245,13 +243,12 @@ final class GroupMember implements ConsumerRebalanceListener {
             context.setGauge(
                     Metric.LAG_EVENTS,
                     owned.values().stream().mapToLong(ends::lag).sum());
-            Map<PartitionStream, Long> safe = newlySafe(owned.values());
-            if (!safe.isEmpty()) {
-                consumer.commitAsync(commitsOf(safe), (offsets, failure) -> {
-                    if (failure == null) {
-                        safe.forEach(PartitionStream::confirm);
-                    }
-                });
+            try {
+                handovers.commitProgress(owned.values());
+            } catch (CommitFailedException e) {
+                reclaim(List.copyOf(owned.keySet()));
+            } catch (RetriableException e) {
+                LOG.debug("Source {} will commit later", context.name(), e);
             }
         }
     }
@@ -262,23 +259,6 @@ final class GroupMember implements ConsumerRebalanceListener {
                         && metric.getValue().metricValue() instanceof Double seconds
                         && seconds >= 0
                         && seconds < time.toSeconds());
-    }
-
-    private Map<PartitionStream, Long> newlySafe(Collection<PartitionStream> partitions) {
-        Map<PartitionStream, Long> safe = new HashMap<>();
-        for (PartitionStream partition : partitions) {
-            long offset = context.safeOffset(partition.stream());
-            if (offset > partition.committed()) {
-                safe.put(partition, offset);
-            }
-        }
-        return safe;
-    }
-
-    private static Map<TopicPartition, OffsetAndMetadata> commitsOf(Map<PartitionStream, Long> offsets) {
-        return offsets.entrySet().stream()
-                .collect(Collectors.toMap(
-                        entry -> entry.getKey().id(), entry -> entry.getKey().commitOf(entry.getValue())));
     }
 
     @Override
@@ -295,44 +275,23 @@ final class GroupMember implements ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        List<PartitionStream> leaving =
-                partitions.stream().map(owned::get).filter(Objects::nonNull).toList();
-        onPartitionsLost(partitions);
-        try {
-            Map<String, Long> ends = leaving.stream()
-                    .filter(each -> each.next() > each.committed())
-                    .collect(Collectors.toMap(PartitionStream::stream, PartitionStream::next));
-            if (!stopping && !context.awaitSafe(ends, HANDOVER_TIMEOUT)) {
-                LOG.warn(
-                        "Source {} gives up {} before its sinks have delivered all of it; the next reader may repeat the rest",
-                        context.name(),
-                        partitions);
-            }
-            Map<PartitionStream, Long> safe = newlySafe(leaving);
-            if (!safe.isEmpty()) {
-                consumer.commitSync(commitsOf(safe), Brokers.CALL_TIMEOUT);
-            }
-        } catch (IOException | KafkaException e) {
-            LOG.warn(
-                    "Source {} could not commit {}; the next reader may repeat events: {}",
-                    context.name(),
-                    partitions,
-                    Failures.describe(e));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        handovers.release(disown(partitions), true);
     }
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
-        partitions.forEach(owned::remove);
+        handovers.lose(disown(partitions));
+    }
+
+    /** Forgets partitions, and returns the streams that they had. */
+    private List<PartitionStream> disown(Collection<TopicPartition> partitions) {
         partitions.forEach(unpositioned::remove);
         partitions.forEach(outOfRange::remove);
+        return partitions.stream().map(owned::remove).filter(Objects::nonNull).toList();
     }
 
     void close() {
-        stopping = true;
-        onPartitionsRevoked(List.copyOf(owned.keySet()));
+        handovers.release(disown(List.copyOf(owned.keySet())), false);
         consumer.close(CloseOptions.timeout(Brokers.CALL_TIMEOUT)
                 .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
     }

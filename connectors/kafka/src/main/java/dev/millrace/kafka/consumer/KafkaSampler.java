@@ -9,11 +9,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads the newest records of each partition, outside any group. */
@@ -50,11 +50,9 @@ final class KafkaSampler implements SourceReader {
     @Override
     public boolean poll() throws IOException {
         ConsumerRecords<ByteBuffer, ByteBuffer> records = fetcher.poll(Duration.ofMillis(100));
+        Claim none = Claim.first(StreamId.ofNewLineage(""), TopicIdentity.UNKNOWN, 0, Owners.first(""));
         for (TopicPartition id : records.partitions()) {
-            mapping.put(
-                    PartitionStream.newStream(id, TopicIdentity.UNKNOWN, "", "", new OffsetAndMetadata(0)),
-                    records.records(id),
-                    context);
+            mapping.put(PartitionStream.begin(id, "", none, Optional.empty()), records.records(id), context);
         }
         return true;
     }

@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
@@ -24,7 +23,7 @@ final class OffsetRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(OffsetRecovery.class);
     private static final Duration SINK_WAIT = Duration.ofMillis(500);
 
-    private final Consumer<?, ?> consumer;
+    private final Handovers handovers;
     private final Brokers brokers;
     private final StartPositions starts;
     private final SourceContext context;
@@ -35,8 +34,8 @@ final class OffsetRecovery {
      */
     private final Map<TopicPartition, OffsetAndMetadata> validated = new HashMap<>();
 
-    OffsetRecovery(Consumer<?, ?> consumer, Brokers brokers, StartPositions starts, SourceContext context) {
-        this.consumer = consumer;
+    OffsetRecovery(Handovers handovers, Brokers brokers, StartPositions starts, SourceContext context) {
+        this.handovers = handovers;
         this.brokers = brokers;
         this.starts = starts;
         this.context = context;
@@ -58,12 +57,12 @@ final class OffsetRecovery {
         } else if (position.leaderEpoch().isPresent() && !position.equals(validated.put(id, position))) {
             return Optional.of(partition);
         }
-        // The new stream's commit passes all earlier records, so a crash must no longer need to read them again.
+        // The new stream's commit passes all earlier records, so they must be delivered first.
         if (partition.committed() < partition.next()
-                && !context.awaitSafe(Map.of(partition.stream(), partition.next()), SINK_WAIT)) {
+                && !context.awaitDelivered(Map.of(partition.stream(), partition.next()), SINK_WAIT)) {
             return Optional.empty();
         }
-        PartitionStream rewound = starts.rewind(consumer, partition, divergence == null ? oldest : divergence);
+        PartitionStream rewound = starts.rewind(handovers, partition, divergence == null ? oldest : divergence);
         LOG.warn(
                 "Source {} had read {} up to offset {}, but the broker has lost the end of that log. Reading goes on at {}, {}",
                 context.name(),
@@ -77,15 +76,23 @@ final class OffsetRecovery {
     }
 
     private void skipRemoved(PartitionStream partition, OffsetAndMetadata oldest) throws IOException {
-        long lost = oldest.offset() - partition.next();
-        LOG.warn(
-                "Source {} lost {} records of {}: Kafka removed offsets {} to {} before they were read",
-                context.name(),
-                lost,
-                partition.id(),
-                partition.next(),
-                oldest.offset() - 1);
-        context.counter(Metric.LOST_EVENTS).inc(lost);
+        handovers.claimGap(partition, oldest.offset());
+        reportGap(context, partition.id(), partition.next(), oldest.offset(), false);
         context.put(Batch.marker(partition.skipTo(oldest)));
+    }
+
+    /** Logs and counts the offsets {@code [from, to)}, which retention removed before this agent could read them. */
+    static void reportGap(SourceContext context, TopicPartition id, long from, long to, boolean isLeftToPredecessor) {
+        LOG.warn(
+                "Source {} cannot read {} records of {}: Kafka has removed offsets {} to {}. {}",
+                context.name(),
+                to - from,
+                id,
+                from,
+                to - 1,
+                isLeftToPredecessor
+                        ? "The partition's last owner still delivers those that it had read, if it has its channels; the others are lost"
+                        : "They are lost, unless an earlier owner of the partition delivered them");
+        context.counter(Metric.LOST_EVENTS).inc(to - from);
     }
 }

@@ -2,28 +2,30 @@ package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
+import dev.millrace.api.takeover.Ownership;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far one stream of a partition is read and committed. A stream lasts while the partition's log only grows and only
  * this agent commits its offset.
  */
 final class PartitionStream {
-    private static final int NO_EPOCH = -1;
+    /** The content of an offset commit. */
+    record Commit(long offset, Claim claim) {}
 
     private final TopicPartition id;
     private final String stream;
-    private final CommitMetadata metadata;
     private final String group;
-    private final long begin;
+    private Claim claim;
+    private @Nullable Commit confirmed;
     private final NavigableMap<Long, Integer> leaderEpochs = new TreeMap<>();
     private long next;
     private long committed;
@@ -33,31 +35,26 @@ final class PartitionStream {
      */
     private long maxOffset;
 
-    private PartitionStream(TopicPartition id, CommitMetadata metadata, String group, long begin) {
+    private PartitionStream(TopicPartition id, String group, Claim claim) {
         this.id = id;
-        this.metadata = metadata;
         this.group = group;
-        this.begin = begin;
-        stream = stream(id, metadata.streamId());
-        next = begin;
-        committed = begin;
-        maxOffset = begin;
+        this.claim = claim;
+        stream = claim.stream().name(id);
+        next = claim.begin();
+        committed = next;
+        maxOffset = next;
     }
 
-    static PartitionStream newStream(
-            TopicPartition id, TopicIdentity topic, String group, String agentId, OffsetAndMetadata start) {
-        String streamId = CommitMetadata.STREAM_PREFIX + agentId + ":"
-                + Long.toHexString(ThreadLocalRandom.current().nextLong());
-        PartitionStream partition = new PartitionStream(id, new CommitMetadata(streamId, topic), group, start.offset());
-        partition.setEpochFrom(start.offset(), start.leaderEpoch());
+    /** Begins a stream. The leader epoch is that of the record before its first, if that is known. */
+    static PartitionStream begin(TopicPartition id, String group, Claim claim, Optional<Integer> leaderEpoch) {
+        PartitionStream partition = new PartitionStream(id, group, claim);
+        partition.setEpochFrom(claim.begin(), leaderEpoch);
         return partition;
     }
 
     /** Continues a stream that the channels know. */
-    static PartitionStream resume(
-            TopicPartition id, TopicIdentity topic, String group, Position stored, long committed) {
-        String streamId = stored.stream().substring(stream(id, "").length());
-        PartitionStream partition = new PartitionStream(id, new CommitMetadata(streamId, topic), group, stored.begin());
+    static PartitionStream resume(TopicPartition id, String group, Claim claim, Position stored, long committed) {
+        PartitionStream partition = new PartitionStream(id, group, claim);
         Optional<Checkpoint> note = Checkpoint.parse(stored.note());
         note.map(Checkpoint::leaderEpochs).ifPresent(partition.leaderEpochs::putAll);
         partition.maxOffset = note.map(Checkpoint::maxOffset).orElse(stored.offset());
@@ -66,9 +63,17 @@ final class PartitionStream {
         return partition;
     }
 
-    /** Returns the name under which the channels know a stream. */
-    static String stream(TopicPartition id, String streamId) {
-        return id + "@" + streamId;
+    Claim claim() {
+        return claim;
+    }
+
+    /** An equal claim is not replaced, since its encoding is cached for as long as the object lives. */
+    void setClaim(Claim changed) {
+        claim = changed.equals(claim) ? claim : changed;
+    }
+
+    Ownership ownership() {
+        return claim.ownership(claim.stream().lineage(group, id));
     }
 
     TopicPartition id() {
@@ -76,7 +81,7 @@ final class PartitionStream {
     }
 
     TopicIdentity topic() {
-        return metadata.topic();
+        return claim.topic();
     }
 
     String stream() {
@@ -93,13 +98,14 @@ final class PartitionStream {
         return next;
     }
 
+    /** The offset of the next commit. It never falls, whatever became of the last commit. */
     long committed() {
         return committed;
     }
 
     /** Returns the position to seek to. Its leader epoch lets the broker detect that the log was truncated. */
     OffsetAndMetadata position() {
-        return commitOf(next);
+        return new OffsetAndMetadata(next, epochAt(next), "");
     }
 
     /**
@@ -129,7 +135,7 @@ final class PartitionStream {
     Span advanceTo(long offset) {
         maxOffset = Math.max(maxOffset, offset);
         String note = new Checkpoint(group, topic(), maxOffset, leaderEpochs).format();
-        Span span = new Span(stream, begin, next, offset, note, Span.Kind.RETAINED);
+        Span span = new Span(stream, claim.begin(), next, offset, note, Span.Kind.RETAINED);
         next = offset;
         return span;
     }
@@ -149,22 +155,30 @@ final class PartitionStream {
         maxOffset = offset;
     }
 
-    OffsetAndMetadata commitOf(long offset) {
-        return new OffsetAndMetadata(offset, epochAt(offset), metadata.format());
-    }
-
-    void confirm(long offset) {
+    /** Notes how far all channels, and how far each of them, have delivered the stream. */
+    void delivered(long offset, Map<String, Long> byChannel) {
         committed = Math.max(committed, offset);
+        setClaim(claim.withDelivered(byChannel, committed));
     }
 
-    private Optional<Integer> epochAt(long offset) {
-        return Optional.ofNullable(leaderEpochs.floorEntry(offset))
-                .map(Map.Entry::getValue)
-                .filter(epoch -> epoch != NO_EPOCH);
+    Commit commit() {
+        return new Commit(committed, claim);
+    }
+
+    boolean needsCommit() {
+        return !commit().equals(confirmed);
+    }
+
+    void confirm(Commit commit) {
+        confirmed = commit;
+    }
+
+    Optional<Integer> epochAt(long offset) {
+        return Checkpoint.epochAt(leaderEpochs, offset);
     }
 
     private void setEpochFrom(long offset, Optional<Integer> epoch) {
-        leaderEpochs.put(offset, epoch.orElse(NO_EPOCH));
+        leaderEpochs.put(offset, epoch.orElse(Checkpoint.NO_EPOCH));
         Long oldestNeeded = leaderEpochs.floorKey(committed);
         if (oldestNeeded != null) {
             leaderEpochs.headMap(oldestNeeded).clear();

@@ -6,6 +6,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
+import dev.millrace.api.takeover.Predecessor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,12 +39,14 @@ final class StartPositions {
     private final Brokers brokers;
     private final SourceContext context;
     private final String group;
+    private final Predecessor self;
 
     StartPositions(Subscription subscription, Brokers brokers, SourceContext context) {
         this.subscription = subscription;
         this.brokers = brokers;
         this.context = context;
         group = subscription.group();
+        self = Handovers.self(context);
     }
 
     /**
@@ -60,9 +63,9 @@ final class StartPositions {
             // This empty stream records the start, so that a topic which appears later is read whole.
             String note = new Checkpoint(group, TopicIdentity.UNKNOWN, 0, new TreeMap<>()).format();
             context.put(Batch.marker(new Span("group " + group, 0, 0, 0, note, Span.Kind.RETAINED)));
-        } else if (!brokers.hasOffsets(group, all)) {
+        } else if (brokers.committed(group, all).isEmpty()) {
             store(resetOffsets(all).entrySet().stream()
-                    .map(start -> newStream(start.getKey(), identity(topics, start.getKey()), start.getValue()))
+                    .map(start -> newLineage(start.getKey(), identity(topics, start.getKey()), start.getValue()))
                     .toList());
         }
     }
@@ -79,21 +82,23 @@ final class StartPositions {
         return offsets;
     }
 
-    /** Finds and commits the position of each newly assigned partition. Those of deleted topics are left out. */
-    List<PartitionStream> find(Consumer<?, ?> consumer, Set<TopicPartition> assigned) throws IOException {
+    /** Finds and claims the position of each newly assigned partition. Those of deleted topics are left out. */
+    List<PartitionStream> find(Consumer<?, ?> consumer, Handovers handovers, Set<TopicPartition> assigned)
+            throws IOException {
         Map<String, Brokers.Topic> topics =
                 brokers.describe(assigned.stream().map(TopicPartition::topic).collect(Collectors.toSet()));
         Set<TopicPartition> existing = new HashSet<>(Brokers.partitionsOf(topics));
         existing.retainAll(assigned);
-        if (existing.isEmpty()) {
+        Map<TopicPartition, Long> logStarts = brokers.availableLogStarts(existing);
+        if (logStarts.isEmpty()) {
             return List.of();
         }
-        Map<TopicPartition, OffsetAndMetadata> commits = consumer.committed(existing, Brokers.CALL_TIMEOUT);
+        Map<TopicPartition, OffsetAndMetadata> commits = consumer.committed(logStarts.keySet(), Brokers.CALL_TIMEOUT);
         Map<String, List<Position>> stored = storedByPartition();
         List<PartitionStream> found = new ArrayList<>();
-        List<TopicPartition> unread = new ArrayList<>();
-        for (TopicPartition id : existing) {
+        for (TopicPartition id : logStarts.keySet()) {
             TopicIdentity topic = identity(topics, id);
+            long logStart = logStarts.get(id);
             List<Position> known = stored.getOrDefault(id.toString(), List.of());
             OffsetAndMetadata commit = commits.get(id);
             if (commit == null && known.isEmpty() && subscription.reset().equals("none")) {
@@ -102,8 +107,10 @@ final class StartPositions {
             List<Position> usable = known.stream()
                     .filter(at -> isOfThisGroup(at) && topicOf(at).matches(topic))
                     .toList();
-            (commit == null ? withoutCommit(id, topic, usable) : fromCommit(id, topic, commit, usable))
-                    .ifPresentOrElse(found::add, () -> unread.add(id));
+            found.add((commit == null
+                            ? withoutCommit(id, topic, usable)
+                            : fromCommit(id, topic, commit, usable, logStart))
+                    .orElseGet(() -> newLineage(id, topic, new OffsetAndMetadata(logStart))));
             if (usable.isEmpty() && known.stream().anyMatch(at -> topicOf(at).wasReplacedBy(topic))) {
                 LOG.warn(
                         "Source {} finds that the topic of {} was deleted and created again; what was unread in the old one is lost",
@@ -111,58 +118,77 @@ final class StartPositions {
                         id);
             }
         }
-        if (!unread.isEmpty()) {
-            brokers.oldest(unread).forEach((id, oldest) -> found.add(newStream(id, identity(topics, id), oldest)));
+        handovers.claim(found);
+        for (PartitionStream partition : found) {
+            OffsetAndMetadata commit = commits.get(partition.id());
+            // Only an heir that found a gap commits more than the group had.
+            if (commit != null && partition.claim().stream().epoch() > 0 && partition.committed() > commit.offset()) {
+                OffsetRecovery.reportGap(
+                        context,
+                        partition.id(),
+                        commit.offset(),
+                        partition.committed(),
+                        !partition.claim().owners().clean());
+            }
         }
-        commitAndStore(consumer, found);
+        store(found);
         return found;
     }
 
     private Optional<PartitionStream> fromCommit(
-            TopicPartition id, TopicIdentity topic, OffsetAndMetadata commit, List<Position> stored) {
-        CommitMetadata metadata = CommitMetadata.parse(commit.metadata()).orElse(null);
-        if (metadata == null) {
-            return Optional.of(newStream(id, topic, commit));
+            TopicPartition id, TopicIdentity topic, OffsetAndMetadata commit, List<Position> stored, long logStart) {
+        Claim last = CommitMetadata.parse(commit).orElse(null);
+        if (last == null) {
+            return Optional.of(newLineage(id, topic, commit));
         }
-        if (metadata.topic().wasReplacedBy(topic)) {
+        if (last.topic().wasReplacedBy(topic)) {
             return Optional.empty();
         }
-        if (!metadata.topic().matches(topic)) {
-            // A mirroring tool translated the offset. All else in the commit describes the other cluster.
-            return Optional.of(newStream(id, topic, new OffsetAndMetadata(commit.offset())));
+        if (!last.topic().matches(topic)) {
+            // A mirroring tool copied the commit. All but its offset describes the other cluster.
+            return Optional.of(newLineage(id, topic, new OffsetAndMetadata(commit.offset())));
         }
-        String stream = PartitionStream.stream(id, metadata.streamId());
-        return Optional.of(stored.stream()
-                .filter(at -> at.stream().equals(stream) && at.offset() >= commit.offset())
-                .findAny()
-                .map(at -> PartitionStream.resume(id, topic, group, at, commit.offset()))
-                .orElseGet(() -> newStream(id, topic, commit)));
+        for (Position at : stored) {
+            if (at.stream().equals(last.stream().name(id)) && at.offset() >= commit.offset()) {
+                return Optional.of(PartitionStream.resume(
+                        id, group, last.resumedBy(self, topic, at.begin()), at, commit.offset()));
+            }
+        }
+        return Optional.of(PartitionStream.begin(
+                id,
+                group,
+                last.passedTo(self, topic, commit.offset(), logStart),
+                commit.leaderEpoch().filter(any -> logStart <= commit.offset())));
     }
 
+    /**
+     * Goes on where the channels stand. Later epochs of the stored stream's lineage may have existed, so this takes a new
+     * lineage. The stored stream stays held, and delivers what each channel has of it.
+     */
     private Optional<PartitionStream> withoutCommit(TopicPartition id, TopicIdentity topic, List<Position> stored) {
-        return stored.stream()
-                .reduce((older, newer) -> newer)
-                .map(at -> PartitionStream.resume(
-                        id, topic, group, at, Math.max(at.begin(), context.safeOffset(at.stream()))));
+        return stored.stream().reduce((older, newer) -> newer).map(at -> {
+            Optional<Integer> leaderEpoch =
+                    Checkpoint.parse(at.note()).flatMap(note -> Checkpoint.epochAt(note.leaderEpochs(), at.offset()));
+            PartitionStream partition = newLineage(id, topic, new OffsetAndMetadata(at.offset(), leaderEpoch, ""));
+            context.handover()
+                    .ifPresent(sinks -> partition.delivered(at.offset(), sinks.receivedByChannel(at.stream())));
+            return partition;
+        });
     }
 
-    /** Ends a partition's stream, and begins another at an offset that the first had passed. */
-    PartitionStream rewind(Consumer<?, ?> consumer, PartitionStream old, OffsetAndMetadata start) throws IOException {
-        PartitionStream partition = newStream(old.id(), old.topic(), start);
-        commitAndStore(consumer, List.of(partition));
+    /** Ends a partition's stream, and begins another lineage at an offset that the first had passed. */
+    PartitionStream rewind(Handovers handovers, PartitionStream old, OffsetAndMetadata start) throws IOException {
+        PartitionStream partition = newLineage(old.id(), old.topic(), start);
+        // The predecessors' files must be finished all the same.
+        partition.setClaim(partition.claim().with(old.claim().owners()));
+        handovers.replace(old, partition);
+        store(List.of(partition));
         return partition;
     }
 
-    private PartitionStream newStream(TopicPartition id, TopicIdentity topic, OffsetAndMetadata start) {
-        return PartitionStream.newStream(id, topic, group, context.agentId(), start);
-    }
-
-    private void commitAndStore(Consumer<?, ?> consumer, List<PartitionStream> partitions) throws IOException {
-        consumer.commitSync(
-                partitions.stream()
-                        .collect(Collectors.toMap(PartitionStream::id, each -> each.commitOf(each.committed()))),
-                Brokers.CALL_TIMEOUT);
-        store(partitions);
+    private PartitionStream newLineage(TopicPartition id, TopicIdentity topic, OffsetAndMetadata start) {
+        Claim claim = Claim.first(StreamId.ofNewLineage(self.agentId()), topic, start.offset(), Owners.first(self));
+        return PartitionStream.begin(id, group, claim, start.leaderEpoch());
     }
 
     /** Tells the channels of each stream, and lets them forget the earlier streams of its partition. */
@@ -186,9 +212,7 @@ final class StartPositions {
     }
 
     private boolean isOfThisGroup(Position position) {
-        return Checkpoint.parse(position.note())
-                .map(note -> note.group().equals(group))
-                .orElseGet(() -> position.stream().contains("@" + CommitMetadata.STREAM_PREFIX));
+        return Checkpoint.isOfGroup(group, position.stream(), position.note());
     }
 
     private static TopicIdentity topicOf(Position position) {

@@ -26,6 +26,12 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
     /** New partitions and topics are noticed this soon. Kafka's default is five minutes. */
     private static final int METADATA_AGE_MILLIS = 30_000;
 
+    /** The partitions of a lost member wait this long. Kafka's default is 45 s, and brokers accept 6 s or more. */
+    private static final int SESSION_MILLIS = 15_000;
+
+    /** Kafka advises that a session last for this many heartbeats. */
+    private static final int HEARTBEATS_PER_SESSION = 3;
+
     public static Subscription of(
             Settings settings, List<String> topics, Optional<Pattern> pattern, String defaultReset) {
         Map<String, Object> config =
@@ -54,6 +60,12 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
                     ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
                     "millrace-" + context.agentId() + "-"
                             + Integer.toHexString(context.name().hashCode()));
+            int heartbeat = Integer.parseInt(config.getOrDefault(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 0)
+                    .toString()
+                    .trim());
+            own.putIfAbsent(
+                    ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
+                    Math.max(SESSION_MILLIS, HEARTBEATS_PER_SESSION * heartbeat));
         }
         return own;
     }

@@ -1,9 +1,11 @@
 package dev.millrace.kafka.consumer;
 
+import dev.millrace.api.Span;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.api.source.Upstream;
+import dev.millrace.api.takeover.SharedSource;
 import dev.millrace.kafka.client.KafkaClients;
 import dev.millrace.kafka.client.KafkaProbe;
 import dev.millrace.kafka.client.KafkaSettings;
@@ -14,7 +16,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** Topics as a source, as the Kafka source and the Kafka channel read them. */
-public record TopicSource(Subscription subscription, RecordMapping mapping) implements Source {
+public record TopicSource(Subscription subscription, RecordMapping mapping) implements Source, SharedSource {
     @Override
     public SourceReader open(SourceContext context) throws IOException {
         return new KafkaReader(subscription, mapping, context);
@@ -23,6 +25,26 @@ public record TopicSource(Subscription subscription, RecordMapping mapping) impl
     @Override
     public boolean canReplay() {
         return true;
+    }
+
+    @Override
+    public Optional<SharedSource> shared() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public String group() {
+        return subscription.group();
+    }
+
+    @Override
+    public boolean recognizes(Span span) {
+        return StreamId.ofName(span.stream()).isPresent() && Checkpoint.isOfGroup(group(), span.stream(), span.note());
+    }
+
+    @Override
+    public Claims claims() {
+        return new GroupClaims(subscription);
     }
 
     @Override
