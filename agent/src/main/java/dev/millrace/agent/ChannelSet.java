@@ -2,6 +2,7 @@ package dev.millrace.agent;
 
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.flow.Environment;
+import dev.millrace.agent.flow.LeftoverFinisher;
 import dev.millrace.agent.flow.OpenChannel;
 import dev.millrace.agent.state.DeadLetterFile;
 import dev.millrace.agent.state.DeadLetters;
@@ -13,6 +14,7 @@ import dev.millrace.api.channel.Relay;
 import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.config.Registry;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -88,6 +90,7 @@ final class ChannelSet {
         Environment separate = new Environment(environment.state(), environment.scheduler());
         OpenChannel channel = new OpenChannel(separate, old.name(), type.get(), old.folder());
         former.add(channel);
+        resolvePrepared(channel);
         long events = channel.queue().size() - channel.queue().preparedSize();
         if (events > 0) {
             throw new IOException("the " + old.type() + " channel " + old.name() + " still holds " + events
@@ -96,6 +99,28 @@ final class ChannelSet {
         }
         return !channel.queue().progress().all().isEmpty()
                 || !channel.queue().progress().prepared().isEmpty();
+    }
+
+    /**
+     * Tries once to resolve a former channel's prepared transactions. The outcome decides whether the channel is empty, and
+     * where its sources resume in their new channels. After a failure a {@link LeftoverFinisher} keeps trying.
+     */
+    private void resolvePrepared(OpenChannel channel) throws InterruptedIOException {
+        for (String sink : channel.queue().progress().prepared().keySet()) {
+            try {
+                LeftoverFinisher.resolve(channel.queue(), sink, registry, environment.scheduler());
+            } catch (IOException | RuntimeException e) {
+                LOG.warn(
+                        "It is not known yet whether the former sink {} delivered its last events: {}. If it did, a source"
+                                + " may send them again. If it did not, the next start asks for channel {} to be put back",
+                        sink,
+                        Failures.describe(e),
+                        channel.name());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted while opening channel " + channel.name());
+            }
+        }
     }
 
     private Optional<Channel> withDefaults(String type) {

@@ -14,6 +14,8 @@
  *
  * <ul>
  *   <li>A batch in the buffer is either waiting or taken by exactly one transaction. Only a commit removes it.
+ *   <li>Prepared batches count as taken, and belong to the sink's name rather than to a transaction object. Only a commit or an
+ *       abort moves them. They alone never make a source wait or ask another sink to commit.
  *   <li>A rollback returns batches to the head in their order, so a channel with one sink delivers in the order of the puts.
  *   <li>Events that share an offset are taken and returned together, because a position cannot lie between them.
  *   <li>An empty channel admits a batch of any size, so no limit blocks a source for ever.

@@ -7,6 +7,12 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.millrace.agent.Agent;
+import dev.millrace.api.channel.Channel;
+import dev.millrace.api.channel.EventQueue;
+import dev.millrace.api.channel.SinkTransaction;
+import dev.millrace.api.sink.Progress;
+import dev.millrace.testkit.ChannelHarness;
+import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.KafkaBroker;
 import java.net.InetAddress;
@@ -83,6 +89,23 @@ class FlowsTest extends InProcessAgents {
         start(new Conf().channel("c1", "memory").files("k1", output("out"), "c1"))
                 .close();
         assertThat(output("out").finishedLines()).isEqualTo(Events.numbers(0, 50));
+    }
+
+    @Test
+    void thePreparedTransactionOfAFormerChannelIsResolved() throws Exception {
+        start(new Conf().channel("c1", "memory")).close();
+        Channel type = Components.create(Channel.class, "memory");
+        Path stored = folder.resolve("state/channels/c1");
+        try (EventQueue queue = type.open(new ChannelHarness(stored))) {
+            queue.put("r1", Events.of("a", "b"));
+            SinkTransaction transaction = queue.transaction("k1");
+            transaction.take(2, Duration.ZERO);
+            transaction.prepare(new Progress("unknown", List.of()));
+        }
+
+        assertThatThrownBy(() -> start(new Conf().channel("renamed", "memory")))
+                .hasMessageContaining("channel c1 still holds 2 events");
+        assertThat(type.inspect(stored, batch -> {}).prepared()).isEmpty();
     }
 
     @Test

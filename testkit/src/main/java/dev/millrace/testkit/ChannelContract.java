@@ -464,7 +464,7 @@ public abstract class ChannelContract {
                         produced = Math.max(produced, next);
                     }
                     case 2, 3 -> {
-                        transactions.get(sink).commit(Progress.NONE);
+                        transactions.get(sink).commit(random.nextBoolean() ? PROGRESS : Progress.NONE);
                         delivered.addAll(uncommitted.get(sink));
                         uncommitted.get(sink).clear();
                         prepared.remove(names.get(sink));

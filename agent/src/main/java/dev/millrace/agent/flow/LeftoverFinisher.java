@@ -1,5 +1,6 @@
 package dev.millrace.agent.flow;
 
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.sink.Finisher;
@@ -37,7 +38,7 @@ public final class LeftoverFinisher extends Runner {
         Retries retries = new Retries("Finishing the files of the former sink " + sink, new Telemetry(scheduler));
         while (!stopping.isRaised()) {
             try {
-                resolve();
+                resolve(queue, sink, registry, scheduler);
                 finish();
                 return;
             } catch (IOException | RuntimeException e) {
@@ -46,12 +47,14 @@ public final class LeftoverFinisher extends Runner {
         }
     }
 
-    private void resolve() throws IOException, InterruptedException {
+    /** Commits or aborts the prepared transaction of a former sink, if it has one, as its destination says. */
+    public static void resolve(EventQueue queue, String sink, Registry registry, Scheduler scheduler)
+            throws IOException, InterruptedException {
         Progress inDoubt = queue.progress().prepared().get(sink);
         if (inDoubt == null) {
             return;
         }
-        Optional<Finisher> finisher = finisherOf(inDoubt);
+        Optional<Finisher> finisher = finisherOf(inDoubt, registry);
         if (finisher.isEmpty()) {
             LOG.warn("The former sink {} may have delivered its last events; they are delivered again", sink);
         }
@@ -64,14 +67,14 @@ public final class LeftoverFinisher extends Runner {
 
     private void finish() throws IOException, InterruptedException {
         Progress progress = queue.progress().all().getOrDefault(sink, Progress.NONE);
-        Optional<Finisher> finisher = finisherOf(progress);
+        Optional<Finisher> finisher = finisherOf(progress, registry);
         if (finisher.isPresent()) {
             finisher.get().finish(progress, scheduler);
             queue.progress().store(sink, Progress.NONE);
         }
     }
 
-    private Optional<Finisher> finisherOf(Progress progress) {
+    private static Optional<Finisher> finisherOf(Progress progress, Registry registry) {
         return registry.find(Finisher.class, progress.format()).flatMap(registry::withDefaults);
     }
 }

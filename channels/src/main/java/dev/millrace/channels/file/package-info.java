@@ -27,7 +27,9 @@
  * <ul>
  *   <li>A record takes effect only after it has been forced. Until then no sink sees its events, no sync or commit returns for it,
  *       and no safe offset includes it.
- *   <li>Batches enter the buffer in the order of their numbers, and at most once while the channel is open.
+ *   <li>Batches enter the buffer in the order of their numbers, and at most once while the channel is open. {@link DeliveredOffsets}
+ *       relies on that. The exception is the events of a prepared transaction, which are read back into it when the channel opens.
+ *   <li>Prepared events count as undelivered, so their segments stay.
  *   <li>A segment is never appended to after a restart or a failed write, and is never truncated. Writing goes on in a new
  *       segment, whose name says at which event number the earlier ones stop counting.
  *   <li>A {@link Checkpoint} is written before a segment is deleted, so damage to the newest segment cannot make deleted events

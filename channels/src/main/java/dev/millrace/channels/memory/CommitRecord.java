@@ -8,7 +8,9 @@ import dev.millrace.storage.Binary;
 import dev.millrace.storage.StateFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The content of the file {@code commit}: what the sinks of a memory channel have delivered.
@@ -29,8 +31,29 @@ record CommitRecord(
         return new StateFile(folder.resolve("commit"), "MCOM", 2);
     }
 
-    /** Returns an empty record if there is no file. */
+    /** Returns the record with its {@link Confirmations} applied, or an empty one if there is no file. */
     static CommitRecord read(Path folder) throws IOException {
+        CommitRecord record = readFile(folder);
+        return record.prepared.isEmpty() ? record : record.confirm(Confirmations.read(folder));
+    }
+
+    private CommitRecord confirm(Set<Long> ids) {
+        PositionTable offsets = delivered.copy();
+        Map<String, Progress> latest = new LinkedHashMap<>(progress);
+        Map<String, PreparedTransaction> open = new LinkedHashMap<>();
+        prepared.forEach((sink, transaction) -> {
+            if (ids.contains(transaction.id())) {
+                offsets.coverAll(transaction.offsets());
+                latest.put(sink, transaction.progress());
+                latest.remove(sink, Progress.NONE);
+            } else {
+                open.put(sink, transaction);
+            }
+        });
+        return new CommitRecord(offsets, latest, savedId, savedDelivered, open);
+    }
+
+    private static CommitRecord readFile(Path folder) throws IOException {
         return file(folder)
                 .readVersioned((in, version) -> new CommitRecord(
                         PositionTable.read(in),

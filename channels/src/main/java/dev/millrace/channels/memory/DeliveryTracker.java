@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tracks which events a memory channel has accepted and delivered, and writes that to its {@link CommitRecord}. Changes
@@ -46,6 +47,12 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
     /** The delivered offsets as the file has them. */
     private PositionTable flushed;
 
+    /** The prepared transactions that the file lists, if it has been written since the start. Guarded by {@link #flushing}. */
+    private List<PreparedTransaction> flushedPrepared = List.of();
+
+    /** Guarded by {@link #flushing}. */
+    private final Confirmations confirmations;
+
     /** The number of events in the saved backlog, or 0 once its file is gone. Guarded by {@link #flushing}. */
     private long savedEvents;
 
@@ -65,6 +72,7 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
     DeliveryTracker(ChannelContext context, CommitRecord record, SavedBacklog saved) {
         this.context = context;
         flushing = new Mutex(context.scheduler());
+        confirmations = new Confirmations(context.folder());
         flushed = record.delivered();
         delivered = flushed.copy();
         accepted = flushed.copy();
@@ -166,8 +174,13 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
         }
     }
 
-    /** Marks batches as delivered and replaces a sink's progress, so that a flush writes both or neither. */
-    synchronized void commit(String sink, Progress next, Collection<BufferedBatch> batches) throws IOException {
+    /**
+     * Marks batches as delivered and replaces a sink's progress, so that a flush writes both or neither.
+     *
+     * @return the prepared transaction, if a {@link #confirm} of it stores this whole commit
+     */
+    synchronized @Nullable PreparedTransaction commit(String sink, Progress next, Collection<BufferedBatch> batches)
+            throws IOException {
         setProgress(sink, next);
         PreparedTransaction ended = prepared.remove(sink);
         if (ended != null) {
@@ -184,12 +197,14 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
             if (batch.isStored()) {
                 savedDelivered.add(batch.number(), batch.end());
             }
-            if (batch.isIrreplaceable()) {
-                unflushed.add(batch.batch());
-            } else {
+            if (!batch.isIrreplaceable()) {
                 version++;
+            } else if (ended == null) {
+                unflushed.add(batch.batch());
             }
         }
+        boolean asPrepared = ended != null && ended.progress().equals(next);
+        return asPrepared && batches.stream().noneMatch(BufferedBatch::isStored) ? ended : null;
     }
 
     @Override
@@ -268,7 +283,9 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
                 recordVersion = version;
                 batches = unflushed.size();
             }
+            flushedPrepared = List.of();
             record.write(context.folder());
+            flushedPrepared = List.copyOf(record.prepared().values());
             synchronized (this) {
                 flushed = record.delivered();
                 flushedVersion = recordVersion;
@@ -278,6 +295,20 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
                 SavedBacklog.file(context.folder()).delete();
                 savedEvents = 0;
             }
+        }
+    }
+
+    /** Makes the commit of a prepared transaction durable without a flush, and returns false if it cannot. Hold no monitor. */
+    boolean confirm(PreparedTransaction transaction) throws IOException {
+        try (Mutex held = flushing.acquire()) {
+            int slot = flushedPrepared.indexOf(transaction);
+            if (slot >= 0) {
+                confirmations.write(slot, transaction.id());
+                synchronized (this) {
+                    flushed.coverAll(transaction.offsets());
+                }
+            }
+            return slot >= 0;
         }
     }
 

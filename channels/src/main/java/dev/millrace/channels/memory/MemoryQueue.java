@@ -118,13 +118,16 @@ final class MemoryQueue extends BufferedQueue {
 
             @Override
             public void commit(Progress progress) throws IOException {
+                PreparedTransaction prepared;
                 synchronized (MemoryQueue.this) {
                     List<BufferedBatch> batches = batches();
-                    tracker.commit(sink, progress, batches);
+                    prepared = tracker.commit(sink, progress, batches);
                     committedEvents += BufferedBatch.countEvents(batches);
                     release();
                 }
-                tracker.flush();
+                if (prepared == null || !tracker.confirm(prepared)) {
+                    tracker.flush();
+                }
             }
         };
     }

@@ -13,17 +13,19 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * What a memory channel stores of a prepared transaction, by which it recognises the events after a restart. Its parts
  * are never changed.
  *
+ * @param id random; see {@link Confirmations}
  * @param offsets those of the replayable events
  * @param saved the numbers of the events in a {@link SavedBacklog}, by its id. A stop adds the backlog that it is about
  *     to write, so the numbers are right whether that write succeeds or not.
  */
-record PreparedTransaction(Progress progress, PositionTable offsets, Map<String, OffsetRanges> saved) {
-    static final PreparedTransaction EMPTY = new PreparedTransaction(Progress.NONE, new PositionTable(), Map.of());
+record PreparedTransaction(long id, Progress progress, PositionTable offsets, Map<String, OffsetRanges> saved) {
+    static final PreparedTransaction EMPTY = new PreparedTransaction(0, Progress.NONE, new PositionTable(), Map.of());
 
     /** Returns this transaction with another progress, and with these batches, which are all that it holds now. */
     PreparedTransaction with(Progress next, List<BufferedBatch> batches, String savedId) {
@@ -34,7 +36,8 @@ record PreparedTransaction(Progress progress, PositionTable offsets, Map<String,
                 all.add(batch.source(), span);
             }
         }
-        return new PreparedTransaction(next, all, Map.of(savedId, BufferedBatch.numbers(batches)));
+        return new PreparedTransaction(
+                ThreadLocalRandom.current().nextLong(), next, all, Map.of(savedId, BufferedBatch.numbers(batches)));
     }
 
     OffsetRanges numbersIn(String savedId) {
@@ -46,7 +49,7 @@ record PreparedTransaction(Progress progress, PositionTable offsets, Map<String,
         Map<String, OffsetRanges> both = new LinkedHashMap<>();
         both.put(presentId, numbersIn(presentId));
         both.put(nextId, numbers);
-        return new PreparedTransaction(progress, offsets, both);
+        return new PreparedTransaction(id, progress, offsets, both);
     }
 
     static Map<String, Progress> progressOf(Map<String, PreparedTransaction> bySink) {
@@ -56,6 +59,7 @@ record PreparedTransaction(Progress progress, PositionTable offsets, Map<String,
     }
 
     void write(DataOutput out) throws IOException {
+        out.writeLong(id);
         Encoding.writeProgress(out, progress);
         offsets.write(out);
         Binary.writeMap(out, saved, (to, numbers) -> numbers.write(to));
@@ -63,6 +67,9 @@ record PreparedTransaction(Progress progress, PositionTable offsets, Map<String,
 
     static PreparedTransaction read(DataInput in) throws IOException {
         return new PreparedTransaction(
-                Encoding.readProgress(in), PositionTable.read(in), Binary.readMap(in, OffsetRanges::read));
+                in.readLong(),
+                Encoding.readProgress(in),
+                PositionTable.read(in),
+                Binary.readMap(in, OffsetRanges::read));
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.millrace.api.Batch;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.SinkTransaction;
@@ -82,6 +83,39 @@ class FileChannelTest extends ChannelContract {
         transaction.commit(Progress.NONE);
 
         await().until(() -> log().segments().size() == 1);
+    }
+
+    @Test
+    void preparedEventsKeepTheirSegmentsAndHoldTheDeliveredOffsetBack() throws Exception {
+        try (EventQueue queue = open()) {
+            for (int from = 0; from < 20_000; from += 500) {
+                put(queue, Events.ofStream("s", from, from + 500));
+            }
+        }
+        EventQueue queue = open();
+        SinkTransaction other = queue.transaction("other");
+        SinkTransaction sink = queue.transaction("sink");
+        other.take(500, WAIT);
+        other.take(100, WAIT);
+        other.commit(Progress.NONE);
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(600);
+        sink.take(100, WAIT);
+        sink.prepare(Progress.NONE);
+        ChannelHarness.takeAll(other);
+        other.commit(Progress.NONE);
+        await().until(() -> log().segments().size() == 2);
+        crash();
+
+        queue = open();
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(600);
+        sink = queue.transaction("sink");
+        sink.abort();
+        Batch again = sink.take(500, WAIT);
+        assertThat(again.span())
+                .isEqualTo(Events.ofStream("s", 500, 1000).slice(100, 200).span());
+        assertThat(Events.bodies(again)).isEqualTo(Events.numbers(600, 700));
+        sink.commit(Progress.NONE);
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(20_000);
     }
 
     @Test

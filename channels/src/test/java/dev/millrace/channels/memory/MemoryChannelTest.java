@@ -12,7 +12,10 @@ import dev.millrace.testkit.ChannelContract;
 import dev.millrace.testkit.ChannelHarness;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class MemoryChannelTest extends ChannelContract {
@@ -70,5 +73,43 @@ class MemoryChannelTest extends ChannelContract {
         EventQueue queue = open();
         assertThat(queue.size()).isZero();
         assertThat(queue.positions().safeOffset("source", "s")).isLessThanOrEqualTo(0);
+    }
+
+    @Test
+    void aCommitRecordOfVersion2OpensWithAWholeAndATornConfirmation() throws Exception {
+        try (InputStream record = getClass().getResourceAsStream("/fixtures/commit-2");
+                InputStream confirmed = getClass().getResourceAsStream("/fixtures/confirmed-1")) {
+            Files.copy(record, Files.createDirectories(folder()).resolve("commit"));
+            Files.write(folder().resolve("confirmed"), confirmed.readNBytes(30));
+        }
+        EventQueue queue = open();
+        put(queue, Events.ofStream("s", 0, 5));
+        assertThat(queue.progress().all()).containsOnlyKeys("a");
+        assertThat(queue.progress().prepared()).containsOnlyKeys("b");
+        assertThat(ChannelHarness.takeAll(queue.transaction("other"))).containsExactly("4");
+    }
+
+    @Test
+    void committingPreparedTransactionsLeavesTheCommitRecordAsItIs() throws Exception {
+        EventQueue queue = open();
+        put(queue, Events.ofStream("s", 0, 5));
+        List<SinkTransaction> transactions = List.of(queue.transaction("a"), queue.transaction("b"));
+        Progress progress = new Progress("test", List.of());
+        for (SinkTransaction transaction : transactions) {
+            transaction.take(2, WAIT);
+            transaction.prepare(progress);
+        }
+        byte[] record = Files.readAllBytes(folder().resolve("commit"));
+        for (SinkTransaction transaction : transactions) {
+            transaction.commit(progress);
+        }
+        assertThat(folder().resolve("commit")).hasBinaryContent(record);
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(4);
+        crash();
+
+        queue = open();
+        assertThat(queue.progress().prepared()).isEmpty();
+        assertThat(queue.progress().all()).containsOnlyKeys("a", "b");
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(4);
     }
 }

@@ -77,11 +77,6 @@ class LostChannelTest extends TailedFolder {
     @Test
     void aBackupOfVersion1Opens() throws IOException {
         Path positions = root.resolve("positions.json");
-        //GEN
-        PositionBackup.write(positions, java.util.Map.of(12L, new PositionFile.Entry(34, "/var/log/app.log")), List.of(new Position("12@ab", 34, 34, "note")));
-        Path fx = Files.createDirectories(Path.of("/tmp/wt/prepared/sources/src/test/resources/fixtures"));
-        Files.move(root.resolve(".positions.json.millrace"), fx.resolve("position-backup-1"), java.nio.file.StandardCopyOption.REPLACE_EXISTING);
-        //END
         Files.writeString(positions, "[{\"inode\":12,\"pos\":34,\"file\":\"/var/log/app.log\"}]");
         try (InputStream fixture = getClass().getResourceAsStream("/fixtures/position-backup-1")) {
             Files.copy(fixture, root.resolve(".positions.json.millrace"));
