@@ -88,16 +88,8 @@ public record ChannelAudit(Map<String, List<PartitionAudit>> groups, List<String
 
     private static List<Delivery> recordsOf(Topology.SinkNode sink, RecordScope scope, List<Predecessor> owners)
             throws IOException {
-        // What an agent has delivered through its other channels says nothing about this one.
-        List<Predecessor> ofChannel = owners.stream()
-                .map(owner -> owner.locations().containsKey(scope.channel())
-                        ? new Predecessor(
-                                owner.agentId(),
-                                Map.of(scope.channel(), owner.locations().get(scope.channel())))
-                        : owner)
-                .toList();
         try {
-            return sink.sink().audit(scope, ofChannel);
+            return sink.sink().audit(scope, owners);
         } catch (IOException | RuntimeException e) {
             throw new IOException("cannot read the commit records of sink " + sink.name(), e);
         }

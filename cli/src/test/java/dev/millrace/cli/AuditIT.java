@@ -1,0 +1,101 @@
+package dev.millrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.millrace.agent.Agent;
+import dev.millrace.testkit.Events;
+import dev.millrace.testkit.HdfsCluster;
+import dev.millrace.testkit.KafkaBroker;
+import dev.millrace.testkit.Output;
+import dev.millrace.testkit.Scratch;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+
+class AuditIT extends Commands {
+    private final KafkaBroker kafka = KafkaBroker.shared();
+    private final String topic = kafka.newTopic(2);
+
+    /** The group reads into files, and drops the numbers that end in 0. */
+    private Conf conf(String brokers, Output output) {
+        return new Conf()
+                .source(
+                        "r1",
+                        "kafka",
+                        "c1",
+                        "kafka.bootstrap.servers=" + brokers,
+                        "kafka.topics=" + topic,
+                        "kafka.consumer.group.id=" + topic,
+                        "kafka.consumer.auto.offset.reset=earliest",
+                        "interceptors=f",
+                        "interceptors.f.type=regex_filter",
+                        "interceptors.f.regex=0$",
+                        "interceptors.f.excludeEvents=true")
+                .channel("c1", "memory")
+                .files("k1", output, "c1");
+    }
+
+    /** Runs an agent with a new state folder until the group's offsets add up to that many. */
+    private void deliver(Conf conf, long offsets) throws Exception {
+        try (Agent agent = InProcessAgents.start(conf, home.resolve("agent" + offsets))) {
+            await().atMost(Duration.ofSeconds(60)).until(() -> kafka.committed(topic) == offsets);
+        }
+    }
+
+    @Test
+    void findsWhatTwoAgentsDeliveredAndWhatRetentionTookWithoutTheirState() throws Exception {
+        Output output = HdfsCluster.shared().newFolder();
+        Conf conf = conf(kafka.address(), output)
+                .add("sources", "r1", "channels=c1 c2")
+                .channel("c2", "memory")
+                .sink(
+                        "k2",
+                        "kafka",
+                        "c2",
+                        "kafka.bootstrap.servers=" + kafka.address(),
+                        "kafka.topic=" + kafka.newTopic(1),
+                        "allowTopicOverride=false");
+        conf.writeIn(home);
+        kafka.send(topic, 1, Events.numbers(0, 100));
+        deliver(conf, 100);
+        assertThat(succeed("audit -f agent.conf"))
+                .containsSubsequence(
+                        "k1 (hdfs)",
+                        topic + "-0: delivered 0-99",
+                        "90 written, 10 filtered, 0 dead-lettered",
+                        topic + "-1: nothing delivered",
+                        "k2 (kafka)",
+                        "90 written, 10 filtered, 0 dead-lettered")
+                .endsWith("Complete: no holes, and nothing more to come.\n");
+
+        kafka.send(topic, 1, Events.numbers(100, 200));
+        assertThat(expect(75, "audit -f agent.conf --until 2100-01-01")).contains("100 later offsets still to come");
+        kafka.admin()
+                .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(150)))
+                .all()
+                .get();
+        deliver(conf, 200);
+        String[] lines = {
+            "delivered 0-99, 150-199", "135 written, 15 filtered", "HOLE 100-149 (50): removed by retention"
+        };
+        assertThat(expect(65, "audit -f agent.conf").split("k2 \\(kafka\\)", -1))
+                .hasSize(2)
+                .allSatisfy(channel -> assertThat(channel).contains(lines));
+
+        conf("127.0.0.1:" + Scratch.port(), output).writeIn(home);
+        assertThat(expect(65, "audit -f agent.conf"))
+                .contains("Source r1 does not answer")
+                .contains(lines);
+        assertThat(home.resolve(".millrace")).doesNotExist();
+    }
+
+    @Test
+    void saysWhenNoSinkKeepsRecords() throws Exception {
+        conf(kafka.address(), Output.local(home.resolve("out"))).writeIn(home);
+
+        assertThat(expect(1, "audit -f agent.conf")).contains("Sink k1 keeps no commit records", "Cannot tell");
+    }
+}
