@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -46,7 +47,10 @@ final class LogCleaner {
             recovery.retire(folders, abandoned::contains);
             logs = others(folders);
         }
-        List<StoredLog> sealed = logs.stream().filter(StoredLog::isSealed).toList();
+        List<StoredLog> sealed = logs.stream()
+                .filter(StoredLog::isSealed)
+                .sorted(Comparator.comparingLong(log -> log.state().last().activeAt()))
+                .toList();
         for (int at = 0; at < sealed.size(); at++) {
             StoredLog log = sealed.get(at);
             files.inheritMarkers(log);
@@ -79,12 +83,15 @@ final class LogCleaner {
     }
 
     private static boolean supersedes(SessionState other, Delivery held) {
-        return other.find(held.lineage())
-                        .filter(it -> it.epoch() > held.epoch())
-                        .isPresent()
-                || other.heldOfPartition(held.lineage())
-                        .filter(it -> !it.lineage().equals(held.lineage()) && it.committedAt() > held.committedAt())
-                        .isPresent();
+        return Stream.concat(other.find(held.lineage()).stream(), other.heldOfPartition(held.lineage()).stream())
+                .anyMatch(later -> succeeds(later, held));
+    }
+
+    /** Whether one delivery of a partition is from a later owner than another. Two lineages have only their times. */
+    private static boolean succeeds(Delivery later, Delivery earlier) {
+        return later.lineage().equals(earlier.lineage())
+                ? later.epoch() > earlier.epoch()
+                : later.committedAt() > earlier.committedAt();
     }
 
     /**
@@ -101,7 +108,8 @@ final class LogCleaner {
             Optional<Delivery> mine = own.state().heldOfPartition(delivery.lineage());
             boolean isSameLineage =
                     mine.filter(it -> it.lineage().equals(delivery.lineage())).isPresent();
-            if (!force && (mine.isEmpty() || (isSameLineage && mine.get().epoch() < delivery.epoch()))) {
+            // While the log's agent may still own the partition, it needs the log to resolve a commit in doubt.
+            if (!force && mine.filter(it -> succeeds(it, delivery)).isEmpty()) {
                 return false;
             }
             (isSameLineage ? held : carried).add(delivery);

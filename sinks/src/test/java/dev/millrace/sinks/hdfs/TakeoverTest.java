@@ -112,10 +112,26 @@ class TakeoverTest {
             heirSurvived.add(survives(() -> heir.takeOver(false, owner)));
             heir.close();
             assertThat(finishAfter(output, format, owner, heir)).isEqualTo(3);
+            assertHasOneTrailer(output, format);
         });
         sideBySide(Stream.concat(owners, heirs));
         assertThat(ownerSurvived).as("the steps reach past the owner's end").contains(false, true);
         assertThat(heirSurvived).as("the steps reach past the heir's end").contains(false, true);
+    }
+
+    /** Hadoop's reader passes over a missing or repeated trailer, so this compares with a file that was closed normally. */
+    private void assertHasOneTrailer(Output output, String[] format) throws Exception {
+        Output normal = HdfsCluster.shared().newFolder();
+        member(normal, format).open().deliver(3).stop();
+        assertThat(lengths(output)).as(output.uri()).containsAll(lengths(normal));
+    }
+
+    private static List<Long> lengths(Output output) throws Exception {
+        List<Long> lengths = new ArrayList<>();
+        for (String name : Member.dataFiles(output)) {
+            lengths.add(output.fileSystem().getFileStatus(output.path(name)).getLen());
+        }
+        return lengths;
     }
 
     private static boolean survives(Work work) throws Exception {
@@ -153,6 +169,7 @@ class TakeoverTest {
             assertThat(heirs).allMatch(heir -> heir.next == 3);
             assertThat(owner.tookEffect).isFalse();
             assertHolds(output, 3);
+            assertHasOneTrailer(output, format);
         }));
     }
 
@@ -274,6 +291,8 @@ class TakeoverTest {
                 this::afterACleanHandover,
                 this::afterAnOffsetReset,
                 this::withoutAPartition,
+                this::whileTheOwnerIsStopped,
+                this::afterManyResets,
                 this::underAnotherPath,
                 this::afterAChangeOfPathOrSource,
                 this::withUnwrittenMarkers,
@@ -308,11 +327,35 @@ class TakeoverTest {
         busy(output);
         Member heir = member(output);
         heir.lineage = new Lineage("the group", "clicks-0", "second");
+        heir.clock().advance(Duration.ofSeconds(1));
         assertThat(heir.open().takeOver(false).next).isZero();
         assertHolds(output, 3);
         cleanUp(heir);
         assertThat(Member.logs(output)).hasSize(1);
         assertThat(heir.sink.audit(heir.scope(), List.of())).hasSize(2);
+    }
+
+    private void whileTheOwnerIsStopped(Output output) throws Exception {
+        Member owner = member(output).open().deliver(3);
+        owner.stop();
+        Member sameEpoch = member(output).open().takeOver(true);
+        cleanUp(sameEpoch);
+        assertThat(sameEpoch.next).isEqualTo(3);
+        assertThat(Member.logs(output))
+                .as("only a later owner may delete a log")
+                .hasSize(2);
+    }
+
+    private void afterManyResets(Output output) throws Exception {
+        Member owner = member(output).open();
+        for (int reset = 0; reset < 9; reset++) {
+            owner.lineage = new Lineage("the group", "clicks-0", "reset-" + reset);
+            owner.clock().advance(Duration.ofSeconds(1));
+            owner.commit();
+        }
+        assertThat(owner.open().sink.audit(owner.scope(), List.of()))
+                .extracting(delivery -> delivery.lineage().id())
+                .containsExactlyInAnyOrder("reset-5", "reset-6", "reset-7", "reset-8");
     }
 
     private void withoutAPartition(Output output) throws Exception {
@@ -399,6 +442,23 @@ class TakeoverTest {
             assertThat(Member.logs(output)).isEmpty();
             assertHolds(output, 1);
             assertThat(member(output).sink.probeRecords(member.scope())).isEmpty();
+        }));
+    }
+
+    @Test
+    void aFileThatAUserMovesIsRolledBackButNotOneThatAnHeirHasFinished() throws Exception {
+        sideBySide(Stream.of(true, false).map(byHeir -> output -> {
+            Member owner = member(output, BZIP2).open().deliver(3);
+            if (byHeir) {
+                member(output, BZIP2).open().takeOver(false, owner);
+            } else {
+                output.fileSystem().rename(output.path(Member.dataFiles(output).get(0)), output.path("moved.bz2"));
+            }
+            owner.write(2);
+            assertThatThrownBy(owner::stop).matches(e -> e instanceof FencedException == byHeir);
+            owner.close();
+            assertHolds(output, 3);
+            assertHasOneTrailer(output, BZIP2);
         }));
     }
 
