@@ -30,12 +30,37 @@ public record Output(FileSystem fileSystem, String uri) {
         return new Output(local, "file://" + folder);
     }
 
-    /** The paths of all files below the folder, hidden ones too, in order. */
+    /** The paths of all files below the folder, hidden ones too, in order. Commit records are left out. */
     public List<String> names() throws IOException {
         return List.copyOf(files().keySet());
     }
 
+    /** The paths of the files that are hidden or in use. */
+    public List<String> unfinishedNames() throws IOException {
+        return names().stream()
+                .filter(name -> name.matches("(.*/)?\\..*|.*\\.tmp"))
+                .toList();
+    }
+
+    /** The listed length of each file of commit records below the folder. */
+    public List<Long> recordLengths() throws IOException {
+        return allFiles().entrySet().stream()
+                .filter(file -> isRecord(file.getKey()))
+                .map(file -> file.getValue().getLen())
+                .toList();
+    }
+
+    private static boolean isRecord(String name) {
+        return ("/" + name).contains("/_millrace/");
+    }
+
     private SortedMap<String, FileStatus> files() throws IOException {
+        SortedMap<String, FileStatus> files = allFiles();
+        files.keySet().removeIf(Output::isRecord);
+        return files;
+    }
+
+    private SortedMap<String, FileStatus> allFiles() throws IOException {
         while (true) {
             SortedMap<String, FileStatus> files = new TreeMap<>();
             try {
@@ -87,7 +112,7 @@ public record Output(FileSystem fileSystem, String uri) {
 
     /** The lines of all files, after checking that each is finished, not empty, and ends in a whole line. */
     public List<String> finishedLines() throws IOException {
-        assertThat(names()).as("files in use").noneMatch(name -> name.matches("(.*/)?\\..*|.*\\.tmp"));
+        assertThat(unfinishedNames()).as("files in use").isEmpty();
         List<String> texts = texts();
         assertThat(texts.stream().filter(text -> !text.endsWith("\n")).count())
                 .as("empty or torn files")

@@ -160,16 +160,10 @@ final class Member extends SinkHarness implements AutoCloseable {
         return new Output(output.fileSystem(), output.uri() + "/" + LOGS).names();
     }
 
-    static List<String> dataFiles(Output output) throws IOException {
-        return output.names().stream()
-                .filter(name -> !name.contains("_millrace/"))
-                .toList();
-    }
-
     /** The lines of all data files, after checking that each is finished. */
     static List<String> lines(Output output) throws IOException {
         List<String> lines = new ArrayList<>();
-        for (String name : dataFiles(output)) {
+        for (String name : output.names()) {
             assertThat(name).as(output.uri()).doesNotContain(".millrace-").doesNotEndWith(".tmp");
             output.text(name).lines().forEach(lines::add);
         }

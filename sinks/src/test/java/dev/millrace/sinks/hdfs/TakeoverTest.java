@@ -128,7 +128,7 @@ class TakeoverTest {
 
     private static List<Long> lengths(Output output) throws Exception {
         List<Long> lengths = new ArrayList<>();
-        for (String name : Member.dataFiles(output)) {
+        for (String name : output.names()) {
             lengths.add(output.fileSystem().getFileStatus(output.path(name)).getLen());
         }
         return lengths;
@@ -254,8 +254,7 @@ class TakeoverTest {
         });
         Stream<Case> dataToo = Stream.of(true, false).map(all -> output -> {
             try (Member owner = new Member(output).open().deliver(3)) {
-                output.fileSystem()
-                        .delete(output.path(all ? "" : Member.dataFiles(output).get(0)), true);
+                output.fileSystem().delete(output.path(all ? "" : output.names().get(0)), true);
                 assertThat(owner.open().open().lostFiles()).isOne();
             }
         });
@@ -377,7 +376,8 @@ class TakeoverTest {
                 .isEqualTo(3);
         cleanUp(heir.open().takeOver(false, owner));
         assertHolds(output, 3);
-        assertThat(output.names()).hasSize(2);
+        assertThat(output.names()).hasSize(1);
+        assertThat(output.recordLengths()).hasSize(1);
     }
 
     private void afterAChangeOfPathOrSource(Output output) throws Exception {
@@ -417,7 +417,7 @@ class TakeoverTest {
         assertThatThrownBy(owner.writer::publish).isInstanceOf(FencedException.class);
         heir.deliver(1).stop();
         List<String> rows = new ArrayList<>();
-        for (String name : Member.dataFiles(output)) {
+        for (String name : output.names()) {
             assertThat(name).endsWith(".parquet");
             try (InputStream in = output.fileSystem().open(output.path(name))) {
                 Files.copy(in, local.resolve(name));
@@ -452,7 +452,7 @@ class TakeoverTest {
             if (byHeir) {
                 member(output, BZIP2).open().takeOver(false, owner);
             } else {
-                output.fileSystem().rename(output.path(Member.dataFiles(output).get(0)), output.path("moved.bz2"));
+                output.fileSystem().rename(output.path(output.names().get(0)), output.path("moved.bz2"));
             }
             owner.write(2);
             assertThatThrownBy(owner::stop).matches(e -> e instanceof FencedException == byHeir);
