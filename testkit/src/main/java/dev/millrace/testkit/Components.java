@@ -22,6 +22,11 @@ public final class Components {
      * @throws IllegalArgumentException with the problems, if there is an error or a warning
      */
     public static <T> T create(Class<T> kind, String type, String... settings) {
+        return createWithWarnings(0, kind, type, settings);
+    }
+
+    /** Makes a component whose settings must cause so many warnings. */
+    public static <T> T createWithWarnings(int warnings, Class<T> kind, String type, String... settings) {
         Map<String, String> values = new HashMap<>(Map.of("type", type));
         for (String setting : settings) {
             String[] parts = setting.split("=", 2);
@@ -30,7 +35,7 @@ public final class Components {
         Problems problems = new Problems();
         Settings keys = Settings.flat(Node.of(values, Origin.of("test")), REGISTRY, problems);
         return keys.attempt(() -> keys.create(kind))
-                .filter(component -> problems.all().isEmpty())
+                .filter(component -> problems.all().size() == warnings)
                 .orElseThrow(() -> new IllegalArgumentException(problems.all().toString()));
     }
 

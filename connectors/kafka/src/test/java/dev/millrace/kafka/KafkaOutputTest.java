@@ -3,6 +3,7 @@ package dev.millrace.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.UnreachableException;
 import dev.millrace.api.config.ConfigException;
@@ -25,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -102,6 +104,19 @@ class KafkaOutputTest {
                 .satisfies(file -> assertThat(file).content().contains("\"row\":\"2,", "InvalidRecordException"));
         assertThatThrownBy(() -> run(config + "}"))
                 .hasMessageContaining("in/a:2: the kafka output cannot send the row");
+        // The failed run has aborted its transaction, with the good rows of the same page.
+        await().untilAsserted(() -> assertThat(kafka.admin()
+                        .describeProducers(List.of(new TopicPartition(topic, 0)))
+                        .all()
+                        .get()
+                        .values())
+                .flatMap(state -> state.activeProducers())
+                .allSatisfy(producer ->
+                        assertThat(producer.currentTransactionStartOffset()).isEmpty()));
+        assertThat(kafka.records(topic)).hasSize(2);
+
+        assertThatThrownBy(() -> run(config + ", transactions: off}")).hasMessageContaining("in/a:2");
+        assertThat(kafka.records(topic)).hasSize(4);
     }
 
     @Test

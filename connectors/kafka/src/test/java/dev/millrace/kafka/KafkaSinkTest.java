@@ -22,21 +22,33 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ParameterizedClass
+@ValueSource(strings = {"required", "off"})
 class KafkaSinkTest {
     private final KafkaBroker kafka = KafkaBroker.shared();
     private final String topic = kafka.newTopic(2);
     private final SinkHarness harness = new SinkHarness();
+
+    @Parameter
+    String transactions;
 
     private Sink sink(String... settings) {
         return Components.create(
                 Sink.class,
                 "org.apache.flume.sink.kafka.KafkaSink",
                 Components.with(
-                        List.of("kafka.bootstrap.servers=" + kafka.address(), "kafka.topic=" + topic), settings));
+                        List.of(
+                                "kafka.bootstrap.servers=" + kafka.address(),
+                                "kafka.topic=" + topic,
+                                "kafka.transactions=" + transactions,
+                                "kafka.producer.retry.backoff.ms=10"),
+                        settings));
     }
 
     private List<String> values(String of) {

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.Threads;
+import dev.millrace.api.sink.Sink;
 import dev.millrace.api.source.Source;
 import dev.millrace.testkit.Components;
+import dev.millrace.testkit.Events;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Scratch;
 import dev.millrace.testkit.SourceHarness;
@@ -71,6 +73,14 @@ class KafkaVersionTest {
             harness.start(source).pollUntil(() -> harness.timesCaughtUp() > 0);
             kafka.send(topic, 1, List.of("a"));
             assertThat(harness.read(1)).containsExactly("a");
+
+            newest.put(ApiKeys.PRODUCE.id, (short) 7);
+            newest.put(ApiKeys.TXN_OFFSET_COMMIT.id, ABSENT);
+            Sink sink = Components.create(Sink.class, "kafka", settings.get(0), "kafka.topic=" + topic);
+            var agent = new KafkaSinkFixture.Agent();
+            agent.deliver(sink, Events.of("b"));
+            assertThat(agent.degraded).contains("do not support transactions");
+            assertThat(harness.read(2)).containsExactly("a", "b");
         }
     }
 

@@ -59,7 +59,10 @@ public final class RowWriter implements Output.Writer {
             producer.flush();
             rejects.forEach((row, reason) -> page.reject(
                     row, new BadValue("the kafka output cannot send the row: " + reason), toleratesRejects));
-            producer.commit();
+            // Otherwise the run fails now, and closing the producer aborts the transaction.
+            if (toleratesRejects || rejects.isEmpty()) {
+                producer.commit();
+            }
         };
     }
 
