@@ -10,7 +10,7 @@ package dev.millrace.api;
  * @param isGauge whether the value is a present level, as opposed to a total that only grows
  */
 public record Metric(String name, boolean isGauge) {
-    /** Events that were damaged or deleted before they could be read. */
+    /** Events that were damaged or deleted before this agent could read them. A partition's last owner may have some. */
     public static final Metric LOST_EVENTS = counter("EventLostCount");
 
     /** Files that were deleted or truncated while they held undelivered data. */

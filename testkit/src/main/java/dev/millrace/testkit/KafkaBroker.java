@@ -62,6 +62,8 @@ public final class KafkaBroker implements AutoCloseable {
                 controller.listener.names=CONTROLLER
                 group.initial.rebalance.delay.ms=0
                 group.min.session.timeout.ms=1000
+                group.consumer.min.heartbeat.interval.ms=200
+                group.consumer.heartbeat.interval.ms=200
                 offsets.topic.num.partitions=1
                 offsets.topic.replication.factor=1
                 transaction.state.log.num.partitions=1

@@ -10,6 +10,7 @@ import dev.millrace.api.Span;
 import dev.millrace.api.source.Source;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.api.takeover.Handover;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,7 @@ public final class SourceHarness extends TestContext implements SourceContext, C
 
     private final List<Batch> batches = new ArrayList<>();
     private @Nullable SourceReader reader;
+    private @Nullable Handover handover;
     private boolean full;
     private final Set<String> expected = new HashSet<>();
     private int timesCaughtUp;
@@ -77,6 +80,16 @@ public final class SourceHarness extends TestContext implements SourceContext, C
 
     public List<Map<String, String>> headers() {
         return batches.stream().flatMap(batch -> Events.headers(batch).stream()).toList();
+    }
+
+    /** Gives the sources that start from now on these sinks to hand partitions over with. */
+    public void setHandover(Handover sinks) {
+        handover = sinks;
+    }
+
+    @Override
+    public Optional<Handover> handover() {
+        return Optional.ofNullable(handover);
     }
 
     /** While it is full, the channel refuses requests. */

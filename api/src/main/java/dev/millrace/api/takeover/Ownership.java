@@ -11,7 +11,8 @@ import java.util.Map;
  * @param begin the offset at which this owner began to read; it is meaningless once the stream is lost
  * @param limit the stream may deliver only the offsets below this. It is {@link #HELD} until a later epoch claims the
  *     partition. From then on it is 0, unless the heir has left it offsets that the source no longer has.
- * @param predecessors empty once every sink has recorded the takeover, and for a lost stream
+ * @param predecessors empty once every sink has recorded the takeover. For a lost stream that has offsets left, they are
+ *     the partition's latest owners, whose records say which of those offsets earlier epochs delivered.
  * @param clean whether the last predecessor had delivered all that it read when it gave the partition up. Predecessors
  *     then need no fence, and their records are needed only from a sink's own destination.
  * @param deliveredByChannel for the predecessors' channels that were ahead of {@code begin}, the offset up to which they

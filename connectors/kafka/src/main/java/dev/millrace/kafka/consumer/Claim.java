@@ -40,7 +40,7 @@ record Claim(
     Claim passedTo(Predecessor heir, TopicIdentity now, long committed, long logStart) {
         long start = Math.max(committed, logStart);
         Claim next = new Claim(
-                stream.next(heir.agentId()),
+                stream.next(heir.agentId(), now),
                 now,
                 start,
                 owners.passedTo(heir),

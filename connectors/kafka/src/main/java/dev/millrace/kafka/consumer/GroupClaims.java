@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.takeover.Lineage;
 import dev.millrace.api.takeover.Ownership;
 import dev.millrace.api.takeover.PartitionStatus;
+import dev.millrace.api.takeover.Predecessor;
 import dev.millrace.api.takeover.SharedSource;
 import dev.millrace.kafka.client.KafkaClients;
 import java.io.IOException;
@@ -55,18 +56,28 @@ final class GroupClaims implements SharedSource.Claims {
         Lineage lineage = stream.lineage(subscription.group(), id);
         Claim claim = CommitMetadata.parse(commit).orElse(null);
         long limit = Ownership.HELD;
+        List<Predecessor> informed = List.of();
         if (claim != null) {
             if (claim.stream().equals(stream)) {
                 return claim.ownership(lineage);
             } else if (claim.succeeds(stream)) {
                 limit = claim.limitOf(stream);
-            } else if (claim.stream().descendsFromVersion1() && !stream.isVersion1()) {
+                informed = limit > 0 ? claim.owners().all() : List.of();
+            } else if (claim.stream().descendsFromVersion1()
+                    && !stream.isVersion1()
+                    && isOfPresentTopic(brokers, id, stream)) {
                 // A member of version 1 took over. It kept no lineage, and read from the group's offset or the log's
                 // start.
                 limit = requireNonNull(brokers.oldest(List.of(id)).get(id)).offset();
             }
         }
-        return new Ownership(lineage, stream.epoch(), Long.MAX_VALUE, limit, List.of(), true, Map.of(), List.of());
+        return new Ownership(lineage, stream.epoch(), Long.MAX_VALUE, limit, informed, true, Map.of(), List.of());
+    }
+
+    /** False if the topic was deleted since, or the source now reads another cluster. */
+    private static boolean isOfPresentTopic(Brokers brokers, TopicPartition id, StreamId stream) {
+        return brokers.describe(List.of(id.topic())).values().stream()
+                .anyMatch(topic -> topic.identity().digest().equals(stream.topic()));
     }
 
     @Override

@@ -45,6 +45,9 @@ final class GroupMember implements ConsumerRebalanceListener {
 
     private static final Duration COMMIT_INTERVAL = Duration.ofMillis(500);
 
+    /** The pause after a search for positions that waited in vain for a leader, so that other partitions are read. */
+    private static final Duration SEARCH_PAUSE = Duration.ofSeconds(5);
+
     private final SourceContext context;
     private final BoundedConsumer fetcher;
     private final Consumer<ByteBuffer, ByteBuffer> consumer;
@@ -68,6 +71,7 @@ final class GroupMember implements ConsumerRebalanceListener {
      */
     private final AtomicBoolean topicIdsStale = new AtomicBoolean();
 
+    private Deadline nextSearch = Deadline.in(Duration.ZERO);
     private Deadline nextCommit = Deadline.in(COMMIT_INTERVAL);
 
     /** Joins the group. It throws a {@code RetriableException} if the brokers do not answer. */
@@ -122,9 +126,11 @@ final class GroupMember implements ConsumerRebalanceListener {
                             .ifPresent(this::own);
                 }
             }
-            if (!unpositioned.isEmpty()) {
+            if (!unpositioned.isEmpty() && nextSearch.hasPassed()) {
+                Deadline timeout = Deadline.in(Brokers.CALL_TIMEOUT.dividedBy(2));
                 List<PartitionStream> found = starts.find(consumer, handovers, Set.copyOf(unpositioned));
                 found.forEach(this::own);
+                nextSearch = Deadline.in(timeout.hasPassed() && !owned.isEmpty() ? SEARCH_PAUSE : Duration.ZERO);
                 if (!found.isEmpty()) {
                     LOG.info(
                             "Source {} reads {}",
@@ -135,7 +141,10 @@ final class GroupMember implements ConsumerRebalanceListener {
                                     .collect(Collectors.joining(", ")));
                 }
             }
-        } catch (RetriableException | RebalanceInProgressException | CommitFailedException e) {
+        } catch (CommitFailedException e) {
+            // The stored claim may not be this stream's any more, as after a commit that timed out and took effect.
+            reclaim(List.copyOf(outOfRange.keySet()));
+        } catch (RetriableException | RebalanceInProgressException e) {
             LOG.debug("Source {} will look for its positions after the next poll", context.name(), e);
         }
     }
@@ -265,6 +274,7 @@ final class GroupMember implements ConsumerRebalanceListener {
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
         pauseWithoutPosition(partitions);
         unpositioned.addAll(partitions);
+        nextSearch = Deadline.in(Duration.ZERO);
     }
 
     /** Pauses partitions at a position that is never fetched. Without a valid one the consumer would fail each poll. */

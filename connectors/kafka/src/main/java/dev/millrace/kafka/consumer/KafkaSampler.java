@@ -50,7 +50,8 @@ final class KafkaSampler implements SourceReader {
     @Override
     public boolean poll() throws IOException {
         ConsumerRecords<ByteBuffer, ByteBuffer> records = fetcher.poll(Duration.ofMillis(100));
-        Claim none = Claim.first(StreamId.ofNewLineage(""), TopicIdentity.UNKNOWN, 0, Owners.first(""));
+        Claim none = Claim.first(
+                StreamId.ofNewLineage("", TopicIdentity.UNKNOWN), TopicIdentity.UNKNOWN, 0, Owners.first(""));
         for (TopicPartition id : records.partitions()) {
             mapping.put(PartitionStream.begin(id, "", none, Optional.empty()), records.records(id), context);
         }

@@ -70,7 +70,9 @@ final class OffsetCommitter {
             return;
         }
         Deadline trust = Deadline.in(TRUST);
-        verifyOwnership(owned);
+        if (trustedUntil.hasPassed()) {
+            verifyOwnership(owned);
+        }
         Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(due.keySet());
         consumer.commitAsync(commits, (offsets, failure) -> {
             if (failure == null) {
@@ -88,7 +90,7 @@ final class OffsetCommitter {
      * group is empty. The classic protocol refuses such a commit by itself.
      */
     void verifyOwnership(Collection<PartitionStream> partitions) {
-        if (!usesConsumerProtocol || !trustedUntil.hasPassed()) {
+        if (!usesConsumerProtocol) {
             return;
         }
         Map<TopicPartition, OffsetAndMetadata> commits = consumer.committed(
@@ -113,7 +115,7 @@ final class OffsetCommitter {
                 hasWarned = true;
                 LOG.warn(
                         "Source {} cannot name all its sinks in {} bytes of offset metadata. An agent that takes over"
-                                + " from it must have the same channels and sinks, or it may repeat events",
+                                + " from it may repeat events. Give it fewer sinks, or a broker with the default offset.metadata.max.bytes",
                         context.name(),
                         metadataLimit);
             }

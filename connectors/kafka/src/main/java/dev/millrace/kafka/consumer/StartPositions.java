@@ -187,7 +187,8 @@ final class StartPositions {
     }
 
     private PartitionStream newLineage(TopicPartition id, TopicIdentity topic, OffsetAndMetadata start) {
-        Claim claim = Claim.first(StreamId.ofNewLineage(self.agentId()), topic, start.offset(), Owners.first(self));
+        Claim claim =
+                Claim.first(StreamId.ofNewLineage(self.agentId(), topic), topic, start.offset(), Owners.first(self));
         return PartitionStream.begin(id, group, claim, start.leaderEpoch());
     }
 

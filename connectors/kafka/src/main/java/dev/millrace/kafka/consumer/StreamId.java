@@ -8,17 +8,19 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Names one agent's term as the owner of a partition: {@code millrace:AGENT:LINEAGE:EPOCH}.
+ * Names one agent's term as the owner of a partition: {@code millrace:AGENT:LINEAGE:EPOCH:TOPIC}.
  *
  * <p>Version 1 wrote {@code millrace:AGENT:RANDOM}. Such a stream counts as epoch 0 of the lineage {@code v1-RANDOM}.
+ *
+ * @param topic the {@linkplain TopicIdentity#digest digest} of the topic's identity; empty for version 1
  */
-record StreamId(String agentId, String lineage, long epoch) {
+record StreamId(String agentId, String lineage, long epoch, String topic) {
     private static final String VERSION_1 = "v1-";
-    private static final Pattern ID = Pattern.compile("millrace:([^: ]*):([\\w-]+)(?::(\\d{1,18}))?");
+    private static final Pattern ID = Pattern.compile("millrace:([^: ]*):([\\w-]+)(?::(\\d{1,18}):(\\w+))?");
 
-    static StreamId ofNewLineage(String agentId) {
+    static StreamId ofNewLineage(String agentId, TopicIdentity topic) {
         return new StreamId(
-                agentId, Long.toHexString(ThreadLocalRandom.current().nextLong()), 0);
+                agentId, Long.toHexString(ThreadLocalRandom.current().nextLong()), 0, topic.digest());
     }
 
     static Optional<StreamId> parse(String text) {
@@ -28,8 +30,8 @@ record StreamId(String agentId, String lineage, long epoch) {
         }
         return Optional.of(
                 id.group(3) == null
-                        ? new StreamId(id.group(1), VERSION_1 + id.group(2), 0)
-                        : new StreamId(id.group(1), id.group(2), Long.parseLong(id.group(3))));
+                        ? new StreamId(id.group(1), VERSION_1 + id.group(2), 0, "")
+                        : new StreamId(id.group(1), id.group(2), Long.parseLong(id.group(3)), id.group(4)));
     }
 
     /** Returns the id in a stream's {@link #name}. */
@@ -51,11 +53,11 @@ record StreamId(String agentId, String lineage, long epoch) {
 
     String format() {
         return "millrace:" + agentId + ":"
-                + (isVersion1() ? lineage.substring(VERSION_1.length()) : lineage + ":" + epoch);
+                + (isVersion1() ? lineage.substring(VERSION_1.length()) : lineage + ":" + epoch + ":" + topic);
     }
 
-    StreamId next(String heir) {
-        return new StreamId(heir, lineage, epoch + 1);
+    StreamId next(String heir, TopicIdentity now) {
+        return new StreamId(heir, lineage, epoch + 1, now.digest());
     }
 
     Lineage lineage(String group, TopicPartition partition) {

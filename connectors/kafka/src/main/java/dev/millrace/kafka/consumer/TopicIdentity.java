@@ -21,6 +21,11 @@ record TopicIdentity(String cluster, String topic) {
         return agree(cluster, other.cluster) && !agree(topic, other.topic);
     }
 
+    /** A short text that differs between topics, with high probability. */
+    String digest() {
+        return Integer.toHexString((cluster + " " + topic).hashCode());
+    }
+
     private static boolean agree(String one, String other) {
         return one.equals(other) || one.equals(NO_ID) || other.equals(NO_ID);
     }
