@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -40,6 +41,7 @@ final class StartPositions {
     private final SourceContext context;
     private final String group;
     private final Predecessor self;
+    private final Map<TopicPartition, Long> reportedGapEnds = new HashMap<>();
 
     StartPositions(Subscription subscription, Brokers brokers, SourceContext context) {
         this.subscription = subscription;
@@ -119,18 +121,6 @@ final class StartPositions {
             }
         }
         handovers.claim(found);
-        for (PartitionStream partition : found) {
-            OffsetAndMetadata commit = commits.get(partition.id());
-            // Only an heir that found a gap commits more than the group had.
-            if (commit != null && partition.claim().stream().epoch() > 0 && partition.committed() > commit.offset()) {
-                OffsetRecovery.reportGap(
-                        context,
-                        partition.id(),
-                        commit.offset(),
-                        partition.committed(),
-                        !partition.claim().owners().clean());
-            }
-        }
         store(found);
         return found;
     }
@@ -153,6 +143,11 @@ final class StartPositions {
                 return Optional.of(PartitionStream.resume(
                         id, group, last.resumedBy(self, topic, at.begin()), at, commit.offset()));
             }
+        }
+        // A gap is reported before it is claimed, since a claim that seems to fail may take effect and hide it.
+        if (logStart > commit.offset() && !Objects.equals(reportedGapEnds.put(id, logStart), logStart)) {
+            OffsetRecovery.reportGap(
+                    context, id, commit.offset(), logStart, !last.owners().released());
         }
         return Optional.of(PartitionStream.begin(
                 id,

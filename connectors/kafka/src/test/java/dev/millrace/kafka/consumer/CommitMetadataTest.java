@@ -87,7 +87,7 @@ class CommitMetadataTest {
     void predecessorsAreDroppedFromTheMiddle(int limit) {
         Claim claim = first(agent("0", randomLocations(5)));
         for (int i = 1; i <= 100; i++) {
-            claim = claim.passedTo(agent("" + i, randomLocations(5)), TOPIC, 2 * i, 2 * i + 1);
+            claim = claim.passedTo(agent("" + i, randomLocations(5)), TOPIC, 2L * i, 2L * i + 1);
         }
         List<Predecessor> all = claim.owners().predecessors();
         Claim read = storedAndRead(claim, limit);
