@@ -39,6 +39,7 @@ final class SharedStream {
     private final Scheduler scheduler;
     private @Nullable Ownership ownership;
     private boolean assigned;
+    private boolean unclaimed;
     private long version;
     private Deadline pausedUntil;
     private Deadline staleAt;
@@ -69,6 +70,11 @@ final class SharedStream {
         return ownership != null && ownership.isLost();
     }
 
+    /** Whether the stream may be an earlier epoch of a claim's lineage, and is not known to be lost. */
+    boolean mayPrecede(Ownership claim) {
+        return ownership == null || (!isLost() && ownership.lineage().equals(claim.lineage()));
+    }
+
     /** Changes whenever a look-up that is under way may no longer be trusted. */
     long version() {
         return version;
@@ -77,12 +83,18 @@ final class SharedStream {
     void claimed(Ownership claim) {
         if (!isAssigned()) {
             // The source may have been frozen since it stored the claim, so the sinks must look it up themselves.
-            verified.clear();
-            version++;
+            distrust();
         }
         assigned = true;
         pausedUntil = scheduler.deadline(Duration.ZERO);
         set(claim);
+    }
+
+    /** Makes each sink look the claim up again before it lets more events pass. */
+    void distrust() {
+        verified.clear();
+        version++;
+        staleAt = scheduler.deadline(Duration.ZERO);
     }
 
     void revoked() {
@@ -94,6 +106,11 @@ final class SharedStream {
     void lookedUp(Ownership found) {
         if (ownership == null || (found.isLost() && !isLost())) {
             set(found);
+        }
+        if (found.isUnclaimed() && !unclaimed) {
+            // An heir may have come and gone, and now only the commit records show it.
+            unclaimed = true;
+            takenOver.clear();
         }
         staleAt = scheduler.deadline(CLAIM_REFRESH);
     }
@@ -120,6 +137,7 @@ final class SharedStream {
     /** Whether a sink may deliver although others have not taken the stream over. */
     boolean mayGoAhead() {
         return ownership != null
+                && !unclaimed
                 && (ownership.clean() || ownership.predecessors().isEmpty())
                 && cleanWaitEnd.hasPassed();
     }

@@ -96,6 +96,10 @@ final class SharedStreams {
         if (!streams.containsKey(name) && queue.size() == 0) {
             forgetIdle();
         }
+        // An earlier epoch must not pass on the strength of an old look-up, since this one brings the same offsets.
+        streams.values().stream()
+                .filter(other -> !other.name.equals(name) && other.mayPrecede(ownership))
+                .forEach(SharedStream::distrust);
         add(source, name).claimed(ownership);
         notifyAll();
     }

@@ -8,7 +8,8 @@ import java.util.Map;
  * the owner of a partition.
  *
  * @param epoch grows by one with each owner of the lineage
- * @param begin the offset at which this owner began to read; it is meaningless once the stream is lost
+ * @param begin the offset at which this owner began to read; it is {@link Long#MAX_VALUE} once the claim is no longer the
+ *     stream's own
  * @param limit the stream may deliver only the offsets below this. It is {@link #HELD} until a later epoch claims the
  *     partition. From then on it is 0, unless the heir has left it offsets that the source no longer has.
  * @param predecessors empty once every sink has recorded the takeover. For a lost stream that has offsets left, they are
@@ -33,6 +34,11 @@ public record Ownership(
 
     public boolean isLost() {
         return limit != HELD;
+    }
+
+    /** Whether the source has no claim of the lineage any more, as after a reset, so that it cannot name an heir. */
+    public boolean isUnclaimed() {
+        return !isLost() && begin == Long.MAX_VALUE;
     }
 
     public Ownership withPredecessors(List<Predecessor> others) {
