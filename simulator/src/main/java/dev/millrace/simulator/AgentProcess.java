@@ -40,13 +40,15 @@ final class AgentProcess {
 
     private final SimulatedProcess process;
     private final Plan plan;
+    private final String state;
     private final Registry registry;
     private final Listener listener;
     private Phase phase = Phase.STARTING;
 
-    AgentProcess(SimulatedProcess process, Plan plan, Registry registry, Listener listener) {
+    AgentProcess(SimulatedProcess process, Plan plan, String state, Registry registry, Listener listener) {
         this.process = process;
         this.plan = plan;
+        this.state = state;
         this.registry = registry;
         this.listener = listener;
         process.start("main", this::runToExit);
@@ -71,11 +73,12 @@ final class AgentProcess {
 
     private void runToExit() {
         int version = plan.version();
-        try (Agent agent = Agent.start(loadConfig(), registry, Path.of(STATE), process)) {
+        try (Agent agent = Agent.start(load(plan, registry), registry, Path.of(state), process)) {
             listener.running(version);
             while (awaitSignal() == Phase.RELOADING) {
                 int next = plan.version();
-                agent.reload(loadConfig(), () -> false).ifPresentOrElse(listener::failed, () -> listener.running(next));
+                agent.reload(load(plan, registry), () -> false)
+                        .ifPresentOrElse(listener::failed, () -> listener.running(next));
             }
         } catch (IOException e) {
             process.checkAlive();
@@ -94,7 +97,7 @@ final class AgentProcess {
         return phase;
     }
 
-    private Topology loadConfig() throws IOException {
+    static Topology load(Plan plan, Registry registry) throws IOException {
         Path file = Files.writeString(Path.of(CONFIG), plan.properties());
         Problems problems = new Problems();
         return ConfigLoader.load(List.of(file), Plan.AGENT, registry, problems)

@@ -17,7 +17,8 @@ final class Saboteur implements Faults {
     private static final List<Fate> FAILURES = List.of(Fate.FAILS, Fate.FAILS_HALFWAY, Fate.FAILS_AFTERWARDS);
 
     /** Parts of paths at which a fault can aim. The first matches every path. */
-    private static final List<String> TARGETS = List.of("", "", "/log/", "/channels/", "/out/", "/dead-letters");
+    private static final List<String> TARGETS =
+            List.of("", "", "/log/", "/channels/", "/out/", "/dead-letters", "/_millrace/");
 
     /** Fires at the nth call from now that is of some kinds and has a target in its path. */
     private static final class Trigger {
@@ -45,6 +46,7 @@ final class Saboteur implements Faults {
     private final Dice dice;
     private final SimulatedProcess operator;
     private final String output;
+    private final List<String> breakable;
 
     /** One sync in this many takes time, during which other threads run. */
     private final int syncsPerPause;
@@ -52,6 +54,7 @@ final class Saboteur implements Faults {
     private Trigger crash = Trigger.never();
     private Trigger failure = Trigger.never();
     private Trigger hang = Trigger.never();
+    private Trigger freeze = Trigger.never();
     private boolean crashFollowsFailure;
     private String failingDisk = "";
     private int callsPerFailure = 1;
@@ -60,12 +63,16 @@ final class Saboteur implements Faults {
     private @Nullable Deadline fullUntil;
     private long troubles;
 
-    /** Creates the faults of a run in which the sinks write below the output folder. The operator meets none. */
-    Saboteur(Machine machine, Trace trace, Dice dice, String output) {
+    /** Creates the faults of a run in which the sinks write below the output folder. The operator meets none.
+     *
+     * @param breakable the folders that may be out of order for a while
+     */
+    Saboteur(Machine machine, Trace trace, Dice dice, String output, List<String> breakable) {
         this.machine = machine;
         this.trace = trace;
         this.dice = dice;
         this.output = output;
+        this.breakable = breakable;
         operator = machine.process();
         syncsPerPause = dice.pick(List.of(3, 10, 100));
         failingUntil = operator.deadline(Duration.ZERO);
@@ -88,9 +95,14 @@ final class Saboteur implements Faults {
         hang = drawTrigger();
     }
 
+    /** Freezes the whole agent just before one of its next calls, perhaps for longer than its group waits for it. */
+    void armFreeze() {
+        freeze = drawTrigger();
+    }
+
     /** Fails some or all calls to one disk for a while. */
     void breakDisk() {
-        failingDisk = dice.pick(Machine.FIRST_DISK, output);
+        failingDisk = dice.pick(breakable);
         callsPerFailure = dice.upTo(30);
         failingUntil = operator.deadline(dice.millisUpTo(30_000));
     }
@@ -107,6 +119,7 @@ final class Saboteur implements Faults {
         crash = Trigger.never();
         failure = Trigger.never();
         hang = Trigger.never();
+        freeze = Trigger.never();
         failingUntil = operator.deadline(Duration.ZERO);
         makeRoom();
         operator.sleep(lastHangEnds.left());
@@ -127,12 +140,14 @@ final class Saboteur implements Faults {
             makeRoom();
         }
         if (path.startsWith(output) && hang.firesAt(call, path)) {
-            Duration time = Duration.ofMillis(dice.between(1, 30_000));
-            lastHangEnds = operator.deadline(Collections.max(List.of(time, lastHangEnds.left())));
             trace.step("hang", path);
-            caller.sleepIfSafe(time);
+            machine.delay(path, drawHang());
+        } else if (freeze.firesAt(call, path)) {
+            trace.provoked("freeze");
+            caller.freeze(drawHang());
+            machine.delay(path, Duration.ZERO);
         } else if (dice.oneIn(call == Call.SYNC ? syncsPerPause : 10 * syncsPerPause)) {
-            caller.sleepIfSafe(dice.millisUpTo(100));
+            machine.delay(path, dice.millisUpTo(100));
         }
         if (crash.firesAt(call, path)) {
             trace.step("kill before " + call, path);
@@ -149,6 +164,12 @@ final class Saboteur implements Faults {
             crash = new Trigger(List.of(Call.values()), "", dice.upTo(15));
         }
         return dice.pick(FAILURES);
+    }
+
+    private Duration drawHang() {
+        Duration time = Duration.ofMillis(dice.between(1, 30_000));
+        lastHangEnds = operator.deadline(Collections.max(List.of(time, lastHangEnds.left())));
+        return time;
     }
 
     /** Half of the faults aim at syncs, around which the order of calls matters most. */

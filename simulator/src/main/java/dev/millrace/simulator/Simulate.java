@@ -15,10 +15,11 @@ import java.util.stream.IntStream;
 /** The command {@code scripts/simulate}. */
 public final class Simulate {
     private static final String USAGE = """
-            Usage: scripts/simulate [COUNT] [--from SEED] [--jobs N] [--keep-going] [--trace]
+            Usage: scripts/simulate [COUNT] [--from SEED] [--groups] [--jobs N] [--keep-going] [--trace]
 
               COUNT         how many seeds to run; 1000 by default
               --from SEED   the first seed; 1 by default
+              --groups      only the seeds that run a group of agents
               --jobs N      how many JVMs run side by side; one for each core by default
               --keep-going  go on after a seed has failed
               --trace       print the config, each disk call and the agent's log
@@ -28,6 +29,7 @@ public final class Simulate {
     private long count = 1000;
     private long from = 1;
     private int jobs = Runtime.getRuntime().availableProcessors();
+    private int step = 1;
     private boolean keepGoing;
     private boolean trace;
     private long passed;
@@ -39,6 +41,7 @@ public final class Simulate {
             switch (arg) {
                 case "--from" -> from = Long.parseLong(args.next());
                 case "--jobs" -> jobs = Integer.parseInt(args.next());
+                case "--groups" -> step = Simulation.SEEDS_PER_GROUP;
                 case "--keep-going" -> keepGoing = true;
                 case "--trace" -> trace = true;
                 default -> count = Long.parseLong(arg);
@@ -47,6 +50,7 @@ public final class Simulate {
         if (count < 1 || jobs < 1) {
             throw new IllegalArgumentException();
         }
+        from += Math.floorMod(-from, step);
         jobs = trace ? 1 : (int) Math.min(jobs, count);
     }
 
@@ -66,7 +70,7 @@ public final class Simulate {
         long began = System.nanoTime();
         List<Callable<Boolean>> jvms = IntStream.range(0, jobs)
                 .<Callable<Boolean>>mapToObj(job -> () -> {
-                    SimulatingJvm.run(from + job, from + count, jobs, trace, this::tally);
+                    SimulatingJvm.run(from + (long) job * step, from + count * step, jobs * step, trace, this::tally);
                     return true;
                 })
                 .toList();

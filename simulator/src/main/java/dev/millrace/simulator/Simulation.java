@@ -15,6 +15,8 @@ import dev.millrace.simulator.world.Audit;
 import dev.millrace.simulator.world.Destination;
 import dev.millrace.simulator.world.FileDestination;
 import dev.millrace.simulator.world.Senders;
+import dev.millrace.simulator.world.TransactionalDestination;
+import dev.millrace.storage.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -33,7 +35,10 @@ import java.util.stream.Stream;
  * the faults end, and check the promises.
  */
 final class Simulation implements AgentProcess.Listener {
-    private static final Duration STOP_LIMIT = Duration.ofSeconds(20);
+    /** The multiples of this number run a {@link GroupSimulation} instead. */
+    static final int SEEDS_PER_GROUP = 4;
+
+    static final Duration STOP_LIMIT = Duration.ofSeconds(20);
 
     /** A start, a reload or the delivery of the backlog that takes longer than this counts as stuck. */
     private static final Duration PATIENCE = Duration.ofMinutes(3);
@@ -41,7 +46,7 @@ final class Simulation implements AgentProcess.Listener {
     /** Longer than the longest pause between two attempts of a failing component. */
     private static final Duration SETTLING = Duration.ofSeconds(6);
 
-    private static final List<Plugin> PRODUCT = Registry.load().plugins().stream()
+    static final List<Plugin> PRODUCT = Registry.load().plugins().stream()
             .map(plugin -> plugin instanceof ChannelPlugin ? new ChannelPlugin(new PlainFraming()) : plugin)
             .toList();
 
@@ -68,13 +73,15 @@ final class Simulation implements AgentProcess.Listener {
         this.dice = dice;
         operator = machine.process();
         String output = dice.pick(Machine.FIRST_DISK, Machine.SECOND_DISK) + "/data/out";
-        destinations = List.of(new FileDestination(machine, output));
-        plan = new Plan(dice, (channel, mayDefer) -> dice.pick(destinations).drawSink(dice, channel, mayDefer));
+        TransactionalDestination topic = new TransactionalDestination(machine, trace, output + "/topic");
+        Destination files = new FileDestination(machine, Location.LOCAL, output);
+        destinations = dice.oneIn(2) ? List.of(files) : List.of(files, topic);
+        plan = Plan.alone(dice, (channel, mayDefer) -> dice.pick(destinations).drawSink(dice, channel, mayDefer));
         senders = new Senders(machine, trace, dice, plan);
-        saboteur = new Saboteur(machine, trace, dice, output);
+        saboteur = new Saboteur(machine, trace, dice, output, List.of(Machine.FIRST_DISK, output));
         machine.inject(saboteur);
-        registry =
-                new Registry(Stream.concat(PRODUCT.stream(), Stream.of(senders)).toList());
+        registry = new Registry(
+                Stream.concat(PRODUCT.stream(), Stream.of(senders, topic)).toList());
         trace.remark(() -> "the config:\n" + plan.properties());
         hadTrouble = saboteur.watchForTrouble();
         agent = launch();
@@ -89,7 +96,11 @@ final class Simulation implements AgentProcess.Listener {
         AgentLog.listen(machine, trace);
         return machine.run("operator", () -> {
             try {
-                new Simulation(machine, trace, new Dice(random)).operate();
+                if (seed % SEEDS_PER_GROUP == 0) {
+                    new GroupSimulation(machine, trace, new Dice(random)).operate();
+                } else {
+                    new Simulation(machine, trace, new Dice(random)).operate();
+                }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -170,7 +181,7 @@ final class Simulation implements AgentProcess.Listener {
     private AgentProcess launch() {
         trace.step("start", "version " + plan.version());
         hadTrouble = saboteur.watchForTrouble();
-        return new AgentProcess(machine.newProcess(), plan, registry, this);
+        return new AgentProcess(machine.newProcess(), plan, AgentProcess.STATE, registry, this);
     }
 
     private void crashNow() {

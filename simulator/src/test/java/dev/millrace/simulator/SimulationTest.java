@@ -42,7 +42,19 @@ class SimulationTest {
                         "failed call",
                         "channel without space",
                         "config edit",
-                        "resent dead letter");
+                        "resent dead letter",
+                        "transaction in doubt that took effect",
+                        "transaction in doubt that failed",
+                        "takeover",
+                        "clean handover",
+                        "resumed stream",
+                        "freeze",
+                        "machine lost for good",
+                        "return with state",
+                        "return with old state",
+                        "return without state",
+                        "backlog that retention has passed",
+                        "offset reset");
     }
 
     @Test

@@ -98,6 +98,27 @@ public final class Disk {
         return files;
     }
 
+    /** Durably creates files, as the restoring of a backup does. */
+    public void restore(Map<String, byte[]> files) throws IOException {
+        for (Map.Entry<String, byte[]> file : files.entrySet()) {
+            Inode.Data data = createWithFolders(file.getKey());
+            data.write(0, ByteBuffer.wrap(file.getValue()), file.getValue().length);
+            data.sync();
+        }
+        unsynced.forEach(change -> change.apply(folder -> folder.durableEntries));
+        unsynced.clear();
+    }
+
+    Inode.Data createWithFolders(String path) throws IOException {
+        for (int slash = path.indexOf('/', 1); slash > 0; slash = path.indexOf('/', slash + 1)) {
+            if (find(path.substring(0, slash)) == null) {
+                create(path.substring(0, slash), true);
+            }
+        }
+        create(path, false);
+        return (Inode.Data) get(path);
+    }
+
     private static void collect(String path, @Nullable Inode inode, Map<String, byte[]> files) {
         if (inode instanceof Inode.Folder folder) {
             folder.entries.forEach((name, child) -> collect(path + "/" + name, child, files));

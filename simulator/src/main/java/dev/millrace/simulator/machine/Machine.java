@@ -2,9 +2,12 @@ package dev.millrace.simulator.machine;
 
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.TreeMap;
 
 /** One processor and some disks. While it runs, {@code java.nio.file} reaches those disks in this whole JVM. */
 public final class Machine {
@@ -18,11 +21,17 @@ public final class Machine {
 
     public static final String TEMP = "/simulated/tmp";
 
+    /** Each folder in this one is the mount point of a further disk, such as that of one agent of a group. */
+    public static final String MORE_DISKS = "/simulated/more/";
+
+    /** The paths that stand for servers begin with this. */
+    public static final String SERVERS = MORE_DISKS + "server-";
+
     /** The agent keeps the lock on its id here. */
     private static final String SHARED_MEMORY = "/dev/shm";
 
     /** The effect of a call. */
-    interface Effect {
+    public interface Effect {
         void run() throws IOException;
     }
 
@@ -31,7 +40,9 @@ public final class Machine {
     private final Processor processor;
     private final Disk first = new Disk(FIRST_DISK);
     private final Disk second = new Disk(SECOND_DISK);
-    private final Disk system = new Disk(ETC, SHARED_MEMORY, TEMP);
+    private final Disk system = new Disk(ETC, SHARED_MEMORY, TEMP, "/simulated/more");
+    private final Map<String, Disk> more = new TreeMap<>();
+    private final LeasedDisk leasedDisk = new LeasedDisk(disk(LeasedDisk.MOUNT_POINT));
     private Faults faults = (caller, call, path) -> Faults.Fate.SUCCEEDS;
 
     public Machine(Random random, Trace trace) {
@@ -54,7 +65,12 @@ public final class Machine {
 
     /** Creates a process that has no thread yet. */
     public SimulatedProcess newProcess() {
-        return new SimulatedProcess(processor, random);
+        return newProcess("");
+    }
+
+    /** Creates a process whose threads have the name of a host in the trace. */
+    public SimulatedProcess newProcess(String host) {
+        return new SimulatedProcess(processor, random, host.isEmpty() ? "" : host + " ");
     }
 
     /** The process of the running thread. */
@@ -71,6 +87,16 @@ public final class Machine {
         List.of(first, second, system).forEach(disk -> disk.cutPower(random));
     }
 
+    /** Cuts the power of the one disk that holds a path. */
+    public void cutPower(String path) {
+        disk(path).cutPower(random);
+    }
+
+    /** Puts a new, empty disk in the place of one of the {@link #MORE_DISKS}. */
+    public void replaceDisk(String mountPoint) {
+        more.remove(mountPoint);
+    }
+
     /** Ends the run because a promise is broken. Unlike an exception, the agent cannot catch this. */
     public void fail(String brokenPromise) {
         process().checkAlive();
@@ -84,7 +110,15 @@ public final class Machine {
     }
 
     public Disk disk(String path) {
+        if (path.startsWith(MORE_DISKS)) {
+            int end = path.indexOf('/', MORE_DISKS.length());
+            return more.computeIfAbsent(end < 0 ? path : path.substring(0, end), Disk::new);
+        }
         return path.startsWith(FIRST_DISK) ? first : path.startsWith(SECOND_DISK) ? second : system;
+    }
+
+    public LeasedDisk leasedDisk() {
+        return leasedDisk;
     }
 
     static boolean isSimulated(String path) {
@@ -93,6 +127,23 @@ public final class Machine {
 
     Random random() {
         return random;
+    }
+
+    /** Delays a call if that is safe. No shared monitor is held during a call to a server, which spares the slow check. */
+    public void delay(String path, Duration time) {
+        if (path.startsWith(SERVERS)) {
+            process().sleep(time);
+        } else {
+            process().sleepIfSafe(time);
+        }
+    }
+
+    /** Makes a call to a server, for which a path on a disk stands. It often takes a moment, and may fail like any call. */
+    public void callServer(Faults.Call call, String path, Effect effect) throws IOException {
+        if (random.nextInt(4) == 0) {
+            delay(path, Duration.ofMillis(1));
+        }
+        call(call, path, effect);
     }
 
     /** Makes a call that has its whole effect or none. */

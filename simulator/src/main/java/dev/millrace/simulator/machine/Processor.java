@@ -171,14 +171,19 @@ final class Processor {
         }
         List<Task> ready = new ArrayList<>();
         Task earliest = tasks.get(0);
+        long earliestDue = Long.MAX_VALUE;
         for (Task task : tasks) {
-            if (task.timeout <= now || task.isConditionMet()) {
+            long due = Math.max(
+                    task.process.frozenUntil(), task.timeout <= now || task.isConditionMet() ? now : task.timeout);
+            if (due <= now) {
                 ready.add(task);
+            } else if (due < earliestDue) {
+                earliest = task;
+                earliestDue = due;
             }
-            earliest = task.timeout < earliest.timeout ? task : earliest;
         }
         if (ready.isEmpty()) {
-            now = earliest.timeout;
+            now = earliestDue;
             return earliest;
         }
         return ready.get(random.nextInt(ready.size()));

@@ -21,12 +21,15 @@ public final class SimulatedProcess implements Scheduler {
 
     private final Processor processor;
     private final Random random;
+    private final String threadPrefix;
     private final long id = IDS.incrementAndGet();
     private final Clock clock;
     private final Set<OpenFile> openFiles = new LinkedHashSet<>();
     private boolean alive = true;
+    private long frozenUntil;
 
-    SimulatedProcess(Processor processor, Random random) {
+    SimulatedProcess(Processor processor, Random random, String threadPrefix) {
+        this.threadPrefix = threadPrefix;
         this.processor = processor;
         this.random = random;
         InstantSource time = () -> EPOCH.plusNanos(processor.now());
@@ -86,13 +89,22 @@ public final class SimulatedProcess implements Scheduler {
     @Override
     public void start(String name, Runnable work) {
         checkAlive();
-        processor.start(this, name, work);
+        processor.start(this, threadPrefix + name, work);
     }
 
     /** Stops each thread where it stands, and closes the open files. The threads unwind without any effect. */
     public void kill() {
         alive = false;
         List.copyOf(openFiles).forEach(OpenFile::implCloseChannel);
+    }
+
+    /** Runs none of the threads for some time, once the running one has given way. The clocks go on. */
+    public void freeze(Duration time) {
+        frozenUntil = processor.now() + time.toNanos();
+    }
+
+    long frozenUntil() {
+        return frozenUntil;
     }
 
     public boolean isAlive() {

@@ -42,16 +42,33 @@ public final class Plan {
 
     private int names;
 
-    public Plan(Dice dice, Sinks sinks) {
+    private Plan(Dice dice, Sinks sinks) {
         this.dice = dice;
         this.sinks = sinks;
+    }
+
+    /** Draws the config of an agent that runs alone. */
+    public static Plan alone(Dice dice, Sinks sinks) {
+        Plan plan = new Plan(dice, sinks);
         for (int left = dice.upTo(3); left > 0; left--) {
-            addChannel(dice.oneIn(4));
+            plan.addChannel(dice.oneIn(4));
         }
         for (int left = dice.upTo(3); left > 0; left--) {
-            addSource();
+            plan.addSource();
         }
-        versions.add(new TreeMap<>(sources));
+        plan.versions.add(new TreeMap<>(plan.sources));
+        return plan;
+    }
+
+    /** Draws the config of all agents of a group, which has one shared source. */
+    public static Plan ofGroup(Dice dice, Sinks sinks) {
+        Plan plan = new Plan(dice, sinks);
+        for (int left = dice.upTo(2); left > 0; left--) {
+            plan.addChannel(true);
+        }
+        plan.sources.put("r", SourcePlan.drawShared(dice, "r", plan.presentChannels()));
+        plan.versions.add(new TreeMap<>(plan.sources));
+        return plan;
     }
 
     /** The number of the newest version, counted from 0. */

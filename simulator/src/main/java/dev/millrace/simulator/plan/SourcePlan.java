@@ -15,9 +15,16 @@ import java.util.stream.Stream;
  * @param optional channels that get every event for which they have room
  */
 public record SourcePlan(
-        String name, boolean replays, Selector selector, Map<String, List<String>> required, List<String> optional) {
+        String name, Kind kind, Selector selector, Map<String, List<String>> required, List<String> optional) {
     /** The values of the header {@code key}. */
     public static final List<String> KEYS = List.of("x", "y", "z");
+
+    /** The types of source. */
+    public enum Kind {
+        LOG,
+        CLIENT,
+        SHARED
+    }
 
     /** The types of selector. With {@code LOAD_BALANCING}, just one of the required channels gets an event. */
     public enum Selector {
@@ -33,14 +40,25 @@ public record SourcePlan(
         List<String> rest = channels.subList(split, channels.size());
         Map<String, List<String>> required = new TreeMap<>();
         KEYS.forEach(key -> required.put(key, selector == Selector.MULTIPLEXING ? dice.some(rest) : rest));
-        return new SourcePlan(name, replays, selector, required, channels.subList(0, split));
+        return new SourcePlan(name, replays ? Kind.LOG : Kind.CLIENT, selector, required, channels.subList(0, split));
+    }
+
+    static SourcePlan drawShared(Dice dice, String name, List<String> channels) {
+        Selector selector = dice.pick(List.of(Selector.REPLICATING, Selector.MULTIPLEXING));
+        Map<String, List<String>> required = new TreeMap<>();
+        KEYS.forEach(key -> required.put(key, selector == Selector.MULTIPLEXING ? dice.some(channels) : channels));
+        return new SourcePlan(name, Kind.SHARED, selector, required, List.of());
+    }
+
+    boolean replays() {
+        return kind != Kind.CLIENT;
     }
 
     public List<String> requiredFor(String key) {
         return requireNonNull(required.get(key));
     }
 
-    List<String> requiredChannels() {
+    public List<String> requiredChannels() {
         return required.values().stream().flatMap(List::stream).distinct().toList();
     }
 
@@ -52,12 +70,12 @@ public record SourcePlan(
     SourcePlan feeding(List<String> channels) {
         Map<String, List<String>> next = new TreeMap<>();
         KEYS.forEach(key -> next.put(key, channels));
-        return new SourcePlan(name, replays, selector, next, optional);
+        return new SourcePlan(name, kind, selector, next, optional);
     }
 
     Map<String, String> settings() {
         Map<String, String> settings = new TreeMap<>();
-        settings.put("type", replays ? "simulated_log" : "simulated_client");
+        settings.put("type", "simulated_" + kind.name().toLowerCase(Locale.ROOT));
         settings.put("channels", String.join(" ", channels()));
         settings.put("interceptors", "i");
         settings.put("interceptors.i.type", "simulated_filter");

@@ -6,6 +6,8 @@ import dev.millrace.simulator.machine.Disk;
 import dev.millrace.simulator.machine.Machine;
 import dev.millrace.simulator.plan.Dice;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.Location;
+import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -24,6 +26,7 @@ public final class FileDestination implements Destination {
     private static final String ROLLED = "roll-";
 
     private final Disk disk;
+    private final String root;
     private final String folder;
 
     /** The content that each file had when it got its final name. */
@@ -32,7 +35,8 @@ public final class FileDestination implements Destination {
     private final Map<ByteBuffer, List<String>> decoded = new HashMap<>();
     private final List<String> flaws = new ArrayList<>();
 
-    public FileDestination(Machine machine, String folder) throws IOException {
+    public FileDestination(Machine machine, String root, String folder) throws IOException {
+        this.root = root;
         this.folder = folder;
         disk = machine.disk(folder);
         disk.watch(this::notePublished);
@@ -42,7 +46,7 @@ public final class FileDestination implements Destination {
     @Override
     public Map<String, String> drawSink(Dice dice, String channel, boolean mayDeferCommits) {
         Map<String, String> settings = new TreeMap<>(Map.of("channel", channel));
-        if (dice.oneIn(5)) {
+        if (root.equals(Location.LOCAL) && dice.oneIn(5)) {
             settings.put("type", "file_roll");
             settings.put("sink.directory", folder + "/" + channel);
             settings.put("sink.batchSize", dice.pick("1", "10"));
@@ -60,7 +64,10 @@ public final class FileDestination implements Destination {
                         mayDeferCommits ? FileFormat.AVRO : FileFormat.TEXT));
         settings.putAll(format.settings);
         settings.put("type", "hdfs");
-        settings.put("hdfs.path", "file://" + folder + "/" + channel + dice.pick("", "/%{key}", "/%{key}/%M/%S"));
+        settings.put(
+                "hdfs.path",
+                root + folder + "/" + channel + dice.pick("", "", "/spare")
+                        + dice.pick("", "/%{key}", "/%{key}/%M/%S"));
         settings.put("hdfs.fileSuffix", format.suffix);
         settings.put("hdfs.batchSize", dice.pick("1", "10"));
         settings.put("hdfs.rollInterval", format.isReadableInUse() ? dice.pick("0", "1", "30") : "1");
@@ -94,8 +101,9 @@ public final class FileDestination implements Destination {
     @Override
     public Optional<String> findFlawAtEnd() {
         Map<String, byte[]> files = disk.files(folder);
+        files.keySet().removeIf(FileDestination::isRecord);
         files.forEach((path, content) -> {
-            if (isHidden(path) || isInUse(path)) {
+            if (isUnfinished(path)) {
                 flaws.add(path + " is left unfinished");
             }
             checkUnchanged(path, content);
@@ -136,6 +144,16 @@ public final class FileDestination implements Destination {
 
     private static boolean isHidden(String path) {
         return path.contains("/.") || path.contains("/_");
+    }
+
+    /** Whether a file holds commit records. */
+    public static boolean isRecord(String path) {
+        return path.contains("/" + Store.RECORDS + "/");
+    }
+
+    /** Whether a file holds events, and has not been published. */
+    public static boolean isUnfinished(String path) {
+        return !isRecord(path) && (isHidden(path) || isInUse(path));
     }
 
     private static boolean isInUse(String path) {

@@ -57,7 +57,7 @@ public final class Senders implements Plugin {
                 type(Interceptor.class, "simulated_filter", this::rejectBadEvents));
     }
 
-    private static <T> ComponentType<T> type(Class<T> kind, String name, T component) {
+    public static <T> ComponentType<T> type(Class<T> kind, String name, T component) {
         return new ComponentType<>(kind, List.of(name), "A part of the simulation.", List.of(), settings -> component);
     }
 
