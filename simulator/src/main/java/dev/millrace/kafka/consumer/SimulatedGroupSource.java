@@ -68,23 +68,11 @@ public record SimulatedGroupSource(Broker broker, Ledger ledger, Trace trace, Di
             TopicPartition id = StreamId.partitionOf(name);
             StreamId stream = StreamId.ofName(name).orElseThrow();
             Lineage lineage = stream.lineage(GROUP, id);
-            Optional<Claim> claim = claimIn(partitions.get(id.partition()).commit());
-            long limit = claim.filter(it -> it.succeeds(stream))
-                    .map(it -> it.limitOf(stream))
-                    .orElse(Ownership.HELD);
             found.put(
                     name,
-                    claim.filter(it -> it.stream().equals(stream))
-                            .map(it -> it.ownership(lineage))
-                            .orElse(new Ownership(
-                                    lineage,
-                                    stream.epoch(),
-                                    Long.MAX_VALUE,
-                                    limit,
-                                    List.of(),
-                                    true,
-                                    Map.of(),
-                                    List.of())));
+                    claimIn(partitions.get(id.partition()).commit())
+                            .flatMap(claim -> claim.ownershipOf(stream, lineage))
+                            .orElse(Claim.withoutClaim(stream, lineage, Ownership.HELD, List.of())));
         }
         return found;
     }

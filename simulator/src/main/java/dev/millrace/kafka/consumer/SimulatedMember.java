@@ -122,7 +122,8 @@ final class SimulatedMember implements SourceReader {
                 status.commit() == null ? status.logStart() : status.commit().offset();
         Claim last = SimulatedGroupSource.claimIn(status.commit()).orElse(null);
         if (last == null) {
-            StreamId stream = new StreamId(self.agentId(), "l" + world.dice().between(0, 999_999_999), 0);
+            StreamId stream =
+                    new StreamId(self.agentId(), "l" + world.dice().between(0, 999_999_999), 0, TOPIC.digest());
             return PartitionStream.begin(
                     id, GROUP, Claim.first(stream, TOPIC, committed, Owners.first(self)), Optional.empty());
         }

@@ -6,6 +6,7 @@ import dev.millrace.api.takeover.Ownership;
 import dev.millrace.api.takeover.Predecessor;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -87,6 +88,20 @@ record Claim(
                 .mapToLong(Reservation::limit)
                 .max()
                 .orElse(0);
+    }
+
+    /** Returns what this claim leaves to a stream, unless it is neither that stream's own claim nor a later one. */
+    Optional<Ownership> ownershipOf(StreamId other, Lineage lineage) {
+        if (!succeeds(other)) {
+            return Optional.of(ownership(lineage)).filter(any -> stream.equals(other));
+        }
+        long limit = limitOf(other);
+        return Optional.of(withoutClaim(other, lineage, limit, limit > 0 ? owners.all() : List.of()));
+    }
+
+    /** Describes a stream whose claim has been replaced or removed. It reads the records of some owners, and fences none. */
+    static Ownership withoutClaim(StreamId stream, Lineage lineage, long limit, List<Predecessor> owners) {
+        return new Ownership(lineage, stream.epoch(), Long.MAX_VALUE, limit, owners, true, Map.of(), List.of());
     }
 
     Ownership ownership(Lineage lineage) {

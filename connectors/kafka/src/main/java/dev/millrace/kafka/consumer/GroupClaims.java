@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.takeover.Lineage;
 import dev.millrace.api.takeover.Ownership;
 import dev.millrace.api.takeover.PartitionStatus;
-import dev.millrace.api.takeover.Predecessor;
 import dev.millrace.api.takeover.SharedSource;
 import dev.millrace.kafka.client.KafkaClients;
 import java.io.IOException;
@@ -54,24 +53,18 @@ final class GroupClaims implements SharedSource.Claims {
     private Ownership ownership(
             Brokers brokers, TopicPartition id, StreamId stream, @Nullable OffsetAndMetadata commit) {
         Lineage lineage = stream.lineage(subscription.group(), id);
-        Claim claim = CommitMetadata.parse(commit).orElse(null);
-        long limit = Ownership.HELD;
-        List<Predecessor> informed = List.of();
-        if (claim != null) {
-            if (claim.stream().equals(stream)) {
-                return claim.ownership(lineage);
-            } else if (claim.succeeds(stream)) {
-                limit = claim.limitOf(stream);
-                informed = limit > 0 ? claim.owners().all() : List.of();
-            } else if (claim.stream().descendsFromVersion1()
-                    && !stream.isVersion1()
-                    && isOfPresentTopic(brokers, id, stream)) {
-                // A member of version 1 took over. It kept no lineage, and read from the group's offset or the log's
-                // start.
-                limit = requireNonNull(brokers.oldest(List.of(id)).get(id)).offset();
-            }
-        }
-        return new Ownership(lineage, stream.epoch(), Long.MAX_VALUE, limit, informed, true, Map.of(), List.of());
+        Optional<Claim> claim = CommitMetadata.parse(commit);
+        return claim.flatMap(it -> it.ownershipOf(stream, lineage)).orElseGet(() -> {
+            // A member of version 1 keeps no lineage, and reads from the group's offset or the log's start.
+            boolean isTakenByVersion1 =
+                    claim.filter(it -> it.stream().descendsFromVersion1()).isPresent()
+                            && !stream.isVersion1()
+                            && isOfPresentTopic(brokers, id, stream);
+            long limit = isTakenByVersion1
+                    ? requireNonNull(brokers.oldest(List.of(id)).get(id)).offset()
+                    : Ownership.HELD;
+            return Claim.withoutClaim(stream, lineage, limit, List.of());
+        });
     }
 
     /** False if the topic was deleted since, or the source now reads another cluster. */
