@@ -82,7 +82,11 @@ public final class Agent implements Closeable {
                 throw e;
             }
         }
-        LOG.info("Agent {} has started; its state is in {}", topology.agent(), stateFolder);
+        LOG.info(
+                "Agent {} has started; its id is {}, and its state is in {}",
+                topology.agent(),
+                state.agentId(),
+                stateFolder);
         return agent;
     }
 

@@ -22,6 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Stands between a channel and one sink, and lets through only those events of a shared source that no agent has
@@ -44,6 +46,8 @@ public final class SinkGate {
     private static final Duration URGENT_RETRY = Duration.ofSeconds(1);
 
     private static final Duration RETRY = Duration.ofSeconds(30);
+
+    private static final Logger LOG = LoggerFactory.getLogger(SinkGate.class);
 
     private final SharedStreams shared;
     private final String sink;
@@ -200,6 +204,22 @@ public final class SinkGate {
             found.forEach(shared::learn);
             streams.keySet().forEach(stream -> stream.takenOver.add(this));
             shared.notifyAll();
+        }
+        String ends = streams.values().stream()
+                .filter(ownership -> records != null
+                        && !ownership.clean()
+                        && !ownership.predecessors().isEmpty())
+                .map(ownership -> ownership.lineage().partition() + " from " + firstUndelivered(ownership))
+                .sorted()
+                .collect(Collectors.joining(", "));
+        if (!ends.isEmpty()) {
+            LOG.info("Sink {} has taken over, and delivers {}", sink, ends);
+        }
+    }
+
+    private long firstUndelivered(Ownership ownership) {
+        synchronized (shared) {
+            return OffsetRanges.of(shared.delivered(ownership).offsets()).nextMissing(ownership.begin());
         }
     }
 

@@ -205,7 +205,7 @@ final class GroupMember implements ConsumerRebalanceListener {
 
     /** Drops the streams of partitions, so that they are positioned and claimed like newly assigned ones. */
     private void reclaim(List<TopicPartition> partitions) {
-        onPartitionsLost(partitions);
+        handovers.lose(disown(partitions));
         onPartitionsAssigned(partitions);
     }
 
@@ -290,6 +290,10 @@ final class GroupMember implements ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        LOG.warn(
+                "Source {} has lost {}, since its group did not hear from it in time; it joins again",
+                context.name(),
+                partitions.stream().map(TopicPartition::toString).sorted().collect(Collectors.joining(", ")));
         handovers.lose(disown(partitions));
     }
 

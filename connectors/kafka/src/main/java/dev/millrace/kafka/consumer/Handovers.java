@@ -10,6 +10,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
@@ -47,6 +50,25 @@ final class Handovers {
     void claim(Collection<PartitionStream> partitions) throws IOException {
         committer.commitSync(partitions);
         sinks.ifPresent(all -> partitions.forEach(partition -> all.claimed(partition.stream(), partition.ownership())));
+    }
+
+    /** Logs, for each agent that left these partitions without a handover, that a takeover begins. */
+    void reportTakeovers(Collection<PartitionStream> partitions) {
+        Map<String, Set<String>> byAgent = new TreeMap<>();
+        for (PartitionStream partition : partitions) {
+            Owners owners = partition.claim().owners();
+            for (Predecessor former : owners.predecessors()) {
+                if (!owners.clean() && !former.agentId().equals(context.agentId())) {
+                    byAgent.computeIfAbsent(former.agentId(), any -> new TreeSet<>())
+                            .add(partition.id().toString());
+                }
+            }
+        }
+        byAgent.forEach((agent, ids) -> LOG.info(
+                "Source {} takes over {} from agent {}, which may have delivered more than it committed",
+                context.name(),
+                String.join(", ", ids),
+                agent));
     }
 
     /** Stores that retention has removed the offsets from a stream's position up to the log's start. */

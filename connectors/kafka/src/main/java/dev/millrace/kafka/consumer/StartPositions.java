@@ -121,6 +121,7 @@ final class StartPositions {
             }
         }
         handovers.claim(found);
+        handovers.reportTakeovers(found);
         store(found);
         return found;
     }
