@@ -82,7 +82,11 @@ final class AgentProcess implements AutoCloseable {
     }
 
     void hangUp() throws IOException, InterruptedException {
-        assertThat(new ProcessBuilder("sh", "-c", "kill -HUP " + process.pid())
+        signal("HUP");
+    }
+
+    void signal(String name) throws IOException, InterruptedException {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
                         .start()
                         .waitFor())
                 .isZero();

@@ -43,6 +43,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A real Kafka broker in this JVM, on loopback. */
 public final class KafkaBroker implements AutoCloseable {
+    /** Settings by which a member under {@code group.protocol = consumer} loses its partitions after three seconds. */
+    public static final Map<String, String> SHORT_SESSIONS = Map.of(
+            "group.consumer.min.session.timeout.ms", "3000",
+            "group.consumer.session.timeout.ms", "3000",
+            "group.consumer.min.heartbeat.interval.ms", "500",
+            "group.consumer.heartbeat.interval.ms", "500");
+
     private static @Nullable KafkaBroker shared;
 
     private final String address;
@@ -97,6 +104,12 @@ public final class KafkaBroker implements AutoCloseable {
     /** The size in bytes of a partition's log, which must have one segment. */
     public long logSize(TopicPartition partition) throws IOException {
         return Files.size(segment(partition));
+    }
+
+    /** Shuts the broker down cleanly, and starts it again. */
+    public void restart() {
+        stop();
+        server = start(config);
     }
 
     /** Restarts the broker as after a power cut that kept only the first bytes of a partition's log. */
