@@ -15,6 +15,9 @@ public final class Bench {
         scripts/bench scale                       each kind of work at one and at ten times its size
         scripts/bench idle                        the cost of doing nothing, and the delay of a single line
         scripts/bench soak [MINUTES]              memory, threads, descriptors and disk under steady load; 30 unless told
+        scripts/bench chaos [--faults N] [--seed S] [--protocol classic|consumer]
+                                                  three agents of one group under random faults, 200 unless told;
+                                                  it fails unless each event arrives exactly once
         """;
 
     private Bench() {}
@@ -27,7 +30,9 @@ public final class Bench {
         Path scratch = Files.createTempDirectory("millrace-bench-");
         int status = 0;
         try {
-            switch (words.isEmpty() || (words.size() > 1 && number.isEmpty()) ? "" : words.get(0)) {
+            String command = words.isEmpty() ? "" : words.get(0);
+            switch (words.size() > 1 && number.isEmpty() && !command.equals("chaos") ? "" : command) {
+                case "chaos" -> status = Chaos.run(scratch, words.subList(1, words.size())) ? 0 : 1;
                 case "race" ->
                     new Race(scratch, number.orElse(3))
                             .run(words.stream().skip(2).toList());

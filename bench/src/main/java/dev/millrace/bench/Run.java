@@ -61,7 +61,26 @@ final class Run implements AutoCloseable {
     }
 
     void untilStarted() throws IOException {
-        until(() -> Files.readString(log).contains("has started"));
+        until(this::hasStarted);
+    }
+
+    boolean hasStarted() throws IOException {
+        return printed().contains("has started");
+    }
+
+    String printed() throws IOException {
+        return new String(Files.readAllBytes(log), UTF_8);
+    }
+
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
+    /** Sends a signal, such as {@code STOP}. */
+    void signal(String name) throws IOException, InterruptedException {
+        new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid())
+                .start()
+                .waitFor();
     }
 
     Cost untilEnd() throws IOException, InterruptedException {
@@ -109,13 +128,14 @@ final class Run implements AutoCloseable {
                 new String(jcmd.getInputStream().readAllBytes(), UTF_8).strip().replaceFirst("(?s).* ", ""));
     }
 
-    void stop() throws InterruptedException {
+    /** Sends SIGTERM, and returns whether the process ended with status 0. */
+    boolean stop() throws InterruptedException {
         process.destroy();
-        process.waitFor(1, TimeUnit.MINUTES);
+        return process.waitFor(1, TimeUnit.MINUTES) && process.exitValue() == 0;
     }
 
     private IOException failure() throws IOException {
-        String printed = Files.readString(log);
+        String printed = printed();
         return new IOException(
                 "the run did not finish. It printed:\n" + printed.substring(Math.max(0, printed.length() - 2000)));
     }

@@ -14,7 +14,7 @@ enum Tool {
     FLUME,
     EMBULK;
 
-    private static final Path ROOT = Path.of(System.getProperty("millrace.root", "."));
+    static final Path ROOT = Path.of(System.getProperty("millrace.root", "."));
     private static final Path JDK = Path.of(System.getProperty("java.home"), "bin");
 
     static String jdk(String program) {

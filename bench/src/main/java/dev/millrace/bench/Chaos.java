@@ -1,0 +1,201 @@
+package dev.millrace.bench;
+
+import dev.millrace.api.Deadline;
+import dev.millrace.testkit.HdfsCluster;
+import dev.millrace.testkit.KafkaBroker;
+import dev.millrace.testkit.Output;
+import dev.millrace.testkit.Scratch;
+import dev.millrace.testkit.SteadyLoad;
+import dev.millrace.testkit.Tally;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+
+/**
+ * Three agents of one group read a steady load under random faults. Each fans out into text and Parquet on HDFS, through
+ * both kinds of channel, and each of the four outputs must end up with every event once.
+ */
+final class Chaos {
+    private static final String TOPIC = "chaos";
+    private static final int MEMBERS = 3;
+    static final List<String> OUTPUTS = List.of("text-memory", "text-file", "parquet-memory", "parquet-file");
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    /** Each output may keep 32 finished logs, and a few of agents that were lost before they had a partition. */
+    private static final int MAX_RECORDS = OUTPUTS.size() * 48;
+
+    /** A shorter run may provoke no fence or no skip by chance, and does not fail for that. */
+    private static final int CONCLUSIVE_FAULTS = 20;
+
+    private final Path logs = Tool.ROOT.resolve("bench/target/chaos");
+    private final List<Member> members = new ArrayList<>();
+    private final Path scratch;
+    private final KafkaBroker kafka;
+    private final HdfsCluster hdfs = HdfsCluster.shared();
+    private final Output root = hdfs.folder("/chaos");
+    private boolean passed = true;
+
+    private Chaos(Path scratch, KafkaBroker kafka) throws IOException {
+        this.scratch = scratch;
+        this.kafka = kafka;
+    }
+
+    /** Returns whether everything was exact. */
+    static boolean run(Path scratch, List<String> words) throws Exception {
+        Map<String, String> options = new HashMap<>(Map.of("--faults", "200", "--seed", "1", "--protocol", "classic"));
+        for (int i = 0; i < words.size(); i += 2) {
+            String valid = words.get(i).equals("--protocol") ? "classic|consumer" : "\\d{1,9}";
+            if (i + 1 == words.size()
+                    || !words.get(i + 1).matches(valid)
+                    || options.put(words.get(i), words.get(i + 1)) == null) {
+                throw new IOException("usage: chaos [--faults N] [--seed S] [--protocol classic|consumer]");
+            }
+        }
+        try (KafkaBroker kafka = new KafkaBroker(
+                Files.createDirectory(scratch.resolve("kafka")), Scratch.port(), KafkaBroker.SHORT_SESSIONS)) {
+            Chaos chaos = new Chaos(scratch, kafka);
+            try {
+                chaos.run(
+                        Integer.parseInt(options.getOrDefault("--faults", "")),
+                        Long.parseLong(options.getOrDefault("--seed", "")),
+                        options.getOrDefault("--protocol", ""));
+            } finally {
+                for (Member member : chaos.members) {
+                    member.kill();
+                }
+                System.out.println("The agents' logs are in " + chaos.logs);
+            }
+            return chaos.passed;
+        }
+    }
+
+    private void run(int count, long seed, String protocol) throws Exception {
+        Scratch.delete(Files.createDirectories(logs));
+        Files.createDirectories(logs);
+        kafka.createTopic(TOPIC, SteadyLoad.PARTITIONS);
+        Flow flow = flow(protocol);
+        for (int place = 1; place <= MEMBERS; place++) {
+            members.add(new Member("agent" + place, scratch, logs, flow));
+        }
+        Faults faults = new Faults(members, kafka, hdfs, new Random(seed));
+        SteadyLoad load = new SteadyLoad(kafka.address(), TOPIC);
+        try (load) {
+            faults.inject(count, () -> awaitDelivery(load.sent()));
+        }
+        int events = load.sent();
+        for (Member member : members) {
+            member.awaitStart();
+        }
+        awaitDelivery(events);
+        for (Member member : members) {
+            member.terminate();
+        }
+        System.out.println("\n" + events + " events were sent.");
+        reportFaults(faults, count >= CONCLUSIVE_FAULTS);
+        for (String name : OUTPUTS) {
+            Tally tally = Tally.of(hdfs.folder("/chaos/" + name), events, scratch.resolve(name));
+            report(tally.isExact(), "%-15s %s", name, tally);
+        }
+        reportFiles();
+        reportAudit(flow, events);
+        System.out.println(passed ? "PASSED" : "FAILED");
+    }
+
+    private Flow flow(String protocol) throws IOException {
+        Path records = Files.writeString(scratch.resolve("records.yml"), SteadyLoad.RECORDS);
+        String all = String.join(" ", OUTPUTS);
+        Flow flow = new Flow(List.of("sources = r", "channels = " + all, "sinks = " + all))
+                .reading(kafka.address(), TOPIC, TOPIC)
+                .source("channels = " + all, "kafka.consumer.group.protocol = " + protocol);
+        if (protocol.equals("classic")) {
+            flow = flow.source(
+                    "kafka.consumer.session.timeout.ms = " + Member.SESSION.toMillis(),
+                    "kafka.consumer.heartbeat.interval.ms = 500");
+        }
+        for (String name : OUTPUTS) {
+            boolean isText = name.startsWith("text");
+            flow = flow.with("channels." + name + ".", "type = " + name.replaceFirst(".*-", ""), "capacity = 100000")
+                    .with(
+                            "sinks." + name + ".",
+                            "type = hdfs",
+                            "channel = " + name,
+                            "hdfs.path = " + root.uri() + "/" + name,
+                            "hdfs.fileType = " + (isText ? "DataStream" : "Parquet"),
+                            isText ? "serializer = text" : "records = " + records,
+                            "hdfs.rollInterval = " + (isText ? 5 : 2),
+                            "hdfs.rollSize = 0",
+                            "hdfs.rollCount = 0");
+        }
+        return flow;
+    }
+
+    /** Waits until the group's offsets add up to a number of events. */
+    private void awaitDelivery(int events) throws IOException, InterruptedException {
+        for (Deadline end = Deadline.in(PATIENCE); kafka.committed(TOPIC) < events; Thread.sleep(200)) {
+            if (end.hasPassed()) {
+                throw new IOException("the group has delivered only " + kafka.committed(TOPIC) + " of " + events
+                        + " events after " + PATIENCE.toSeconds() + " seconds without a new fault");
+            }
+        }
+    }
+
+    private void reportFaults(Faults faults, boolean conclusive) {
+        Member.Evidence seen =
+                members.stream().map(Member::evidence).reduce(Member.Evidence.NONE, Member.Evidence::plus);
+        report(!conclusive || faults.wereTimely(), "%s", faults);
+        report(
+                !conclusive || (seen.takeovers() > 0 && seen.fences() > 0 && seen.skipped() > 0),
+                "%d takeovers, %d fenced writers, at least %d events skipped",
+                seen.takeovers(),
+                seen.fences(),
+                seen.skipped());
+        report(
+                seen.badExits() == 0,
+                "%d agents ended by themselves, or failed to end cleanly on SIGTERM",
+                seen.badExits());
+    }
+
+    private void reportFiles() throws IOException {
+        List<String> left = root.unfinishedNames();
+        report(left.isEmpty(), "%d hidden or in-use files left", left.size());
+        left.forEach(name -> System.out.println("       " + name));
+        List<Long> records = root.recordLengths();
+        report(
+                records.size() <= MAX_RECORDS,
+                "%d files of commit records, %d bytes in all",
+                records.size(),
+                records.stream().mapToLong(Long::longValue).sum());
+    }
+
+    /** The audit must find every output complete, with the right count for each partition. */
+    private void reportAudit(Flow flow, int events) throws IOException, InterruptedException {
+        Files.writeString(scratch.resolve("agent.conf"), flow.toString());
+        try (Run audit = new Run(Tool.MILLRACE, scratch, "audit", "-f", "agent.conf")) {
+            audit.untilEnd();
+            String counts = String.format(
+                    Locale.ENGLISH, " %,d written, 0 filtered, 0 dead-lettered", events / SteadyLoad.PARTITIONS);
+            long right = audit.printed()
+                    .lines()
+                    .filter(line -> line.endsWith(counts))
+                    .count();
+            int all = OUTPUTS.size() * SteadyLoad.PARTITIONS;
+            report(right == all, "the audit finds no hole, and %d of its %d counts are true", right, all);
+        } catch (IOException e) {
+            report(false, "the audit failed: %s", e);
+        }
+        Files.copy(scratch.resolve("printed"), logs.resolve("audit.log"));
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    private void report(boolean good, String format, Object... values) {
+        passed &= good;
+        System.out.println((good ? "ok     " : "WRONG  ") + format.formatted(values));
+    }
+}
