@@ -16,6 +16,10 @@
       <AppenderRef ref="plain"/>
     </Logger>
     <Logger name="org.apache.hadoop.util.NativeCodeLoader" level="error"/>
+    <!-- A fence ends a sink's streams. The sink reports that, and each other failure of a stream, in its own words. -->
+    <Logger name="org.apache.hadoop.hdfs.DataStreamer" level="warn">
+      <RegexFilter regex="(?s)(Exception for |DataStreamer Exception).*" onMatch="DENY" onMismatch="NEUTRAL"/>
+    </Logger>
     <!-- Chronicle reports slow disks and damage in its own terms; the file channel says what they mean. -->
     <Logger name="net.openhft" level="off"/>
     <Root level="warn">
