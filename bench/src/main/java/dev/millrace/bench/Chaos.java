@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletionException;
 
 /**
  * Three agents of one group read a steady load under random faults. Each fans out into text and Parquet on HDFS, through
@@ -26,7 +27,6 @@ final class Chaos {
     private static final String TOPIC = "chaos";
     private static final int MEMBERS = 3;
     static final List<String> OUTPUTS = List.of("text-memory", "text-file", "parquet-memory", "parquet-file");
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** Each output may keep 32 finished logs, and a few of agents that were lost before they had a partition. */
     private static final int MAX_RECORDS = OUTPUTS.size() * 48;
@@ -87,13 +87,13 @@ final class Chaos {
         Faults faults = new Faults(members, kafka, hdfs, new Random(seed));
         SteadyLoad load = new SteadyLoad(kafka.address(), TOPIC);
         try (load) {
-            faults.inject(count, () -> awaitDelivery(load.sent()));
+            faults.inject(count, patience -> awaitDelivery(load.sent(), patience));
         }
         int events = load.sent();
         for (Member member : members) {
             member.awaitStart();
         }
-        awaitDelivery(events);
+        Faults.expect(patience -> awaitDelivery(events, patience));
         for (Member member : members) {
             member.terminate();
         }
@@ -137,13 +137,17 @@ final class Chaos {
     }
 
     /** Waits until the group's offsets add up to a number of events. */
-    private void awaitDelivery(int events) throws IOException, InterruptedException {
-        for (Deadline end = Deadline.in(PATIENCE); kafka.committed(TOPIC) < events; Thread.sleep(200)) {
-            if (end.hasPassed()) {
-                throw new IOException("the group has delivered only " + kafka.committed(TOPIC) + " of " + events
-                        + " events after " + PATIENCE.toSeconds() + " seconds without a new fault");
+    private boolean awaitDelivery(int events, Duration patience) throws InterruptedException {
+        for (Deadline end = Deadline.in(patience); !end.hasPassed(); Thread.sleep(200)) {
+            try {
+                if (kafka.committed(TOPIC) >= events) {
+                    return true;
+                }
+            } catch (CompletionException e) {
+                System.out.println("The broker has not given the group's offsets: " + e.getMessage());
             }
         }
+        return false;
     }
 
     private void reportFaults(Faults faults, boolean conclusive) {

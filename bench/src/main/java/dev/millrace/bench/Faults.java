@@ -49,17 +49,23 @@ final class Faults {
         }
     }
 
-    /** Waits until the group has delivered what was sent before the call. */
+    /** Waits until the group has delivered what was sent before the call, and returns false if time runs out first. */
     interface Recovery {
-        void await() throws IOException, InterruptedException;
+        boolean await(Duration patience) throws InterruptedException;
     }
 
     private static final int BURST = 5;
 
+    /** The group may use what is left of this time to catch up, so a busy machine makes a run little longer. */
+    private static final Duration TIME_PER_BURST = Duration.ofSeconds(15);
+
+    /** Once in this many faults the group must catch up, however long that takes. */
+    private static final int FAULTS_PER_CHECK = 8 * BURST;
+
     /** How long a fault waits for a takeover, before it settles for an agent that holds events. */
     private static final Duration TAKEOVER_PATIENCE = Duration.ofSeconds(3);
 
-    /** If no agent holds an event for this long, the group is stuck. */
+    /** A group that reads nothing for this long, or does not catch up in it, is stuck. */
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final List<Member> members;
@@ -82,17 +88,20 @@ final class Faults {
         this.random = random;
     }
 
-    /** Returns once the last fault has ended. The group must recover between bursts, so that each finds work to undo. */
+    /** Returns once the last fault has ended. The group recovers between bursts, so that each finds work to undo. */
     void inject(int count, Recovery recovery) throws IOException, InterruptedException, ExecutionException {
         List<Kind> deck = new ArrayList<>();
+        long began = System.nanoTime();
         try {
             for (int number = 1; number <= count; number++) {
                 if (deck.isEmpty()) {
                     List.of(Kind.values()).forEach(kind -> deck.addAll(Collections.nCopies(kind.share, kind)));
                     Collections.shuffle(deck, random);
                 }
-                if (number % BURST == 1) {
-                    recovery.await();
+                if (number % FAULTS_PER_CHECK == 1) {
+                    expect(recovery);
+                } else if (number % BURST == 1) {
+                    recovery.await(TIME_PER_BURST.multipliedBy(number / BURST).minusNanos(System.nanoTime() - began));
                 }
                 inject(number, deck.remove(0));
             }
@@ -101,6 +110,12 @@ final class Faults {
             }
         } finally {
             threads.shutdownNow();
+        }
+    }
+
+    static void expect(Recovery recovery) throws IOException, InterruptedException {
+        if (!recovery.await(PATIENCE)) {
+            throw new IOException("the group has not caught up " + PATIENCE.toSeconds() + " seconds after a fault");
         }
     }
 

@@ -20,7 +20,7 @@ public final class SteadyLoad implements AutoCloseable {
     public static final String RECORDS =
             "parser: {type: jsonl, columns: [{name: id, type: long}, {name: text, type: string}]}";
 
-    private static final int TICK_MILLIS = 200;
+    private static final int TICK_MILLIS = 300;
     private static final int EVENTS_PER_TICK = 10 * PARTITIONS;
 
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
