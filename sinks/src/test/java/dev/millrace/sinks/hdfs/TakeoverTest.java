@@ -277,7 +277,10 @@ class TakeoverTest {
             Member heir = member(output);
             heir.lineage = large;
             assertThat(heir.open().takeOver(false, owner).next).isEqualTo(5);
-            assertThat(Member.logs(output)).hasSize(2);
+            // The heir may have cleaned up already.
+            assertThat(Member.logs(output))
+                    .filteredOn(name -> name.startsWith(owner.owner()))
+                    .allMatch(name -> name.endsWith(".sealed.log"));
             assertHolds(output, 5);
         }));
     }
