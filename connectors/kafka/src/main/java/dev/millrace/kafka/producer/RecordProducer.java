@@ -408,7 +408,7 @@ public final class RecordProducer implements AutoCloseable {
     /** Aborts the open transaction, unless the brokers are too slow for that. */
     @Override
     public void close() {
-        producer.close(inTransaction ? ABORT_LIMIT : Duration.ZERO);
         calls.closeWith(() -> {});
+        producer.close(inTransaction ? ABORT_LIMIT : Duration.ZERO);
     }
 }
