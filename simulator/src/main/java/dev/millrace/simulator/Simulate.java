@@ -15,13 +15,14 @@ import java.util.stream.IntStream;
 /** The command {@code scripts/simulate}. */
 public final class Simulate {
     private static final String USAGE = """
-            Usage: scripts/simulate [COUNT] [--from SEED] [--groups] [--jobs N] [--keep-going] [--trace]
+            Usage: scripts/simulate [COUNT] [--from SEED] [--groups] [--jobs N] [--keep-going] [--no-fence] [--trace]
 
               COUNT         how many seeds to run; 1000 by default
               --from SEED   the first seed; 1 by default
               --groups      only the seeds that run a group of agents
               --jobs N      how many JVMs run side by side; one for each core by default
               --keep-going  go on after a seed has failed
+              --no-fence    keep heirs from fencing, to see seeds fail
               --trace       print the config, each disk call and the agent's log
             """;
 
@@ -32,6 +33,7 @@ public final class Simulate {
     private int step = 1;
     private boolean keepGoing;
     private boolean trace;
+    private boolean fence = true;
     private long passed;
     private long failed;
 
@@ -43,6 +45,7 @@ public final class Simulate {
                 case "--jobs" -> jobs = Integer.parseInt(args.next());
                 case "--groups" -> step = Simulation.SEEDS_PER_GROUP;
                 case "--keep-going" -> keepGoing = true;
+                case "--no-fence" -> fence = false;
                 case "--trace" -> trace = true;
                 default -> count = Long.parseLong(arg);
             }
@@ -70,7 +73,8 @@ public final class Simulate {
         long began = System.nanoTime();
         List<Callable<Boolean>> jvms = IntStream.range(0, jobs)
                 .<Callable<Boolean>>mapToObj(job -> () -> {
-                    SimulatingJvm.run(from + (long) job * step, from + count * step, jobs * step, trace, this::tally);
+                    SimulatingJvm.run(
+                            from + (long) job * step, from + count * step, jobs * step, trace, fence, this::tally);
                     return true;
                 })
                 .toList();

@@ -2,6 +2,7 @@ package dev.millrace.simulator;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.kafka.consumer.SimulatedGroupSource;
 import dev.millrace.simulator.machine.Machine;
 import dev.millrace.simulator.machine.SimulatedProvider;
 import dev.millrace.simulator.machine.Trace;
@@ -19,9 +20,10 @@ final class SimulatingJvm {
     /**
      * Starts a JVM for the seeds {@code first}, {@code first + step} and so on below {@code end}, and waits for it.
      *
+     * @param fence false to keep heirs from fencing, which shows that the checks can fail
      * @param listener gets each outcome, and says whether to go on
      */
-    static void run(long first, long end, int step, boolean trace, Predicate<Outcome> listener)
+    static void run(long first, long end, int step, boolean trace, boolean fence, Predicate<Outcome> listener)
             throws IOException, InterruptedException {
         Process jvm = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -30,6 +32,7 @@ final class SimulatingJvm {
                         "-Dslf4j.internal.verbosity=WARN",
                         "-Djava.io.tmpdir=" + Machine.TEMP,
                         "-Duser.timezone=UTC",
+                        "-D" + SimulatedGroupSource.NO_FENCE + "=" + !fence,
                         "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
                         "-Xms512m",
                         "-Xmx512m", // The agent derives its memory budget from this.

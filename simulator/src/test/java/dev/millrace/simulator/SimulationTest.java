@@ -66,9 +66,20 @@ class SimulationTest {
         assertThat(outcomes).extracting(Outcome::digest).doesNotHaveDuplicates();
     }
 
+    @Test
+    void findsARepeatedEventWithoutTheFence() throws Exception {
+        List<String> failures = new ArrayList<>();
+        int step = Simulation.SEEDS_PER_GROUP;
+        SimulatingJvm.run(step, SEEDS + 1, step, false, false, outcome -> {
+            failures.add(outcome.failure());
+            return !outcome.failure().contains("is repeated");
+        });
+        assertThat(failures).last().asString().contains("is repeated");
+    }
+
     private static List<Outcome> run(long first, long end, int step) throws Exception {
         List<Outcome> all = new ArrayList<>();
-        SimulatingJvm.run(first, end, step, false, all::add);
+        SimulatingJvm.run(first, end, step, false, true, all::add);
         return all;
     }
 }

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record SimulatedGroupSource(Broker broker, Ledger ledger, Trace trace, Dice dice)
         implements Source, SharedSource, SharedSource.Claims {
+    /** With this system property, heirs take every handover for a clean one and fence nobody. Some seeds must then fail. */
+    public static final String NO_FENCE = "simulator.noFence";
+
     static final String GROUP = "g";
 
     @Override

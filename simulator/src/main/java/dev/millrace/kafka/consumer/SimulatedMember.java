@@ -134,6 +134,9 @@ final class SimulatedMember implements SourceReader {
             }
         }
         world.trace().provoked(last.owners().released() ? "clean handover" : "takeover");
+        if (Boolean.getBoolean(SimulatedGroupSource.NO_FENCE)) {
+            last = last.with(new Owners(last.owners().owner(), last.owners().predecessors(), true, true));
+        }
         if (status.logStart() > committed) {
             world.trace().provoked("backlog that retention has passed");
             world.ledger()
