@@ -57,6 +57,9 @@ final class GroupSimulation {
     private final Registry registry;
     private final List<Host> hosts;
 
+    /** Whether the run goes on until the logs of all ended processes are deleted, which may take minutes. */
+    private final boolean awaitsCleaning;
+
     GroupSimulation(Machine machine, Trace trace, Dice dice) throws IOException {
         this.machine = machine;
         this.trace = trace;
@@ -76,6 +79,7 @@ final class GroupSimulation {
         registry = new Registry(
                 Stream.concat(Simulation.PRODUCT.stream(), Stream.of(world)).toList());
         trace.remark(() -> "the config:\n" + plan.properties());
+        awaitsCleaning = dice.oneIn(3);
         hosts = IntStream.range(0, dice.between(2, 3)).mapToObj(Host::new).toList();
     }
 
@@ -157,8 +161,9 @@ final class GroupSimulation {
                                         log.commit() == null || log.commit().offset() < log.logEnd())
                                 .map(log -> "the group's offset is behind: " + log),
                         machine.leasedDisk().orphans().stream()
-                                .filter(FileDestination::isUnfinished)
-                                .map(path -> path + " is left unfinished"),
+                                .filter(path -> FileDestination.isUnfinished(path)
+                                        || (awaitsCleaning && FileDestination.isRecord(path)))
+                                .map(path -> path + " is left behind"),
                         channels.stream()
                                 .flatMap(channel ->
                                         new GroupAudit(broker, ledger, plan, channel, output).findMissing().stream()))
