@@ -22,6 +22,9 @@ final class CommitLog {
     /** A DataNode stops a fenced writer a moment before the NameNode shows the file as closed. */
     private static final Duration FENCE_LAG = Duration.ofSeconds(1);
 
+    /** Heirs need longer than this to retire a session and delete its log. */
+    private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
+
     private static final Duration POLL = Duration.ofMillis(50);
 
     final Session session;
@@ -32,6 +35,7 @@ final class CommitLog {
     private TruncatableFile file;
     private int segment = 1;
     private long fullAt;
+    private long checkedAt;
     private FileProgress prepared;
 
     /** It stays set after a failed write, which may have left a torn record that would hide all later ones. */
@@ -77,14 +81,29 @@ final class CommitLog {
     /** Notes what the next commit will record, and names that commit. */
     LogPosition prepare(FileProgress progress) throws IOException {
         // Writes to a deleted file succeed, although no heir could find them.
-        if (store.find(session.segmentPath(segment)).filter(file::matches).isEmpty()) {
-            throw fenced();
-        }
+        checkExists();
         if (file.length() > fullAt) {
             rotate();
         }
         prepared = progress;
         return new LogPosition(session, folderIdentity, state.last().commit() + 1);
+    }
+
+    /**
+     * Fails if the log has gone while the writer was frozen. Heirs find a session's hidden files through its log, so one
+     * that was staged now would stay for ever if this agent were then lost.
+     */
+    void checkBeforeStaging() throws IOException {
+        if (Math.abs(context.clock().millis() - checkedAt) > CHECK_INTERVAL.toMillis()) {
+            checkExists();
+        }
+    }
+
+    private void checkExists() throws IOException {
+        checkedAt = context.clock().millis();
+        if (store.find(session.segmentPath(segment)).filter(file::matches).isEmpty()) {
+            throw fenced();
+        }
     }
 
     void commit(List<Delivery> deliveries) throws IOException {

@@ -133,6 +133,9 @@ public final class FileSet implements Closeable {
     /** Stages a new file for a bucket. */
     public GrowingFile begin(Layout.Bucket bucket) throws IOException {
         announce(List.of(bucket));
+        if (log != null) {
+            log.checkBeforeStaging();
+        }
         GrowingFile file;
         try {
             file = committer.stageGrowing(bucket.folder());

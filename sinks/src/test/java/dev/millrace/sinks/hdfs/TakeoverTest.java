@@ -194,6 +194,20 @@ class TakeoverTest {
                 })));
     }
 
+    @Test
+    void aWriterThatWakesAfterItsLogWasDeletedStagesNoFileThatNobodyWouldRemove() throws Exception {
+        sideBySide(Stream.of(output -> {
+            Member zombie = member(output, "hdfs.rollCount=3").open().deliver(3);
+            zombie.write(3);
+            cleanUp(member(output).open().takeOver(false, zombie));
+            assertThat(Member.logs(output)).hasSize(1);
+
+            zombie.clock().advance(Duration.ofSeconds(10));
+            assertThatThrownBy(() -> zombie.write(1)).isInstanceOf(FencedException.class);
+            assertHolds(output, 3);
+        }));
+    }
+
     private static String[] with(String[] settings, String... more) {
         return Stream.concat(Stream.of(settings), Stream.of(more)).toArray(String[]::new);
     }
