@@ -12,12 +12,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
 /**
  * Three agents of one group read a steady load under random faults. Each fans out into text and Parquet on HDFS, through
@@ -94,6 +96,11 @@ final class Chaos {
             member.awaitStart();
         }
         Faults.expect(patience -> awaitDelivery(events, patience));
+        // The files of an agent that was lost after a clean handover are finished only once it has been quiet a while.
+        Deadline cleanUp = Deadline.in(Duration.ofMinutes(1));
+        while (!root.unfinishedNames().isEmpty() && !cleanUp.hasPassed()) {
+            Thread.sleep(500);
+        }
         for (Member member : members) {
             member.terminate();
         }
@@ -136,14 +143,20 @@ final class Chaos {
         return flow;
     }
 
-    /** Waits until the group's offsets add up to a number of events. */
+    /** Waits until the group's offset in each partition has passed its share of some events. */
     private boolean awaitDelivery(int events, Duration patience) throws InterruptedException {
         for (Deadline end = Deadline.in(patience); !end.hasPassed(); Thread.sleep(200)) {
             try {
-                if (kafka.committed(TOPIC) >= events) {
+                Collection<OffsetAndMetadata> offsets = kafka.admin()
+                        .listConsumerGroupOffsets(TOPIC)
+                        .partitionsToOffsetAndMetadata()
+                        .get()
+                        .values();
+                if (offsets.size() == SteadyLoad.PARTITIONS
+                        && offsets.stream().allMatch(at -> at.offset() >= events / SteadyLoad.PARTITIONS)) {
                     return true;
                 }
-            } catch (CompletionException e) {
+            } catch (ExecutionException e) {
                 System.out.println("The broker has not given the group's offsets: " + e.getMessage());
             }
         }
