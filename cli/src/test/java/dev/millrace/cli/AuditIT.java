@@ -4,12 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.agent.Agent;
+import dev.millrace.agent.monitor.ControlSocket;
+import dev.millrace.storage.LocalFiles;
+import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
 import dev.millrace.testkit.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
@@ -90,6 +96,36 @@ class AuditIT extends Commands {
                 .contains("Source r1 does not answer")
                 .contains(lines);
         assertThat(home.resolve(".millrace")).doesNotExist();
+    }
+
+    private AgentProcess asUser(String user, String line) throws IOException {
+        List<String> command = List.of(AgentProcess.SCRIPTS.resolve("millrace").toString());
+        return new AgentProcess(
+                home, Map.of("HADOOP_USER_NAME", user), List.of(Components.with(command, line.split(" ", -1))));
+    }
+
+    @Test
+    void aSinkThatIsRefusedItsRecordsShowsInCheckTheLogAndTop() throws Exception {
+        Output output = HdfsCluster.shared().newFolder();
+        output.fileSystem().mkdirs(output.path("_millrace"));
+        output.fileSystem().setOwner(output.path("_millrace").getParent(), "kim", null);
+        conf(kafka.address(), output).writeIn(home);
+
+        try (AgentProcess check = asUser("kim", "check --connect -f agent.conf")) {
+            assertThat(check.awaitEnd()).as(check::printed).isZero();
+            assertThat(check.printed())
+                    .contains(
+                            "sink k1: warning: it keeps no commit records",
+                            "r1 to k1: exactly once after a crash",
+                            "r1 to k1: at least once after a lost machine");
+        }
+        try (AgentProcess agent = asUser("kim", "agent -f agent.conf")) {
+            agent.untilPrinted("Sink k1 gives a weaker guarantee");
+            agent.until(() -> Files.exists(ControlSocket.pathIn(
+                    LocalFiles.list(home.resolve(".millrace")).get(0))));
+            assertThat(succeed("top")).contains("DEGRADED: it keeps no commit records");
+            assertThat(agent.printed()).containsOnlyOnce("weaker guarantee");
+        }
     }
 
     @Test
