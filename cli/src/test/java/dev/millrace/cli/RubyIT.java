@@ -144,9 +144,6 @@ class RubyIT extends Commands {
     void aConfigWithoutRubyLoadsNoJRubyClass() throws Exception {
         put("config.yml", ROWS + "out: {type: stdout}");
         succeed("run -L . config.yml -Xlog:class+load:file=classes.log");
-        assertThat(home.resolve("classes.log"))
-                .content()
-                .contains("RubyBridge")
-                .doesNotContain("org.jruby");
+        assertThat(home.resolve("classes.log")).content().contains("RubyBridge").doesNotContain("org.jruby");
     }
 }

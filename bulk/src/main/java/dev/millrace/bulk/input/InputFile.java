@@ -140,9 +140,11 @@ final class InputFile {
      *
      * @param unverified whether the user vouches for the loaded part, so that it need not be as it was
      */
-    LoadedFile readRest(LoadedFile loaded, boolean unverified, Decoding decoding, PageConsumer consumer) throws IOException {
+    LoadedFile readRest(LoadedFile loaded, boolean unverified, Decoding decoding, PageConsumer consumer)
+            throws IOException {
         long offset = textLength(loaded.size(), decoding) - loaded.heldBack();
-        return read(unverified ? LoadedFile.ofSize(0) : loaded, new TextFile.Start(offset, unverified), decoding, consumer);
+        return read(
+                unverified ? LoadedFile.ofSize(0) : loaded, new TextFile.Start(offset, unverified), decoding, consumer);
     }
 
     /** Returns the length of the text that the file's first bytes decode to. */
@@ -160,7 +162,8 @@ final class InputFile {
         boolean isOpen = store.isOpenForWriting(path);
         try (ChecksumStream in = new ChecksumStream(open(), expected.size());
                 // A parser may close its stream, and the checksum must still reach the end of the file.
-                InputStream decoded = decoding.decode(new LimitedStream(in, Long.MAX_VALUE), name(), consumer::advance)) {
+                InputStream decoded =
+                        decoding.decode(new LimitedStream(in, Long.MAX_VALUE), name(), consumer::advance)) {
             int heldBack = 0;
             if (decoding.parser() instanceof TextParser parser) {
                 TextFile file = new TextFile(

@@ -180,7 +180,9 @@ class KafkaPositionsTest extends KafkaFixture {
         }
 
         assertThat(start().read(1)).containsExactly("d");
-        assertThat(harness.positions()).singleElement().returns(hasCommit, at -> at.stream().endsWith(id));
+        assertThat(harness.positions())
+                .singleElement()
+                .returns(hasCommit, at -> at.stream().endsWith(id));
     }
 
     @Test

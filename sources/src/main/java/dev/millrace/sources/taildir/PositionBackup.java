@@ -1,8 +1,8 @@
 package dev.millrace.sources.taildir;
 
+import dev.millrace.api.Position;
 import dev.millrace.storage.Binary;
 import dev.millrace.storage.StateFile;
-import dev.millrace.api.Position;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -73,7 +73,13 @@ final class PositionBackup {
 
     private static int digest(Map<Long, PositionFile.Entry> entries) {
         StringBuilder text = new StringBuilder();
-        new TreeMap<>(entries).forEach((inode, entry) -> text.append(inode).append(' ').append(entry.offset()).append(' ').append(entry.file()).append('\n'));
+        new TreeMap<>(entries)
+                .forEach((inode, entry) -> text.append(inode)
+                        .append(' ')
+                        .append(entry.offset())
+                        .append(' ')
+                        .append(entry.file())
+                        .append('\n'));
         return text.toString().hashCode();
     }
 

@@ -1,15 +1,15 @@
 package dev.millrace.sources.taildir;
 
-import java.util.ArrayList;
-import dev.millrace.api.Position;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
+import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -202,12 +202,14 @@ final class TaildirReader implements SourceReader {
             long offset = file.position().deliveredOffset(context);
             delivered.put(file, offset);
             // A later generation with the same inode replaces the entry.
-            positions.put(file.inode(), new PositionFile.Entry(offset, file.path().toString()));
+            positions.put(
+                    file.inode(), new PositionFile.Entry(offset, file.path().toString()));
         }
         try {
             if (!positions.equals(written)) {
                 List<Position> backup = new ArrayList<>();
-                delivered.forEach((file, offset) -> backup.add(new Position(file.position().stream(), offset, offset, file.note())));
+                delivered.forEach((file, offset) ->
+                        backup.add(new Position(file.position().stream(), offset, offset, file.note())));
                 PositionBackup.write(settings.positionFile(), positions, backup);
                 written = positions;
             }

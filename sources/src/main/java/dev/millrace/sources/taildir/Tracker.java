@@ -1,6 +1,5 @@
 package dev.millrace.sources.taildir;
 
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Failures;
@@ -21,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -164,7 +164,8 @@ final class Tracker implements Closeable {
         Generation current = logs.of(generation).current();
         // The position file must list the archive for as long as the loss of a channel would lose some of its lines.
         return generation.isFinished()
-                && generation.position().deliveredOffset(context) == generation.position().offset()
+                && generation.position().deliveredOffset(context)
+                        == generation.position().offset()
                 && current != null
                 && current.watermark().time() >= file.modified()
                 && !discovery.hasCopy(generation);
