@@ -67,7 +67,7 @@ public final class Agent implements Closeable {
     /** Starts an agent on the clocks and threads of the operating system. */
     public static Agent start(Topology topology, Registry registry, Path stateFolder)
             throws IOException, InterruptedException {
-        return start(topology, registry, stateFolder, Scheduler.SYSTEM);
+        return start(topology, registry, stateFolder, Scheduler.system());
     }
 
     /** Opens the state folder and the channels, and starts the flows. If it fails, nothing has been started. */

@@ -16,7 +16,7 @@ public interface Context {
 
     /** The monotonic clock, and the means to wait and to start threads. */
     default Scheduler scheduler() {
-        return Scheduler.SYSTEM;
+        return Scheduler.system();
     }
 
     /** This component's part of the process's memory budget. Outside an agent, the component has a budget to itself. */

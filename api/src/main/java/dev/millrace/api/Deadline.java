@@ -15,7 +15,7 @@ public final class Deadline {
 
     /** A deadline in real time, for code that waits for a socket, a server or another process. */
     public static Deadline in(Duration time) {
-        return Scheduler.SYSTEM.deadline(time);
+        return Scheduler.system().deadline(time);
     }
 
     public boolean hasPassed() {

@@ -11,7 +11,9 @@ import java.util.random.RandomGenerator;
  */
 public interface Scheduler {
     /** The clocks and threads of the operating system. */
-    Scheduler SYSTEM = new SystemScheduler();
+    static Scheduler system() {
+        return SystemScheduler.INSTANCE;
+    }
 
     /** The wall clock, which may jump. */
     Clock clock();

@@ -7,8 +7,9 @@ import java.time.ZoneId;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** See {@link Scheduler#SYSTEM}. */
+/** See {@link Scheduler#system}. */
 final class SystemScheduler implements Scheduler {
+    static final Scheduler INSTANCE = new SystemScheduler();
     static final SecureRandom RANDOM = new SecureRandom();
 
     @Override

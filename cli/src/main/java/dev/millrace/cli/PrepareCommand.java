@@ -103,7 +103,7 @@ final class PrepareCommand implements Callable<Integer> {
             new Jmx(agent).update();
             for (Deadline end = Deadline.in(Duration.ofSeconds(10));
                     Files.notExists(home.resolve("out")) && !end.hasPassed(); ) {
-                Scheduler.SYSTEM.sleep(Duration.ofMillis(50));
+                Scheduler.system().sleep(Duration.ofMillis(50));
             }
         }
     }

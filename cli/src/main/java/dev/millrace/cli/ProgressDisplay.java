@@ -26,7 +26,7 @@ final class ProgressDisplay implements AutoCloseable {
     private boolean closed;
 
     ProgressDisplay(Meter meter, Consumer<String> log) {
-        Scheduler.SYSTEM.start("progress", () -> show(meter, log));
+        Scheduler.system().start("progress", () -> show(meter, log));
     }
 
     /** The monitor is held while printing, so that nothing is printed after {@link #close}. */
@@ -34,7 +34,7 @@ final class ProgressDisplay implements AutoCloseable {
         long pause = FIRST_LOG_SECONDS;
         Deadline nextLog = Deadline.in(Duration.ofSeconds(pause));
         try {
-            while (!Scheduler.SYSTEM.await(this, () -> closed, REDRAW)) {
+            while (!Scheduler.system().await(this, () -> closed, REDRAW)) {
                 OptionalDouble share = meter.share();
                 String rows =
                         String.format(Locale.ENGLISH, "%,d rows", meter.counts().read());

@@ -40,7 +40,7 @@ final class TopCommand implements Callable<Integer> {
         boolean live = !once && Boolean.getBoolean("millrace.terminal.out");
         JsonNode before = status(state);
         do {
-            Scheduler.SYSTEM.sleep(INTERVAL);
+            Scheduler.system().sleep(INTERVAL);
             JsonNode now = status(state);
             System.out.print((live ? CLEAR_SCREEN : "") + table(before, now));
             before = now;

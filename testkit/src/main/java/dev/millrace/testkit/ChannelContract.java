@@ -218,7 +218,7 @@ public abstract class ChannelContract {
         for (String name : List.of("a", "b", "c")) {
             SinkTransaction transaction = queue.transaction(name);
             FutureTask<?> sink = new FutureTask<>(() -> drain(transaction, delivered, 10_000));
-            Scheduler.SYSTEM.start(name, sink);
+            Scheduler.system().start(name, sink);
             sinks.add(sink);
         }
         for (int from = 5000; from < 10_000; from += 100) {

@@ -120,7 +120,7 @@ public final class ControlSocket implements Closeable {
                 Threads.daemon("control client", () -> serve(client)).start();
             } catch (IOException e) {
                 LOG.debug("The control socket took no client", e);
-                Scheduler.SYSTEM.sleep(TAP_INTERVAL);
+                Scheduler.system().sleep(TAP_INTERVAL);
             }
         }
     }
@@ -176,7 +176,7 @@ public final class ControlSocket implements Closeable {
                     EventJson.write(out, batch.slice(0, Math.min(left, batch.size())), Map.of());
                     left -= batch.size();
                 }
-                Scheduler.SYSTEM.sleep(next.left());
+                Scheduler.system().sleep(next.left());
             }
             // Writing an empty line fails once the client has gone, which ends the tap.
             send(out, "");

@@ -96,8 +96,8 @@ class KafkaTransactionsTest extends KafkaSinkFixture {
             Progress committed = agent.inDoubt;
             agent.prepare(writer, "b");
             Finisher finisher = Components.create(Finisher.class, committed.format());
-            assertThat(finisher.tookEffect(agent.inDoubt, Scheduler.SYSTEM)).isFalse();
-            assertThat(finisher.tookEffect(committed, Scheduler.SYSTEM)).isTrue();
+            assertThat(finisher.tookEffect(agent.inDoubt, Scheduler.system())).isFalse();
+            assertThat(finisher.tookEffect(committed, Scheduler.system())).isTrue();
             assertThat(values()).containsExactly("a");
         }
     }

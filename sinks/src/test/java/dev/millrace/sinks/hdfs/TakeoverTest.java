@@ -224,8 +224,8 @@ class TakeoverTest {
             if (run < 2) {
                 owner.open();
             } else {
-                owner.resolve(new FileFinisher().tookEffect(owner.inDoubt, Scheduler.SYSTEM));
-                new FileFinisher().finish(owner.progress(), Scheduler.SYSTEM);
+                owner.resolve(new FileFinisher().tookEffect(owner.inDoubt, Scheduler.system()));
+                new FileFinisher().finish(owner.progress(), Scheduler.system());
             }
             assertThat(owner.tookEffect).isEqualTo(committed);
             assertHolds(output, committed ? 5 : 3);

@@ -65,7 +65,7 @@ final class HadoopFile extends TruncatableFile {
             if (deadline.hasPassed()) {
                 throw new IOException("the DataNodes did not truncate the file in time");
             }
-            Scheduler.SYSTEM.sleep(POLL);
+            Scheduler.system().sleep(POLL);
         }
         if (trailer.length > 0) {
             store.append(path, trailer);

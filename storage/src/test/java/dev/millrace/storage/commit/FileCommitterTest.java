@@ -108,7 +108,7 @@ class FileCommitterTest {
         committer = new TruncatingCommitter(store, PREFIX);
         LocatedFile located = locate(record);
         assertThat(located.state()).isEqualTo(State.STAGED);
-        assertThat(committer.truncate(List.of(located), Scheduler.SYSTEM)).isEmpty();
+        assertThat(committer.truncate(List.of(located), Scheduler.system())).isEmpty();
         committer.publish(located, this::name);
         committer.discard(folder.toString(), List.of());
 

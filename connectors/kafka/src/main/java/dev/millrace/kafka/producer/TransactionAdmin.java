@@ -129,7 +129,9 @@ final class TransactionAdmin implements AutoCloseable {
 
     /** Reads a sink's last record. If a transaction that holds a later one is still open, it waits for the outcome. */
     CommitRecord read(RecordLocation location) throws IOException {
-        for (Deadline deadline = Deadline.in(timeout); !deadline.hasPassed(); Scheduler.SYSTEM.sleep(RETRY_PAUSE)) {
+        for (Deadline deadline = Deadline.in(timeout);
+                !deadline.hasPassed();
+                Scheduler.system().sleep(RETRY_PAUSE)) {
             Optional<CommitRecord> record = readIfStable(location);
             if (record.isPresent()) {
                 return record.get();
