@@ -136,6 +136,7 @@ public final class Agent implements Closeable {
             for (Topology plan : plans) {
                 fresh.add(Flow.assemble(plan, environment, channels));
             }
+            environment.state().setLostChannels(Set.of());
         } catch (IOException | RuntimeException e) {
             try (Closeable undo = () -> channels.close(added)) {
                 throw e;

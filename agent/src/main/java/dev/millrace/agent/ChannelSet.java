@@ -6,6 +6,7 @@ import dev.millrace.agent.flow.LeftoverFinisher;
 import dev.millrace.agent.flow.OpenChannel;
 import dev.millrace.agent.state.DeadLetterFile;
 import dev.millrace.agent.state.DeadLetters;
+import dev.millrace.agent.state.StateFolder;
 import dev.millrace.agent.state.StateFolder.KnownChannel;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
@@ -13,6 +14,7 @@ import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.Relay;
 import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.config.Registry;
+import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -23,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +61,7 @@ final class ChannelSet {
     void open(Topology topology) throws IOException {
         List<KnownChannel> known = new ArrayList<>();
         topology.channels().forEach(node -> known.add(new KnownChannel(node.name(), node.type(), folderOf(node))));
+        recordLosses(known);
         List<Path> inUse = known.stream().map(KnownChannel::folder).toList();
         for (KnownChannel old : environment.state().channels()) {
             if (!inUse.contains(old.folder()) && Files.isDirectory(old.folder()) && openFormer(old)) {
@@ -74,6 +79,24 @@ final class ChannelSet {
             }
         }
         environment.state().remember(known);
+    }
+
+    /** Finds the channels that were open before and have no files now, as after their disk was replaced. */
+    private void recordLosses(List<KnownChannel> channels) throws IOException {
+        StateFolder state = environment.state();
+        Set<String> lost = new TreeSet<>(state.lostChannels());
+        for (KnownChannel channel : channels) {
+            if (state.channels().contains(channel)
+                    && !configured.containsKey(channel.name())
+                    && LocalFiles.list(channel.folder()).isEmpty()) {
+                LOG.warn(
+                        "The files of channel {} are gone from {}. Its backlog is read again where the sources still have it",
+                        channel.name(),
+                        channel.folder());
+                lost.add(channel.name());
+            }
+        }
+        state.setLostChannels(lost);
     }
 
     private Path folderOf(Topology.ChannelNode node) {

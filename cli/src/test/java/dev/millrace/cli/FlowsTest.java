@@ -15,6 +15,8 @@ import dev.millrace.testkit.ChannelHarness;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.KafkaBroker;
+import dev.millrace.testkit.Output;
+import dev.millrace.testkit.Scratch;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -23,6 +25,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class FlowsTest extends InProcessAgents {
@@ -257,5 +260,32 @@ class FlowsTest extends InProcessAgents {
         }
 
         assertThat(accepted).isEqualTo(Events.numbers(0, 10));
+    }
+
+    @Test
+    void aChannelThatLostItsDiskGetsItsBacklogAgainBesideOneThatDidNot() throws Exception {
+        Path log = log(Events.numbers(0, 50));
+        Function<Output, Conf> fanOut = first -> new Conf()
+                .tail(log, "c1 c2", "positionFile=" + folder.resolve("positions.json"))
+                .channel("c1", "file")
+                .channel("c2", "file")
+                .files("k1", first, "c1");
+        Output second = output("second");
+        try (Agent agent = start(fanOut.apply(output("first")).files("k2", second, "c2"))) {
+            awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 50);
+            awaitCount(agent, "SINK.k2.EventDrainSuccessCount", 50);
+        }
+        log(Events.numbers(50, 100));
+        try (Agent agent = start(fanOut.apply(blocked("down")).files("k2", second, "c2"))) {
+            awaitCount(agent, "SINK.k2.EventDrainSuccessCount", 50);
+        }
+        Scratch.delete(folder.resolve("state/channels/c1"));
+
+        try (Agent agent = start(fanOut.apply(output("first")).files("k2", second, "c2"))) {
+            awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 50);
+        }
+
+        assertThat(output("first").finishedLines()).containsExactlyInAnyOrderElementsOf(Events.numbers(0, 100));
+        assertThat(second.finishedLines()).containsExactlyInAnyOrderElementsOf(Events.numbers(0, 100));
     }
 }

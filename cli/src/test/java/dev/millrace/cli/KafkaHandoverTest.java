@@ -6,6 +6,7 @@ import dev.millrace.agent.Agent;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
+import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -133,5 +134,27 @@ class KafkaHandoverTest extends InProcessAgents {
         }
         assertThat(output.finishedLines()).isEqualTo(Events.numbers(0, 110));
         assertThat(kafka.committed(topic)).isEqualTo(110);
+    }
+
+    @Test
+    void losingTheDiskOfOneOfTwoChannelsLosesNothing() throws Exception {
+        Output output = output("out");
+        kafka.send(topic, 1, Events.numbers(0, 50));
+        try (Agent agent = startWithFanOut("a", output, "classic")) {
+            awaitCount(agent, DRAINED, 50);
+            awaitCount(agent, "SINK.k2.EventDrainSuccessCount", 50);
+        }
+        kafka.send(topic, 1, Events.numbers(50, 100));
+        try (Agent agent = startWithFanOut("a", blocked("down"), "classic")) {
+            awaitCount(agent, "SINK.k2.EventDrainSuccessCount", 50);
+        }
+        Scratch.delete(folder.resolve("a/state/channels/c1"));
+
+        try (Agent agent = startWithFanOut("a", output, "classic")) {
+            awaitCount(agent, DRAINED, 50);
+        }
+
+        assertThat(output.finishedLines()).containsExactlyInAnyOrderElementsOf(Events.numbers(0, 100));
+        assertThat(output("a-2").finishedLines()).containsExactlyInAnyOrderElementsOf(Events.numbers(0, 100));
     }
 }

@@ -36,6 +36,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     private final Optional<Handover> handover;
     private final List<ChannelWriter> writers = new ArrayList<>();
     private final ResumePoints resumePoints;
+    private final Set<String> lostChannels;
     private final Set<String> unread = new HashSet<>();
     private boolean caughtUp;
     private boolean ignoringCapacity;
@@ -61,6 +62,7 @@ final class FanOut extends ComponentContext implements SourceContext {
         this.routing = routing;
         this.stopping = stopping;
         this.handover = handover;
+        lostChannels = environment.state().lostChannels();
         for (Routing.Route route : routing.routes()) {
             OpenChannel channel = requireNonNull(channels.get(route.channel()));
             writers.add(new ChannelWriter(key, channel, route.optional(), counter(RuntimeMetrics.OPTIONAL_SKIPPED)));
@@ -83,7 +85,10 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     /** Works like {@link #register}, for a source for which the sinks need not hold event time back. */
     void registerPositions(List<EventQueue> all) throws IOException, InterruptedException {
-        resumePoints.migrate(queues(writers), all);
+        List<ChannelWriter> lost = writers.stream()
+                .filter(writer -> lostChannels.contains(writer.channel.name()))
+                .toList();
+        resumePoints.migrate(queues(writers), queues(lost), all);
     }
 
     @Override

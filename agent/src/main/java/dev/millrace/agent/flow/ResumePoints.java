@@ -57,9 +57,12 @@ record ResumePoints(String source, List<EventQueue> channels) {
      * feeds drop its positions.
      *
      * @param fed the channels that the source feeds now
+     * @param lost those of them that have lost their files. They start with no stream, so the source reads each again from
+     *     its own record of what was delivered
      * @param all every open channel of the agent
      */
-    void migrate(List<EventQueue> fed, List<EventQueue> all) throws IOException, InterruptedException {
+    void migrate(List<EventQueue> fed, List<EventQueue> lost, List<EventQueue> all)
+            throws IOException, InterruptedException {
         // An optional channel may be far behind, so it decides only if no required or former channel knows the source.
         List<EventQueue> former =
                 all.stream().filter(queue -> !fed.contains(queue)).toList();
@@ -70,7 +73,7 @@ record ResumePoints(String source, List<EventQueue> channels) {
         List<Position> start = new ResumePoints(source, deciding).positions();
         for (EventQueue queue : fed) {
             if (!knowsSource(queue)) {
-                queue.positions().register(source, start);
+                queue.positions().register(source, lost.contains(queue) ? List.of() : start);
             }
         }
         for (EventQueue queue : all) {

@@ -17,6 +17,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -35,16 +36,24 @@ public final class StateFolder implements Closeable {
     private final Path path;
     private final FolderLock lock;
     private Content content;
+    private Set<String> lostChannels;
     private @Nullable AgentIdLock idLock;
 
     private StateFolder(Path path, FolderLock lock, RandomGenerator random) throws IOException {
         this.path = path;
         this.lock = lock;
         content = read(path).orElseGet(() -> new Content(HexFormat.of().toHexDigits(random.nextLong()), List.of()));
+        lostChannels = Set.copyOf(lostChannelsFile()
+                .read(in -> Binary.readList(in, Binary::readText))
+                .orElse(List.of()));
     }
 
     private static StateFile agentFile(Path folder) {
         return new StateFile(folder.resolve("agent"), "MAGT");
+    }
+
+    private StateFile lostChannelsFile() {
+        return new StateFile(path.resolve("lost-channels"), "MLST");
     }
 
     private static Optional<Content> read(Path folder) throws IOException {
@@ -171,6 +180,24 @@ public final class StateFolder implements Closeable {
             });
         });
         content = new Content(content.agentId(), List.copyOf(channels));
+    }
+
+    /** Returns the channels that have lost their files, and with which the sources have not registered again yet. */
+    public synchronized Set<String> lostChannels() {
+        return lostChannels;
+    }
+
+    /** Stores those channels. Opening a channel creates new files, so a later start could not see the loss by itself. */
+    public synchronized void setLostChannels(Set<String> channels) throws IOException {
+        if (channels.equals(lostChannels)) {
+            return;
+        }
+        if (channels.isEmpty()) {
+            lostChannelsFile().delete();
+        } else {
+            lostChannelsFile().write(out -> Binary.writeList(out, List.copyOf(channels), Binary::writeText));
+        }
+        lostChannels = Set.copyOf(channels);
     }
 
     @Override

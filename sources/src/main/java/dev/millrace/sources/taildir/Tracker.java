@@ -72,7 +72,13 @@ final class Tracker implements Closeable {
         List<Generation> restored = new ArrayList<>();
         List<Position> known = context.positions();
         List<Position> backup = fromStart ? List.of() : PositionBackup.read(settings.positionFile());
-        for (Position position : known.isEmpty() ? backup : known) {
+        Map<String, Long> delivered = backup.stream().collect(Collectors.toMap(Position::stream, Position::offset));
+        for (Position kept : known.isEmpty() ? backup : known) {
+            // A channel that has lost its files asks for the whole stream, but needs nothing that was delivered.
+            long offset = kept.offset() == kept.begin()
+                    ? Math.max(kept.begin(), delivered.getOrDefault(kept.stream(), 0L))
+                    : kept.offset();
+            Position position = new Position(kept.stream(), kept.begin(), offset, kept.note());
             Checkpoint stored = Checkpoint.decode(position.note());
             FileGroup group =
                     stored == null ? null : settings.groupOf(stored.names().origin());
@@ -85,7 +91,6 @@ final class Tracker implements Closeable {
             }
         }
         restored.sort(Comparator.comparingLong(Generation::firstTime));
-        Map<String, Long> delivered = backup.stream().collect(Collectors.toMap(Position::stream, Position::offset));
         for (Generation generation : restored) {
             generation.position().raiseDelivered(delivered.getOrDefault(generation.position().stream(), 0L));
             if (known.isEmpty()) {
