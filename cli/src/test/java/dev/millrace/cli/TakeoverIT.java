@@ -110,8 +110,7 @@ class TakeoverIT {
                             .start()
                             .waitFor())
                     .isZero();
-            untilSharedBy(1, b);
-            b.untilBusy();
+            untilEachPartitionPasses(load.sent() / SteadyLoad.PARTITIONS + 1, b);
             a.process.signal("CONT");
             a.process.untilPrinted("Sink text starts over");
             untilSharedBy(2, a);
@@ -301,6 +300,13 @@ class TakeoverIT {
                             .noneMatch(member ->
                                     member.assignment().topicPartitions().isEmpty());
         });
+    }
+
+    /** A frozen member cannot deliver later events, so this shows that the running one has taken its partitions over. */
+    private void untilEachPartitionPasses(long offset, Agent running) {
+        running.process.until(() ->
+                kafka.admin().listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata().get().values().stream()
+                        .allMatch(committed -> committed.offset() > offset));
     }
 
     private void stopWhenDelivered(Agent agent, long events) throws InterruptedException {
