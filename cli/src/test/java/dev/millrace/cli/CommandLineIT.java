@@ -106,6 +106,7 @@ class CommandLineIT {
             agent.stop();
         }
         Files.delete(home.resolve("sample-output/.positions.json"));
+        Files.delete(home.resolve("sample-output/..positions.json.millrace"));
 
         assertThat(Output.local(home.resolve("sample-output")).finishedLines()).isEqualTo(lines);
     }

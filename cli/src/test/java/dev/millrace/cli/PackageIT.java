@@ -34,6 +34,7 @@ class PackageIT {
             agent.stop();
         }
         Files.delete(home.resolve("sample-output/.positions.json"));
+        Files.delete(home.resolve("sample-output/..positions.json.millrace"));
         assertThat(Output.local(home.resolve("sample-output")).finishedLines())
                 .isEqualTo(Files.readAllLines(Path.of("../conf/sample/access.log")));
         assertThat(home.resolve("lib/ruby/jruby-complete.jar")).exists();
