@@ -1,8 +1,17 @@
 package dev.millrace.storage.codec;
 
-import java.io.FilterOutputStream;
+import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.PageWriter;
+import dev.millrace.storage.Workers;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,13 +19,18 @@ import org.jspecify.annotations.Nullable;
  * never closes the file's stream.
  */
 public final class CompressedFile extends BlockStream {
-    /** A compressor needs about this much memory, so a file holds one only once it has this much to compress. */
+    /** Each block is compressed on its own. At this size, that makes a file about 1% larger. */
     private static final int BLOCK = 512 << 10;
+
+    /** Bounds the blocks that all files together have given to the workers. Beyond it a file's own thread compresses. */
+    private static final Semaphore IN_FLIGHT = new Semaphore(2 * Workers.CORES);
 
     private final Codec codec;
     private final OutputStream out;
     private final @Nullable Bzip2Stream bzip2;
-    private @Nullable OutputStream member;
+
+    /** The blocks that are being compressed, oldest first. Each gives the step that writes it. */
+    private final Deque<Future<PageWriter.Step>> window = new ArrayDeque<>();
 
     public CompressedFile(Codec codec, OutputStream out) throws IOException {
         super(codec == Codec.BZIP2 ? Bzip2Stream.blockInput(codec.defaultLevel()) : BLOCK);
@@ -30,41 +44,49 @@ public final class CompressedFile extends BlockStream {
 
     @Override
     void writeBlock(byte[] bytes, int from, int length) throws IOException {
-        if (bzip2 != null) {
-            bzip2.write(bzip2.compress(bytes, from, length));
+        // Waiting only by the window's size keeps the order of the writes the same in every run.
+        writeOldest(Workers.CORES);
+        if (length < BLOCK / 8 || !IN_FLIGHT.tryAcquire()) {
+            window.add(CompletableFuture.completedFuture(compress(bytes, from, length)));
             return;
         }
-        if (member == null) {
-            member = codec.encode(new KeptOpen(out), codec.defaultLevel());
-        }
-        member.write(bytes, from, length);
+        byte[] copy = Arrays.copyOfRange(bytes, from, from + length);
+        window.add(Workers.submit(() -> {
+            try {
+                return compress(copy, 0, length);
+            } finally {
+                IN_FLIGHT.release();
+            }
+        }));
     }
 
-    /** Compresses all that is buffered, and frees the compressor. No member is ever empty. */
+    private PageWriter.Step compress(byte[] bytes, int from, int length) throws IOException {
+        Bzip2Stream stream = bzip2;
+        if (stream != null) {
+            List<byte[]> blocks = stream.compress(bytes, from, length);
+            return () -> stream.write(blocks);
+        }
+        Bytes member = new Bytes(length / 8);
+        try (OutputStream encoder = codec.encode(member, codec.defaultLevel())) {
+            encoder.write(bytes, from, length);
+        }
+        return () -> member.writeTo(out);
+    }
+
+    private void writeOldest(int keep) throws IOException {
+        while (window.size() > keep) {
+            Workers.await(window.removeFirst()).write();
+        }
+    }
+
+    /** Compresses and writes all that is buffered. No member is ever empty. */
     public void endMember() throws IOException {
         drain();
-        if (member != null) {
-            member.close();
-            member = null;
-        }
+        writeOldest(0);
     }
 
     /** Returns the bytes that complete the file after {@link #endMember}. */
     public byte[] trailer() {
         return bzip2 != null ? bzip2.trailer() : new byte[codec == Codec.LZOP ? LzopBlocks.END_MARK_BYTES : 0];
-    }
-
-    private static final class KeptOpen extends FilterOutputStream {
-        KeptOpen(OutputStream out) {
-            super(out);
-        }
-
-        @Override
-        public void write(byte[] bytes, int from, int length) throws IOException {
-            out.write(bytes, from, length);
-        }
-
-        @Override
-        public void close() {}
     }
 }
