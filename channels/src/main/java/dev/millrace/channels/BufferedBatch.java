@@ -1,22 +1,57 @@
 package dev.millrace.channels;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.api.Batch;
 import dev.millrace.api.OffsetRanges;
+import dev.millrace.api.Span;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A batch that a channel has in memory.
+ * A batch in a channel's buffer.
  *
+ * @param events null while they are in a {@link SpillFile}
  * @param weight about how many bytes of heap it holds
  * @param number the number of its first event in the channel's log or saved backlog, or {@link #NOT_STORED}
  */
-public record BufferedBatch(String source, Batch batch, long weight, long number) {
+public record BufferedBatch(
+        String source,
+        @Nullable Batch events,
+        @Nullable Span span,
+        int size,
+        long weight,
+        long number,
+        SpillFile.@Nullable Extent spilled) {
     public static final long NOT_STORED = -1;
+
+    /** About what this record and its span take. */
+    private static final long SPILLED_WEIGHT = 256;
 
     public BufferedBatch(String source, Batch batch, long number) {
         this(source, batch, batch.weight(), number);
+    }
+
+    public BufferedBatch(String source, Batch batch, long weight, long number) {
+        this(source, batch, batch.span(), batch.size(), weight, number, null);
+    }
+
+    /** Returns the events, which must be in memory. */
+    public Batch batch() {
+        return requireNonNull(events, "the batch is spilled");
+    }
+
+    /** Returns this batch without its events, which have been written to a spill file. */
+    BufferedBatch spilledTo(SpillFile.Extent extent) {
+        return new BufferedBatch(source, null, span, size, SPILLED_WEIGHT, number, extent);
+    }
+
+    /** Returns this batch with its events in memory. */
+    public BufferedBatch loaded() throws IOException {
+        return spilled == null ? this : new BufferedBatch(source, spilled.read(), number);
     }
 
     public static long countEvents(Collection<BufferedBatch> batches) {
@@ -34,10 +69,6 @@ public record BufferedBatch(String source, Batch batch, long weight, long number
         return numbers;
     }
 
-    public int size() {
-        return batch.size();
-    }
-
     /** The number that follows that of the last event. */
     public long end() {
         return number + size();
@@ -49,13 +80,13 @@ public record BufferedBatch(String source, Batch batch, long weight, long number
 
     /** Whether the events exist only here: their source cannot replay them, and the channel does not have them on disk. */
     public boolean isIrreplaceable() {
-        return batch.span() == null && !isStored();
+        return span == null && !isStored();
     }
 
     /** Returns some of the events. The weights of adjacent slices add up to exactly that of the whole. */
     BufferedBatch slice(int from, int to) {
         long share = weight * to / size() - weight * from / size();
-        return new BufferedBatch(source, batch.slice(from, to), share, isStored() ? number + from : NOT_STORED);
+        return new BufferedBatch(source, batch().slice(from, to), share, isStored() ? number + from : NOT_STORED);
     }
 
     /** Returns the runs of events whose numbers are in a set. */

@@ -1,7 +1,10 @@
 package dev.millrace.channels;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Failures;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.ChannelContext;
@@ -17,14 +20,19 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The part of an open channel that is in memory: the batches that wait for a sink, and those that sinks have taken.
  * A subclass decides which batches enter this buffer, and makes commits durable.
  *
  * <p>Taken events stop counting against the capacity in events at once, but count against the limit in bytes until their
- * commit. So a sink can commit many small takes with one sync, and a rollback needs nothing from the source.
+ * commit. So a sink can commit many small takes with one sync, and a rollback needs nothing from the source. The events of a
+ * long transaction are spilled to disk, and are read back one batch at a time if it is rolled back.
  *
  * <p>The queue's monitor guards its fields and those of the subclass. Protected methods expect the caller to hold it,
  * unless they say otherwise.
@@ -33,6 +41,10 @@ public abstract class BufferedQueue implements EventQueue {
     /** A commit is needed once the taken events hold more than the limit in bytes divided by this. */
     private static final int COMMIT_DIVISOR = 3;
 
+    /** A transaction that may spill keeps at most this much in memory. */
+    private static final long MAX_UNSPILLED_WEIGHT = 32 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(BufferedQueue.class);
     private static final long THROTTLED_BATCH_WEIGHT = 128 << 10;
     private static final long THROTTLING_BACKLOG_WEIGHT = 4 << 20;
     private static final Duration MAX_THROTTLE = Duration.ofMillis(10);
@@ -43,6 +55,7 @@ public abstract class BufferedQueue implements EventQueue {
     private final long byteCapacity;
     private final Deque<BufferedBatch> waiting = new ArrayDeque<>();
     private final List<Transaction> transactions = new ArrayList<>();
+    private final Spiller restoredSpill = new Spiller();
     private long waitingEvents;
     private long waitingWeight;
     private long takenEvents;
@@ -117,7 +130,7 @@ public abstract class BufferedQueue implements EventQueue {
                 || (sinkFailing && waiting.isEmpty() && takenEvents > preparedEvents);
     }
 
-    private long byteLimit() {
+    protected final long byteLimit() {
         return Math.min(byteCapacity, memory.share());
     }
 
@@ -157,12 +170,79 @@ public abstract class BufferedQueue implements EventQueue {
 
     /** Marks a sink's transaction as prepared, and adds batches to it that are not in the buffer yet. */
     protected final void addPrepared(String sink, Collection<BufferedBatch> batches) {
+        markPrepared(sink, List.of());
         for (BufferedBatch batch : batches) {
-            takenEvents += batch.size();
-            takenWeight += batch.weight();
+            // The transaction may have been spilled before the restart, and then does not fit into memory.
+            BufferedBatch kept = takenWeight > byteLimit() && maySpill(batch) ? restoredSpill.write(batch) : batch;
+            takenEvents += kept.size();
+            takenWeight += kept.weight();
+            markPrepared(sink, List.of(kept));
         }
-        markPrepared(sink, batches);
         bufferChanged();
+    }
+
+    /** A memory channel's saved backlog has no source that would send it again. */
+    private boolean maySpill(BufferedBatch batch) {
+        return batch.spilled() == null && (isDurable() || (batch.span() != null && !batch.isStored()));
+    }
+
+    private static void releaseSpill(BufferedBatch batch) {
+        if (batch.spilled() != null) {
+            batch.spilled().file().release();
+        }
+    }
+
+    /** Frees the disk space of all spilled batches, which can then no longer be read. */
+    protected final synchronized void releaseSpills() {
+        restoredSpill.end();
+        transactions.forEach(transaction -> transaction.spill.end());
+        Stream.of(
+                        Stream.of(waiting),
+                        prepared.values().stream(),
+                        transactions.stream().map(transaction -> transaction.taken))
+                .<Collection<BufferedBatch>>flatMap(queues -> queues)
+                .forEach(queue -> {
+                    queue.forEach(BufferedQueue::releaseSpill);
+                    queue.removeIf(batch -> batch.spilled() != null);
+                });
+    }
+
+    /** Writes batches to a spill file, which it creates on demand. */
+    private final class Spiller {
+        private @Nullable SpillFile file;
+        private boolean isFull;
+
+        /** Returns the batch without its events, or as it is if the disk does not take them. */
+        BufferedBatch write(BufferedBatch batch) {
+            try {
+                if (file == null && !isFull) {
+                    synchronized (BufferedQueue.this) {
+                        file = new SpillFile(context.folder());
+                    }
+                }
+                SpillFile current = file;
+                Optional<SpillFile.Extent> extent =
+                        current == null || isFull ? Optional.empty() : current.write(batch.batch());
+                isFull = extent.isEmpty();
+                return extent.map(batch::spilledTo).orElse(batch);
+            } catch (IOException e) {
+                LOG.warn(
+                        "Channel {} cannot spill events, so its sink will finish its files early: {}",
+                        context.name(),
+                        Failures.describe(e));
+                isFull = true;
+                return batch;
+            }
+        }
+
+        /** Makes the next write begin another file, so that this one goes with its last batch. */
+        void end() {
+            if (file != null) {
+                file.release();
+            }
+            file = null;
+            isFull = false;
+        }
     }
 
     private void markPrepared(String sink, Collection<BufferedBatch> batches) {
@@ -219,8 +299,12 @@ public abstract class BufferedQueue implements EventQueue {
 
     /** A sink's transaction, to which a subclass adds the durable steps. It must be created with the monitor held. */
     protected abstract class Transaction implements SinkTransaction {
-        private final Deque<BufferedBatch> taken = new ArrayDeque<>();
+        private final List<BufferedBatch> taken = new ArrayList<>();
         private final String sink;
+        private final Spiller spill = new Spiller();
+
+        /** The number of batches at the head of {@link #taken} that {@link #spill} has dealt with. */
+        private int examined;
 
         protected Transaction(String sink) {
             this.sink = sink;
@@ -231,15 +315,84 @@ public abstract class BufferedQueue implements EventQueue {
         public final @Nullable Batch take(int max, Duration wait) throws IOException, InterruptedException {
             Deadline deadline = context.scheduler().deadline(wait);
             while (true) {
+                BufferedBatch first;
                 synchronized (BufferedQueue.this) {
                     if (!deadline.await(BufferedQueue.this, this::canTake)) {
                         return null;
                     }
-                    if (!waiting.isEmpty()) {
+                    first = waiting.peekFirst();
+                    if (first != null && first.spilled() == null) {
                         return takeFirst(max);
                     }
                 }
-                load();
+                if (first == null) {
+                    load();
+                } else {
+                    unspill(first);
+                }
+            }
+        }
+
+        /** Reads a batch back, and puts it in place if it is still at the head. Another sink may have been quicker. */
+        @SuppressWarnings("ReferenceEquality") // Only this very entry may be replaced.
+        private void unspill(BufferedBatch first) throws IOException {
+            BufferedBatch loaded = first;
+            IOException failure = null;
+            try {
+                loaded = first.loaded();
+            } catch (IOException e) {
+                failure = e;
+            }
+            synchronized (BufferedQueue.this) {
+                if (waiting.peekFirst() != first) {
+                    return;
+                }
+                if (failure != null) {
+                    throw failure;
+                }
+                releaseSpill(waiting.removeFirst());
+                waiting.addFirst(loaded);
+                waitingWeight += loaded.weight() - first.weight();
+                bufferChanged();
+            }
+        }
+
+        @Override
+        public final void spill() {
+            for (BufferedBatch batch; (batch = nextToSpill()) != null; ) {
+                BufferedBatch spilled = spill.write(batch);
+                synchronized (BufferedQueue.this) {
+                    if (closed) {
+                        releaseSpill(spilled);
+                        spill.end();
+                        return;
+                    }
+                    taken.set(examined++, spilled);
+                    takenWeight += spilled.weight() - batch.weight();
+                    bufferChanged();
+                }
+            }
+        }
+
+        /** Once a transaction has begun to spill, it spills every batch at once, while that is still in the processor's cache. */
+        private @Nullable BufferedBatch nextToSpill() {
+            synchronized (BufferedQueue.this) {
+                if (closed
+                        || (examined == 0
+                                && takenWeight <= Math.min(MAX_UNSPILLED_WEIGHT, byteLimit() / COMMIT_DIVISOR))) {
+                    return null;
+                }
+                while (examined < taken.size() && !maySpill(taken.get(examined))) {
+                    examined++;
+                }
+                return examined < taken.size() ? taken.get(examined) : null;
+            }
+        }
+
+        private void endSpill() {
+            examined = 0;
+            if (!closed) {
+                spill.end();
             }
         }
 
@@ -254,7 +407,7 @@ public abstract class BufferedQueue implements EventQueue {
                 waiting.addFirst(first.slice(end, first.size()));
                 first = first.slice(0, end);
             }
-            taken.addLast(first);
+            taken.add(first);
             countAsTaken(first, 1);
             return first.batch();
         }
@@ -270,8 +423,9 @@ public abstract class BufferedQueue implements EventQueue {
         public final void rollback() {
             synchronized (BufferedQueue.this) {
                 sinkFailing |= !taken.isEmpty();
+                endSpill();
                 while (!taken.isEmpty()) {
-                    returnToHead(taken.removeLast());
+                    returnToHead(taken.remove(taken.size() - 1));
                 }
             }
         }
@@ -279,14 +433,14 @@ public abstract class BufferedQueue implements EventQueue {
         @Override
         public final int requeue(int events) {
             synchronized (BufferedQueue.this) {
-                BufferedBatch last = taken.removeLast();
+                BufferedBatch last = taken.remove(taken.size() - 1);
                 int kept = last.size() - events;
                 while (kept > 0 && last.batch().sliceEnd(kept) != kept) {
                     kept--;
                 }
                 returnToHead(last.slice(kept, last.size()));
                 if (kept > 0) {
-                    taken.addLast(last.slice(0, kept));
+                    taken.add(last.slice(0, kept));
                 }
                 return last.size() - kept;
             }
@@ -303,13 +457,14 @@ public abstract class BufferedQueue implements EventQueue {
 
         /** Returns the batches of this transaction in order, whether they are prepared or not. */
         protected final List<BufferedBatch> batches() {
-            return List.copyOf(prepared.getOrDefault(sink, taken));
+            return List.copyOf(isPrepared() ? requireNonNull(prepared.get(sink)) : taken);
         }
 
         /** Sets the taken batches aside, where a rollback does not reach them. */
         protected final void holdAsPrepared() {
             markPrepared(sink, taken);
             taken.clear();
+            endSpill();
             bufferChanged();
         }
 
@@ -334,9 +489,15 @@ public abstract class BufferedQueue implements EventQueue {
             synchronized (BufferedQueue.this) {
                 endPrepared();
                 sinkFailing &= taken.isEmpty();
-                for (BufferedBatch batch; (batch = taken.pollFirst()) != null; ) {
+                for (BufferedBatch batch : taken) {
                     takenEvents -= batch.size();
                     takenWeight -= batch.weight();
+                    releaseSpill(batch);
+                }
+                taken.clear();
+                endSpill();
+                if (prepared.isEmpty()) {
+                    restoredSpill.end();
                 }
                 bufferChanged();
             }

@@ -30,6 +30,21 @@ public final class Encoding {
 
     private Encoding() {}
 
+    /** Writes a whole batch: its span, its events, and their offsets if it has a span. */
+    public static void writeBatch(DataOutput out, Batch batch) throws IOException {
+        writeSpan(out, batch.span());
+        writeEvents(out, batch);
+        if (batch.span() != null) {
+            writeNumbers(out, batch.size(), batch::offset);
+        }
+    }
+
+    public static Batch readBatch(DataInput in) throws IOException {
+        Span span = readSpan(in);
+        Batch batch = readEvents(in);
+        return span == null ? batch : batch.at(span, readNumbers(in, batch.size()));
+    }
+
     /** Writes the events with their headers, but not their span or offsets. */
     public static void writeEvents(DataOutput out, Batch batch) throws IOException {
         writeEventsWithoutBodies(out, batch);

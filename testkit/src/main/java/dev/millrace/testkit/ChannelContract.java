@@ -41,6 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The tests that every channel which stores positions and progress must pass. */
 public abstract class ChannelContract {
     protected static final Duration WAIT = Duration.ofSeconds(10);
+    private static final int LARGE_EVENTS = 48;
     private static final Progress PROGRESS = new Progress("test", List.of(List.of("a", "b c"), List.of()));
 
     private final List<EventQueue> opened = new ArrayList<>();
@@ -510,5 +511,86 @@ public abstract class ChannelContract {
         assertThat(queue.size()).isZero();
         assertThat(queue.positions().safeOffset("source", "s")).isEqualTo(produced);
         assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(produced);
+    }
+
+    /** Takes 48 replayable events of 1 MiB each, which is more than a transaction keeps in memory. */
+    private static SinkTransaction takeAndSpill(EventQueue queue) throws IOException, InterruptedException {
+        SinkTransaction transaction = queue.transaction("sink");
+        for (int offset = 0; offset < LARGE_EVENTS; offset++) {
+            put(queue, large(offset));
+            assertThat(transaction.take(1, WAIT)).isNotNull();
+            transaction.spill();
+        }
+        return transaction;
+    }
+
+    private static Batch large(int offset) {
+        return Events.of(offset + " " + "x".repeat(1 << 20))
+                .withHeader("h", HeaderValues.of("v" + offset))
+                .at(
+                        new Span("s", 0, offset, offset + 1L, "", Span.Kind.PERISHABLE),
+                        HeaderValues.ofNumbers(new long[] {offset}));
+    }
+
+    private static void assertTakesLargeEventsInOrder(SinkTransaction transaction)
+            throws IOException, InterruptedException {
+        for (int offset = 0; offset < LARGE_EVENTS; offset++) {
+            Batch taken = requireNonNull(transaction.take(1, WAIT));
+            assertThat(taken.span()).isEqualTo(large(offset).span());
+            assertThat(taken.headersOf(0)).isEqualTo(Map.of("h", "v" + offset));
+            assertThat(taken.text(0).equals(large(offset).text(0))).isTrue();
+            transaction.spill();
+        }
+    }
+
+    @Test
+    public void aSpilledTransactionOutgrowsTheMemoryAndComesBackAtEachRollback() throws Exception {
+        EventQueue queue = open();
+        context.budget().divideAmong(1, 20, 1);
+        SinkTransaction transaction = takeAndSpill(queue);
+        assertThat(context.memoryShare()).isLessThan((long) LARGE_EVENTS << 20);
+        assertThat(transaction.needsCommit()).isFalse();
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            transaction.rollback();
+            assertTakesLargeEventsInOrder(transaction);
+        }
+        transaction.commit(PROGRESS);
+
+        assertThat(queue.size()).isZero();
+        assertThat(queue.positions().deliveredOffset("source", "s")).isEqualTo(LARGE_EVENTS);
+    }
+
+    @Test
+    public void aStopLosesNoSpilledEventThatTheSourceSendsAgain() throws Exception {
+        try (EventQueue queue = open()) {
+            context.budget().divideAmong(1, 20, 1);
+            takeAndSpill(queue);
+        }
+
+        EventQueue queue = open();
+        for (long offset = queue.positions().of("source").orElseThrow().get(0).offset();
+                offset < LARGE_EVENTS;
+                offset++) {
+            put(queue, large((int) offset));
+        }
+        assertThat(queue.size()).isEqualTo(LARGE_EVENTS);
+        assertTakesLargeEventsInOrder(queue.transaction("sink"));
+    }
+
+    @Test
+    public void aSpilledTransactionThatWasPreparedCanBeAbortedAfterACrash() throws Exception {
+        takeAndSpill(open()).prepare(PROGRESS);
+        crash();
+
+        EventQueue queue = open();
+        context.budget().divideAmong(1, 20, 1);
+        for (int offset = 0; offset < LARGE_EVENTS; offset++) {
+            put(queue, large(offset));
+        }
+        SinkTransaction transaction = queue.transaction("sink");
+        transaction.abort();
+
+        assertTakesLargeEventsInOrder(transaction);
     }
 }

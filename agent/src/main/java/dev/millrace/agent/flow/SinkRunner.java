@@ -38,6 +38,7 @@ public final class SinkRunner extends Runner {
     private final SinkCommitter context;
     private final SinkTransaction transaction;
     private final SinkGate gate;
+    private final boolean spills;
     private final Signal draining = new Signal(scheduler);
     private volatile Deadline drainUntil = scheduler.deadline(Duration.ZERO);
     private Deadline nextRecord = scheduler.deadline(RECORD_INTERVAL);
@@ -70,6 +71,13 @@ public final class SinkRunner extends Runner {
         context = new SinkCommitter(environment, flow, node, channel, takeovers, this::isOutOfTime);
         transaction = context.transaction;
         gate = context.gate;
+        // A stop leaves spilled events for their source to read again, which no source does for an optional channel.
+        spills = node.sink().defersCommits()
+                && (channel.queue().isDurable()
+                        || flow.sourcesOf(node.channel()).stream()
+                                .flatMap(source -> source.routing().routes().stream())
+                                .noneMatch(route ->
+                                        route.optional() && route.channel().equals(node.channel())));
     }
 
     /** Asks the sink to end. Until the deadline it first delivers the events of a channel that is not durable. */
@@ -190,7 +198,10 @@ public final class SinkRunner extends Runner {
                 skipped += dropped.size();
                 policy.afterWrite(dropped.size(), dropped.bytes());
             }
-            // A sink that defers commits holds its rows in memory, so it gets no more once it has enough.
+            if (spills) {
+                transaction.spill();
+            }
+            // A sink that defers commits gets no more once its files are full.
             if (node.sink().defersCommits() && writer.wantsCommit()) {
                 return;
             }

@@ -38,6 +38,12 @@ public interface SinkTransaction {
     /** Durably ends the prepared state, and returns the events to the head of the channel. It can be repeated. */
     void abort() throws IOException, InterruptedException;
 
+    /**
+     * Says that the sink is done with the taken events, and will not commit them soon. The channel may then move those that
+     * can be read again after a crash from memory to disk, so that the heap does not limit the transaction.
+     */
+    default void spill() {}
+
     /** Whether the sink should commit soon, because uncommitted events are using up the channel's room. */
     boolean needsCommit();
 

@@ -5,8 +5,8 @@ import dev.millrace.channels.BufferedBatch;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads undelivered events back from the segments by their numbers, which must ascend. Not thread-safe. */
@@ -84,19 +84,22 @@ final class BacklogReader implements Closeable {
      * Reads the events with these numbers out of turn, and makes later reads skip them. Those that are lost to damage are
      * left for {@link #read} to report.
      */
-    List<BufferedBatch> extract(OffsetRanges numbers) throws IOException {
-        List<BufferedBatch> batches = new ArrayList<>();
+    void extract(OffsetRanges numbers, Consumer<List<BufferedBatch>> receiver) throws IOException {
+        OffsetRanges found = new OffsetRanges(0);
         long next = 0;
         for (OffsetRanges.Range range : numbers.ranges()) {
             for (next = Math.max(next, range.from()); next < range.to(); ) {
                 Chunk chunk = read(next, numbers.end());
-                chunk.batches().forEach(batch -> batches.addAll(batch.within(numbers)));
+                List<BufferedBatch> batches = chunk.batches().stream()
+                        .flatMap(batch -> batch.within(numbers).stream())
+                        .toList();
+                batches.forEach(batch -> found.add(batch.number(), batch.end()));
+                receiver.accept(batches);
                 next = chunk.next();
             }
         }
         close();
-        batches.forEach(batch -> delivered.add(batch.number(), batch.end()));
-        return batches;
+        found.ranges().forEach(range -> delivered.add(range.from(), range.to()));
     }
 
     /** The number of the first event that is not skipped. */

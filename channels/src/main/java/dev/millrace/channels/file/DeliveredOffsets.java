@@ -65,7 +65,7 @@ final class DeliveredOffsets {
 
     /** Notes a batch that has been queued for the log. */
     synchronized void put(BufferedBatch batch) {
-        Span span = batch.batch().span();
+        Span span = batch.span();
         if (span == null) {
             return;
         }
@@ -91,7 +91,7 @@ final class DeliveredOffsets {
         for (BufferedBatch batch : batches) {
             StreamState state = find(batch);
             if (state != null) {
-                Span span = requireNonNull(batch.batch().span());
+                Span span = requireNonNull(batch.span());
                 state.buffered.put(batch.number(), new Run(batch.end(), span.from()));
                 if (batch.number() < until) {
                     state.unbufferedFrom = span.to();
@@ -115,9 +115,7 @@ final class DeliveredOffsets {
                 if (batch.end() < run.end()) {
                     state.buffered.put(
                             batch.end(),
-                            new Run(
-                                    run.end(),
-                                    requireNonNull(batch.batch().span()).to()));
+                            new Run(run.end(), requireNonNull(batch.span()).to()));
                 }
             } else if (lacksOffsets(batch)) {
                 eventsWithoutOffsets -= batch.size();
@@ -142,14 +140,12 @@ final class DeliveredOffsets {
     }
 
     private @Nullable StreamState find(BufferedBatch batch) {
-        Span span = batch.batch().span();
+        Span span = batch.span();
         StreamState state = span == null ? null : streams.get(new Key(batch.source(), span.stream()));
         return state != null && batch.size() > 0 && batch.number() >= state.first ? state : null;
     }
 
     private boolean lacksOffsets(BufferedBatch batch) {
-        return batch.batch().span() == null
-                && batch.number() < recoveredUntil
-                && recoveredSources.contains(batch.source());
+        return batch.span() == null && batch.number() < recoveredUntil && recoveredSources.contains(batch.source());
     }
 }

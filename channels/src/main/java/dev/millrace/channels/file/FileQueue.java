@@ -17,7 +17,7 @@ import dev.millrace.channels.Mutex;
 import dev.millrace.storage.FolderLock;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,16 +75,14 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         restorePrepared(state);
     }
 
-    /** Reads the events of the prepared transactions back into them. They were all in memory before, so they fit. */
-    private void restorePrepared(LogState state) throws IOException {
-        List<BufferedBatch> restored = new ArrayList<>();
+    /** Reads the events of the prepared transactions back into them. */
+    private synchronized void restorePrepared(LogState state) throws IOException {
         for (LogRecord.Prepare prepare : state.prepared()) {
-            List<BufferedBatch> batches = reader.extract(prepare.events());
-            restored.addAll(batches);
-            synchronized (this) {
-                addPrepared(prepare.sink(), batches);
-            }
+            addPrepared(prepare.sink(), List.of());
+            reader.extract(prepare.events(), batches -> addPrepared(prepare.sink(), batches));
         }
+        List<BufferedBatch> restored =
+                preparedBatches().values().stream().flatMap(Collection::stream).toList();
         unbufferedEvents -= BufferedBatch.countEvents(restored);
         bufferedUntil = reader.first();
         deliveredOffsets.buffered(restored, bufferedUntil);
@@ -264,6 +262,7 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         if (!markClosed()) {
             return;
         }
+        releaseSpills();
         try (folderLock) {
             journal.close();
         } finally {

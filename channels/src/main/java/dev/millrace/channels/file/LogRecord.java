@@ -91,8 +91,7 @@ sealed interface LogRecord {
             @Nullable Span span,
             @Nullable Batch batch) implements LogRecord {
         static Events of(BufferedBatch put) {
-            return new Events(
-                    put.number(), put.size(), put.source(), put.batch().span(), put.batch());
+            return new Events(put.number(), put.size(), put.source(), put.span(), put.batch());
         }
 
         @Override

@@ -82,7 +82,7 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
         savedDelivered = record.deliveredOf(saved);
         savedEvents = BufferedBatch.countEvents(saved.batches());
         for (BufferedBatch restored : saved.undelivered(record)) {
-            Span span = restored.batch().span();
+            Span span = restored.span();
             if (span != null) {
                 accepted.cover(restored.source(), span);
             }
@@ -190,7 +190,7 @@ final class DeliveryTracker implements SourcePositions, SinkProgress {
             version++;
         }
         for (BufferedBatch batch : batches) {
-            Span span = batch.batch().span();
+            Span span = batch.span();
             if (span != null) {
                 delivered.cover(batch.source(), span);
             }

@@ -15,6 +15,7 @@ import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import org.slf4j.Logger;
@@ -143,12 +144,13 @@ final class MemoryQueue extends BufferedQueue {
             tracker.refuseCommits();
             preparedBatches().forEach((sink, batches) -> {
                 long first = BufferedBatch.countEvents(backlog);
-                batches.stream().filter(MemoryQueue::needsSaving).forEach(backlog::add);
+                addToSave(batches, backlog);
                 OffsetRanges numbers = new OffsetRanges(0);
                 numbers.add(first, BufferedBatch.countEvents(backlog));
                 tracker.savingPrepared(sink, id, numbers);
             });
-            rollBackAll().stream().filter(MemoryQueue::needsSaving).forEach(backlog::add);
+            addToSave(rollBackAll(), backlog);
+            releaseSpills();
         }
         try {
             save(id, backlog);
@@ -156,6 +158,22 @@ final class MemoryQueue extends BufferedQueue {
             List<Batch> unsaved = new ArrayList<>(tracker.unflushedEvents());
             backlog.stream().filter(BufferedBatch::isIrreplaceable).forEach(batch -> unsaved.add(batch.batch()));
             throw unsaved.isEmpty() ? e : new UnsavedEventsException(unsaved, e);
+        }
+    }
+
+    /** The next start holds the whole backlog in memory, so spilled events that do not fit are left for their source to read again. */
+    private void addToSave(Collection<BufferedBatch> batches, List<BufferedBatch> backlog) {
+        long weight = backlog.stream().mapToLong(BufferedBatch::weight).sum();
+        for (BufferedBatch batch : batches) {
+            if (needsSaving(batch) && (batch.spilled() == null || weight < byteLimit() / 2)) {
+                try {
+                    BufferedBatch loaded = batch.loaded();
+                    backlog.add(loaded);
+                    weight += loaded.weight();
+                } catch (IOException e) {
+                    LOG.debug("Channel {} leaves spilled events to their source", context.name(), e);
+                }
+            }
         }
     }
 
@@ -175,7 +193,7 @@ final class MemoryQueue extends BufferedQueue {
     }
 
     private static boolean needsSaving(BufferedBatch batch) {
-        Span span = batch.batch().span();
+        Span span = batch.span();
         return span == null || span.kind() != Span.Kind.RETAINED;
     }
 }

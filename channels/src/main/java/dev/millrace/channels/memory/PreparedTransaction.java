@@ -31,7 +31,7 @@ record PreparedTransaction(long id, Progress progress, PositionTable offsets, Ma
     PreparedTransaction with(Progress next, List<BufferedBatch> batches, String savedId) {
         PositionTable all = offsets.copy();
         for (BufferedBatch batch : batches) {
-            Span span = batch.batch().span();
+            Span span = batch.span();
             if (span != null) {
                 all.add(batch.source(), span);
             }

@@ -2,7 +2,6 @@ package dev.millrace.channels.memory;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.OffsetRanges;
-import dev.millrace.api.Span;
 import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.Encoding;
 import dev.millrace.storage.Binary;
@@ -38,10 +37,8 @@ record SavedBacklog(String id, List<BufferedBatch> batches) {
         long number = 0;
         for (int left = in.readInt(); left > 0; left--) {
             String source = Binary.readText(in);
-            Span span = Encoding.readSpan(in);
-            Batch batch = Encoding.readEvents(in);
-            batches.add(new BufferedBatch(
-                    source, span == null ? batch : batch.at(span, Encoding.readNumbers(in, batch.size())), number));
+            Batch batch = Encoding.readBatch(in);
+            batches.add(new BufferedBatch(source, batch, number));
             number += batch.size();
         }
         return new SavedBacklog(id, batches);
@@ -56,13 +53,8 @@ record SavedBacklog(String id, List<BufferedBatch> batches) {
     }
 
     private static void writeBatch(DataOutput out, BufferedBatch buffered) throws IOException {
-        Batch batch = buffered.batch();
         Binary.writeText(out, buffered.source());
-        Encoding.writeSpan(out, batch.span());
-        Encoding.writeEvents(out, batch);
-        if (batch.span() != null) {
-            Encoding.writeNumbers(out, batch.size(), batch::offset);
-        }
+        Encoding.writeBatch(out, buffered.batch());
     }
 
     /** Returns the events that a commit record does not list as delivered. */
