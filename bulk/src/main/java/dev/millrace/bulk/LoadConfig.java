@@ -44,7 +44,7 @@ public record LoadConfig(Settings options) {
             .byDefault(MIN_SAMPLE);
     private static final Setting<String> GUESSERS = Setting.list(
             "guess_plugins",
-            "`csv_all_strings` makes every column a string. Other names are Ruby guess plugins, which are asked first.");
+            "`csv_all_strings` makes every column a string. `exact_types` finds decimals, dates and nested types, as is done anyway for Parquet, Avro and databases. Other names are Ruby guess plugins, which are asked first.");
     private static final Setting<Integer> PREVIEW_ROWS = Setting.of(
                     "preview_sample_rows", ValueType.POSITIVE, "How many rows `preview` shows.")
             .byDefault(15);
@@ -128,7 +128,24 @@ public record LoadConfig(Settings options) {
         Settings exec = options.section(EXEC);
         return input().guess(
                         Math.max(MIN_SAMPLE, exec.get(SAMPLE)),
-                        Stream.concat(guessers.stream(), exec.texts(GUESSERS).stream())
+                        Stream.of(
+                                        guessers,
+                                        exec.texts(GUESSERS),
+                                        storesExactTypes() ? List.of(Guess.EXACT_TYPES) : List.<String>of())
+                                .flatMap(List::stream)
                                 .toList());
+    }
+
+    /** A seed's output may be missing or unfinished, which must not stop a guess. */
+    private boolean storesExactTypes() {
+        try {
+            return options.isSet(OUT)
+                    && Settings.tree(options.node(), options.registry(), warning -> {})
+                            .section(OUT)
+                            .create(Output.class)
+                            .storesExactTypes();
+        } catch (ConfigException e) {
+            return false;
+        }
     }
 }

@@ -6,6 +6,8 @@ import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Parser;
+import dev.millrace.records.avro.AvroFormat;
+import dev.millrace.records.avro.AvroParser;
 import dev.millrace.records.csv.CsvFormatter;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.filter.ColumnFilter;
@@ -15,11 +17,9 @@ import dev.millrace.records.filter.RowFilter;
 import dev.millrace.records.filter.TypecastFilter;
 import dev.millrace.records.json.JsonFormatters;
 import dev.millrace.records.json.JsonRecords;
+import dev.millrace.records.parquet.ParquetFormat;
+import dev.millrace.records.parquet.ParquetParser;
 import dev.millrace.records.regex.RegexParser;
-import dev.millrace.records.typed.AvroFormat;
-import dev.millrace.records.typed.AvroParser;
-import dev.millrace.records.typed.ParquetFormat;
-import dev.millrace.records.typed.ParquetParser;
 import java.util.List;
 
 /** The built-in parsers, filters, formatters and codecs. */

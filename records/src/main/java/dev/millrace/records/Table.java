@@ -2,8 +2,11 @@ package dev.millrace.records;
 
 import com.ibm.icu.lang.UCharacter;
 import com.ibm.icu.lang.UProperty;
+import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.text.IsoText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -27,9 +30,11 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
     public String horizontal() {
         List<List<String>> lines = new ArrayList<>();
         lines.add(schema.fields().stream()
-                .map(field -> safe(field.name() + ":" + field.type()))
+                .map(field -> safe(field.name() + ":" + field.typeName()))
                 .toList());
-        rows.forEach(row -> lines.add(row.stream().map(Table::cell).toList()));
+        rows.forEach(row -> lines.add(IntStream.range(0, row.size())
+                .mapToObj(column -> cell(shown(row, column)))
+                .toList()));
         int[] widths = IntStream.range(0, schema.size())
                 .map(column -> maxWidth(lines, line -> line.get(column)))
                 .toArray();
@@ -47,18 +52,31 @@ public record Table(Schema schema, List<List<@Nullable Object>> rows) {
 
     public String vertical() {
         int names = maxWidth(schema.names(), Table::safe);
-        int types = maxWidth(schema.fields(), field -> field.type().toString());
+        int types = maxWidth(schema.fields(), field -> safe(field.typeName()));
         StringBuilder text = new StringBuilder();
         for (int row = 0; row < rows.size(); row++) {
             text.append("*".repeat(27) + " " + row + " " + "*".repeat(27) + "\n");
             for (int column = 0; column < schema.size(); column++) {
                 Field field = schema.field(column);
                 text.append(rightAligned(safe(field.name()), names) + " ("
-                        + rightAligned(field.type().toString(), types) + ") : "
-                        + safe(String.valueOf(rows.get(row).get(column))) + "\n");
+                        + rightAligned(safe(field.typeName()), types) + ") : "
+                        + safe(String.valueOf(shown(rows.get(row), column))) + "\n");
             }
         }
         return text.toString();
+    }
+
+    /** Returns a value, or its text if its cell holds it as something else, as a date is held as an instant. */
+    private @Nullable Object shown(List<@Nullable Object> row, int column) {
+        Field field = schema.field(column);
+        if (row.get(column) == null
+                || !(field.logicalType() instanceof LogicalType.Zoneless
+                        || field.logicalType() instanceof LogicalType.Decimal)) {
+            return row.get(column);
+        }
+        Cells cell = new Cells(field.type(), 1);
+        cell.set(0, row.get(column));
+        return IsoText.text(field, cell, 0).replace('T', ' ');
     }
 
     private static String cell(@Nullable Object value) {

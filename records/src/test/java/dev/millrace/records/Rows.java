@@ -11,11 +11,13 @@ import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadRow;
 import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.PageWriter;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.config.YamlReader;
+import dev.millrace.records.typed.TypedParser;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,6 +49,9 @@ public final class Rows {
 
     public static Rows parse(Settings options, byte[] bytes) throws IOException {
         Parser parser = options.create(Parser.class);
+        if (parser instanceof TypedParser typed && typed.takesColumnsFromFiles()) {
+            typed.expect(typed.schemaOf(new ByteArrayInputStream(bytes), "in"));
+        }
         Rows rows = new Rows(parser.schema());
         parser.read(new ByteArrayInputStream(bytes), "in", piece -> rows.pages.add(piece.read()));
         return rows;
@@ -82,6 +87,14 @@ public final class Rows {
         }
         writer.finish();
         return out.toArray();
+    }
+
+    public String text(String formatter) throws IOException {
+        return new String(format(formatter), UTF_8);
+    }
+
+    public List<String> types() {
+        return schema.fields().stream().map(Field::typeName).toList();
     }
 
     public List<String> names() {

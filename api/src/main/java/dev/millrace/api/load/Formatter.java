@@ -12,6 +12,26 @@ public interface Formatter {
     /** Prepares the formatter for a run with these columns. */
     Format bind(Schema schema) throws IOException;
 
+    /** Whether the files are made for query engines: they store their columns' types, and are best few and large. */
+    default boolean writesTables() {
+        return false;
+    }
+
+    /** Returns a formatter that binds like the given one, and {@linkplain #writesTables writes tables}. */
+    static Formatter ofTables(Formatter formatter) {
+        return new Formatter() {
+            @Override
+            public Format bind(Schema schema) throws IOException {
+                return formatter.bind(schema);
+            }
+
+            @Override
+            public boolean writesTables() {
+                return true;
+            }
+        };
+    }
+
     /** A formatter that is bound to a schema. It may write several files at once. */
     interface Format extends Closeable {
         /**

@@ -34,6 +34,16 @@ public interface Output {
         return "";
     }
 
+    /** Whether the destination stores types beyond Embulk's six, such as decimals and dates, so that {@code guess} should find them. */
+    default boolean storesExactTypes() {
+        return false;
+    }
+
+    /** Whether small tasks should be combined, because each becomes a file that is best large. */
+    default boolean prefersLargeTasks() {
+        return false;
+    }
+
     /** Whether the output would give this name, an absolute local path or a URI, to one of its files. */
     default boolean writesTo(String file) {
         return false;

@@ -41,5 +41,10 @@ public interface Parser {
     interface RecordReader {
         /** Adds the rows of some UTF-8 to a page, or rejects them there. It leaves the bytes as they are. */
         void read(byte[] data, int from, int to, Page page);
+
+        /** Returns how many members of records no column has taken since the last call. */
+        default long takeUnusedMembers() {
+            return 0;
+        }
     }
 }

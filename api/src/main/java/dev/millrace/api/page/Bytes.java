@@ -66,6 +66,11 @@ public final class Bytes extends OutputStream {
         return at;
     }
 
+    /** Makes room for that many more bytes, so that writing them will not copy the buffer. */
+    public void reserve(int length) {
+        truncate(extend(length));
+    }
+
     private void grow() {
         data = Arrays.copyOf(data, Math.max(size, data.length + (data.length >> 1) + Long.SIZE));
     }

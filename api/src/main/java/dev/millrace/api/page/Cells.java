@@ -130,6 +130,34 @@ public final class Cells {
         texts.write(text, from, to - from);
     }
 
+    /** Returns the buffer of the texts. To build a text in place, append it there and call {@link #endText}. */
+    public Bytes texts() {
+        return texts;
+    }
+
+    /** Sets a cell to the bytes of {@link #texts} from that index on. */
+    public void endText(int row, int start) {
+        setLong(row, (long) start << Integer.SIZE | (texts.size() - start));
+    }
+
+    /** Returns a copy of the first rows, in which each null is replaced by row 0 of other cells of the same type. */
+    public Cells withNullsAs(Cells constant, int rows) {
+        Cells filled = new Cells(type, rows);
+        long word = constant.words[0];
+        if (type.isText()) {
+            filled.texts.write(texts.data(), 0, texts.size());
+            word = (long) texts.size() << Integer.SIZE | constant.length(0);
+            filled.texts.write(constant.data(), constant.start(0), constant.length(0));
+        }
+        for (int row = 0; row < rows; row++) {
+            filled.setLong(row, present[row] ? words[row] : word);
+            if (type == ColumnType.TIMESTAMP) {
+                filled.nanos[row] = present[row] ? nanos[row] : constant.nanos[0];
+            }
+        }
+        return filled;
+    }
+
     void grow(int capacity) {
         present = Arrays.copyOf(present, capacity);
         words = Arrays.copyOf(words, capacity);

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A column of a schema.
  *
  * @param format the time format that the column was parsed with, which the stdout output reuses
- * @param logicalType set if the source declares the column as a decimal or a date
+ * @param logicalType set if the column type does not say all that is known of the values
  */
 public record Field(
         String name,
@@ -23,6 +23,15 @@ public record Field(
         this(name, type, format, null);
     }
 
+    public Field(String name, LogicalType type) {
+        this(name, type.heldAs(), Optional.empty(), type);
+    }
+
+    /** Returns the type as messages and previews show it, such as {@code decimal(18,4)}. */
+    public String typeName() {
+        return String.valueOf(logicalType != null ? logicalType : type);
+    }
+
     public Field named(String newName) {
         return new Field(newName, type, format, logicalType);
     }
@@ -31,18 +40,8 @@ public record Field(
         return new Field(name, type, format, newType);
     }
 
-    /**
-     * Returns this column as it is after a filter writes the value. A decimal that cannot hold it loses its logical
-     * type.
-     */
-    public Field admitting(@Nullable Object value) {
-        return value != null && logicalType instanceof LogicalType.Decimal decimal && !decimal.holds(value)
-                ? withLogicalType(null)
-                : this;
-    }
-
     /** Returns the epoch second that an output in the given zone must write, so that a date keeps its calendar day. */
     public long secondsIn(ZoneId zone, long seconds) {
-        return logicalType instanceof LogicalType.Date date ? date.startIn(zone, seconds) : seconds;
+        return logicalType instanceof LogicalType.Zoneless zoneless ? zoneless.secondsIn(zone, seconds) : seconds;
     }
 }

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +27,15 @@ public final class Page {
     public Page(Schema schema, int capacity, Origin origin) {
         this(new Cells[schema.size()], origin, new ArrayList<>(), new long[capacity], 0);
         Arrays.setAll(columns, column -> new Cells(schema.field(column).type(), capacity));
+    }
+
+    /** Creates a page of columns that are filled already. The range of each row starts at its index. */
+    public static Page of(List<Cells> columns, int rows, Origin origin) {
+        long[] ranges = new long[rows];
+        for (int row = 0; row < rows; row++) {
+            ranges[row] = (long) row << Integer.SIZE | row;
+        }
+        return new Page(columns.toArray(Cells[]::new), origin, new ArrayList<>(), ranges, rows);
     }
 
     private Page(Cells[] columns, Origin origin, List<BadRow> rejected, long[] ranges, int size) {
@@ -136,11 +144,14 @@ public final class Page {
     }
 
     public Page pick(int[] rows) {
-        return new Page(
-                Stream.of(columns).map(column -> column.pick(rows)).toArray(Cells[]::new),
-                origin,
-                rejected,
-                IntStream.of(rows).mapToLong(row -> ranges[row]).toArray(),
-                rows.length);
+        Cells[] picked = new Cells[columns.length];
+        for (int column = 0; column < picked.length; column++) {
+            picked[column] = columns[column].pick(rows);
+        }
+        long[] pickedRanges = new long[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            pickedRanges[i] = ranges[rows[i]];
+        }
+        return new Page(picked, origin, rejected, pickedRanges, rows.length);
     }
 }

@@ -7,9 +7,11 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
+import dev.millrace.bulk.SchemaData;
 import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
+import dev.millrace.records.typed.TypedParser;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
@@ -123,7 +125,11 @@ public final class FileInput implements Input {
     public TaskReader attach(Purpose purpose, Data shared) throws IOException {
         Decoding decoding = Decoding.of(options);
         FileTaskReader reader = new FileTaskReader(options, connect(), decoding, purpose);
-        reader.expect(ReferenceHeader.of(shared));
+        if (!(decoding.parser() instanceof TypedParser typed)) {
+            reader.expect(ReferenceHeader.of(shared));
+        } else if (typed.takesColumnsFromFiles()) {
+            typed.expect(SchemaData.decode(shared.list(FileTaskReader.SHARED_COLUMNS)));
+        }
         return reader;
     }
 }

@@ -4,10 +4,12 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
+import dev.millrace.bulk.SchemaData;
 import dev.millrace.bulk.input.InputFile.Change;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.text.TextParser;
+import dev.millrace.records.typed.TypedParser;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,6 +58,13 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
         if (decoding.parser() instanceof CsvParser csv && csv.skippedLines() > 0) {
             header = chooseHeader(csv, lastLoaded);
             expect(header);
+        }
+        if (decoding.parser() instanceof TypedParser typed && typed.takesColumnsFromFiles() && !listing.isEmpty()) {
+            FileTask first = tasks.isEmpty() ? listing.get(0) : tasks.get(0);
+            try (InputStream raw = file(first).open();
+                    InputStream in = decoding.readsInPlace() ? raw : decoding.decode(raw, first.path(), bytes -> {})) {
+                typed.expect(typed.schemaOf(in, first.path()));
+            }
         }
     }
 
@@ -137,7 +146,9 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
 
     @Override
     public Data shared() {
-        return header.map(ReferenceHeader::toData).orElse(Data.NONE);
+        return decoding().parser() instanceof TypedParser
+                ? Data.NONE.with(SHARED_COLUMNS, SchemaData.encode(schema().fields()))
+                : header.map(ReferenceHeader::toData).orElse(Data.NONE);
     }
 
     /** A task holds its file's size and modification time. */

@@ -33,6 +33,9 @@ class FileTaskReader implements Input.TaskReader {
                             + " count it as loaded, or load what lies beyond its earlier size.")
             .byDefault(OnChange.FAIL);
 
+    /** The key under which a plan shares the columns that it has found in a file. */
+    static final String SHARED_COLUMNS = "file_columns";
+
     private static final String LOADED = "loaded";
 
     final Settings options;

@@ -38,7 +38,10 @@ public record StdoutOutput(boolean printsNames, ZoneId zone) implements Output {
     public Load begin(Job job) throws IOException {
         List<CellPrinter> printers = job.schema().fields().stream()
                 .map(field -> new CellPrinter(
-                        field, new TimePrinter(TimeFormat.of(field.format().orElse(TimePrinter.DEFAULT_FORMAT)), zone)))
+                        field,
+                        CellPrinter.zonelessTimes(field)
+                                .orElseGet(() -> new TimePrinter(
+                                        TimeFormat.of(field.format().orElse(TimePrinter.DEFAULT_FORMAT)), zone))))
                 .toList();
         Bytes header = new Bytes(0);
         header.write(printsNames ? String.join(",", job.schema().names()) + "\n" : "");

@@ -1,15 +1,10 @@
 package dev.millrace.bulk.run;
 
-import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Data;
-import dev.millrace.api.page.ColumnType;
-import dev.millrace.api.page.Field;
-import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Schema;
+import dev.millrace.bulk.SchemaData;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.Map;
-import java.util.Objects;
 
 /**
  * What is known about a run before its first task starts.
@@ -28,7 +23,7 @@ record RunInfo(LoadIdentity load, String configDigest, String started, Schema sc
                 new LoadIdentity(stored.text("owner"), stored.text("destination"), stored.text("input")),
                 stored.text("config"),
                 stored.text("started"),
-                new Schema(stored.list("columns").stream().map(RunInfo::field).toList()));
+                SchemaData.decode(stored.list("columns")));
     }
 
     Data toData() {
@@ -38,22 +33,7 @@ record RunInfo(LoadIdentity load, String configDigest, String started, Schema sc
                 .with("input", load.inputDigest())
                 .with("config", configDigest)
                 .with("started", started)
-                .with("columns", schema.fields().stream().map(RunInfo::column).toList());
-    }
-
-    private static Field field(Data column) {
-        ColumnType type = ValueType.oneOf(ColumnType.class).parser().apply(column.text("type"));
-        return new Field(column.text("name"), type)
-                .withLogicalType(
-                        column.findText("logical_type").map(LogicalType::parse).orElse(null));
-    }
-
-    private static Map<String, ?> column(Field field) {
-        return Data.NONE
-                .with("logical_type", Objects.toString(field.logicalType(), null))
-                .with("name", field.name())
-                .with("type", field.type().toString())
-                .values();
+                .with("columns", SchemaData.encode(schema.fields()));
     }
 
     String owner() {

@@ -6,6 +6,7 @@ import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Page;
+import dev.millrace.records.json.PostgresJson;
 import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimePrinter;
@@ -80,6 +81,10 @@ final class CopyEncoder {
         TargetColumn.Kind kind = columns[column].kind();
         if (cells.isNull(row)) {
             out.write(NULL);
+        } else if (type == ColumnType.JSON && kind == TargetColumn.Kind.ARRAY) {
+            int start = out.size();
+            PostgresJson.toArray(cells.data(), cells.start(row), cells.start(row) + cells.length(row), out);
+            escape(out, start);
         } else if (type == ColumnType.BOOLEAN && kind != TargetColumn.Kind.TEXT) {
             out.write(cells.getBoolean(row) ? '1' : '0');
         } else if (type == ColumnType.DOUBLE && kind == TargetColumn.Kind.WHOLE && cells.getDouble(row) % 1 == 0) {

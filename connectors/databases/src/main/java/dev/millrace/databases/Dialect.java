@@ -4,6 +4,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -71,6 +72,9 @@ abstract class Dialect {
 
     /** Returns the SQL type for a column of a table that a load creates. */
     abstract String typeOf(ColumnType type, boolean isKey);
+
+    /** Returns the SQL type for a column of a logical type other than decimal, unless {@link #typeOf} gives the nearest. */
+    abstract Optional<String> exactType(Field field, boolean isKey);
 
     /** Returns the SQL type for a decimal column, unless the server has none that is wide enough. */
     abstract Optional<String> decimalType(LogicalType.Decimal decimal);

@@ -4,7 +4,9 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
+import dev.millrace.records.text.ColumnTypes;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -105,6 +107,19 @@ class MySql extends Dialect {
             case TIMESTAMP -> "DATETIME(6)";
             case JSON -> "JSON";
         };
+    }
+
+    @Override
+    Optional<String> exactType(Field field, boolean isKey) {
+        return Optional.ofNullable(
+                switch (ColumnTypes.nameOf(field)) {
+                    case INT -> "INT";
+                    case FLOAT -> "FLOAT";
+                    case BINARY -> isKey ? "VARBINARY(255)" : "LONGBLOB";
+                    case DATE -> "DATE";
+                    case TIME -> "TIME(6)";
+                    default -> null;
+                });
     }
 
     @Override

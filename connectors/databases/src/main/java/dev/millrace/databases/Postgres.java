@@ -7,7 +7,9 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
+import dev.millrace.records.text.ColumnTypes;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -120,6 +122,24 @@ class Postgres extends Dialect {
             case TIMESTAMP -> "TIMESTAMP WITH TIME ZONE";
             case JSON -> "JSON";
         };
+    }
+
+    @Override
+    Optional<String> exactType(Field field, boolean isKey) {
+        if (field.logicalType() instanceof LogicalType.ListOf list
+                && list.element().type() != ColumnType.JSON) {
+            return Optional.of(TargetColumn.definition(this, list.element(), false) + "[]");
+        }
+        return Optional.ofNullable(
+                switch (ColumnTypes.nameOf(field)) {
+                    case INT -> "INTEGER";
+                    case FLOAT -> "REAL";
+                    case BINARY -> "BYTEA";
+                    case DATE -> "DATE";
+                    case TIME -> "TIME";
+                    case LOCAL_TIMESTAMP -> "TIMESTAMP";
+                    default -> null;
+                });
     }
 
     @Override

@@ -9,6 +9,9 @@ import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import dev.millrace.records.filter.Casts;
 import dev.millrace.records.json.Json;
+import dev.millrace.records.json.PostgresJson;
+import dev.millrace.records.text.ColumnTypes;
+import dev.millrace.records.text.Numbers;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
@@ -23,6 +26,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,9 +47,6 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
     private static final Setting<String> VALUE_TYPE =
             Setting.text("value_type", "").byDefault("coalesce");
     private static final Setting<TimeFormat> FORMAT = Setting.of("timestamp_format", TimeFormat.TYPE, "");
-
-    /** A long keeps any whole number of this many digits. */
-    private static final int LONG_DIGITS = 18;
 
     /** The widest decimal that either server declares. The drivers give other numbers where there is no limit. */
     private static final int MAX_PRECISION = 1000;
@@ -105,17 +106,50 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
         TimeFormat format = own.find(FORMAT).orElseGet(() -> TimeFormat.of(form == Form.DATE ? "%F" : "%F %T.%6N"));
         ZoneId zone = own.find(TimeOptions.ZONE).orElseGet(session::zone);
         Field field = new Field(name, own.find(TYPE).orElse(natural));
-        LogicalType logical = null;
-        if (form == Form.DATE && field.type() == ColumnType.TIMESTAMP && !own.isSet(TYPE)) {
-            logical = new LogicalType.Date(zone);
-        } else if (form == Form.DECIMAL
-                && !own.isSet(TYPE)
-                && own.get(VALUE_TYPE).matches("coalesce|decimal")
-                && field.type() != ColumnType.LONG) {
-            logical = decimal(columns.getPrecision(index), columns.getScale(index));
-        }
+        boolean isOwnType = !own.isSet(TYPE) && !own.get(VALUE_TYPE).matches("string|json|long|double|float|boolean");
+        LogicalType logical = isOwnType
+                ? logicalType(form, typeName, columns.getPrecision(index), columns.getScale(index), zone)
+                : null;
         return new SourceColumn(
                 index, field.withLogicalType(logical), form, typeName, new TimeOptions(format, zone, LocalDate.EPOCH));
+    }
+
+    private static @Nullable LogicalType logicalType(
+            Form form, String typeName, int precision, int scale, ZoneId zone) {
+        return switch (form) {
+            case DATE -> new LogicalType.Date(zone);
+            case LOCAL_TIME -> new LogicalType.LocalTimestamp(ColumnTypes.MICROSECONDS, zone);
+            case DECIMAL -> decimal(precision, scale);
+            case BYTES -> new LogicalType.Binary();
+            case FLOAT -> new LogicalType.Float32();
+            case WHOLE ->
+                typeName.matches("int[24]|int(eger)?|(small)?serial|year|(tiny|small|medium)int( unsigned)?")
+                        ? new LogicalType.Int32()
+                        : null;
+            case TEXT ->
+                typeName.equals("time")
+                        ? new LogicalType.Time(ColumnTypes.MICROSECONDS)
+                        : element(typeName).map(LogicalType.ListOf::new).orElse(null);
+            case FLAG, INSTANT -> null;
+        };
+    }
+
+    /** Returns the element of a PostgreSQL array, if the server's text for it is the one that a list takes. */
+    private static Optional<Field> element(String typeName) {
+        String name = "element";
+        return Optional.ofNullable(
+                switch (typeName) {
+                    case "_bool" -> new Field(name, ColumnType.BOOLEAN);
+                    case "_int2", "_int4" -> new Field(name, new LogicalType.Int32());
+                    case "_int8" -> new Field(name, ColumnType.LONG);
+                    case "_float4" -> new Field(name, new LogicalType.Float32());
+                    case "_float8" -> new Field(name, ColumnType.DOUBLE);
+                    case "_text", "_varchar", "_bpchar", "_uuid" -> new Field(name, ColumnType.STRING);
+                    case "_date" -> new Field(name, new LogicalType.Date(null));
+                    case "_time" -> new Field(name, new LogicalType.Time(ColumnTypes.MICROSECONDS));
+                    case "_bytea" -> new Field(name, new LogicalType.Binary());
+                    default -> null;
+                });
     }
 
     /** PostgreSQL allows a scale below 0 or above the precision. Such a column is treated as one without limits. */
@@ -146,11 +180,9 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
             case FLOAT -> ColumnType.DOUBLE;
             case BYTES -> ColumnType.STRING;
             case DECIMAL ->
-                precision > 0 && precision <= LogicalType.Decimal.DOUBLE_DIGITS
-                        ? ColumnType.DOUBLE
-                        : (precision > 0 && precision <= LONG_DIGITS && scale == 0) || type == JDBCType.BIGINT
-                                ? ColumnType.LONG
-                                : ColumnType.STRING;
+                type == JDBCType.BIGINT
+                        ? ColumnType.LONG
+                        : new LogicalType.Decimal(Math.max(0, precision), scale).heldAs();
             case TEXT ->
                 typeName.matches("jsonb?")
                         ? ColumnType.JSON
@@ -192,7 +224,9 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
         }
         if (fetched instanceof Float real) {
             return Casts.cast(
-                    field.type() == ColumnType.DOUBLE ? (Object) widen(real) : plain(real), field.type(), times);
+                    field.type() == ColumnType.DOUBLE ? (Object) Numbers.widen(real) : plain(real),
+                    field.type(),
+                    times);
         }
         Object value = fetched instanceof LocalDate day ? day.atStartOfDay() : fetched;
         if (!(value instanceof LocalDateTime local)) {
@@ -213,11 +247,6 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
                 local,
                 "never occurred in " + times.zone() + ", whose clocks skipped it; give the column another"
                         + " timezone in column_options, or load it as a string");
-    }
-
-    /** The double with a float's decimal digits: 0.1, and not 0.10000000149. It must not exceed the largest float. */
-    private static double widen(float value) {
-        return Math.max(-Float.MAX_VALUE, Math.min(Float.MAX_VALUE, Double.parseDouble(Float.toString(value))));
     }
 
     private static String plain(float value) {

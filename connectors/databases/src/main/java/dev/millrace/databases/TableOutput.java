@@ -89,6 +89,11 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
     }
 
     @Override
+    public boolean storesExactTypes() {
+        return true;
+    }
+
+    @Override
     public String destination() {
         String schema = dialect.schema(options);
         return Session.database(options).replaceFirst("/", ":" + options.get(dialect.port) + "/") + "/"

@@ -5,6 +5,7 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
@@ -12,6 +13,8 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -91,12 +94,17 @@ record Target(
             String definition = own.find(TYPE)
                     .orElseGet(() -> TargetColumn.definition(
                             dialect, field, options.texts(MERGE_KEYS).contains(field.name())));
-            columns.add(new TargetColumn(
-                    column,
-                    field,
-                    definition,
-                    TargetColumn.Kind.of(dialect, types.getOrDefault(column, definition)),
-                    new TimePrinter(own.get(FORMAT), own.find(TimeOptions.ZONE).orElse(session.zone()))));
+            TargetColumn.Kind kind = TargetColumn.Kind.of(dialect, types.getOrDefault(column, definition));
+            // Between two columns without a zone a value keeps its date and time, even one that the output's zone
+            // skips.
+            boolean hasNoZone = kind == TargetColumn.Kind.LOCAL_TIME
+                    && CellPrinter.zonelessTimes(field).isPresent();
+            ZoneId zone =
+                    hasNoZone ? ZoneOffset.UTC : own.find(TimeOptions.ZONE).orElse(session.zone());
+            TimePrinter times = kind == TargetColumn.Kind.TEXT && !own.isSet(FORMAT)
+                    ? CellPrinter.zonelessTimes(field).orElse(new TimePrinter(own.get(FORMAT), zone))
+                    : new TimePrinter(own.get(FORMAT), zone);
+            columns.add(new TargetColumn(column, field, definition, kind, times));
         }
         List<String> identities = new ArrayList<>(exists ? dialect.identityColumns(session, name) : List.of());
         identities.retainAll(filledBy.keySet());

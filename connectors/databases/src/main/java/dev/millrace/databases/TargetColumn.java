@@ -21,12 +21,10 @@ import java.util.Optional;
 record TargetColumn(String name, Field field, String definition, Kind kind, TimePrinter times) {
     /** The SQL type of a column that a load makes. */
     static String definition(Dialect dialect, Field field, boolean isKey) {
-        if (field.logicalType() instanceof LogicalType.Date) {
-            return "DATE";
-        }
-        Optional<String> exact = field.logicalType() instanceof LogicalType.Decimal decimal
+        LogicalType logical = field.logicalType();
+        Optional<String> exact = logical instanceof LogicalType.Decimal decimal
                 ? dialect.decimalType(decimal)
-                : Optional.empty();
+                : logical == null ? Optional.empty() : dialect.exactType(field, isKey);
         return exact.orElseGet(() -> dialect.typeOf(field.type(), isKey));
     }
 
@@ -51,6 +49,7 @@ record TargetColumn(String name, Field field, String definition, Kind kind, Time
         INSTANT,
         BINARY,
         BITS,
+        ARRAY,
         OTHER;
 
         boolean isTime() {
@@ -58,6 +57,9 @@ record TargetColumn(String name, Field field, String definition, Kind kind, Time
         }
 
         static Kind of(Dialect dialect, String typeName) {
+            if (typeName.startsWith("_") || typeName.endsWith("[]")) {
+                return ARRAY;
+            }
             String type = typeName.toLowerCase(Locale.ROOT)
                     .replaceFirst("^(time|timestamp) *(\\(\\d\\))? +with time zone", "$1tz")
                     .replaceFirst("[ (].*", "");

@@ -5,15 +5,16 @@ import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.filter.Casts;
-import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,6 +32,8 @@ final class EvalFilter implements Filter.Stage {
             "Each is `NAME: CODE`, with the cell in `value` and the row as it came in `record`. `NAME: {type: TYPE, code: CODE}` changes a column's type, or adds a column.");
     private static final Setting<String> OUT_COLUMNS =
             Setting.list("out_columns", "The columns to give, in this order. By default all.");
+    private static final Setting<ColumnType> COLUMN_TYPE =
+            Setting.of("type", ValueType.oneOf(ColumnType.class), "").required();
     private static final Setting<String> CODE = Setting.text("code", "").required();
 
     static final ComponentType<Filter> TYPE = new ComponentType<>(
@@ -68,11 +71,11 @@ final class EvalFilter implements Filter.Stage {
                 Setting<String> name = Setting.text(member.getKey(), "");
                 Optional<Settings> typed = Optional.of(entry)
                         .filter(any -> member.getValue() instanceof Node.Mapping)
-                        .map(any -> entry.section(name).check(List.of(TextColumn.TYPE, CODE)));
+                        .map(any -> entry.section(name).check(List.of(COLUMN_TYPE, CODE)));
                 int source = typed.isPresent()
                         ? input.names().indexOf(name.key())
                         : entry.validate(name, () -> input.indexOf(name.key()));
-                Field field = typed.map(own -> new Field(name.key(), own.get(TextColumn.TYPE)))
+                Field field = typed.map(own -> new Field(name.key(), own.get(COLUMN_TYPE)))
                         .orElseGet(() -> input.field(source).withLogicalType(null));
                 computed.add(source < 0 ? fields.size() : source);
                 if (source < 0) {

@@ -6,12 +6,15 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Filter;
+import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.json.Json;
+import dev.millrace.records.text.CellParser;
+import dev.millrace.records.text.ColumnTypes;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.time.TimeOptions;
 import java.util.ArrayList;
@@ -19,6 +22,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -29,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnFilter {
     private static final Setting<String> SOURCE = Setting.text("src", "");
     private static final Setting<String> DEFAULT = Setting.text("default", "");
-    private static final Setting<ColumnType> COLUMN_TYPE = Setting.of("type", ValueType.oneOf(ColumnType.class), "");
+    private static final Setting<ColumnTypes.Name> COLUMN_TYPE =
+            Setting.of("type", ValueType.oneOf(ColumnTypes.Name.class), "");
     private static final Setting<String> COLUMNS = entryList(
             "columns",
             "The columns to keep, in this order. Each has `name`, and may have `src` to copy from and `default` for nulls. A new one needs `type`. A name may be a path such as `$.column.key[*]`.");
@@ -44,8 +49,9 @@ public final class ColumnFilter {
             options -> schema -> new ColumnFilter(options, schema).bind());
 
     private record OutputColumn(Field field, Function<Page, Cells> cells) {
+        /** Edits the values of a json column, after which they may no longer be of its logical type. */
         OutputColumn map(UnaryOperator<@Nullable Object> change) {
-            return new OutputColumn(field, page -> {
+            return new OutputColumn(field.withLogicalType(null), page -> {
                 Cells from = cells.apply(page);
                 Cells to = new Cells(field.type(), page.size());
                 for (int row = 0; row < page.size(); row++) {
@@ -92,7 +98,8 @@ public final class ColumnFilter {
 
     private static Setting<String> entryList(String key, String about) {
         return Setting.list(key, about)
-                .withEntryKeys(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE);
+                .withEntryKeys(TextColumn.NAME, SOURCE, DEFAULT, COLUMN_TYPE, TimeOptions.FORMAT, TimeOptions.ZONE)
+                .withEntryKeys(ColumnTypes.PARAMETERS.toArray(Setting<?>[]::new));
     }
 
     private OutputColumn unchanged(int index) {
@@ -135,8 +142,9 @@ public final class ColumnFilter {
         }
         String source = entry.find(SOURCE).orElse(path.column());
         if (!entry.isSet(SOURCE) && !input.names().contains(source) && entry.isSet(COLUMN_TYPE)) {
-            ColumnType type = entry.get(COLUMN_TYPE);
-            addWithDefault(entry, new Field(source, type), page -> new Cells(type, page.size()));
+            Field declared = TextColumn.of(options, entry).field();
+            Field field = new Field(source, declared.type()).withLogicalType(declared.logicalType());
+            addWithDefault(entry, field, page -> new Cells(field.type(), page.size()));
         } else {
             int index = entry.validate(entry.isSet(SOURCE) ? SOURCE : TextColumn.NAME, () -> input.indexOf(source));
             addWithDefault(entry, input.field(index).named(path.column()), page -> page.column(index));
@@ -144,19 +152,55 @@ public final class ColumnFilter {
     }
 
     private void addWithDefault(Settings entry, Field field, Function<Page, Cells> source) {
-        Object fallback = defaultOf(entry, field.type());
-        OutputColumn column = new OutputColumn(field.admitting(fallback), source);
-        columns.add(fallback == null ? column : column.map(value -> value == null ? fallback : value));
+        Optional<Object> exact = exactDefault(entry, field);
+        Object fallback = exact.isPresent() ? exact.get() : defaultOf(entry, field.type());
+        if (fallback == null) {
+            columns.add(new OutputColumn(field, source));
+            return;
+        }
+        Cells constant = new Cells(field.type(), 1);
+        constant.set(0, fallback);
+        columns.add(new OutputColumn(
+                exact.isPresent() ? field : field.withLogicalType(null),
+                page -> source.apply(page).withNullsAs(constant, page.size())));
+    }
+
+    /** Reads a default as a value of the column's logical type. One that does not fit takes that type away from the column. */
+    private Optional<Object> exactDefault(Settings entry, Field field) {
+        if (field.logicalType() == null) {
+            return Optional.empty();
+        }
+        TextColumn iso = TextColumn.iso(field);
+        TimeOptions given = TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT);
+        for (TimeOptions times : List.of(given, iso.times())) {
+            Cells cell = new Cells(field.type(), 1);
+            try {
+                defaultText(entry)
+                        .ifPresent(
+                                text -> new CellParser(new TextColumn(field, times, Optional.empty(), iso.children()))
+                                        .parse(text, cell, 0));
+                return Optional.ofNullable(cell.get(0));
+            } catch (BadValue e) {
+                if (times.equals(iso.times())
+                        && !input.names().contains(entry.find(SOURCE).orElse(field.name()))) {
+                    throw entry.invalid(DEFAULT, String.valueOf(e.getMessage()));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<String> defaultText(Settings entry) {
+        return Optional.ofNullable(entry.node().members().get(DEFAULT.key()))
+                .filter(given -> given.plain() != null)
+                .map(given -> given instanceof Node.Scalar scalar ? scalar.text() : Json.text(given.plain()));
     }
 
     private @Nullable Object defaultOf(Settings entry, ColumnType type) {
-        Node given = entry.node().members().get(DEFAULT.key());
-        if (given == null || given.plain() == null) {
-            return null;
-        }
-        String text = given instanceof Node.Scalar scalar ? scalar.text() : Json.text(given.plain());
-        return entry.validate(
-                DEFAULT, () -> Casts.cast(text, type, TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT)));
+        TimeOptions times = TimeOptions.of(options, entry, TimeOptions.DEFAULT_FORMAT);
+        return defaultText(entry)
+                .map(text -> entry.validate(DEFAULT, () -> Casts.cast(text, type, times)))
+                .orElse(null);
     }
 
     private void addInside(Settings entry, JsonPath path) {
@@ -164,7 +208,8 @@ public final class ColumnFilter {
         if (!source.column().equals(path.column()) || source.steps().isEmpty()) {
             throw entry.invalid(SOURCE, "write a path in the same column as the name");
         }
-        ColumnType type = entry.find(COLUMN_TYPE).orElse(ColumnType.STRING);
+        ColumnType type =
+                entry.isSet(COLUMN_TYPE) ? TextColumn.of(options, entry).field().type() : ColumnType.STRING;
         Object given = defaultOf(entry, type);
         Object fallback = type == ColumnType.JSON && given != null ? Json.parse((String) given) : given;
         edit(entry.validate(TextColumn.NAME, () -> path.columnIn(schema())), tree -> {

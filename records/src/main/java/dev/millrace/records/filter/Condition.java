@@ -2,15 +2,24 @@ package dev.millrace.records.filter;
 
 import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.text.CellParser;
+import dev.millrace.records.text.Decimals;
+import dev.millrace.records.text.TextColumn;
+import dev.millrace.records.time.TimesOfDay;
+import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiPredicate;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A predicate on one row. Every comparison with null is false, except {@code !=}. */
@@ -18,13 +27,18 @@ interface Condition {
     boolean holds(Page page, int row);
 
     /** A column, or a literal if the column is negative. */
-    record Operand(ColumnType type, int column, @Nullable Object literal) {
+    record Operand(
+            ColumnType type,
+            @Nullable LogicalType logicalType,
+            int column,
+            @Nullable Object literal) {
         static Operand of(Schema schema, String name) {
-            return new Operand(schema.field(schema.indexOf(name)).type(), schema.indexOf(name), null);
+            Field field = schema.field(schema.indexOf(name));
+            return new Operand(field.type(), field.logicalType(), schema.indexOf(name), null);
         }
 
         static Operand of(ColumnType type, Object literal) {
-            return new Operand(type, -1, literal);
+            return new Operand(type, null, -1, literal);
         }
 
         @Nullable
@@ -40,7 +54,24 @@ interface Condition {
         }
 
         boolean isNumber() {
-            return type == ColumnType.LONG || type == ColumnType.DOUBLE;
+            return type == ColumnType.LONG || type == ColumnType.DOUBLE || isWideDecimal();
+        }
+
+        /** Whether it is a number with more digits than a double or a long keeps. */
+        boolean isWideDecimal() {
+            return literal instanceof BigDecimal
+                    || (type == ColumnType.STRING && logicalType instanceof LogicalType.Decimal);
+        }
+
+        /** Returns a text literal in the spelling of the cells of another operand, if that is a time of day. */
+        Operand speltLike(Operand other) {
+            if (!(literal instanceof String text) || !(other.logicalType() instanceof LogicalType.Time)) {
+                return this;
+            }
+            Cells cell = new Cells(ColumnType.STRING, 1);
+            new CellParser(TextColumn.iso(new Field("", new LogicalType.Time(TimesOfDay.NANO_DIGITS))))
+                    .parse(text, cell, 0);
+            return of(type, String.valueOf(cell.get(0)));
         }
     }
 
@@ -61,7 +92,8 @@ interface Condition {
     }
 
     static Condition isNull(Operand operand) {
-        return (page, row) -> operand.value(page, row) == null;
+        return (page, row) ->
+                operand.column() >= 0 && page.column(operand.column()).isNull(row);
     }
 
     /**
@@ -77,19 +109,38 @@ interface Condition {
         if (name.equals("!=") || name.equals("<>")) {
             return compare(left, "=", right).negatedIf(true);
         }
-        BiPredicate<Object, Object> test = switch (name) {
-            case "=", "==" -> (a, b) -> order(a, b) == 0;
-            case "<" -> (a, b) -> order(a, b) < 0;
-            case "<=" -> (a, b) -> order(a, b) <= 0;
-            case ">" -> (a, b) -> order(a, b) > 0;
-            case ">=" -> (a, b) -> order(a, b) >= 0;
-            default -> textTest(name, right);
+        IntPredicate accepts = switch (name) {
+            case "=", "==" -> order -> order == 0;
+            case "<" -> order -> order < 0;
+            case "<=" -> order -> order <= 0;
+            case ">" -> order -> order > 0;
+            case ">=" -> order -> order >= 0;
+            default -> null;
         };
+        if (accepts == null) {
+            return ofValues(left, right, textTest(name, left.type() == ColumnType.STRING ? right : left));
+        }
+        if (left.isWideDecimal() || right.isWideDecimal()) {
+            return ofValues(left, right, (a, b) -> accepts.test(exactOrder(a, b)));
+        }
+        return ofValues(left.speltLike(right), right.speltLike(left), (a, b) -> accepts.test(order(a, b)));
+    }
+
+    private static Condition ofValues(Operand left, Operand right, BiPredicate<Object, Object> test) {
         return (page, row) -> {
             Object a = left.value(page, row);
             Object b = right.value(page, row);
             return a != null && b != null && test.test(a, b);
         };
+    }
+
+    /** A value that is no finite number, such as PostgreSQL's NaN, is compared as text. */
+    private static int exactOrder(Object a, Object b) {
+        try {
+            return Decimals.number(a.toString()).compareTo(Decimals.number(b.toString()));
+        } catch (BadValue e) {
+            return a.toString().compareTo(b.toString());
+        }
     }
 
     private static BiPredicate<Object, Object> textTest(String operator, Operand right) {

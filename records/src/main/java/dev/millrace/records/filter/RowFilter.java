@@ -8,9 +8,11 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.filter.Condition.Operand;
+import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import java.time.ZoneId;
 import java.util.List;
@@ -83,7 +85,10 @@ public final class RowFilter {
             ZoneId zone = entry.find(TimeOptions.ZONE)
                     .or(() -> column.dateZone(schema))
                     .orElse(given.zone());
-            TimeOptions times = new TimeOptions(given.format(), zone, given.date());
+            boolean isDate = column.logicalType() instanceof LogicalType.Date
+                    && !entry.isSet(TimeOptions.FORMAT)
+                    && entry.get(ARGUMENT).matches("[-\\d]+");
+            TimeOptions times = new TimeOptions(isDate ? TimeFormat.of("%F") : given.format(), zone, given.date());
             Operand argument = entry.validate(
                     ARGUMENT,
                     () -> Optional.ofNullable(Casts.cast(entry.get(ARGUMENT), column.type(), times))

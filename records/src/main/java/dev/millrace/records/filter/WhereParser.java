@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.filter.Condition.Operand;
+import dev.millrace.records.text.Decimals;
+import dev.millrace.records.text.Numbers;
 import dev.millrace.records.time.TimeParser;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -92,12 +94,14 @@ final class WhereParser {
         if (token.matches("(?i)true|false")) {
             return Operand.of(ColumnType.BOOLEAN, Boolean.valueOf(token));
         }
-        if (token.matches("-?\\d+")) {
+        if (!token.matches("-?\\d.*")) {
+            return Operand.of(schema, token);
+        }
+        BigDecimal number = Decimals.number(token);
+        if (token.matches("-?\\d+") && number.toBigInteger().bitLength() < Long.SIZE) {
             return Operand.of(ColumnType.LONG, Long.valueOf(token));
         }
-        return token.matches("-?\\d.*")
-                ? Operand.of(ColumnType.DOUBLE, Double.valueOf(token))
-                : Operand.of(schema, token);
+        return Operand.of(ColumnType.DOUBLE, Numbers.fitsDouble(token) ? (Object) Double.valueOf(token) : number);
     }
 
     /**

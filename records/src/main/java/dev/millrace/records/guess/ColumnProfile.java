@@ -63,6 +63,7 @@ final class ColumnProfile {
     private final Set<String> booleans = new HashSet<>();
     private final TimeCandidates times = new TimeCandidates();
     private final NumberCandidates numbers = new NumberCandidates();
+    private final DigitCounts digits = new DigitCounts();
     private @Nullable Example firstOtherTime;
     private @Nullable Example padded;
     private long values;
@@ -72,6 +73,10 @@ final class ColumnProfile {
 
     boolean isEmpty() {
         return values == 0 && markers.isEmpty();
+    }
+
+    DigitCounts digits() {
+        return digits;
     }
 
     Set<NullMarker> markers() {
@@ -130,6 +135,7 @@ final class ColumnProfile {
             firstOtherTime = new Example(location, data, from, to);
         }
         numbers.accept(data, from, to, kind);
+        digits.accept(data, from, to);
         serials = serials
                 && (kind == CellKind.WHOLE || kind == CellKind.DECIMAL)
                 && isSerial(Numbers.parseDouble(data, from, to));

@@ -9,6 +9,7 @@ import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.text.TextColumn;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,7 +19,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Guesses the csv parser's options: the dialect and header from the start of the input, and the types from all of the sample. */
-record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List<String> notes) {
+record CsvGuess(
+        Settings seed, Sample sample, Charset charset, String head, boolean findsExactTypes, List<String> notes) {
     Map<String, Object> guess(boolean allStrings) throws IOException {
         return guess(DialectGuess.of(seed, head.getBytes(UTF_8)), allStrings);
     }
@@ -46,7 +48,7 @@ record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List
         List<Map<String, Object>> columns = IntStream.range(0, names.size())
                 .mapToObj(i -> allStrings || seed.isSet(TextColumn.COLUMNS)
                         ? ColumnProfile.entry(names.get(i), ColumnType.STRING, "")
-                        : table.column(i).decide(names.get(i), nulls, localDecimals, notes::add))
+                        : decide(table.column(i), names.get(i), nulls, localDecimals))
                 .toList();
 
         boolean trim = dialect(parser).trim()
@@ -70,6 +72,17 @@ record CsvGuess(Settings seed, Sample sample, Charset charset, String head, List
         parser.put(TextColumn.COLUMNS.key(), columns);
         report(table, names.size());
         return parser;
+    }
+
+    private Map<String, Object> decide(
+            ColumnProfile column, String name, Set<NullMarker> nulls, boolean localDecimals) {
+        List<String> remarks = new ArrayList<>();
+        Map<String, Object> entry = column.decide(name, nulls, localDecimals, remarks::add);
+        if (findsExactTypes && nulls.containsAll(column.markers())) {
+            entry = ExactTypes.refine(entry, column.digits(), remarks);
+        }
+        notes.addAll(remarks);
+        return entry;
     }
 
     /**

@@ -37,7 +37,7 @@ public final class EventGuess {
             Sample.File file = new Sample.File(NAME, () -> new ByteArrayInputStream(text));
             Sample sample = new Sample(List.of(file), Compression.NONE, Long.MAX_VALUE);
             Settings seed = empty.ofType(isJson ? "jsonl" : "csv").withDefaults(Map.of("charset", "UTF-8"));
-            parser.putAll(Guess.parser(seed, sample, false, notes));
+            parser.putAll(Guess.parser(seed, sample, List.of(Guess.EXACT_TYPES), notes));
             parser.keySet().removeAll(List.of("charset", "newline"));
             if (!isJson) {
                 parser.put("newline", Newline.LF.name());

@@ -25,6 +25,9 @@ public final class Guess {
     public static final Setting<String> PARSER =
             Setting.mapping("parser", "The [parser](parsers.md). `millrace guess` can fill it in.");
 
+    /** The guess plugin that adds decimals, dates and nested types to Embulk's six. An output that stores them asks for it. */
+    public static final String EXACT_TYPES = "exact_types";
+
     private static final String ALL_STRINGS = "csv_all_strings";
     private static final int MAX_DECODERS = 4;
 
@@ -47,7 +50,8 @@ public final class Guess {
             found.put(Compressions.DECODERS.key(), decoders);
         }
         for (String name : guessers.stream()
-                .filter(name -> !name.matches("gzip|bzip2|zstd|json|csv|charset|newline|" + ALL_STRINGS))
+                .filter(name ->
+                        !name.matches("gzip|bzip2|zstd|json|csv|charset|newline|" + ALL_STRINGS + "|" + EXACT_TYPES))
                 .toList()) {
             found.putAll(
                     input.ofType(name).create(Guesser.class).guess(input.node().plain(), sample.head()));
@@ -56,15 +60,15 @@ public final class Guess {
             }
         }
         List<String> notes = new ArrayList<>();
-        found.put(PARSER.key(), parser(input.section(PARSER), sample, guessers.contains(ALL_STRINGS), notes));
+        found.put(PARSER.key(), parser(input.section(PARSER), sample, guessers, notes));
         return new GuessResult(found, notes);
     }
 
-    static Map<String, Object> parser(Settings seed, Sample sample, boolean allStrings, List<String> notes)
+    static Map<String, Object> parser(Settings seed, Sample sample, List<String> guessers, List<String> notes)
             throws IOException {
         Map<String, Object> parser = new LinkedHashMap<>();
         Optional<String> type = seed.find(Settings.TYPE);
-        Optional<Map<String, Object>> typed = TypedFileGuess.of(sample);
+        Optional<Map<String, Object>> typed = TypedFileGuess.of(seed, sample, notes);
         if (typed.isPresent()) {
             return typed.get();
         }
@@ -82,11 +86,14 @@ public final class Guess {
         parser.put("newline", newline(text).name());
         parser.put("type", type.orElse(JsonGuess.looksLikeJson(text) ? "json" : "csv"));
         if (parser.get("type").equals("csv")) {
-            parser.putAll(new CsvGuess(seed, sample, charset, text, notes).guess(allStrings));
+            parser.putAll(new CsvGuess(seed, sample, charset, text, guessers.contains(EXACT_TYPES), notes)
+                    .guess(guessers.contains(ALL_STRINGS)));
         } else if (parser.get("type").equals("jsonl")) {
             parser.put(
                     TextColumn.COLUMNS.key(),
-                    seed.isSet(TextColumn.COLUMNS) ? List.of() : JsonGuess.columns(seed, sample, charset, notes));
+                    seed.isSet(TextColumn.COLUMNS)
+                            ? List.of()
+                            : JsonGuess.columns(seed, sample, charset, guessers.contains(EXACT_TYPES), notes));
         } else {
             if (text.stripLeading().startsWith("[")) {
                 parser.put("flatten_json_array", true);

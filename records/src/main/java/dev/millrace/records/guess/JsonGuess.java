@@ -1,6 +1,7 @@
 package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Parser;
@@ -10,11 +11,13 @@ import dev.millrace.records.json.Json;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.TextInput;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -32,13 +35,20 @@ final class JsonGuess {
 
     private static final long LAST_SECOND = 4_102_444_800L;
 
+    /** Deeper values stay JSON. */
+    private static final int MAX_DEPTH = 8;
+
+    /** Objects with more kinds of members than this are maps, whose keys are data. */
+    private static final int MAX_STRUCT_MEMBERS = 100;
+
     private JsonGuess() {}
 
     static boolean looksLikeJson(String text) {
         return START.matcher(text).lookingAt();
     }
 
-    static List<Map<String, Object>> columns(Settings seed, Sample sample, Charset charset, List<String> notes)
+    static List<Map<String, Object>> columns(
+            Settings seed, Sample sample, Charset charset, boolean findsExactTypes, List<String> notes)
             throws IOException {
         Parser whole = seed.ofType("json")
                 .withDefaults(Map.of(TextInput.CHARSET.key(), charset.name()))
@@ -49,7 +59,7 @@ final class JsonGuess {
             for (int row = 0; row < page.size(); row++) {
                 if (Json.parse(String.valueOf(page.column(0).get(row))) instanceof Map<?, ?> object) {
                     object.forEach((key, value) -> members.computeIfAbsent(key.toString(), any -> new Member())
-                            .add(value, name));
+                            .add(value, name, findsExactTypes ? 0 : MAX_DEPTH));
                 }
             }
             quota.use(page.weight());
@@ -59,7 +69,9 @@ final class JsonGuess {
                     + " different members, which make no table; list the columns yourself");
         }
         return members.entrySet().stream()
-                .map(member -> member.getValue().decide(member.getKey(), notes))
+                .map(member -> findsExactTypes
+                        ? member.getValue().decideExactly(member.getKey(), notes)
+                        : member.getValue().decide(member.getKey(), notes))
                 .toList();
     }
 
@@ -70,8 +82,18 @@ final class JsonGuess {
         private double least = Double.POSITIVE_INFINITY;
         private double most = Double.NEGATIVE_INFINITY;
         private boolean beyondDouble;
+        private final DigitCounts digits = new DigitCounts();
 
-        void add(@Nullable Object value, String file) {
+        /** The members of the objects among the values, until there are too many for a struct. */
+        private final Map<String, Member> members = new LinkedHashMap<>();
+
+        private @Nullable Member mapValues;
+        private @Nullable Member items;
+
+        void add(@Nullable Object value, String file, int depth) {
+            if (depth < MAX_DEPTH) {
+                addParts(value, file, depth + 1);
+            }
             if (value instanceof String text) {
                 types.add(ColumnType.STRING);
                 byte[] bytes = text.getBytes(UTF_8);
@@ -79,11 +101,81 @@ final class JsonGuess {
             } else if (value instanceof Number number) {
                 types.add(number instanceof Long ? ColumnType.LONG : ColumnType.DOUBLE);
                 beyondDouble |= !(number instanceof Double) && !Numbers.fitsDouble(number.toString());
+                byte[] plain = (number instanceof Double real && Double.isFinite(real)
+                                ? BigDecimal.valueOf(real).toPlainString()
+                                : number.toString())
+                        .getBytes(UTF_8);
+                digits.accept(plain, 0, plain.length);
                 least = Math.min(least, number.doubleValue());
                 most = Math.max(most, number.doubleValue());
             } else if (value != null) {
                 types.add(value instanceof Boolean ? ColumnType.BOOLEAN : ColumnType.JSON);
             }
+        }
+
+        private void addParts(@Nullable Object value, String file, int depth) {
+            if (value instanceof List<?> list) {
+                items = items != null ? items : new Member();
+                for (Object item : list) {
+                    items.add(item, file, depth);
+                }
+            } else if (value instanceof Map<?, ?> object) {
+                mapValues = mapValues != null ? mapValues : new Member();
+                for (Map.Entry<?, ?> member : object.entrySet()) {
+                    mapValues.add(member.getValue(), file, MAX_DEPTH);
+                    if (members.size() <= MAX_STRUCT_MEMBERS) {
+                        members.computeIfAbsent(member.getKey().toString(), any -> new Member())
+                                .add(member.getValue(), file, depth);
+                    }
+                }
+            }
+        }
+
+        /** Works like {@link #decide}, and finds dates, decimals, lists, maps and structs too. */
+        Map<String, Object> decideExactly(String name, List<String> notes) {
+            List<String> remarks = new ArrayList<>();
+            Map<String, Object> entry = ExactTypes.refine(
+                    decide(name, remarks), types.contains(ColumnType.STRING) ? new DigitCounts() : digits, remarks);
+            notes.addAll(remarks);
+            if (!types.equals(Set.of(ColumnType.JSON)) || (items == null) == (mapValues == null)) {
+                return entry;
+            }
+            if (items != null) {
+                return items.types.isEmpty() ? entry : nested(name, "list", "element", items.unnamed(name, notes));
+            }
+            if (members.isEmpty()) {
+                return entry;
+            }
+            boolean areNames = members.size() <= MAX_STRUCT_MEMBERS
+                    && members.keySet().stream().allMatch(key -> key.matches("[A-Za-z_]\\w*"))
+                    && members.keySet().stream()
+                                    .map(key -> key.toLowerCase(Locale.ROOT))
+                                    .distinct()
+                                    .count()
+                            == members.size();
+            return areNames
+                    ? nested(
+                            name,
+                            "struct",
+                            "fields",
+                            members.entrySet().stream()
+                                    .map(member -> member.getValue().decideExactly(member.getKey(), notes))
+                                    .toList())
+                    : nested(name, "map", "value", requireNonNull(mapValues).unnamed(name, notes));
+        }
+
+        /** Decides the type of a list's items or a map's values, which go by the name of their column. */
+        private Map<String, Object> unnamed(String name, List<String> notes) {
+            Map<String, Object> entry = new LinkedHashMap<>(decideExactly(name, notes));
+            entry.remove("name");
+            return entry;
+        }
+
+        private static Map<String, Object> nested(String name, String type, String key, Object parts) {
+            Map<String, Object> entry = new LinkedHashMap<>(Map.of("name", name));
+            entry.put("type", type);
+            entry.put(key, parts);
+            return entry;
         }
 
         Map<String, Object> decide(String name, List<String> notes) {

@@ -3,12 +3,15 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Schema;
+import dev.millrace.records.text.ColumnTypes;
 import dev.millrace.records.text.TextColumn;
-import dev.millrace.records.typed.AvroParser;
-import dev.millrace.records.typed.ParquetParser;
+import dev.millrace.records.typed.TypedParser;
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -18,7 +21,7 @@ final class TypedFileGuess {
 
     private TypedFileGuess() {}
 
-    static Optional<Map<String, Object>> of(Sample sample) throws IOException {
+    static Optional<Map<String, Object>> of(Settings seed, Sample sample, List<String> notes) throws IOException {
         Sample.File first = sample.files().get(0);
         String start = sample.open(first, in -> new String(in.readNBytes(MAGIC + 1), ISO_8859_1));
         // A CSV header may begin with PAR1 too, but is not followed by a control character.
@@ -26,16 +29,18 @@ final class TypedFileGuess {
         if (!isParquet && !start.startsWith("Obj\1")) {
             return Optional.empty();
         }
-        Schema schema = sample.open(
-                first,
-                in -> isParquet ? ParquetParser.schemaOf(in, first.name()) : AvroParser.schemaOf(in, first.name()));
+        String type = isParquet ? "parquet" : "avro";
+        TypedParser reader = (TypedParser) seed.ofType(type).create(Parser.class);
+        Schema schema = sample.open(first, in -> reader.schemaOf(in, first.name()));
+        schema.fields().stream()
+                .filter(field -> field.logicalType() instanceof LogicalType.Binary)
+                .forEach(field -> notes.add("Column " + field.name()
+                        + " is binary. Older writers store text that way; if it is text, write type: string"));
         Map<String, Object> parser = new LinkedHashMap<>();
-        parser.put(Settings.TYPE.key(), isParquet ? "parquet" : "avro");
+        parser.put(Settings.TYPE.key(), type);
         parser.put(
                 TextColumn.COLUMNS.key(),
-                schema.fields().stream()
-                        .map(field -> ColumnProfile.entry(field.name(), field.type(), ""))
-                        .toList());
+                schema.fields().stream().map(ColumnTypes::entry).toList());
         return Optional.of(parser);
     }
 }

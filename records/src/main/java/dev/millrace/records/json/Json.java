@@ -17,6 +17,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Numbers;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -51,9 +52,7 @@ public final class Json {
 
     /** Reads bytes that must be exactly one value. */
     static <T> T readWhole(byte[] data, int from, int to, Reading<T> reading) {
-        try (JsonParser parser = FACTORY.createParser(data, from, to - from)) {
-            JsonParser json =
-                    to - from > LargeValueParser.THRESHOLD ? new LargeValueParser(parser, data, from, to) : parser;
+        try (JsonParser json = FACTORY.createParser(data, from, to - from)) {
             if (json.nextToken() == null) {
                 throw new BadValue("there is no JSON value");
             }
@@ -71,53 +70,35 @@ public final class Json {
         }
     }
 
+    /** Returns the error for bytes that a {@link JsonScanner} has refused. Jackson has the better words for it. */
+    public static BadValue whyInvalid(byte[] data, int from, int to) {
+        try {
+            readWhole(data, from, to, JsonParser::skipChildren);
+            return BadValue.of(new String(data, from, to - from, UTF_8), "is not valid JSON");
+        } catch (BadValue e) {
+            return e;
+        }
+    }
+
     public static void compact(byte[] data, int from, int to, Bytes out) {
-        readWhole(data, from, to, json -> {
-            copy(json, out);
-            return true;
-        });
+        compact(data, from, to, false, out);
     }
 
     /** Drops the blanks of a JSON text. Unlike {@link #compact}, it leaves each number as written: 1.10 stays 1.10. */
     public static String compactKeepingDigits(String text) {
         byte[] bytes = Bytes.utf8(text);
         Bytes out = new Bytes(bytes.length);
-        return readWhole(bytes, 0, bytes.length, json -> {
-            copy(json, true, out);
-            return out.toString();
-        });
+        compact(bytes, 0, bytes.length, true, out);
+        return out.toString();
     }
 
-    /** Writes the value that a parser is on. */
-    static void copy(JsonParser json, Bytes out) throws IOException {
-        copy(json, false, out);
-    }
-
-    private static void copy(JsonParser json, boolean keepsDigits, Bytes out) throws IOException {
-        JsonToken token = json.currentToken();
-        if (token.isStructStart()) {
-            out.write(token == JsonToken.START_OBJECT ? '{' : '[');
-            for (int i = 0; !json.nextToken().isStructEnd(); i++) {
-                if (i > 0) {
-                    out.write(',');
-                }
-                if (token == JsonToken.START_OBJECT) {
-                    writeString(json.currentName(), out);
-                    out.write(':');
-                    json.nextToken();
-                }
-                copy(json, keepsDigits, out);
-            }
-            out.write(token == JsonToken.START_OBJECT ? '}' : ']');
-        } else if (token == JsonToken.VALUE_STRING && json instanceof LargeValueParser large) {
-            large.readString((text, from, to) -> writeString(text, from, to, out));
-        } else if (token == JsonToken.VALUE_STRING
-                || (token == JsonToken.VALUE_NUMBER_FLOAT && isNonFinite(json.getText()))) {
-            writeString(json.getText(), out);
-        } else if (!keepsDigits && token == JsonToken.VALUE_NUMBER_FLOAT && Numbers.fitsDouble(json.getText())) {
-            Numbers.writeDouble(json.getDoubleValue(), out);
-        } else {
-            out.write(json.getText());
+    private static void compact(byte[] data, int from, int to, boolean keepsDigits, Bytes out) {
+        JsonScanner json = new JsonScanner(true);
+        json.reset(data, to);
+        try {
+            json.requireEnd(new JsonCompactor(json, keepsDigits).copy(json.skipBlanks(from), 0, out));
+        } catch (JsonScanner.Malformed e) {
+            throw whyInvalid(data, from, to);
         }
     }
 
@@ -205,21 +186,21 @@ public final class Json {
     public static void writeString(byte[] data, int from, int to, Bytes out) {
         out.write('"');
         int plainFrom = from;
-        for (int at = from; at < to; at++) {
-            int next = data[at] & 0xff;
-            if (next < ' ' || next == '"' || next == '\\') {
-                out.write(data, plainFrom, at - plainFrom);
-                plainFrom = at + 1;
-                int brief = "\"\\\b\f\n\r\t".indexOf(next);
-                out.write('\\');
-                if (brief >= 0) {
-                    out.write("\"\\bfnrt".charAt(brief));
-                } else {
-                    out.write("u00" + HexFormat.of().toHexDigits((byte) next));
-                }
-            }
+        for (int at; (at = ByteSearch.findJsonSpecial(data, plainFrom, to)) < to; plainFrom = at + 1) {
+            out.write(data, plainFrom, at - plainFrom);
+            writeEscape(data[at], out);
         }
         out.write(data, plainFrom, to - plainFrom);
         out.write('"');
+    }
+
+    private static void writeEscape(byte special, Bytes out) {
+        int brief = "\"\\\b\f\n\r\t".indexOf(special);
+        out.write('\\');
+        if (brief >= 0) {
+            out.write("\"\\bfnrt".charAt(brief));
+        } else {
+            out.write("u00" + HexFormat.of().toHexDigits(special));
+        }
     }
 }

@@ -35,13 +35,28 @@ final class JsonFraming implements Chunk.Framing {
 
     @Override
     public int boundary(byte[] data, int length) {
-        for (int at = 0; ; ) {
+        for (int at = openArrays == 0 ? skipLines(data, length) : 0; ; ) {
             int start = skipGap(data, at, length);
             at = start == length ? UNFINISHED : valueEnd(data, start, length);
             if (at == UNFINISHED) {
                 return start;
             }
         }
+    }
+
+    /**
+     * Skips the leading lines of JSON Lines by their line feeds alone, and returns the start of the last such line. Inside a
+     * valid value, no closing brace is followed by a line feed and an opening brace.
+     */
+    private static int skipLines(byte[] data, int length) {
+        int start = 0;
+        for (int end; start < length && data[start] == '{'; start = end + 1) {
+            end = ByteSearch.find(data, start, length, LF);
+            if (end + 1 >= length || data[end + 1] != '{' || data[data[end - 1] == CR ? end - 2 : end - 1] != '}') {
+                break;
+            }
+        }
+        return start;
     }
 
     /** Skips blanks, commas and the brackets of an outer array, and returns where the next value begins. */

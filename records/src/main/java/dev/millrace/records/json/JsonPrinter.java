@@ -3,14 +3,21 @@ package dev.millrace.records.json;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Cells;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
+import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
-import dev.millrace.records.text.CellPrinter;
+import dev.millrace.records.text.ByteSearch;
+import dev.millrace.records.text.IsoText;
 import dev.millrace.records.text.Numbers;
 import dev.millrace.records.text.TextFormat;
+import dev.millrace.records.time.TimeFormat;
+import dev.millrace.records.time.TimePrinter;
+import dev.millrace.records.time.TimesOfDay;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.function.Function;
@@ -44,8 +51,31 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
 
     /** ISO 8601, with as many decimals as are needed. */
     public static Times iso(ZoneId zone) {
-        return Times.of(DateTimeFormatter.ISO_OFFSET_DATE_TIME, zone);
+        Times general = Times.of(DateTimeFormatter.ISO_OFFSET_DATE_TIME, zone);
+        if (!zone.normalized().equals(ZoneOffset.UTC)) {
+            return general;
+        }
+        // The JDK's formatter takes as long as the rest of a row, so the common case does without it.
+        TimePrinter seconds = new TimePrinter(TimeFormat.of("%Y-%m-%dT%H:%M:%S"), ZoneOffset.UTC);
+        return new Times(zone, (second, nanos, out) -> {
+            if (second < 0 || second >= YEAR_10000) {
+                general.writer().print(second, nanos, out);
+                return;
+            }
+            seconds.print(second, 0, out);
+            if (nanos > 0) {
+                out.write('.');
+                Numbers.writePadded(nanos, TimesOfDay.NANO_DIGITS, (byte) '0', out);
+                while (out.data()[out.size() - 1] == '0') {
+                    out.truncate(out.size() - 1);
+                }
+            }
+            out.write('Z');
+        });
     }
+
+    private static final long YEAR_10000 = 253_402_300_800L;
+    private static final byte[] NULL = Bytes.utf8("null");
 
     private final Field[] fields;
     private final byte[][] keys;
@@ -97,35 +127,26 @@ public final class JsonPrinter implements TextFormat.RowPrinter {
 
     private void value(Field field, Cells cells, int row, boolean embedded, Bytes out) {
         if (cells.isNull(row)) {
-            out.write("null");
-            return;
-        }
-        int from = cells.start(row);
-        switch (cells.type()) {
-            case BOOLEAN -> out.write(Boolean.toString(cells.getBoolean(row)));
-            case LONG -> Numbers.writeLong(cells.getLong(row), out);
-            case DOUBLE -> {
-                if (Double.isFinite(cells.getDouble(row))) {
-                    CellPrinter.printDouble(field, cells.getDouble(row), out);
-                } else {
-                    Json.writeString(Double.toString(cells.getDouble(row)), out);
-                }
-            }
-            case TIMESTAMP -> {
-                int start = out.size();
-                times.writer().print(field.secondsIn(times.zone(), cells.getLong(row)), cells.nanos(row), out);
-                int end = out.size();
+            out.write(NULL);
+        } else if (cells.type() == ColumnType.TIMESTAMP && !hasNoZone(field)) {
+            out.write('"');
+            int start = out.size();
+            times.writer().print(field.secondsIn(times.zone(), cells.getLong(row)), cells.nanos(row), out);
+            int end = out.size();
+            if (ByteSearch.findJsonSpecial(out.data(), start, end) == end) {
+                out.write('"');
+            } else {
                 Json.writeString(out.data(), start, end, out);
-                out.remove(start, end);
+                out.remove(start - 1, end);
             }
-            case JSON -> out.write(cells.data(), from, cells.length(row));
-            case STRING -> {
-                if (embedded) {
-                    Json.compact(cells.data(), from, from + cells.length(row), out);
-                } else {
-                    Json.writeString(cells.data(), from, from + cells.length(row), out);
-                }
-            }
+        } else if (embedded && cells.type() == ColumnType.STRING) {
+            Json.compact(cells.data(), cells.start(row), cells.start(row) + cells.length(row), out);
+        } else {
+            IsoText.printJson(field, cells, row, out);
         }
+    }
+
+    private static boolean hasNoZone(Field field) {
+        return field.logicalType() instanceof LogicalType.Zoneless zoneless && zoneless.placedIn() == null;
     }
 }

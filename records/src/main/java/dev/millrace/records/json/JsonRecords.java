@@ -11,6 +11,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
+import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
 import dev.millrace.records.text.ByteSearch;
@@ -65,9 +66,13 @@ public final class JsonRecords extends TextParser {
             "Whether a string may give a number or a boolean. A column can set its own `typecast`.");
     private static final Setting<Boolean> TYPECAST =
             Setting.of("typecast", ValueType.BOOLEAN, "The same for one column.");
-    private static final Setting<?>[] COLUMN_KEYS = {ELEMENT_AT, TYPECAST, Separators.DECIMAL, Separators.THOUSANDS};
+    private static final Setting<Boolean> CATCH_ALL =
+            Setting.flag("catch_all", false, "Whether this json column gets the members that no other column takes.");
+    private static final Setting<?>[] COLUMN_KEYS = {
+        ELEMENT_AT, TYPECAST, CATCH_ALL, Separators.DECIMAL, Separators.THOUSANDS
+    };
     private static final Setting<String> COLUMNS = TextColumn.declare(
-                    "As for csv; `element_at` is a JSON Pointer to a column's value. Without them there is one json column, `record`.")
+                    "As for csv; `element_at` is a JSON Pointer to a column's value, and a json column with `catch_all: true` gets the members that no other takes. Without them there is one json column, `record`.")
             .withEntryKeys(COLUMN_KEYS);
     private static final Setting<String> NEWLINE = Setting.ignored("newline", "Every line end counts.");
     private static final byte[] COMMENT = Bytes.utf8("//");
@@ -106,26 +111,38 @@ public final class JsonRecords extends TextParser {
                     NEWLINE),
             JsonRecords::new);
 
-    private final JsonRows.Projection projection = new JsonRows.Projection();
-    private final Set<Integer> strict = new HashSet<>();
+    private final JsonRows.Projection projection;
     private final List<String> root;
     private final Escapes escapes;
 
     private JsonRecords(Settings options) {
         super(options, TextColumn.list(withColumns(options), COLUMNS));
-        List<Settings> entries = withColumns(options).items(COLUMNS);
+        projection = project(options, withColumns(options).items(COLUMNS));
+        root = options.find(ROOT).orElse(List.of());
+        escapes = options.get(ESCAPES);
+    }
+
+    private JsonRows.Projection project(Settings options, List<Settings> entries) {
+        JsonPaths paths = new JsonPaths();
+        Set<Integer> strict = new HashSet<>();
+        int catchAll = -1;
         for (int i = 0; i < entries.size(); i++) {
-            projection.add(
-                    entries.get(i)
-                            .find(ELEMENT_AT)
-                            .orElse(List.of(schema.field(i).name())),
-                    i);
-            if (!entries.get(i).find(TYPECAST).orElse(options.get(DEFAULT_TYPECAST))) {
+            Settings entry = entries.get(i);
+            if (!entry.get(CATCH_ALL)) {
+                paths.add(entry.find(ELEMENT_AT).orElse(List.of(schema.field(i).name())), i);
+            } else if (catchAll < 0
+                    && entries.size() > 1
+                    && schema.field(i).type() == ColumnType.JSON
+                    && schema.field(i).logicalType() == null) {
+                catchAll = i;
+            } else {
+                throw entry.invalid(CATCH_ALL, "is for one column of the type json, beside others");
+            }
+            if (!entry.find(TYPECAST).orElse(options.get(DEFAULT_TYPECAST))) {
                 strict.add(i);
             }
         }
-        root = options.find(ROOT).orElse(List.of());
-        escapes = options.get(ESCAPES);
+        return new JsonRows.Projection(paths, strict, catchAll);
     }
 
     private static Settings withColumns(Settings options) {
@@ -141,17 +158,30 @@ public final class JsonRecords extends TextParser {
         file.split(framing, chunk -> {
             JsonFraming own = atStart.removeFirst();
             atStart.add(framing.copy());
-            consumer.add(() -> new Rows().parse(chunk, own));
+            consumer.add(() -> new Rows(false).parse(chunk, own));
         });
     }
 
     @Override
     public Optional<RecordReader> recordReader() {
-        return charset.equals(UTF_8) ? Optional.of(new Rows()) : Optional.empty();
+        return charset.equals(UTF_8) ? Optional.of(new Rows(true)) : Optional.empty();
     }
 
     private final class Rows implements RecordReader {
-        private final JsonRows rows = new JsonRows(projection, columns, strict);
+        private final JsonRows rows = new JsonRows(projection, columns);
+        private final boolean readsEvents;
+        private long unusedMembers;
+
+        Rows(boolean readsEvents) {
+            this.readsEvents = readsEvents;
+        }
+
+        @Override
+        public long takeUnusedMembers() {
+            long count = unusedMembers;
+            unusedMembers = 0;
+            return count;
+        }
 
         Page parse(Chunk chunk, JsonFraming framing) {
             Page page = new Page(schema, chunk.rowsFor(schema), chunk);
@@ -169,7 +199,12 @@ public final class JsonRecords extends TextParser {
         }
 
         private void readValues(byte[] data, int from, int to, JsonFraming framing, boolean last, Page page) {
+            boolean isPlain = root.isEmpty() && escapes == Escapes.PASSTHROUGH && Utf8.isValid(data, from, to);
             for (int at = from, end; (at = framing.skipGap(data, at, to)) < to; at = end) {
+                end = isPlain && data[at] == '{' ? readIfGood(data, at, to, page) : at;
+                if (end > at) {
+                    continue;
+                }
                 end = framing.valueEnd(data, at, to);
                 end = end == JsonFraming.UNFINISHED ? framing.brokenEnd(data, at, to) : end;
                 end = end == JsonFraming.UNFINISHED ? to : end;
@@ -180,6 +215,26 @@ public final class JsonRecords extends TextParser {
             if (last && framing.isInsideArray()) {
                 page.reject(to, to, new BadValue("the input ends inside an array; it may have been cut"), skipsInvalid);
             }
+        }
+
+        /** Reads an object whose end is not known yet, and returns that end. If it is bad, this adds no row and returns its start. */
+        private int readIfGood(byte[] data, int from, int to, Page page) {
+            try {
+                int end = rows.fillFirst(data, from, to, page);
+                endRow(from, end, page);
+                return end;
+            } catch (BadValue | JsonScanner.Malformed e) {
+                return from;
+            }
+        }
+
+        /** A stream has no end at which to notice a table of nulls, so there a record that fits no column is bad. */
+        private void endRow(int from, int to, Page page) {
+            if (readsEvents && !rows.hasMatched()) {
+                throw new BadValue("the record has none of the columns");
+            }
+            unusedMembers += rows.unusedMembers();
+            page.endRow(from, to);
         }
 
         private void readValue(byte[] data, int from, int to, Page page) {
@@ -201,8 +256,8 @@ public final class JsonRecords extends TextParser {
         /** Adds the records of one value. Adding {@code shift} to an offset in these bytes gives the offset in the page's origin. */
         private void fill(byte[] data, int from, int to, int shift, Page page) {
             if (root.isEmpty()) {
-                rows.fill(data, from, to, page, page.beginRow());
-                page.endRow(shift + from, shift + to);
+                rows.fill(data, from, to, page);
+                endRow(shift + from, shift + to, page);
                 return;
             }
             List<int[]> records = new ArrayList<>();
@@ -213,8 +268,8 @@ public final class JsonRecords extends TextParser {
                 int start = from + record[0];
                 int end = from + record[1];
                 try {
-                    rows.fill(data, start, end, page, page.beginRow());
-                    page.endRow(shift + start, shift + end);
+                    rows.fill(data, start, end, page);
+                    endRow(shift + start, shift + end, page);
                 } catch (BadValue e) {
                     page.reject(shift + start, shift + end, e, skipsInvalid);
                 }

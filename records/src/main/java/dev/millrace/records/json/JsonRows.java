@@ -2,155 +2,121 @@ package dev.millrace.records.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
-import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Origin;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.text.CellParser;
 import dev.millrace.records.text.TextColumn;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** Fills rows from JSON objects in one pass, without building a tree. Not thread-safe. */
-final class JsonRows {
-    /** A tree of the JSON paths from which columns take their values. It does not change once it is built. */
-    static final class Projection {
-        private final Map<String, Projection> children = new HashMap<>();
-        private final List<Integer> columns = new ArrayList<>();
+/** Fills rows from JSON objects in one pass over their bytes. Not thread-safe. */
+final class JsonRows extends JsonPaths.Walker {
+    /**
+     * Where the columns take their values from.
+     *
+     * @param paths has a target for each column but the catch-all one
+     * @param strict the columns that take no string for a number or a boolean
+     * @param catchAll the column for the members that no other takes, or -1
+     */
+    record Projection(JsonPaths paths, Set<Integer> strict, int catchAll) {}
 
-        void add(List<String> path, int column) {
-            if (path.isEmpty()) {
-                columns.add(column);
-            } else {
-                children.computeIfAbsent(path.get(0), any -> new Projection())
-                        .add(path.subList(1, path.size()), column);
-            }
-        }
-    }
-
-    private final Projection root;
+    private final Projection projection;
     private final Schema schema;
     private final CellParser[] parsers;
-    private final Set<Integer> strict;
-    private final Bytes compact = new Bytes(0);
-    private final Bytes ascii = new Bytes(0);
+    private final boolean[] strict;
+    private final Bytes rest = new Bytes(0);
+    private Page page;
+    private int row;
+    private int matched;
+    private int unused;
 
-    /** The columns whose indexes are in {@code strict} take no string for a number or a boolean. */
-    JsonRows(Projection root, List<TextColumn> columns, Set<Integer> strict) {
-        this.root = root;
-        this.strict = strict;
+    JsonRows(Projection projection, List<TextColumn> columns) {
+        super(new JsonScanner(true));
+        this.projection = projection;
         schema = TextColumn.schema(columns);
         parsers = TextColumn.parsers(columns);
+        strict = new boolean[parsers.length];
+        projection.strict().forEach(column -> strict[column] = true);
+        page = Page.of(List.of(), 0, new Origin.Counted("", 0));
     }
 
-    /** Fills a row that was begun. */
-    void fill(byte[] data, int from, int to, Page page, int row) {
-        Json.readWhole(data, from, to, json -> {
-            if (json.currentToken() != JsonToken.START_OBJECT) {
+    /** Begins a row, and fills it from bytes that must be exactly one object. */
+    void fill(byte[] data, int from, int to, Page into) {
+        try {
+            json.reset(data, to);
+            int start = json.skipBlanks(from);
+            if (json.peek(start) != '{') {
+                json.requireEnd(json.valueEnd(start, 0));
                 throw BadValue.of(new String(data, from, to - from, UTF_8), "is not a JSON object");
             }
-            visit(json, root, page, row);
-            return true;
-        });
-        compact.reset();
-    }
-
-    private void visit(JsonParser json, @Nullable Projection node, Page page, int row) throws IOException {
-        JsonToken token = json.currentToken();
-        if (node == null || token == JsonToken.VALUE_NULL) {
-            json.skipChildren();
-            return;
-        }
-        if (node.columns.isEmpty()) {
-            descend(json, node, page, row);
-            return;
-        }
-        compact.truncate(0);
-        if (token.isStructStart()) {
-            Json.copy(json, compact);
-        }
-        for (int i = 0; i < node.columns.size(); i++) {
-            int column = node.columns.get(i);
-            try {
-                set(json, token, column, page.column(column), row);
-            } catch (BadValue e) {
-                throw e.in(schema.field(column));
-            }
-        }
-        if (token.isStructStart() && !node.children.isEmpty()) {
-            Json.readWhole(compact.toArray(), 0, compact.size(), again -> {
-                descend(again, node, page, row);
-                return true;
-            });
+            json.requireEnd(fillFirst(data, start, to, into));
+        } catch (JsonScanner.Malformed e) {
+            throw Json.whyInvalid(data, from, to);
         }
     }
 
-    private void descend(JsonParser json, Projection node, Page page, int row) throws IOException {
-        if (json.currentToken() == JsonToken.START_OBJECT) {
-            for (String name; (name = json.nextFieldName()) != null; ) {
-                json.nextToken();
-                visit(json, node.children.get(name), page, row);
+    /**
+     * Begins a row, fills it from the object at the start of some bytes, and returns the object's end.
+     *
+     * @throws JsonScanner.Malformed if no whole object is there
+     */
+    int fillFirst(byte[] data, int from, int to, Page into) {
+        page = into;
+        row = into.beginRow();
+        matched = 0;
+        unused = 0;
+        rest.reset();
+        json.reset(data, to);
+        int end = walk(projection.paths(), from);
+        if (rest.size() > 0) {
+            rest.write('}');
+            parsers[projection.catchAll()].parse(rest.data(), 0, rest.size(), page.column(projection.catchAll()), row);
+        }
+        return end;
+    }
+
+    /** Whether any column took a member of the last object, be it null. The catch-all column does not count. */
+    boolean hasMatched() {
+        return matched > 0;
+    }
+
+    /** Returns how many members of the last object no column took. */
+    int unusedMembers() {
+        return unused;
+    }
+
+    @Override
+    protected void found(int column, int from, int to) {
+        matched++;
+        try {
+            if (strict[column]) {
+                requireOwnType(column, from, to);
             }
-        } else if (json.currentToken() == JsonToken.START_ARRAY) {
-            for (int i = 0; json.nextToken() != JsonToken.END_ARRAY; i++) {
-                visit(json, node.children.get(Integer.toString(i)), page, row);
-            }
+            parsers[column].parseJson(json, from, to, page.column(column), row);
+        } catch (BadValue e) {
+            throw e.in(schema.field(column));
         }
     }
 
-    private void set(JsonParser json, JsonToken token, int column, Cells cells, int row) throws IOException {
-        ColumnType type = cells.type();
-        if (token.isStructStart() || type == ColumnType.JSON) {
-            if (token.isScalarValue()) {
-                compact.truncate(0);
-                Json.copy(json, compact);
-            }
-            if (!type.isText()) {
-                throw BadValue.of(compact, "is not a " + type);
-            }
-            cells.setText(row, compact.data(), 0, compact.size());
-        } else if (type == ColumnType.LONG
-                && token == JsonToken.VALUE_NUMBER_INT
-                && json.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
-            cells.setLong(row, json.getLongValue());
-        } else if (token == JsonToken.VALUE_STRING
-                && type != ColumnType.STRING
-                && type != ColumnType.TIMESTAMP
-                && strict.contains(column)) {
-            throw BadValue.of(json.getText(), "is a string, and typecast is off");
-        } else if (token == JsonToken.VALUE_STRING && json instanceof LargeValueParser large) {
-            large.readString((text, from, to) -> parsers[column].parse(text, from, to, cells, row));
-        } else if (token.isNumeric() && copyAscii(json)) {
-            parsers[column].parseLiteral(ascii.data(), 0, ascii.size(), cells, row);
-        } else if (copyAscii(json)) {
-            parsers[column].parse(ascii.data(), 0, ascii.size(), cells, row);
+    private void requireOwnType(int column, int from, int to) {
+        ColumnType type = schema.field(column).type();
+        if (json.peek(from) == '"' && !type.isText() && type != ColumnType.TIMESTAMP) {
+            throw BadValue.of(
+                    new String(json.data(), from + 1, to - from - 2, UTF_8), "is a string, and typecast is off");
+        }
+    }
+
+    @Override
+    protected void passedOver(int nameAt, int from, int to) {
+        if (projection.catchAll() < 0) {
+            unused++;
         } else {
-            parsers[column].parse(json.getText(), cells, row);
+            rest.write(rest.size() == 0 ? '{' : ',');
+            rest.write(json.data(), nameAt, to - nameAt);
         }
-    }
-
-    /** Copies the token's text to {@code ascii}, and returns whether it is ASCII. That spares most values a String. */
-    private boolean copyAscii(JsonParser json) throws IOException {
-        char[] text = json.getTextCharacters();
-        int from = json.getTextOffset();
-        int length = json.getTextLength();
-        ascii.truncate(0);
-        ascii.extend(length);
-        byte[] bytes = ascii.data();
-        int all = 0;
-        for (int i = 0; i < length; i++) {
-            all |= text[from + i];
-            bytes[i] = (byte) text[from + i];
-        }
-        return all <= Byte.MAX_VALUE;
     }
 }

@@ -3,6 +3,7 @@ package dev.millrace.records.text;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Searches byte arrays. The long scans test eight bytes at a time, in one 64-bit word. */
 public final class ByteSearch {
@@ -12,9 +13,44 @@ public final class ByteSearch {
 
     private ByteSearch() {}
 
+    /** Reads eight bytes as a little-endian number. */
+    public static long word(byte[] data, int at) {
+        return (long) WORDS.get(data, at);
+    }
+
+    /** Returns the index of the first quote, backslash or control character in {@code [from, to)}, or {@code to}. */
+    public static int findJsonSpecial(byte[] data, int from, int to) {
+        int at = from;
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
+            long word = word(data, at);
+            // A subtraction borrows from a byte that is too small. That can mark later bytes wrongly, but not earlier
+            // ones.
+            long found = (((word ^ ONES * '"') - ONES) | ((word ^ ONES * '\\') - ONES) | (word - ONES * ' '))
+                    & ~word
+                    & ~LOW_BITS;
+            if (found != 0) {
+                return at + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
+        }
+        while (at < to && data[at] != '"' && data[at] != '\\' && (data[at] & 0xff) >= ' ') {
+            at++;
+        }
+        return at;
+    }
+
     /** Returns the first index of a byte in {@code [from, to)}, or {@code to}. */
     public static int find(byte[] data, int from, int to, byte wanted) {
-        return find(data, from, to, wanted, wanted, wanted);
+        int at = from;
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
+            long found = matches(word(data, at), wanted);
+            if (found != 0) {
+                return at + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
+        }
+        while (at < to && data[at] != wanted) {
+            at++;
+        }
+        return at;
     }
 
     /** Returns the first index of any of three bytes in {@code [from, to)}, or {@code to}. */
@@ -78,6 +114,41 @@ public final class ByteSearch {
             end--;
         }
         return end;
+    }
+
+    /** Compares two ranges of the same length. For the short ones in rows it is quicker than {@link Arrays#equals}. */
+    public static boolean equal(byte[] one, int oneFrom, byte[] other, int otherFrom, int length) {
+        long difference = 0;
+        if (length >= Long.BYTES) {
+            int last = length - Long.BYTES;
+            for (int i = 0; i < last; i += Long.BYTES) {
+                difference |= word(one, oneFrom + i) ^ word(other, otherFrom + i);
+            }
+            return (difference | (word(one, oneFrom + last) ^ word(other, otherFrom + last))) == 0;
+        }
+        for (int i = 0; i < length; i++) {
+            difference |= one[oneFrom + i] ^ other[otherFrom + i];
+        }
+        return difference == 0;
+    }
+
+    /** Compares two ranges as unsigned bytes. For the short ones in rows it is quicker than {@link Arrays#compareUnsigned}. */
+    public static int compare(byte[] one, int oneFrom, int oneTo, byte[] other, int otherFrom, int otherTo) {
+        int length = Math.min(oneTo - oneFrom, otherTo - otherFrom);
+        int i = 0;
+        for (; i <= length - Long.BYTES; i += Long.BYTES) {
+            long first = word(one, oneFrom + i);
+            long second = word(other, otherFrom + i);
+            if (first != second) {
+                return Long.compareUnsigned(Long.reverseBytes(first), Long.reverseBytes(second));
+            }
+        }
+        for (; i < length; i++) {
+            if (one[oneFrom + i] != other[otherFrom + i]) {
+                return Byte.compareUnsigned(one[oneFrom + i], other[otherFrom + i]);
+            }
+        }
+        return (oneTo - oneFrom) - (otherTo - otherFrom);
     }
 
     public static boolean startsWith(byte[] data, int from, int to, byte[] prefix) {

@@ -31,6 +31,10 @@ public final class Numbers {
 
     private static final double MAX_PLAIN = 1e7;
     private static final int MAX_PLAIN_DECIMALS = 8;
+
+    /** The time to compare a number exactly grows with the square of its length. */
+    private static final int MAX_NUMBER_LENGTH = 1000;
+
     private static final Pattern WHOLE = Pattern.compile("[-+]?\\d{1,40}(\\.\\d{0,40})?([eE][-+]?\\d{1,2})?");
 
     private Numbers() {}
@@ -95,6 +99,50 @@ public final class Numbers {
             throw BadValue.of(text, "is not a number");
         }
         throw BadValue.of(text, "is not a number that a double can hold");
+    }
+
+    /** Returns ten to a power from 0 to 18. */
+    public static long powerOfTen(int exponent) {
+        return POWERS[exponent];
+    }
+
+    /** Returns the double that has a float's decimal digits: 0.1, and not 0.10000000149. */
+    public static double widen(float value) {
+        float size = Math.abs(value);
+        for (int decimals = 0; size >= MIN_PLAIN && size < MAX_PLAIN && decimals <= MAX_PLAIN_DECIMALS; decimals++) {
+            double candidate = Math.rint((double) value * POWERS[decimals]) / POWERS[decimals];
+            if ((float) candidate == value) {
+                return candidate;
+            }
+        }
+        double widened = Double.parseDouble(Float.toString(value));
+        // Rounding twice can miss the float, and the digits of the largest float are above it.
+        boolean isSafe = (float) widened == value && Math.abs(widened) <= Float.MAX_VALUE;
+        return isSafe ? widened : value;
+    }
+
+    /**
+     * Returns the nearest float.
+     *
+     * @throws BadValue if the number is too large for one
+     */
+    public static float narrow(double value) {
+        if (Float.isInfinite((float) value) && Double.isFinite(value)) {
+            throw BadValue.of(value, "is too large for a float");
+        }
+        return (float) value;
+    }
+
+    /**
+     * Returns a number that must fit 32 bits.
+     *
+     * @throws BadValue if it does not
+     */
+    public static int toInt(long value) {
+        if (value != (int) value) {
+            throw BadValue.of(value, "is not a whole number of 32 bits");
+        }
+        return (int) value;
     }
 
     public static void writeLong(long value, Bytes out) {
@@ -163,6 +211,13 @@ public final class Numbers {
             }
         }
         out.write(Double.toString(value));
+    }
+
+    /** Whether a double keeps every digit of a number that is valid in JSON. */
+    public static boolean fitsDouble(byte[] data, int from, int to) {
+        boolean isShort = to - from <= MAX_EXACT_DIGITS
+                && ByteSearch.find(data, from, to, (byte) 'e', (byte) 'E', (byte) 'E') == to;
+        return isShort || (to - from <= MAX_NUMBER_LENGTH && fitsDouble(new String(data, from, to - from, US_ASCII)));
     }
 
     /** Whether a double keeps every digit of a decimal number. */

@@ -73,12 +73,12 @@ public final class Separators {
                     "is the decimal separator too; write decimal_separator: '" + (decimal.equals(".") ? "," : ".")
                             + "'");
         }
-        return switch (column.get(TextColumn.TYPE)) {
-            case STRING, BOOLEAN, TIMESTAMP, JSON ->
+        return switch (column.get(ColumnTypes.TYPE)) {
+            case LONG, DOUBLE, INT, FLOAT, DECIMAL -> Optional.of(new Separators(decimal.charAt(0), thousands));
+            default ->
                 throw column.invalid(
                         thousands.isEmpty() ? DECIMAL : THOUSANDS,
                         "applies only to numbers; remove it, or change the column's type");
-            default -> Optional.of(new Separators(decimal.charAt(0), thousands));
         };
     }
 

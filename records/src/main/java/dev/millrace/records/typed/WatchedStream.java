@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
  * Lends a stream to a library that reports a failed read and a damaged file in the same way. It remembers the failure,
  * so that the two can be told apart. Closing it leaves the stream open.
  */
-class WatchedStream extends InputStream {
+public class WatchedStream extends InputStream {
     private final InputStream in;
     private long count;
     private @Nullable IOException failure;
 
-    WatchedStream(InputStream in) {
+    public WatchedStream(InputStream in) {
         this.in = in;
     }
 
@@ -36,16 +36,12 @@ class WatchedStream extends InputStream {
     }
 
     /** Returns the number of bytes that have been read. */
-    long count() {
+    public long count() {
         return count;
     }
 
-    boolean hasFailed() {
-        return failure != null;
-    }
-
     /** Throws the exception of the read that failed, if one has. */
-    void rethrowFailure() throws IOException {
+    public void rethrowFailure() throws IOException {
         if (failure != null) {
             throw failure;
         }

@@ -1,4 +1,4 @@
-/** Formats whose files carry their own types: Parquet and Avro. */
+/** What Parquet and Avro share: how a value is stored, the options of their formatters, and the columns of their parsers. */
 @NullMarked
 package dev.millrace.records.typed;
 

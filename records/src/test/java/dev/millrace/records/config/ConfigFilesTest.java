@@ -24,8 +24,9 @@ class ConfigFilesTest {
         assertThatThrownBy(() -> Rows.parse("type: csv\nskip_header_line: 1\ncolumns: [{name: a, type: long}]", ""))
                 .hasMessage(
                         "test.yml:2: error: skip_header_line is not a known option; write `skip_header_lines: 1` instead, or remove the line");
-        assertThatThrownBy(() -> Rows.parse("type: csv\ncolumns:\n- {name: a, type: long}\n- {name: b, type: int}", ""))
-                .hasMessageStartingWith("test.yml:4: error: columns.type \"int\": write one of boolean, long");
+        assertThatThrownBy(() ->
+                        Rows.parse("type: csv\ncolumns:\n- {name: a, type: long}\n- {name: b, type: integer}", ""))
+                .hasMessageStartingWith("test.yml:4: error: columns.type \"integer\": write one of boolean, long");
     }
 
     @Test

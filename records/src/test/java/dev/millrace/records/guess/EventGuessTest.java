@@ -29,9 +29,9 @@ class EventGuessTest {
           - {name: n, type: double}
           - {name: ts, type: timestamp, format: '%Q'}
           - {name: id, type: long}
-          - {name: 'on', type: timestamp, format: '%Y-%m-%d'}
+          - {name: 'on', type: date, format: '%Y-%m-%d'}
           - {name: any, type: json}
-          - {name: big, type: string}
+          - {name: big, type: decimal, precision: 38, scale: 23}
           - {name: ok, type: boolean}
         """);
     }

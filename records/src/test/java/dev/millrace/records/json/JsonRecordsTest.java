@@ -53,7 +53,7 @@ class JsonRecordsTest {
         String parser = "{type: jsonl, columns: [{name: s, type: string}, {name: j, type: json}]}";
         String members = "\"j\": [\"" + string + "\"], \"s\": \"" + string + "\"}";
         Rows small = Rows.parse(parser, "{}\n{" + members);
-        Rows large = Rows.parse(parser, "{}\n{\"pad\": \"" + "x".repeat(LargeValueParser.THRESHOLD) + "\", " + members);
+        Rows large = Rows.parse(parser, "{}\n{\"pad\": \"" + "x".repeat(64 << 10) + "\", " + members);
         assertThat(large.values()).isEqualTo(small.values());
         assertThat(large.rejected()).hasSameSizeAs(small.rejected());
     }

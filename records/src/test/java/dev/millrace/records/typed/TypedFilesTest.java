@@ -130,7 +130,7 @@ class TypedFilesTest {
         """ + "'" + file + "'");
         assertThat(guessAndParse(Files.readAllBytes(file)).texts())
                 .containsExactly(
-                        "12.30|-1234567890123456789012.5|2024-03-05T00:00:00Z|07:08:09|2024-03-05T07:08:09.500Z|0.1|4000000000|18446744073709551615|00000000-0000-0000-0000-0000000000ff|[1,null]|{\"a\":{\"b\":[\"x\"]}}|{\"k\":1.5}");
+                        "12.3|-1234567890123456789012.5|2024-03-05T00:00:00Z|07:08:09|2024-03-05T07:08:09.500Z|0.1|4000000000|18446744073709551615|00000000-0000-0000-0000-0000000000ff|[1,null]|{\"a\":{\"b\":[\"x\"]}}|{\"k\":1.5}");
     }
 
     @Test
@@ -156,7 +156,8 @@ class TypedFilesTest {
     @ParameterizedTest
     @ValueSource(strings = {"parquet", "avro"})
     void aDateKeepsItsDay(String type) throws Exception {
-        Field day = new Field("d", ColumnType.TIMESTAMP).withLogicalType(LogicalType.parse("date Asia/Tokyo"));
+        Field day = new Field("d", ColumnType.TIMESTAMP)
+                .withLogicalType(new LogicalType.Date(java.time.ZoneId.of("Asia/Tokyo")));
         byte[] file = Rows.of(new Schema(List.of(day)), List.of(List.of(Instant.parse("2026-03-13T15:00:00Z"))))
                 .format("{type: " + type + "}");
         assertThat(guessAndParse(file).texts()).containsExactly("2026-03-14T00:00:00Z");
@@ -184,7 +185,7 @@ class TypedFilesTest {
                                                     "{\"day\": 1, \"at\": -1, \"price\": \"d\", \"kind\": \"A\", \"tags\": {\"k\": [0.1]}}")));
         }
         assertThat(guessAndParse(file.toByteArray()).texts())
-                .containsExactly("1970-01-02T00:00:00Z|1969-12-31T23:59:59.999Z|1.00|A|{\"k\":[0.1]}");
+                .containsExactly("1970-01-02T00:00:00Z|1969-12-31T23:59:59.999Z|1.0|A|{\"k\":[0.1]}");
     }
 
     @ParameterizedTest

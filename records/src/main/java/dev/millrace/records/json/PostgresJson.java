@@ -1,11 +1,13 @@
-package dev.millrace.databases;
+package dev.millrace.records.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
-import dev.millrace.records.json.Json;
 import java.util.regex.Pattern;
 
-/** Converts PostgreSQL's text for an array or an hstore to JSON. It trusts the server to write that text correctly. */
-final class PostgresJson {
+/** Converts between JSON and PostgreSQL's text for an array or an hstore. It trusts the server to write that text correctly. */
+public final class PostgresJson {
     private static final Pattern NUMBER_TYPE = Pattern.compile("int[248]|float[48]|numeric|oid");
 
     private final String text;
@@ -17,13 +19,58 @@ final class PostgresJson {
     }
 
     /** Gives the JSON for an array or an hstore, and any other value as it is. */
-    static String of(String typeName, String text) {
+    public static String of(String typeName, String text) {
         // The driver qualifies a type that is outside the search path, as in "extensions"."hstore".
         String type = typeName.substring(typeName.lastIndexOf('.') + 1).replace("\"", "");
         if (type.equals("hstore")) {
             return new PostgresJson(text).hstore();
         }
         return type.startsWith("_") ? new PostgresJson(text).array(type.substring(1)) : text;
+    }
+
+    /** Appends the text of the array that some valid JSON stands for. An object in it becomes one element. */
+    public static void toArray(byte[] data, int from, int to, Bytes out) {
+        JsonScanner json = new JsonScanner(true);
+        json.reset(data, to);
+        if (json.peek(from) != '[') {
+            throw BadValue.of(
+                    new String(data, from, to - from, UTF_8), "is not a list, so it does not fit an array column");
+        }
+        writeElement(json, from, out);
+    }
+
+    private static int writeElement(JsonScanner json, int from, Bytes out) {
+        if (json.peek(from) == '[') {
+            out.write('{');
+            int empty = out.size();
+            for (int at = json.first(from, 0); at != JsonScanner.END; at = json.next(from, at)) {
+                out.write(out.size() > empty ? "," : "");
+                at = writeElement(json, at, out);
+            }
+            out.write('}');
+            return json.afterClosing();
+        }
+        int end = json.valueEnd(from, 0);
+        Bytes value = new Bytes(0);
+        if (json.peek(from) == '"') {
+            json.unescape(from, end, value);
+        } else {
+            value.write(json.data(), from, end - from);
+        }
+        out.write(
+                json.peek(from) == 'n'
+                        ? "NULL"
+                        : '"' + value.toString().replace("\\", "\\\\").replace("\"", "\\\"") + '"');
+        return end;
+    }
+
+    /** Gives the JSON for an array, with each element as a string. */
+    static String ofTextArray(String text) {
+        try {
+            return new PostgresJson(text).array("text");
+        } catch (IndexOutOfBoundsException e) {
+            throw BadValue.of(text, "is not an array");
+        }
     }
 
     /** Reads {@code {{1,2},{3,NULL}}}. Bounds before it, as in {@code [0:1]={1,2}}, have no place in JSON. */
