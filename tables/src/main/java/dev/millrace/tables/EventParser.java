@@ -17,25 +17,26 @@ import java.util.Optional;
 
 /**
  * Parses and filters the bodies of events into rows. An event that has a bad record gives no row at all, so that it can
- * be sent again whole. Not thread-safe.
+ * be sent again whole. Several threads may use it at once.
  */
 public final class EventParser {
     private static final byte[] BYTE_ORDER_MARK = Bytes.utf8("\ufeff");
 
     private final Parser parser;
-    private final Parser.RecordReader reader;
+    private final HeaderColumns headers;
     private final FilterChain filters;
     private final Formatter.Format format;
 
     /** The parser must have a {@link Parser#recordReader()}. A row that the format cannot hold counts as bad. */
-    public EventParser(Parser parser, FilterChain filters, Formatter.Format format) {
+    public EventParser(Parser parser, HeaderColumns headers, FilterChain filters, Formatter.Format format) {
         this.parser = parser;
-        this.reader = parser.recordReader().orElseThrow();
+        this.headers = headers;
         this.filters = filters;
         this.format = format;
     }
 
     public EventRows parse(Batch batch) throws IOException {
+        Parser.RecordReader reader = parser.recordReader().orElseThrow();
         EventOrigin origin = new EventOrigin(batch);
         Page parsed = new Page(parser.schema(), batch.size(), origin);
         byte[] data = batch.data();
@@ -45,7 +46,7 @@ public final class EventParser {
             from += ByteSearch.startsWith(data, from, to, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
             reader.read(data, from, to > from && data[to - 1] == '\r' ? to - 1 : to, parsed);
         }
-        Page filtered = filters.apply(parsed);
+        Page filtered = filters.apply(headers.addTo(parsed, batch));
         format.rejectInvalid(filtered);
         Rejects rejects = new Rejects(batch);
         BitSet bad = new BitSet();
@@ -59,7 +60,12 @@ public final class EventParser {
         Page page = bad.isEmpty() ? filtered : filtered.filter(row -> !bad.get((int) filtered.line(row)));
         int[] events = new int[page.size()];
         Arrays.setAll(events, row -> (int) page.line(row));
-        return new EventRows(batch, page, events, bad.isEmpty() ? Optional.empty() : Optional.of(rejects));
+        return new EventRows(
+                batch,
+                page,
+                events,
+                bad.isEmpty() ? Optional.empty() : Optional.of(rejects),
+                reader.takeUnusedMembers());
     }
 
     /** Gives an event's index as the line of its rows. It searches from its last answer, since rows come in order. */

@@ -1,15 +1,29 @@
 package dev.millrace.tables;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Rejects;
 import dev.millrace.api.page.Page;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that an {@link EventParser} made of a batch.
  *
  * @param events for each row, the index in the batch of the event that it came from
  * @param rejects the events that could not be parsed, if there are any
+ * @param unusedMembers how many members of the events' records no column took
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record EventRows(Batch batch, Page page, int[] events, Optional<Rejects> rejects) {}
+public record EventRows(Batch batch, Page page, int[] events, Optional<Rejects> rejects, long unusedMembers) {
+    /** Returns a header of each row's event. */
+    @Nullable
+    String[] header(String name) {
+        HeaderValues header = batch.header(name);
+        @Nullable String[] texts = new String[events.length];
+        for (int row = 0; row < texts.length; row++) {
+            texts[row] = header.text(events[row]);
+        }
+        return texts;
+    }
+}

@@ -6,20 +6,21 @@ import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
+import dev.millrace.records.text.IsoText;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The columns by which a path template partitions rows.
  *
  * @param named the names in the template's escapes; one that is no column stands for a header of the row's event
  * @param timeColumn the column that time escapes use, or -1 to use the event's timestamp
+ * @param zone that of the time escapes, in which a column without a zone keeps its date and time
  */
-public record PartitionColumns(Schema schema, List<String> named, int timeColumn) {
+public record PartitionColumns(Schema schema, List<String> named, int timeColumn, ZoneId zone) {
     private record RowValues(int size, Map<String, HeaderValues> values, long arrival) implements TemplateValues {
         @Override
         public HeaderValues header(String name) {
@@ -27,26 +28,22 @@ public record PartitionColumns(Schema schema, List<String> named, int timeColumn
         }
     }
 
-    /** What Hive, Spark and Trino read as a null. */
-    private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
-
-    /** What Hive escapes in a partition's value, besides control characters. */
-    private static final String SPECIAL = "\"#%'*/:=?\\{[]^";
-
     /** The values for the template, row by row. Those from columns are escaped as Hive escapes them. */
     public TemplateValues valuesOf(EventRows rows) {
         Page page = rows.page();
         Map<String, HeaderValues> headers = new HashMap<>();
         for (String name : named) {
             int column = schema.names().indexOf(name);
-            HeaderValues header = rows.batch().header(name);
-            @Nullable String[] texts = new String[page.size()];
-            for (int row = 0; row < texts.length; row++) {
-                texts[row] = column < 0
-                        ? header.text(rows.events()[row])
-                        : partitionValue(page.column(column).get(row));
-            }
-            headers.put(name, HeaderValues.ofTexts(texts));
+            headers.put(
+                    name,
+                    HeaderValues.ofTexts(
+                            column < 0
+                                    ? rows.header(name)
+                                    : PartitionValues.of(
+                                            page.column(column),
+                                            page.size(),
+                                            (cells, row, out) ->
+                                                    IsoText.print(schema.field(column), cells, row, out))));
         }
         long[] times = new long[page.size()];
         Arrays.setAll(times, row -> time(rows, row));
@@ -64,20 +61,6 @@ public record PartitionColumns(Schema schema, List<String> named, int timeColumn
             return rows.batch().header(PathTemplate.TIMESTAMP).number(rows.events()[row]);
         }
         Cells times = rows.page().column(timeColumn);
-        return times.getLong(row) * 1000 + times.nanos(row) / 1_000_000;
-    }
-
-    private static String partitionValue(@Nullable Object value) {
-        String text = value == null ? "" : value.toString();
-        for (int at = 0; at < text.length(); at++) {
-            if (SPECIAL.indexOf(text.charAt(at)) >= 0) {
-                return text.chars()
-                        .mapToObj(each -> SPECIAL.indexOf(each) >= 0
-                                ? String.format("%%%02X", each)
-                                : String.valueOf((char) each))
-                        .collect(Collectors.joining());
-            }
-        }
-        return text.isEmpty() ? NULL : text;
+        return schema.field(timeColumn).secondsIn(zone, times.getLong(row)) * 1000 + times.nanos(row) / 1_000_000;
     }
 }

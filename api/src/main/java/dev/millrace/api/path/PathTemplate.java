@@ -11,9 +11,15 @@ import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,6 +41,9 @@ public final class PathTemplate {
     private static final long EARLIEST = -62_135_596_800_000L;
 
     private static final long LATEST = 253_402_300_799_999L;
+
+    /** A numbered span of time in which the text stays the same. */
+    private record TimeRange(int number, long until) {}
 
     private record HeaderPart(int index, String name) {}
 
@@ -175,6 +184,54 @@ public final class PathTemplate {
             next++;
         }
         return next;
+    }
+
+    /**
+     * Numbers the events from 0, so that those with the same number expand to the same text. Unlike {@link #run}, this costs as
+     * little for events that alternate between texts as for sorted ones. It changes the selected text.
+     */
+    public int[] classify(TemplateValues events) {
+        int[] classes = new int[events.size()];
+        for (HeaderPart part : headerParts) {
+            HeaderValues values = events.header(part.name());
+            if (!values.isShared()) {
+                Map<String, Integer> numbers = new HashMap<>();
+                split(classes, event -> numbers.computeIfAbsent(valueOf(values, event), value -> numbers.size()));
+            }
+        }
+        HeaderValues times = times(events);
+        if (!times.isShared()) {
+            NavigableMap<Long, TimeRange> ranges = new TreeMap<>();
+            split(
+                    classes,
+                    event -> rangeOf(timeOf(times, event, events.arrival()), ranges)
+                            .number());
+            text = String.join("", parts);
+        }
+        return classes;
+    }
+
+    /** Splits the classes of events further, by a number for each event that counts from 0 as they do. */
+    private static void split(int[] classes, IntUnaryOperator numbers) {
+        boolean isFirst = Arrays.stream(classes).allMatch(number -> number == 0);
+        Map<Long, Integer> pairs = new HashMap<>();
+        for (int event = 0; event < classes.length; event++) {
+            int number = numbers.applyAsInt(event);
+            classes[event] = isFirst
+                    ? number
+                    : pairs.computeIfAbsent((long) classes[event] * classes.length + number, pair -> pairs.size());
+        }
+    }
+
+    private TimeRange rangeOf(long time, NavigableMap<Long, TimeRange> known) {
+        Map.Entry<Long, TimeRange> before = known.floorEntry(time);
+        if (before != null && time < before.getValue().until()) {
+            return before.getValue();
+        }
+        moveTo(time);
+        TimeRange range = new TimeRange(known.size(), validUntil);
+        known.put(validFrom, range);
+        return range;
     }
 
     private HeaderValues times(TemplateValues events) {

@@ -88,8 +88,8 @@ public final class FileRollSink {
             Bucket bucket, String suffix, PathManager pathManager, Clock clock, long started, AtomicLong index)
             implements Layout {
         @Override
-        public int run(TemplateValues events, int from) {
-            return events.size();
+        public Bucket select(TemplateValues events, int event) {
+            return bucket;
         }
 
         @Override

@@ -105,10 +105,6 @@ public final class FileSet implements Closeable {
         }
     }
 
-    boolean isAnnounced(String folder) {
-        return stored.folders().contains(folder);
-    }
-
     /** Whether events for this folder must become dead letters, by the rule of {@link ForbiddenFolders}. */
     public boolean isForbidden(String folder) throws IOException {
         return forbidden.isForbidden(folder);

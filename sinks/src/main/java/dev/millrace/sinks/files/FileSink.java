@@ -61,7 +61,7 @@ public record FileSink(
         return content.preview(
                 events,
                 context,
-                values -> layout.buckets(values).stream()
+                values -> layout.partition(values).keySet().stream()
                         .map(bucket -> root + bucket.folder() + "/" + layout.nextName(bucket))
                         .toList());
     }

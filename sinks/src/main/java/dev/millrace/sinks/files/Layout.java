@@ -1,11 +1,11 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.path.TemplateValues;
+import dev.millrace.tables.Groups;
 import java.time.Clock;
-import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Decides which events share a file, and what the file is called. It is not thread-safe. */
@@ -23,11 +23,8 @@ public interface Layout {
      */
     record Bucket(String folder, String stem) {}
 
-    /** Selects the bucket of the event {@code from}, and returns the end of a run of events that share it. */
-    int run(TemplateValues events, int from);
-
-    /** The bucket that {@link #run} selected last. */
-    Bucket bucket();
+    /** Returns the bucket of an event. */
+    Bucket select(TemplateValues events, int event);
 
     /** The folder that holds all buckets. */
     String baseFolder();
@@ -48,13 +45,13 @@ public interface Layout {
         return Optional.empty();
     }
 
-    /** Returns the buckets of some events, in the order of their first use. This changes the selected bucket. */
-    default Set<Bucket> buckets(TemplateValues events) {
-        Set<Bucket> buckets = new LinkedHashSet<>();
-        for (int from = 0; from < events.size(); ) {
-            from = run(events, from);
-            buckets.add(bucket());
-        }
-        return buckets;
+    /** Numbers the events from 0, so that those with the same number share a bucket.  */
+    default int[] classify(TemplateValues events) {
+        return new int[events.size()];
+    }
+
+    /** Returns the indexes of the events in each bucket, in order. The buckets come in the order of their first use. */
+    default Map<Bucket, int[]> partition(TemplateValues events) {
+        return Groups.of(classify(events), event -> select(events, event));
     }
 }

@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * The limits at which a file is closed and published. Zero turns a limit off.
  *
- * @param size the sum of the bodies, before serializing and compression
+ * @param size the sum of the bodies, before serializing and compression; for Parquet and Avro, the size of the file
  */
 public record RollPolicy(Duration interval, Duration idle, long size, long count, int maxOpenFiles) {
     public boolean isFull(long events, long bodyBytes) {

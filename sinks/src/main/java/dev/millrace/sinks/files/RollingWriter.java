@@ -12,6 +12,7 @@ import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -53,43 +54,59 @@ final class RollingWriter implements SinkWriter {
         long now = context.clock().millis();
         Batch batch = serializer.rejectInvalid(events, context);
         HeaderValues schemaKeys = serializer.schemaKeys(batch);
-        Layout layout = files.layout();
         files.markers().observe(batch, batch.span(), event -> true);
-        boolean announced = false;
-        for (int from = 0; from < batch.size(); ) {
-            int to = layout.run(batch, from);
-            if (!announced && !files.isAnnounced(layout.bucket().folder())) {
-                // Each announcement is a synced record of the whole progress, so one serves the batch.
-                files.announce(layout.buckets(batch));
-                announced = true;
-                to = layout.run(batch, from);
-            }
-            while (from < to) {
-                Key key = new Key(layout.bucket(), schemaKeys.text(from));
-                OutputFile file = open.get(key);
-                if (file == null) {
-                    file = begin(key);
-                    if (file == null) {
-                        Rejects rejects = forbidden.computeIfAbsent(batch, Rejects::new);
-                        while (from < to) {
-                            rejects.add(from++, FileSet.FORBIDDEN);
-                        }
-                        break;
-                    }
-                    files.markers().track(batch, from);
-                }
-                from = file.write(batch, from, endOfKind(schemaKeys, from, to), policy, now);
-                nextDue = Math.min(nextDue, file.dueAt(policy));
-                if (file.isFull(policy)) {
-                    roll(key);
-                }
+        Map<Layout.Bucket, int[]> buckets = files.layout().partition(batch);
+        // Each announcement is a synced record of the whole progress, so one serves the batch.
+        files.announce(buckets.keySet());
+        for (Map.Entry<Layout.Bucket, int[]> bucket : buckets.entrySet()) {
+            int[] indexes = bucket.getValue();
+            for (int first = 0, end; first < indexes.length; first = end) {
+                Key key = new Key(bucket.getKey(), schemaKeys.text(indexes[first]));
+                end = endOfKind(schemaKeys, indexes, first);
+                write(key, batch, indexes, first, end, now);
             }
         }
     }
 
-    private static int endOfKind(HeaderValues schemaKeys, int from, int to) {
-        int end = schemaKeys.isShared() ? to : from + 1;
-        while (end < to && Objects.equals(schemaKeys.text(end), schemaKeys.text(from))) {
+    /** Writes the events that {@code [first, end)} of some indexes name. */
+    private void write(Key key, Batch batch, int[] indexes, int first, int end, long now) throws IOException {
+        for (int next = first; next < end; ) {
+            OutputFile file = open.get(key);
+            if (file == null) {
+                file = begin(key);
+                if (file == null) {
+                    Rejects rejects = forbidden.computeIfAbsent(batch, Rejects::new);
+                    Arrays.stream(indexes, next, end).forEach(event -> rejects.add(event, FileSet.FORBIDDEN));
+                    return;
+                }
+                files.markers().track(batch, indexes[next]);
+            }
+            do {
+                int from = indexes[next];
+                next += file.write(batch, from, from + runLength(indexes, next, end), policy, now) - from;
+            } while (next < end && !file.isFull(policy));
+            nextDue = Math.min(nextDue, file.dueAt(policy));
+            if (file.isFull(policy)) {
+                roll(key);
+            }
+        }
+    }
+
+    /** Counts the indexes from {@code first} on that follow each other without a gap. */
+    private static int runLength(int[] indexes, int first, int end) {
+        if (indexes[end - 1] - indexes[first] == end - 1 - first) {
+            return end - first;
+        }
+        int length = 1;
+        while (indexes[first + length] == indexes[first] + length) {
+            length++;
+        }
+        return length;
+    }
+
+    private static int endOfKind(HeaderValues schemaKeys, int[] indexes, int first) {
+        int end = schemaKeys.isShared() ? indexes.length : first + 1;
+        while (end < indexes.length && Objects.equals(schemaKeys.text(indexes[end]), schemaKeys.text(indexes[first]))) {
             end++;
         }
         return end;

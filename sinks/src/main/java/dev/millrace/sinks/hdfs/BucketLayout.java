@@ -39,12 +39,13 @@ final class BucketLayout implements Layout {
     }
 
     @Override
-    public int run(TemplateValues events, int from) {
-        return below.run(events, from);
+    public int[] classify(TemplateValues events) {
+        return below.classify(events);
     }
 
     @Override
-    public Bucket bucket() {
+    public Bucket select(TemplateValues events, int event) {
+        below.select(events, event);
         Bucket bucket = buckets.get(below.text());
         if (bucket == null) {
             bucket = SafePath.bucket(base, below.text(), allowsColon);

@@ -51,7 +51,9 @@ final class FormatSettings {
             throw settings.invalid(TableContent.FILE, "needs hdfs.fileType = Parquet or Avro");
         }
         return switch (type) {
-            case Parquet, Avro -> TableContent.of(settings, type.name().toLowerCase(Locale.ROOT), CODEC, template);
+            case Parquet, Avro ->
+                TableContent.of(
+                        settings, type.name().toLowerCase(Locale.ROOT), CODEC, template, PathSettings.zone(settings));
             case SequenceFile -> {
                 // Flume ignores hdfs.writeFormat for other file types, so working configs may hold an invalid one.
                 SequenceFileEncoder.Values values =

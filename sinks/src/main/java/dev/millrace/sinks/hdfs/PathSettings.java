@@ -109,8 +109,7 @@ record PathSettings(
             throw settings.invalid(ROUND_VALUE, "write at most " + max + " for the unit " + unit);
         }
         ChronoUnit chronoUnit = ChronoUnit.valueOf(unit.name().toUpperCase(Locale.ROOT) + "S");
-        return new TimeRule(
-                settings.find(TIME_ZONE).orElse(ZoneId.systemDefault()), settings.get(USE_CLOCK), chronoUnit, value);
+        return new TimeRule(zone(settings), settings.get(USE_CLOCK), chronoUnit, value);
     }
 
     /** Warns of a path that changes every second. */
@@ -120,5 +119,10 @@ record PathSettings(
                 ? List.of(
                         "an escape for seconds in the path begins a file every second; drop it, or set " + ROUND.key())
                 : List.of();
+    }
+
+    /** Returns the zone of the time escapes. */
+    static ZoneId zone(Settings settings) {
+        return settings.find(TIME_ZONE).orElse(ZoneId.systemDefault());
     }
 }

@@ -19,7 +19,7 @@ final class RollSettings {
     private static final Setting<Long> ROLL_SIZE = Setting.of(
                     "hdfs.rollSize",
                     orNever(ValueType.BYTES),
-                    "Finish a file when its bodies add up to this, before compression; 0 is never.")
+                    "Finish a file when its bodies add up to this, before compression, or a Parquet or Avro file when it has this size; 0 is never.")
             .byDefault(1024);
     private static final Setting<Long> ROLL_COUNT = Setting.of(
                     "hdfs.rollCount", orNever(ValueType.COUNT), "Finish a file at this many events; 0 is never.")

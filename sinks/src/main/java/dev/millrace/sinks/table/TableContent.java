@@ -27,8 +27,10 @@ import dev.millrace.sinks.files.RollPolicy;
 import dev.millrace.storage.codec.Codec;
 import dev.millrace.tables.EventParser;
 import dev.millrace.tables.EventRows;
+import dev.millrace.tables.HeaderColumns;
 import dev.millrace.tables.PartitionColumns;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,13 +40,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A sink's records file, checked: how events become rows, and how rows become files. */
-public record TableContent(
-        String extension, Parser parser, FilterChain filters, Formatter.Format format, PartitionColumns partitionBy)
+public record TableContent(String extension, EventParser parser, Formatter.Format format, PartitionColumns partitionBy)
         implements Content {
     public static final Setting<String> FILE = Setting.text(
                     "records",
                     "For Parquet and Avro: a YAML file with the loader's `parser` and `filters`, beside the config or in the working folder.")
             .namingFiles((settings, key) -> Liquid.withIncludes(settings.file(key)));
+    private static final Setting<String> FORMATTER =
+            Setting.mapping("formatter", "More options for the parquet or avro formatter.");
     public static final Setting<String> TIME_COLUMN = Setting.text(
             "hdfs.timeColumn",
             "The column of the records that time escapes use. By default the first timestamp column, else the `timestamp` header.");
@@ -54,8 +57,9 @@ public record TableContent(
      *
      * @param type the formatter
      * @param template the path of the sink's files
+     * @param zone that of the path's time escapes
      */
-    public static TableContent of(Settings settings, String type, Setting<Codec> codec, String template) {
+    public static TableContent of(Settings settings, String type, Setting<Codec> codec, String template, ZoneId zone) {
         if (!settings.isSet(FILE)) {
             throw settings.invalid(
                     FILE, "is required for this file type; millrace guess -f CONFIG -o FILE.yml can write it");
@@ -64,20 +68,26 @@ public record TableContent(
                 settings.isSet(codec) ? Map.of("codec", codecName(settings, type, codec)) : Map.of();
         Settings options = read(settings);
         Parser parser;
+        HeaderColumns headers;
         FilterChain filters;
         Formatter.Format format;
         try {
-            options.check(List.of(Guess.PARSER.required(), FilterChain.FILTERS));
+            options.check(List.of(Guess.PARSER.required(), HeaderColumns.SETTING, FilterChain.FILTERS, FORMATTER));
             parser = options.section(Guess.PARSER).create(Parser.class);
             if (parser.recordReader().isEmpty()) {
                 throw options.invalid(Guess.PARSER, "events can be read by csv, json, jsonl or regex, as UTF-8");
             }
-            filters = FilterChain.bind(options, parser.schema());
+            headers = HeaderColumns.of(options, parser.schema());
+            filters = FilterChain.bind(options, headers.after(parser.schema()));
             if (filters.isOrdered()) {
                 throw options.invalid(
                         FilterChain.FILTERS, "a filter that keeps state between rows cannot be replayed after a crash");
             }
-            format = options.ofType(type)
+            if (!options.section(FORMATTER).find(Settings.TYPE).orElse(type).equals(type)) {
+                throw options.invalid(FORMATTER, "the sink's hdfs.fileType chooses the formatter; leave its type out");
+            }
+            format = options.section(FORMATTER)
+                    .withDefaults(Map.of(Settings.TYPE.key(), type))
                     .withDefaults(formatter)
                     .create(Formatter.class)
                     .bind(filters.schema());
@@ -90,7 +100,10 @@ public record TableContent(
             throw settings.problems().toException();
         }
         return new TableContent(
-                "." + type, parser, filters, format, partitionColumns(settings, filters.schema(), template));
+                "." + type,
+                new EventParser(parser, headers, filters, format),
+                format,
+                partitionColumns(settings, filters.schema(), template, zone));
     }
 
     private static Settings read(Settings sink) {
@@ -112,7 +125,7 @@ public record TableContent(
         return settings.get(setting).name();
     }
 
-    private static PartitionColumns partitionColumns(Settings settings, Schema schema, String template) {
+    private static PartitionColumns partitionColumns(Settings settings, Schema schema, String template, ZoneId zone) {
         List<String> times = schema.fields().stream()
                 .filter(field -> field.type() == ColumnType.TIMESTAMP)
                 .map(Field::name)
@@ -130,11 +143,7 @@ public record TableContent(
                         FILE,
                         "has no column " + name + ", so the path takes a header of that name"
                                 + Spelling.hint(name, schema.names())));
-        return new PartitionColumns(schema, named, time.map(schema::indexOf).orElse(-1));
-    }
-
-    EventParser eventParser() {
-        return new EventParser(parser, filters, format);
+        return new PartitionColumns(schema, named, time.map(schema::indexOf).orElse(-1), zone);
     }
 
     @Override
@@ -150,12 +159,12 @@ public record TableContent(
     @Override
     public List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
             throws IOException {
-        EventRows rows = eventParser().parse(events);
+        EventRows rows = parser.parse(events);
         if (rows.rejects().isPresent()) {
             rows.rejects().get().deadLetter(context);
         }
         Table table = new Table(
-                filters.schema(),
+                partitionBy.schema(),
                 IntStream.range(0, rows.page().size())
                         .mapToObj(rows.page()::values)
                         .toList());

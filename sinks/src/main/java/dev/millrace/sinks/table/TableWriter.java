@@ -11,28 +11,44 @@ import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
-import dev.millrace.storage.commit.StagedFile;
-import dev.millrace.tables.EventParser;
+import dev.millrace.storage.Workers;
 import dev.millrace.tables.EventRows;
-import dev.millrace.tables.PartitionBuffer;
+import dev.millrace.tables.PartitionedWriter;
+import dev.millrace.tables.Selection;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
-/** Writes files that cannot be truncated. It buffers rows, and at a commit writes one whole file after another. */
+/** Writes files that cannot be truncated. They grow under hidden names, and a commit finishes all of them. */
 final class TableWriter implements SinkWriter {
+    private static final Metric UNUSED_MEMBERS = Metric.counter("UnusedMemberCount");
+
+    /** A batch is parsed in slices of about this size, each on any core. */
+    private static final int SLICE_BYTES = 512 << 10;
+
+    /** The rows of one slice, with the values that choose their partitions. */
+    private record Slice(EventRows rows, TemplateValues values) {}
+
     private final FileSet files;
     private final SinkContext context;
     private final TableContent content;
-    private final EventParser parser;
     private final RollPolicy policy;
-    private final PartitionBuffer<Layout.Bucket> buffer = new PartitionBuffer<>();
+    private final PartitionedWriter<Layout.Bucket> partitions;
 
     /** These become dead letters only once the files are written, so that a retry does not repeat them. */
     private final List<Rejects> rejects = new ArrayList<>();
 
+    /** The bytes of the batches that those dead letters keep in memory. */
+    private long rejectedBytes;
+
+    private long unusedMembers;
+    private boolean hasEvents;
     private long opened;
     private long lastWrite;
     private boolean full;
@@ -41,80 +57,104 @@ final class TableWriter implements SinkWriter {
         this.files = files;
         this.context = files.context();
         this.content = content;
-        this.parser = content.eventParser();
         this.policy = policy;
+        PartitionedWriter.Limits limits = new PartitionedWriter.Limits(policy.size(), policy.count());
+        partitions = new PartitionedWriter<>(content.format(), Compression.NONE, limits, new StagedFiles(files));
     }
 
     @Override
     public void write(Batch events) throws IOException {
-        EventRows rows = parser.parse(events);
-        rows.rejects().ifPresent(rejects::add);
         lastWrite = context.clock().millis();
-        opened = buffer.hasPages() ? opened : lastWrite;
-        buffer.add(rows.page());
-        TemplateValues values = content.partitionBy().valuesOf(rows);
-        files.markers()
-                .observe(values, events.span(), row -> content.partitionBy().hasOwnTime(rows.page(), row));
-        Layout layout = files.layout();
-        BitSet forbidden = new BitSet();
-        for (int from = 0, to; from < values.size(); from = to) {
-            to = layout.run(values, from);
-            if (!buffer.partitions().containsKey(layout.bucket())) {
-                if (files.isForbidden(layout.bucket().folder())) {
-                    Arrays.stream(rows.events(), from, to).forEach(forbidden::set);
-                    continue;
-                }
-                files.markers().track(values, from);
-            }
-            var assigned = buffer.assign(layout.bucket(), from, to);
-            full |= policy.isFull(assigned.size(), assigned.inputBytes());
+        opened = hasEvents ? opened : lastWrite;
+        hasEvents = true;
+        Map<Layout.Bucket, List<Selection>> routed = new LinkedHashMap<>();
+        for (Slice slice : parse(events)) {
+            route(slice, routed, events);
         }
-        if (!forbidden.isEmpty()) {
-            reject(rows, forbidden);
-        }
-        int partitions = buffer.partitions().size();
-        full |= buffer.weight() > context.memoryShare() || partitions > policy.maxOpenFiles() || partitions == 0;
-        context.setGauge(Metric.OPEN_FILES, partitions);
+        partitions.write(routed);
+        long budget = context.memory().available() / 4 * 3;
+        int open = partitions.partitions().size();
+        full |= !partitions.fitInto(budget - rejectedBytes)
+                || rejectedBytes > budget / 2
+                || partitions.hasFilledFile()
+                || open > policy.maxOpenFiles()
+                || open == 0;
+        context.memory().holds(partitions.weight() + rejectedBytes);
+        context.setGauge(Metric.OPEN_FILES, open);
     }
 
-    /** Makes dead letters of events in the last batch. All their rows go, so that each can be sent again whole. */
-    private void reject(EventRows rows, BitSet events) {
-        Rejects forbidden = new Rejects(rows.batch());
-        events.stream().forEach(event -> forbidden.add(event, FileSet.FORBIDDEN));
-        rejects.add(forbidden);
-        buffer.unassign(row -> events.get(rows.events()[row]));
+    private List<Slice> parse(Batch events) throws IOException {
+        int count = Math.max(1, Math.min(events.size(), events.bytes() / SLICE_BYTES));
+        Slice[] slices = new Slice[count];
+        Workers.forEach(count, index -> {
+            int from = (int) ((long) events.size() * index / count);
+            EventRows rows = content.parser().parse(events.slice(from, (int) (events.size() * (index + 1L) / count)));
+            slices[index] = new Slice(rows, content.partitionBy().valuesOf(rows));
+        });
+        return List.of(slices);
+    }
+
+    private void route(Slice slice, Map<Layout.Bucket, List<Selection>> routed, Batch whole) throws IOException {
+        EventRows rows = slice.rows();
+        rows.rejects().ifPresent(bad -> keep(bad, whole));
+        unusedMembers += rows.unusedMembers();
+        files.markers()
+                .observe(
+                        slice.values(),
+                        whole.span(),
+                        row -> content.partitionBy().hasOwnTime(rows.page(), row));
+        Map<Layout.Bucket, int[]> buckets = files.layout().partition(slice.values());
+        BitSet forbidden = new BitSet();
+        for (Map.Entry<Layout.Bucket, int[]> bucket : buckets.entrySet()) {
+            if (partitions.partitions().contains(bucket.getKey()) || routed.containsKey(bucket.getKey())) {
+                continue;
+            }
+            if (files.isForbidden(bucket.getKey().folder())) {
+                Arrays.stream(bucket.getValue()).forEach(row -> forbidden.set(rows.events()[row]));
+            } else {
+                files.markers().track(slice.values(), bucket.getValue()[0]);
+            }
+        }
+        if (!forbidden.isEmpty()) {
+            // All rows of such an event go, so that it can be sent again whole.
+            buckets.replaceAll((bucket, indexes) -> Arrays.stream(indexes)
+                    .filter(row -> !forbidden.get(rows.events()[row]))
+                    .toArray());
+            buckets.values().removeIf(indexes -> indexes.length == 0);
+            Rejects bad = new Rejects(rows.batch());
+            forbidden.stream().forEach(event -> bad.add(event, FileSet.FORBIDDEN));
+            keep(bad, whole);
+        }
+        buckets.forEach((bucket, indexes) ->
+                routed.computeIfAbsent(bucket, any -> new ArrayList<>()).add(new Selection(rows.page(), indexes)));
+    }
+
+    private void keep(Rejects bad, Batch whole) {
+        rejects.add(bad);
+        rejectedBytes += whole.bytes();
     }
 
     @Override
     public boolean wantsCommit() {
         return full
-                || (buffer.hasPages()
+                || (hasEvents
                         ? policy.dueAt(opened, lastWrite) <= context.clock().millis()
                         : files.wantsCommit());
     }
 
     @Override
     public Progress prepare() throws IOException {
-        files.announce(buffer.partitions().keySet());
-        for (var partition : buffer.partitions().entrySet()) {
-            var rows = partition.getValue();
-            int perFile = (int) (policy.count() == 0 ? rows.size() : Math.min(policy.count(), rows.size()));
-            for (int from = 0; from < rows.size(); from += perFile) {
-                StagedFile file = files.begin(partition.getKey());
-                rows.write(
-                        from,
-                        Math.min(rows.size(), from + perFile),
-                        content.format().open(file.out(), Compression.NONE));
-                file.close();
-                context.alive();
-            }
-        }
+        partitions.finish();
         for (Rejects bad : rejects) {
             bad.deadLetter(context);
         }
+        context.counter(UNUSED_MEMBERS).inc(unusedMembers);
         rejects.clear();
-        buffer.clear();
+        rejectedBytes = 0;
+        unusedMembers = 0;
+        hasEvents = false;
         full = false;
+        context.memory().holds(0);
         context.setGauge(Metric.OPEN_FILES, 0);
         return files.prepare();
     }
@@ -126,11 +166,25 @@ final class TableWriter implements SinkWriter {
 
     @Override
     public void finish() {
-        full |= buffer.hasPages();
+        full |= hasEvents;
     }
 
     @Override
     public void close() throws IOException {
+        context.memory().holds(0);
         files.close();
+    }
+
+    private record StagedFiles(FileSet files) implements PartitionedWriter.Destination<Layout.Bucket> {
+        @Override
+        public void announce(Collection<Layout.Bucket> buckets) throws IOException {
+            files.announce(buckets);
+        }
+
+        @Override
+        public OutputStream create(Layout.Bucket bucket) throws IOException {
+            files.context().alive();
+            return files.begin(bucket).asStream();
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.millrace.sinks.hdfs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
@@ -19,6 +20,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -204,5 +207,57 @@ class TableFilesTest {
                 .hasMessageContaining("records.yml:4");
         assertThatThrownBy(() -> sink(ORDERS, "", "hdfs.timeColumn=id"))
                 .hasMessageContaining("the timestamp columns are [at]");
+    }
+
+    @Test
+    void headersAreColumnsAndUnusedMembersAreCounted() throws Exception {
+        String records = """
+            parser: {type: jsonl, columns: [{name: id, type: long}]}
+            header_columns:
+            - {name: topic, type: string}
+            - {name: position, type: long, header: offset}
+            - {name: everything, type: json, header: '*'}
+            formatter: {codec: zstd}
+            """;
+        Batch events = Events.of("{\"id\":1,\"a\":1,\"b\":2}", "{\"ID\":2}", "{\"id\":null}")
+                .withHeader("topic", HeaderValues.of("orders"))
+                .withHeader("offset", HeaderValues.ofNumbers(new long[] {7, 8, 9}));
+
+        harness.deliver(sink(records, ""), events);
+
+        assertThat(query("position, topic, id, everything->>'offset'"))
+                .containsExactly("7|orders|1|7", "9|orders|null|9");
+        assertThat(harness.deadLetters())
+                .containsExactly(new TestContext.DeadLetter("{\"ID\":2}", "the record has none of the columns"));
+        assertThat(harness.counter("UnusedMemberCount").getCount()).isEqualTo(2);
+    }
+
+    @Test
+    void aDateNamesItsOwnDayInAnyZone() throws Exception {
+        harness.deliver(
+                sink(
+                        "parser: {type: csv, columns: [{name: day, type: date}]}",
+                        "/dt=%Y-%m-%d",
+                        "hdfs.timeZone=America/New_York"),
+                Events.of("2024-03-05"));
+
+        assertThat(query("day::varchar, dt")).containsExactly("2024-03-05|2024-03-05");
+    }
+
+    @Test
+    void rowsKeepTheirOrderInEachPartitionAlthoughAllCoresParseThem() throws Exception {
+        Random random = new Random(1609);
+        List<String> orders = IntStream.rangeClosed(1, 200_000)
+                .mapToObj(id -> order(id, random.nextInt(2) * DAY, "c" + random.nextInt(3)))
+                .toList();
+
+        harness.deliver(sink(ORDERS, "/dt=%Y-%m-%d/c=%{country}"), Events.of(orders));
+
+        assertThat(output().names()).hasSize(6);
+        assertThat(DuckDb.query(
+                        "select count(*), count(*) filter (id < before) from (select id, lag(id) over (partition by filename order by file_row_number) as before"
+                                + " from read_parquet('" + folder
+                                + "/out/*/*/*', filename = true, file_row_number = true))"))
+                .containsExactly("200000|0");
     }
 }

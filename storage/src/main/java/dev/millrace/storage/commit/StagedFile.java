@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.storage.NewFile;
 import java.io.BufferedOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +30,27 @@ public abstract sealed class StagedFile permits WholeFile, GrowingFile {
         return requireNonNull(buffer);
     }
 
+    /** Returns a stream to write to, whose {@code close} is this file's. */
+    public OutputStream asStream() {
+        return new FilterOutputStream(out()) {
+            @Override
+            public void write(byte[] bytes, int from, int length) throws IOException {
+                out.write(bytes, from, length);
+            }
+
+            @Override
+            public void close() throws IOException {
+                StagedFile.this.close();
+            }
+        };
+    }
+
     /** Makes the written bytes durable and ends the file. */
     public void close() throws IOException {
-        out().close();
-        buffer = null;
+        if (buffer != null) {
+            buffer.close();
+            buffer = null;
+        }
     }
 
     public boolean isClosed() {
