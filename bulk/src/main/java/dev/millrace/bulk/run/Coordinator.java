@@ -33,7 +33,12 @@ public final class Coordinator {
                     done = recovered.get();
                     meter.add(done.run().counts());
                 } else {
-                    done = LoadRun.run(state, config, plan, meter, messages);
+                    done = LoadRun.run(
+                            state,
+                            config,
+                            config.output().prefersLargeTasks() ? new CombinedPlan(plan) : plan,
+                            meter,
+                            messages);
                 }
                 return new Outcome(
                         done.run().counts(),

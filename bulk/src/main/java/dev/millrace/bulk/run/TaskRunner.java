@@ -102,7 +102,7 @@ final class TaskRunner {
         try (rejects;
                 Output.Writer writer = load.open(spec.index())) {
             PagePipeline pipeline = new PagePipeline(workers, filters.forTask(), writer, rejects, meter);
-            Data report = reader.read(spec.task(), pipeline);
+            Data report = CombinedPlan.read(reader, spec.task(), pipeline);
             Counts counts = pipeline.finish();
             TaskResult result = new TaskResult(spec.task(), report, writer.report(), counts, rejects.finish());
             synchronized (this) {
