@@ -49,6 +49,10 @@ abstract class FaultyLoads extends Loads {
         return (TruncatingStore) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {TruncatingStore.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("publish")) {
+                        if (root.equals(Location.LOCAL)) {
+                            Files.createDirectories(
+                                    Path.of((String) arguments[1]).getParent());
+                        }
                         return InvocationHandler.invokeDefault(
                                 proxy, method, arguments); // It is a rename, and is seen as one.
                     }

@@ -11,7 +11,7 @@ public interface StagingStore extends Store {
     NewFile create(String path) throws IOException;
 
     /**
-     * Makes a closed file appear whole under its final name, and removes the staged name. A crash can leave both names;
+     * Makes a closed file appear whole under its final name, whose missing folders it creates, and removes the staged name. A crash can leave both names;
      * repeating the call then completes it.
      *
      * @return false if another file has that name, in which case nothing has changed

@@ -168,6 +168,17 @@ public final class Settings {
         return nodes(setting).stream().map(item -> child(setting, item)).toList();
     }
 
+    /** Reads a list of mappings, in which a single value stands for a mapping of one key to that value. */
+    public List<Settings> items(Setting<?> setting, Setting<?> key) {
+        return nodes(setting).stream()
+                .map(item -> child(
+                        setting,
+                        item instanceof Node.Scalar value
+                                ? Node.of(Map.of(key.key(), value.text()), item.origin())
+                                : item))
+                .toList();
+    }
+
     /** Reads a list of single values. */
     public List<String> texts(Setting<?> setting) {
         return nodes(setting).stream().map(item -> text(setting, item)).toList();

@@ -8,7 +8,10 @@ import dev.millrace.storage.commit.LocatedFile.State;
 import dev.millrace.storage.commit.PendingFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -27,13 +30,18 @@ final class AddingCommit {
     private final PartFolder folder;
     private final List<PendingFile> parts;
     private final String receiptPrefix;
-    private int nextNumber;
+
+    /** The partition of each part. */
+    private final List<String> partitions;
+
+    private final Map<String, Integer> triedNumbers = new HashMap<>();
 
     /** There must be at least one part. */
-    AddingCommit(PartFolder folder, List<PendingFile> parts) {
+    AddingCommit(PartFolder folder, List<Part> staged) {
         this.store = folder.store();
         this.folder = folder;
-        this.parts = parts;
+        parts = Part.files(staged);
+        partitions = staged.stream().map(Part::partition).toList();
         receiptPrefix = parts.get(0).hiddenName() + "-published-";
     }
 
@@ -86,7 +94,9 @@ final class AddingCommit {
         for (int index = 0; index < parts.size(); index++) {
             LocatedFile part = located.get(index);
             if (part.state() == State.PUBLISHED || store.find(part.path()).isPresent()) {
-                paths.add(folder.committer().publish(part, this::nextPath));
+                String partition = partitions.get(index);
+
+                paths.add(folder.committer().publish(part, taken -> nextPath(partition, taken)));
             } else if (index >= receipted && !part.file().identity().isEmpty()) {
                 throw new Output.InDoubt("something else deleted or moved " + part.path() + " during the commit");
             }
@@ -98,13 +108,13 @@ final class AddingCommit {
         return paths;
     }
 
-    private String nextPath(int taken) throws Output.Refused {
+    private String nextPath(String partition, int taken) throws Output.Refused {
         if (taken > 0 && !folder.isNumbered()) {
             throw new Output.Refused(
-                    folder.path(0)
+                    folder.partition(partition).path(0)
                             + " exists, and a run with -c overwrites nothing; move it away, or put a number into sequence_format");
         }
-        return folder.path(nextNumber++);
+        return folder.partition(partition).path(triedNumbers.merge(partition, 1, Integer::sum) - 1);
     }
 
     private void advanceReceipt(int from) throws IOException {
@@ -138,12 +148,16 @@ final class AddingCommit {
         return newer >= parts.size() ? parts.size() : 0;
     }
 
-    /** Lists the paths of files beside the first part. The sequence format may put that part into a subfolder. */
+    /** Lists the paths of files beside the first part of each partition. The sequence format may put that part into a subfolder. */
     private List<String> visibleFiles(Predicate<Store.Child> wanted) throws IOException {
-        String parent = folder.path(0).substring(0, folder.path(0).lastIndexOf('/') + 1);
-        return store.children(parent).stream()
-                .filter(child -> !child.isFolder() && !child.name().startsWith(Store.HIDDEN) && wanted.test(child))
-                .map(child -> parent + child.name())
-                .toList();
+        List<String> paths = new ArrayList<>();
+        for (String partition : new LinkedHashSet<>(partitions)) {
+            String first = folder.partition(partition).path(0);
+            String parent = first.substring(0, first.lastIndexOf('/') + 1);
+            store.children(parent).stream()
+                    .filter(child -> !child.isFolder() && !child.name().startsWith(Store.HIDDEN) && wanted.test(child))
+                    .forEach(child -> paths.add(parent + child.name()));
+        }
+        return paths;
     }
 }

@@ -4,37 +4,42 @@ import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Output;
-import dev.millrace.api.page.Page;
-import dev.millrace.api.page.PageWriter;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.commit.FileCommitter;
 import dev.millrace.storage.commit.LocatedFile;
-import dev.millrace.storage.commit.PendingFile;
 import dev.millrace.storage.commit.WholeFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
- * One run of the file output. Each task stages a part with the {@link FileCommitter}, and the commit publishes the parts
+ * One run of the file output. Each task stages its parts with the {@link FileCommitter}, and the commit publishes the parts
  * under a lock that every load with these part names takes. The methods are synchronized because only one thread at a time
  * may use the store.
  */
-final class FileLoad implements Output.Load {
+final class FileLoad implements Output.Load, PartWriter.Staging {
     private final PartFolder folder;
     private final boolean incremental;
     private final Formatter.Format format;
     private final Compression encoders;
+    private final Optional<PartWriter.Split> split;
 
     /** The staged files that no commit has touched, as far as this run knows. */
     private final Set<String> untouched = new HashSet<>();
 
     private List<String> published = List.of();
 
-    FileLoad(PartFolder folder, boolean incremental, Formatter.Format format, Compression encoders) {
+    FileLoad(
+            PartFolder folder,
+            boolean incremental,
+            Formatter.Format format,
+            Compression encoders,
+            Optional<PartWriter.Split> split) {
+        this.split = split;
         this.folder = folder;
         this.incremental = incremental;
         this.format = format;
@@ -46,47 +51,27 @@ final class FileLoad implements Output.Load {
     }
 
     @Override
-    public synchronized Output.Writer open(int task) throws IOException {
-        WholeFile file = folder.committer().stage(folder.folder());
-        PageWriter pages = format.open(file.out(), encoders);
-        return new Output.Writer() {
-            private volatile boolean hasRows;
+    public Output.Writer open(int task) throws IOException {
+        return new PartWriter(this, format, encoders, split);
+    }
 
-            @Override
-            public Step encode(Page page) throws IOException {
-                hasRows = true;
-                return pages.encode(page);
-            }
+    @Override
+    public synchronized WholeFile stage() throws IOException {
+        return folder.committer().stage(folder.folder());
+    }
 
-            @Override
-            public void finish() throws IOException {
-                pages.finish();
-                file.close();
-                synchronized (FileLoad.this) {
-                    if (hasRows) {
-                        untouched.add(file.hidden());
-                    } else {
-                        folder.store().delete(file.hidden());
-                    }
-                    folder.store().syncNames();
-                }
-            }
-
-            @Override
-            public Data report() {
-                return hasRows ? PartReport.encode(file.describe()) : Data.NONE;
-            }
-
-            @Override
-            public void close() throws IOException {
-                file.abandon();
-            }
-        };
+    @Override
+    public synchronized void keep(List<Part> parts, List<WholeFile> others) throws IOException {
+        parts.forEach(part -> untouched.add(part.file().hidden()));
+        for (WholeFile file : others) {
+            folder.store().delete(file.hidden());
+        }
+        folder.store().syncNames();
     }
 
     @Override
     public synchronized boolean holds(Data report) throws IOException {
-        for (LocatedFile part : folder.committer().locate(PartReport.decode(List.of(report)), List.of())) {
+        for (LocatedFile part : folder.committer().locate(Part.files(PartReport.decode(List.of(report))), List.of())) {
             if (part.state() == LocatedFile.State.MISSING) {
                 return false;
             }
@@ -97,13 +82,14 @@ final class FileLoad implements Output.Load {
 
     @Override
     public synchronized void discardAllBut(List<Data> reports) throws IOException {
-        folder.discardAllBut(PartReport.decode(reports));
+        folder.discardAllBut(Part.files(PartReport.decode(reports)));
     }
 
     @Override
     public synchronized Data commit(List<Data> reports) throws IOException {
-        List<PendingFile> parts = PartReport.decode(reports);
-        boolean isFirstTry = parts.stream().allMatch(part -> untouched.contains(part.hidden()));
+        List<Part> parts = PartReport.decode(reports);
+        boolean isFirstTry =
+                parts.stream().allMatch(part -> untouched.contains(part.file().hidden()));
         untouched.clear();
         if (incremental ? !parts.isEmpty() : !reports.isEmpty()) {
             try (Closeable lock = folder.lock()) {

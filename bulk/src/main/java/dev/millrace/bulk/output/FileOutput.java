@@ -20,9 +20,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Files on the local disk or on HDFS, with one part for each task that has rows. */
+/** Files on the local disk or on HDFS, in parts. */
 public record FileOutput(Settings options, Encoding encoding, Store.Opener<TruncatingStore> stores)
         implements Output, Version1Output {
     private static final Setting<Location> PREFIX = Setting.of(
@@ -44,6 +46,11 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
                     "What stands between them, made from the part's number and 0.")
             .byDefault("%03d.%02d.");
 
+    private static final Setting<Long> MAX_SIZE = Setting.of(
+            "max_file_size",
+            ValueType.BYTES,
+            "A part is finished once it has about this many bytes, and the task begins another. By default there is no limit.");
+
     public static final ComponentType<Output> TYPE =
             type(root -> Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class));
 
@@ -52,14 +59,31 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
         return new ComponentType<>(
                 Output.class,
                 List.of("file"),
-                "Writes one part for each task that has rows, all or nothing.",
-                List.of(PREFIX, EXTENSION, SEQUENCE, Encoding.FORMATTER, Compressions.ENCODERS),
+                "Writes [parts](../../file-output.md), all or nothing.",
+                List.of(
+                        PREFIX,
+                        EXTENSION,
+                        SEQUENCE,
+                        Partitioner.SETTING,
+                        MAX_SIZE,
+                        Encoding.FORMATTER,
+                        Compressions.ENCODERS),
                 options -> new FileOutput(options, Encoding.of(options), stores));
     }
 
     @Override
     public Guarantee guarantee() {
         return Guarantee.REPLACING;
+    }
+
+    @Override
+    public boolean storesExactTypes() {
+        return encoding.formatter().writesTables();
+    }
+
+    @Override
+    public boolean prefersLargeTasks() {
+        return encoding.formatter().writesTables();
     }
 
     @Override
@@ -116,6 +140,12 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
                 ? Names.realPath(Path.of(file.path())).toString()
                 : file.root() + file.path();
         String prefix = destination();
+        if (options.isSet(Partitioner.SETTING)) {
+            String levels = Partitioner.prefixes(options).stream()
+                    .map(level -> Pattern.quote(level) + "[^/]*/")
+                    .collect(Collectors.joining());
+            full = full.replaceFirst("/" + levels + "(?=[^/]*$)", "/");
+        }
         if (!full.startsWith(prefix)) {
             return false;
         }
@@ -129,8 +159,7 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
 
     private PartFolder partFolder(TruncatingStore store, String owner) {
         String folder = isLocal() ? localFolder() : store.absolute(folder());
-        String start = folder.replaceFirst("/?$", "/") + namePrefix();
-        return new PartFolder(store, folder, part -> store.absolute(start + suffix(part)), owner);
+        return new PartFolder(store, folder, part -> namePrefix() + suffix(part), Partitioner.prefixes(options), owner);
     }
 
     @Override
@@ -145,8 +174,16 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
         if (job.tasks() > 1 && suffix(0).equals(suffix(1))) {
             throw options.invalid(SEQUENCE, "there are " + job.tasks() + " tasks, so this needs a number such as %03d");
         }
+        if (options.isSet(MAX_SIZE) && suffix(0).equals(suffix(1))) {
+            throw options.invalid(SEQUENCE, "needs a number such as %03d, since there is a " + MAX_SIZE.key());
+        }
+        Optional<PartWriter.Split> split = options.isSet(Partitioner.SETTING) || options.isSet(MAX_SIZE)
+                ? Optional.of(new PartWriter.Split(
+                        new Partitioner(options, job.schema()),
+                        options.find(MAX_SIZE).orElse(0L)))
+                : Optional.empty();
         Formatter.Format format = encoding.formatter().bind(job.schema());
         TruncatingStore store = stores.open(options.get(PREFIX).rootOrLocal());
-        return new FileLoad(partFolder(store, job.owner()), job.incremental(), format, encoding.encoders());
+        return new FileLoad(partFolder(store, job.owner()), job.incremental(), format, encoding.encoders(), split);
     }
 }

@@ -9,6 +9,7 @@ import dev.millrace.storage.commit.PendingFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -17,10 +18,11 @@ import java.util.stream.IntStream;
  * The folder of a file output, as one load uses it.
  *
  * @param folder holds the hidden files
- * @param paths gives the final path of each part by its number
+ * @param names gives the final name of each part by its number
+ * @param levels how the names of the partitions' folders begin, from the outermost one down
  * @param owner is the same for each run of the load
  */
-record PartFolder(TruncatingStore store, String folder, IntFunction<String> paths, String owner) {
+record PartFolder(TruncatingStore store, String folder, IntFunction<String> names, List<String> levels, String owner) {
     /** This is longer than the minute for which HDFS keeps the lease of a writer that has died. */
     private static final Duration LOCK_TIMEOUT = Duration.ofMinutes(3);
 
@@ -29,7 +31,27 @@ record PartFolder(TruncatingStore store, String folder, IntFunction<String> path
     }
 
     String path(int number) {
-        return paths.apply(number);
+        return resolve(names.apply(number));
+    }
+
+    /** Returns the folder of a partition, which is this one for the empty text. */
+    PartFolder partition(String partition) {
+        return partition.isEmpty() ? this : new PartFolder(store, resolve(partition), names, List.of(), owner);
+    }
+
+    /** Lists the partitions that have folders, whichever run made them. */
+    List<String> partitions() throws IOException {
+        List<String> found = List.of("");
+        for (String level : levels) {
+            List<String> below = new ArrayList<>();
+            for (String parent : found) {
+                store.children(resolve(parent)).stream()
+                        .filter(child -> child.isFolder() && child.name().startsWith(level))
+                        .forEach(child -> below.add(parent + child.name() + "/"));
+            }
+            found = below;
+        }
+        return found;
     }
 
     boolean isNumbered() {

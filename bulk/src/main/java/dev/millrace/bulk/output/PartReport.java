@@ -7,22 +7,49 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** The codec between a staged part and its task's report in the journal. {@code docs/formats.md} has the layout. */
+/** The codec between a task's staged parts and its report in the journal. {@code docs/formats.md} has the layout. */
 final class PartReport {
+    private static final String PARTS = "parts";
+    private static final String PARTITION = "partition";
+
     private PartReport() {}
 
-    static Data encode(PendingFile part) {
-        long checksum = Long.parseLong(part.fingerprint(), 16);
+    static Data encode(List<Part> parts) {
+        return parts.size() == 1
+                ? encode(parts.get(0))
+                : Data.NONE.with(
+                        PARTS,
+                        parts.isEmpty()
+                                ? null
+                                : parts.stream()
+                                        .map(part -> encode(part).values())
+                                        .toList());
+    }
+
+    private static Data encode(Part part) {
+        PendingFile file = part.file();
+        long checksum = Long.parseLong(file.fingerprint(), 16);
         return new Data(new TreeMap<>(Map.of(
-                "staged", part.hidden(), "identity", part.identity(), "length", part.length(), "crc32c", checksum)));
+                        "staged",
+                        file.hidden(),
+                        "identity",
+                        file.identity(),
+                        "length",
+                        file.length(),
+                        "crc32c",
+                        checksum)))
+                .with(PARTITION, part.partition().isEmpty() ? null : part.partition());
     }
 
     /** Returns the parts that some reports describe. A task without rows has no part. */
-    static List<PendingFile> decode(List<Data> reports) {
+    static List<Part> decode(List<Data> reports) {
         return reports.stream()
-                .filter(report -> report.has("staged"))
-                .map(report -> report.has("identity") ? decodeVersion2(report) : decodeVersion1(report))
+                .flatMap(report -> report.has("staged") ? Stream.of(report) : report.list(PARTS).stream())
+                .map(part -> new Part(
+                        part.has("identity") ? decodeVersion2(part) : decodeVersion1(part),
+                        part.findText(PARTITION).orElse("")))
                 .toList();
     }
 

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,11 +33,13 @@ class FileLoadTest {
                         new PartFolder(
                                 Stores.open(Location.LOCAL, StoreOptions.DEFAULT, TruncatingStore.class),
                                 folder.toString(),
-                                number -> folder + "/part" + number,
+                                number -> "part" + number,
+                                List.of(),
                                 "owner"),
                         incremental,
                         oneByte,
-                        Compression.NONE);
+                        Compression.NONE,
+                        Optional.empty());
                 Output.Writer writer = load.open(0)) {
             writer.encode(null).write();
             Files.delete(LocalFiles.list(folder).get(0));

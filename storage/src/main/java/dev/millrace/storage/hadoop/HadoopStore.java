@@ -225,6 +225,15 @@ public final class HadoopStore implements FencingStore {
     }
 
     @Override
+    public boolean publish(String staged, String target) throws IOException {
+        Path folder = new Path(target).getParent();
+        if (!folder.equals(new Path(staged).getParent())) {
+            calls.run(() -> hdfs.mkdirs(folder));
+        }
+        return rename(staged, target);
+    }
+
+    @Override
     public boolean rename(String from, String to) throws IOException {
         try {
             // Unlike the plain rename, this one says why it fails, and never moves a file into a folder of that name.

@@ -60,6 +60,15 @@ final class LocalStore implements TruncatingStore {
                 LocalFiles.parent(file), entry(file).identity(), FileChannel.open(file, StandardOpenOption.APPEND));
     }
 
+    @Override
+    public boolean publish(String staged, String target) throws IOException {
+        Path folder = LocalFiles.parent(Path.of(target));
+        if (!folder.equals(LocalFiles.parent(Path.of(staged)))) {
+            createFolder(folder);
+        }
+        return rename(staged, target);
+    }
+
     /** Costs a sync only for the first file in each folder. */
     private void createFolder(Path folder) throws IOException {
         if (!durableFolders.contains(folder) || !Files.isDirectory(folder)) {
