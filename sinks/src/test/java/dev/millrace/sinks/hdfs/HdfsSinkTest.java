@@ -86,7 +86,8 @@ class HdfsSinkTest extends FileSinkContract {
     void theLeastRecentlyUsedFileIsFinishedBeyondMaxOpenFiles() throws Exception {
         try (SinkWriter writer = sinkFor(output(), "hdfs.filePrefix=%{to}", "hdfs.maxOpenFiles=2")
                 .open(harness)) {
-            writer.write(to("a", "b", "a", "c"));
+            writer.write(to("a", "b"));
+            writer.write(to("a", "c"));
             harness.commit(writer);
 
             assertThat(output().names())
