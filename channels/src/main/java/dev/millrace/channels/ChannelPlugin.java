@@ -1,5 +1,6 @@
 package dev.millrace.channels;
 
+import dev.millrace.api.channel.Channel;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
 import dev.millrace.channels.file.ChronicleFraming;
@@ -19,6 +20,11 @@ public final class ChannelPlugin implements Plugin {
     /** Makes file channels that store their segments with the given framing. */
     public ChannelPlugin(SegmentFraming framing) {
         this.framing = framing;
+    }
+
+    @Override
+    public boolean offers(Class<?> kind) {
+        return kind == Channel.class;
     }
 
     @Override

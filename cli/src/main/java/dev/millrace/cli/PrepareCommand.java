@@ -118,6 +118,16 @@ final class PrepareCommand implements Callable<Integer> {
         Millrace.run("guess", seed.toString(), "-o", config);
         Millrace.run("preview", config);
         Millrace.run("run", config);
+        String csv = Files.readString(Path.of(config));
+        Millrace.run(
+                "run",
+                Files.writeString(Path.of(config), csv.replaceAll("(?s)(formatter:\\s+)type: csv", "$1type: parquet"))
+                        .toString());
+        String back =
+                "{in: {type: file, path_prefix: 'HOME/out', parser: {type: parquet}}, out: {type: file, path_prefix: 'HOME/back', file_ext: jsonl, formatter: {type: jsonl}}}";
+        Millrace.run(
+                "run",
+                Files.writeString(seed, back.replace("HOME", home.toString())).toString());
     }
 
     private static void loadClients() throws IOException {

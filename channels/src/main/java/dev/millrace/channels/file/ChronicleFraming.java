@@ -39,7 +39,6 @@ import org.slf4j.LoggerFactory;
  * </ul>
  */
 public final class ChronicleFraming implements SegmentFraming {
-    private static final Logger LOG = LoggerFactory.getLogger(ChronicleFraming.class);
 
     /** How far the zeros reach past a frame. It also covers the index blocks that Chronicle puts between documents. */
     private static final int FILL_AHEAD = 256 << 10;
@@ -181,7 +180,7 @@ public final class ChronicleFraming implements SegmentFraming {
             try (queue;
                     FileChannel descriptor = file;
                     ExcerptAppender open = appender) {
-                LOG.debug("Closing {}", folder);
+                log().debug("Closing {}", folder);
             } catch (RuntimeException | InternalError e) {
                 throw new IOException(e);
             }
@@ -213,7 +212,7 @@ public final class ChronicleFraming implements SegmentFraming {
                             : null;
                 }
             } catch (IOException | RuntimeException | InternalError | AssertionError e) {
-                LOG.debug("Chronicle cannot read on in {}", folder, e);
+                log().debug("Chronicle cannot read on in {}", folder, e);
                 return null;
             }
         }
@@ -237,5 +236,10 @@ public final class ChronicleFraming implements SegmentFraming {
                 queue.close();
             }
         }
+    }
+
+    /** Every command loads this class, and starting Log4j would be a quarter of a short load. */
+    private static Logger log() {
+        return LoggerFactory.getLogger(ChronicleFraming.class);
     }
 }

@@ -19,7 +19,6 @@ import org.slf4j.LoggerFactory;
  */
 public record KafkaProgress(String commitId, String location, String servers, boolean isPlaintext) {
     private static final String VERSION_1 = "kafka/1";
-    private static final Logger LOG = LoggerFactory.getLogger(KafkaProgress.class);
 
     public static final ComponentType<Finisher> FINISHER = new ComponentType<>(
             Finisher.class,
@@ -62,10 +61,10 @@ public record KafkaProgress(String commitId, String location, String servers, bo
     }
 
     private boolean unknown(@Nullable String reason) {
-        LOG.warn(
-                "The last commit to Kafka at {} may have taken effect, but its events are sent again, since {}",
-                servers,
-                reason);
+        log().warn(
+                        "The last commit to Kafka at {} may have taken effect, but its events are sent again, since {}",
+                        servers,
+                        reason);
         return false;
     }
 
@@ -90,5 +89,10 @@ public record KafkaProgress(String commitId, String location, String servers, bo
         /** Kafka lets the sink's group and its transactional id expire. */
         @Override
         public void finish(Progress progress, Scheduler scheduler) {}
+    }
+
+    /** Every command loads this class, and starting Log4j would be a quarter of a short load. */
+    private static Logger log() {
+        return LoggerFactory.getLogger(KafkaProgress.class);
     }
 }
