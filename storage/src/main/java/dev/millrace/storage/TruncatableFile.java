@@ -10,6 +10,9 @@ public abstract class TruncatableFile extends NewFile {
     /** Makes all written bytes durable and readable. */
     public abstract void sync() throws IOException;
 
+    /** Starts in the background what {@link #sync} will wait for, so that the syncs of many files overlap. It promises nothing. */
+    public void beginSync() {}
+
     /**
      * Returns the CRC-32C, in hex, of the last {@link #FINGERPRINT_BYTES} bytes written. It tells this file from a later one that
      * reuses its identity, as a local file often does the inode of a deleted one. It is empty in a store that never

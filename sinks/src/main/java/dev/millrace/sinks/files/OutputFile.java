@@ -56,9 +56,18 @@ final class OutputFile {
         return policy.dueAt(opened, lastWrite);
     }
 
-    void sync() throws IOException {
+    /** Writes out the buffered events, which must come before {@link #sync}. */
+    void flush(boolean beginsSync) throws IOException {
         if (unsynced) {
             encoder.flush();
+            if (beginsSync) {
+                file.beginSync();
+            }
+        }
+    }
+
+    void sync() throws IOException {
+        if (unsynced) {
             file.sync(encoder.trailer());
             unsynced = false;
         }

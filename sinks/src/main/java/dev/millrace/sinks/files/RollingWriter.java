@@ -140,6 +140,9 @@ final class RollingWriter implements SinkWriter {
         rollIf(file -> file.dueAt(policy) <= now);
         nextDue = Long.MAX_VALUE;
         for (OutputFile file : open.values()) {
+            file.flush(open.size() > 1);
+        }
+        for (OutputFile file : open.values()) {
             file.sync();
             nextDue = Math.min(nextDue, file.dueAt(policy));
         }

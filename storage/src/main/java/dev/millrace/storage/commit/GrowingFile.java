@@ -97,4 +97,10 @@ public final class GrowingFile extends StagedFile {
     public String path() {
         return path;
     }
+
+    /** Begins what {@link #sync} does, without waiting for it. */
+    public void beginSync() throws IOException {
+        out().flush();
+        file.beginSync();
+    }
 }

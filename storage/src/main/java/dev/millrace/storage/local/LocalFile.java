@@ -10,6 +10,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.zip.CRC32C;
 
 /** A file being written on the local disk. */
@@ -22,6 +24,10 @@ final class LocalFile extends TruncatableFile {
      * runs on a thread of the operating system, which takes no lock and waits for no other thread.
      */
     private static final long BACKGROUND_SYNC_BYTES = 24 << 20;
+
+    private static final long WORTH_A_THREAD = 128 << 10;
+    private static final Executor SYNCERS =
+            Executors.newCachedThreadPool(work -> Threads.daemon("background sync", work));
 
     private final Path folder;
     private final String identity;
@@ -71,10 +77,18 @@ final class LocalFile extends TruncatableFile {
         System.arraycopy(last, fresh, last, 0, last.length - fresh);
         System.arraycopy(bytes, from + count - fresh, last, last.length - fresh, fresh);
         length += count;
-        if (length - synced >= BACKGROUND_SYNC_BYTES && backgroundSync.isDone()) {
+        syncInBackground(BACKGROUND_SYNC_BYTES);
+    }
+
+    @Override
+    public void beginSync() {
+        syncInBackground(WORTH_A_THREAD);
+    }
+
+    private void syncInBackground(long ifAtLeast) {
+        if (length - synced >= ifAtLeast && backgroundSync.isDone()) {
             synced = length;
-            backgroundSync = backgroundSync.thenRunAsync(
-                    this::force, work -> Threads.daemon("background sync", work).start());
+            backgroundSync = backgroundSync.thenRunAsync(this::force, SYNCERS);
         }
     }
 
