@@ -22,6 +22,9 @@ public final class CompressedFile extends BlockStream {
     /** Each block is compressed on its own. At this size, that makes a file about 1% larger. */
     private static final int BLOCK = 512 << 10;
 
+    /** On logs this takes a fifth less time than the usual level 6, and gives 2% more bytes. */
+    private static final int GZIP_LEVEL = 5;
+
     /** Bounds the blocks that all files together have given to the workers. Beyond it a file's own thread compresses. */
     private static final Semaphore IN_FLIGHT = new Semaphore(2 * Workers.CORES);
 
@@ -67,7 +70,7 @@ public final class CompressedFile extends BlockStream {
             return () -> stream.write(blocks);
         }
         Bytes member = new Bytes(length / 8);
-        try (OutputStream encoder = codec.encode(member, codec.defaultLevel())) {
+        try (OutputStream encoder = codec.encode(member, codec == Codec.GZIP ? GZIP_LEVEL : codec.defaultLevel())) {
             encoder.write(bytes, from, length);
         }
         return () -> member.writeTo(out);
