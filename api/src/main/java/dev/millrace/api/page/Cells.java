@@ -130,6 +130,26 @@ public final class Cells {
         texts.write(text, from, to - from);
     }
 
+    /** Returns the array of all words, for work on a whole column. The word of a null cell means nothing. */
+    public long[] words() {
+        return words;
+    }
+
+    /** Sets the cells from a row on to some words. */
+    public void setWords(int row, long[] values, int from, int count) {
+        System.arraycopy(values, from, words, row, count);
+        Arrays.fill(present, row, row + count, true);
+    }
+
+    /** Whether any of the first rows is null. */
+    public boolean hasNulls(int rows) {
+        boolean all = true;
+        for (int row = 0; row < rows; row++) {
+            all &= present[row];
+        }
+        return !all;
+    }
+
     /** Returns the buffer of the texts. To build a text in place, append it there and call {@link #endText}. */
     public Bytes texts() {
         return texts;
@@ -173,9 +193,9 @@ public final class Cells {
         for (int i = 0; i < rows.length; i++) {
             picked.present[i] = present[rows[i]];
             picked.words[i] = words[rows[i]];
-            if (nanos.length > 0) {
-                picked.nanos[i] = nanos[rows[i]];
-            }
+        }
+        for (int i = 0; i < picked.nanos.length; i++) {
+            picked.nanos[i] = nanos[rows[i]];
         }
         return picked;
     }

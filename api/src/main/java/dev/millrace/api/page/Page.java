@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * page at a time. A derived page shares cells with its parent, so only the creator of the first page may add rows.
  */
 public final class Page {
+    private static final int SAMPLE_ROWS = 32;
+    private static final int MAX_RESERVED = 4 << 20;
+
     private final Cells[] columns;
     private final Origin origin;
     private final List<BadRow> rejected;
@@ -88,6 +91,17 @@ public final class Page {
     /** Adds the row that was begun, which occupies {@code [from, to)} in the origin. */
     public void endRow(int from, int to) {
         ranges[size++] = (long) from << Integer.SIZE | to;
+        if (size == SAMPLE_ROWS) {
+            reserveTexts();
+        }
+    }
+
+    /** Sizes each column's buffer by the first rows, so that it is not copied again and again as it grows. */
+    private void reserveTexts() {
+        for (Cells column : columns) {
+            long expected = (long) column.texts().size() * ranges.length / SAMPLE_ROWS;
+            column.texts().reserve((int) Math.min(MAX_RESERVED / columns.length, expected + expected / 8));
+        }
     }
 
     /** Returns the offset of a row in the origin. */

@@ -7,6 +7,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Parser;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.Cells;
@@ -108,6 +109,8 @@ public final class CsvParser extends TextParser {
     /** The keys of the options that have been suggested already, or that the user has chosen. */
     private final Set<String> settled = ConcurrentHashMap.newKeySet();
 
+    private volatile @Nullable Match lastMatch;
+
     private CsvParser(Settings options) {
         super(options, TextColumn.list(options, COLUMNS));
         dialect = CsvDialect.of(options);
@@ -175,15 +178,27 @@ public final class CsvParser extends TextParser {
     /** Without a reference, a file's header is compared only with the config. */
     private void readFile(Optional<CsvHeader> reference, TextFile file, PageConsumer consumer) throws IOException {
         SkippedLines skipped = SkippedLines.read(file.text(), skipLines, dialect);
-        Layout layout = matchesHeaders
-                ? headers.match(
-                        file.name(), skipped, reference.orElseGet(() -> headers.find(file.name(), skipped, List.of())))
-                : Layout.inOrder(columns.size());
+        Layout layout = matchesHeaders ? layoutOf(file.name(), skipped, reference) : Layout.inOrder(columns.size());
         file.skippedHeader(skipped.length(), skipLines);
         CsvTokenizer framing = new CsvTokenizer(dialect);
         file.skipLoaded(framing);
         file.split(framing, chunk -> consumer.add(() -> parse(chunk, layout)));
     }
+
+    /** Thousands of small files usually begin alike, and comparing a header takes longer than parsing such a file. */
+    private Layout layoutOf(String file, SkippedLines skipped, Optional<CsvHeader> reference) throws BadDataException {
+        Match match = lastMatch;
+        if (match == null
+                || !match.skipped().equals(skipped)
+                || !match.reference().equals(reference)) {
+            CsvHeader expected = reference.orElseGet(() -> headers.find(file, skipped, List.of()));
+            match = new Match(skipped, reference, headers.match(file, skipped, expected));
+            lastMatch = match;
+        }
+        return match.layout();
+    }
+
+    private record Match(SkippedLines skipped, Optional<CsvHeader> reference, Layout layout) {}
 
     /** Returns whether these skipped fields would parse as a valid row of data. */
     private boolean isRow(List<String> fields) {

@@ -21,11 +21,10 @@ public final class CsvTokenizer implements Chunk.Framing {
     private static final int UNFINISHED = -1;
     private static final int NOT_CLOSED = -2;
 
-    private enum Form {
-        BARE,
-        QUOTED,
-        ESCAPED
-    }
+    // The forms of a field. They are bytes, because storing a reference costs a write barrier.
+    private static final byte BARE = 0;
+    private static final byte QUOTED = 1;
+    private static final byte ESCAPED = 2;
 
     private final CsvDialect dialect;
     private final byte[] delimiter;
@@ -33,13 +32,17 @@ public final class CsvTokenizer implements Chunk.Framing {
     private final byte @Nullable [] onlyLineEnd;
     private final int quote;
     private final int escape;
+
+    /** Whether a field without quotes ends at the first delimiter byte, CR or LF, and is not trimmed. */
+    private final boolean isSimple;
+
     private byte[] data = {};
     private int limit;
     private boolean moreFollows;
     private boolean spansLines;
     private int[] starts = new int[16];
     private int[] ends = new int[16];
-    private Form[] forms = new Form[16];
+    private byte[] forms = new byte[16];
     private int fields;
     private int end;
     private @Nullable String problem;
@@ -51,6 +54,7 @@ public final class CsvTokenizer implements Chunk.Framing {
         onlyLineEnd = dialect.lineEnd().map(Newline::bytes).orElse(null);
         quote = dialect.quote();
         escape = dialect.escape() == CsvDialect.NONE ? quote : dialect.escape();
+        isSimple = delimiter.length == 1 && onlyLineEnd == null && !dialect.trim();
     }
 
     /** Returns the number of fields in the record, which is 0 for a comment or an empty line. */
@@ -72,12 +76,12 @@ public final class CsvTokenizer implements Chunk.Framing {
     }
 
     public boolean isQuoted(int field) {
-        return forms[field] != Form.BARE;
+        return forms[field] != BARE;
     }
 
     /** Whether a field's value differs from its bytes; see {@link #unescape}. */
     public boolean isEscaped(int field) {
-        return forms[field] == Form.ESCAPED;
+        return forms[field] == ESCAPED;
     }
 
     /** Describes a quoting error in the record, or returns null if there is none. */
@@ -159,6 +163,7 @@ public final class CsvTokenizer implements Chunk.Framing {
             return endRecord(lineEnd(from));
         }
         for (int at = from; ; at += delimiter.length) {
+            at = isSimple ? addBareFields(at) : at;
             int start = dialect.trim() ? skipSpaces(at) : at;
             if (start < limit && data[start] == quote) {
                 at = quoted(start + 1);
@@ -167,17 +172,42 @@ public final class CsvTokenizer implements Chunk.Framing {
                 }
                 if (at < 0) {
                     problem = "a quote is not closed, or not within max_quoted_size_limit" + escapeHint();
-                    add(start, start, Form.QUOTED);
+                    add(start, start, QUOTED);
                     return endRecord(lineEnd(start));
                 }
             } else {
                 at = fieldEnd(start);
-                add(start, dialect.trim() ? ByteSearch.trimEnd(data, start, at) : at, Form.BARE);
+                add(start, dialect.trim() ? ByteSearch.trimEnd(data, start, at) : at, BARE);
             }
             if (at == limit || lineEndLength(at) > 0) {
                 return endRecord(at);
             }
         }
+    }
+
+    /**
+     * Adds the fields from an index on that have no quote and end at a delimiter, and returns the start of the first other one.
+     * It finds all delimiters in eight bytes at once, so a short field costs no search of its own.
+     */
+    private int addBareFields(int from) {
+        byte[] bytes = data;
+        int start = from;
+        for (int at = from; at <= limit - Long.BYTES; at += Long.BYTES) {
+            long word = ByteSearch.word(bytes, at);
+            long stops = ByteSearch.matches(word, (byte) quote) | ByteSearch.matchesBelow(word, (byte) (CR + 1));
+            long delimiters = ByteSearch.matches(word, delimiter[0]);
+            stops &= ~delimiters;
+            // The lowest bit of the stops, less one, covers the bytes before it.
+            for (delimiters &= (stops & -stops) - 1; delimiters != 0; delimiters &= delimiters - 1) {
+                int fieldEnd = at + (Long.numberOfTrailingZeros(delimiters) >>> 3);
+                add(start, fieldEnd, BARE);
+                start = fieldEnd + 1;
+            }
+            if (stops != 0) {
+                break;
+            }
+        }
+        return start;
     }
 
     private int endRecord(int at) {
@@ -190,14 +220,14 @@ public final class CsvTokenizer implements Chunk.Framing {
      * it, or {@link #UNFINISHED} or {@link #NOT_CLOSED}.
      */
     private int quoted(int from) {
-        Form form = Form.QUOTED;
+        byte form = QUOTED;
         spansLines = false;
         for (int at = from; at < limit; at++) {
             byte next = data[at];
             if (next == quote || next == escape) {
                 if (isEscape(at, limit)
                         && !(dialect.strayQuotes() && next == quote && isFieldEnd(skipSpaces(at + 2)))) {
-                    form = Form.ESCAPED;
+                    form = ESCAPED;
                     at++;
                 } else if (next == quote && (!dialect.strayQuotes() || isFieldEnd(skipSpaces(at + 1)))) {
                     if (spansLines && !isFieldEnd(skipSpaces(at + 1))) {
@@ -207,7 +237,7 @@ public final class CsvTokenizer implements Chunk.Framing {
                     return afterQuote(skipSpaces(at + 1));
                 }
             } else if (next == LF || next == CR) {
-                form = Form.ESCAPED;
+                form = ESCAPED;
                 spansLines = true;
                 if (at - from > dialect.maxQuoted()) {
                     return NOT_CLOSED;
@@ -268,15 +298,19 @@ public final class CsvTokenizer implements Chunk.Framing {
         return delimiter[0] == ' ' ? from : ByteSearch.skipSpaces(data, from, limit);
     }
 
-    private void add(int from, int to, Form form) {
+    private void add(int from, int to, byte form) {
         if (fields == starts.length) {
-            starts = Arrays.copyOf(starts, fields * 2);
-            ends = Arrays.copyOf(ends, fields * 2);
-            forms = Arrays.copyOf(forms, fields * 2);
+            grow();
         }
         starts[fields] = from;
         ends[fields] = to;
         forms[fields++] = form;
+    }
+
+    private void grow() {
+        starts = Arrays.copyOf(starts, fields * 2);
+        ends = Arrays.copyOf(ends, fields * 2);
+        forms = Arrays.copyOf(forms, fields * 2);
     }
 
     /** Returns copies of the record's values, with LF for each line end in them. */

@@ -164,8 +164,13 @@ public final class ByteSearch {
     }
 
     /** Returns a word with the high bit set in each byte that equals the wanted one. */
-    private static long matches(long word, byte wanted) {
+    public static long matches(long word, byte wanted) {
         long difference = word ^ (ONES * (wanted & 0xff));
         return ~(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
+    }
+
+    /** Works like {@link #matches}, for the bytes from 0 up to an ASCII one. */
+    public static long matchesBelow(long word, byte bound) {
+        return ~(((word & LOW_BITS) + ONES * (0x80 - bound)) | word | LOW_BITS);
     }
 }

@@ -74,6 +74,14 @@ public final class CellParser {
             cells.setText(row, data, start, end);
             return;
         }
+        if (start < end && data[start] != ' ' && data[end - 1] != ' ' && separators == null) {
+            parsePlain(data, start, end, cells, row);
+        } else {
+            parseDecorated(data, start, end, cells, row);
+        }
+    }
+
+    private void parseDecorated(byte[] data, int start, int end, Cells cells, int row) {
         int from = ByteSearch.skipSpaces(data, start, end);
         int to = ByteSearch.trimEnd(data, from, end);
         if (from == to) {

@@ -23,6 +23,7 @@ public final class Chunk implements Origin {
     private final long firstLine;
     private final boolean last;
     private final byte lineEnd;
+    private final int lineEnds;
     private int countedTo;
     private int counted;
 
@@ -47,6 +48,7 @@ public final class Chunk implements Origin {
         this.length = length;
         this.firstLine = firstLine;
         lineEnd = (byte) (ByteSearch.find(data, 0, length, (byte) '\n') < length ? '\n' : '\r');
+        lineEnds = ByteSearch.count(data, 0, length, lineEnd);
     }
 
     /** Cuts the rest of a stream into chunks. */
@@ -67,7 +69,7 @@ public final class Chunk implements Origin {
             System.arraycopy(buffer, end, next, 0, rest);
             if (end > 0 || last) {
                 Chunk chunk = new Chunk(name, buffer, end, line, last);
-                line += ByteSearch.count(buffer, 0, end, chunk.lineEnd);
+                line += chunk.lineEnds;
                 receiver.accept(chunk);
             }
             buffer = next;
@@ -107,7 +109,7 @@ public final class Chunk implements Origin {
      * allocation.
      */
     public int rowsFor(Schema schema) {
-        return Math.min(ByteSearch.count(data, 0, length, lineEnd), length / schema.size()) + 1;
+        return Math.min(lineEnds, length / schema.size()) + 1;
     }
 
     @Override
