@@ -8,13 +8,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The threads on which a process parses, encodes and compresses, one for each core. Work given to them must only compute. It
- * must not touch files or wait, so that its result never depends on which thread ran it.
+ * The threads on which a process parses, encodes and compresses, one for each core. A step may run on any of them,
+ * so it must change nothing outside its own results, and may wait for other work only through this class.
  */
 public final class Workers {
     public static final int CORES = Runtime.getRuntime().availableProcessors();
@@ -31,7 +32,17 @@ public final class Workers {
 
     /** Starts some work. {@link #await} gives its result. */
     public static <T> Future<T> submit(Callable<T> work) {
-        return THREADS.submit(work);
+        FutureTask<T> task = new FutureTask<>(work);
+        THREADS.execute(task);
+        return task;
+    }
+
+    /** Works like {@link #await}, but does the work itself if no worker has begun it. So a step may call this. */
+    public static <T> T finish(Future<T> submitted) throws IOException {
+        if (submitted instanceof FutureTask<T> task) {
+            task.run();
+        }
+        return await(submitted);
     }
 
     /** Waits for some work, and throws what it threw. */

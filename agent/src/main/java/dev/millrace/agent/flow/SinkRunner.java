@@ -144,6 +144,7 @@ public final class SinkRunner extends Runner {
                 gate.takeOver();
             }
             writeGroup(writer);
+            writer.catchUp();
             boolean awaited = draining.isRaised() || channel.waitingSources.get() > 0 || stuckAt != null;
             if (writer.wantsCommit()
                     || policy.shouldCommit(transaction.needsCommit(), awaited)

@@ -13,6 +13,12 @@ import java.util.Optional;
 public interface SinkWriter extends Closeable {
     void write(Batch batch) throws IOException, InterruptedException;
 
+    /**
+     * Completes the work that {@link #write} has left to other threads, so that {@link #wantsCommit} knows of every event. It is
+     * called after each group of writes.
+     */
+    default void catchUp() throws IOException {}
+
     /** Makes everything written so far durable at the destination, and returns the progress to commit with it. */
     default Progress prepare() throws IOException, InterruptedException {
         return Progress.NONE;

@@ -17,13 +17,16 @@ import dev.millrace.tables.PartitionedWriter;
 import dev.millrace.tables.Selection;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 
 /** Writes files that cannot be truncated. They grow under hidden names, and a commit finishes all of them. */
 final class TableWriter implements SinkWriter {
@@ -32,8 +35,19 @@ final class TableWriter implements SinkWriter {
     /** A batch is parsed in slices of about this size, each on any core. */
     private static final int SLICE_BYTES = 512 << 10;
 
+    /** Rows are encoded once this many bytes of events wait, so that each partition gets more than a few at a time. */
+    private static final int ENCODE_BYTES = 2 << 20;
+
+    /** However large the heap, the open files hold no more than this together, or that much each if they are many. */
+    private static final long USEFUL_BYTES = 64 << 20;
+
+    private static final long USEFUL_BYTES_PER_FILE = 4 << 20;
+
     /** The rows of one slice, with the values that choose their partitions. */
     private record Slice(EventRows rows, TemplateValues values) {}
+
+    /** A slice that is being parsed, and the batch that it is part of. */
+    private record Parsing(Future<Slice> slice, int bytes, Batch whole) {}
 
     private final FileSet files;
     private final SinkContext context;
@@ -47,6 +61,8 @@ final class TableWriter implements SinkWriter {
     /** The bytes of the batches that those dead letters keep in memory. */
     private long rejectedBytes;
 
+    private final Deque<Parsing> parsing = new ArrayDeque<>();
+    private long parsingBytes;
     private long unusedMembers;
     private boolean hasEvents;
     private long opened;
@@ -67,13 +83,43 @@ final class TableWriter implements SinkWriter {
         lastWrite = context.clock().millis();
         opened = hasEvents ? opened : lastWrite;
         hasEvents = true;
+        int count = Math.max(1, Math.min(events.size(), events.bytes() / SLICE_BYTES));
+        for (long index = 0; index < count; index++) {
+            Batch part =
+                    events.slice((int) (events.size() * index / count), (int) (events.size() * (index + 1) / count));
+            parsing.add(new Parsing(Workers.submit(() -> parse(part)), part.bytes(), events));
+            parsingBytes += part.bytes();
+            long lookAhead = Math.min((long) Workers.CORES * SLICE_BYTES, context.memoryShare() / 8);
+            if (parsingBytes >= lookAhead + Math.min(ENCODE_BYTES, context.memoryShare() / 8)) {
+                encodeAllBut(lookAhead);
+            }
+        }
+    }
+
+    private Slice parse(Batch events) throws IOException {
+        EventRows rows = content.parser().parse(events);
+        return new Slice(rows, content.partitionBy().valuesOf(rows));
+    }
+
+    @Override
+    public void catchUp() throws IOException {
+        if (!parsing.isEmpty()) {
+            encodeAllBut(-1);
+        }
+    }
+
+    /** Encodes the oldest slices, until those that are left have at most that many bytes. */
+    private void encodeAllBut(long bytes) throws IOException {
         Map<Layout.Bucket, List<Selection>> routed = new LinkedHashMap<>();
-        for (Slice slice : parse(events)) {
-            route(slice, routed, events);
+        while (!parsing.isEmpty() && parsingBytes > bytes) {
+            Parsing oldest = parsing.removeFirst();
+            parsingBytes -= oldest.bytes();
+            route(Workers.finish(oldest.slice()), routed, oldest.whole());
         }
         partitions.write(routed);
-        long budget = context.memory().available() / 4 * 3;
         int open = partitions.partitions().size();
+        long budget =
+                Math.min(context.memory().available() / 4 * 3, Math.max(USEFUL_BYTES, open * USEFUL_BYTES_PER_FILE));
         full |= !partitions.fitInto(budget - rejectedBytes)
                 || rejectedBytes > budget / 2
                 || partitions.hasFilledFile()
@@ -81,17 +127,6 @@ final class TableWriter implements SinkWriter {
                 || open == 0;
         context.memory().holds(partitions.weight() + rejectedBytes);
         context.setGauge(Metric.OPEN_FILES, open);
-    }
-
-    private List<Slice> parse(Batch events) throws IOException {
-        int count = Math.max(1, Math.min(events.size(), events.bytes() / SLICE_BYTES));
-        Slice[] slices = new Slice[count];
-        Workers.forEach(count, index -> {
-            int from = (int) ((long) events.size() * index / count);
-            EventRows rows = content.parser().parse(events.slice(from, (int) (events.size() * (index + 1L) / count)));
-            slices[index] = new Slice(rows, content.partitionBy().valuesOf(rows));
-        });
-        return List.of(slices);
     }
 
     private void route(Slice slice, Map<Layout.Bucket, List<Selection>> routed, Batch whole) throws IOException {
@@ -144,6 +179,7 @@ final class TableWriter implements SinkWriter {
 
     @Override
     public Progress prepare() throws IOException {
+        catchUp();
         partitions.finish();
         for (Rejects bad : rejects) {
             bad.deadLetter(context);
