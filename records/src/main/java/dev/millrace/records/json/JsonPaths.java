@@ -15,6 +15,9 @@ public final class JsonPaths {
     /** Each child's name as JSON usually spells it, with its quotes. */
     private byte[][] spellings = {};
 
+    /** Has a bit for the length of each name, modulo 64. It rules out most other names without a look-up. */
+    private long lengths;
+
     private int[] targets = {};
 
     /** Adds a path. A step names a member of an object, or gives an index in an array. */
@@ -25,6 +28,7 @@ public final class JsonPaths {
         }
         byte[] name = Bytes.utf8(path.get(0));
         int child = names.add(name, 0, name.length);
+        lengths |= 1L << name.length;
         if (child == children.length) {
             children = Arrays.copyOf(children, child + 1);
             children[child] = new JsonPaths();
@@ -103,7 +107,9 @@ public final class JsonPaths {
 
         private int lookUp(JsonPaths node, int opening, int end) {
             if (!json.wasEscaped()) {
-                return node.names.find(json.data(), opening + 1, end - 1);
+                return (node.lengths & 1L << (end - opening - 2)) == 0
+                        ? ByteDictionary.ABSENT
+                        : node.names.find(json.data(), opening + 1, end - 1);
             }
             name.reset();
             try {

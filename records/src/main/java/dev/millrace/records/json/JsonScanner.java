@@ -75,7 +75,11 @@ public final class JsonScanner {
     /** Returns the index after a text if that text is at the given index, and otherwise the given index. */
     public int skipText(int at, byte[] text) {
         int end = at + text.length;
-        return end <= limit && ByteSearch.equal(data, at, text, 0, text.length) ? end : at;
+        return end <= limit
+                        && data[end - 1] == text[text.length - 1]
+                        && ByteSearch.equal(data, at, text, 0, text.length)
+                ? end
+                : at;
     }
 
     /** Checks that nothing but blanks follows. */

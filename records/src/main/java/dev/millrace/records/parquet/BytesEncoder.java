@@ -18,6 +18,8 @@ final class BytesEncoder extends ValueEncoder {
     /** A dictionary would hold a second copy of so large a value, and be abandoned for it soon after. */
     private static final int LARGE_VALUE = 256 << 10;
 
+    private static final int RECENT_BITS = 12;
+
     private final Leaf leaf;
 
     /** The size of the length that precedes each plain value. */
@@ -53,18 +55,39 @@ final class BytesEncoder extends ValueEncoder {
     @Override
     long index(Entries entries, int[] into, int at) {
         long[] words = entries.words();
-        byte[] data = entries.data();
-        long plainBytes = (long) prefix * entries.values();
-        for (int i = 0; i < entries.values(); i++) {
-            int index = dictionary.add(data, Leaf.start(words[i]), Leaf.end(words[i]));
-            if (!used.get(index)) {
-                used.set(index);
-                track(data, Leaf.start(words[i]), Leaf.end(words[i]));
-            }
-            into[at + i] = index;
-            plainBytes += Leaf.length(words[i]);
+        int count = entries.values();
+        long length = 0;
+        for (int i = 0; i < count; i++) {
+            length += Leaf.length(words[i]);
         }
-        return plainBytes;
+        if (length > 2L * entries.data().length) {
+            indexShared(words, count, entries.data(), into, at);
+        } else {
+            for (int i = 0; i < count; i++) {
+                into[at + i] = index(words[i], entries.data());
+            }
+        }
+        return length + (long) prefix * count;
+    }
+
+    /** Indexes values that share their bytes, as those from another file's dictionary do. Equal words need only one look-up. */
+    private void indexShared(long[] words, int count, byte[] data, int[] into, int at) {
+        int[] lastWithHash = new int[1 << RECENT_BITS];
+        for (int i = 0; i < count; i++) {
+            int hash = (int) (words[i] * 0x9e3779b97f4a7c15L >>> (Long.SIZE - RECENT_BITS));
+            int last = lastWithHash[hash];
+            into[at + i] = last < i && words[last] == words[i] ? into[at + last] : index(words[i], data);
+            lastWithHash[hash] = i;
+        }
+    }
+
+    private int index(long word, byte[] data) {
+        int index = dictionary.add(data, Leaf.start(word), Leaf.end(word));
+        if (!used.get(index)) {
+            used.set(index);
+            track(data, Leaf.start(word), Leaf.end(word));
+        }
+        return index;
     }
 
     @Override

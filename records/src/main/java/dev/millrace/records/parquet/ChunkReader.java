@@ -1,7 +1,10 @@
 package dev.millrace.records.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Cells;
+import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Utf8;
 import dev.millrace.records.typed.Scalar;
 import java.io.IOException;
@@ -10,7 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the entries of one leaf in one row group, either many rows at a time or entry by entry. Not thread-safe. */
 final class ChunkReader {
-    private static final int BATCH = 1024;
+    private static final int BATCH = 2048;
+
+    /** A page of rows gets a copy of a dictionary up to this size, instead of a copy of each row's text. */
+    private static final int MAX_SHARED_DICTIONARY = 64 << 10;
 
     private final Leaf leaf;
     private final PageReader pages;
@@ -33,6 +39,10 @@ final class ChunkReader {
     private boolean isChecked;
 
     private boolean isDictionaryChecked;
+    private boolean hasNulls;
+
+    /** Whether the cells that are being filled begin with a copy of the dictionary, so that its words are theirs too. */
+    private boolean sharesDictionary;
 
     ChunkReader(Leaf leaf, ParquetFile file, ColumnMetaData chunk, long rows, int bufferSize) {
         this.leaf = leaf;
@@ -76,13 +86,13 @@ final class ChunkReader {
             page.repetitions().read(repetitions, size);
         }
         int values = size;
-        if (page.definitions() != null) {
-            page.definitions().read(definitions, size);
+        if (page.definitions() != null && !page.definitions().readIsRun(definitions, size, leaf.maxDefinition())) {
             for (int i = 0; i < size; i++) {
                 values -= definitions[i] == leaf.maxDefinition() ? 0 : 1;
             }
         }
         data = page.values().read(words, values);
+        hasNulls = values < size;
         isChecked = page.isIndexed() && isDictionaryChecked;
         leftInPage -= size;
         leftInChunk -= size;
@@ -123,13 +133,66 @@ final class ChunkReader {
         try {
             while (row < rows) {
                 requireNext();
-                for (int end = row + Math.min(rows - row, size - entry); row < end; row++) {
+                int end = row + Math.min(rows - row, size - entry);
+                if (row == 0) {
+                    sharesDictionary =
+                            isChecked && data.length <= MAX_SHARED_DICTIONARY && data.length < rows * Long.BYTES * 2;
+                    cells.texts().write(data, 0, sharesDictionary ? data.length : 0);
+                    cells.texts()
+                            .reserve(
+                                    sharesDictionary || !leaf.holdsBytes()
+                                            ? 0
+                                            : (int) Math.min(averageBytes * rows, ParquetFile.MAX_BLOCK));
+                }
+                if (leaf.holdsBytes()
+                        ? isChecked && sharesDictionary
+                        : leaf.scalar().isVerbatim()) {
+                    copyWords(cells, row, end);
+                    row = end;
+                } else if (!hasNulls && !isChecked && copyAsciiTexts(cells, row, end)) {
+                    row = end;
+                }
+                for (; row < end; row++) {
                     readDecoded(cells, row);
                 }
             }
         } catch (BadValue e) {
             throw new BadRowValue(row, e);
         }
+    }
+
+    private void copyWords(Cells cells, int from, int to) {
+        if (!hasNulls) {
+            cells.setWords(from, words, word, to - from);
+            word += to - from;
+            entry += to - from;
+            return;
+        }
+        for (int row = from; row < to; row++) {
+            if (definitions[entry++] == leaf.maxDefinition()) {
+                cells.setLong(row, words[word++]);
+            }
+        }
+    }
+
+    /** Copies plain strings in one piece, with the lengths between them, if all those bytes are ASCII and so need no other check. */
+    private boolean copyAsciiTexts(Cells cells, int from, int to) {
+        if (leaf.scalar().kind() != Scalar.Kind.STRING
+                || !(requireNonNull(page).values() instanceof ValueDecoder.Plain)) {
+            return false;
+        }
+        int start = Leaf.start(words[word]);
+        int end = Leaf.end(words[word + to - from - 1]);
+        if (ByteSearch.skipAscii(data, start, end) < end) {
+            return false;
+        }
+        long shift = Leaf.word(cells.texts().size() - start, 0);
+        cells.texts().write(data, start, end - start);
+        for (int i = word; i < word + to - from; i++) {
+            words[i] += shift;
+        }
+        copyWords(cells, from, to);
+        return true;
     }
 
     private void readDecoded(Cells cells, int row) {

@@ -1,6 +1,7 @@
 package dev.millrace.records.parquet;
 
 import dev.millrace.api.page.Bytes;
+import dev.millrace.storage.Workers;
 import dev.millrace.storage.codec.BlockCodec;
 import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
@@ -12,6 +13,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.BoundaryOrder;
 import org.apache.parquet.format.ColumnChunk;
@@ -39,20 +42,21 @@ final class ChunkWriter {
     /** About what the objects of a writer take while it is empty. */
     private static final int EMPTY_WEIGHT = 512;
 
-    private static final ThreadLocal<Bytes> PAGE = ThreadLocal.withInitial(() -> new Bytes(0));
+    /** A smaller page is compressed sooner than another thread wakes up. */
+    private static final int MIN_BACKGROUND_BYTES = 32 << 10;
 
     /** What the footer needs of a chunk that has been written. It has no column index if a page's bounds are unknown. */
     record Written(ColumnChunk chunk, Optional<ColumnIndex> columnIndex, OffsetIndex offsetIndex) {}
 
     @SuppressWarnings("ArrayRecordComponent") // Pages are never compared.
-    private record StoredPage(byte[] header, byte[] body) {
+    private record StoredPage(byte[] header, byte[] body, int uncompressedBody) {
         int size() {
             return header.length + body.length;
         }
     }
 
     private record DataPage(
-            StoredPage stored,
+            Future<StoredPage> stored,
             long firstRow,
             int nulls,
             boolean hasValues,
@@ -69,16 +73,28 @@ final class ChunkWriter {
     private long entries;
     private long storedBytes;
     private long uncompressedBytes;
+
+    /** The size before compression of the last page, which is not among the stored bytes until the next one ends. */
+    private int unsettledBytes;
+
     private int pageRows;
     private int pageEntries;
     private int pageValues;
 
-    ChunkWriter(Leaf leaf, Optional<Codec> codec) {
+    ChunkWriter(Leaf leaf, Optional<Codec> codec, boolean triesDictionary) {
         this.leaf = leaf;
         this.codec = codec;
         values = leaf.holdsBytes() ? new BytesEncoder(leaf) : new NumberEncoder(leaf);
         definitions = new Levels(leaf.maxDefinition());
         repetitions = new Levels(leaf.maxRepetition());
+        if (!triesDictionary) {
+            values.abandonDictionary();
+        }
+    }
+
+    /** Whether there were many values, and a dictionary was of no use for them. */
+    boolean hasTooManyKinds() {
+        return rows >= PAGE_ROWS && values.isAllPlain();
     }
 
     /** Adds the entries of that many rows. */
@@ -98,21 +114,26 @@ final class ChunkWriter {
 
     /** Returns about how many bytes of heap it takes. */
     long weight() {
-        return EMPTY_WEIGHT + storedBytes + values.weight() + definitions.weight() + repetitions.weight();
+        return EMPTY_WEIGHT
+                + storedBytes
+                + unsettledBytes
+                + values.weight()
+                + definitions.weight()
+                + repetitions.weight();
     }
 
-    /** Returns about how many bytes it will write, counting the open page as if it were compressed to a half. */
+    /** Returns about how many bytes it will write, as if compression halved what has not had it yet. */
     long size() {
-        return storedBytes + (values.pageBytes() + values.dictionaryBytes()) / 2;
+        return storedBytes + (unsettledBytes + values.pageBytes() + values.dictionaryBytes()) / 2;
     }
 
-    /** Compresses the open page, unless it is empty. */
+    /** Ends the open page, unless it is empty, and has it compressed in the background. */
     void endPage() throws IOException {
         if (pageRows == 0) {
             return;
         }
-        Bytes body = PAGE.get();
-        body.truncate(0);
+        settle();
+        Bytes body = new Bytes((int) (values.pageBytes() + pageEntries / 2 + Long.SIZE));
         if (leaf.maxRepetition() > 0) {
             repetitions.endPage(body);
         }
@@ -122,8 +143,11 @@ final class ChunkWriter {
         PageHeader header = new PageHeader()
                 .setType(PageType.DATA_PAGE)
                 .setData_page_header(new DataPageHeader(pageEntries, encoding, Encoding.RLE, Encoding.RLE));
-        pages.add(
-                new DataPage(store(header, body), rows, pageEntries - pageValues, pageValues > 0, values.takeBounds()));
+        Future<StoredPage> stored = body.size() < MIN_BACKGROUND_BYTES
+                ? CompletableFuture.completedFuture(store(header, body))
+                : Workers.submit(() -> store(header, body));
+        unsettledBytes = body.size();
+        pages.add(new DataPage(stored, rows, pageEntries - pageValues, pageValues > 0, values.takeBounds()));
         rows += pageRows;
         entries += pageEntries;
         pageRows = 0;
@@ -140,33 +164,43 @@ final class ChunkWriter {
                 .setCrc((int) checksum.getValue());
         Bytes encoded = new Bytes(0);
         Util.writePageHeader(header, encoded);
-        storedBytes += encoded.size() + stored.length;
-        uncompressedBytes += encoded.size() + body.size();
-        if (body.size() > 2 * PAGE_BYTES) {
-            body.reset();
+        return new StoredPage(encoded.toArray(), stored, body.size());
+    }
+
+    /** Waits for the last page, and counts it. The counts thus never depend on how quick the workers are. */
+    private void settle() throws IOException {
+        if (unsettledBytes > 0) {
+            count(Workers.finish(pages.get(pages.size() - 1).stored()));
+            unsettledBytes = 0;
         }
-        return new StoredPage(encoded.toArray(), stored);
+    }
+
+    private StoredPage count(StoredPage page) {
+        storedBytes += page.size();
+        uncompressedBytes += page.header().length + page.uncompressedBody();
+        return page;
     }
 
     /** Writes the chunk, whose last page must have been ended, at that offset of its file. */
     Written write(OutputStream out, long offset) throws IOException {
         ColumnMetaData metadata = new ColumnMetaData();
         long at = offset;
-        Bytes dictionary = PAGE.get();
-        dictionary.truncate(0);
+        settle();
+        Bytes dictionary = new Bytes(0);
         int size = values.writeDictionary(dictionary);
         if (size > 0) {
             PageHeader header = new PageHeader()
                     .setType(PageType.DICTIONARY_PAGE)
                     .setDictionary_page_header(new DictionaryPageHeader(size, Encoding.PLAIN_DICTIONARY));
             metadata.setDictionary_page_offset(at);
-            at += write(store(header, dictionary), out);
+            at += write(count(store(header, dictionary)), out);
         }
         metadata.setData_page_offset(at);
         List<PageLocation> locations = new ArrayList<>();
         for (DataPage page : pages) {
-            locations.add(new PageLocation(at, page.stored().size(), page.firstRow()));
-            at += write(page.stored(), out);
+            StoredPage stored = Workers.await(page.stored());
+            locations.add(new PageLocation(at, stored.size(), page.firstRow()));
+            at += write(stored, out);
         }
         boolean isBounded = pages.stream().allMatch(page -> page.bounds() != null || !page.hasValues());
         metadata.setType(leaf.element().getType())

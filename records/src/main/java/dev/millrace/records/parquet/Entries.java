@@ -20,51 +20,53 @@ final class Entries {
     private int values;
     private Bytes bytes = new Bytes(0);
 
-    private Entries(Leaf leaf, int capacity) {
+    private Entries(Leaf leaf, long[] words) {
         this.leaf = leaf;
-        words = new long[capacity];
+        this.words = words;
     }
 
-    /** Converts a column that is not nested. A text is not copied. */
+    /** Converts a column that is not nested. Words and texts that are stored as they are held are not copied. */
     static Entries ofColumn(Leaf leaf, Cells cells, int rows) {
-        Entries entries = new Entries(leaf, rows);
+        boolean hasNulls = cells.hasNulls(rows);
+        boolean isVerbatim = leaf.scalar().isVerbatim();
+        Entries entries = new Entries(leaf, isVerbatim && !hasNulls ? cells.words() : new long[rows]);
         entries.size = rows;
-        if (leaf.scalar().isText()) {
-            entries.takeTexts(cells);
-        } else {
-            entries.takeValues(cells);
+        entries.values = rows;
+        if (hasNulls) {
+            entries.takePresent(cells);
         }
-        if (entries.values < rows) {
-            int[] definitions = new int[rows];
-            for (int row = 0; row < rows; row++) {
-                definitions[row] = cells.isNull(row) ? 0 : 1;
-            }
-            entries.definitions = definitions;
+        if (isVerbatim) {
+            entries.bytes = cells.texts();
+        } else {
+            entries.convert(cells);
         }
         return entries;
     }
 
-    private void takeTexts(Cells cells) {
-        bytes = cells.texts();
+    private void takePresent(Cells cells) {
+        int[] levels = new int[size];
+        long[] all = cells.words();
         int count = 0;
         for (int row = 0; row < size; row++) {
-            words[count] = Leaf.word(cells.start(row), cells.length(row));
-            count += cells.isNull(row) ? 0 : 1;
+            levels[row] = cells.isNull(row) ? 0 : 1;
+            words[count] = all[row];
+            count += levels[row];
         }
+        definitions = levels;
         values = count;
     }
 
-    private void takeValues(Cells cells) {
-        for (int row = 0; row < size; row++) {
+    private void convert(Cells cells) {
+        for (int row = 0, value = 0; row < size; row++) {
             if (!cells.isNull(row)) {
-                words[values++] = toWord(cells, row);
+                words[value++] = toWord(cells, row);
             }
         }
     }
 
     /** Begins the entries of a leaf inside a nested column. */
     static Entries ofNested(Leaf leaf) {
-        Entries entries = new Entries(leaf, 0);
+        Entries entries = new Entries(leaf, new long[0]);
         entries.definitions = new int[0];
         return entries;
     }

@@ -2,6 +2,8 @@ package dev.millrace.records.parquet;
 
 import dev.millrace.api.page.Bytes;
 import dev.millrace.records.text.ByteSearch;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +35,9 @@ final class NumberEncoder extends ValueEncoder {
     long index(Entries entries, int[] into, int at) {
         track(entries);
         long[] words = entries.words();
-        for (int i = 0; i < entries.values(); i++) {
-            into[at + i] = dictionary.add(words[i]);
+        LongDictionary known = dictionary;
+        for (int i = 0, count = entries.values(); i < count; i++) {
+            into[at + i] = known.add(words[i]);
         }
         return (long) entries.values() * width;
     }
@@ -46,10 +49,17 @@ final class NumberEncoder extends ValueEncoder {
         long[] words = entries.words();
         int at = out.extend(entries.values() * width + Long.BYTES);
         byte[] data = out.data();
-        for (int i = 0; i < entries.values(); i++, at += width) {
-            LittleEndian.putLong(data, at, words[i]);
+        if (width == Long.BYTES) {
+            ByteBuffer.wrap(data, at, entries.values() * width)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asLongBuffer()
+                    .put(words, 0, entries.values());
+        } else {
+            for (int i = 0; i < entries.values(); i++) {
+                LittleEndian.putLong(data, at + i * width, words[i]);
+            }
         }
-        out.truncate(at);
+        out.truncate(at + entries.values() * width);
     }
 
     @Override
@@ -73,8 +83,11 @@ final class NumberEncoder extends ValueEncoder {
         long max = greatest;
         for (int i = 0; i < entries.values(); i++) {
             long key = sortKey(words[i]);
-            min = Math.min(min, key);
-            max = Math.max(max, key);
+            // A branch that is rarely taken is quicker here than Math.min, whose result the next turn must wait for.
+            if (key < min || key > max) {
+                min = Math.min(min, key);
+                max = Math.max(max, key);
+            }
         }
         least = min;
         greatest = max;

@@ -63,7 +63,8 @@ public final class ParquetParser extends TypedParser {
 
     @Override
     public void read(InputStream in, String name, PageConsumer consumer) throws IOException {
-        try (ParquetFile file = new ParquetFile(in, name)) {
+        try (ParquetFile file = new ParquetFile(in, name);
+                ReadAhead pages = new ReadAhead(consumer)) {
             FileMetaData footer = blameFile(name, file::readFooter);
             List<SchemaNode> nodes = blameFile(name, () -> SchemaNode.columns(footer.getSchema()));
             List<String> names = nodes.stream().map(SchemaNode::name).toList();
@@ -76,15 +77,21 @@ public final class ParquetParser extends TypedParser {
             long rowsBefore = 0;
             for (RowGroup group : footer.getRow_groups()) {
                 if (group.getNum_rows() > 0) {
-                    readGroup(file, group, columns, new Origin.Counted(name, rowsBefore), consumer);
+                    readGroup(
+                            file,
+                            group,
+                            columns.stream().map(Column::forNextGroup).toList(),
+                            new Origin.Counted(name, rowsBefore),
+                            pages);
                     rowsBefore += group.getNum_rows();
                 }
             }
+            pages.drain();
         }
     }
 
     private static void readGroup(
-            ParquetFile file, RowGroup group, List<Column> columns, Origin.Counted start, PageConsumer consumer)
+            ParquetFile file, RowGroup group, List<Column> columns, Origin.Counted start, ReadAhead pages)
             throws IOException {
         int bufferSize = Math.max(MIN_READ_BUFFER, READ_BUFFERS / Math.max(1, group.getColumnsSize()));
         AtomicLong bytesPerRow = new AtomicLong(1);
@@ -96,17 +103,18 @@ public final class ParquetParser extends TypedParser {
         for (long done = 0; done < group.getNum_rows(); done += pageRows) {
             int rows = (int) Math.min(pageRows, group.getNum_rows() - done);
             Origin origin = new Origin.Counted(start.name(), start.before() + done);
-            Cells[] cells = new Cells[columns.size()];
-            Workers.forEach(
-                    cells.length,
-                    column -> cells[column] =
-                            blameFile(origin.name(), () -> columns.get(column).read(rows, origin)));
-            Page page = Page.of(List.of(cells), rows, origin);
-            consumer.add(() -> page);
+            pages.add(() -> {
+                Cells[] cells = new Cells[columns.size()];
+                Workers.forEach(
+                        cells.length,
+                        column -> cells[column] = blameFile(
+                                origin.name(), () -> columns.get(column).read(rows, origin)));
+                return Page.of(List.of(cells), rows, origin);
+            });
         }
     }
 
-    /** A column that is wanted, with the readers of its leaves in the current row group. */
+    /** A column that is wanted, with the readers of its leaves in one row group. */
     private static final class Column {
         private final Assembler assembler;
         private final ColumnConversion conversion;
@@ -117,7 +125,12 @@ public final class ParquetParser extends TypedParser {
             conversion = new ColumnConversion(assembler.field(), wanted);
         }
 
-        /** Turns to a row group, and estimates the bytes of a row in it. */
+        /** Returns this column without readers, since those of the last row group may still be in use. */
+        Column forNextGroup() {
+            return new Column(assembler, conversion.to());
+        }
+
+        /** Opens the readers for a row group, and estimates the bytes of a row in it. */
         long open(ParquetFile file, RowGroup group, int bufferSize) throws IOException {
             long bytesPerRow = 0;
             for (Map.Entry<Integer, Leaf> leaf : assembler.leaves().entrySet()) {

@@ -10,10 +10,12 @@ import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
@@ -28,15 +30,18 @@ final class ParquetWriter implements PageWriter {
     /** Readers parse this, and ignore the statistics of strings if they cannot. */
     private static final String CREATED_BY = "millrace version 1.0.0 (build 1)";
 
-    /** A row group is held in the heap, and each core may be writing one. */
+    /** A row group is held in the heap, and each core may be writing one. A larger one saves few bytes, and slows the collector. */
     private static final long ROW_GROUP_WEIGHT =
-            Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 8 / Workers.CORES);
+            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 8 / Workers.CORES);
 
     /** Fewer values than this are encoded sooner than another thread wakes up. */
     private static final int MIN_PARALLEL_VALUES = 8192;
 
     /** About what the footer's objects for one column chunk take, without its indexes. */
     private static final int CHUNK_METADATA_WEIGHT = 768;
+
+    /** In one of this many row groups every leaf tries a dictionary, in case its values have changed. */
+    private static final int RETRY_DICTIONARY = 8;
 
     private final List<StoredColumn> columns;
     private final WriteSchema schema;
@@ -48,6 +53,10 @@ final class ParquetWriter implements PageWriter {
     private final Bytes columnIndexes = new Bytes(0);
 
     private final Bytes offsetIndexes = new Bytes(0);
+
+    /** The leaves for which a dictionary was of no use in the last row group. */
+    private final BitSet withoutDictionary = new BitSet();
+
     private List<ChunkWriter> chunks = List.of();
     private long rowsInGroup;
     private long position;
@@ -83,8 +92,11 @@ final class ParquetWriter implements PageWriter {
 
     private void add(List<Entries> entries, int rows) throws IOException {
         if (chunks.isEmpty()) {
-            chunks = schema.leaves().stream()
-                    .map(leaf -> new ChunkWriter(leaf, codec))
+            chunks = IntStream.range(0, entries.size())
+                    .mapToObj(leaf -> new ChunkWriter(
+                            schema.leaves().get(leaf),
+                            codec,
+                            !withoutDictionary.get(leaf) || rowGroups.size() % RETRY_DICTIONARY == 0))
                     .toList();
         }
         forEachChunk(rows, leaf -> chunks.get(leaf).add(entries.get(leaf), rows));
@@ -137,6 +149,7 @@ final class ParquetWriter implements PageWriter {
         RowGroup group = new RowGroup().setNum_rows(rowsInGroup).setFile_offset(position);
         for (ChunkWriter writer : chunks) {
             ChunkWriter.Written written = writer.write(out, position);
+            withoutDictionary.set(group.getColumnsSize(), writer.hasTooManyKinds());
             group.addToColumns(withIndexes(written));
             position += written.chunk().getMeta_data().getTotal_compressed_size();
             group.setTotal_byte_size(

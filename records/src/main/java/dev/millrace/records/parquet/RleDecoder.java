@@ -53,6 +53,16 @@ final class RleDecoder {
         }
     }
 
+    /** Works like {@link #read}, and returns true if it sees at little cost that all the values are the given one. */
+    boolean readIsRun(int[] into, int count, int value) {
+        while (left == 0) {
+            beginRun();
+        }
+        boolean isRun = bit < 0 && repeated == value && left >= count;
+        read(into, count);
+        return isRun;
+    }
+
     private void unpack(int[] into, int from, int to) {
         long mask = (1L << bitWidth) - 1;
         long next = bit;

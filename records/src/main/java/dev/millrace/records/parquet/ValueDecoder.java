@@ -19,13 +19,18 @@ interface ValueDecoder {
 
     /** Reads indexes into a dictionary, whose words point into the given bytes. */
     static ValueDecoder indexed(RleDecoder indexes, long[] dictionary, byte[] data) {
-        return (words, count) -> {
-            int[] read = new int[count];
-            indexes.read(read, count);
-            for (int i = 0; i < count; i++) {
-                words[i] = dictionary[read[i]];
+        return new ValueDecoder() {
+            private int[] read = {};
+
+            @Override
+            public byte[] read(long[] words, int count) {
+                read = read.length < count ? new int[words.length] : read;
+                indexes.read(read, count);
+                for (int i = 0; i < count; i++) {
+                    words[i] = dictionary[read[i]];
+                }
+                return data;
             }
-            return data;
         };
     }
 

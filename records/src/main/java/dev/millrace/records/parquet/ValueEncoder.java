@@ -52,6 +52,11 @@ abstract class ValueEncoder {
     /** Compares two bounds in the order of the leaf's type. */
     abstract int compare(byte[] one, byte[] other);
 
+    /** Whether the dictionary was given up before any page used it. */
+    final boolean isAllPlain() {
+        return !usesDictionary && neededEntries == 0;
+    }
+
     /** Whether the values could suit a dictionary at all. */
     boolean mayIndex(Entries entries) {
         return true;
@@ -77,7 +82,8 @@ abstract class ValueEncoder {
         }
     }
 
-    private void abandonDictionary() {
+    /** Goes on without a dictionary. */
+    final void abandonDictionary() {
         for (int i = 0; i < indexCount; i++) {
             writeEntry(indexes[i], plain);
         }

@@ -96,6 +96,11 @@ public record Scalar(Kind kind, Field field, TimeUnits unit) {
         return kind == Kind.STRING || kind == Kind.JSON;
     }
 
+    /** Whether a cell's word is the stored number, or points to the stored bytes. */
+    public boolean isVerbatim() {
+        return isText() || kind == Kind.LONG || kind == Kind.DOUBLE || kind == Kind.BOOLEAN;
+    }
+
     public LogicalType.Decimal decimal() {
         return (LogicalType.Decimal) requireNonNull(field.logicalType());
     }
@@ -139,7 +144,7 @@ public record Scalar(Kind kind, Field field, TimeUnits unit) {
 
     private long toTimestamp(Cells cells, int row) {
         long seconds = seconds(cells, row);
-        long count = seconds * unit.perSecond() + (cells.nanos(row) == 0 ? 0 : cells.nanos(row) / unit.nanos());
+        long count = seconds * unit.perSecond() + cells.nanos(row) / (int) unit.nanos();
         // The count has overflowed if its sign is not that of the whole product.
         if (Math.multiplyHigh(seconds, unit.perSecond()) != count >> (Long.SIZE - 1)) {
             throw BadValue.of(requireNonNull(cells.get(row)), "is too far from 1970 for " + unit);
@@ -181,7 +186,10 @@ public record Scalar(Kind kind, Field field, TimeUnits unit) {
                         cells,
                         row);
             case TIMESTAMP -> {
-                long seconds = Math.floorDiv(stored, unit.perSecond());
+                // A division by a constant is several times as fast.
+                long seconds = unit == TimeUnits.MICROS
+                        ? Math.floorDiv(stored, 1_000_000)
+                        : Math.floorDiv(stored, unit.perSecond());
                 cells.setTime(row, seconds, (int) ((stored - seconds * unit.perSecond()) * unit.nanos()));
             }
             case DECIMAL -> Decimals.set(decimal(), stored, cells, row);
