@@ -30,9 +30,14 @@ final class ParquetWriter implements PageWriter {
     /** Readers parse this, and ignore the statistics of strings if they cannot. */
     private static final String CREATED_BY = "millrace version 1.0.0 (build 1)";
 
-    /** A row group is held in the heap, and each core may be writing one. A larger one saves few bytes, and slows the collector. */
-    private static final long ROW_GROUP_WEIGHT =
-            Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 8 / Workers.CORES);
+    /** A row group is held in the heap, and each core may be writing one. */
+    private static final long MAX_WEIGHT =
+            Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 8 / Workers.CORES);
+
+    /** A row group that has this many rows and bytes ends. A larger one would save few bytes, and slow the collector. */
+    private static final long ENOUGH_ROWS = 100_000;
+
+    private static final long ENOUGH_BYTES = 24 << 20;
 
     /** Fewer values than this are encoded sooner than another thread wakes up. */
     private static final int MIN_PARALLEL_VALUES = 8192;
@@ -101,7 +106,7 @@ final class ParquetWriter implements PageWriter {
         }
         forEachChunk(rows, leaf -> chunks.get(leaf).add(entries.get(leaf), rows));
         rowsInGroup += rows;
-        if (rowGroupWeight() >= ROW_GROUP_WEIGHT) {
+        if (rowGroupWeight() >= MAX_WEIGHT || (rowsInGroup >= ENOUGH_ROWS && pending() >= ENOUGH_BYTES)) {
             flush();
         }
     }
