@@ -37,6 +37,14 @@ public final class Casts {
         if (value == null) {
             return null;
         }
+        if ((to == ColumnType.LONG && value instanceof Long)
+                || (to == ColumnType.TIMESTAMP && value instanceof Instant)
+                || (to == ColumnType.BOOLEAN && value instanceof Boolean)) {
+            return value;
+        }
+        if (to == ColumnType.DOUBLE && value instanceof Long number) {
+            return number.doubleValue();
+        }
         if (to == ColumnType.STRING) {
             return value instanceof Instant time ? times.printer().print(time) : value.toString();
         }
