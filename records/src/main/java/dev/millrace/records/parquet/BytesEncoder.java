@@ -74,7 +74,7 @@ final class BytesEncoder extends ValueEncoder {
     private void indexShared(long[] words, int count, byte[] data, int[] into, int at) {
         int[] lastWithHash = new int[1 << RECENT_BITS];
         for (int i = 0; i < count; i++) {
-            int hash = (int) (words[i] * 0x9e3779b97f4a7c15L >>> (Long.SIZE - RECENT_BITS));
+            int hash = (int) ((words[i] * 0x9e3779b97f4a7c15L) >>> (Long.SIZE - RECENT_BITS));
             int last = lastWithHash[hash];
             into[at + i] = last < i && words[last] == words[i] ? into[at + last] : index(words[i], data);
             lastWithHash[hash] = i;

@@ -27,7 +27,7 @@ final class LittleEndian {
     /** Appends the lowest bytes of a number. */
     static void write(long value, int bytes, Bytes out) {
         for (int i = 0; i < bytes; i++) {
-            out.write((int) (value >>> i * Byte.SIZE));
+            out.write((int) (value >>> (i * Byte.SIZE)));
         }
     }
 }

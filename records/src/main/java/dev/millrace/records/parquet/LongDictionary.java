@@ -36,7 +36,7 @@ final class LongDictionary {
     private int slotOf(long value) {
         long mixed = value * MULTIPLIER;
         int mask = slots.length - 1;
-        int slot = (int) ((mixed ^ mixed >>> Integer.SIZE) * MULTIPLIER >>> Integer.SIZE) & mask;
+        int slot = (int) (((mixed ^ (mixed >>> Integer.SIZE)) * MULTIPLIER) >>> Integer.SIZE) & mask;
         while (slots[slot] != 0 && values[slots[slot] - 1] != value) {
             slot = (slot + 1) & mask;
         }

@@ -101,6 +101,6 @@ public final class ByteDictionary {
             }
         }
         hash = (hash ^ last) * MULTIPLIER;
-        return (int) ((hash ^ hash >>> Integer.SIZE) * MULTIPLIER >>> Integer.SIZE);
+        return (int) (((hash ^ (hash >>> Integer.SIZE)) * MULTIPLIER) >>> Integer.SIZE);
     }
 }

@@ -77,7 +77,7 @@ class ParquetInteropTest {
         return IntStream.range(0, size)
                 .mapToObj(row -> {
                     int half = row * 2 / size;
-                    long value = random.nextInt(kinds[half]) - kinds[half] / 2;
+                    long value = (long) random.nextInt(kinds[half]) - kinds[half] / 2;
                     return Stream.<Object>of(value, value / 4.0, prefix + value, value % 2 == 0)
                             .map(each -> random.nextInt(100) < nulls[half] ? null : each)
                             .toList();
@@ -210,7 +210,7 @@ class ParquetInteropTest {
                 .withWriteMode(ParquetFileWriter.Mode.OVERWRITE)
                 .withConf(new PlainParquetConfiguration())
                 .withType(type)
-                .withWriterVersion(WriterVersion.values()[random.nextInt(2)])
+                .withWriterVersion(random.nextBoolean() ? WriterVersion.PARQUET_1_0 : WriterVersion.PARQUET_2_0)
                 .withDictionaryEncoding(random.nextBoolean())
                 .withByteStreamSplitEncoding(random.nextBoolean())
                 .withRowGroupSize(1L << (15 + random.nextInt(8)))
