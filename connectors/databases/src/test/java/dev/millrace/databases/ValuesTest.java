@@ -44,7 +44,7 @@ class ValuesTest {
         String digits = "12345678|12345678.90|0.00000000|-0.00000000000010";
         assertThat(loads.rows("table: t")).containsExactly(digits);
         assertThat(loads.lines("table: t", "{type: row, where: 'b > 9.5'}", "type: jsonl"))
-                .containsExactly("{\"a\":12345678,\"b\":12345678.90,\"c\":\"0.00000000\",\"d\":-0.00000000000010}");
+                .containsExactly("{\"a\":12345678,\"b\":12345678.90,\"c\":0.00000000,\"d\":-0.00000000000010}");
         assertThat(loads.lines("table: t, select: b", "{type: typecast, columns: [{name: b, type: string}]}", CSV))
                 .containsExactly("12345678.90");
 
