@@ -27,19 +27,24 @@ public final class PageFiller {
      * @throws BadDataException if a cell throws {@link BadValue}
      */
     public void add(CellSetter setter) throws IOException {
-        int row = page.beginRow();
+        addRow(schema, page, setter);
         rows++;
+        if (page.size() == MAX_ROWS || page.weight() > MAX_BYTES) {
+            flush();
+        }
+    }
+
+    /** Works like {@link #add}, for a page of the caller's whose origin counts rows. */
+    public static void addRow(Schema schema, Page page, CellSetter setter) throws IOException {
+        int row = page.beginRow();
+        page.endRow(row, row);
         for (int column = 0; column < schema.size(); column++) {
             try {
                 setter.set(column, page.column(column), row);
             } catch (BadValue e) {
-                throw new BadDataException(source + ", row " + rows + ": "
+                throw new BadDataException(page.source() + ", row " + page.line(row) + ": "
                         + e.in(schema.field(column)).getMessage());
             }
-        }
-        page.endRow(row, row);
-        if (page.size() == MAX_ROWS || page.weight() > MAX_BYTES) {
-            flush();
         }
     }
 

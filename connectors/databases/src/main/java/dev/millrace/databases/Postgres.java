@@ -159,6 +159,11 @@ class Postgres extends Dialect {
     }
 
     @Override
+    Optional<KeyRanges> keyRanges(Session session, String name, String keyColumn) throws SQLException {
+        return KeyRanges.of(session, name, keyColumn);
+    }
+
+    @Override
     void lock(Session session, String name) throws SQLException {
         session.query("SELECT pg_advisory_lock(hashtext(?))", name);
     }

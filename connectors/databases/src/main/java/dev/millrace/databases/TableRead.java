@@ -5,9 +5,12 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.page.BadDataException;
+import dev.millrace.api.page.Origin;
+import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
+import java.io.Closeable;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -21,6 +24,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
@@ -54,6 +58,9 @@ final class TableRead implements Input.Plan {
 
     private final Set<SourceColumn> nullable = new HashSet<>();
     private final Watermark watermark;
+
+    /** Present if the rows are read over several connections. */
+    private final Optional<KeyRanges> ranges;
 
     TableRead(Session session) throws SQLException {
         this.session = session;
@@ -94,6 +101,18 @@ final class TableRead implements Input.Plan {
                 && (isRaw() || !watermark.start().isEmpty())) {
             throw options.invalid(Watermark.LAST_RECORD, "needs one value for each of " + String.join(", ", ordered));
         }
+        boolean isWholeTable = ordering.isEmpty()
+                && options.get(TableInput.SELECT).equals("*")
+                && Stream.of(
+                                TableInput.WHERE,
+                                TableInput.ORDER_BY,
+                                TableInput.BEFORE_SETUP,
+                                TableInput.BEFORE_SELECT,
+                                TableInput.AFTER_SELECT)
+                        .noneMatch(options::isSet);
+        ranges = isWholeTable && key.size() == 1 && column(key.get(0)).form() == SourceColumn.Form.WHOLE
+                ? session.dialect().keyRanges(session, table, key.get(0))
+                : Optional.empty();
     }
 
     private List<String> orderingNames() {
@@ -227,6 +246,14 @@ final class TableRead implements Input.Plan {
             List<ColumnReader> readers = columns.stream()
                     .map(column -> new ColumnReader(column, dialect, extras))
                     .toList();
+            if (ranges.isPresent()) {
+                ranges.get()
+                        .read(
+                                options.get(TableInput.TABLE),
+                                (result, origin) -> readPage(result, readers, origin),
+                                consumer);
+                return watermark.diff();
+            }
             if (watermark.tracksTies()) {
                 ordering.forEach(column -> readers.get(column.index() - 1).selectTieKey(extras));
             }
@@ -273,16 +300,38 @@ final class TableRead implements Input.Plan {
     private void stream(ResultSet result, List<ColumnReader> readers, PageFiller pages)
             throws SQLException, IOException {
         @Nullable Object[] row = new Object[columns.size()];
-        while (result.next()) {
-            for (int i = 0; i < row.length; i++) {
-                row[i] = readers.get(i).fetch(result);
-            }
+        PageFiller.CellSetter setter = setter(row);
+        while (fetch(result, readers, row)) {
             if (ordering.isEmpty() || isNew(result, readers, row)) {
-                pages.add((column, cells, index) ->
-                        cells.set(index, columns.get(column).load(row[column])));
+                pages.add(setter);
             }
         }
         pages.flush();
+    }
+
+    private Page readPage(ResultSet result, List<ColumnReader> readers, Origin origin)
+            throws SQLException, IOException {
+        Schema schema = schema();
+        Page page = new Page(schema, 1, origin);
+        @Nullable Object[] row = new Object[columns.size()];
+        PageFiller.CellSetter setter = setter(row);
+        while (fetch(result, readers, row)) {
+            PageFiller.addRow(schema, page, setter);
+        }
+        return page;
+    }
+
+    private static boolean fetch(ResultSet result, List<ColumnReader> readers, @Nullable Object[] row)
+            throws SQLException {
+        boolean hasRow = result.next();
+        for (int i = 0; hasRow && i < row.length; i++) {
+            row[i] = readers.get(i).fetch(result);
+        }
+        return hasRow;
+    }
+
+    private PageFiller.CellSetter setter(@Nullable Object[] row) {
+        return (column, cells, index) -> cells.set(index, columns.get(column).load(row[column]));
     }
 
     private boolean isNew(ResultSet result, List<ColumnReader> readers, @Nullable Object[] row)
@@ -324,6 +373,8 @@ final class TableRead implements Input.Plan {
 
     @Override
     public void close() throws IOException {
-        Session.run(() -> session.connection().abort(Runnable::run));
+        try (Closeable others = ranges.orElse(null)) {
+            Session.run(() -> session.connection().abort(Runnable::run));
+        }
     }
 }
