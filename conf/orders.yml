@@ -5,5 +5,5 @@ parser:
   - {name: id, type: long}
   - {name: time, type: timestamp, format: '%Y-%m-%dT%H:%M:%S%z'}
   - {name: country, type: string}
-  - {name: amount, type: double}
-  - {name: items, type: json}
+  - {name: amount, type: decimal, precision: 18, scale: 2}
+  - {name: items, type: list, element: {type: string}}

@@ -10,7 +10,9 @@ import dev.millrace.testkit.Output;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,7 +115,7 @@ class ParquetIT extends Commands {
     }
 
     @Test
-    void aSmallChannelForcesCommitsInsteadOfStoppingTheFlow() throws Exception {
+    void aSmallChannelNeitherStopsTheFlowNorLimitsTheFiles() throws Exception {
         Path log = Files.write(home.resolve("app.log"), orders(0, 50_000, 1));
         Output output = Output.local(home.resolve("out"));
         try (AgentProcess agent = AgentProcess.start(
@@ -121,11 +123,11 @@ class ParquetIT extends Commands {
                 table(
                         new Conf().tail(log, "c1").channel("c1", "memory", "byteCapacity=1000000"),
                         output,
-                        "hdfs.rollInterval=0"))) {
-            agent.until(() -> rows(output) > 45_000);
+                        "hdfs.idleTimeout=3"))) {
+            agent.until(() -> rows(output) == 50_000);
             agent.stop();
         }
-        assertThat(output.names()).hasSizeBetween(4, 40);
+        assertThat(output.names()).hasSize(2);
     }
 
     @Test
@@ -163,8 +165,45 @@ class ParquetIT extends Commands {
                 "{in: {type: file, path_prefix: in., parser: {type: jsonl}}, out: {type: file, path_prefix: out/part, file_ext: parquet, formatter: {type: parquet}}}");
         succeed("guess seed.yml -o config.yml");
         assertThat(succeed("run config.yml")).hasLineCount(1);
-        assertThat(DuckDb.query("select count(*), sum(id), sum(amount), typeof(max(time)), max(items->>0) from '" + home
+        assertThat(DuckDb.query("select count(*), sum(id), sum(amount), typeof(max(time)), max(items[1]) from '" + home
                         + "/out/*.parquet'"))
-                .containsExactly("10000|49995000|500000.0|TIMESTAMP WITH TIME ZONE|tea");
+                .containsExactly("10000|49995000|500000.00|TIMESTAMP WITH TIME ZONE|tea");
+    }
+
+    @Test
+    void aFileMayBeLargerThanTheHeap() throws Exception {
+        int events = 100_000;
+        Random random = new Random(1610);
+        Path log = home.resolve("app.log");
+        try (var lines = Files.newBufferedWriter(log)) {
+            byte[] noise = new byte[1_200];
+            for (int id = 0; id < events; id++) {
+                random.nextBytes(noise);
+                lines.write(id + "," + Base64.getEncoder().encodeToString(noise) + "\n");
+            }
+        }
+        Path records = Files.writeString(
+                home.resolve("records.yml"),
+                "parser: {type: csv, columns: [{name: id, type: long}, {name: noise, type: string}]}");
+        Output output = Output.local(home.resolve("out"));
+        Conf conf = new Conf()
+                .tail(log, "c1")
+                .channel("c1", "memory", "capacity=10000")
+                .files(
+                        "k1",
+                        output,
+                        "c1",
+                        "hdfs.fileType=Parquet",
+                        "records=" + records,
+                        "hdfs.rollSize=" + (140 << 20),
+                        "hdfs.idleTimeout=3");
+        try (AgentProcess agent = AgentProcess.start(home, conf, "-Xmx128m")) {
+            agent.until(() ->
+                    output.names().stream().anyMatch(name -> name.endsWith(".parquet")) && rows(output) == events);
+            agent.stop();
+        }
+
+        assertThat(Files.size(home.resolve("out").resolve(output.names().get(0))))
+                .isBetween(140L << 20, 146L << 20);
     }
 }
