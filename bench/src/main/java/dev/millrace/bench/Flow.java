@@ -24,6 +24,18 @@ record Flow(List<String> keys) {
                         "hdfs.minBlockReplicas = 1");
     }
 
+    static Flow toKafka(String brokers, String topic) {
+        return new Flow(List.of("sources = r", "channels = c", "sinks = k"))
+                .source("channels = c", "batchSize = " + BATCH)
+                .with("channels.c.", "type = memory", "capacity = " + 10 * BATCH, "transactionCapacity = " + BATCH)
+                .sink(
+                        "type = kafka",
+                        "channel = c",
+                        "kafka.bootstrap.servers = " + brokers,
+                        "kafka.topic = " + topic,
+                        "flumeBatchSize = " + BATCH);
+    }
+
     Flow tailing(Path pattern) {
         return source(
                 "type = TAILDIR", "filegroups = g", "filegroups.g = " + pattern, "positionFile = ./positions.json");

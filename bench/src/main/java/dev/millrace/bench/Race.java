@@ -10,13 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Gives Millrace and a peer the same work in turn. A time runs from the start of the process until all can be read. */
 record Race(Path scratch, int runs) {
@@ -31,8 +32,25 @@ record Race(Path scratch, int runs) {
     private static final Duration LAST_LINES = Duration.ofSeconds(3);
 
     private static final int PARTITIONS = 4;
-    private static final List<String> WORKLOADS = List.of(
-            "tail-memory", "tail-file", "tail-defaults", "kafka-hdfs", "kafka-defaults", "bulk-csv", "kafka-parquet");
+    private static final int ORDERS = 5_000_000;
+
+    /** The conversions beside DuckDB, as the format that is read and the one that is written. */
+    private static final List<String> CONVERSIONS =
+            List.of("csv-csv", "csv-parquet", "jsonl-csv", "jsonl-parquet", "parquet-csv", "parquet-parquet");
+
+    private static final List<String> WORKLOADS = Stream.of(
+                    List.of("kafka-parquet"),
+                    CONVERSIONS,
+                    List.of(
+                            "tail-memory",
+                            "tail-file",
+                            "tail-defaults",
+                            "kafka-hdfs",
+                            "kafka-defaults",
+                            "bulk-csv",
+                            "into-kafka"))
+            .flatMap(List::stream)
+            .toList();
 
     /** One run in an empty folder. */
     interface Work {
@@ -40,47 +58,87 @@ record Race(Path scratch, int runs) {
     }
 
     void run(List<String> wanted) throws Exception {
+        Orders orders = new Orders(scratch, ORDERS);
         for (String workload : wanted.isEmpty() ? WORKLOADS : wanted) {
+            if (CONVERSIONS.contains(workload)) {
+                String[] formats = workload.split("-", -1);
+                compare(workload, List.of(Tool.DUCKDB), new Conversion(orders, formats[0], formats[1]));
+                continue;
+            }
             switch (workload) {
                 case "tail-memory" ->
-                    compare(workload, Tool.FLUME, tail("memory", LINES, flow -> flow.tuned(1_000_000)));
-                case "tail-file" -> compare(workload, Tool.FLUME, tail("file", LINES, flow -> flow.tuned(1_000_000)));
-                case "tail-defaults" -> compare(workload, Tool.FLUME, tail("memory", FEWER_LINES, flow -> flow));
-                case "kafka-hdfs" -> compare(workload, Tool.FLUME, kafka(LINES, flow -> flow.tuned(100_000)));
+                    compare(workload, List.of(Tool.FLUME), tail("memory", LINES, flow -> flow.tuned(1_000_000)));
+                case "tail-file" ->
+                    compare(workload, List.of(Tool.FLUME), tail("file", LINES, flow -> flow.tuned(1_000_000)));
+                case "tail-defaults" ->
+                    compare(workload, List.of(Tool.FLUME), tail("memory", FEWER_LINES, flow -> flow));
+                case "kafka-hdfs" -> compare(workload, List.of(Tool.FLUME), kafka(LINES, flow -> flow.tuned(100_000)));
                 case "kafka-defaults" ->
                     compare(
                             workload,
-                            Tool.FLUME,
+                            List.of(Tool.FLUME),
                             kafka(
                                     FEWER_LINES,
                                     flow -> flow.with(
                                             "channels.c.", "capacity = 10000", "transactionCapacity = 1000")));
-                case "bulk-csv" -> compare(workload, Tool.EMBULK, CsvLoad.of(scratch, LINES));
-                case "kafka-parquet" -> ParquetFlow.compare(scratch, runs);
+                case "bulk-csv" -> compare(workload, List.of(Tool.EMBULK), CsvLoad.of(scratch, LINES));
+                case "kafka-parquet" -> compare(workload, List.of(Tool.FLINK, Tool.SPARK), ParquetFlow.of(orders));
+                case "into-kafka" -> intoKafka();
                 default -> throw new IOException("the workloads are " + WORKLOADS);
             }
         }
     }
 
-    private void compare(String workload, Tool peer, Work work) throws Exception {
-        Map<Tool, List<Cost>> costs = new EnumMap<>(Tool.class);
+    private void compare(String workload, List<Tool> peers, Work work) throws Exception {
+        Map<String, Trial> trials = new LinkedHashMap<>();
+        Stream.concat(Stream.of(Tool.MILLRACE), peers.stream())
+                .forEach(tool -> trials.put(tool.toString(), home -> work.by(tool, home)));
+        compare(workload, trials);
+    }
+
+    /** One side of a comparison, which runs in an empty folder. */
+    private interface Trial {
+        Cost run(Path home) throws Exception;
+    }
+
+    /** Runs the sides in turn, and prints their medians and how many times as fast the first one is. */
+    private void compare(String workload, Map<String, Trial> trials) throws Exception {
+        Map<String, List<Cost>> costs = new LinkedHashMap<>();
         for (int run = 0; run < runs; run++) {
-            for (Tool tool : List.of(Tool.MILLRACE, peer)) {
+            for (Map.Entry<String, Trial> trial : trials.entrySet()) {
                 Path home = Files.createTempDirectory(scratch, "run");
                 new ProcessBuilder("sync").start().waitFor();
-                costs.computeIfAbsent(tool, any -> new ArrayList<>()).add(work.by(tool, home));
+                costs.computeIfAbsent(trial.getKey(), any -> new ArrayList<>())
+                        .add(trial.getValue().run(home));
                 Scratch.delete(home);
             }
         }
-        List<Cost> medians = costs.values().stream().map(Cost::median).toList();
-        System.out.printf(
+        double first = Cost.median(costs.values().iterator().next()).wall();
+        costs.forEach((side, all) -> System.out.printf(
                 Locale.ROOT,
-                "%-15s millrace %s | %-6s %s | %.1fx%n",
+                "%-16s %-16s %s %6.2fx%n",
                 workload,
-                medians.get(0),
-                peer,
-                medians.get(1),
-                medians.get(1).wall() / medians.get(0).wall());
+                side,
+                Cost.median(all),
+                Cost.median(all).wall() / first));
+    }
+
+    /** Compares the Kafka sink with itself, in transactions and without them. */
+    private void intoKafka() throws Exception {
+        Path log = LogLines.append(Files.createTempDirectory(scratch, "in").resolve("log"), 0, LINES);
+        Map<String, Trial> trials = new LinkedHashMap<>();
+        for (String mode : List.of("required", "off")) {
+            trials.put(mode.equals("off") ? "no transactions" : "transactions", home -> {
+                String topic = KafkaBroker.shared().newTopic(PARTITIONS);
+                Flow flow = Flow.toKafka(KafkaBroker.shared().address(), topic)
+                        .tailing(log)
+                        .sink("kafka.transactions = " + mode);
+                Cost cost = Run.untilTaken(home, flow, LINES);
+                KafkaBroker.shared().admin().deleteTopics(List.of(topic)).all().get();
+                return cost;
+            });
+        }
+        compare("into-kafka", trials);
     }
 
     private Work tail(String channel, int lines, UnaryOperator<Flow> settings) throws IOException {

@@ -3,7 +3,11 @@ package dev.millrace.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.testkit.Scratch;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,10 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A process that is being measured. Closing it kills it. */
 final class Run implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(20);
+    private static final Pattern TAKEN = Pattern.compile("\"EventDrainAttemptCount\"\\W+(\\d+)");
     private static final Duration POLL = Duration.ofMillis(20);
 
     /** Something to wait for. */
@@ -58,6 +65,29 @@ final class Run implements AutoCloseable {
             }
         }
         return cost();
+    }
+
+    /** Runs Millrace's agent until its sink has taken that many events, and stops it. The cost includes the stop. */
+    static Cost untilTaken(Path home, Flow flow, long events) throws IOException, InterruptedException {
+        Files.writeString(home.resolve("agent.conf"), flow.toString());
+        int port = Scratch.port();
+        try (Run agent = new Run(Tool.MILLRACE, home, "agent", "-f", "agent.conf", "-n", "a", "--monitor", "" + port)) {
+            agent.untilStarted();
+            agent.until(() -> taken(port) >= events, Duration.ofMillis(100));
+            agent.process.destroy();
+            return agent.untilEnd();
+        }
+    }
+
+    private static long taken(int port) throws IOException {
+        try (InputStream metrics = URI.create("http://" + Scratch.LOOPBACK + ":" + port + "/metrics")
+                .toURL()
+                .openStream()) {
+            Matcher count = TAKEN.matcher(new String(metrics.readAllBytes(), UTF_8));
+            return count.find() ? Long.parseLong(count.group(1)) : 0;
+        } catch (ConnectException notListeningYet) {
+            return 0;
+        }
     }
 
     void untilStarted() throws IOException {

@@ -7,12 +7,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 
 /** A program to measure. */
 enum Tool {
     MILLRACE,
     FLUME,
-    EMBULK;
+    EMBULK,
+    FLINK,
+    SPARK,
+    DUCKDB;
 
     static final Path ROOT = Path.of(System.getProperty("millrace.root", "."));
     private static final Path JDK = Path.of(System.getProperty("java.home"), "bin");
@@ -26,7 +30,13 @@ enum Tool {
         if (this == MILLRACE) {
             return List.of(ROOT.resolve("scripts/millrace").toString(), "-Duser.home=" + home);
         }
+        if (this == DUCKDB) {
+            return List.of("duckdb", "-c");
+        }
         String classpath = classpath();
+        if (this == FLINK || this == SPARK) {
+            return job(this == FLINK ? "FlinkJob" : "SparkJob", classpath);
+        }
         if (this == FLUME) {
             return List.of(
                     jdk("java"),
@@ -72,6 +82,30 @@ enum Tool {
             throw new IOException("Maven could not fetch " + this);
         }
         return Files.readString(list).strip();
+    }
+
+    /** Compiles one of the jobs in {@code bench/peers}, and returns the command that runs it. */
+    private static List<String> job(String name, String classpath) throws IOException {
+        String classes =
+                Files.createDirectories(ROOT.resolve("bench/target/peers")).toString();
+        String source = ROOT.resolve("bench/peers/" + name + ".java").toString();
+        if (ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-cp", classpath, "-d", classes, source)
+                != 0) {
+            throw new IOException(source + " does not compile");
+        }
+        List<String> command = new ArrayList<>(List.of(jdk("java"), "-Xmx3g", "-XX:+UseParallelGC"));
+        Stream.of(
+                        "java.lang",
+                        "java.lang.invoke",
+                        "java.net",
+                        "java.nio",
+                        "java.util",
+                        "sun.nio.ch",
+                        "sun.util.calendar")
+                .forEach(internal -> command.add("--add-opens=java.base/" + internal + "=ALL-UNNAMED"));
+        command.addAll(List.of("-cp", classes + ":" + classpath, name));
+        return command;
     }
 
     @Override
