@@ -12,7 +12,7 @@ public final class Bench {
     private static final String USAGE = """
         scripts/bench race [RUNS [WORKLOAD...]]   beside the peers, as the median of 3 runs unless told; the workloads are
                                                   kafka-parquet csv-csv csv-parquet jsonl-csv jsonl-parquet parquet-csv parquet-parquet
-                                                      tail-memory tail-file tail-defaults kafka-hdfs kafka-defaults bulk-csv into-kafka
+                                                  tail-memory tail-file tail-defaults kafka-hdfs kafka-defaults bulk-csv into-kafka
         scripts/bench scale                       each kind of work at one and at ten times its size
         scripts/bench idle                        the cost of doing nothing, and the delay of a single line
         scripts/bench soak [MINUTES]              memory, threads, descriptors and disk under steady load; 30 unless told
