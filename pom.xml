@@ -25,6 +25,7 @@
     <module>bulk</module>
     <module>connectors/kafka</module>
     <module>connectors/databases</module>
+    <module>connectors/iceberg</module>
     <module>plugins</module>
     <module>simulator</module>
     <module>cli</module>
@@ -37,6 +38,7 @@
     <kafka.version>4.4.0</kafka.version>
     <hadoop.version>3.5.0</hadoop.version>
     <parquet.version>1.18.2</parquet.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.millrace</errorprone>
     <test.jvm>"@${maven.multiModuleProjectDirectory}/scripts/jvm.options" -Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djunit.jupiter.execution.timeout.default=4m -Djqwik.database=target/jqwik-database</test.jvm>
   </properties>
@@ -337,6 +339,41 @@
         <artifactId>duckdb_jdbc</artifactId>
         <version>1.5.6.0</version>
       </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
+        <artifactId>millrace-iceberg</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-core</artifactId>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-parquet</artifactId>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-data</artifactId>
+        <version>${iceberg.version}</version>
+        <exclusions>
+          <exclusion><groupId>org.apache.orc</groupId><artifactId>*</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -395,6 +432,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm}</argLine>
+            <environmentVariables><AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED></environmentVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -402,6 +440,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>${test.jvm}</argLine>
+            <environmentVariables><AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED></environmentVariables>
           </configuration>
         </plugin>
       </plugins>
@@ -415,6 +454,10 @@
       <activation>
         <property><name>!quick</name></property>
       </activation>
+      <!-- A first build need not fetch Spark. -->
+      <modules>
+        <module>interop</module>
+      </modules>
       <properties>
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
       </properties>
