@@ -35,6 +35,6 @@ public record Location(String root, String path) {
         String scheme = uri.group(1).toLowerCase(Locale.ROOT);
         String authority = Objects.requireNonNullElse(uri.group(2), "");
         String path = uri.group(3).isEmpty() ? "/" : uri.group(3);
-        return new Location(Stores.provider(scheme).root(authority), path);
+        return Stores.provider(scheme).locate(authority, path);
     }
 }

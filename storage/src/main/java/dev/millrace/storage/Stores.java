@@ -1,7 +1,8 @@
 package dev.millrace.storage;
 
 import dev.millrace.api.Probe;
-import dev.millrace.storage.hadoop.HadoopStore;
+import dev.millrace.storage.hadoop.OtherFileSystems;
+import dev.millrace.storage.hadoop.SiteFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,10 +20,9 @@ public final class Stores {
 
     static StoreProvider provider(String scheme) {
         return PROVIDERS.stream()
-                .filter(provider -> provider.scheme().equals(scheme))
+                .filter(provider -> provider.schemes().contains(scheme))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "write an hdfs:// or file:// path; other file systems cannot be cut back after a crash"));
+                .orElseGet(() -> new OtherFileSystems(scheme));
     }
 
     /** Opens the store of a {@link Location#root()} for reading. */
@@ -35,16 +35,17 @@ public final class Stores {
         return provider(root.substring(0, root.indexOf(':')));
     }
 
-    /** Whether the store of a {@link Location#root()} is a {@link FencingStore}. It does not connect. */
-    public static boolean canFence(String root) {
+    /** Whether the store of a {@link Location#root()} has an ability, such as {@link FencingStore}. It does not connect. */
+    public static boolean has(String root, Class<? extends Store> ability) {
         try {
-            return providerOf(root.isEmpty() ? defaultRoot() : root).canFence();
+            return ability.isAssignableFrom(
+                    providerOf(root.isEmpty() ? defaultRoot() : root).ability());
         } catch (IOException unusableDefault) {
             return false; // Opening the store reports it.
         }
     }
 
-    /** Opens a store that must have an ability, which is {@link StagingStore} or {@link TruncatingStore}. */
+    /** Opens a store that must have an ability. */
     public static <S extends Store> S open(String root, StoreOptions options, Class<S> ability) throws IOException {
         Store store = open(root, options);
         if (!ability.isInstance(store)) {
@@ -56,7 +57,35 @@ public final class Stores {
 
     /** Returns the root of a bare path: Hadoop's default if there is a {@code core-site.xml}, else the local disk. */
     public static String defaultRoot() throws IOException {
-        return Stores.class.getResource("/core-site.xml") != null ? HadoopStore.defaultRoot() : Location.LOCAL;
+        try {
+            return hasSiteFile() ? Location.parse(SiteFile.defaultFileSystem()).root() : Location.LOCAL;
+        } catch (IllegalArgumentException e) {
+            throw new IOException("fs.defaultFS in core-site.xml cannot be used", e);
+        }
+    }
+
+    /** Whether Hadoop's {@code core-site.xml} is on the class path. Without it, no setting is worth loading Hadoop for. */
+    public static boolean hasSiteFile() {
+        return Stores.class.getResource("/core-site.xml") != null;
+    }
+
+    /**
+     * Parses a path that, if it is bare, lies on Hadoop's default file system. If that is a mount table, the path decides the store.
+     *
+     * @throws IllegalArgumentException if it names a file system that cannot be used
+     */
+    public static Location locate(String text) {
+        Location given = Location.parse(text);
+        if (!given.root().isEmpty()
+                || !hasSiteFile()
+                || !SiteFile.defaultFileSystem().startsWith("viewfs:")) {
+            return given;
+        }
+        if (!text.startsWith("/")) {
+            throw new IllegalArgumentException(
+                    "write an absolute path, since the default file system is a mount table");
+        }
+        return Location.parse(SiteFile.defaultFileSystem().replaceFirst("(?<!/)/$", "") + text);
     }
 
     /** Checks that files could be created in a local folder, without creating any. */
@@ -68,7 +97,7 @@ public final class Stores {
     public static Optional<String> probe(String root, StoreOptions options, String folder, boolean needsTruncate)
             throws IOException {
         Class<? extends StagingStore> ability = needsTruncate ? TruncatingStore.class : StagingStore.class;
-        try (StagingStore store = open(root, new StoreOptions(Probe.TIMEOUT, options.login()), ability)) {
+        try (StagingStore store = open(root, options.withTimeout(Probe.TIMEOUT), ability)) {
             Path existing = Path.of(store.absolute(folder));
             while (store.find(existing.toString()).isEmpty()) {
                 existing = LocalFiles.parent(existing);

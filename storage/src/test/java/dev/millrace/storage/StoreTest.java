@@ -79,7 +79,8 @@ class StoreTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"file://data/logs", "s3a://bucket/logs", "hdfs://%{host}/logs"})
+    @ValueSource(
+            strings = {"file://data/logs", "s3a://key:secret@bucket/logs", "gopher://host/logs", "hdfs://%{host}/logs"})
     void unusableLocationsAreRefused(String text) {
         assertThatThrownBy(() -> Location.parse(text)).hasMessageStartingWith("write ");
     }

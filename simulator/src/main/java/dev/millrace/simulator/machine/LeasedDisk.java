@@ -1,5 +1,7 @@
 package dev.millrace.simulator.machine;
 
+import dev.millrace.storage.FencingStore;
+import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.StoreProvider;
@@ -33,18 +35,18 @@ public final class LeasedDisk {
     /** Offers the running machine's shared disk under its scheme. */
     public static final class Provider implements StoreProvider {
         @Override
-        public String scheme() {
-            return "leased";
+        public List<String> schemes() {
+            return List.of("leased");
         }
 
         @Override
-        public String root(String authority) {
-            return ROOT;
+        public Location locate(String authority, String path) {
+            return new Location(ROOT, path);
         }
 
         @Override
-        public boolean canFence() {
-            return true;
+        public Class<? extends Store> ability() {
+            return FencingStore.class;
         }
 
         @Override

@@ -1,29 +1,30 @@
 package dev.millrace.storage.hadoop;
 
-import dev.millrace.api.TimedCalls;
 import dev.millrace.api.load.SeekableStream;
+import dev.millrace.storage.Requests;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.client.HdfsDataInputStream;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
 
-/** An HDFS file that is open for reading. Reads run on the caller's thread, under the client's own timeouts. */
+/** A file of a Hadoop file system that is open for reading. Reads run on the caller's thread, under the client's own timeouts. */
 final class HadoopInput extends SeekableStream {
-    private final FileSystem hdfs;
-    private final TimedCalls calls;
+    private final Requests.Call<Path, FileStatus> statusNow;
     private final FileStatus opened;
-    private final HdfsDataInputStream in;
+    private final FSDataInputStream in;
     private final long length;
 
-    /** This must run as one of the timed calls. */
-    HadoopInput(FileSystem hdfs, TimedCalls calls, Path path) throws IOException {
-        this.hdfs = hdfs;
-        this.calls = calls;
-        opened = hdfs.getFileStatus(path);
-        in = (HdfsDataInputStream) hdfs.open(path);
-        length = in.getVisibleLength(); // The status leaves out the last block of a file that is still open.
+    /** The last argument looks the file up again later. */
+    HadoopInput(FileSystem files, Path path, Requests.Call<Path, FileStatus> statusNow) throws IOException {
+        this.statusNow = statusNow;
+        opened = files.getFileStatus(path);
+        in = files.open(path);
+        // On HDFS the status leaves out the last block of a file that is still open.
+        length = in instanceof HdfsDataInputStream hdfs ? hdfs.getVisibleLength() : opened.getLen();
     }
 
     @Override
@@ -50,8 +51,8 @@ final class HadoopInput extends SeekableStream {
     @Override
     public boolean hasChanged() throws IOException {
         try {
-            FileStatus now = calls.get(() -> hdfs.getFileStatus(opened.getPath()));
-            return HadoopStore.fileId(now) != HadoopStore.fileId(opened)
+            FileStatus now = statusNow.apply(opened.getPath());
+            return (now instanceof HdfsFileStatus && HadoopStore.fileId(now) != HadoopStore.fileId(opened))
                     || now.getModificationTime() != opened.getModificationTime();
         } catch (FileNotFoundException e) {
             return false;

@@ -4,7 +4,6 @@ import dev.millrace.api.Deadline;
 import dev.millrace.api.TimedCalls;
 import dev.millrace.api.load.SeekableStream;
 import dev.millrace.storage.FencingStore;
-import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.TruncatableFile;
@@ -74,16 +73,6 @@ public final class HadoopStore implements FencingStore {
         this.login = login;
         this.hdfs = hdfs;
         this.calls = calls;
-    }
-
-    /** Returns the root that {@code fs.defaultFS} names. */
-    public static String defaultRoot() throws IOException {
-        String uri = new Configuration().getTrimmed("fs.defaultFS", "file:///");
-        try {
-            return Location.parse(uri).root();
-        } catch (IllegalArgumentException e) {
-            throw new IOException("fs.defaultFS in core-site.xml cannot be used", e);
-        }
     }
 
     static Store open(String root, StoreOptions options) throws IOException {
@@ -166,8 +155,12 @@ public final class HadoopStore implements FencingStore {
 
     @Override
     public List<Child> children(String folder) throws IOException {
+        return calls.get(() -> children(hdfs, folder));
+    }
+
+    static List<Child> children(FileSystem files, String folder) throws IOException {
         try {
-            return Stream.of(calls.get(() -> hdfs.listStatus(new Path(folder))))
+            return Stream.of(files.listStatus(new Path(folder)))
                     .map(status -> new Child(
                             status.getPath().getName(),
                             status.isDirectory(),
@@ -188,7 +181,8 @@ public final class HadoopStore implements FencingStore {
 
     @Override
     public SeekableStream openToRead(String path) throws IOException {
-        return calls.get(() -> new HadoopInput(hdfs, calls, new Path(path)));
+        return calls.get(
+                () -> new HadoopInput(hdfs, new Path(path), file -> calls.get(() -> hdfs.getFileStatus(file))));
     }
 
     @Override

@@ -1,28 +1,31 @@
 package dev.millrace.storage.hadoop;
 
+import dev.millrace.storage.FencingStore;
+import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.StoreProvider;
 import java.io.IOException;
+import java.util.List;
 
 /** Offers HDFS under the scheme {@code hdfs}. */
 public final class HadoopStoreProvider implements StoreProvider {
     @Override
-    public String scheme() {
-        return "hdfs";
+    public List<String> schemes() {
+        return List.of("hdfs");
     }
 
     @Override
-    public String root(String authority) {
+    public Location locate(String authority, String path) {
         if (!authority.matches("[\\w.:\\[\\]-]*")) {
             throw new IllegalArgumentException("write a plain HOST:PORT or a name service after hdfs://");
         }
-        return "hdfs://" + authority;
+        return new Location("hdfs://" + authority, path);
     }
 
     @Override
-    public boolean canFence() {
-        return true;
+    public Class<? extends Store> ability() {
+        return FencingStore.class;
     }
 
     @Override
