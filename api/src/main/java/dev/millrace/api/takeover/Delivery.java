@@ -7,7 +7,9 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -52,6 +54,13 @@ public record Delivery(
                 counts.merge(other.counts),
                 Math.max(committedAt, other.committedAt),
                 Math.max(eventTime, other.eventTime));
+    }
+
+    /** Merges deliveries into one for each lineage. */
+    public static List<Delivery> merged(Stream<Delivery> deliveries) {
+        return List.copyOf(deliveries
+                .collect(Collectors.toMap(Delivery::lineage, it -> it, Delivery::merge, LinkedHashMap::new))
+                .values());
     }
 
     /** Merges what another agent has recorded, and keeps this epoch. */
