@@ -1,10 +1,16 @@
 package dev.millrace.tables;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Context;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Rejects;
 import dev.millrace.api.page.Page;
+import dev.millrace.api.page.Schema;
+import dev.millrace.records.Table;
+import java.io.IOException;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,5 +31,17 @@ public record EventRows(Batch batch, Page page, int[] events, Optional<Rejects> 
             texts[row] = header.text(events[row]);
         }
         return texts;
+    }
+
+    /** Makes the dead letters, and returns the lines of a table that shows the rows. */
+    public Stream<String> preview(Schema schema, Context context) throws IOException {
+        if (rejects.isPresent()) {
+            rejects.get().deadLetter(context);
+        }
+        return new Table(
+                        schema,
+                        IntStream.range(0, page.size()).mapToObj(page::values).toList())
+                .horizontal()
+                .lines();
     }
 }

@@ -2,6 +2,7 @@ package dev.millrace.tables;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.Context;
 import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Formatter;
 import dev.millrace.api.page.PageWriter;
@@ -34,6 +35,15 @@ public final class PartitionedWriter<K> {
     /** About what the buffers of an open file, and of its HDFS stream, take. */
     private static final long STREAM_WEIGHT = 128 << 10;
 
+    /** However large the heap, a sink's open files hold no more than this together, or that much each if they are many. */
+    private static final long USEFUL_BYTES = 64 << 20;
+
+    private static final long USEFUL_BYTES_PER_FILE = 4 << 20;
+
+    /** Each task of a load that runs may hold this much in the open files of its partitions. */
+    public static final long TASK_BUDGET =
+            Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4 / Workers.CORES);
+
     /** Creates the files. */
     public interface Destination<K> {
         /** Is told of the partitions that are about to get files. */
@@ -59,6 +69,12 @@ public final class PartitionedWriter<K> {
         this.encoders = encoders;
         this.limits = limits;
         this.destination = destination;
+    }
+
+    /** Returns how many bytes so many open files of a sink may take. */
+    public static long sinkBudget(Context context, int openFiles) {
+        return Math.min(
+                context.memory().available() / 4 * 3, Math.max(USEFUL_BYTES, openFiles * USEFUL_BYTES_PER_FILE));
     }
 
     /** Returns the partitions that have had rows since the last {@link #finish}. */

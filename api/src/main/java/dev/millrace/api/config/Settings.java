@@ -189,6 +189,14 @@ public final class Settings {
         return new Settings(config, prefix, node.withDefaults(Node.of(defaults, node.origin())));
     }
 
+    /** Returns these settings, with the given values in place of their own. */
+    public Settings withValues(Map<String, ?> values) {
+        Map<String, Node> members = new LinkedHashMap<>(node.members());
+        values.forEach((key, value) ->
+                members.put(key, Node.of(value, members.getOrDefault(key, node).origin())));
+        return new Settings(config, prefix, new Node.Mapping(members, node.origin()));
+    }
+
     /** Returns new settings that only name a type. */
     public Settings ofType(String name) {
         return new Settings(config, "", Node.of(Map.of(TYPE.key(), name), node.origin()));

@@ -2,33 +2,24 @@ package dev.millrace.sinks.table;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
-import dev.millrace.api.Failures;
-import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.load.Formatter;
-import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Schema;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkWriter;
-import dev.millrace.records.FilterChain;
-import dev.millrace.records.Table;
-import dev.millrace.records.config.ErrorSearch;
-import dev.millrace.records.config.Liquid;
-import dev.millrace.records.config.YamlReader;
-import dev.millrace.records.guess.Guess;
 import dev.millrace.sinks.files.Content;
-import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.RollPolicy;
+import dev.millrace.sinks.files.SinkFiles;
 import dev.millrace.storage.codec.Codec;
 import dev.millrace.tables.EventParser;
 import dev.millrace.tables.EventRows;
-import dev.millrace.tables.HeaderColumns;
 import dev.millrace.tables.PartitionColumns;
+import dev.millrace.tables.RecordsFile;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
@@ -36,16 +27,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A sink's records file, checked: how events become rows, and how rows become files. */
 public record TableContent(String extension, EventParser parser, Formatter.Format format, PartitionColumns partitionBy)
         implements Content {
-    public static final Setting<String> FILE = Setting.text(
-                    "records",
-                    "For Parquet and Avro: a YAML file with the loader's `parser` and `filters`, beside the config or in the working folder.")
-            .namingFiles((settings, key) -> Liquid.withIncludes(settings.file(key)));
+    public static final Setting<String> FILE = RecordsFile.setting(
+            "For Parquet and Avro: a YAML file with the loader's `parser` and `filters`, beside the config or in the working folder.");
     private static final Setting<String> FORMATTER =
             Setting.mapping("formatter", "More options for the parquet or avro formatter.");
     public static final Setting<String> TIME_COLUMN = Setting.text(
@@ -60,61 +48,27 @@ public record TableContent(String extension, EventParser parser, Formatter.Forma
      * @param zone that of the path's time escapes
      */
     public static TableContent of(Settings settings, String type, Setting<Codec> codec, String template, ZoneId zone) {
-        if (!settings.isSet(FILE)) {
-            throw settings.invalid(
-                    FILE, "is required for this file type; millrace guess -f CONFIG -o FILE.yml can write it");
-        }
         Map<String, String> formatter =
                 settings.isSet(codec) ? Map.of("codec", codecName(settings, type, codec)) : Map.of();
-        Settings options = read(settings);
-        Parser parser;
-        HeaderColumns headers;
-        FilterChain filters;
-        Formatter.Format format;
-        try {
-            options.check(List.of(Guess.PARSER.required(), HeaderColumns.SETTING, FilterChain.FILTERS, FORMATTER));
-            parser = options.section(Guess.PARSER).create(Parser.class);
-            if (parser.recordReader().isEmpty()) {
-                throw options.invalid(Guess.PARSER, "events can be read by csv, json, jsonl or regex, as UTF-8");
-            }
-            headers = HeaderColumns.of(options, parser.schema());
-            filters = FilterChain.bind(options, headers.after(parser.schema()));
-            if (filters.isOrdered()) {
-                throw options.invalid(
-                        FilterChain.FILTERS, "a filter that keeps state between rows cannot be replayed after a crash");
-            }
+        record Bound(RecordsFile records, Formatter.Format format) {}
+        Bound bound = RecordsFile.read(settings, FILE, List.of(FORMATTER), records -> {
+            Settings options = records.options();
             if (!options.section(FORMATTER).find(Settings.TYPE).orElse(type).equals(type)) {
                 throw options.invalid(FORMATTER, "the sink's hdfs.fileType chooses the formatter; leave its type out");
             }
-            format = options.section(FORMATTER)
-                    .withDefaults(Map.of(Settings.TYPE.key(), type))
-                    .withDefaults(formatter)
-                    .create(Formatter.class)
-                    .bind(filters.schema());
-        } catch (IOException e) {
-            throw settings.invalid(FILE, Failures.describe(e));
-        } catch (ConfigException first) {
-            ErrorSearch search = new ErrorSearch(options, first);
-            search.filters(search.component(options, Guess.PARSER, Parser.class));
-            search.result().errors().forEach(error -> settings.invalid(FILE, error.toString()));
-            throw settings.problems().toException();
-        }
+            return new Bound(
+                    records,
+                    options.section(FORMATTER)
+                            .withDefaults(Map.of(Settings.TYPE.key(), type))
+                            .withDefaults(formatter)
+                            .create(Formatter.class)
+                            .bind(records.schema()));
+        });
         return new TableContent(
                 "." + type,
-                new EventParser(parser, headers, filters, format),
-                format,
-                partitionColumns(settings, filters.schema(), template, zone));
-    }
-
-    private static Settings read(Settings sink) {
-        try {
-            return Settings.tree(
-                    YamlReader.read(sink.file(FILE.key()).toPath()),
-                    sink.registry(),
-                    warning -> sink.warn(FILE, "has a flaw: " + warning));
-        } catch (ConfigException e) {
-            throw sink.invalid(FILE, Failures.describe(e));
-        }
+                bound.records().eventParser(bound.format()),
+                bound.format(),
+                partitionColumns(settings, bound.records().schema(), template, zone));
     }
 
     private static String codecName(Settings settings, String type, Setting<Codec> setting) {
@@ -152,7 +106,7 @@ public record TableContent(String extension, EventParser parser, Formatter.Forma
     }
 
     @Override
-    public SinkWriter writer(FileSet files, RollPolicy policy) {
+    public SinkWriter writer(SinkFiles files, RollPolicy policy) {
         return new TableWriter(files, this, policy);
     }
 
@@ -160,15 +114,8 @@ public record TableContent(String extension, EventParser parser, Formatter.Forma
     public List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
             throws IOException {
         EventRows rows = parser.parse(events);
-        if (rows.rejects().isPresent()) {
-            rows.rejects().get().deadLetter(context);
-        }
-        Table table = new Table(
-                partitionBy.schema(),
-                IntStream.range(0, rows.page().size())
-                        .mapToObj(rows.page()::values)
-                        .toList());
-        return Stream.concat(table.horizontal().lines(), places.apply(partitionBy.valuesOf(rows)).stream())
+        return Stream.concat(
+                        rows.preview(partitionBy.schema(), context), places.apply(partitionBy.valuesOf(rows)).stream())
                 .toList();
     }
 }

@@ -8,74 +8,50 @@ import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
-import dev.millrace.sinks.files.FileSet;
 import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
-import dev.millrace.storage.Workers;
+import dev.millrace.sinks.files.SinkFiles;
 import dev.millrace.tables.EventRows;
+import dev.millrace.tables.ParseQueue;
 import dev.millrace.tables.PartitionedWriter;
+import dev.millrace.tables.PendingRejects;
 import dev.millrace.tables.Selection;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
 
 /** Writes files that cannot be truncated. They grow under hidden names, and a commit finishes all of them. */
-final class TableWriter implements SinkWriter {
-    private static final Metric UNUSED_MEMBERS = Metric.counter("UnusedMemberCount");
-
-    /** A batch is parsed in slices of about this size, each on any core. */
-    private static final int SLICE_BYTES = 512 << 10;
-
-    /** Rows are encoded once this many bytes of events wait, so that each partition gets more than a few at a time. */
-    private static final int ENCODE_BYTES = 2 << 20;
-
-    /** However large the heap, the open files hold no more than this together, or that much each if they are many. */
-    private static final long USEFUL_BYTES = 64 << 20;
-
-    private static final long USEFUL_BYTES_PER_FILE = 4 << 20;
-
+final class TableWriter implements SinkWriter, ParseQueue.Receiver<TableWriter.Slice> {
     /** The rows of one slice, with the values that choose their partitions. */
-    private record Slice(EventRows rows, TemplateValues values) {}
+    record Slice(EventRows rows, TemplateValues values) {}
 
-    /** A slice that is being parsed, and the batch that it is part of. */
-    private record Parsing(Future<Slice> slice, int bytes, Batch whole) {}
-
-    private final FileSet files;
+    private final SinkFiles files;
     private final SinkContext context;
     private final TableContent content;
     private final RollPolicy policy;
     private final PartitionedWriter<Layout.Bucket> partitions;
-
-    /** These become dead letters only once the files are written, so that a retry does not repeat them. */
-    private final List<Rejects> rejects = new ArrayList<>();
-
-    /** The bytes of the batches that those dead letters keep in memory. */
-    private long rejectedBytes;
-
-    private final Deque<Parsing> parsing = new ArrayDeque<>();
-    private long parsingBytes;
-    private long unusedMembers;
+    private final ParseQueue<Slice> parsing;
+    private final PendingRejects rejects = new PendingRejects();
+    private final Map<Layout.Bucket, List<Selection>> routed = new LinkedHashMap<>();
     private boolean hasEvents;
     private long opened;
     private long lastWrite;
     private boolean full;
 
-    TableWriter(FileSet files, TableContent content, RollPolicy policy) {
+    TableWriter(SinkFiles files, TableContent content, RollPolicy policy) {
         this.files = files;
         this.context = files.context();
         this.content = content;
         this.policy = policy;
         PartitionedWriter.Limits limits = new PartitionedWriter.Limits(policy.size(), policy.count());
         partitions = new PartitionedWriter<>(content.format(), Compression.NONE, limits, new StagedFiles(files));
+        parsing = new ParseQueue<>(context, this);
     }
 
     @Override
@@ -83,17 +59,7 @@ final class TableWriter implements SinkWriter {
         lastWrite = context.clock().millis();
         opened = hasEvents ? opened : lastWrite;
         hasEvents = true;
-        int count = Math.max(1, Math.min(events.size(), events.bytes() / SLICE_BYTES));
-        for (long index = 0; index < count; index++) {
-            Batch part =
-                    events.slice((int) (events.size() * index / count), (int) (events.size() * (index + 1) / count));
-            parsing.add(new Parsing(Workers.submit(() -> parse(part)), part.bytes(), events));
-            parsingBytes += part.bytes();
-            long lookAhead = Math.min((long) Workers.CORES * SLICE_BYTES, context.memoryShare() / 8);
-            if (parsingBytes >= lookAhead + Math.min(ENCODE_BYTES, context.memoryShare() / 8)) {
-                encodeAllBut(lookAhead);
-            }
-        }
+        parsing.add(events, this::parse);
     }
 
     private Slice parse(Batch events) throws IOException {
@@ -103,36 +69,28 @@ final class TableWriter implements SinkWriter {
 
     @Override
     public void catchUp() throws IOException {
-        if (!parsing.isEmpty()) {
-            encodeAllBut(-1);
-        }
+        parsing.drain();
     }
 
-    /** Encodes the oldest slices, until those that are left have at most that many bytes. */
-    private void encodeAllBut(long bytes) throws IOException {
-        Map<Layout.Bucket, List<Selection>> routed = new LinkedHashMap<>();
-        while (!parsing.isEmpty() && parsingBytes > bytes) {
-            Parsing oldest = parsing.removeFirst();
-            parsingBytes -= oldest.bytes();
-            route(Workers.finish(oldest.slice()), routed, oldest.whole());
-        }
+    @Override
+    public void encode() throws IOException {
         partitions.write(routed);
+        routed.clear();
         int open = partitions.partitions().size();
-        long budget =
-                Math.min(context.memory().available() / 4 * 3, Math.max(USEFUL_BYTES, open * USEFUL_BYTES_PER_FILE));
-        full |= !partitions.fitInto(budget - rejectedBytes)
-                || rejectedBytes > budget / 2
+        long budget = PartitionedWriter.sinkBudget(context, open);
+        full |= !partitions.fitInto(budget - rejects.bytes())
+                || rejects.bytes() > budget / 2
                 || partitions.hasFilledFile()
                 || open > policy.maxOpenFiles()
                 || open == 0;
-        context.memory().holds(partitions.weight() + rejectedBytes);
+        context.memory().holds(partitions.weight() + rejects.bytes());
         context.setGauge(Metric.OPEN_FILES, open);
     }
 
-    private void route(Slice slice, Map<Layout.Bucket, List<Selection>> routed, Batch whole) throws IOException {
+    @Override
+    public void route(Slice slice, Batch whole) throws IOException {
         EventRows rows = slice.rows();
-        rows.rejects().ifPresent(bad -> keep(bad, whole));
-        unusedMembers += rows.unusedMembers();
+        rejects.add(rows, whole);
         files.markers()
                 .observe(
                         slice.values(),
@@ -157,16 +115,11 @@ final class TableWriter implements SinkWriter {
                     .toArray());
             buckets.values().removeIf(indexes -> indexes.length == 0);
             Rejects bad = new Rejects(rows.batch());
-            forbidden.stream().forEach(event -> bad.add(event, FileSet.FORBIDDEN));
-            keep(bad, whole);
+            forbidden.stream().forEach(event -> bad.add(event, SinkFiles.FORBIDDEN));
+            rejects.add(bad, whole);
         }
         buckets.forEach((bucket, indexes) ->
                 routed.computeIfAbsent(bucket, any -> new ArrayList<>()).add(new Selection(rows.page(), indexes)));
-    }
-
-    private void keep(Rejects bad, Batch whole) {
-        rejects.add(bad);
-        rejectedBytes += whole.bytes();
     }
 
     @Override
@@ -181,13 +134,7 @@ final class TableWriter implements SinkWriter {
     public Progress prepare() throws IOException {
         catchUp();
         partitions.finish();
-        for (Rejects bad : rejects) {
-            bad.deadLetter(context);
-        }
-        context.counter(UNUSED_MEMBERS).inc(unusedMembers);
-        rejects.clear();
-        rejectedBytes = 0;
-        unusedMembers = 0;
+        rejects.report(context);
         hasEvents = false;
         full = false;
         context.memory().holds(0);
@@ -211,7 +158,7 @@ final class TableWriter implements SinkWriter {
         files.close();
     }
 
-    private record StagedFiles(FileSet files) implements PartitionedWriter.Destination<Layout.Bucket> {
+    private record StagedFiles(SinkFiles files) implements PartitionedWriter.Destination<Layout.Bucket> {
         @Override
         public void announce(Collection<Layout.Bucket> buckets) throws IOException {
             files.announce(buckets);
@@ -220,7 +167,7 @@ final class TableWriter implements SinkWriter {
         @Override
         public OutputStream create(Layout.Bucket bucket) throws IOException {
             files.context().alive();
-            return files.begin(bucket).asStream();
+            return files.begin(bucket).out();
         }
     }
 }
