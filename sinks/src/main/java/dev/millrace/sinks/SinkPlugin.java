@@ -9,6 +9,7 @@ import dev.millrace.sinks.avro.AvroSink;
 import dev.millrace.sinks.discard.NullSink;
 import dev.millrace.sinks.fileroll.FileRollSink;
 import dev.millrace.sinks.files.FileFinisher;
+import dev.millrace.sinks.files.UploadFinisher;
 import dev.millrace.sinks.hdfs.HdfsSink;
 import dev.millrace.sinks.http.HttpSink;
 import dev.millrace.sinks.logger.LoggerSink;
@@ -36,6 +37,7 @@ public final class SinkPlugin implements Plugin {
                 TextSerializers.HEADERS_AND_BODY,
                 AvroSerializers.EVENTS,
                 AvroSerializers.BODIES,
-                FileFinisher.TYPE);
+                FileFinisher.TYPE,
+                UploadFinisher.TYPE);
     }
 }

@@ -157,7 +157,9 @@ public final class TopologyBuilder {
         for (Topology.SourceNode source : sources) {
             if (source.routing().reaches(channel)) {
                 checkForLoop(settings, source, sink);
-                if (sink.defersCommits() && isVolatile && !source.source().canReplay()) {
+                if (!sink.acceptsVolatileEvents()
+                        && isVolatile
+                        && !source.source().canReplay()) {
                     settings.invalid(
                             CHANNEL,
                             "this sink holds events for minutes, and source " + source.name()

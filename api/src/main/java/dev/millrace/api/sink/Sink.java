@@ -81,6 +81,14 @@ public interface Sink extends Probe {
         return false;
     }
 
+    /**
+     * Returns whether the sink may be fed by a source that cannot replay through a channel that is not durable. One that defers
+     * commits holds such events in memory for minutes, so by default it may not.
+     */
+    default boolean acceptsVolatileEvents() {
+        return !defersCommits();
+    }
+
     /** Returns a warning for each setting that is valid but unwise. */
     default List<String> advice() {
         return List.of();

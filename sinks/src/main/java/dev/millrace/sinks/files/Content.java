@@ -17,7 +17,7 @@ public interface Content {
     /** Whether a file stays valid when it is truncated to a commit. If not, each commit must finish all open files. */
     boolean isTruncatable();
 
-    SinkWriter writer(FileSet files, RollPolicy policy);
+    SinkWriter writer(SinkFiles files, RollPolicy policy);
 
     /** Returns lines that show what would become of some events. The function names the files that they would go to. */
     List<String> preview(Batch events, Context context, Function<TemplateValues, List<String>> places)
@@ -31,7 +31,7 @@ public interface Content {
         }
 
         @Override
-        public SinkWriter writer(FileSet files, RollPolicy policy) {
+        public SinkWriter writer(SinkFiles files, RollPolicy policy) {
             return new RollingWriter(files, serializer, policy);
         }
 

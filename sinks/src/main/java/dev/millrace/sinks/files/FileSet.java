@@ -12,7 +12,6 @@ import dev.millrace.storage.TruncatingStore;
 import dev.millrace.storage.commit.FileCommitter;
 import dev.millrace.storage.commit.GrowingFile;
 import dev.millrace.storage.commit.TruncatingCommitter;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -33,9 +32,7 @@ import org.slf4j.LoggerFactory;
  * <p>A file gets its in-use name at its first commit, and its final name at the first commit after it is closed. It leaves
  * the progress as soon as it is published, so a listed file that {@link FileRecovery} cannot find has been lost.
  */
-public final class FileSet implements Closeable {
-    /** The reason for the dead letter of an event whose folder {@link #isForbidden}. */
-    public static final String FORBIDDEN = "the sink may not write in the folder that the event's headers name";
+public final class FileSet implements SinkFiles {
 
     private static final Logger LOG = LoggerFactory.getLogger(FileSet.class);
 
@@ -85,19 +82,27 @@ public final class FileSet implements Closeable {
         publish();
     }
 
+    @Override
     public SinkContext context() {
         return context;
     }
 
+    @Override
     public Layout layout() {
         return layout;
     }
 
+    @Override
+    public boolean canGrow() {
+        return true;
+    }
+
+    @Override
     public Markers markers() {
         return markers;
     }
 
-    /** Adds the folders of some buckets to the stored progress, so that recovery looks for staged files there. */
+    @Override
     public void announce(Collection<Layout.Bucket> buckets) throws IOException {
         List<String> folders = buckets.stream().map(Layout.Bucket::folder).toList();
         if (!stored.folders().containsAll(folders)) {
@@ -105,13 +110,14 @@ public final class FileSet implements Closeable {
         }
     }
 
-    /** Whether events for this folder must become dead letters, by the rule of {@link ForbiddenFolders}. */
+    @Override
     public boolean isForbidden(String folder) throws IOException {
         return forbidden.isForbidden(folder);
     }
 
-    /** Begins a file unless its folder is forbidden. Permissions are looked up only after a failure. */
-    Optional<GrowingFile> beginIfPermitted(Layout.Bucket bucket) throws IOException {
+    /** Permissions are looked up only after a failure. */
+    @Override
+    public Optional<OpenFile> beginIfPermitted(Layout.Bucket bucket) throws IOException {
         try {
             return forbidden.isKnown(bucket.folder()) ? Optional.empty() : Optional.of(begin(bucket));
         } catch (IOException e) {
@@ -126,8 +132,8 @@ public final class FileSet implements Closeable {
         }
     }
 
-    /** Stages a new file for a bucket. */
-    public GrowingFile begin(Layout.Bucket bucket) throws IOException {
+    @Override
+    public OpenFile begin(Layout.Bucket bucket) throws IOException {
         announce(List.of(bucket));
         if (log != null) {
             log.checkBeforeStaging();
@@ -144,7 +150,7 @@ public final class FileSet implements Closeable {
             LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.baseFolder());
         }
         context.counter(Metric.CONNECTIONS_CREATED).inc();
-        return file;
+        return new OpenFile(file.asStream(), Optional.of(file));
     }
 
     /** Picks a file's next final name. A file that has left its hidden name keeps the in-use name that it has. */
@@ -175,7 +181,7 @@ public final class FileSet implements Closeable {
         return Optional.empty();
     }
 
-    /** Returns the progress to commit. Every file must have been synced or closed. */
+    @Override
     public Progress prepare() throws IOException {
         store.syncNames();
         for (GrowingFile file : unpublished.keySet()) {
@@ -188,7 +194,8 @@ public final class FileSet implements Closeable {
         return log == null ? ProgressFormat.encode(stored) : ProgressFormat.encode(stored, log.prepare(stored));
     }
 
-    /** Follows a commit: gives open files their in-use names, publishes closed ones, and writes the markers that are due. */
+    /** Open files get their in-use names, and closed ones their final names. */
+    @Override
     public void publish() throws IOException {
         for (GrowingFile file : unpublished.keySet()) {
             file.committed(taken -> announcedPath(file, taken > 0));
@@ -201,7 +208,11 @@ public final class FileSet implements Closeable {
             store.syncNames();
             record(stored.withFiles(describe().files()));
         }
-        outdated = markers.mark(store, unpublished.keySet()) || published;
+        outdated = markers.mark(
+                        store,
+                        unpublished.keySet().stream().map(GrowingFile::hidden).toList(),
+                        path -> store.create(path).close())
+                || published;
     }
 
     /** The in-use path of an open file, or the final path of a closed one. If the last was taken, it announces another. */
@@ -230,7 +241,7 @@ public final class FileSet implements Closeable {
         record(stored.withMarkers(markers.state()));
     }
 
-    /** Whether a commit would shorten the progress, or let a marker be written. */
+    @Override
     public boolean wantsCommit() {
         return outdated || markers.wantsCommit();
     }

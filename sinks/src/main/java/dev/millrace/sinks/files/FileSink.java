@@ -78,6 +78,10 @@ public record FileSink(
 
     /** Opens the sink on stores that the caller supplies, such as ones that inject faults. */
     public SinkWriter open(SinkContext context, Store.Opener<TruncatingStore> stores) throws IOException {
+        if (context.progress().format().equals(UploadProgress.FORMAT)) {
+            new UploadFinisher(options).recover(context);
+            context.record(Progress.NONE);
+        }
         List<StoredLog> recovered = FileFinisher.recover(context, stores);
         Markers.State markers = context.progress().equals(Progress.NONE)
                 ? Markers.State.NONE
@@ -145,7 +149,7 @@ public record FileSink(
     @Override
     public Optional<String> recordLocation(RecordScope scope) {
         return LogFolders.of(offlineLayout(Clock.systemUTC()).baseFolder(), scope)
-                .filter(any -> Stores.canFence(root))
+                .filter(any -> Stores.has(root, FencingStore.class))
                 .map(folder -> LogFolders.location(root, folder));
     }
 
@@ -154,8 +158,7 @@ public record FileSink(
         if (recordLocation(scope).isEmpty()) {
             return Optional.empty();
         }
-        try (FencingStore store =
-                Stores.open(root, new StoreOptions(Probe.TIMEOUT, options.login()), FencingStore.class)) {
+        try (FencingStore store = Stores.open(root, options.withTimeout(Probe.TIMEOUT), FencingStore.class)) {
             return LogFolders.obstacle(store, logFolder(store, scope))
                     .map(obstacle -> new Degradation(withoutRecords(obstacle), true));
         }
@@ -173,7 +176,7 @@ public record FileSink(
                     .flatMap(agent -> agent.locations().getOrDefault(scope.channel(), List.of()).stream())
                     .forEach(location -> LogFolders.resolve(location, store).ifPresent(folders::add));
             List<StoredLog> logs = new LogReader(store).read(folders, any -> true);
-            return RecordingWriter.merged(logs.stream().flatMap(log -> log.deliveries().stream()));
+            return Delivery.merged(logs.stream().flatMap(log -> log.deliveries().stream()));
         }
     }
 

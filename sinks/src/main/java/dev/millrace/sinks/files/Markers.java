@@ -7,14 +7,13 @@ import dev.millrace.api.Span;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkContext;
-import dev.millrace.storage.StagingStore;
+import dev.millrace.storage.Requests;
 import dev.millrace.storage.Store;
-import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
@@ -47,6 +46,30 @@ public final class Markers {
      */
     record State(Map<String, Long> unmarked, long watermark) {
         static final State NONE = new State(Map.of(), Long.MIN_VALUE);
+
+        /** Returns the rows that stand for it in a progress. */
+        List<List<String>> rows() {
+            List<List<String>> rows = new ArrayList<>();
+            unmarked.forEach((folder, due) -> rows.add(List.of("unmarked", folder, Long.toString(due))));
+            if (!unmarked.isEmpty()) {
+                rows.add(List.of("watermark", Long.toString(watermark)));
+            }
+            return rows;
+        }
+
+        /** Reads it from the rows of a progress, and passes over the others. */
+        static State of(List<List<String>> rows) {
+            Map<String, Long> unmarked = new TreeMap<>();
+            long watermark = Long.MIN_VALUE;
+            for (List<String> row : rows) {
+                switch (row.get(0)) {
+                    case "unmarked" -> unmarked.put(row.get(1), Long.parseLong(row.get(2)));
+                    case "watermark" -> watermark = Long.parseLong(row.get(1));
+                    default -> {}
+                }
+            }
+            return new State(unmarked, watermark);
+        }
     }
 
     /** Null if the sink writes no markers. */
@@ -126,23 +149,24 @@ public final class Markers {
      * Marks the partitions that are due and have no file left to publish, and says whether there were any. The names of the
      * published files must be synced already, or a power cut could keep a marker and undo the renames before it.
      */
-    boolean mark(StagingStore store, Set<GrowingFile> unpublished) throws IOException {
+    boolean mark(Store store, List<String> unpublished, Requests.Action<String> createEmpty) throws IOException {
         List<String> ready = unmarked.keySet().stream()
                 .filter(folder -> requireNonNull(unmarked.get(folder)) <= watermark
-                        && unpublished.stream().noneMatch(file -> file.hidden().startsWith(folder + "/")))
+                        && unpublished.stream().noneMatch(path -> path.startsWith(folder + "/")))
                 .toList();
         for (String folder : ready) {
-            createIfMissing(store, folder + "/" + NAME);
+            createIfMissing(store, folder + "/" + NAME, createEmpty);
             unmarked.remove(folder);
         }
         return !ready.isEmpty();
     }
 
     /** Another agent that writes to the same partition may create the marker at the same moment. */
-    private static void createIfMissing(StagingStore store, String path) throws IOException {
+    private static void createIfMissing(Store store, String path, Requests.Action<String> createEmpty)
+            throws IOException {
         try {
             if (store.find(path).isEmpty()) {
-                store.create(path).close();
+                createEmpty.apply(path);
             }
         } catch (IOException e) {
             if (store.find(path).isEmpty()) {

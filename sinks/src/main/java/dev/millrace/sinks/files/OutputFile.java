@@ -3,12 +3,11 @@ package dev.millrace.sinks.files;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.sink.Serializer;
-import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 
 /** An open file of serialized events, with the counts and times that its {@link RollPolicy} needs. */
 final class OutputFile {
-    private final GrowingFile file;
+    private final SinkFiles.OpenFile file;
     private final Serializer.Encoder encoder;
     private final long opened;
     private long lastWrite;
@@ -16,7 +15,7 @@ final class OutputFile {
     private long bodyBytes;
     private boolean unsynced;
 
-    OutputFile(GrowingFile file, Serializer serializer, Context context) throws IOException {
+    OutputFile(SinkFiles.OpenFile file, Serializer serializer, Context context) throws IOException {
         this.file = file;
         this.encoder = serializer.open(file.out(), context);
         this.opened = context.clock().millis();
@@ -35,12 +34,16 @@ final class OutputFile {
                 low = middle + 1;
             }
         }
-        encoder.write(batch, from, end);
-        events += end - from;
-        bodyBytes += bodyBytes(batch, from, end);
+        writeAll(batch, from, end, now);
+        return end;
+    }
+
+    void writeAll(Batch batch, int from, int to, long now) throws IOException {
+        encoder.write(batch, from, to);
+        events += to - from;
+        bodyBytes += bodyBytes(batch, from, to);
         lastWrite = now;
         unsynced = true;
-        return end;
     }
 
     /** The bytes of some bodies, without the line feed that follows each in the batch. */
@@ -61,20 +64,20 @@ final class OutputFile {
         if (unsynced) {
             encoder.flush();
             if (beginsSync) {
-                file.beginSync();
+                file.growing().orElseThrow().beginSync();
             }
         }
     }
 
     void sync() throws IOException {
         if (unsynced) {
-            file.sync(encoder.trailer());
+            file.growing().orElseThrow().sync(encoder.trailer());
             unsynced = false;
         }
     }
 
     void close() throws IOException {
         encoder.finish();
-        file.close();
+        file.out().close();
     }
 }

@@ -7,10 +7,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** The codec between a {@link FileProgress} and the value that a channel stores. {@code docs/formats.md} has the layout. */
 final class ProgressFormat {
@@ -53,7 +51,7 @@ final class ProgressFormat {
     }
 
     static List<List<String>> rows(FileProgress progress) {
-        Markers.State markers = progress.markers();
+
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("store", progress.root(), progress.hiddenPrefix()));
         StoreOptions.Login login = progress.login();
@@ -62,10 +60,7 @@ final class ProgressFormat {
         }
         progress.folders().forEach(folder -> rows.add(List.of("folder", folder)));
         progress.files().forEach(entry -> rows.add(encodeFile(entry)));
-        markers.unmarked().forEach((folder, due) -> rows.add(List.of("unmarked", folder, Long.toString(due))));
-        if (!markers.unmarked().isEmpty()) {
-            rows.add(List.of("watermark", Long.toString(markers.watermark())));
-        }
+        rows.addAll(progress.markers().rows());
         return rows;
     }
 
@@ -99,21 +94,17 @@ final class ProgressFormat {
         StoreOptions.Login login = StoreOptions.Login.NONE;
         Set<String> folders = new LinkedHashSet<>();
         List<FileProgress.Entry> files = new ArrayList<>();
-        Map<String, Long> unmarked = new TreeMap<>();
-        long watermark = Long.MIN_VALUE;
+
         for (List<String> row : rows) {
             switch (row.get(0)) {
                 case "login" -> login = new StoreOptions.Login(row.get(1), row.get(2), row.get(3));
                 case "folder" -> folders.add(row.get(1));
                 case "file" -> files.add(decodeFile(row));
-                case "unmarked" -> unmarked.put(row.get(1), Long.parseLong(row.get(2)));
-                case "watermark" -> watermark = Long.parseLong(row.get(1));
                 default -> {}
             }
         }
         List<String> store = rows.get(0);
-        return new FileProgress(
-                store.get(1), login, store.get(2), folders, files, new Markers.State(unmarked, watermark));
+        return new FileProgress(store.get(1), login, store.get(2), folders, files, Markers.State.of(rows));
     }
 
     private static FileProgress.Entry decodeFile(List<String> row) {

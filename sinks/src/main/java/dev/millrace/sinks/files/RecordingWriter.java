@@ -16,13 +16,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -72,6 +70,15 @@ final class RecordingWriter implements SinkWriter, CommitRecords {
         uncommitted = true;
         try {
             writer.write(batch);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void catchUp() throws IOException {
+        try {
+            writer.catchUp();
         } catch (IOException e) {
             throw failure(e);
         }
@@ -202,14 +209,7 @@ final class RecordingWriter implements SinkWriter, CommitRecords {
         pause = SHORTEST_PAUSE;
         nextCleanUp = context.scheduler().deadline(pause);
         Set<Lineage> wanted = streams.stream().map(Ownership::lineage).collect(Collectors.toSet());
-        return merged(found.stream().filter(delivery -> wanted.contains(delivery.lineage())));
-    }
-
-    /** Merges deliveries into one for each lineage. */
-    static List<Delivery> merged(Stream<Delivery> deliveries) {
-        return List.copyOf(deliveries
-                .collect(Collectors.toMap(Delivery::lineage, it -> it, Delivery::merge, LinkedHashMap::new))
-                .values());
+        return Delivery.merged(found.stream().filter(delivery -> wanted.contains(delivery.lineage())));
     }
 
     private void addFolder(String location) throws IOException {

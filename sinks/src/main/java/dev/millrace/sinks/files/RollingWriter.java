@@ -10,7 +10,6 @@ import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.api.sink.SinkWriter;
-import dev.millrace.storage.commit.GrowingFile;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -20,7 +19,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Writes serialized events into files that are rolled one by one. Each commit flushes and syncs those that stay open. */
+/** Writes serialized events into files that are rolled one by one. A commit flushes and syncs those that stay open or,
+ * where files cannot grow, rolls them all. */
 final class RollingWriter implements SinkWriter {
     /** About what the buffers of an open file, and of its HDFS stream, take between two commits. */
     private static final long BYTES_PER_FILE = 48 << 10;
@@ -28,7 +28,7 @@ final class RollingWriter implements SinkWriter {
     /** The key of an open file. The kind keeps apart events that the serializer cannot mix, such as those of two schemas. */
     private record Key(Layout.Bucket bucket, @Nullable String kind) {}
 
-    private final FileSet files;
+    private final SinkFiles files;
     private final SinkContext context;
     private final Serializer serializer;
     private final RollPolicy policy;
@@ -42,7 +42,7 @@ final class RollingWriter implements SinkWriter {
     /** The time from which a commit is wanted, because a file is due to roll or has been rolled. */
     private long nextDue = Long.MAX_VALUE;
 
-    RollingWriter(FileSet files, Serializer serializer, RollPolicy policy) {
+    RollingWriter(SinkFiles files, Serializer serializer, RollPolicy policy) {
         this.files = files;
         this.context = files.context();
         this.serializer = serializer;
@@ -76,7 +76,7 @@ final class RollingWriter implements SinkWriter {
                 file = begin(key);
                 if (file == null) {
                     Rejects rejects = forbidden.computeIfAbsent(batch, Rejects::new);
-                    Arrays.stream(indexes, next, end).forEach(event -> rejects.add(event, FileSet.FORBIDDEN));
+                    Arrays.stream(indexes, next, end).forEach(event -> rejects.add(event, SinkFiles.FORBIDDEN));
                     return;
                 }
                 files.markers().track(batch, indexes[next]);
@@ -85,11 +85,27 @@ final class RollingWriter implements SinkWriter {
                 int from = indexes[next];
                 next += file.write(batch, from, from + runLength(indexes, next, end), policy, now) - from;
             } while (next < end && !file.isFull(policy));
+            if (!files.canGrow() && isSmallRest(batch, indexes, next, end)) {
+                // The commit that follows a roll would make a tiny file of these.
+                for (int count; next < end; next += count) {
+                    count = runLength(indexes, next, end);
+                    file.writeAll(batch, indexes[next], indexes[next] + count, now);
+                }
+            }
             nextDue = Math.min(nextDue, file.dueAt(policy));
             if (file.isFull(policy)) {
                 roll(key);
             }
         }
+    }
+
+    /** Whether some events would make a file that is full by size only a little larger. A count is kept exactly. */
+    private boolean isSmallRest(Batch batch, int[] indexes, int first, int end) {
+        long room = policy.count() > 0 ? 0 : policy.size() / 8;
+        for (int at = first; at < end && room > 0; at++) {
+            room -= batch.length(indexes[at]) + 1;
+        }
+        return room > 0;
     }
 
     /** Counts the indexes from {@code first} on that follow each other without a gap. */
@@ -118,7 +134,7 @@ final class RollingWriter implements SinkWriter {
         if (open.size() >= Math.min(policy.maxOpenFiles(), affordable)) {
             roll(open.keySet().iterator().next());
         }
-        Optional<GrowingFile> staged = files.beginIfPermitted(key.bucket());
+        Optional<SinkFiles.OpenFile> staged = files.beginIfPermitted(key.bucket());
         if (staged.isEmpty()) {
             return null;
         }
@@ -137,7 +153,7 @@ final class RollingWriter implements SinkWriter {
     @Override
     public Progress prepare() throws IOException {
         long now = context.clock().millis();
-        rollIf(file -> file.dueAt(policy) <= now);
+        rollIf(file -> !files.canGrow() || file.dueAt(policy) <= now);
         nextDue = Long.MAX_VALUE;
         for (OutputFile file : open.values()) {
             file.flush(open.size() > 1);

@@ -31,6 +31,13 @@
  *   <li>A log is deleted only when it is sealed, and its deliveries are in a later log or have been copied to a live one.
  *   <li>The log, and not the channel, gives the lengths of files. The channel's progress serves only if the log is gone.
  * </ul>
+ *
+ * <h2>Uploads</h2>
+ *
+ * On a store that takes only whole files, {@link UploadSink} and {@link UploadSet} take the places of {@link FileSink} and
+ * {@link FileSet}. Each commit closes all files and lists their uploads, and publishing completes them. A file's name holds its
+ * session, so recovery finds uncommitted uploads without any announcement. The commit records are a
+ * {@linkplain dev.millrace.storage.ledger ledger}.
  */
 @NullMarked
 package dev.millrace.sinks.files;

@@ -7,22 +7,26 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.sinks.files.Content;
 import dev.millrace.sinks.files.FileSink;
+import dev.millrace.sinks.files.Layout;
 import dev.millrace.sinks.files.RollPolicy;
+import dev.millrace.sinks.files.UploadSink;
 import dev.millrace.storage.StoreOptions;
+import dev.millrace.storage.Stores;
+import dev.millrace.storage.UploadStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The hdfs sink: a {@link FileSink} that is made from Flume's settings. The settings of its connection are declared here. */
+/** The hdfs sink: a {@link FileSink} or an {@link UploadSink}, made from Flume's settings. The settings of its connection are declared here. */
 public final class HdfsSink {
     private static final Setting<Integer> BATCH_SIZE =
             Setting.batchSize("hdfs.batchSize", 100, "This sink's turn in a balancing group. It forces no sync.");
     private static final Setting<Duration> CALL_TIMEOUT = Setting.of(
                     "hdfs.callTimeout",
                     ValueType.MILLISECONDS,
-                    "An HDFS call that takes longer is given up, and the sink recovers and retries; 0 is never.")
+                    "A call to HDFS or S3 that takes longer is given up, and the sink recovers and retries; 0 is never.")
             .byDefault(30_000);
 
     private static final Setting<String> PRINCIPAL =
@@ -45,7 +49,7 @@ public final class HdfsSink {
     public static final ComponentType<Sink> TYPE = new ComponentType<>(
             Sink.class,
             List.of("hdfs", "org.apache.flume.sink.hdfs.HDFSEventSink"),
-            "Writes rolled files to HDFS or the local disk, exactly once.",
+            "Writes rolled files to HDFS, [S3](../s3.md) or the local disk, exactly once.",
             Stream.of(PathSettings.NAMES, RollSettings.ALL, FormatSettings.ALL, PathSettings.TIMES, OWN, IGNORED)
                     .flatMap(List::stream)
                     .toList(),
@@ -57,15 +61,17 @@ public final class HdfsSink {
         Content content = FormatSettings.content(settings, PathSettings.template(settings));
         PathSettings paths = PathSettings.of(settings, content.extension());
         RollPolicy policy = RollSettings.policy(settings, content);
-        return new FileSink(
-                paths.root(),
-                new StoreOptions(settings.get(CALL_TIMEOUT), login(settings)),
-                (absolute, allowsColon, clock) -> new BucketLayout(paths, absolute, allowsColon, clock),
-                content,
-                policy,
-                settings.get(BATCH_SIZE),
-                Stream.concat(RollSettings.advice(policy, content).stream(), paths.advice().stream())
-                        .toList());
+        StoreOptions options = new StoreOptions(settings.get(CALL_TIMEOUT), login(settings));
+        Layout.Factory layouts =
+                (absolute, allowsColon, clock) -> new BucketLayout(paths, absolute, allowsColon, clock);
+        boolean uploads = Stores.has(paths.root(), UploadStore.class);
+        List<String> advice = Stream.concat(
+                        RollSettings.advice(policy, !uploads && content.isTruncatable()).stream(),
+                        paths.advice().stream())
+                .toList();
+        return uploads
+                ? new UploadSink(paths.root(), options, layouts, content, policy, settings.get(BATCH_SIZE), advice)
+                : new FileSink(paths.root(), options, layouts, content, policy, settings.get(BATCH_SIZE), advice);
     }
 
     private static StoreOptions.Login login(Settings settings) {

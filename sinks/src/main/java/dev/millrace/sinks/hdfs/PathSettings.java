@@ -7,6 +7,7 @@ import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TimeRule;
 import dev.millrace.sinks.files.FileName;
 import dev.millrace.storage.Location;
+import dev.millrace.storage.Stores;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
@@ -40,8 +41,8 @@ record PathSettings(
 
     private static final Setting<Location> PATH = Setting.of(
                     "hdfs.path",
-                    TEMPLATE.map(Location::parse).named("path"),
-                    "The folder, with [escapes](../configuration.md#escapes): `hdfs://`, `file://`, or a bare path on Hadoop's default file system.")
+                    TEMPLATE.map(Stores::locate).named("path"),
+                    "The folder, with [escapes](../configuration.md#escapes): `hdfs://`, `s3a://`, `file://`, [another scheme](../s3.md#other-file-systems), or a bare path on Hadoop's default file system.")
             .required();
     private static final Setting<String> PREFIX = Setting.of(
                     "hdfs.filePrefix", TEMPLATE, "The start of each file's name, with escapes.")

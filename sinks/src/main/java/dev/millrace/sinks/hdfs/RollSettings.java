@@ -59,7 +59,7 @@ final class RollSettings {
     }
 
     /** Warns of limits that make many small files. */
-    static List<String> advice(RollPolicy policy, Content content) {
+    static List<String> advice(RollPolicy policy, boolean areReadableInUse) {
         List<String> advice = new ArrayList<>();
         if (policy.count() > 0 && policy.count() < MANY_EVENTS) {
             advice.add(ROLL_COUNT.key() + " = " + policy.count() + " makes tiny files; set it to 0");
@@ -72,7 +72,7 @@ final class RollSettings {
             advice.add(ROLL_INTERVAL.key() + " = " + policy.interval().toSeconds() + " makes "
                     + Duration.ofDays(1).dividedBy(policy.interval())
                     + " files a day in each folder; raise it"
-                    + (content.isTruncatable() ? ", since files in use can be read already" : ""));
+                    + (areReadableInUse ? ", since files in use can be read already" : ""));
         }
         return advice;
     }
