@@ -7,9 +7,11 @@ import dev.millrace.api.load.Output;
 import dev.millrace.bulk.input.CommandInput;
 import dev.millrace.bulk.input.ConfigInput;
 import dev.millrace.bulk.input.FileInput;
+import dev.millrace.bulk.input.S3Input;
 import dev.millrace.bulk.output.CommandOutput;
 import dev.millrace.bulk.output.FileOutput;
 import dev.millrace.bulk.output.NullOutput;
+import dev.millrace.bulk.output.S3Output;
 import dev.millrace.bulk.output.StdoutOutput;
 import java.util.List;
 
@@ -24,9 +26,11 @@ public final class BulkPlugin implements Plugin {
     public List<ComponentType<?>> types() {
         return List.of(
                 FileInput.TYPE,
+                S3Input.TYPE,
                 ConfigInput.TYPE,
                 CommandInput.TYPE,
                 FileOutput.TYPE,
+                S3Output.TYPE,
                 StdoutOutput.TYPE,
                 NullOutput.TYPE,
                 CommandOutput.TYPE);

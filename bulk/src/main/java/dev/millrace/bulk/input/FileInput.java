@@ -13,22 +13,25 @@ import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
 import dev.millrace.records.typed.TypedParser;
 import dev.millrace.storage.Location;
+import dev.millrace.storage.ObjectStore;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
-/** Files on the local disk or on HDFS, with one task each. */
+/** Files in any store, with one task each. */
 public final class FileInput implements Input {
     static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
                     new ValueType<>("path", Location::parse),
-                    "Every file whose path begins with this is read, and every folder. It is local, or `hdfs://`.")
+                    "Every file whose path begins with this is read, and every folder. It is local, `hdfs://` or [`s3://`](../../s3.md).")
             .required();
     private static final Setting<Boolean> FOLLOW_LINKS =
             Setting.flag("follow_symlinks", false, "Whether links to folders are followed.");
-    private static final Setting<Boolean> READ_HIDDEN = Setting.flag(
+    static final Setting<Boolean> READ_HIDDEN = Setting.flag(
             "read_hidden_files",
             false,
             "Whether names that begin with `_` or `.`, and files in use such as `*.tmp`, are read too.");
@@ -46,18 +49,26 @@ public final class FileInput implements Input {
                     FileTaskReader.ON_CHANGE,
                     LoadedFiles.LAST_PATH,
                     LoadedFiles.LOADED),
-            FileInput::new);
+            options -> new FileInput(options, StoreOptions.DEFAULT, any -> true, Integer.MAX_VALUE));
 
     private final Settings options;
     private final LoadedFiles loaded;
 
-    private FileInput(Settings options) {
+    private final StoreOptions storeOptions;
+    private final Predicate<String> wanted;
+    private final int maxNewFiles;
+
+    /** It reads the files whose paths pass a test, and in each run at most so many that are not loaded yet. */
+    FileInput(Settings options, StoreOptions storeOptions, Predicate<String> wanted, int maxNewFiles) {
+        this.storeOptions = storeOptions;
+        this.wanted = wanted;
+        this.maxNewFiles = maxNewFiles;
         this.options = options;
         loaded = new LoadedFiles(options);
     }
 
     private Store connect() throws IOException {
-        return Stores.open(options.get(PREFIX).rootOrLocal(), StoreOptions.DEFAULT);
+        return Stores.open(options.get(PREFIX).rootOrLocal(), storeOptions);
     }
 
     private List<FileTask> list(Store store, boolean mayBeEmpty) throws IOException {
@@ -68,13 +79,23 @@ public final class FileInput implements Input {
                         PREFIX,
                         "passed over as hidden or in use: " + names + ". To read such files, set " + READ_HIDDEN.key()
                                 + ": true"));
-        if (!listing.files().isEmpty() || listing.isEmptyResult()) {
-            return listing.files();
+        List<FileTask> chosen = new ArrayList<>();
+        int fresh = 0;
+        for (FileTask file : listing.files()) {
+            if (wanted.test(file.path()) && (loaded.contains(file.path()) || fresh++ < maxNewFiles)) {
+                chosen.add(file);
+            }
+        }
+        if (!chosen.isEmpty() || listing.isEmptyResult()) {
+            return chosen;
         }
         // A prefix without a last slash is known to name a folder only once files have come from it.
         String folder = loaded.cameFrom(prefix.root() + prefix.path()) ? prefix.path() : listing.folder();
         boolean isPattern = prefix.path().contains("*");
-        if (!isPattern && store.find(store.absolute(folder)).isEmpty()) {
+        // On S3 a folder exists only while it has files.
+        if (!isPattern
+                && !(store instanceof ObjectStore)
+                && store.find(store.absolute(folder)).isEmpty()) {
             throw options.invalid(
                     PREFIX, "no file's path begins with this, since the folder " + folder + " does not exist");
         }

@@ -77,10 +77,8 @@ final class FileListing {
         if (links > MAX_LINKS) {
             throw new IOException("the symbolic links in " + parent + " form a loop");
         }
-        for (Store.Child child : store.children(store.absolute(parent))) {
-            if (!child.name().startsWith(start)
-                    || child.name().startsWith(Store.HIDDEN)
-                    || child.name().equals(Store.RECORDS)) {
+        for (Store.Child child : store.children(store.absolute(parent), start)) {
+            if (child.name().startsWith(Store.HIDDEN) || child.name().equals(Store.RECORDS)) {
                 continue;
             }
             String path = parent + child.name();

@@ -7,6 +7,7 @@ import dev.millrace.records.text.TextFile;
 import dev.millrace.records.text.TextInput;
 import dev.millrace.records.text.TextParser;
 import dev.millrace.storage.Location;
+import dev.millrace.storage.ObjectStore;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.io.InputStream;
@@ -186,6 +187,9 @@ final class InputFile {
     }
 
     private boolean isBeingWritten(ChecksumStream in, boolean endsItsRecords) throws IOException {
+        if (store instanceof ObjectStore) {
+            return false;
+        }
         long age = Math.abs(System.currentTimeMillis() - listed.modified());
         if (in.size() != listed.size() || (endsItsRecords && age < UNFINISHED_LINE_TIMEOUT.toMillis())) {
             return true;

@@ -11,8 +11,12 @@ import dev.millrace.storage.commit.LocatedFile;
 import dev.millrace.storage.commit.WholeFile;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -21,7 +25,7 @@ import java.util.Set;
  * under a lock that every load with these part names takes. The methods are synchronized because only one thread at a time
  * may use the store.
  */
-final class FileLoad implements Output.Load, PartWriter.Staging {
+final class FileLoad implements Output.Load {
     private final PartFolder folder;
     private final boolean incremental;
     private final Formatter.Format format;
@@ -52,21 +56,48 @@ final class FileLoad implements Output.Load, PartWriter.Staging {
 
     @Override
     public Output.Writer open(int task) throws IOException {
-        return new PartWriter(this, format, encoders, split);
+        return new PartWriter(new StagedParts(), format, encoders, split);
     }
 
-    @Override
-    public synchronized WholeFile stage() throws IOException {
-        return folder.committer().stage(folder.folder());
-    }
+    /** The hidden files of one task. A task without rows keeps none. */
+    private final class StagedParts implements PartWriter.Staging {
+        private final Map<WholeFile, String> partitions = new LinkedHashMap<>();
 
-    @Override
-    public synchronized void keep(List<Part> parts, List<WholeFile> others) throws IOException {
-        parts.forEach(part -> untouched.add(part.file().hidden()));
-        for (WholeFile file : others) {
-            folder.store().delete(file.hidden());
+        @Override
+        public OutputStream create(String partition) throws IOException {
+            synchronized (FileLoad.this) {
+                WholeFile file = folder.committer().stage(folder.folder());
+                partitions.put(file, partition);
+                return file.asStream();
+            }
         }
-        folder.store().syncNames();
+
+        @Override
+        public Data finish(boolean hasRows) throws IOException {
+            for (WholeFile file : partitions.keySet()) {
+                file.close();
+            }
+            List<Part> parts = new ArrayList<>();
+            synchronized (FileLoad.this) {
+                for (Map.Entry<WholeFile, String> file : partitions.entrySet()) {
+                    if (hasRows) {
+                        parts.add(new Part(file.getKey().describe(), file.getValue()));
+                        untouched.add(file.getKey().hidden());
+                    } else {
+                        folder.store().delete(file.getKey().hidden());
+                    }
+                }
+                folder.store().syncNames();
+            }
+            return PartReport.encode(parts);
+        }
+
+        @Override
+        public void close() throws IOException {
+            for (WholeFile file : partitions.keySet()) {
+                file.abandon();
+            }
+        }
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
 import dev.millrace.storage.TruncatingStore;
+import dev.millrace.storage.UploadStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,17 +25,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Files on the local disk or on HDFS, in parts. */
-public record FileOutput(Settings options, Encoding encoding, Store.Opener<TruncatingStore> stores)
+/** Files in any store, in parts. */
+public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store> stores)
         implements Output, Version1Output {
-    private static final Setting<Location> PREFIX = Setting.of(
+    static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
                     new ValueType<>("path", Location::parse),
-                    "The start of each part's path. It is local, or `hdfs://`. Missing folders are made.")
+                    "The start of each part's path. It is local, `hdfs://` or [`s3://`](../../s3.md). Missing folders are made.")
             .required();
-    private static final Setting<String> EXTENSION =
+    static final Setting<String> EXTENSION =
             Setting.text("file_ext", "The end of each part's name.").required();
-    private static final Setting<String> SEQUENCE = Setting.of(
+    static final Setting<String> SEQUENCE = Setting.of(
                     "sequence_format",
                     ValueType.TEXT.map(format -> {
                         if (!format.matches("([^%]|%%)*(%(\\d\\$)?0?\\d{0,2}[dx]([^%]|%%)*){0,2}")) {
@@ -46,16 +47,15 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
                     "What stands between them, made from the part's number and 0.")
             .byDefault("%03d.%02d.");
 
-    private static final Setting<Long> MAX_SIZE = Setting.of(
+    static final Setting<Long> MAX_SIZE = Setting.of(
             "max_file_size",
             ValueType.BYTES,
             "A part is finished once it has about this many bytes, and the task begins another. By default there is no limit.");
 
-    public static final ComponentType<Output> TYPE =
-            type(root -> Stores.open(root, StoreOptions.DEFAULT, TruncatingStore.class));
+    public static final ComponentType<Output> TYPE = type(root -> Stores.open(root, StoreOptions.DEFAULT));
 
     /** The output on file systems that are opened in that way. */
-    public static ComponentType<Output> type(Store.Opener<TruncatingStore> stores) {
+    public static ComponentType<Output> type(Store.Opener<Store> stores) {
         return new ComponentType<>(
                 Output.class,
                 List.of("file"),
@@ -162,10 +162,23 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
         return new PartFolder(store, folder, part -> namePrefix() + suffix(part), Partitioner.prefixes(options), owner);
     }
 
+    private UploadFolder uploadFolder(UploadStore store, String owner) {
+        return new UploadFolder(
+                store,
+                store.absolute(folder()).replaceFirst("/?$", "/"),
+                part -> namePrefix() + suffix(part),
+                Partitioner.prefixes(options),
+                owner);
+    }
+
     @Override
     public void discardStaged(String owner) throws IOException {
-        try (TruncatingStore store = stores.open(options.get(PREFIX).rootOrLocal())) {
-            partFolder(store, owner).discardAllBut(List.of());
+        try (Store store = stores.open(options.get(PREFIX).rootOrLocal())) {
+            if (store instanceof UploadStore uploads) {
+                uploadFolder(uploads, owner).discardAllBut(List.of());
+            } else {
+                partFolder((TruncatingStore) store, owner).discardAllBut(List.of());
+            }
         }
     }
 
@@ -183,7 +196,14 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Trunc
                         options.find(MAX_SIZE).orElse(0L)))
                 : Optional.empty();
         Formatter.Format format = encoding.formatter().bind(job.schema());
-        TruncatingStore store = stores.open(options.get(PREFIX).rootOrLocal());
-        return new FileLoad(partFolder(store, job.owner()), job.incremental(), format, encoding.encoders(), split);
+        Store store = stores.open(options.get(PREFIX).rootOrLocal());
+        return store instanceof UploadStore uploads
+                ? new UploadLoad(uploadFolder(uploads, job.owner()), job, format, encoding.encoders(), split)
+                : new FileLoad(
+                        partFolder((TruncatingStore) store, job.owner()),
+                        job.incremental(),
+                        format,
+                        encoding.encoders(),
+                        split);
     }
 }

@@ -41,11 +41,16 @@ record PartFolder(TruncatingStore store, String folder, IntFunction<String> name
 
     /** Lists the partitions that have folders, whichever run made them. */
     List<String> partitions() throws IOException {
+        return partitions(store, resolve(""), levels);
+    }
+
+    /** The folder ends in a slash. */
+    static List<String> partitions(Store store, String folder, List<String> levels) throws IOException {
         List<String> found = List.of("");
         for (String level : levels) {
             List<String> below = new ArrayList<>();
             for (String parent : found) {
-                store.children(resolve(parent)).stream()
+                store.children(folder + parent).stream()
                         .filter(child -> child.isFolder() && child.name().startsWith(level))
                         .forEach(child -> below.add(parent + child.name() + "/"));
             }
