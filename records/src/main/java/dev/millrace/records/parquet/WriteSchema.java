@@ -6,6 +6,7 @@ import dev.millrace.records.typed.Scalar;
 import dev.millrace.records.typed.StoredColumn;
 import dev.millrace.records.typed.TimeUnits;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -35,7 +36,11 @@ final class WriteSchema {
     private final List<SchemaElement> elements = new ArrayList<>();
     private final List<Leaf> leaves = new ArrayList<>();
 
-    WriteSchema(List<StoredColumn> columns) {
+    private final Iterator<Integer> fieldIds;
+
+    /** The ids, if there are any, are those of each column followed by those of the values inside it. */
+    WriteSchema(List<StoredColumn> columns, List<Integer> fieldIds) {
+        this.fieldIds = fieldIds.iterator();
         elements.add(new SchemaElement("record").setNum_children(columns.size()));
         columns.forEach(column -> add(column, column.field().name(), FieldRepetitionType.OPTIONAL, List.of(), 0, 0));
     }
@@ -58,11 +63,17 @@ final class WriteSchema {
             int repetition) {
         SchemaElement element = new SchemaElement(name).setRepetition_type(presence);
         elements.add(element);
+        if (fieldIds.hasNext()) {
+            element.setField_id(fieldIds.next());
+        }
         List<String> path = append(parent, name);
         int definition = outerDefinition + (presence == FieldRepetitionType.OPTIONAL ? 1 : 0);
         Scalar scalar = column.scalar();
         if (scalar != null) {
-            annotate(element, scalar);
+            // Field ids are for Iceberg, which has no type for JSON.
+            annotate(
+                    element,
+                    scalar.kind() == Scalar.Kind.JSON && element.isSetField_id() ? Scalar.bytes(name, true) : scalar);
             leaves.add(new Leaf(element, path, scalar, definition, repetition));
         } else if (column.field().logicalType() instanceof Struct) {
             element.setNum_children(column.children().size());

@@ -13,13 +13,13 @@ import dev.millrace.api.page.PageWriter;
 import dev.millrace.records.json.NestedReader;
 import dev.millrace.records.text.ColumnTypes;
 import dev.millrace.records.text.TextColumn;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,24 +37,37 @@ public record StoredColumn(Field field, @Nullable Scalar scalar, List<StoredColu
      */
     public record TimeRules(Optional<TimeUnits> unit, boolean int96, TimeUnits finestTimeOfDay) {}
 
-    /**
-     * Decides how to store the columns of a schema. It refuses names that differ only in case, because most query engines
-     * ignore it.
-     */
+    /** Decides how to store the columns of a schema, and refuses a {@link #repeatedName}. */
     public static List<StoredColumn> of(Settings formatter, List<Field> fields, TimeRules times) {
-        Set<String> seen = new HashSet<>();
-        List<StoredColumn> columns = new ArrayList<>();
-        for (Field field : fields) {
-            if (!seen.add(field.name().toLowerCase(Locale.ROOT))) {
-                throw formatter.invalid(
-                        Settings.TYPE, "two columns are named " + field.name() + "; put a rename filter before it");
-            }
-            columns.add(
-                    field.logicalType() instanceof LogicalType.Nested nested
-                            ? new StoredColumn(field, null, of(formatter, nested.children(), times))
-                            : new StoredColumn(field, scalar(field, times), List.of()));
+        Optional<String> repeated = repeatedName(fields);
+        if (repeated.isPresent()) {
+            throw formatter.invalid(
+                    Settings.TYPE, "two columns are named " + repeated.get() + "; put a rename filter before it");
         }
-        return columns;
+        return fields.stream().map(field -> of(field, times)).toList();
+    }
+
+    public static StoredColumn of(Field field, TimeRules times) {
+        return field.logicalType() instanceof LogicalType.Nested nested
+                ? new StoredColumn(
+                        field,
+                        null,
+                        nested.children().stream()
+                                .map(child -> of(child, times))
+                                .toList())
+                : new StoredColumn(field, scalar(field, times), List.of());
+    }
+
+    /** Finds a name that occurs twice, at any depth. Case does not count, because most query engines ignore it. */
+    public static Optional<String> repeatedName(List<Field> fields) {
+        Set<String> seen = new HashSet<>();
+        return fields.stream()
+                .flatMap(field -> !seen.add(field.name().toLowerCase(Locale.ROOT))
+                        ? Stream.of(field.name())
+                        : field.logicalType() instanceof LogicalType.Nested nested
+                                ? repeatedName(nested.children()).stream()
+                                : Stream.empty())
+                .findFirst();
     }
 
     private static Scalar scalar(Field field, TimeRules times) {
