@@ -43,8 +43,11 @@ public final class EventParser {
         for (int event = 0; event < batch.size(); event++) {
             int from = batch.start(event);
             int to = from + batch.length(event);
-            from += ByteSearch.startsWith(data, from, to, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-            reader.read(data, from, to > from && data[to - 1] == '\r' ? to - 1 : to, parsed);
+            if (reader.isText()) {
+                from += ByteSearch.startsWith(data, from, to, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+                to -= to > from && data[to - 1] == '\r' ? 1 : 0;
+            }
+            reader.read(data, from, to, parsed);
         }
         Page filtered = filters.apply(headers.addTo(parsed, batch));
         format.rejectInvalid(filtered);

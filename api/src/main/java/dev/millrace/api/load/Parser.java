@@ -37,10 +37,15 @@ public interface Parser {
         return Optional.empty();
     }
 
-    /** Reads text that is cut already. */
+    /** Reads records that are cut already. */
     interface RecordReader {
-        /** Adds the rows of some UTF-8 to a page, or rejects them there. It leaves the bytes as they are. */
+        /** Adds the rows of some bytes to a page, or rejects them there. It leaves the bytes as they are. */
         void read(byte[] data, int from, int to, Page page);
+
+        /** Whether the records are text, from which a byte order mark and a last carriage return may be dropped. */
+        default boolean isText() {
+            return true;
+        }
 
         /** Returns how many members of records no column has taken since the last call. */
         default long takeUnusedMembers() {

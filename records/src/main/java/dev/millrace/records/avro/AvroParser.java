@@ -14,6 +14,7 @@ import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Origin;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
+import dev.millrace.records.ColumnFinder;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.typed.ColumnConversion;
 import dev.millrace.records.typed.TypedParser;
@@ -26,6 +27,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
@@ -35,19 +38,33 @@ import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The avro parser. One thread reads and decompresses the blocks, and others decode them. */
-public final class AvroParser extends TypedParser {
+public final class AvroParser extends TypedParser implements ColumnFinder {
     public static final ComponentType<Parser> TYPE = new ComponentType<>(
             Parser.class,
             List.of("avro"),
-            "Reads [Avro](../../types.md#parquet-and-avro) container files.",
-            SETTINGS,
+            "Reads [Avro](../../types.md#parquet-and-avro) container files, or events in a [schema registry's](../../iceberg.md#avro-from-a-schema-registry) framing.",
+            Stream.concat(SETTINGS.stream(), Stream.of(SchemaRegistry.SETTING)).toList(),
             AvroParser::new);
 
     /** Blocks are gathered into pages of about this size. */
     private static final int PAGE_BYTES = 192 << 10;
 
+    private final Optional<SchemaRegistry> registry;
+
     private AvroParser(Settings options) {
         super(options);
+        registry = options.isSet(SchemaRegistry.SETTING) ? Optional.of(new SchemaRegistry(options)) : Optional.empty();
+    }
+
+    @Override
+    public Optional<RecordReader> recordReader() {
+        return registry.map(schemas -> new FramedRecords(schemas, columns()));
+    }
+
+    @Override
+    public List<Field> unusedIn(byte[] data, int from, int to) {
+        return registry.map(schemas -> FramedRecords.unusedIn(schemas, schema().names(), data, from, to))
+                .orElse(List.of());
     }
 
     @Override

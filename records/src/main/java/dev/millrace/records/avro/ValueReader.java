@@ -138,7 +138,8 @@ final class ValueReader {
         }
     }
 
-    private Cells readOne(BinaryDecoder in) throws IOException {
+    /** Decodes a value into row 0 of some cells, which the next call reuses. */
+    Cells readOne(BinaryDecoder in) throws IOException {
         cell.setNull(0);
         cell.texts().reset();
         read(in, cell, 0);

@@ -12,8 +12,10 @@ import dev.millrace.api.load.Parser;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.api.page.ColumnType;
+import dev.millrace.api.page.Field;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
+import dev.millrace.records.ColumnFinder;
 import dev.millrace.records.text.ByteSearch;
 import dev.millrace.records.text.Chunk;
 import dev.millrace.records.text.Separators;
@@ -36,7 +38,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The json and jsonl parsers. */
-public final class JsonRecords extends TextParser {
+public final class JsonRecords extends TextParser implements ColumnFinder {
     private enum Escapes {
         PASSTHROUGH,
         SKIP,
@@ -112,6 +114,7 @@ public final class JsonRecords extends TextParser {
             JsonRecords::new);
 
     private final JsonRows.Projection projection;
+    private final Set<String> usedMembers = new HashSet<>();
     private final List<String> root;
     private final Escapes escapes;
 
@@ -129,7 +132,10 @@ public final class JsonRecords extends TextParser {
         for (int i = 0; i < entries.size(); i++) {
             Settings entry = entries.get(i);
             if (!entry.get(CATCH_ALL)) {
-                paths.add(entry.find(ELEMENT_AT).orElse(List.of(schema.field(i).name())), i);
+                List<String> path =
+                        entry.find(ELEMENT_AT).orElse(List.of(schema.field(i).name()));
+                paths.add(path, i);
+                path.stream().limit(1).forEach(usedMembers::add);
             } else if (catchAll < 0
                     && entries.size() > 1
                     && schema.field(i).type() == ColumnType.JSON
@@ -165,6 +171,38 @@ public final class JsonRecords extends TextParser {
     @Override
     public Optional<RecordReader> recordReader() {
         return charset.equals(UTF_8) ? Optional.of(new Rows(true)) : Optional.empty();
+    }
+
+    /** A number that a long cannot hold, an object and an array are kept as their text. */
+    @Override
+    public List<Field> unusedIn(byte[] data, int from, int to) {
+        List<Field> found = new ArrayList<>();
+        try {
+            return !root.isEmpty()
+                    ? found
+                    : Json.readWhole(data, from, to, json -> {
+                        while (json.nextToken() == JsonToken.FIELD_NAME) {
+                            String name = json.currentName();
+                            if (json.nextToken() != JsonToken.VALUE_NULL && !usedMembers.contains(name)) {
+                                found.add(new Field(name, typeOf(json)));
+                            }
+                            json.skipChildren();
+                        }
+                        return found;
+                    });
+        } catch (BadValue notOneObject) {
+            return List.of();
+        }
+    }
+
+    private static ColumnType typeOf(JsonParser json) throws IOException {
+        return switch (json.currentToken()) {
+            case VALUE_TRUE, VALUE_FALSE -> ColumnType.BOOLEAN;
+            case VALUE_NUMBER_FLOAT -> ColumnType.DOUBLE;
+            case VALUE_NUMBER_INT ->
+                json.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? ColumnType.STRING : ColumnType.LONG;
+            default -> ColumnType.STRING;
+        };
     }
 
     private final class Rows implements RecordReader {

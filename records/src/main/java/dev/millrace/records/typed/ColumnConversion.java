@@ -29,26 +29,39 @@ public record ColumnConversion(Field from, TextColumn to) {
         if (keepsCells()) {
             return cells;
         }
-        CellParser parser = new CellParser(to);
+        CellConverter converter = converter();
         Cells converted = new Cells(to.field().type(), rows);
-        Bytes text = new Bytes(0);
         for (int row = 0; row < rows; row++) {
             try {
-                if (cells.isNull(row)) {
-                    continue;
-                }
-                if (from.type() == ColumnType.TIMESTAMP && converted.type() == ColumnType.TIMESTAMP) {
-                    parser.setTime(seconds(cells.getLong(row)), cells.nanos(row), converted, row);
-                } else {
-                    text.truncate(0);
-                    IsoText.print(from, cells, row, text);
-                    parser.parse(text.data(), 0, text.size(), converted, row);
-                }
+                converter.convert(cells, row, converted, row);
             } catch (BadValue e) {
                 throw failure(origin, row, e);
             }
         }
         return converted;
+    }
+
+    /** Converts one cell, and throws {@link BadValue} if it does not fit. It leaves the target as it is for a null. */
+    public interface CellConverter {
+        void convert(Cells cells, int row, Cells target, int targetRow);
+    }
+
+    /** Returns a converter for one thread. */
+    public CellConverter converter() {
+        CellParser parser = new CellParser(to);
+        Bytes text = new Bytes(0);
+        return (cells, row, target, targetRow) -> {
+            if (cells.isNull(row)) {
+                return;
+            }
+            if (from.type() == ColumnType.TIMESTAMP && target.type() == ColumnType.TIMESTAMP) {
+                parser.setTime(seconds(cells.getLong(row)), cells.nanos(row), target, targetRow);
+            } else {
+                text.truncate(0);
+                IsoText.print(from, cells, row, text);
+                parser.parse(text.data(), 0, text.size(), target, targetRow);
+            }
+        };
     }
 
     /** Returns the error for a value of this column. */
@@ -57,7 +70,8 @@ public record ColumnConversion(Field from, TextColumn to) {
                 + why.in(to.field()).getMessage());
     }
 
-    private boolean keepsCells() {
+    /** Whether the cells need no conversion. */
+    public boolean keepsCells() {
         LogicalType wanted = to.field().logicalType();
         return from.type() == to.field().type()
                 && (Objects.equals(from.logicalType(), wanted)

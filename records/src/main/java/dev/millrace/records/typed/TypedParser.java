@@ -34,6 +34,11 @@ public abstract class TypedParser implements Parser {
     /** Returns the columns of a file, with their own types. */
     public abstract Schema schemaOf(InputStream in, String name) throws IOException;
 
+    /** Returns the columns that the config lists, or that have been expected. */
+    protected final List<TextColumn> columns() {
+        return columns;
+    }
+
     /** Whether the config leaves the columns to the files. */
     public final boolean takesColumnsFromFiles() {
         return !options.isSet(COLUMNS);
@@ -75,7 +80,7 @@ public abstract class TypedParser implements Parser {
     }
 
     /** Whether bytes of no stated meaning are to be read as UTF-8 for a column. Older writers store strings that way. */
-    protected static boolean wantsText(Field column) {
+    public static boolean wantsText(Field column) {
         return column.type().isText() && column.logicalType() == null;
     }
 }
