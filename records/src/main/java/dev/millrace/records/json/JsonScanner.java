@@ -11,8 +11,8 @@ import java.util.stream.Stream;
  * Checks JSON and finds its parts in place. Each method takes the index of a value's first byte, and throws {@link Malformed}
  * where the syntax is wrong. Whether the bytes are UTF-8 is for the caller to check. Not thread-safe.
  *
- * <p>Jackson does the same work, but needs a parser for each record and decodes each string to characters, which made reading
- * JSON Lines take more than twice as long. {@code JsonScannerTest} checks that the two agree.
+ * <p>Jackson does the same work, but needs a parser for each record and decodes each string to characters, which made a
+ * conversion of JSON Lines take twice as long. {@code JsonScannerTest} checks that the two agree.
  */
 public final class JsonScanner {
     public static final int MAX_DEPTH = 1000;

@@ -2,7 +2,8 @@
  * Reads and writes Parquet by the column chunk and the page.
  *
  * <p>parquet-java supplies the Thrift structures of the metadata, and the decoders of rare encodings. The rest is written here,
- * because its readers and writers make several calls for each value, on one thread. {@code docs/performance.md} has the margin.
+ * because its readers and writers make several calls for each value, on one thread. Through them, rewriting a
+ * Parquet file took four times as long.
  * {@code ParquetInteropTest} checks these files against parquet-java and DuckDB in both directions.
  *
  * <p>A <em>leaf</em> is a column of the file, which for a nested column is one of the scalars inside it. Each <em>entry</em> of a
