@@ -22,6 +22,9 @@
     </Logger>
     <!-- Chronicle reports slow disks and damage in its own terms; the file channel says what they mean. -->
     <Logger name="net.openhft" level="off"/>
+    <!-- Iceberg and the AWS SDK warn of routine retries, and may quote a catalog's URL. Their callers report what fails. -->
+    <Logger name="org.apache.iceberg" level="off"/>
+    <Logger name="software.amazon.awssdk" level="off"/>
     <Root level="warn">
       <AppenderRef ref="libraries"/>
     </Root>
