@@ -68,6 +68,10 @@
       <groupId>dev.millrace</groupId>
       <artifactId>millrace-databases</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-iceberg</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
