@@ -15,8 +15,9 @@ public final class Bench {
                                                   tail-memory tail-file tail-defaults kafka-hdfs kafka-defaults bulk-csv into-kafka
         scripts/bench scale                       each kind of work at one and at ten times its size
         scripts/bench idle                        the cost of doing nothing, and the delay of a single line
+        scripts/bench commits                     1,000 small commits to an Iceberg table, and the files that remain
         scripts/bench soak [MINUTES]              memory, threads, descriptors and disk under steady load; 30 unless told
-        scripts/bench chaos [--faults N] [--seed S] [--protocol classic|consumer]
+        scripts/bench chaos [--faults N] [--seed S] [--protocol classic|consumer] [--destination hdfs|s3|iceberg]
                                                   three agents of one group under random faults, 200 unless told;
                                                   it fails unless each event arrives exactly once
         """;
@@ -38,6 +39,7 @@ public final class Bench {
                     new Race(scratch, number.orElse(3))
                             .run(words.stream().skip(2).toList());
                 case "scale" -> new Scaling(scratch).run();
+                case "commits" -> SmallCommits.run(scratch);
                 case "idle" -> Idle.run(scratch);
                 case "soak" -> new Soak(scratch).run(number.orElse(30));
                 default -> System.out.print(USAGE);

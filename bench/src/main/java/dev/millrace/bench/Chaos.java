@@ -1,9 +1,8 @@
 package dev.millrace.bench;
 
 import dev.millrace.api.Deadline;
-import dev.millrace.testkit.HdfsCluster;
+import dev.millrace.testkit.Components;
 import dev.millrace.testkit.KafkaBroker;
-import dev.millrace.testkit.Output;
 import dev.millrace.testkit.Scratch;
 import dev.millrace.testkit.SteadyLoad;
 import dev.millrace.testkit.Tally;
@@ -22,13 +21,13 @@ import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 
 /**
- * Three agents of one group read a steady load under random faults. Each fans out into text and Parquet on HDFS, through
- * both kinds of channel, and each of the four outputs must end up with every event once.
+ * Three agents of one group read a steady load under random faults. Each fans out into text and Parquet, through
+ * both kinds of channel, and each output must end up with every event once.
  */
 final class Chaos {
     private static final String TOPIC = "chaos";
     private static final int MEMBERS = 3;
-    static final List<String> OUTPUTS = List.of("text-memory", "text-file", "parquet-memory", "parquet-file");
+    private static final List<String> OUTPUTS = List.of("text-memory", "text-file", "parquet-memory", "parquet-file");
 
     /** Each output may keep 32 finished logs, and a few of agents that were lost before they had a partition. */
     private static final int MAX_RECORDS = OUTPUTS.size() * 48;
@@ -40,29 +39,36 @@ final class Chaos {
     private final List<Member> members = new ArrayList<>();
     private final Path scratch;
     private final KafkaBroker kafka;
-    private final HdfsCluster hdfs = HdfsCluster.shared();
-    private final Output root = hdfs.folder("/chaos");
+    private final Destination destination;
+    private final List<String> outputs;
     private boolean passed = true;
 
-    private Chaos(Path scratch, KafkaBroker kafka) throws IOException {
+    private Chaos(Path scratch, KafkaBroker kafka, String destinationName) throws IOException {
         this.scratch = scratch;
         this.kafka = kafka;
+        destination = Destination.named(destinationName, scratch);
+        outputs = OUTPUTS.stream()
+                .filter(name -> destination.takesText() || !name.startsWith("text"))
+                .toList();
     }
 
     /** Returns whether everything was exact. */
     static boolean run(Path scratch, List<String> words) throws Exception {
-        Map<String, String> options = new HashMap<>(Map.of("--faults", "200", "--seed", "1", "--protocol", "classic"));
+        Map<String, String> options = new HashMap<>(
+                Map.of("--faults", "200", "--seed", "1", "--protocol", "classic", "--destination", "hdfs"));
         for (int i = 0; i < words.size(); i += 2) {
-            String valid = words.get(i).equals("--protocol") ? "classic|consumer" : "\\d{1,9}";
+            String valid = Map.of("--protocol", "classic|consumer", "--destination", "hdfs|s3|iceberg")
+                    .getOrDefault(words.get(i), "\\d{1,9}");
             if (i + 1 == words.size()
                     || !words.get(i + 1).matches(valid)
                     || options.put(words.get(i), words.get(i + 1)) == null) {
-                throw new IOException("usage: chaos [--faults N] [--seed S] [--protocol classic|consumer]");
+                throw new IOException(
+                        "usage: chaos [--faults N] [--seed S] [--protocol classic|consumer] [--destination hdfs|s3|iceberg]");
             }
         }
         try (KafkaBroker kafka = new KafkaBroker(
                 Files.createDirectory(scratch.resolve("kafka")), Scratch.port(), KafkaBroker.SHORT_SESSIONS)) {
-            Chaos chaos = new Chaos(scratch, kafka);
+            Chaos chaos = new Chaos(scratch, kafka, options.getOrDefault("--destination", ""));
             try {
                 chaos.run(
                         Integer.parseInt(options.getOrDefault("--faults", "")),
@@ -84,9 +90,9 @@ final class Chaos {
         kafka.createTopic(TOPIC, SteadyLoad.PARTITIONS);
         Flow flow = flow(protocol);
         for (int place = 1; place <= MEMBERS; place++) {
-            members.add(new Member("agent" + place, scratch, logs, flow));
+            members.add(new Member("agent" + place, scratch, logs, flow, outputs.size(), destination.javaOptions()));
         }
-        Faults faults = new Faults(members, kafka, hdfs, new Random(seed));
+        Faults faults = new Faults(members, kafka, destination, new Random(seed));
         SteadyLoad load = new SteadyLoad(kafka.address(), TOPIC);
         try (load) {
             faults.inject(count, patience -> awaitDelivery(load.sent(), patience));
@@ -98,7 +104,7 @@ final class Chaos {
         Faults.expect(patience -> awaitDelivery(events, patience));
         // The files of an agent that was lost after a clean handover are finished only once it has been quiet a while.
         Deadline cleanUp = Deadline.in(Duration.ofMinutes(1));
-        while (!root.unfinishedNames().isEmpty() && !cleanUp.hasPassed()) {
+        while (!destination.unfinished().isEmpty() && !cleanUp.hasPassed()) {
             Thread.sleep(500);
         }
         for (Member member : members) {
@@ -106,8 +112,8 @@ final class Chaos {
         }
         System.out.println("\n" + events + " events were sent.");
         reportFaults(faults, count >= CONCLUSIVE_FAULTS);
-        for (String name : OUTPUTS) {
-            Tally tally = Tally.of(hdfs.folder("/chaos/" + name), events, scratch.resolve(name));
+        for (String name : outputs) {
+            Tally tally = Tally.of(destination.read(name), events, scratch.resolve(name));
             report(tally.isExact(), "%-15s %s", name, tally);
         }
         reportFiles();
@@ -117,7 +123,7 @@ final class Chaos {
 
     private Flow flow(String protocol) throws IOException {
         Path records = Files.writeString(scratch.resolve("records.yml"), SteadyLoad.RECORDS);
-        String all = String.join(" ", OUTPUTS);
+        String all = String.join(" ", outputs);
         Flow flow = new Flow(List.of("sources = r", "channels = " + all, "sinks = " + all))
                 .reading(kafka.address(), TOPIC, TOPIC)
                 .source("channels = " + all, "kafka.consumer.group.protocol = " + protocol);
@@ -126,19 +132,12 @@ final class Chaos {
                     "kafka.consumer.session.timeout.ms = " + Member.SESSION.toMillis(),
                     "kafka.consumer.heartbeat.interval.ms = 500");
         }
-        for (String name : OUTPUTS) {
+        for (String name : outputs) {
             boolean isText = name.startsWith("text");
             flow = flow.with("channels." + name + ".", "type = " + name.replaceFirst(".*-", ""), "capacity = 100000")
                     .with(
                             "sinks." + name + ".",
-                            "type = hdfs",
-                            "channel = " + name,
-                            "hdfs.path = " + root.uri() + "/" + name,
-                            "hdfs.fileType = " + (isText ? "DataStream" : "Parquet"),
-                            isText ? "serializer = text" : "records = " + records,
-                            "hdfs.rollInterval = " + (isText ? 5 : 2),
-                            "hdfs.rollSize = 0",
-                            "hdfs.rollCount = 0");
+                            Components.with(destination.sink(name, isText, records), "channel = " + name));
         }
         return flow;
     }
@@ -180,10 +179,10 @@ final class Chaos {
     }
 
     private void reportFiles() throws IOException {
-        List<String> left = root.unfinishedNames();
-        report(left.isEmpty(), "%d hidden or in-use files left", left.size());
+        List<String> left = destination.unfinished();
+        report(left.isEmpty(), "%d unfinished files or uploads left", left.size());
         left.forEach(name -> System.out.println("       " + name));
-        List<Long> records = root.recordLengths();
+        List<Long> records = destination.recordLengths();
         report(
                 records.size() <= MAX_RECORDS,
                 "%d files of commit records, %d bytes in all",
@@ -194,7 +193,8 @@ final class Chaos {
     /** The audit must find every output complete, with the right count for each partition. */
     private void reportAudit(Flow flow, int events) throws IOException, InterruptedException {
         Files.writeString(scratch.resolve("agent.conf"), flow.toString());
-        try (Run audit = new Run(Tool.MILLRACE, scratch, "audit", "-f", "agent.conf")) {
+        try (Run audit = new Run(
+                Tool.MILLRACE, scratch, Components.with(destination.javaOptions(), "audit", "-f", "agent.conf"))) {
             audit.untilEnd();
             String counts = String.format(
                     Locale.ENGLISH, " %,d written, 0 filtered, 0 dead-lettered", events / SteadyLoad.PARTITIONS);
@@ -202,7 +202,7 @@ final class Chaos {
                     .lines()
                     .filter(line -> line.endsWith(counts))
                     .count();
-            int all = OUTPUTS.size() * SteadyLoad.PARTITIONS;
+            int all = outputs.size() * SteadyLoad.PARTITIONS;
             report(right == all, "the audit finds no hole, and %d of its %d counts are true", right, all);
         } catch (IOException e) {
             report(false, "the audit failed: %s", e);

@@ -1,7 +1,6 @@
 package dev.millrace.bench;
 
 import dev.millrace.api.Deadline;
-import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
 import java.io.IOException;
 import java.time.Duration;
@@ -20,7 +19,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.apache.hadoop.fs.SafeModeAction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +32,7 @@ final class Faults {
         FREEZE(5),
         SIGTERM(3),
         BROKER_RESTART(1),
-        SAFE_MODE(1);
+        OUTAGE(1);
 
         /** How many of every twenty faults are of this kind. */
         final int share;
@@ -70,7 +68,7 @@ final class Faults {
 
     private final List<Member> members;
     private final KafkaBroker kafka;
-    private final HdfsCluster hdfs;
+    private final Destination destination;
     private final Random random;
     private final ExecutorService threads = Executors.newCachedThreadPool();
 
@@ -81,10 +79,10 @@ final class Faults {
     private int amidEvents;
     private int amidTakeovers;
 
-    Faults(List<Member> members, KafkaBroker kafka, HdfsCluster hdfs, Random random) {
+    Faults(List<Member> members, KafkaBroker kafka, Destination destination, Random random) {
         this.members = members;
         this.kafka = kafka;
-        this.hdfs = hdfs;
+        this.destination = destination;
         this.random = random;
     }
 
@@ -128,7 +126,7 @@ final class Faults {
         amidTakeovers += takingOver ? 1 : 0;
         amidEvents += member.holdsEvents() ? 1 : 0;
         counts.merge(kind, 1, Integer::sum);
-        Object target = kind == Kind.BROKER_RESTART ? kafka : kind == Kind.SAFE_MODE ? hdfs : member;
+        Object target = kind == Kind.BROKER_RESTART ? kafka : kind == Kind.OUTAGE ? destination : member;
         Future<?> earlier = latest.get(target);
         if (earlier != null) {
             earlier.get();
@@ -183,10 +181,10 @@ final class Faults {
                 member.start();
             }
             case BROKER_RESTART -> kafka.restart();
-            case SAFE_MODE -> {
-                hdfs.nodes().getFileSystem().setSafeMode(SafeModeAction.ENTER);
+            case OUTAGE -> {
+                destination.setDown(true);
                 Thread.sleep(1000 + length.toMillis());
-                hdfs.nodes().getFileSystem().setSafeMode(SafeModeAction.LEAVE);
+                destination.setDown(false);
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.millrace.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** One place in a consumer group, and the agent that fills it at present. Only one thread at a time may use it. */
@@ -39,13 +41,18 @@ final class Member {
     private final Path scratch;
     private final Path log;
     private final Flow flow;
+    private final int sinks;
+    private final List<String> javaOptions;
     private Path home;
     private int port;
     private Run agent;
     private boolean ended;
     private Evidence evidence = Evidence.NONE;
 
-    Member(String name, Path scratch, Path logs, Flow flow) throws IOException, InterruptedException {
+    Member(String name, Path scratch, Path logs, Flow flow, int sinks, List<String> javaOptions)
+            throws IOException, InterruptedException {
+        this.sinks = sinks;
+        this.javaOptions = javaOptions;
         this.name = name;
         this.scratch = scratch;
         this.flow = flow;
@@ -59,7 +66,10 @@ final class Member {
         Files.writeString(home.resolve("agent.conf"), flow.toString());
         // The agents live for seconds, so the optimizing compiler would only take the cores from them.
         return new Run(
-                Tool.MILLRACE, home, "-XX:TieredStopAtLevel=1", "agent", "-f", "agent.conf", "--monitor", "" + port);
+                Tool.MILLRACE,
+                home,
+                Components.with(
+                        javaOptions, "-XX:TieredStopAtLevel=1", "agent", "-f", "agent.conf", "--monitor", "" + port));
     }
 
     /** Starts an agent on the state that the last one left. */
@@ -95,7 +105,7 @@ final class Member {
     boolean isTakingOver() throws IOException {
         String printed = agent.printed();
         int began = printed.lastIndexOf(TAKEOVER);
-        return began >= 0 && count(printed.substring(began), TAKEN_OVER) < Chaos.OUTPUTS.size();
+        return began >= 0 && count(printed.substring(began), TAKEN_OVER) < sinks;
     }
 
     private static long count(String printed, String words) {

@@ -141,7 +141,8 @@ class ParquetIT extends Commands {
         assertThat(Files.readAllLines(Path.of("../conf/orders.yml")))
                 .containsAll(Files.readAllLines(home.resolve("new.yml")));
         assertThat(succeed("preview -f agent.conf"))
-                .contains("amount:decimal(18,2)", "2024-03-05 09:15:00 UTC", "/out/dt=2024-03-06/country=KR/FlumeData.");
+                .contains(
+                        "amount:decimal(18,2)", "2024-03-05 09:15:00 UTC", "/out/dt=2024-03-06/country=KR/FlumeData.");
         assertThat(KafkaBroker.shared().committed(topic)).isZero();
         assertThat(home.resolve("out")).doesNotExist();
     }
