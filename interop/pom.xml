@@ -10,17 +10,7 @@
   <description>Tests in which Spark reads what the millrace command writes, and the reverse.</description>
 
   <dependencies>
-    <!-- This only orders the build. Spark must share no class path with Millrace. -->
-    <dependency>
-      <groupId>dev.millrace</groupId>
-      <artifactId>millrace-cli</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
-    </dependency>
+    <!-- Spark must share no class path with Millrace, which the modules before this one have built. -->
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>

@@ -86,16 +86,20 @@ record UploadFolder(UploadStore store, String folder, IntFunction<String> names,
                 new LinkedHashSet<>(Stream.concat(Stream.of(""), PartFolder.partitions(store, folder, levels).stream())
                         .toList())) {
             Set<String> left = files(partition);
-            for (int number = 0; !left.isEmpty(); number++) {
-                if (left.remove(path(partition, number))) {
+            boolean followsPart = false;
+            for (int number = 0; !left.isEmpty() && (followsPart || mayFollowGap(number)); number++) {
+                followsPart = left.remove(path(partition, number));
+                if (followsPart) {
                     parts.add(path(partition, number));
-                } else if (number > MAX_GAP
-                        || names.apply(number).length() > names.apply(0).length()) {
-                    break;
                 }
             }
         }
         return parts;
+    }
+
+    private boolean mayFollowGap(int number) {
+        return number <= MAX_GAP
+                && names.apply(number).length() == names.apply(0).length();
     }
 
     UploadLock lock() throws IOException {

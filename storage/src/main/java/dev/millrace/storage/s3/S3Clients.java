@@ -57,7 +57,7 @@ final class S3Clients {
         Region region = region(settings, endpoint);
         S3ClientBuilder client = S3Client.builder()
                 .httpClientBuilder(http(settings, timeout))
-                // The JDK's client can wait for ever where a server refuses a request before its body.
+                // Waiting for the server's consent would add a round trip to each body.
                 .serviceConfiguration(s3 -> s3.expectContinueEnabled(false))
                 .region(region)
                 .crossRegionAccessEnabled(endpoint.isEmpty() && !hasOwnEndpoint)

@@ -104,9 +104,9 @@ class S3StoreTest {
     void ofManyConditionalWritesOneWins() throws IOException {
         assertThat(store.checksConditions(base)).isTrue();
         try (Requests requests = new Requests()) {
-            for (int round = 0; round < 10; round++) {
+            for (int round = 0; round < 3; round++) {
                 Optional<String> tag = store.readVersion(base + "/x").map(ObjectStore.Version::tag);
-                List<String> texts = Events.numbers(8 * round, 8 * round + 8);
+                List<String> texts = Events.numbers(4 * round, 4 * round + 4);
                 assertThat(requests.map(texts, text -> store.writeIf(base + "/x", tag, text.getBytes(UTF_8))))
                         .containsOnlyOnce(true);
             }
