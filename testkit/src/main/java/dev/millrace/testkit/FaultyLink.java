@@ -5,14 +5,15 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.millrace.api.Threads;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public final class FaultyLink implements Closeable {
     private final ServerSocket listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
     private final Set<Socket> open = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable String> losesAnswerTo = new AtomicReference<>();
+    private final AtomicReference<Map.@Nullable Entry<String, String>> interception = new AtomicReference<>();
     private final int target;
     private volatile boolean down;
 
@@ -46,8 +48,17 @@ public final class FaultyLink implements Closeable {
         losesAnswerTo.set(text);
     }
 
-    public boolean hasLostAnswer() {
-        return losesAnswerTo.get() == null;
+    /** The next request whose head holds this text does not reach the server, and gets this answer. */
+    public void intercept(String text, int status, String body) {
+        interception.set(Map.entry(
+                text,
+                "HTTP/1.1 " + status + " X\r\nConnection: close\r\nContent-Length: " + body.length() + "\r\n\r\n"
+                        + body));
+    }
+
+    /** Whether every fault that was ordered has happened. */
+    public boolean hasStruck() {
+        return losesAnswerTo.get() == null && interception.get() == null;
     }
 
     private void accept() {
@@ -65,7 +76,7 @@ public final class FaultyLink implements Closeable {
                     if (text != null && bytes.get().contains(text) && losesAnswerTo.compareAndSet(text, null)) {
                         doomed.set(true);
                     }
-                    return true;
+                    return !answersItself(bytes, client);
                 });
                 pump(server, client, bytes -> !doomed.get());
             } catch (IOException ignored) {
@@ -74,7 +85,23 @@ public final class FaultyLink implements Closeable {
         }
     }
 
-    private void pump(Socket from, Socket to, Predicate<Supplier<String>> passes) throws IOException {
+    private boolean answersItself(Supplier<String> bytes, Socket client) throws IOException {
+        Map.Entry<String, String> planned = interception.get();
+        if (planned == null || !bytes.get().contains(planned.getKey()) || !interception.compareAndSet(planned, null)) {
+            return false;
+        }
+        client.getOutputStream().write(planned.getValue().getBytes(ISO_8859_1));
+        client.shutdownOutput();
+        client.getInputStream().transferTo(OutputStream.nullOutputStream());
+        return true;
+    }
+
+    /** Says whether some bytes pass, or the connection ends. */
+    private interface Gate {
+        boolean test(Supplier<String> bytes) throws IOException;
+    }
+
+    private void pump(Socket from, Socket to, Gate passes) throws IOException {
         open.add(from);
         to.setTcpNoDelay(true);
         Threads.daemon("link", () -> {

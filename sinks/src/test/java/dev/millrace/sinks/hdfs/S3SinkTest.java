@@ -87,7 +87,7 @@ class S3SinkTest extends TakeoverContract {
         member.write(10);
         s3.link().loseAnswerTo("If-Match");
         member.commit();
-        assertThat(s3.link().hasLostAnswer()).isTrue();
+        assertThat(s3.link().hasStruck()).isTrue();
         member.deliver(5).stop();
         assertHolds(15);
     }

@@ -25,6 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadResponse;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
@@ -187,7 +188,7 @@ final class S3Store implements ObjectStore {
         };
     }
 
-    /** S3 may report an error in the body of a 200, which the SDK turns into an exception. */
+    /** S3 sends the status 200 before it knows the outcome. The SDK retries an error in the body, but accepts an empty body. */
     @Override
     public Outcome complete(PendingUpload upload, boolean replace) throws IOException {
         List<CompletedPart> parts = IntStream.range(0, upload.parts().size())
@@ -197,7 +198,7 @@ final class S3Store implements ObjectStore {
                         .build())
                 .toList();
         try {
-            bucket.call(
+            CompleteMultipartUploadResponse answer = bucket.call(
                     "complete the upload of",
                     upload.path(),
                     s3 -> s3.completeMultipartUpload(request -> request.bucket(bucket.name())
@@ -207,6 +208,9 @@ final class S3Store implements ObjectStore {
                             .ifNoneMatch(replace ? null : "*")
                             .overrideConfiguration(
                                     with -> with.headers(bucket.headers().toAccess()))));
+            if (answer.eTag() == null) {
+                throw new Bucket.Refusal("the answer to completing " + root() + upload.path() + " has broken off", 0);
+            }
             return Outcome.COMPLETED;
         } catch (Bucket.Refusal e) {
             // An earlier attempt, of this process or of another, may have completed it.

@@ -29,6 +29,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class S3StoreTest {
     private final S3Server server = S3Server.shared();
@@ -94,10 +96,28 @@ class S3StoreTest {
         store.abort(new UploadStore.Unfinished(aborted.path(), aborted.id()));
         server.link().loseAnswerTo("CompleteMultipartUpload");
         assertThat(store.complete(first, false)).isEqualTo(Outcome.COMPLETED);
-        assertThat(server.link().hasLostAnswer()).isTrue();
+        assertThat(server.link().hasStruck()).isTrue();
         assertThat(store.complete(first, false)).isEqualTo(Outcome.COMPLETED);
         assertThat(store.complete(second, false)).isEqualTo(Outcome.TAKEN);
         assertThat(store.complete(aborted, false)).isEqualTo(Outcome.MISSING);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"200, InternalError", "503, SlowDown"})
+    void throttlingAndAnErrorInsideASuccessAreRetried(int status, String code) throws IOException {
+        PendingUpload upload = upload("a", new byte[] {1});
+        server.link().intercept("uploadId=", status, "<Error><Code>" + code + "</Code></Error>");
+        assertThat(store.complete(upload, false)).isEqualTo(Outcome.COMPLETED);
+        assertThat(server.link().hasStruck()).isTrue();
+        assertThat(server.bytes(name + "/a")).containsExactly(1);
+    }
+
+    @Test
+    void aSuccessThatBreaksOffCompletesNothing() throws IOException {
+        PendingUpload upload = upload("a", new byte[] {1});
+        server.link().intercept("uploadId=", 200, "");
+        assertThatThrownBy(() -> store.complete(upload, false)).isInstanceOf(IOException.class);
+        assertThat(store.complete(upload, false)).isEqualTo(Outcome.COMPLETED);
     }
 
     @Test
