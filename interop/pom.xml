@@ -45,6 +45,7 @@
               <goal>verify</goal>
             </goals>
             <configuration>
+              <environmentVariables><SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP></environmentVariables>
               <argLine>${test.jvm} --add-opens=java.base/sun.util.calendar=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
             </configuration>
           </execution>
