@@ -27,11 +27,11 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <id>sandbox-classpath</id>
+            <id>bench-classpath</id>
             <phase>package</phase>
             <goals><goal>build-classpath</goal></goals>
             <configuration>
-              <includeScope>runtime</includeScope>
+              <!-- The test kit needs the test libraries, so no scope is left out. -->
               <outputFile>${project.build.directory}/classpath</outputFile>
             </configuration>
           </execution>
