@@ -15,6 +15,7 @@ import dev.millrace.api.channel.Relay;
 import dev.millrace.api.channel.UnsavedEventsException;
 import dev.millrace.api.config.Registry;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.storage.StateFile;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -72,6 +73,7 @@ final class ChannelSet {
             if (!configured.containsKey(node.name())) {
                 OpenChannel channel = new OpenChannel(environment, node.name(), node.channel(), folderOf(node));
                 configured.put(node.name(), channel);
+                markIfEmpty(folderOf(node));
                 long events = channel.queue().size();
                 if (events > 0 && topology.sinksOf(node.name()).isEmpty()) {
                     LOG.warn("Channel {} holds {} events and has no sink", node.name(), events);
@@ -79,6 +81,13 @@ final class ChannelSet {
             }
         }
         environment.state().remember(known);
+    }
+
+    /** A channel that has stored nothing yet must not look like one that has lost its files. */
+    private static void markIfEmpty(Path folder) throws IOException {
+        if (LocalFiles.list(folder).isEmpty()) {
+            new StateFile(folder.resolve("opened"), "MOPN").write(out -> {});
+        }
     }
 
     /** Finds the channels that were open before and have no files now, as after their disk was replaced. */

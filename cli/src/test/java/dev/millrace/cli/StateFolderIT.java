@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What operators do to state folders: copy them, move them, and use them under sudo. */
 class StateFolderIT extends Commands {
@@ -135,6 +136,22 @@ class StateFolderIT extends Commands {
         try (Stream<Path> files = Files.walk(home.resolve("state"))) {
             for (Path file : files.toList()) {
                 assertThat(Files.getAttribute(file, "unix:uid")).as("%s", file).isEqualTo(SERVICE_USER);
+            }
+        }
+    }
+
+    @Test
+    void aChannelThatHasStoredNothingYetIsNotTakenForALostOne(@TempDir Path folder) throws Exception {
+        Conf conf = new Conf()
+                .tail(folder.resolve("app.log"), "c1")
+                .channel("c1", "memory")
+                .sink("k1", "null", "c1")
+                .channel("c2", "memory")
+                .sink("k2", "null", "c2");
+        for (int life = 0; life < 2; life++) {
+            try (AgentProcess agent = AgentProcess.start(folder, conf)) {
+                agent.untilPrinted("has started");
+                assertThat(agent.printed()).doesNotContain("are gone");
             }
         }
     }
