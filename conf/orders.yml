@@ -6,4 +6,7 @@ parser:
   - {name: time, type: timestamp, format: '%Y-%m-%dT%H:%M:%S%z'}
   - {name: country, type: string}
   - {name: amount, type: decimal, precision: 18, scale: 2}
-  - {name: items, type: list, element: {type: string}}
+  - name: items
+    type: list
+    element:
+      type: string
