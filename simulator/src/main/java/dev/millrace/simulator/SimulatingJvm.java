@@ -6,8 +6,10 @@ import dev.millrace.kafka.consumer.SimulatedGroupSource;
 import dev.millrace.simulator.machine.Machine;
 import dev.millrace.simulator.machine.SimulatedProvider;
 import dev.millrace.simulator.machine.Trace;
+import dev.millrace.storage.LocalFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -25,12 +27,15 @@ final class SimulatingJvm {
      */
     static void run(long first, long end, int step, boolean trace, boolean fence, Predicate<Outcome> listener)
             throws IOException, InterruptedException {
+        // Snappy unpacks its native library onto the real disk, under a name that the seed makes the same in every JVM.
+        Path libraries = Files.createTempDirectory("millrace-simulator-");
         Process jvm = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Djava.nio.file.spi.DefaultFileSystemProvider=" + SimulatedProvider.class.getName(),
                         "-Dslf4j.provider=" + AgentLog.class.getName(),
                         "-Dslf4j.internal.verbosity=WARN",
                         "-Djava.io.tmpdir=" + Machine.TEMP,
+                        "-Dorg.xerial.snappy.tempdir=" + libraries,
                         "-Duser.timezone=UTC",
                         "-D" + SimulatedGroupSource.NO_FENCE + "=" + !fence,
                         "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED",
@@ -60,7 +65,11 @@ final class SimulatingJvm {
                 throw new IOException("the simulating JVM ended with the status " + jvm.exitValue());
             }
         } finally {
-            jvm.destroyForcibly();
+            jvm.destroyForcibly().waitFor();
+            for (Path library : LocalFiles.list(libraries)) {
+                Files.delete(library);
+            }
+            Files.delete(libraries);
         }
     }
 
