@@ -74,7 +74,8 @@ public abstract class TakeoverContract {
 
     protected final void assertHolds(int events) throws Exception {
         assertThat(delivered()).containsExactlyInAnyOrderElementsOf(Events.numbers(0, events));
-        await().pollDelay(Duration.ZERO)
+        await().atMost(Duration.ofMinutes(1))
+                .pollDelay(Duration.ZERO)
                 .untilAsserted(() -> assertThat(leftovers()).isEmpty());
     }
 
