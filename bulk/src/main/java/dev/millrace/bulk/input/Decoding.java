@@ -15,8 +15,8 @@ import java.io.InputStream;
 import java.util.function.LongConsumer;
 
 /** The {@code decoders} and the {@code parser} of an input that gives bytes. */
-record Decoding(Compression decoders, Parser parser) {
-    static Decoding of(Settings input) {
+public record Decoding(Compression decoders, Parser parser) {
+    public static Decoding of(Settings input) {
         if (!input.isSet(Guess.PARSER)) {
             throw input.invalid(Guess.PARSER, "is required; millrace guess can write it");
         }
@@ -29,7 +29,7 @@ record Decoding(Compression decoders, Parser parser) {
         return parser.needsSeek() && decoders.equals(Compression.NONE);
     }
 
-    void read(InputStream raw, String name, PageConsumer consumer) throws IOException {
+    public void read(InputStream raw, String name, PageConsumer consumer) throws IOException {
         if (readsInPlace() && raw instanceof SeekableStream file && file.length() > 0) {
             readInPlace(file, name, consumer);
             return;
