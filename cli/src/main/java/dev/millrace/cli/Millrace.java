@@ -34,6 +34,7 @@ public final class Millrace {
             TapCommand.class,
             ChannelCommand.class,
             DeadLettersCommand.class,
+            AvroClientCommand.class,
             ExampleCommand.class,
             GuessCommand.class,
             PreviewCommand.class,

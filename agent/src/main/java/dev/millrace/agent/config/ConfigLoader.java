@@ -96,6 +96,17 @@ public final class ConfigLoader {
                 .under(agent, origin));
     }
 
+    /** Reads any properties file by the rules of a config, but without substitution. */
+    public static Node.Mapping properties(Path file, Problems problems) {
+        Map<String, Node> values = new HashMap<>();
+        PropertiesFile.read(file, problems).forEach((key, value) -> {
+            Origin line = PropertiesFile.originOf(value);
+            value.origin().comments().forEach(error -> problems.error(line, error));
+            values.put(key, Node.of(value.unwrapped(), line));
+        });
+        return new Node.Mapping(values, Origin.of(file));
+    }
+
     /** Lists the names of the agents that the files define. */
     public static List<String> agents(List<Path> files) {
         return agentsOf(merge(files, new Problems()));

@@ -86,7 +86,7 @@ final class AvroClient implements AutoCloseable {
             }
         });
         if (!accepted) {
-            throw new IOException(target + " refused the events; its channel may be full, or smaller than batch-size");
+            throw new AvroSinkWriter.RefusedException(target);
         }
     }
 

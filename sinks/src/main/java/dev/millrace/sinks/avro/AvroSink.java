@@ -1,7 +1,5 @@
 package dev.millrace.sinks.avro;
 
-import dev.millrace.api.Batch;
-import dev.millrace.api.Metric;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
@@ -15,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of an avro sink.
@@ -80,38 +77,9 @@ public record AvroSink(
                             .filter(level -> settings.get(AvroRpc.COMPRESSION) == AvroRpc.Compression.DEFLATE),
                     Tls.client(settings, false)));
 
-    /** Half of what an avro source takes by default, which leaves room for headers. */
-    private static final int MAX_CALL_BYTES = 16 << 20;
-
     @Override
     public SinkWriter open(SinkContext context) {
-        return new SinkWriter() {
-            private @Nullable AvroClient client;
-
-            @Override
-            public void write(Batch batch) throws IOException {
-                for (int from = 0, to; from < batch.size(); from = to) {
-                    to = (int) Math.min(batch.size(), (long) from + batchSize);
-                    while (to > from + 1 && batch.start(to) - batch.start(from) > MAX_CALL_BYTES) {
-                        to--;
-                    }
-                    if (client == null || client.isDueForReset()) {
-                        close();
-                        client = AvroClient.connect(AvroSink.this);
-                        context.counter(Metric.CONNECTIONS_CREATED).inc();
-                    }
-                    client.append(batch.slice(from, to));
-                }
-            }
-
-            @Override
-            public void close() {
-                if (client != null) {
-                    client.close();
-                    client = null;
-                }
-            }
-        };
+        return new AvroSinkWriter(this, context);
     }
 
     @Override
