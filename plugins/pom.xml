@@ -11,6 +11,7 @@
 
   <properties>
     <flume.version>1.11.0</flume.version>
+    <flume.protobuf.version>2.5.0</flume.protobuf.version>
     <skipTests>false</skipTests>
   </properties>
 
@@ -49,6 +50,21 @@
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flume.flume-ng-channels</groupId>
+      <artifactId>flume-file-channel</artifactId>
+      <version>${flume.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>${flume.protobuf.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>
@@ -92,6 +108,19 @@
               </artifactItems>
             </configuration>
           </execution>
+          <!-- What reads the files of Flume's file channel. Users' plugins do not see it, since they may bring a newer Protobuf. -->
+          <execution>
+            <id>for-backlogs</id>
+            <phase>process-classes</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/flume/file-channel</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>org.apache.flume.flume-ng-channels</groupId><artifactId>flume-file-channel</artifactId><version>${flume.version}</version></artifactItem>
+                <artifactItem><groupId>com.google.protobuf</groupId><artifactId>protobuf-java</artifactId><version>${flume.protobuf.version}</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
           <!-- Apart from our own libraries, some of which it holds in other versions. -->
           <execution>
             <id>ruby</id>
@@ -105,7 +134,7 @@
               </artifactItems>
             </configuration>
           </execution>
-          <!-- The rest of what Flume's RPC client needs. Only the end-to-end tests use it. -->
+          <!-- The rest of what Flume's RPC client and its file channel need to run. Only tests use it. -->
           <execution>
             <id>for-client-tests</id>
             <phase>process-classes</phase>
@@ -123,6 +152,9 @@
                 <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec</artifactId><version>4.1.72.Final</version></artifactItem>
                 <artifactItem><groupId>io.netty</groupId><artifactId>netty-handler</artifactId><version>4.1.72.Final</version></artifactItem>
                 <artifactItem><groupId>com.jcraft</groupId><artifactId>jzlib</artifactId><version>1.1.3</version></artifactItem>
+                <artifactItem><groupId>org.mapdb</groupId><artifactId>mapdb</artifactId><version>0.9.9</version></artifactItem>
+                <artifactItem><groupId>commons-collections</groupId><artifactId>commons-collections</artifactId><version>3.2.2</version></artifactItem>
+                <artifactItem><groupId>org.xerial.snappy</groupId><artifactId>snappy-java</artifactId><version>1.1.8.4</version></artifactItem>
               </artifactItems>
             </configuration>
           </execution>
