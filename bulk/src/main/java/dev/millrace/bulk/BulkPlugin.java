@@ -11,6 +11,7 @@ import dev.millrace.bulk.input.S3Input;
 import dev.millrace.bulk.output.CommandOutput;
 import dev.millrace.bulk.output.FileOutput;
 import dev.millrace.bulk.output.NullOutput;
+import dev.millrace.bulk.output.ParquetOutput;
 import dev.millrace.bulk.output.S3Output;
 import dev.millrace.bulk.output.StdoutOutput;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class BulkPlugin implements Plugin {
                 CommandInput.TYPE,
                 FileOutput.TYPE,
                 S3Output.TYPE,
+                ParquetOutput.TYPE,
                 StdoutOutput.TYPE,
                 NullOutput.TYPE,
                 CommandOutput.TYPE);

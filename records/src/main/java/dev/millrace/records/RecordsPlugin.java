@@ -11,6 +11,9 @@ import dev.millrace.records.avro.AvroParser;
 import dev.millrace.records.csv.CsvFormatter;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.filter.ColumnFilter;
+import dev.millrace.records.filter.ExpandJsonFilter;
+import dev.millrace.records.filter.HashFilter;
+import dev.millrace.records.filter.MaskFilter;
 import dev.millrace.records.filter.RemoveColumnsFilter;
 import dev.millrace.records.filter.RenameFilter;
 import dev.millrace.records.filter.RowFilter;
@@ -48,6 +51,9 @@ public final class RecordsPlugin implements Plugin {
                 ColumnFilter.TYPE,
                 RowFilter.TYPE,
                 TypecastFilter.TYPE,
+                ExpandJsonFilter.TYPE,
+                HashFilter.TYPE,
+                MaskFilter.TYPE,
                 Compressions.GZIP,
                 Compressions.BZIP2,
                 Compressions.ZSTD);

@@ -11,7 +11,8 @@ public record Encoding(Formatter formatter, Compression encoders) {
     public static final Setting<String> FORMATTER =
             Setting.mapping("formatter", "The [formatter](formatters.md).").required();
 
-    static Encoding of(Settings output) {
+    /** Reads both from the options of an output. */
+    public static Encoding of(Settings output) {
         return new Encoding(output.section(FORMATTER).create(Formatter.class), Compressions.encoders(output));
     }
 }

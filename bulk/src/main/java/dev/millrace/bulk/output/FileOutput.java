@@ -25,8 +25,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Files in any store, in parts. */
-public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store> stores)
+/**
+ * Files in any store, in parts.
+ *
+ * @param overwrites whether a run that is not incremental may replace the parts that it finds
+ */
+public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store> stores, boolean overwrites)
         implements Output, Version1Output {
     static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
@@ -68,12 +72,12 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
                         MAX_SIZE,
                         Encoding.FORMATTER,
                         Compressions.ENCODERS),
-                options -> new FileOutput(options, Encoding.of(options), stores));
+                options -> new FileOutput(options, Encoding.of(options), stores, true));
     }
 
     @Override
     public Guarantee guarantee() {
-        return Guarantee.REPLACING;
+        return overwrites ? Guarantee.REPLACING : Guarantee.STAGED;
     }
 
     @Override
@@ -104,7 +108,7 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
 
     @Override
     public Load attach(Job job) throws IOException {
-        return begin(job);
+        return openLoad(job);
     }
 
     private boolean isLocal() {
@@ -184,6 +188,30 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
 
     @Override
     public Load begin(Job job) throws IOException {
+        Load load = openLoad(job);
+        return overwrites || job.incremental() ? load : new CheckedLoad(load, this::requireNoParts);
+    }
+
+    private void requireNoParts() throws IOException {
+        Location prefix = options.get(PREFIX);
+        String folder = isLocal() ? localFolder().replaceFirst("/?$", "/") : folder();
+        try (Store store = stores.open(prefix.rootOrLocal())) {
+            String absolute = store.absolute(folder).replaceFirst("/?$", "/");
+            for (String partition : PartFolder.partitions(store, absolute, Partitioner.prefixes(options))) {
+                String first = partition + namePrefix() + suffix(0);
+                String parent = first.substring(0, first.lastIndexOf('/') + 1);
+                for (Store.Child child : store.children(absolute + parent)) {
+                    String name = (isLocal() ? "" : prefix.root()) + folder + parent + child.name();
+                    if (writesTo(name)) {
+                        throw new IOException(name
+                                + " exists; set overwrite: true to replace the parts, or run with -c to add to them");
+                    }
+                }
+            }
+        }
+    }
+
+    private Load openLoad(Job job) throws IOException {
         if (job.tasks() > 1 && suffix(0).equals(suffix(1))) {
             throw options.invalid(SEQUENCE, "there are " + job.tasks() + " tasks, so this needs a number such as %03d");
         }

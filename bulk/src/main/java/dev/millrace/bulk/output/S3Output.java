@@ -46,6 +46,7 @@ public final class S3Output {
                 options.withValues(Map.of(
                         PREFIX.key(), S3Keys.uri(options, options.get(PREFIX)), SEQUENCE.key(), options.get(SEQUENCE))),
                 Encoding.of(options),
-                root -> Stores.open(root, store));
+                root -> Stores.open(root, store),
+                true);
     }
 }

@@ -14,18 +14,27 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A path into a json column, such as {@code $.payload.items[*].id}. It works on the plain values of {@link Json}.
  *
- * @param steps a name, an index, or {@link Every#ITEM}
+ * @param steps a name, an index, or a wildcard of {@link Every}
  */
 record JsonPath(String column, List<Object> steps) {
     private static final Pattern STEP = Pattern.compile("\\G(?:\\.([^.\\[]+)|\\['([^']*)']|\\[(\\d{1,9}|\\*)])");
+    /** Also takes two dots, a dot before a bracket, and double quotes. It does not take a function such as {@code length()}. */
+    private static final Pattern INNER_STEP = Pattern.compile(
+            "\\G(?:\\.(?=\\.[^.])|\\.?\\[(?:'([^']*)'|\"([^\"]*)\"|(\\d{1,9})|\\*)]|\\.([^.\\[]++)(?<!\\(\\)))");
 
     private enum Every {
-        ITEM
+        /** Each element of an array. */
+        ITEM,
+        /** Each element of an array, or each member of an object. */
+        CHILD,
+        /** The value itself, and each value at any depth inside it. */
+        DESCENDANT
     }
 
     /** Reads the path in a setting of a list entry. */
@@ -51,6 +60,41 @@ record JsonPath(String column, List<Object> steps) {
             throw new IllegalArgumentException("write a path such as $.column.key[0]");
         }
         return new JsonPath(steps.get(0).toString(), steps.subList(1, steps.size()));
+    }
+
+    /** Parses a path whose {@code $} is the value of a column, such as {@code $.user.name}, {@code $.users.*} or {@code $..name}. */
+    static JsonPath inside(String column, String text) {
+        List<Object> steps = new ArrayList<>();
+        int end = 0;
+        for (Matcher step = INNER_STEP.matcher(text.startsWith("$") ? text.substring(1) : "");
+                step.find();
+                end = step.end()) {
+            steps.add(innerStep(step));
+        }
+        if (steps.isEmpty() || end != text.length() - 1) {
+            throw new IllegalArgumentException(
+                    "write a path such as $.key[0], $.list[*].key or $..key; filters, slices and functions are not supported");
+        }
+        return new JsonPath(column, steps);
+    }
+
+    private static Object innerStep(Matcher step) {
+        return switch (step.group()) {
+            case "." -> Every.DESCENDANT;
+            case ".*", "[*]", ".[*]" -> Every.CHILD;
+            default ->
+                step.group(3) != null
+                        ? Integer.valueOf(step.group(3))
+                        : Stream.of(step.group(1), step.group(2), step.group(4))
+                                .filter(Objects::nonNull)
+                                .findFirst()
+                                .orElseThrow();
+        };
+    }
+
+    /** Whether the path can select several values. */
+    boolean hasWildcard() {
+        return steps.stream().anyMatch(Every.class::isInstance);
     }
 
     /** Returns the index of the path's column, which must have the type json if the path has steps. */
@@ -104,6 +148,11 @@ record JsonPath(String column, List<Object> steps) {
     }
 
     private void collect(@Nullable Object node, int depth, List<Slot> found) {
+        if (steps.get(depth) == Every.DESCENDANT) {
+            collect(node, depth + 1, found);
+            children(node, Every.CHILD).forEach(child -> collect(child.get(), depth, found));
+            return;
+        }
         for (Slot slot : children(node, steps.get(depth))) {
             if (depth + 1 == steps.size()) {
                 found.add(slot);
@@ -114,7 +163,10 @@ record JsonPath(String column, List<Object> steps) {
     }
 
     private static List<Slot> children(@Nullable Object node, Object step) {
-        if (node instanceof List<?> items && step == Every.ITEM) {
+        if (node instanceof Map<?, ?> object && step == Every.CHILD) {
+            return object.keySet().stream().map(key -> new Slot(object, key)).toList();
+        }
+        if (node instanceof List<?> items && step instanceof Every) {
             return IntStream.range(0, items.size())
                     .mapToObj(i -> new Slot(items, i))
                     .toList();
@@ -131,12 +183,7 @@ record JsonPath(String column, List<Object> steps) {
         if (deeper.isEmpty()) {
             return;
         }
-        List<Slot> slots = new ArrayList<>(
-                node instanceof Map<?, ?> object
-                        ? object.keySet().stream()
-                                .map(key -> new Slot(object, key))
-                                .toList()
-                        : children(node, Every.ITEM));
+        List<Slot> slots = new ArrayList<>(children(node, Every.CHILD));
         Collections.reverse(slots);
         for (Slot slot : slots) {
             List<JsonPath> through = deeper.stream()
