@@ -1,5 +1,6 @@
 package dev.millrace.agent;
 
+import dev.millrace.agent.config.ConfigFilters;
 import dev.millrace.agent.group.Failover;
 import dev.millrace.agent.group.LoadBalance;
 import dev.millrace.agent.interceptor.HeaderInterceptors;
@@ -11,7 +12,7 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
 import java.util.List;
 
-/** The built-in interceptors, selectors and sink processors. */
+/** The built-in interceptors, config filters, selectors and sink processors. */
 public final class AgentPlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
@@ -24,6 +25,9 @@ public final class AgentPlugin implements Plugin {
                 RegexInterceptors.REPLACE,
                 RegexInterceptors.REMOVE_HEADER,
                 JsonInterceptor.TYPE,
+                ConfigFilters.ENVIRONMENT,
+                ConfigFilters.EXTERNAL,
+                ConfigFilters.HADOOP,
                 Selectors.REPLICATING,
                 Selectors.MULTIPLEXING,
                 Selectors.BALANCING,

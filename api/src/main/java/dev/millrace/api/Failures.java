@@ -31,7 +31,7 @@ public final class Failures {
                 line.append(line.isEmpty() ? "" : ": ").append(message);
             }
         }
-        return line.toString();
+        return KnownSecrets.hide(line.toString());
     }
 
     private static String message(Throwable failure) {

@@ -6,7 +6,6 @@ import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
-import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +45,8 @@ public final class ConfigLoader {
         List<Path> all = new ArrayList<>(files);
         // A pipe can be read only once.
         if (files.stream().allMatch(Files::isRegularFile)) {
-            read(files, agent, registry, new Problems(), key -> true)
+            read(files, agent, new Problems())
+                    .map(config -> config.settings(registry, key -> true, Optional.empty()))
                     .ifPresent(settings -> NamedFiles.of(settings).forEach(file -> all.add(file.toPath())));
         }
         return all;
@@ -54,13 +54,18 @@ public final class ConfigLoader {
 
     private static Optional<Topology> load(
             List<Path> files, String agent, Registry registry, Problems problems, Predicate<String> wanted) {
-        return read(files, agent, registry, problems, wanted)
-                .map(settings -> new TopologyBuilder(settings).build(agent))
-                .filter(topology -> !problems.hasErrors());
+        return read(files, agent, problems).flatMap(config -> {
+            AgentConfig unmasked = config.reportingTo(new Problems());
+            Predicate<String> ofFilters = key -> key.startsWith(agent + "." + SecretValues.FILTERS.key());
+            SecretValues secrets = new SecretValues(unmasked.settings(registry, ofFilters, Optional.empty()));
+            Topology topology =
+                    new TopologyBuilder(unmasked.settings(registry, wanted, Optional.of(secrets))).build(agent);
+            secrets.reportTo(problems);
+            return problems.hasErrors() ? Optional.empty() : Optional.of(topology);
+        });
     }
 
-    private static Optional<Settings> read(
-            List<Path> files, String agent, Registry registry, Problems problems, Predicate<String> wanted) {
+    private static Optional<AgentConfig> read(List<Path> files, String agent, Problems problems) {
         ConfigObject raw = merge(files, problems);
         Origin origin = Origin.of(files.get(0));
         List<String> agents = agentsOf(raw);
@@ -74,26 +79,15 @@ public final class ConfigLoader {
             }
             return Optional.empty();
         }
-
-        Substitution substitution = new Substitution(raw, System.getenv(), System.getProperties(), problems);
-        Map<String, Node> values = new HashMap<>();
         raw.forEach((key, value) -> {
-            Origin line = PropertiesFile.originOf(value);
-            if (key.startsWith(agent + ".") && wanted.test(key)) {
-                String text = substitution.apply(value);
-                value.origin().comments().forEach(error -> problems.error(line, error));
-                if (!text.isEmpty()) {
-                    values.put(key, Node.of(text, line));
-                }
-            } else if (key.matches("[^.]+\\.(sources|channels|sinks|sinkgroups)\\..+")
-                    && !agents.contains(key.split("\\.", 2)[0])) {
+            String owner = key.split("\\.", 2)[0];
+            if (key.matches("[^.]+\\.(sources|channels|sinks|sinkgroups)\\..+") && !agents.contains(owner)) {
                 problems.warning(
-                        line,
-                        key + " belongs to no agent and has no effect" + Spelling.hint(key.split("\\.", 2)[0], agents));
+                        PropertiesFile.originOf(value),
+                        key + " belongs to no agent and has no effect" + Spelling.hint(owner, agents));
             }
         });
-        return Optional.of(Settings.flat(new Node.Mapping(values, origin), registry, problems)
-                .under(agent, origin));
+        return Optional.of(new AgentConfig(agent, raw, origin, problems));
     }
 
     /** Reads any properties file by the rules of a config, but without substitution. */

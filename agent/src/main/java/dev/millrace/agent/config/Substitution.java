@@ -7,6 +7,7 @@ import dev.millrace.api.config.Problems;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Fills in {@code ${env:X}}, {@code ${sys:x}}, {@code ${other.key}} and the like. An unknown name stays as it was typed. */
@@ -19,13 +20,29 @@ final class Substitution {
     private final Map<String, String> environment;
     private final Properties system;
     private final Problems problems;
+    private final BiFunction<String, Origin, @Nullable String> secrets;
     private int lookups;
 
     Substitution(ConfigObject file, Map<String, String> environment, Properties system, Problems problems) {
+        this(file, environment, system, problems, (expression, line) -> null);
+    }
+
+    private Substitution(
+            ConfigObject file,
+            Map<String, String> environment,
+            Properties system,
+            Problems problems,
+            BiFunction<String, Origin, @Nullable String> secrets) {
+        this.secrets = secrets;
         this.file = file;
         this.environment = environment;
         this.system = system;
         this.problems = problems;
+    }
+
+    /** Returns a substitution that also fills in references to config filters. A secret is never expanded further. */
+    Substitution with(SecretValues values) {
+        return new Substitution(file, environment, system, problems, values::resolve);
     }
 
     String apply(ConfigValue value) {
@@ -75,6 +92,10 @@ final class Substitution {
     }
 
     private @Nullable String resolve(String expression, Origin origin, int depth) {
+        String secret = secrets.apply(expression, origin);
+        if (secret != null) {
+            return secret;
+        }
         String[] nameAndDefault = expression.split(":-", 2);
         String name = nameAndDefault[0];
         ConfigValue other = file.get(name);

@@ -40,9 +40,6 @@ public final class TopologyBuilder {
             Setting.of("sinkgroups", ValueType.NAMES, "The names of the sink groups.");
     private static final Setting<String> PROCESSOR =
             Setting.text("processor", "The keys of a group's policy.").with(Setting.Trait.FAMILY);
-    private static final Setting<String> FILTERS = Setting.refused(
-            "configfilters", "Millrace has no config filters; write ${env:NAME} or ${sys:name} instead");
-
     private static final Setting<List<String>> INTERCEPTORS =
             Setting.of("interceptors", ValueType.NAMES, "The interceptors, in order.");
     private static final Setting<String> SELECTOR =
@@ -63,9 +60,9 @@ public final class TopologyBuilder {
     }
 
     Topology build(String name) {
-        agent.attempt(() -> agent.find(FILTERS));
+
         agent.attempt(() -> agent.get(CHANNELS));
-        warnOfUndeclared(agent, List.of(SOURCES, CHANNELS, SINKS, GROUPS), true);
+        warnOfUndeclared(agent, List.of(SOURCES, CHANNELS, SINKS, GROUPS, SecretValues.FILTERS), true);
         each(agent, CHANNELS, this::channel).forEach(node -> channels.put(node.name(), node));
         List<Topology.SourceNode> sources = each(agent, SOURCES, this::source);
         each(agent, SINKS, (sink, settings) -> sink(sink, settings, sources))
@@ -93,7 +90,7 @@ public final class TopologyBuilder {
             Optional<Setting<List<String>>> list =
                     lists.stream().filter(each -> each.key().equals(parts[0])).findFirst();
             if (list.isEmpty()) {
-                if (ofOtherKeys && !parts[0].equals(FILTERS.key())) {
+                if (ofOtherKeys) {
                     List<String> known = lists.stream().map(Setting::key).toList();
                     parent.warn(key, "is not a known key and has no effect" + Spelling.hint(parts[0], known));
                 }

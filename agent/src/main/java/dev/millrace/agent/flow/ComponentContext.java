@@ -5,6 +5,7 @@ import dev.millrace.agent.state.DeadLetters;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
 import dev.millrace.api.Counter;
+import dev.millrace.api.KnownSecrets;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
@@ -64,7 +65,7 @@ public abstract class ComponentContext implements Context {
 
     @Override
     public void deadLetter(Batch events, String reason) throws IOException {
-        deadLetters.add(events, reason);
+        deadLetters.add(events, KnownSecrets.hide(reason));
         counter(RuntimeMetrics.DEAD_LETTERS).inc(events.size());
     }
 

@@ -3,6 +3,7 @@ package dev.millrace.agent.flow;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Counter;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.KnownSecrets;
 import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
 import java.io.Closeable;
@@ -87,8 +88,8 @@ public final class Telemetry {
 
     /** Sets that reason, or takes it back with an empty one. Returns whether that is a change. */
     synchronized boolean degrade(String reason) {
-        boolean changed = !degraded.equals(reason);
-        degraded = reason;
+        boolean changed = !degraded.equals(KnownSecrets.hide(reason));
+        degraded = KnownSecrets.hide(reason);
         return changed;
     }
 
@@ -102,7 +103,7 @@ public final class Telemetry {
     }
 
     void trouble(String reason) {
-        trouble = reason;
+        trouble = KnownSecrets.hide(reason);
     }
 
     void heartbeat() {
