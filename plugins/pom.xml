@@ -12,6 +12,7 @@
   <properties>
     <flume.version>1.11.0</flume.version>
     <flume.protobuf.version>2.5.0</flume.protobuf.version>
+    <flume.servlet.version>3.1.0</flume.servlet.version>
     <skipTests>false</skipTests>
   </properties>
 
@@ -67,6 +68,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>javax.servlet</groupId>
+      <artifactId>javax.servlet-api</artifactId>
+      <version>${flume.servlet.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.millrace</groupId>
       <artifactId>millrace-testkit</artifactId>
       <scope>test</scope>
@@ -93,6 +100,7 @@
                 <artifactItem><groupId>org.apache.flume</groupId><artifactId>flume-ng-sdk</artifactId><version>${flume.version}</version></artifactItem>
                 <artifactItem><groupId>org.apache.flume</groupId><artifactId>flume-ng-configuration</artifactId><version>${flume.version}</version></artifactItem>
                 <artifactItem><groupId>org.apache.flume</groupId><artifactId>flume-ng-core</artifactId><version>${flume.version}</version></artifactItem>
+                <artifactItem><groupId>javax.servlet</groupId><artifactId>javax.servlet-api</artifactId><version>${flume.servlet.version}</version></artifactItem>
                 <artifactItem><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>11.0.2</version></artifactItem>
                 <artifactItem><groupId>com.google.code.gson</groupId><artifactId>gson</artifactId><version>2.9.1</version></artifactItem>
                 <artifactItem><groupId>commons-lang</groupId><artifactId>commons-lang</artifactId><version>2.6</version></artifactItem>
