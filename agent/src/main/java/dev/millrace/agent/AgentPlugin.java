@@ -7,6 +7,7 @@ import dev.millrace.agent.interceptor.HeaderInterceptors;
 import dev.millrace.agent.interceptor.JsonInterceptor;
 import dev.millrace.agent.interceptor.RegexExtractor;
 import dev.millrace.agent.interceptor.RegexInterceptors;
+import dev.millrace.agent.interceptor.UuidInterceptor;
 import dev.millrace.agent.selector.Selectors;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
@@ -25,6 +26,7 @@ public final class AgentPlugin implements Plugin {
                 RegexInterceptors.REPLACE,
                 RegexInterceptors.REMOVE_HEADER,
                 JsonInterceptor.TYPE,
+                UuidInterceptor.TYPE,
                 ConfigFilters.ENVIRONMENT,
                 ConfigFilters.EXTERNAL,
                 ConfigFilters.HADOOP,

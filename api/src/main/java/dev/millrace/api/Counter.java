@@ -11,6 +11,11 @@ public interface Counter {
         inc(1);
     }
 
+    /** Adds the milliseconds since a reading of {@link System#nanoTime}. Times below one add up correctly on average. */
+    default void addMillisSince(long nanoTime) {
+        inc(Math.floorDiv(System.nanoTime(), 1_000_000) - Math.floorDiv(nanoTime, 1_000_000));
+    }
+
     long getCount();
 
     /** Creates a counter that no monitor shows, for a component that runs outside an agent. */

@@ -22,6 +22,21 @@ public record Metric(String name, boolean isGauge) {
     /** Inputs, such as spooled files, that a source could not process. */
     public static final Metric PROCESSING_FAILURES = counter("GenericProcessingFail");
 
+    /** Failed attempts of a source to read, and requests that it could not understand. */
+    public static final Metric READ_FAILURES = counter("EventReadFail");
+
+    /** The milliseconds that a source has spent in polls of Kafka. */
+    public static final Metric KAFKA_POLL_MILLIS = counter("KafkaEventGetTimer");
+
+    /** The polls of Kafka that returned no record. */
+    public static final Metric KAFKA_EMPTY_POLLS = counter("KafkaEmptyCount");
+
+    /** The milliseconds that a source's offset commits have taken. */
+    public static final Metric KAFKA_COMMIT_MILLIS = counter("KafkaCommitTimer");
+
+    /** The milliseconds that a sink has spent in sending records and in waiting for their acknowledgement. */
+    public static final Metric KAFKA_SEND_MILLIS = counter("KafkaEventSendTimer");
+
     /** Failed attempts of a channel to store its events. */
     public static final Metric PUT_ERRORS = counter("EventPutErrorCount");
 

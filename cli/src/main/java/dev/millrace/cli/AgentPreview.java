@@ -27,7 +27,8 @@ record AgentPreview(Topology topology, Sampling sampling) {
     }
 
     private void route(Topology.SourceNode source, Batch batch, DryRunContext dryRun) throws IOException {
-        List<Batch> shares = source.routing().split().apply(batch);
+        List<Batch> shares = source.routing().splitter().split(batch, dryRun);
+        printDeadLetters(dryRun);
         for (int route = 0; route < shares.size(); route++) {
             String channel = source.routing().routes().get(route).channel();
             for (Topology.SinkNode sink : topology.sinksOf(channel)) {

@@ -14,6 +14,11 @@ public final class Relays {
         return channel + " writer";
     }
 
+    /** Returns the name of the source that fetches a channel's events from its server. */
+    public static String readerOf(String channel) {
+        return channel + " reader";
+    }
+
     /** The added components have a space in their names, so they cannot clash with a name in the config. */
     static Topology expand(Topology plain) {
         List<Topology.SourceNode> sources = new ArrayList<>(plain.sources());
@@ -37,7 +42,7 @@ public final class Relays {
                 }
                 if (sinks.stream().anyMatch(sink -> sink.channel().equals(name))) {
                     sources.add(new Topology.SourceNode(
-                            name + " reader", node.type(), node.digest(), relay.reader(), List.of(), Routing.to(name)));
+                            readerOf(name), node.type(), node.digest(), relay.reader(), List.of(), Routing.to(name)));
                 } else {
                     channels.remove(node);
                 }

@@ -1,6 +1,7 @@
 package dev.millrace.agent.config;
 
 import dev.millrace.agent.group.SinkGroup;
+import dev.millrace.agent.interceptor.UuidInterceptor;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
 import dev.millrace.api.ComponentKind;
@@ -46,6 +47,14 @@ public record Topology(String agent, List<SourceNode> sources, List<ChannelNode>
         @Override
         public List<String> channels() {
             return routing.routes().stream().map(Routing.Route::channel).toList();
+        }
+
+        /**
+         * Whether a stream must be stored before its first event is put, because ids are made from its name. A shared source
+         * has stored its streams on its server by then.
+         */
+        public boolean storesStreamsFirst() {
+            return source.shared().isEmpty() && interceptors.stream().anyMatch(UuidInterceptor.class::isInstance);
         }
 
         /** Passes a batch through the interceptors. Thread-safe, since dead letters are resent on another thread. */

@@ -4,8 +4,9 @@ import static dev.millrace.api.config.Settings.TYPE;
 
 import dev.millrace.agent.group.Processor;
 import dev.millrace.agent.group.SinkGroup;
+import dev.millrace.agent.interceptor.UuidInterceptor;
 import dev.millrace.agent.selector.Routing;
-import dev.millrace.agent.selector.Selector;
+import dev.millrace.agent.selector.Selectors;
 import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.channel.Channel;
@@ -128,14 +129,13 @@ public final class TopologyBuilder {
         List<String> targets = settings.attempt(() -> checkChannels(settings, CHANNELS, settings.get(CHANNELS)))
                 .orElse(List.of());
         Settings keys = settings.under(SELECTOR.key(), settings.origin(TYPE));
-        Routing routing = settings.attempt(
-                        () -> keys.create(keys.type(Selector.class, TYPE.byDefault("replicating")), List.of(TYPE))
-                                .among(targets))
-                .orElse(Routing.toAll(List.of()));
+        Routing routing =
+                settings.attempt(() -> Selectors.create(keys).among(targets)).orElse(Routing.toAll(List.of()));
         ComponentType<Source> type = settings.type(Source.class, TYPE);
         checkBatchSizes(settings, type, targets);
         Source source =
                 settings.create(type, List.of(TYPE, CHANNELS, INTERCEPTORS.with(Setting.Trait.NESTED), SELECTOR));
+        interceptors.replaceAll(each -> each instanceof UuidInterceptor ids ? ids.behind(source) : each);
         return new Topology.SourceNode(name, type.name(), digest, source, interceptors, routing);
     }
 

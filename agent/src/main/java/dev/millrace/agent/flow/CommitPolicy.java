@@ -47,6 +47,10 @@ final class CommitPolicy {
         groupBytes = 0;
     }
 
+    boolean isGroupEmpty() {
+        return groupEvents == 0;
+    }
+
     /** Returns the most events that the next take may have, or 0 if the group is complete. */
     int nextTake() {
         boolean complete = groupBytes >= MAX_GROUP_BYTES

@@ -7,12 +7,15 @@ import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Interceptor;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
+import dev.millrace.api.Span;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.api.takeover.Handover;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +30,7 @@ import java.util.function.ToLongFunction;
 /** A source's context. It passes the source's events through the interceptors, and routes them to the channels. */
 final class FanOut extends ComponentContext implements SourceContext {
     private static final Duration SAFE_POLL = Duration.ofMillis(10);
+    private static final Duration STORE_TIMEOUT = Duration.ofSeconds(1);
     private static final Duration STOP_POLL = Duration.ofMillis(100);
 
     private final String key;
@@ -38,6 +42,8 @@ final class FanOut extends ComponentContext implements SourceContext {
     private final ResumePoints resumePoints;
     private final Set<String> lostChannels;
     private final Set<String> unread = new HashSet<>();
+    private final Set<String> storedStreams = new HashSet<>();
+    private boolean storesStreamsFirst;
     private boolean caughtUp;
     private boolean ignoringCapacity;
 
@@ -98,19 +104,59 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public void put(Batch batch) throws IOException {
+        Span span = batch.span();
+        if (storesStreamsFirst && span != null) {
+            store(span);
+        }
         List<Batch> shares = route(batch);
         for (int i = 0; i < writers.size(); i++) {
             writers.get(i).add(shares.get(i));
         }
         counter(RuntimeMetrics.ACCEPTED).inc(batch.size());
+        if (span != null && batch.size() > 0) {
+            counter(RuntimeMetrics.REQUESTS_RECEIVED).inc();
+            counter(RuntimeMetrics.REQUESTS_ACCEPTED).inc();
+        }
         if (ignoringCapacity) {
             writers.forEach(ChannelWriter::force);
         }
     }
 
+    /** From now on, each new stream is on disk before a sink can see its events. A crash then cannot change its name. */
+    void storeStreamsFirst() {
+        storesStreamsFirst = true;
+    }
+
+    private void store(Span span) throws IOException {
+        if (span.kind() == Span.Kind.LAST) {
+            storedStreams.remove(span.stream());
+        } else if (storedStreams.add(span.stream())) {
+            for (ChannelWriter writer : writers) {
+                writer.add(Batch.marker(span.between(span.from(), span.from())));
+                writer.force();
+            }
+            try {
+                sync(scheduler.deadline(STORE_TIMEOUT));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted while storing a position");
+            }
+        }
+    }
+
     @Override
     public boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException {
-        counter(RuntimeMetrics.REQUESTS_RECEIVED).inc();
+        return offer(request, waited, RuntimeMetrics.REQUESTS_RECEIVED, RuntimeMetrics.REQUESTS_ACCEPTED);
+    }
+
+    @Override
+    public boolean offerSingle(List<Batch> request, Duration waited) throws IOException, InterruptedException {
+        return offer(request, waited, RuntimeMetrics.SINGLES_RECEIVED, RuntimeMetrics.SINGLES_ACCEPTED);
+    }
+
+    private boolean offer(List<Batch> request, Duration waited, Metric received, Metric accepted)
+            throws IOException, InterruptedException {
+        counter(received).inc();
         List<List<Batch>> routed = new ArrayList<>();
         for (Batch batch : request) {
             routed.add(route(batch));
@@ -132,7 +178,7 @@ final class FanOut extends ComponentContext implements SourceContext {
                 writer.force();
             }
         });
-        counter(RuntimeMetrics.REQUESTS_ACCEPTED).inc();
+        counter(accepted).inc();
         counter(RuntimeMetrics.ACCEPTED)
                 .inc(request.stream().mapToInt(Batch::size).sum());
         return true;
@@ -158,7 +204,7 @@ final class FanOut extends ComponentContext implements SourceContext {
         counter(RuntimeMetrics.RECEIVED).inc(batch.size());
         Batch kept = interceptors.intercept(batch, this);
         telemetry.offerToTaps(kept);
-        return routing.split().apply(kept);
+        return routing.splitter().split(kept, this);
     }
 
     /** Moves waiting batches into the channels as they have room, and returns whether none is left. */

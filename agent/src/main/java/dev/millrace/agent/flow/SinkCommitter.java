@@ -143,6 +143,7 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
                     throw e;
                 }
                 counter(RuntimeMetrics.COMMIT_FAILURES).inc();
+                channel.counter(RuntimeMetrics.CHECKPOINT_ERRORS).inc();
                 scheduler.sleep(retries.failed(e));
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();

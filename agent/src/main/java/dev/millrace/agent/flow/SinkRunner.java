@@ -55,6 +55,9 @@ public final class SinkRunner extends Runner {
      */
     private boolean unproven;
 
+    /** Whether the writer has been given events since the last commit or rollback. */
+    private boolean hasUncommitted;
+
     public SinkRunner(
             Environment environment,
             Topology flow,
@@ -120,6 +123,9 @@ public final class SinkRunner extends Runner {
             rollback();
             arbiter.failed(node.name());
             context.counter(RuntimeMetrics.WRITE_FAILURES).inc();
+            if (RuntimeMetrics.isConnectionFailure(e)) {
+                context.counter(RuntimeMetrics.CONNECTION_FAILURES).inc();
+            }
             Duration pause = context.retries.failed(e);
             if (lastAttempt || isOutOfTime()) {
                 return true;
@@ -130,6 +136,10 @@ public final class SinkRunner extends Runner {
     }
 
     private void rollback() {
+        if (hasUncommitted) {
+            context.counter(RuntimeMetrics.ROLLBACKS).inc();
+        }
+        hasUncommitted = false;
         context.rollback();
         policy.rolledBack();
         skipped = 0;
@@ -241,12 +251,22 @@ public final class SinkRunner extends Runner {
         int wanted = policy.nextTake();
         Deadline deadline = scheduler.deadline(policy.nextWait());
         int allowed = wanted == 0 ? 0 : Math.min(wanted, arbiter.await(node.name(), deadline.left()));
-        return allowed == 0 ? null : transaction.take(allowed, deadline.left());
+        try {
+            Batch batch = allowed == 0 ? null : transaction.take(allowed, deadline.left());
+            if (batch == null && allowed > 0 && policy.isGroupEmpty()) {
+                context.counter(RuntimeMetrics.EMPTY_TAKES).inc();
+            }
+            return batch;
+        } catch (IOException e) {
+            channel.counter(RuntimeMetrics.TAKE_ERRORS).inc();
+            throw e;
+        }
     }
 
     private void write(SinkWriter writer, Batch batch) throws IOException, InterruptedException {
         arbiter.took(node.name(), batch.size());
         unproven = true;
+        hasUncommitted = true;
         context.counter(RuntimeMetrics.DRAIN_ATTEMPTED).inc(batch.size());
         channel.counter(RuntimeMetrics.TAKE_ATTEMPTED).inc(batch.size());
         context.telemetry.offerToTaps(batch);
@@ -267,13 +287,18 @@ public final class SinkRunner extends Runner {
     private void commit(SinkWriter writer, long events) throws IOException, InterruptedException {
         long written = events - skipped;
         context.commit(writer, events, written);
+        hasUncommitted = false;
         context.counter(RuntimeMetrics.SKIPPED).inc(skipped);
         skipped = 0;
         writer.publish();
         policy.committed(events);
         if (written > 0) {
             unproven = false;
-            context.counter(RuntimeMetrics.COMMITS).inc();
+            context.counter(
+                            written < node.sink().batchSize()
+                                    ? RuntimeMetrics.SHORT_COMMITS
+                                    : RuntimeMetrics.FULL_COMMITS)
+                    .inc();
             context.retries.succeeded();
             arbiter.succeeded(node.name());
         }

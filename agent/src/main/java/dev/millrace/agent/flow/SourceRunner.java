@@ -4,6 +4,7 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Interceptor;
+import dev.millrace.api.Metric;
 import dev.millrace.api.source.DuplicateAgentException;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.api.takeover.Handover;
@@ -50,6 +51,9 @@ public final class SourceRunner extends Runner {
         this.node = node;
         output = new FanOut(
                 environment, node.id(), node.name(), node::intercept, node.routing(), channels, stopping, handover);
+        if (node.storesStreamsFirst()) {
+            output.storeStreamsFirst();
+        }
         retries = new Retries("Source " + node.name(), output.telemetry);
         output.register(all.stream().map(OpenChannel::queue).toList());
     }
@@ -101,7 +105,7 @@ public final class SourceRunner extends Runner {
                         }
                         duplicateSuspected = scheduler.deadline(DUPLICATE_WINDOW);
                     }
-                    output.counter(RuntimeMetrics.READ_FAILURES).inc();
+                    output.counter(Metric.READ_FAILURES).inc();
                     stopping.await(retries.failed(e));
                 }
             }

@@ -2,6 +2,7 @@ package dev.millrace.agent.monitor;
 
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.config.ComponentId;
+import dev.millrace.agent.config.Relays;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.flow.RuntimeMetrics;
 import dev.millrace.agent.flow.Telemetry;
@@ -32,12 +33,32 @@ public record Status(String agent, Instant time, List<Part> parts) {
             Telemetry telemetry = agent.environment().telemetry(node.id());
             Map<Metric, Long> metrics = telemetry.metrics();
             RuntimeMetrics.alwaysShown(node.id().kind()).forEach(metric -> metrics.putIfAbsent(metric, 0L));
+            if (node instanceof Topology.ChannelNode channel
+                    && channel.channel().relay().isPresent()) {
+                addRelayMetrics(agent, channel.name(), metrics);
+            }
             boolean undrained = metrics.getOrDefault(RuntimeMetrics.CHANNEL_SIZE, 0L) > 0
                     && agent.topology().sinksOf(node.id().name()).isEmpty();
             Optional<String> stuck = telemetry
                     .stuck()
                     .or(() -> undrained ? Optional.of("it holds events and has no sink") : Optional.empty());
             return new Part(node, metrics, telemetry.started(), stuck, telemetry.degraded(), telemetry.lastFailure());
+        }
+
+        /** Flume shows these under a Kafka channel, while here its reader and its writer count them. */
+        private static void addRelayMetrics(Agent agent, String channel, Map<Metric, Long> metrics) {
+            List<Metric> wanted = List.of(
+                    Metric.KAFKA_POLL_MILLIS,
+                    Metric.KAFKA_COMMIT_MILLIS,
+                    Metric.KAFKA_SEND_MILLIS,
+                    RuntimeMetrics.ROLLBACKS);
+            for (ComponentId part : List.of(
+                    new ComponentId(ComponentKind.SOURCE, Relays.readerOf(channel)),
+                    new ComponentId(ComponentKind.SINK, Relays.writerOf(channel)))) {
+                Telemetry telemetry = agent.environment().telemetry().get(part);
+                Map<Metric, Long> counted = telemetry == null ? Map.of() : telemetry.metrics();
+                wanted.forEach(metric -> metrics.merge(metric, counted.getOrDefault(metric, 0L), Long::sum));
+            }
         }
 
         public ComponentId id() {

@@ -1,18 +1,17 @@
 package dev.millrace.agent.selector;
 
-import dev.millrace.api.Batch;
+import dev.millrace.api.source.ChannelSelector;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
  * How a source's events reach its channels.
  *
- * @param split returns each route's share of a batch. Every share has the batch's whole span, and a replayed event must
+ * @param splitter returns each route's share of a batch. Every share has the batch's whole span, and a replayed event must
  *     go to the same routes as before.
  */
-public record Routing(List<Route> routes, Function<Batch, List<Batch>> split) {
+public record Routing(List<Route> routes, ChannelSelector.Splitter splitter) {
     /**
      * One channel of the source.
      *
@@ -22,7 +21,7 @@ public record Routing(List<Route> routes, Function<Batch, List<Batch>> split) {
 
     /** Sends every event along every route. */
     public static Routing toAll(List<Route> routes) {
-        return new Routing(routes, batch -> Collections.nCopies(routes.size(), batch));
+        return new Routing(routes, (batch, context) -> Collections.nCopies(routes.size(), batch));
     }
 
     /** Sends every event to one channel. */
@@ -39,6 +38,6 @@ public record Routing(List<Route> routes, Function<Batch, List<Batch>> split) {
                 routes.stream()
                         .map(route -> new Route(rename.apply(route.channel()), route.optional()))
                         .toList(),
-                split);
+                splitter);
     }
 }

@@ -6,6 +6,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.source.ChannelSelector;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -57,6 +58,25 @@ public final class Selectors {
 
     private Selectors() {}
 
+    /** Makes the selector that the keys under a source's {@code selector} describe, whether it is built in or a plugin's. */
+    public static Selector create(Settings settings) {
+        Setting<String> type = Settings.TYPE.byDefault("replicating");
+        if (settings.registry().find(Selector.class, settings.get(type)).isPresent()
+                || settings.registry()
+                        .find(ChannelSelector.class, settings.get(type))
+                        .isEmpty()) {
+            return settings.create(settings.type(Selector.class, type), List.of(Settings.TYPE));
+        }
+        ChannelSelector plugin = settings.create(ChannelSelector.class);
+        // A channel is optional for all of a source's events or for none, which only the config can say in advance.
+        List<String> optional = settings.find(OPTIONAL).orElse(List.of());
+        return channels -> new Routing(
+                channels.stream()
+                        .map(name -> new Routing.Route(name, optional.contains(name)))
+                        .toList(),
+                plugin.among(channels));
+    }
+
     private static Routing replicating(Settings settings, List<String> channels) {
         List<String> optional = settings.find(OPTIONAL).orElse(List.of());
         check(settings, OPTIONAL, OPTIONAL.key(), optional, channels);
@@ -80,7 +100,7 @@ public final class Selectors {
                         name,
                         !byDefault.contains(name) && mapped.values().stream().noneMatch(names -> names.contains(name))))
                 .toList();
-        return new Routing(routes, batch -> {
+        return new Routing(routes, (batch, context) -> {
             HeaderValues values = batch.header(header);
             return channels.stream()
                     .map(name -> batch.filter(event -> {
@@ -95,7 +115,7 @@ public final class Selectors {
     private static Routing balancing(List<String> channels) {
         AtomicLong sent = new AtomicLong();
         return new Routing(
-                channels.stream().map(name -> new Routing.Route(name, false)).toList(), batch -> {
+                channels.stream().map(name -> new Routing.Route(name, false)).toList(), (batch, context) -> {
                     long first = sent.getAndAdd(batch.size());
                     IntToLongFunction slot =
                             batch.span() == null ? event -> first + event : event -> hash(batch.offset(event));

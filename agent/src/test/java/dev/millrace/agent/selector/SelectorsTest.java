@@ -6,16 +6,20 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Events;
+import dev.millrace.testkit.TestContext;
+import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SelectorsTest {
-    private static List<List<String>> shares(Routing routing, Batch batch) {
-        return routing.split().apply(batch).stream().map(Events::bodies).toList();
+    private static List<List<String>> shares(Routing routing, Batch batch) throws IOException {
+        return routing.splitter().split(batch, new TestContext()).stream()
+                .map(Events::bodies)
+                .toList();
     }
 
     @Test
-    void anOptionalMappingAddsToTheDefault() {
+    void anOptionalMappingAddsToTheDefault() throws IOException {
         String[] states = {"CZ", "US", "DE", null};
         Routing routing = Components.create(
                         Selector.class, "multiplexing", "header=state", "mapping.CZ=a", "optional.US=c", "default=b")
@@ -27,7 +31,7 @@ class SelectorsTest {
     }
 
     @Test
-    void balancingIsEvenAndRepeatsItselfForReplayedEvents() {
+    void balancingIsEvenAndRepeatsItselfForReplayedEvents() throws IOException {
         Routing routing = Components.create(Selector.class, "load_balancing").among(List.of("a", "b", "c"));
         List<List<String>> first = shares(routing, Events.ofStream("s", 0, 3000));
         List<List<String>> replayed = shares(routing, Events.ofStream("s", 1001, 3000));

@@ -1,6 +1,7 @@
 package dev.millrace.api.source;
 
 import dev.millrace.api.Probe;
+import dev.millrace.api.Span;
 import dev.millrace.api.takeover.SharedSource;
 import java.io.IOException;
 import java.util.Optional;
@@ -31,5 +32,13 @@ public interface Source extends Probe {
      */
     default Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
         return Optional.empty();
+    }
+
+    /**
+     * Names the sequence in which a span's offsets count, so that an origin and an offset identify an event. A source
+     * overrides this if it can read the same events again under another stream's name.
+     */
+    default String originOf(Span span) {
+        return span.stream();
     }
 }

@@ -26,6 +26,11 @@ public interface SourceContext extends Context {
      */
     boolean offer(List<Batch> request, Duration waited) throws IOException, InterruptedException;
 
+    /** Works like {@link #offer}, for a call that by its protocol holds one event. Flume counts such calls apart. */
+    default boolean offerSingle(List<Batch> request, Duration waited) throws IOException, InterruptedException {
+        return offer(request, waited);
+    }
+
     /**
      * Waits until all events are in their channels, and on disk in durable ones. Acknowledge a client only after this
      * returns true.

@@ -10,6 +10,9 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.sink.Serializer;
 import dev.millrace.api.sink.Sink;
+import dev.millrace.api.source.ChannelSelector;
+import dev.millrace.api.source.FileDeserializer;
+import dev.millrace.api.source.HttpHandler;
 import dev.millrace.api.source.Source;
 import java.io.IOException;
 import java.util.List;
@@ -17,9 +20,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.flume.conf.Configurables;
+import org.apache.flume.serialization.EventDeserializer;
+import org.apache.flume.source.http.HTTPSourceHandler;
 
 /** Makes component types of classes that were compiled against Flume. */
 public final class FlumeBridge implements Plugin {
+    private static final List<Class<?>> KINDS = List.of(
+            Interceptor.class,
+            Serializer.class,
+            Source.class,
+            Sink.class,
+            ChannelSelector.class,
+            HttpHandler.class,
+            FileDeserializer.class);
+
     /** Makes a configured instance of a user's class. */
     interface Instances<F> {
         F create() throws ReflectiveOperationException;
@@ -32,26 +46,34 @@ public final class FlumeBridge implements Plugin {
 
     @Override
     public <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {
-        if (!List.of(Interceptor.class, Serializer.class, Source.class, Sink.class)
-                .contains(kind)) {
+        if (!KINDS.contains(kind)) {
             return Optional.empty();
         }
         return Optional.of(new ComponentType<>(
-                kind, List.of(name), "A Flume plugin.", List.of(Setting.ANY), settings -> {
-                    try {
-                        return kind.cast(inPluginContext(() ->
-                                adapt(kind, FlumeBridge.class.getClassLoader().loadClass(name), settings.asMap())));
-                    } catch (Exception | LinkageError e) {
-                        throw settings.invalid(
-                                Settings.TYPE,
-                                "the plugin " + name + " cannot be used: "
-                                        + Secrets.hide(describe(e), Secrets.valuesIn(settings.node())));
-                    }
-                }));
+                kind,
+                List.of(name),
+                "A Flume plugin.",
+                List.of(Setting.ANY),
+                settings -> kind.cast(setUp(
+                        name,
+                        settings,
+                        () -> adapt(kind, FlumeBridge.class.getClassLoader().loadClass(name), settings)))));
     }
 
-    private static Object adapt(Class<?> kind, Class<?> type, Map<String, String> keys)
-            throws ReflectiveOperationException {
+    /** Runs a plugin's code while the config is read, and reports a failure as an error in the config. */
+    private static <T> T setUp(String name, Settings settings, Callable<T> work) {
+        try {
+            return inPluginContext(work);
+        } catch (Exception | LinkageError e) {
+            throw settings.invalid(
+                    Settings.TYPE,
+                    "the plugin " + name + " cannot be used: "
+                            + Secrets.hide(describe(e), Secrets.valuesIn(settings.node())));
+        }
+    }
+
+    private static Object adapt(Class<?> kind, Class<?> type, Settings settings) throws ReflectiveOperationException {
+        Map<String, String> keys = settings.asMap();
         if (kind == Interceptor.class) {
             return new FlumeInterceptor(instances(type, org.apache.flume.interceptor.Interceptor.Builder.class, keys)
                     .create()
@@ -62,6 +84,19 @@ public final class FlumeBridge implements Plugin {
                     instances(type, org.apache.flume.serialization.EventSerializer.Builder.class, keys)
                             .create(),
                     keys);
+        }
+        if (kind == FileDeserializer.class) {
+            return new FlumeDeserializer(
+                    instances(type, EventDeserializer.Builder.class, keys).create(), keys);
+        }
+        if (kind == HttpHandler.class) {
+            return new FlumeHandler(
+                    instances(type, HTTPSourceHandler.class, keys).create());
+        }
+        if (kind == ChannelSelector.class) {
+            var selector = subclass(type, org.apache.flume.ChannelSelector.class);
+            return (ChannelSelector)
+                    channels -> setUp(type.getName(), settings, () -> new FlumeSelector(selector, keys, channels));
         }
         if (kind == Source.class) {
             var sources = instances(type, org.apache.flume.Source.class, keys);
@@ -74,18 +109,23 @@ public final class FlumeBridge implements Plugin {
     }
 
     private static <F> Instances<F> instances(Class<?> type, Class<F> expected, Map<String, String> keys) {
-        if (!expected.isAssignableFrom(type)) {
-            throw new IllegalArgumentException("it does not implement " + expected.getName()
-                    + (expected.getSimpleName().equals("Builder") ? "; name its builder, as in CLASS$Builder" : ""));
-        }
+        Class<? extends F> checked = subclass(type, expected);
         return () -> {
-            F instance = type.asSubclass(expected).getConstructor().newInstance();
+            F instance = checked.getConstructor().newInstance();
             Configurables.configure(instance, new org.apache.flume.Context(keys));
             return instance;
         };
     }
 
-    private static String describe(Throwable failure) {
+    private static <F> Class<? extends F> subclass(Class<?> type, Class<F> expected) {
+        if (!expected.isAssignableFrom(type)) {
+            throw new IllegalArgumentException("it does not implement " + expected.getName()
+                    + (expected.getSimpleName().equals("Builder") ? "; name its builder, as in CLASS$Builder" : ""));
+        }
+        return type.asSubclass(expected);
+    }
+
+    static String describe(Throwable failure) {
         return failure instanceof NoClassDefFoundError
                 ? "it needs " + failure.getMessage() + "; put that jar into its libext folder"
                 : Failures.describe(failure);

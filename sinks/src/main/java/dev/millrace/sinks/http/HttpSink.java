@@ -178,7 +178,7 @@ public final class HttpSink implements Sink {
         } catch (ExecutionException e) {
             // The client gives no words for a refused connection.
             throw e.getCause() instanceof ConnectException
-                    ? new IOException("cannot connect to " + host)
+                    ? new IOException("cannot connect to " + host, new ConnectException("cannot connect"))
                     : new IOException("cannot post to " + host, e.getCause());
         } catch (TimeoutException e) {
             response.cancel(true);

@@ -93,7 +93,7 @@ final class AvroConnection extends Connection {
         hold(0);
         submit(new Request(
                 call.events(),
-                Request.Handling.ALL_OR_NOTHING,
+                call.isSingle() ? Request.Handling.SINGLE : Request.Handling.ALL_OR_NOTHING,
                 accepted -> send(
                         Unpooled.wrappedBuffer(AvroRpc.packet(replyTo, AvroRpc.reply(handshake, call, accepted))))));
     }

@@ -3,8 +3,10 @@ package dev.millrace.sources.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.api.Batch;
 import dev.millrace.api.Batches;
+import dev.millrace.api.Counter;
+import dev.millrace.api.Metric;
+import dev.millrace.api.source.HttpHandler;
 import dev.millrace.sources.net.Connection;
 import dev.millrace.sources.net.Request;
 import dev.millrace.sources.net.RequestQueue;
@@ -22,17 +24,22 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import java.util.List;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers each request of one connection, and answers it once its events are in the channels. */
 final class HttpConnection extends Connection {
+    private final HttpHandler handler;
+    private final Counter failures;
     private final long maxBytes;
     private @Nullable HttpRequest request;
     private ByteBuf body = Unpooled.buffer(0);
 
-    HttpConnection(SocketChannel channel, RequestQueue queue, long maxBytes) {
+    HttpConnection(SocketChannel channel, RequestQueue queue, HttpHandler handler, long maxBytes) {
         super(channel, queue);
+        this.handler = handler;
+        failures = queue.context().counter(Metric.READ_FAILURES);
         this.maxBytes = maxBytes;
     }
 
@@ -86,9 +93,10 @@ final class HttpConnection extends Connection {
     private void finish(HttpRequest head) {
         boolean keepAlive = HttpUtil.isKeepAlive(head);
         try {
-            List<Batch> events = JsonEvents.parse(body.nioBuffer(), HttpUtil.getCharset(head, UTF_8), newBatches());
+            Batches events = newBatches();
+            handler.read(new ReceivedRequest(channel, head, body.nioBuffer()), events);
             submit(new Request(
-                    events,
+                    events.finish(),
                     Request.Handling.ALL_OR_NOTHING,
                     accepted -> send(
                             accepted
@@ -100,7 +108,16 @@ final class HttpConnection extends Connection {
         } catch (Batches.NoRoom e) {
             refuseForMemory();
         } catch (IllegalArgumentException e) {
+            failures.inc();
             sendInOrder(response(HttpResponseStatus.BAD_REQUEST, e.getMessage() + "\n", keepAlive));
+        } catch (IOException e) {
+            failures.inc();
+            sendInOrder(response(
+                    HttpResponseStatus.INTERNAL_SERVER_ERROR,
+                    "the handler has failed, and nothing was stored\n",
+                    false));
+            // This logs the reason, but not too often, and closes the connection after the reply.
+            throw new UncheckedIOException(e);
         }
         request = null;
         body = Unpooled.buffer(0);
@@ -123,7 +140,7 @@ final class HttpConnection extends Connection {
     private void refuseAsTooLarge() {
         refuse(
                 HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
-                "a request may have " + maxBytes + " bytes at most; send fewer events at a time");
+                "a request may have " + maxBytes + " bytes at most; send less at a time");
     }
 
     private void refuse(HttpResponseStatus status, String why) {

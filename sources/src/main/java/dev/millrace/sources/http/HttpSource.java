@@ -3,6 +3,7 @@ package dev.millrace.sources.http;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.source.HttpHandler;
 import dev.millrace.api.source.Source;
 import dev.millrace.sources.net.NetworkSource;
 import dev.millrace.wire.tls.Tls;
@@ -13,13 +14,11 @@ import java.util.stream.Stream;
 
 /** The settings of an http source. */
 public final class HttpSource {
-    private static final String JSON_HANDLER = "org.apache.flume.source.http.JSONHandler";
-
     private static final List<String> JETTY_KEYS =
             List.of("QueuedThreadPool", "HttpConfiguration", "ServerConnector", "SslContextFactory");
     private static final Setting<String> HANDLER = Setting.text(
-                    "handler", "The format of requests. There is only this one.")
-            .byDefault(JSON_HANDLER)
+                    "handler", "The [format of requests](../configuration.md#http-handlers), or a plugin's class.")
+            .byDefault(HttpHandlers.JSON_NAME)
             .with(Setting.Trait.NESTED);
 
     public static final ComponentType<Source> TYPE = new ComponentType<>(
@@ -35,12 +34,19 @@ public final class HttpSource {
     private HttpSource() {}
 
     private static Source create(Settings settings) {
-        if (!settings.get(HANDLER).equals(JSON_HANDLER)) {
-            throw settings.invalid(HANDLER, "Millrace has only " + JSON_HANDLER);
-        }
-        int maxBytes = settings.get(NetworkSource.MAX_REQUEST);
-        NetworkSource.Protocol http = (channel, queue) ->
-                channel.pipeline().addLast(new HttpServerCodec(), new HttpConnection(channel, queue, maxBytes));
+        HttpHandler handler = settings.nested(HttpHandler.class, HANDLER);
+        int maxRequest = settings.get(NetworkSource.MAX_REQUEST);
+        int maxBody = handler.maxBodyBytes().orElse(maxRequest);
+        int maxBytes = settings.isSet(NetworkSource.MAX_REQUEST) ? Math.min(maxRequest, maxBody) : maxBody;
+
+        NetworkSource.Protocol http = (channel, queue) -> {
+            // A large body and its event are in memory together.
+            long fits = Math.max(maxRequest, queue.context().memory().limit() / 2);
+            channel.pipeline()
+                    .addLast(
+                            new HttpServerCodec(),
+                            new HttpConnection(channel, queue, handler, Math.min(maxBytes, fits)));
+        };
         return NetworkSource.tcp(
                 settings.get(NetworkSource.BIND), Tls.server(settings), Map.of(settings.get(NetworkSource.PORT), http));
     }

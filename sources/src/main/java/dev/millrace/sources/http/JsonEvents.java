@@ -11,7 +11,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Batches;
 import dev.millrace.api.JsonStrings;
@@ -22,7 +21,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +68,7 @@ final class JsonEvents {
      *
      * @throws IllegalArgumentException with what is wrong and where, but none of the content
      */
-    static List<Batch> parse(ByteBuffer request, Charset stated, Batches batches) {
+    static void parse(ByteBuffer request, Charset stated, Batches batches) {
         ByteBuffer utf8 = toUtf8(request, stated.name().startsWith("UTF-") ? unicodeForm(request) : stated, batches);
         int mark = BYTE_ORDER_MARK.remaining();
         if (utf8.remaining() >= mark && utf8.slice(0, mark).equals(BYTE_ORDER_MARK)) {
@@ -79,7 +77,7 @@ final class JsonEvents {
         int start = utf8.arrayOffset() + utf8.position();
         try (JsonParser json = JSON.createParser(new ByteCharacters(utf8))) {
             new JsonEvents(utf8.array(), start, json).readArray(batches);
-            return batches.finish();
+
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException("the JSON is broken" + where(e.getLocation()) + "; " + SHAPE, e);
         } catch (IOException e) {

@@ -78,8 +78,12 @@ final class NetworkReader implements SourceReader {
 
     private boolean handle(RequestQueue.Entry entry) throws IOException, InterruptedException {
         Request request = entry.request();
+        Duration waited = Duration.ofNanos(System.nanoTime() - entry.arrivedNanos());
         if (request.handling() == Request.Handling.ALL_OR_NOTHING) {
-            return context.offer(request.events(), Duration.ofNanos(System.nanoTime() - entry.arrivedNanos()));
+            return context.offer(request.events(), waited);
+        }
+        if (request.handling() == Request.Handling.SINGLE) {
+            return context.offerSingle(request.events(), waited);
         }
         for (Batch batch : request.events()) {
             if (request.handling() == Request.Handling.WAIT) {
@@ -130,7 +134,8 @@ final class NetworkReader implements SourceReader {
         // Lines that were read meanwhile are kept. A request is not: its sender gets no reply, and will try again.
         unanswered.clear();
         for (RequestQueue.Entry entry : queue.poll(Duration.ZERO)) {
-            if (entry.request().handling() != Request.Handling.ALL_OR_NOTHING) {
+            Request.Handling handling = entry.request().handling();
+            if (handling == Request.Handling.WAIT || handling == Request.Handling.OVER_LIMIT) {
                 handle(entry);
             }
         }

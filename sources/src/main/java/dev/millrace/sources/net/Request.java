@@ -16,6 +16,8 @@ public record Request(List<Batch> events, Handling handling, Consumer<Boolean> r
         WAIT,
         /** Put them all, or refuse them all after the channels' {@code keep-alive}. */
         ALL_OR_NOTHING,
+        /** The same, for a call that can hold only one event. */
+        SINGLE,
         /** They are pieces of something over a limit: keep them as dead letters, and refuse them. */
         OVER_LIMIT
     }

@@ -2,6 +2,7 @@ package dev.millrace.sources.spooldir;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,8 +20,13 @@ interface Deserializer {
      */
     Events open(Path file, FileContent content, long from, Context context) throws IOException;
 
+    /** Whether a half-written event cannot be told from a whole one, so that a file is read only once it is complete. */
+    default boolean needsCompleteFile() {
+        return false;
+    }
+
     /** The events of one pass. */
-    interface Events {
+    interface Events extends Closeable {
         /** Returns the next complete events, which may be none, or null at the end of the pass. */
         @Nullable
         List<Batch> next() throws IOException;
@@ -49,6 +55,9 @@ interface Deserializer {
          * returned.
          */
         long bytesRead();
+
+        @Override
+        default void close() throws IOException {}
     }
 
     /** The fault is in the file, so trying again would not help. */

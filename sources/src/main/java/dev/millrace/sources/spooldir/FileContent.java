@@ -8,6 +8,9 @@ import org.apache.avro.file.SeekableInput;
 
 /** The first bytes of an open file, so that a reader is not misled by what is appended meanwhile. It does not own the file. */
 final class FileContent extends InputStream implements SeekableInput {
+    /** Java reads through a native buffer as large as the request, and keeps it. */
+    private static final int MAX_READ = 1 << 20;
+
     private final FileChannel channel;
     private final long length;
     private long position;
@@ -28,7 +31,8 @@ final class FileContent extends InputStream implements SeekableInput {
         if (wanted > 0 && position >= length) {
             return -1;
         }
-        int count = channel.read(ByteBuffer.wrap(into, from, Math.min(wanted, available())), position);
+        int count =
+                channel.read(ByteBuffer.wrap(into, from, Math.min(MAX_READ, Math.min(wanted, available()))), position);
         position += Math.max(0, count);
         return count;
     }

@@ -136,7 +136,11 @@ final class SpoolReader implements SourceReader {
         isCaughtUp = true;
         for (FileStat file : reviewPaused(listFiles())) {
             if (isSettled(file)) {
-                waiting.add(new SpooledFile(settings, context, settings.spool().resumePoint(file)));
+                SpooledFile found =
+                        new SpooledFile(settings, context, settings.spool().resumePoint(file));
+                boolean isDue = mayRead(found);
+                (isDue ? waiting : paused).add(found);
+                isCaughtUp &= isDue;
             } else {
                 isCaughtUp = false;
             }
@@ -204,7 +208,7 @@ final class SpoolReader implements SourceReader {
     private void review(SpooledFile file) throws IOException {
         if (file.isRead()) {
             enqueue(file);
-        } else if (isSettled(file.seen()) && (!unreadable.contains(file) || isComplete(file)) && file.planPass()) {
+        } else if (isSettled(file.seen()) && mayRead(file) && file.planPass()) {
             unreadable.remove(file);
             waiting.add(file);
         } else {
@@ -247,6 +251,10 @@ final class SpoolReader implements SourceReader {
 
     private static boolean isUnchanged(SpooledFile file) throws IOException {
         return file.seen().equals(FileStat.of(file.seen().path()));
+    }
+
+    private boolean mayRead(SpooledFile file) {
+        return !(unreadable.contains(file) || settings.deserializer().needsCompleteFile()) || isComplete(file);
     }
 
     private boolean isComplete(SpooledFile file) {

@@ -13,8 +13,6 @@ import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.Stores;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
@@ -23,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The settings of a spooldir source. */
 public record SpoolSource(
@@ -41,30 +40,6 @@ public record SpoolSource(
     private enum Tracking {
         RENAME,
         TRACKER_DIR
-    }
-
-    private enum Kind {
-        LINE,
-        AVRO
-    }
-
-    private enum SchemaType {
-        HASH,
-        LITERAL
-    }
-
-    private enum OnError {
-        FAIL,
-        REPLACE,
-        IGNORE;
-
-        CodingErrorAction action() {
-            return switch (this) {
-                case FAIL -> CodingErrorAction.REPORT;
-                case REPLACE -> CodingErrorAction.REPLACE;
-                case IGNORE -> CodingErrorAction.IGNORE;
-            };
-        }
     }
 
     private static final Setting<Path> FOLDER = Setting.of(
@@ -102,36 +77,6 @@ public record SpoolSource(
             "quietPeriod",
             ValueType.SECONDS,
             "How long a file must be unchanged before it is done, and before a last line without a line feed is read. By default 5, or 20 for a file of another user or on a network file system. A file that is seen to be open for writing is never done.");
-    private static final Setting<Charset> INPUT = Setting.of(
-                    "inputCharset", ValueType.CHARSET, "The charset of the files.")
-            .byDefault("UTF-8");
-    private static final Setting<OnError> ON_ERROR = Setting.of(
-            "decodeErrorPolicy",
-            ValueType.oneOf(OnError.class),
-            "What to do about bytes that are not in that charset. FAIL sets the file aside. By default they pass through UTF-8, and are replaced in other charsets.");
-    private static final Setting<Kind> KIND = Setting.of(
-                    "deserializer",
-                    ValueType.TEXT
-                            .map(name -> name.replaceFirst(
-                                    "^org\\.apache\\.flume\\.serialization\\.(Line|Avro)(Event)?Deserializer\\$Builder$",
-                                    "$1"))
-                            .map(ValueType.oneOf(Kind.class).parser())
-                            .named("LINE, AVRO"),
-                    "Whether events are lines, or the datums of Avro containers.")
-            .byDefault(Kind.LINE);
-    private static final Setting<Integer> MAX_LENGTH = Setting.of(
-                    "deserializer.maxLineLength",
-                    ValueType.POSITIVE,
-                    "A line of more characters is split. By default none is.")
-            .formerly("bufferMaxLineLength");
-    private static final Setting<Charset> OUTPUT = Setting.of(
-                    "deserializer.outputCharset", ValueType.CHARSET, "The charset of the bodies.")
-            .byDefault("UTF-8");
-    private static final Setting<SchemaType> SCHEMA_TYPE = Setting.of(
-                    "deserializer.schemaType",
-                    ValueType.oneOf(SchemaType.class),
-                    "Whether Avro events get `flume.avro.schema.hash` or `flume.avro.schema.literal`.")
-            .byDefault(SchemaType.HASH);
     private static final Setting<Boolean> FILE_HEADER =
             Setting.flag("fileHeader", false, "Whether events get their file's path as a header.");
     private static final Setting<String> FILE_HEADER_KEY =
@@ -141,35 +86,39 @@ public record SpoolSource(
     private static final Setting<String> NAME_HEADER_KEY =
             Setting.text("basenameHeaderKey", "The name of that header.").byDefault("basename");
 
+    private static final Setting<Integer> BATCH_SIZE = Setting.batchSize(
+            "batchSize",
+            100,
+            "How many events a plugin's deserializer is asked for at a time. Other batches size themselves.");
+
     public static final ComponentType<Source> TYPE = new ComponentType<>(
             Source.class,
             List.of("spooldir", "org.apache.flume.source.SpoolDirectorySource"),
             "Reads each file that is put into a folder, once. It can replay. A file that cannot be read gets the suffix `.FAILED`, and the rest go on.",
-            List.of(
-                    FOLDER,
-                    SUFFIX,
-                    DELETE,
-                    TRACKING,
-                    TRACKER,
-                    INCLUDE,
-                    IGNORE,
-                    ORDER,
-                    RECURSIVE,
-                    POLL_DELAY,
-                    QUIET_PERIOD,
-                    INPUT,
-                    ON_ERROR,
-                    KIND,
-                    MAX_LENGTH,
-                    OUTPUT,
-                    SCHEMA_TYPE,
-                    FILE_HEADER,
-                    FILE_HEADER_KEY,
-                    NAME_HEADER,
-                    NAME_HEADER_KEY,
-                    Setting.batchSize("batchSize", 100, "Checked against the channels; batches size themselves."),
-                    Setting.ignored("maxBackoff", "A full channel makes the source wait."),
-                    Setting.ignored("bufferMaxLines", "Batches size themselves.")),
+            Stream.of(
+                            List.of(
+                                    FOLDER,
+                                    SUFFIX,
+                                    DELETE,
+                                    TRACKING,
+                                    TRACKER,
+                                    INCLUDE,
+                                    IGNORE,
+                                    ORDER,
+                                    RECURSIVE,
+                                    POLL_DELAY,
+                                    QUIET_PERIOD),
+                            Deserializers.SETTINGS,
+                            List.of(
+                                    FILE_HEADER,
+                                    FILE_HEADER_KEY,
+                                    NAME_HEADER,
+                                    NAME_HEADER_KEY,
+                                    BATCH_SIZE,
+                                    Setting.ignored("maxBackoff", "A full channel makes the source wait."),
+                                    Setting.ignored("bufferMaxLines", "Batches size themselves.")))
+                    .<Setting<?>>flatMap(List::stream)
+                    .toList(),
             SpoolSource::create);
 
     private static Source create(Settings settings) {
@@ -184,16 +133,9 @@ public record SpoolSource(
                 settings.get(SUFFIX),
                 settings.get(DELETE) == Delete.IMMEDIATE ? Spool.Completion.DELETE : kept,
                 settings.get(FOLDER).resolve(settings.get(TRACKER)).normalize());
-        Deserializer deserializer = settings.get(KIND) == Kind.AVRO
-                ? new AvroDeserializer(settings.get(SCHEMA_TYPE) == SchemaType.LITERAL)
-                : new LineDeserializer(
-                        settings.get(INPUT),
-                        settings.get(OUTPUT),
-                        settings.find(ON_ERROR).map(OnError::action),
-                        settings.find(MAX_LENGTH));
         return new SpoolSource(
                 spool,
-                deserializer,
+                Deserializers.create(settings, settings.get(BATCH_SIZE)),
                 settings.get(POLL_DELAY),
                 settings.find(QUIET_PERIOD),
                 Optional.of(settings.get(FILE_HEADER_KEY)).filter(key -> settings.get(FILE_HEADER)),
@@ -229,9 +171,9 @@ public record SpoolSource(
                     return false;
                 }
                 Path file = files.next().path();
-                try (FileChannel channel = FileChannel.open(file)) {
-                    Deserializer.Events events =
-                            deserializer.open(file, new FileContent(channel, channel.size()), 0, context);
+                try (FileChannel channel = FileChannel.open(file);
+                        Deserializer.Events events =
+                                deserializer.open(file, new FileContent(channel, channel.size()), 0, context)) {
                     int left = wanted;
                     for (List<Batch> some; left > 0 && (some = events.next()) != null; ) {
                         left -= put(some, file);

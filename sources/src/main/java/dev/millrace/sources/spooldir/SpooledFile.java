@@ -149,7 +149,11 @@ final class SpooledFile implements Closeable {
         Pass open = pass != null ? pass : beginPass();
         List<Batch> batches = open.events().next();
         if (batches != null) {
-            put(open, batches, checkpoint.tailEmitted());
+            // Events that depend on where the file ends can be given again only by a pass that ends there, like a tail.
+            put(
+                    open,
+                    batches,
+                    checkpoint.tailEmitted() || settings.deserializer().needsCompleteFile());
             return true;
         }
         isRead = true;
@@ -247,9 +251,10 @@ final class SpooledFile implements Closeable {
     @Override
     public void close() throws IOException {
         if (pass != null) {
-            FileChannel channel = pass.channel();
-            pass = null;
-            channel.close();
+            try (FileChannel channel = pass.channel();
+                    Deserializer.Events events = pass.events()) {
+                pass = null;
+            }
         }
     }
 }

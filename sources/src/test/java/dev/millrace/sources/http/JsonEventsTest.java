@@ -28,7 +28,9 @@ class JsonEventsTest {
     private static final List<String> FORMS = List.of("UTF-8", "UTF-8", "UTF-16BE", "UTF-16LE", "UTF-32BE", "UTF-32LE");
 
     private static List<Batch> parse(byte[] request, long room) {
-        return JsonEvents.parse(ByteBuffer.wrap(request), UTF_8, new Batches(0, room));
+        Batches batches = new Batches(0, room);
+        JsonEvents.parse(ByteBuffer.wrap(request), UTF_8, batches);
+        return batches.finish();
     }
 
     private static String text(Random random, int longest) {

@@ -273,4 +273,38 @@ class GrowingFilesTest {
         assertThat(harness.bodies()).containsExactly("one");
         assertThat(folder.toFile().list()).containsExactly("b.COMPLETED");
     }
+
+    @Test
+    void aBlobIsReadOnlyOnceItsFileIsCompleteAndALargerOneIsSetAside() throws Exception {
+        start(
+                "deserializer=org.apache.flume.sink.solr.morphline.BlobDeserializer$Builder",
+                "deserializer.maxBlobLength=8");
+        append("one\n");
+        pause(1);
+        append("two\n");
+        Files.writeString(folder.resolve("large"), "123456789");
+        Files.createFile(folder.resolve("empty"));
+        pause(1);
+        assertThat(harness.bodies()).isEmpty();
+
+        pause(20);
+        assertThat(harness.bodies()).containsExactlyInAnyOrder("one\ntwo\n", "");
+        assertThat(folder.toFile().list()).containsExactlyInAnyOrder("a.COMPLETED", "empty.COMPLETED", "large.FAILED");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void whatIsAddedToABlobAfterACrashComesOnce(int kept) throws Exception {
+        start("deserializer=BLOB");
+        harness.stallSink();
+        append("one");
+        pause(20);
+        harness.crashKeeping(kept);
+        append("two");
+        start("deserializer=BLOB");
+        pause(20);
+        pause(20);
+        assertThat(String.join("", harness.bodies())).isEqualTo("onetwo");
+        assertThat(folder.toFile().list()).containsExactly("a.COMPLETED");
+    }
 }

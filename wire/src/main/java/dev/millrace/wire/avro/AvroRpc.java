@@ -35,8 +35,9 @@ public final class AvroRpc {
      * A call as the server reads it.
      *
      * @param isPing whether it holds only the handshake
+     * @param isSingle whether it is {@code append}, and not {@code appendBatch}
      */
-    public record Call(List<Batch> events, boolean isPing) {}
+    public record Call(List<Batch> events, boolean isPing, boolean isSingle) {}
 
     public static final Setting<Compression> COMPRESSION = Setting.of(
                     "compression-type", ValueType.oneOf(Compression.class), "Both ends must set the same.")
@@ -104,7 +105,7 @@ public final class AvroRpc {
         } else if (!message.isEmpty()) {
             throw new IllegalArgumentException("the call is neither append nor appendBatch");
         }
-        return new Call(events.finish(), message.isEmpty());
+        return new Call(events.finish(), message.isEmpty(), message.equals("append"));
     }
 
     /**

@@ -98,8 +98,11 @@ final class GroupMember implements ConsumerRebalanceListener {
         consumer.resume(consumer.paused().stream()
                 .filter(id -> owned.containsKey(id) && !outOfRange.containsKey(id))
                 .toList());
+        long began = System.nanoTime();
         ConsumerRecords<ByteBuffer, ByteBuffer> records =
                 fetch(consumer.assignment().isEmpty() ? JOIN_POLL : POLL);
+        context.counter(Metric.KAFKA_POLL_MILLIS).addMillisSince(began);
+        context.counter(Metric.KAFKA_EMPTY_POLLS).inc(records.isEmpty() ? 1 : 0);
         if (verifyTopics()) {
             put(records);
         } else {

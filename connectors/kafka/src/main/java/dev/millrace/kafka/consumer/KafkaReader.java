@@ -1,11 +1,13 @@
 package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Metric;
 import dev.millrace.api.source.DuplicateAgentException;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,9 @@ final class KafkaReader implements SourceReader {
         this.subscription = subscription;
         this.mapping = mapping;
         this.context = context;
+        // The monitors show these from now on, even while the brokers are down.
+        List.of(Metric.KAFKA_POLL_MILLIS, Metric.KAFKA_EMPTY_POLLS, Metric.KAFKA_COMMIT_MILLIS)
+                .forEach(context::counter);
         brokers = new Brokers(subscription.config(), Brokers.CALL_TIMEOUT);
     }
 

@@ -1,6 +1,7 @@
 package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Metric;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.kafka.client.KafkaSettings;
 import java.io.IOException;
@@ -50,6 +51,7 @@ final class OffsetCommitter {
                 throw new IOException("the brokers refuse " + refused + " bytes of metadata in an offset commit;"
                         + " set their offset.metadata.max.bytes to its default, " + CommitMetadata.DEFAULT_LIMIT);
             }
+            long began = System.nanoTime();
             try {
                 consumer.commitSync(commits, Brokers.CALL_TIMEOUT);
                 partitions.forEach(partition -> partition.confirm(partition.commit()));
@@ -57,6 +59,8 @@ final class OffsetCommitter {
             } catch (OffsetMetadataTooLarge e) {
                 refused = longest(commits);
                 lowerLimit(refused);
+            } finally {
+                context.counter(Metric.KAFKA_COMMIT_MILLIS).addMillisSince(began);
             }
         }
     }
@@ -74,7 +78,9 @@ final class OffsetCommitter {
             verifyOwnership(owned);
         }
         Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(due.keySet());
+        long began = System.nanoTime();
         consumer.commitAsync(commits, (offsets, failure) -> {
+            context.counter(Metric.KAFKA_COMMIT_MILLIS).addMillisSince(began);
             if (failure == null) {
                 due.forEach(PartitionStream::confirm);
                 trustedUntil = trust;

@@ -69,4 +69,12 @@ public record TopicSource(Subscription subscription, RecordMapping mapping) impl
                 subscription.pattern().isPresent() ? List.of() : subscription.topics(),
                 AclOperation.READ);
     }
+
+    /** Each owner of a partition has a stream of its own, but all of one lineage read the same log. */
+    @Override
+    public String originOf(Span span) {
+        return StreamId.ofName(span.stream())
+                .map(id -> StreamId.partitionOf(span.stream()) + "@" + id.lineage())
+                .orElse(span.stream());
+    }
 }

@@ -2,7 +2,9 @@ package dev.millrace.kafka.producer;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Context;
+import dev.millrace.api.Counter;
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Rejects;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TimeRule;
@@ -33,6 +35,7 @@ final class EventWriter implements SinkWriter {
     private final PathTemplate defaultTopic;
     private final RecordProducer producer;
     private final Optional<SinkTransactions> transactions;
+    private final Counter sendMillis;
     private final AvroOutput encoded = new AvroOutput();
     private final List<Rejects> uncommitted = new ArrayList<>();
 
@@ -84,10 +87,12 @@ final class EventWriter implements SinkWriter {
         defaultTopic = new PathTemplate(settings.producer().topic(), TimeRule.local(), context.clock());
         this.producer = producer;
         this.transactions = transactions;
+        sendMillis = context.counter(Metric.KAFKA_SEND_MILLIS);
     }
 
     @Override
     public void write(Batch batch) throws IOException {
+        long began = System.nanoTime();
         Rejects rejects = new Rejects(batch);
         uncommitted.add(rejects);
         HeaderValues topics = header(batch, settings.topicHeader());
@@ -101,6 +106,7 @@ final class EventWriter implements SinkWriter {
                     Objects.requireNonNullElse(topics.text(i), defaultTopic.text()),
                     partitions.has(i) ? Long.valueOf(partitions.number(i)) : null);
         }
+        sendMillis.addMillisSince(began);
     }
 
     private static HeaderValues header(Batch batch, Optional<String> name) {
@@ -109,7 +115,9 @@ final class EventWriter implements SinkWriter {
 
     @Override
     public Progress prepare() throws IOException {
+        long began = System.nanoTime();
         producer.flush();
+        sendMillis.addMillisSince(began);
         for (Rejects rejects : uncommitted) {
             rejects.deadLetter(context);
         }
