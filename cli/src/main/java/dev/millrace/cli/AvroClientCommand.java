@@ -9,6 +9,7 @@ import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Settings;
 import dev.millrace.sources.lines.LineBuffer;
+import dev.millrace.sources.lines.LineEnds;
 import dev.millrace.sources.lines.Lines;
 import java.io.IOException;
 import java.io.InputStream;
@@ -77,6 +78,9 @@ final class AvroClientCommand implements Callable<Integer> {
         if (file != null && folder != null) {
             throw new IOException("give either --filename or --dirname");
         }
+        if (file != null && Files.isDirectory(file)) {
+            throw new IOException(file + " is a folder; send it with --dirname");
+        }
         Problems problems = new Problems();
         Registry registry = Registry.load();
         Map<String, HeaderValues> headers = new LinkedHashMap<>();
@@ -117,9 +121,7 @@ final class AvroClientCommand implements Callable<Integer> {
         LineBuffer buffer = new LineBuffer(Lines.MAX_LENGTH, Clock.systemUTC(), new LineBuffer.Receiver() {
             @Override
             public void lines(Batch batch) throws IOException {
-                Lines lines = new Lines(batch.data(), batch.start(0), batch.start(batch.size()));
-                lines.dropCarriageReturns();
-                sender.send(lines.toBatch(batch.arrival()));
+                sender.send(batch);
             }
 
             @Override
@@ -134,9 +136,11 @@ final class AvroClientCommand implements Callable<Integer> {
             throw new IOException(name + " is UTF-16; convert it to UTF-8, for example with iconv");
         }
         int mark = Lines.byteOrderMark(chunk, length);
-        buffer.add(Arrays.copyOfRange(chunk, mark, length), length - mark);
+        byte[] first = Arrays.copyOfRange(chunk, mark, length);
+        LineEnds lineEnds = new LineEnds();
+        buffer.add(first, lineEnds.unify(first, first.length));
         while (length > 0 && (length = in.read(chunk)) > 0) {
-            buffer.add(chunk, length);
+            buffer.add(chunk, lineEnds.unify(chunk, length));
         }
         buffer.end();
     }

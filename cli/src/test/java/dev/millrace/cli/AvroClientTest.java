@@ -37,7 +37,7 @@ class AvroClientTest extends InProcessAgents {
     }
 
     @Test
-    void sendsAFileAsWindowsSavesItWithHeaders() throws Exception {
+    void sendsAFileWithAByteOrderMarkAndAnyLineEnds() throws Exception {
         try (Agent agent = receiver()) {
             assertThat(Millrace.run(
                             "avro-client",
@@ -46,7 +46,7 @@ class AvroClientTest extends InProcessAgents {
                             "-p",
                             "" + port,
                             "-F",
-                            file("in", "\ufeffa\r\n\r\né"),
+                            file("in", "\ufeffa\r\n\ré"),
                             "-R",
                             file("headers", "dc = 서울\n")))
                     .isZero();

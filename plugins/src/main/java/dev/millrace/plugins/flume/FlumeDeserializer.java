@@ -3,7 +3,6 @@ package dev.millrace.plugins.flume;
 import dev.millrace.api.Batches;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.source.FileDeserializer;
-import dev.millrace.testkit.Events;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;

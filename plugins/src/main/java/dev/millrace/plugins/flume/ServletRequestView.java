@@ -17,6 +17,7 @@ import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import javax.servlet.DispatcherType;
@@ -291,6 +292,20 @@ final class ServletRequestView extends HttpServletRequestWrapper {
     @Override
     public void removeAttribute(String name) {
         attributes.remove(name);
+    }
+
+    @Override
+    public Locale getLocale() {
+        return getLocales().nextElement();
+    }
+
+    @Override
+    public Enumeration<Locale> getLocales() {
+        List<Locale> wanted = request.headers("Accept-Language").stream()
+                .flatMap(header -> Locale.LanguageRange.parse(header).stream())
+                .map(range -> Locale.forLanguageTag(range.getRange()))
+                .toList();
+        return Collections.enumeration(wanted.isEmpty() ? List.of(Locale.getDefault()) : wanted);
     }
 
     private String host() {

@@ -7,6 +7,7 @@ import dev.millrace.api.Deadline;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
 import dev.millrace.sources.lines.LineBuffer;
+import dev.millrace.sources.lines.LineEnds;
 import dev.millrace.sources.lines.Lines;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,10 +28,10 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
     private final ExecSource settings;
     private final SourceContext context;
     private final byte[] buffer = new byte[64 << 10];
+    private final LineEnds lineEnds = new LineEnds();
     private final LineBuffer lines;
     private @Nullable Process process;
     private @Nullable Deadline restartAt;
-    private boolean afterReturn;
 
     ExecReader(ExecSource settings, SourceContext context) throws IOException {
         this.settings = settings;
@@ -82,25 +83,12 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
                 .lines()
                 .forEach(line -> LOG.info("The command of source {} says: {}", context.name(), line));
         int output = readAvailable(running.getInputStream());
-        lines.add(buffer, unifyLineEnds(output));
+        lines.add(buffer, lineEnds.unify(buffer, output));
         return errors + output > 0;
     }
 
     private int readAvailable(InputStream in) throws IOException {
         return in.readNBytes(buffer, 0, Math.min(buffer.length, in.available()));
-    }
-
-    /** Turns CR and CRLF into LF, in place, and gives the new length. */
-    private int unifyLineEnds(int length) {
-        int kept = 0;
-        for (int i = 0; i < length; i++) {
-            byte next = buffer[i];
-            if (next != '\n' || !afterReturn) {
-                buffer[kept++] = next == '\r' ? (byte) '\n' : next;
-            }
-            afterReturn = next == '\r';
-        }
-        return kept;
     }
 
     @Override

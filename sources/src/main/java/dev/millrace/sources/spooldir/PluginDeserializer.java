@@ -5,7 +5,6 @@ import dev.millrace.api.Batches;
 import dev.millrace.api.Context;
 import dev.millrace.api.Failures;
 import dev.millrace.api.source.FileDeserializer;
-import dev.millrace.testkit.Events;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
