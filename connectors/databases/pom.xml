@@ -8,7 +8,7 @@
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>millrace-databases</artifactId>
-  <description>The PostgreSQL and MySQL inputs and outputs.</description>
+  <description>The PostgreSQL, MySQL and JDBC inputs and outputs.</description>
 
   <dependencies>
     <dependency>
@@ -28,6 +28,16 @@
       <groupId>org.mariadb.jdbc</groupId>
       <artifactId>mariadb-java-client</artifactId>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.millrace</groupId>

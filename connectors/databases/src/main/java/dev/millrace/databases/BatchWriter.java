@@ -10,11 +10,18 @@ import java.util.Collections;
 
 /** Sends each page as one batch of a prepared INSERT. A batch that is refused is repeated row by row, to find the row. */
 final class BatchWriter implements RowWriter {
+    /** Prepares the values of a page. */
+    interface Encoder {
+        Parameters encode(Page page) throws SQLException;
+    }
+
     private final Destination into;
+    private final Encoder encoder;
     private final Session session;
     private final PreparedStatement insert;
 
-    BatchWriter(Destination into) throws SQLException {
+    BatchWriter(Destination into, Encoder encoder) throws SQLException {
+        this.encoder = encoder;
         this.into = into;
         session = into.session();
         String parameters = String.join(", ", Collections.nCopies(into.names().size(), "?"));
@@ -24,28 +31,30 @@ final class BatchWriter implements RowWriter {
     @Override
     public PageWriter.Step encode(Page page, long[] lines) {
         return () -> Session.run(() -> {
-            session.execute("SAVEPOINT millrace_page");
-            try (ParameterEncoder encoder = new ParameterEncoder(session, into.columns(), page)) {
+            Savepoint start = Savepoint.set(session, "millrace_page");
+            try (Parameters values = encoder.encode(page)) {
                 for (int row = 0; row < page.size(); row++) {
-                    encoder.bind(insert, row);
+                    values.bind(insert, row);
                     insert.addBatch();
                 }
                 try {
                     insert.executeBatch();
                 } catch (SQLException e) {
                     RowErrors.rethrowOthers(e);
-                    throw locate(e, encoder, page.source(), lines);
+                    throw locate(e, start, values, page.source(), lines);
                 }
             }
+            start.release();
         });
     }
 
-    private BadDataException locate(SQLException failure, ParameterEncoder encoder, String source, long[] lines)
+    private BadDataException locate(
+            SQLException failure, Savepoint start, Parameters values, String source, long[] lines)
             throws SQLException, IOException {
-        if (session.dialect().canRollBack(session, into.name())) {
-            session.execute("ROLLBACK TO SAVEPOINT millrace_page");
+        if (start.rollBack() && session.dialect().canRollBack(session, into.name())) {
+            insert.clearBatch();
             for (int row = 0; row < lines.length; row++) {
-                encoder.bind(insert, row);
+                values.bind(insert, row);
                 try {
                     insert.executeUpdate();
                 } catch (SQLException e) {

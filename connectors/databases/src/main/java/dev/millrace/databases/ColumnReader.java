@@ -17,7 +17,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches one column of one query, and compares it with the value at which an incremental run begins. */
-final class ColumnReader {
+class ColumnReader {
 
     private final SourceColumn column;
     private final ReadDialect dialect;

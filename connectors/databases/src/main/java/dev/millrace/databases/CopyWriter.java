@@ -76,7 +76,7 @@ final class CopyWriter implements RowWriter {
 
     private IOException locate(SQLException failure) {
         if (!RowErrors.isRowError(failure)) {
-            return Session.failure(failure);
+            return SqlErrors.failure(failure);
         }
         // The last line of the context reads "COPY table, line 7, column ...", in the server's language.
         String message = String.valueOf(failure.getMessage());

@@ -5,13 +5,13 @@ import dev.millrace.api.config.Plugin;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** An input and an output for each dialect. */
+/** An input and an output for each connector. */
 public final class DatabasePlugin implements Plugin {
     @Override
     public List<ComponentType<?>> types() {
-        return Stream.of(new Postgres(), new MySql())
-                .flatMap(dialect ->
-                        Stream.<ComponentType<?>>of(TableInput.component(dialect), TableOutput.component(dialect)))
+        return Stream.<Connector>of(new Postgres(), new MySql(), new JdbcConnector())
+                .flatMap(connector ->
+                        Stream.<ComponentType<?>>of(TableInput.component(connector), TableOutput.component(connector)))
                 .toList();
     }
 }

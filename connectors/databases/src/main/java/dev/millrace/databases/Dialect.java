@@ -1,50 +1,41 @@
 package dev.millrace.databases;
 
-import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
-import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What differs between the servers. An argument called {@code name} is a table's bare name. Other arguments that name a
+ * What differs between the databases. An argument called {@code name} is a table's bare name. Other arguments that name a
  * table are SQL, as {@link Session#table} gives it.
  */
 abstract class Dialect {
-    /** The {@code type} of the input and the output. */
-    final String name;
-
-    final Setting<Integer> port;
     private final String quote;
 
-    Dialect(String name, int defaultPort, String quote) {
-        this.name = name;
-        this.port = Setting.of("port", ValueType.PORT, "Its port.").byDefault(defaultPort);
+    Dialect(String quote) {
         this.quote = quote;
     }
 
-    /** Returns {@code host:port}. */
-    final String address(Settings options) {
-        return options.get(Session.HOST) + ":" + options.get(port);
-    }
-
     final String quote(String identifier) {
+        if (quote.isEmpty() && !identifier.matches("\\w+")) {
+            throw new IllegalArgumentException(
+                    "the database cannot quote names, so it cannot take the name " + identifier);
+        }
         return quote + identifier.replace(quote, quote + quote) + quote;
     }
-
-    /** Declares the connection options that only this server has. */
-    abstract List<Setting<?>> settings();
-
-    /** Connects. The properties hold the credentials and the user's {@code options}, which win over the dialect's defaults. */
-    abstract Connection connect(Settings options, String database, Properties properties) throws SQLException;
 
     /** Sets up a new session, before its first transaction. */
     abstract void initialize(Session session) throws SQLException;
@@ -55,6 +46,39 @@ abstract class Dialect {
      * @throws IllegalArgumentException if the server would refuse it for its length
      */
     abstract String storedName(String identifier);
+
+    /** Lists the tables and views. */
+    abstract List<String> tables(Session session) throws SQLException;
+
+    List<String> primaryKey(Session session, String name) throws SQLException {
+        Connection connection = session.connection();
+        try (ResultSet columns =
+                connection.getMetaData().getPrimaryKeys(connection.getCatalog(), schema(session.options()), name)) {
+            SortedMap<Integer, String> key = new TreeMap<>();
+            while (columns.next()) {
+                key.put(columns.getInt("KEY_SEQ"), columns.getString("COLUMN_NAME"));
+            }
+            return List.copyOf(key.values());
+        }
+    }
+
+    /** Returns the names of a table's columns, each with the name of its type. */
+    Map<String, String> columnTypes(Session session, String name) throws SQLException {
+        try (Statement statement = session.connection().createStatement();
+                ResultSet none = statement.executeQuery("SELECT * FROM " + session.table(name) + " WHERE 1 = 0")) {
+            ResultSetMetaData columns = none.getMetaData();
+            Map<String, String> types = new HashMap<>();
+            for (int i = 1; i <= columns.getColumnCount(); i++) {
+                types.put(columns.getColumnLabel(i), columns.getColumnTypeName(i));
+            }
+            return types;
+        }
+    }
+
+    /** Returns the types of the columns of a query, given what the driver says of them. */
+    List<SqlType> resultTypes(Session session, String query, ResultSetMetaData columns) throws SQLException {
+        return SqlType.allOf(columns);
+    }
 
     /** Lists the columns of a table whose values the server computes. */
     abstract List<String> computedColumns(Session session, String name) throws SQLException;
@@ -110,6 +134,33 @@ abstract class Dialect {
     /** Waits until no other session has the advisory lock with that key, and holds it until this session ends. */
     abstract void lock(Session session, String key) throws SQLException;
 
+    boolean hasTransactions() {
+        return true;
+    }
+
+    /** Whether a transaction that writes keeps all others from writing, and one that reads may keep them from committing. */
+    boolean locksWholeDatabase() {
+        return false;
+    }
+
+    /** Sets the isolation of the transaction that is about to begin. */
+    void isolate(Session session, Isolation level) throws SQLException {
+        session.execute("SET TRANSACTION ISOLATION LEVEL " + level.name().replace('_', ' '));
+    }
+
+    /** Closes a connection, and rolls back what it has not committed. */
+    void close(Connection connection) throws SQLException {
+        connection.close();
+    }
+
+    /** Works like {@link #close}, but does not first fetch the rest of an open result, if the driver can avoid that. */
+    void abort(Connection connection) throws SQLException {
+        connection.abort(Runnable::run);
+    }
+
+    /** Throws a config error if the database cannot load in a mode. */
+    void checkMode(Settings options, TableOutput.Mode mode) {}
+
     /** Whether creating or dropping a table can be part of a transaction. */
     abstract boolean hasTransactionalDdl();
 
@@ -137,23 +188,69 @@ abstract class Dialect {
     void checkDeferredConstraints(Session session) throws SQLException {}
 
     /** Names the column of a shared staging table in which each task has its own range of values. */
-    abstract String rangeColumn();
+    String rangeColumn() {
+        return Staging.ORIGIN;
+    }
 
     /** Returns the end of that range for the task that has just written, whose origins are at most {@code lastOrigin}. */
-    abstract long rangeEnd(Session session, String staging, long lastOrigin) throws SQLException;
+    long rangeEnd(Session session, String staging, long lastOrigin) throws SQLException {
+        return lastOrigin;
+    }
 
     /** Makes such ranges quick to read. */
     void indexRanges(Session session, String name) throws SQLException {}
 
     abstract RowWriter writer(RowWriter.Destination into) throws SQLException;
 
-    /** Creates a table for the user, unless it exists. */
-    void createTable(Session session, String table, String definitions, String tableOptions) throws SQLException {
-        session.execute("CREATE TABLE IF NOT EXISTS " + table + " (" + definitions + ") " + tableOptions);
+    /** Creates a table, unless it exists. */
+    void createTable(Session session, String name, String definitions, String tableOptions) throws SQLException {
+        session.execute("CREATE TABLE IF NOT EXISTS " + session.table(name) + " (" + definitions + ") " + tableOptions);
+    }
+
+    /** Drops a table, if it exists. */
+    void dropTable(Session session, String name) throws SQLException {
+        session.execute("DROP TABLE IF EXISTS " + session.table(name));
+    }
+
+    /**
+     * Gives a table the name of another, where DDL is not transactional.
+     *
+     * @param aside the new name for that other table, unless there is no such table
+     */
+    void swap(Session session, String fresh, String name, Optional<String> aside) throws SQLException {
+        if (aside.isPresent()) {
+            rename(session, name, aside.get());
+        }
+        try {
+            rename(session, fresh, name);
+        } catch (SQLException e) {
+            if (aside.isPresent()) {
+                rename(session, aside.get(), name);
+            }
+            throw e;
+        }
+    }
+
+    private void rename(Session session, String from, String to) throws SQLException {
+        session.execute("ALTER TABLE " + session.table(from) + " RENAME TO " + quote(to));
+    }
+
+    /** Deletes at least one of a task's staged rows, given as {@link StagedRows#from} gives them. */
+    void deleteSome(Session session, String staged) throws SQLException {
+        long first = session.queryLong("SELECT MIN(" + Staging.ORIGIN + ") FROM " + staged);
+        session.execute("DELETE FROM " + staged + " AND " + Staging.ORIGIN + " = " + first);
     }
 
     /** Fails if replacing the table would damage another. */
     void checkReplaceable(Session session, String name) throws SQLException {}
+
+    /** Fails if there are any tables whose foreign keys refer to the one that is to be replaced. */
+    static void refuseToReplace(String name, List<String> children) throws SQLException {
+        if (!children.isEmpty()) {
+            throw new SQLException(name + " cannot be replaced, since a foreign key of " + String.join(", ", children)
+                    + " refers to it; use mode: merge, or drop the foreign key");
+        }
+    }
 
     /** Fails if the table cannot be merged into by its merge keys. */
     void checkMergeKeys(Session session, Target target) throws SQLException {}

@@ -114,7 +114,7 @@ final class KeyRanges implements Closeable {
      */
     private @Nullable Session join() {
         try {
-            Session session = Session.open(first.dialect(), first.options());
+            Session session = first.openAnother();
             opened.add(session);
             session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + snapshot
                     + "'; LOCK TABLE " + table + " IN ACCESS SHARE MODE NOWAIT");

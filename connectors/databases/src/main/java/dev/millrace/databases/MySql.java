@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** MySQL and MariaDB, through MariaDB's driver. Sessions are strict, so no value is cut to fit. */
-class MySql extends Dialect {
+class MySql extends ServerDialect {
     private static final Setting<String> SSL = Setting.of(
                     "ssl",
                     new ValueType<>("disable, enable, verify", text -> switch (text.toLowerCase(Locale.ROOT)) {
@@ -53,7 +53,7 @@ class MySql extends Dialect {
     }
 
     @Override
-    List<Setting<?>> settings() {
+    List<Setting<?>> ownSettings() {
         return List.of(SSL, Setting.ignored("use_legacy_datetime_code", "Zones come from the config alone."));
     }
 
@@ -94,7 +94,7 @@ class MySql extends Dialect {
 
     @Override
     List<String> computedColumns(Session session, String name) throws SQLException {
-        return session.columns(name, "generation_expression <> ''");
+        return columns(session, name, "generation_expression <> ''");
     }
 
     @Override
@@ -204,7 +204,7 @@ class MySql extends Dialect {
 
     @Override
     RowWriter writer(RowWriter.Destination into) throws SQLException {
-        return new BatchWriter(into);
+        return new BatchWriter(into, page -> new MySqlParameters(into.session(), into.columns(), page));
     }
 
     /** Without this mode, an AUTO_INCREMENT column takes 0 as a request for the next number. */
@@ -214,7 +214,7 @@ class MySql extends Dialect {
     }
 
     @Override
-    void createTable(Session session, String table, String definitions, String tableOptions) throws SQLException {
+    void createTable(Session session, String name, String definitions, String tableOptions) throws SQLException {
         String collation = session
                 .query("SELECT collation_name FROM information_schema.collations"
                         + " WHERE collation_name IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') ORDER BY 1")
@@ -223,15 +223,29 @@ class MySql extends Dialect {
                 .orElse(PADDED);
         String exact = definitions.replace(TEXT_KEY, TEXT_KEY.replace(PADDED, collation));
         try {
-            super.createTable(session, table, exact, tableOptions);
+            super.createTable(session, name, exact, tableOptions);
         } catch (SQLException e) {
             if (!PRIMARY_KEY_REQUIRED.contains(e.getErrorCode())) {
                 throw e;
             }
             // This is the key that MySQL adds by itself under sql_generate_invisible_primary_key.
             String key = "my_row_id BIGINT UNSIGNED NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY, ";
-            super.createTable(session, table, key + exact, tableOptions);
+            super.createTable(session, name, key + exact, tableOptions);
         }
+    }
+
+    /** One statement renames both tables at once. */
+    @Override
+    void swap(Session session, String fresh, String name, Optional<String> aside) throws SQLException {
+        String table = session.table(name);
+        session.execute("RENAME TABLE "
+                + aside.map(old -> table + " TO " + session.table(old) + ", ").orElse("") + session.table(fresh)
+                + " TO " + table);
+    }
+
+    @Override
+    void deleteSome(Session session, String staged) throws SQLException {
+        session.execute("DELETE FROM " + staged + " LIMIT 1");
     }
 
     /** A foreign key follows its parent through a rename, so it would end up on the table that is set aside. */
@@ -243,10 +257,7 @@ class MySql extends Dialect {
                         + " AND NOT (table_schema = DATABASE() AND table_name = ?)",
                 name,
                 name);
-        if (!children.isEmpty()) {
-            throw new SQLException(name + " cannot be replaced, since a foreign key of " + String.join(", ", children)
-                    + " refers to it; use mode: merge, or drop the foreign key");
-        }
+        refuseToReplace(name, children);
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** PostgreSQL, whose transactions can include DDL. Rows are written with COPY. */
-class Postgres extends Dialect {
+class Postgres extends ServerDialect {
     private static final Setting<String> SCHEMA =
             Setting.text("schema", "The schema of the tables.").byDefault("public");
     private static final Setting<Boolean> SSL = Setting.flag(
@@ -44,7 +45,7 @@ class Postgres extends Dialect {
     }
 
     @Override
-    List<Setting<?>> settings() {
+    List<Setting<?>> ownSettings() {
         return List.of(
                 SCHEMA,
                 SSL,
@@ -99,12 +100,12 @@ class Postgres extends Dialect {
 
     @Override
     List<String> computedColumns(Session session, String name) throws SQLException {
-        return session.columns(name, "is_generated = 'ALWAYS'");
+        return columns(session, name, "is_generated = 'ALWAYS'");
     }
 
     @Override
     List<String> identityColumns(Session session, String name) throws SQLException {
-        return session.columns(name, "identity_generation = 'ALWAYS'");
+        return columns(session, name, "identity_generation = 'ALWAYS'");
     }
 
     @Override
@@ -155,7 +156,7 @@ class Postgres extends Dialect {
 
     @Override
     ReadDialect prepareToRead(Session session, boolean userComparesInstants) {
-        return new PostgresReads();
+        return new StandardReads(Types.OTHER);
     }
 
     @Override
@@ -188,16 +189,6 @@ class Postgres extends Dialect {
     @Override
     void checkDeferredConstraints(Session session) throws SQLException {
         session.execute("SET CONSTRAINTS ALL IMMEDIATE");
-    }
-
-    @Override
-    String rangeColumn() {
-        return Staging.ORIGIN;
-    }
-
-    @Override
-    long rangeEnd(Session session, String staging, long lastOrigin) {
-        return lastOrigin;
     }
 
     /** A task's rows lie together, so a block range index finds them, and it takes only one scan to build. */

@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What differs between the servers when one query's values are read and compared. */
 interface ReadDialect {
+    /** Makes the reader of a column, which adds the extra column that it needs, if any. */
+    default ColumnReader reader(SourceColumn column, ExtraColumns extras) {
+        return new ColumnReader(column, this, extras);
+    }
+
     /**
      * Where the server's own text for a column loses something, gives the SQL of its exact value from the column's name.
      * The query selects that as one of its {@link ExtraColumns}.

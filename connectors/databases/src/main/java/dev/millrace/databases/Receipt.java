@@ -44,8 +44,13 @@ record Receipt(Session session, String name) {
     }
 
     private void create(String rows) throws SQLException {
-        session.execute("CREATE TABLE IF NOT EXISTS " + session.table(name) + " (committed INT PRIMARY KEY)"
-                + session.dialect().transactionalTable() + rows);
+        session.commit();
+        session.dialect()
+                .createTable(
+                        session,
+                        name,
+                        "committed INT NOT NULL PRIMARY KEY",
+                        session.dialect().transactionalTable() + rows);
         session.commit();
     }
 

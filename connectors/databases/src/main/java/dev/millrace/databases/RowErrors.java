@@ -21,8 +21,7 @@ final class RowErrors {
     private RowErrors() {}
 
     static boolean isRowError(SQLException failure) {
-        return STATES.matcher(String.valueOf(failure.getSQLState())).matches()
-                || MYSQL_CODES.contains(failure.getErrorCode());
+        return STATES.matcher(SqlErrors.state(failure)).matches() || MYSQL_CODES.contains(failure.getErrorCode());
     }
 
     /** Throws the failure again, unless it is about a row. */
@@ -51,7 +50,7 @@ final class RowErrors {
 
     /** Builds the error for a row at a place in the input. It uses the target's names, and not a staging table's. */
     static BadDataException at(String place, SQLException failure, Target target) {
-        String reason = STATEMENT_ROW.matcher(Session.describe(failure)).replaceAll("");
+        String reason = STATEMENT_ROW.matcher(SqlErrors.describe(failure)).replaceAll("");
         return new BadDataException(place + ": " + Staging.inNamesOf(target, reason));
     }
 }

@@ -18,7 +18,12 @@ interface RowWriter {
     record Destination(Session session, Target target, String name, List<String> names, List<TargetColumn> columns) {
         /** Returns {@code table (columns)}, as INSERT and COPY take it. */
         String sql() {
-            return session.table(name) + " (" + session.quoteAll(names) + ")";
+            return session.table(name) + " (" + columnList() + ")";
+        }
+
+        /** The columns of a staging table are never quoted, so a database may keep their names in either case. */
+        String columnList() {
+            return name.equals(target.name()) ? session.quoteAll(names) : String.join(", ", names);
         }
     }
 

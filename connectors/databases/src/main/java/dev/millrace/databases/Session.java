@@ -1,18 +1,11 @@
 package dev.millrace.databases;
 
-import dev.millrace.api.Failures;
-import dev.millrace.api.UnreachableException;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.time.TimeOptions;
-import java.io.EOFException;
 import java.io.IOException;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
-import java.security.GeneralSecurityException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -22,42 +15,16 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** A connection with auto-commit off, so that it is always in a transaction. */
-record Session(Dialect dialect, Settings options, Connection connection) implements AutoCloseable {
-    static final Setting<String> HOST = Setting.of(
-                    "host",
-                    ValueType.TEXT.map(host -> {
-                        if (!host.matches("[\\w.:\\[\\]-]+")) {
-                            throw new IllegalArgumentException("write only a host's name or address");
-                        }
-                        return host;
-                    }),
-                    "The server.")
-            .required();
-    private static final Setting<String> USER =
-            Setting.text("user", "The user.").required();
-    private static final Setting<String> PASSWORD =
+/** A connection with auto-commit off, so that it is always in a transaction, if the database has transactions. */
+record Session(Connector connector, Dialect dialect, Settings options, Connection connection) implements AutoCloseable {
+    static final Setting<String> PASSWORD =
             Setting.text("password", "The user's password.").with(Setting.Trait.SECRET);
-    private static final Setting<String> DATABASE =
-            Setting.text("database", "The database.").required();
-
     static final Setting<String> PROPERTIES =
             Setting.mapping("options", "Properties of the JDBC driver.").with(Setting.Trait.SECRET);
-
-    /** The connection is closed or broken; or PostgreSQL is full, stopping, starting, or has ended the session. */
-    private static final Set<String> UNREACHABLE_STATES =
-            Set.of("08003", "08006", "53300", "57P01", "57P02", "57P03", "57P05", "25P03");
-
-    /** The connection is closed; or MySQL is full, stopping, or has ended the session. */
-    private static final Set<Integer> UNREACHABLE_CODES = Set.of(1040, 1053, 1220, 1927, 4031);
 
     static final Setting<Duration> CONNECT_TIMEOUT = Setting.of(
                     "connect_timeout", ValueType.SECONDS, "The time allowed for connecting.")
@@ -66,36 +33,33 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
                     "socket_timeout", ValueType.SECONDS, "The time allowed for each reply; 0 is for ever.")
             .byDefault(1800);
 
-    /** Names the database by its host and its name. */
-    static String database(Settings options) {
-        return options.get(HOST) + "/" + options.get(DATABASE);
-    }
+    /** The options that every connection has, beside its address and its credentials. */
+    static final List<Setting<?>> SETTINGS =
+            List.of(PROPERTIES, CONNECT_TIMEOUT, SOCKET_TIMEOUT, TimeOptions.DEFAULT_ZONE);
 
-    /** The options of a connection, followed by a component's own. */
-    static List<Setting<?>> settings(Dialect dialect, Setting<?>... own) {
-        List<Setting<?>> all = new ArrayList<>(List.of(HOST, USER, PASSWORD, DATABASE, dialect.port));
-        all.addAll(dialect.settings());
-        all.addAll(List.of(PROPERTIES, CONNECT_TIMEOUT, SOCKET_TIMEOUT, TimeOptions.DEFAULT_ZONE));
-        all.add(Setting.ignored("driver_path", "The driver is built in."));
-        all.addAll(List.of(own));
-        return all;
-    }
-
-    static Session open(Dialect dialect, Settings options) throws IOException {
+    /** Returns the driver's properties from a config, with the credentials. */
+    static Properties properties(Settings options, Setting<String> user) {
         Properties properties = new Properties();
         properties.putAll(options.textMap(PROPERTIES));
-        properties.setProperty("user", options.get(USER));
+        options.find(user).ifPresent(name -> properties.setProperty("user", name));
         options.find(PASSWORD).ifPresent(password -> properties.setProperty("password", password));
-        try {
-            Session session =
-                    new Session(dialect, options, dialect.connect(options, options.get(DATABASE), properties));
-            dialect.initialize(session);
-            session.connection.setAutoCommit(false);
-            return session;
-        } catch (SQLException e) {
-            String message = "cannot connect to " + dialect.name + " at " + options.get(HOST);
-            throw isUnreachable(e) ? new UnreachableException(message, e) : new IOException(message, e);
+        return properties;
+    }
+
+    /** Sets up a new connection. */
+    static Session begin(Connector connector, Dialect dialect, Settings options, Connection connection)
+            throws SQLException {
+        Session session = new Session(connector, dialect, options, connection);
+        dialect.initialize(session);
+        if (dialect.hasTransactions()) {
+            connection.setAutoCommit(false);
         }
+        return session;
+    }
+
+    /** Opens another session on the same database. */
+    Session openAnother() throws IOException {
+        return connector.open(options);
     }
 
     /** Work that can fail in the server, and has a result. */
@@ -108,12 +72,12 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
         void run() throws SQLException, IOException;
     }
 
-    /** Does the work, and converts the server's errors with {@link #failure}. */
+    /** Does the work, and converts the server's errors with {@link SqlErrors#failure}. */
     static <T> T call(Work<T> work) throws IOException {
         try {
             return work.call();
         } catch (SQLException e) {
-            throw failure(e);
+            throw SqlErrors.failure(e);
         }
     }
 
@@ -121,7 +85,7 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
         try {
             action.run();
         } catch (SQLException e) {
-            throw failure(e);
+            throw SqlErrors.failure(e);
         }
     }
 
@@ -133,39 +97,6 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
             close();
             throw e;
         }
-    }
-
-    /** Converts an error to an {@link UnreachableException} if the connection is lost, and otherwise to a plain one. */
-    static IOException failure(SQLException cause) {
-        return isUnreachable(cause)
-                ? new UnreachableException(describe(cause), null)
-                : new IOException(describe(cause));
-    }
-
-    /** Whether the server does not answer, is full or is going down. Refused credentials or certificates do not count. */
-    static boolean isUnreachable(SQLException failure) {
-        boolean lost = false;
-        for (Throwable cause : Failures.causes(failure).toList()) {
-            if (cause instanceof GeneralSecurityException) {
-                return false;
-            }
-            lost |= cause instanceof SocketException
-                    || cause instanceof SocketTimeoutException
-                    || cause instanceof EOFException
-                    || cause instanceof UnknownHostException
-                    || (cause instanceof SQLException sql
-                            && (UNREACHABLE_STATES.contains(String.valueOf(sql.getSQLState()))
-                                    || UNREACHABLE_CODES.contains(sql.getErrorCode())));
-        }
-        return lost;
-    }
-
-    /** Joins the lines of an error, since PostgreSQL names the column and the value on the later ones. */
-    static String describe(SQLException failure) {
-        return "the database says: "
-                + String.valueOf(failure.getMessage())
-                        .replaceAll("\\s*\\R\\s*", "; ")
-                        .replaceAll("\\p{Cc}", "?");
     }
 
     /** Fails if a key of an option such as {@code column_options} is not the name of a column. */
@@ -191,7 +122,15 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
     }
 
     void commit() throws SQLException {
-        connection.commit();
+        if (dialect.hasTransactions()) {
+            connection.commit();
+        }
+    }
+
+    void rollBack() throws SQLException {
+        if (dialect.hasTransactions()) {
+            connection.rollback();
+        }
     }
 
     void execute(String sql) throws SQLException {
@@ -229,20 +168,7 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
 
     /** Lists the tables and views. */
     List<String> tables() throws SQLException {
-        return query("SELECT table_name FROM information_schema.tables WHERE table_schema = ?", schemaOrDatabase());
-    }
-
-    /** Lists those columns of a table that meet a condition on {@code information_schema.columns}. */
-    List<String> columns(String table, String condition) throws SQLException {
-        return query(
-                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND "
-                        + condition,
-                schemaOrDatabase(),
-                table);
-    }
-
-    private String schemaOrDatabase() throws SQLException {
-        return Objects.requireNonNullElse(dialect.schema(options), connection.getCatalog());
+        return dialect.tables(this);
     }
 
     /** Finds the table that a config means: that of the same name, or else the only one that differs in letter case alone. */
@@ -257,20 +183,9 @@ record Session(Dialect dialect, Settings options, Connection connection) impleme
                 : alike.stream().filter(only -> alike.size() == 1).findFirst();
     }
 
-    List<String> primaryKey(String table) throws SQLException {
-        try (ResultSet columns =
-                connection.getMetaData().getPrimaryKeys(connection.getCatalog(), dialect.schema(options), table)) {
-            SortedMap<Integer, String> key = new TreeMap<>();
-            while (columns.next()) {
-                key.put(columns.getInt("KEY_SEQ"), columns.getString("COLUMN_NAME"));
-            }
-            return List.copyOf(key.values());
-        }
-    }
-
     /** Closes the connection, which rolls back what has not been committed. */
     @Override
     public void close() throws IOException {
-        run(connection::close);
+        run(() -> dialect.close(connection));
     }
 }

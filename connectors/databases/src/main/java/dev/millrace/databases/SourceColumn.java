@@ -15,15 +15,15 @@ import dev.millrace.records.text.Numbers;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
+import dev.millrace.records.time.TimesOfDay;
 import java.math.BigDecimal;
 import java.sql.JDBCType;
-import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -80,12 +80,27 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
         }
     }
 
-    static SourceColumn of(Session session, ResultSetMetaData columns, int index) throws SQLException {
+    /** A value that is not of its column's type, as SQLite allows. Only a plain string column can load it. */
+    record Misfit(String text, String problem) {
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+
+    /** A date or a time that the database keeps as a text or a number, and compares in that form. */
+    record SpeltTime(String text, Temporal time) {
+        @Override
+        public String toString() {
+            return text;
+        }
+    }
+
+    static SourceColumn of(Session session, int index, String name, SqlType type) {
         Dialect dialect = session.dialect();
         Settings input = session.options();
-        String name = columns.getColumnLabel(index);
-        String typeName = columns.getColumnTypeName(index).toLowerCase(Locale.ROOT);
-        JDBCType sqlType = JDBCType.valueOf(columns.getColumnType(index));
+        String typeName = type.name();
+        JDBCType sqlType = type.code();
         Settings byType = input.section(TYPE_OPTIONS)
                 .section(Setting.text(sqlType.name(), "").formerly(typeName.toUpperCase(Locale.ROOT), typeName));
         Settings own = input.section(COLUMN_OPTIONS)
@@ -94,22 +109,20 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
                 .check(List.of(TYPE, VALUE_TYPE, FORMAT, TimeOptions.ZONE));
         Form form = own.get(VALUE_TYPE).matches("string|json")
                 ? Form.TEXT
-                : formOf(dialect, sqlType, typeName, columns.getPrecision(index));
+                : formOf(dialect, sqlType, typeName, type.precision());
         ColumnType natural = switch (own.get(VALUE_TYPE)) {
             case "string" -> ColumnType.STRING;
             case "json" -> ColumnType.JSON;
             case "long" -> ColumnType.LONG;
             case "double", "float" -> ColumnType.DOUBLE;
             case "boolean" -> ColumnType.BOOLEAN;
-            default -> typeOf(form, sqlType, typeName, columns.getPrecision(index), columns.getScale(index));
+            default -> typeOf(form, sqlType, typeName, type.precision(), type.scale());
         };
         TimeFormat format = own.find(FORMAT).orElseGet(() -> TimeFormat.of(form == Form.DATE ? "%F" : "%F %T.%6N"));
         ZoneId zone = own.find(TimeOptions.ZONE).orElseGet(session::zone);
         Field field = new Field(name, own.find(TYPE).orElse(natural));
         boolean isOwnType = !own.isSet(TYPE) && !own.get(VALUE_TYPE).matches("string|json|long|double|float|boolean");
-        LogicalType logical = isOwnType
-                ? logicalType(form, typeName, columns.getPrecision(index), columns.getScale(index), zone)
-                : null;
+        LogicalType logical = isOwnType ? logicalType(form, typeName, type.precision(), type.scale(), zone) : null;
         return new SourceColumn(
                 index, field.withLogicalType(logical), form, typeName, new TimeOptions(format, zone, LocalDate.EPOCH));
     }
@@ -118,7 +131,9 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
             Form form, String typeName, int precision, int scale, ZoneId zone) {
         return switch (form) {
             case DATE -> new LogicalType.Date(zone);
-            case LOCAL_TIME -> new LogicalType.LocalTimestamp(ColumnTypes.MICROSECONDS, zone);
+            case LOCAL_TIME ->
+                new LogicalType.LocalTimestamp(
+                        scale > ColumnTypes.MICROSECONDS ? TimesOfDay.NANO_DIGITS : ColumnTypes.MICROSECONDS, zone);
             case DECIMAL -> decimal(precision, scale);
             case BYTES -> new LogicalType.Binary();
             case FLOAT -> new LogicalType.Float32();
@@ -202,6 +217,18 @@ record SourceColumn(int index, Field field, Form form, String typeName, TimeOpti
      */
     @Nullable
     Object load(@Nullable Object fetched) {
+        if (fetched instanceof SpeltTime value) {
+            return load(value.time());
+        }
+        if (fetched instanceof Misfit value) {
+            if (field.type() == ColumnType.STRING && field.logicalType() == null) {
+                return value.text();
+            }
+            throw BadValue.of(
+                    value,
+                    value.problem() + "; load the column as it is with column_options: {" + field.name()
+                            + ": {value_type: string}}");
+        }
         if (fetched instanceof NotATime value && field.type() != ColumnType.STRING) {
             if (value.isZero()) {
                 return null;

@@ -53,7 +53,7 @@ record StagedRows(String table, long count, List<String> sources, long firstSour
     /** Returns what follows FROM in a query for these rows. It ends in a condition, to which more can be added. */
     String from(Session session) {
         return session.table(table) + " WHERE "
-                + range.map(own -> own.on(session.dialect().rangeColumn())).orElse("true");
+                + range.map(own -> own.on(session.dialect().rangeColumn())).orElse("1 = 1");
     }
 
     /** Counts the rows that the table still has. */

@@ -81,7 +81,7 @@ record Staging(String prefix) {
     }
 
     /** Strips keys and other constraints from a column definition, since only the target enforces them. */
-    private static String bareType(String definition) {
+    static String bareType(String definition) {
         return definition.replaceFirst(
                 "(?is)\\s+(PRIMARY|UNIQUE|NOT\\s+NULL|AUTO_INCREMENT|CHECK|REFERENCES|CONSTRAINT)\\b.*", "");
     }
@@ -93,7 +93,9 @@ record Staging(String prefix) {
     }
 
     void dropIf(Session session, Predicate<String> unwanted) throws SQLException {
-        for (String name : session.tables()) {
+        List<String> tables = session.tables();
+        session.commit();
+        for (String name : tables) {
             if (name.startsWith(prefix) && unwanted.test(name)) {
                 drop(session, name);
             }
@@ -102,7 +104,7 @@ record Staging(String prefix) {
 
     /** Drops a table in a transaction of its own, since one transaction can lock only so many. */
     static void drop(Session session, String name) throws SQLException {
-        session.execute("DROP TABLE IF EXISTS " + session.table(name));
+        session.dialect().dropTable(session, name);
         session.commit();
     }
 }

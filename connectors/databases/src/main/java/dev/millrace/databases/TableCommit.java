@@ -27,20 +27,18 @@ final class TableCommit {
     static void begin(Session session) throws SQLException {
         session.commit();
         if (session.options().isSet(TableOutput.ISOLATION)) {
-            session.execute(
-                    "SET TRANSACTION ISOLATION LEVEL " + session.options().get(TableOutput.ISOLATION));
+            session.dialect().isolate(session, session.options().get(TableOutput.ISOLATION));
         }
     }
 
     void run() throws SQLException, IOException {
-        Receipt.State state = receipt.read();
-        if (state == Receipt.State.COMMITTED) {
+        if (receipt.read() == Receipt.State.COMMITTED) {
             return;
         }
         StagedRowsCheck check = new StagedRowsCheck(session);
         for (StagedRows rows : tasks) {
             if (!check.isWhole(rows)) {
-                requireProofOfCommit(state);
+                requireProofOfCommit();
                 return;
             }
         }
@@ -50,14 +48,20 @@ final class TableCommit {
             publish();
             session.commit();
         } catch (SQLException e) {
-            throw refusal(Session.failure(e));
+            throw refusal(SqlErrors.failure(e));
         } catch (BadDataException e) {
             throw refusal(e);
         }
     }
 
     /** Decides a commit whose staged rows are incomplete. It returns only if there is proof that they were committed. */
-    private void requireProofOfCommit(Receipt.State state) throws SQLException, IOException {
+    private void requireProofOfCommit() throws SQLException, IOException {
+        // In a database without advisory locks, the commit of a killed run may have ended since the receipt was read.
+        session.commit();
+        Receipt.State state = receipt.read();
+        if (state == Receipt.State.COMMITTED) {
+            return;
+        }
         List<String> tables = session.tables();
         if (state == Receipt.State.NOT_COMMITTED
                 || (dialect.hasTransactionalDdl()
@@ -88,7 +92,7 @@ final class TableCommit {
     /** Asks the server what became of the commit. If it cannot be asked, the outcome stays open for the next run. */
     private IOException refusal(IOException failure) {
         try {
-            session.connection().rollback();
+            session.rollBack();
             if (receipt.read() == Receipt.State.COMMITTED) {
                 // MySQL commits before any DDL, also before one that then fails.
                 return new IOException(
@@ -108,18 +112,17 @@ final class TableCommit {
         boolean swaps = target.mode() == TableOutput.Mode.REPLACE && !dialect.hasTransactionalDdl();
         Staging staging = Staging.containing(tasks.get(0).table());
         String into = swaps ? staging.newName() : target.name();
-        if (swaps) {
+        if (target.mode() == TableOutput.Mode.REPLACE) {
             dialect.checkReplaceable(session, target.name());
-        } else if (target.mode() == TableOutput.Mode.REPLACE) {
-            session.execute("DROP TABLE IF EXISTS " + target.table());
+            if (!swaps) {
+                dialect.dropTable(session, target.name());
+            }
         }
         target.prepare(session, into);
         new Transfer(session, target, into).run(tasks, () -> {
             if (swaps) {
-                String aside = session.tables().contains(target.name())
-                        ? target.table() + " TO " + session.table(staging.newName()) + ", "
-                        : "";
-                session.execute("RENAME TABLE " + aside + session.table(into) + " TO " + target.table());
+                boolean exists = session.tables().contains(target.name());
+                dialect.swap(session, into, target.name(), exists ? Optional.of(staging.newName()) : Optional.empty());
             }
             receipt.recordCommit();
             invalidateStagedRows();
@@ -133,7 +136,7 @@ final class TableCommit {
         if (dialect.hasTransactionalDdl()) {
             session.execute("DROP TABLE " + session.table(tasks.get(0).table()));
         } else if (marked.isPresent()) {
-            session.execute("DELETE FROM " + marked.get().from(session) + " LIMIT 1");
+            dialect.deleteSome(session, marked.get().from(session));
         }
     }
 }

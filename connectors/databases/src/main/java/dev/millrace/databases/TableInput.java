@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A database input, and its options. */
-record TableInput(Dialect dialect, Settings options) implements Input {
+record TableInput(Connector connector, Settings options) implements Input {
     static final Setting<String> QUERY = Setting.text("query", "The query. Or give a `table`.");
     static final Setting<String> TABLE = Setting.text("table", "The table.");
     static final Setting<String> SELECT =
@@ -34,13 +34,12 @@ record TableInput(Dialect dialect, Settings options) implements Input {
     static final Setting<String> AFTER_SELECT =
             Setting.text("after_select", "SQL to run in that transaction once the output has all the rows.");
 
-    static ComponentType<Input> component(Dialect dialect) {
+    static ComponentType<Input> component(Connector connector) {
         return new ComponentType<>(
                 Input.class,
-                List.of(dialect.name),
+                List.of(connector.name()),
                 "Streams a table or a query, as one task.",
-                Session.settings(
-                        dialect,
+                connector.settingsAnd(
                         QUERY,
                         TABLE,
                         SELECT,
@@ -57,7 +56,7 @@ record TableInput(Dialect dialect, Settings options) implements Input {
                         BEFORE_SETUP,
                         BEFORE_SELECT,
                         AFTER_SELECT),
-                options -> new TableInput(dialect, options));
+                options -> new TableInput(connector, options));
     }
 
     TableInput {
@@ -81,7 +80,7 @@ record TableInput(Dialect dialect, Settings options) implements Input {
 
     @Override
     public Plan plan(Purpose purpose) throws IOException {
-        Session session = Session.open(dialect, options);
+        Session session = connector.open(options);
         return session.handOver(() -> new TableRead(session));
     }
 }

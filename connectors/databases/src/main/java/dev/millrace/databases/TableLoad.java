@@ -24,11 +24,13 @@ final class TableLoad implements Output.Load {
 
     TableLoad(Session control, TableOutput.Mode mode, Output.Job job) throws SQLException {
         this.control = control;
+        control.dialect().checkMode(control.options(), mode);
         control.dialect().prepareToWrite(control);
         Staging staging = Staging.of(job.owner(), control.options().get(Target.TABLE));
         lock(staging);
         target = Target.of(control, job.schema(), mode);
-        writers = new TaskWriters(control.dialect(), control.options(), staging, target, job.tasks());
+        writers = new TaskWriters(control, staging, target, job.tasks());
+        control.commit();
         if (mode.isDirect() && job.tasks() > 0) {
             target.prepare(control, target.name());
         }
@@ -44,7 +46,8 @@ final class TableLoad implements Output.Load {
     /** Concurrent merges could deadlock, and would leave it to chance which of two rows with one key wins. */
     @Override
     public boolean isSerial() {
-        return target.mode() == TableOutput.Mode.MERGE_DIRECT;
+        return target.mode() == TableOutput.Mode.MERGE_DIRECT
+                || control.dialect().locksWholeDatabase();
     }
 
     @Override
@@ -79,7 +82,7 @@ final class TableLoad implements Output.Load {
         writers.close();
         resumeCheck = null;
         Session.run(() -> {
-            control.connection().rollback();
+            control.rollBack();
             for (Staging staging : locked) {
                 staging.dropIf(control, unwanted);
             }

@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** A database output, and its options. */
-record TableOutput(Dialect dialect, Settings options, Mode mode) implements Output, Version1Output {
+record TableOutput(Connector connector, Settings options, Mode mode) implements Output, Version1Output {
     /** How rows reach the table. */
     enum Mode {
         INSERT,
@@ -39,33 +39,25 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
 
     static final Setting<String> MERGE_RULE = Setting.list(
             "merge_rule",
-            "Assignments for a row that is there already. The new value is `S.column` on PostgreSQL, and `VALUES(column)` on MySQL.");
+            "Assignments for a row that is there already. The new value is `S.column` on PostgreSQL, `VALUES(column)` on MySQL, and `excluded.column` on SQLite.");
     static final Setting<String> BEFORE_LOAD = Setting.text(
             "before_load", "SQL to run before the rows go into the table; in a staged mode, in the same transaction.");
     static final Setting<String> AFTER_LOAD = Setting.text("after_load", "SQL to run after that.");
-    static final Setting<String> ISOLATION = Setting.of(
+    static final Setting<Isolation> ISOLATION = Setting.of(
             "transaction_isolation",
-            new ValueType<>("read_uncommitted, read_committed, repeatable_read, serializable", text -> {
-                if (!text.matches("(?i)read_(un)?committed|repeatable_read|serializable")) {
-                    throw new IllegalArgumentException(
-                            "write read_uncommitted, read_committed, repeatable_read or serializable");
-                }
-                return text.replace('_', ' ');
-            }),
+            ValueType.oneOf(Isolation.class),
             "The isolation of the commit. By default the server's.");
-
-    private static final Setting<Mode> MODE = Setting.of(
+    static final Setting<Mode> MODE = Setting.of(
                     "mode", ValueType.oneOf(Mode.class), "See [the modes](../../databases.md#modes).")
             .required();
 
-    static ComponentType<Output> component(Dialect dialect) {
+    static ComponentType<Output> component(Connector connector) {
         String noRetry = "A failed run is safe to run again.";
         return new ComponentType<>(
                 Output.class,
-                List.of(dialect.name),
+                List.of(connector.name()),
                 "Writes a table.",
-                Session.settings(
-                        dialect,
+                connector.settingsAnd(
                         Target.TABLE,
                         MODE,
                         Target.MERGE_KEYS,
@@ -77,10 +69,12 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
                         BEFORE_LOAD,
                         AFTER_LOAD,
                         Setting.ignored("batch_size", "Each page is one batch."),
+                        Setting.ignored(
+                                "max_table_name_length", "The names of staging tables have at most 63 characters."),
                         Setting.ignored("retry_limit", noRetry),
                         Setting.ignored("retry_wait", noRetry),
                         Setting.ignored("max_retry_wait", noRetry)),
-                options -> new TableOutput(dialect, options, options.get(MODE)));
+                options -> new TableOutput(connector, options, options.get(MODE)));
     }
 
     @Override
@@ -95,14 +89,12 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
 
     @Override
     public String destination() {
-        String schema = dialect.schema(options);
-        return Session.database(options).replaceFirst("/", ":" + options.get(dialect.port) + "/") + "/"
-                + (schema == null ? "" : schema + ".") + options.get(Target.TABLE);
+        return connector.destination(options, options.get(Target.TABLE));
     }
 
     @Override
     public String destinationInVersion1() {
-        return Session.database(options) + "/" + options.get(Target.TABLE);
+        return connector.destinationInVersion1(options, options.get(Target.TABLE));
     }
 
     @Override
@@ -112,13 +104,13 @@ record TableOutput(Dialect dialect, Settings options, Mode mode) implements Outp
 
     @Override
     public Load begin(Job job) throws IOException {
-        Session control = Session.open(dialect, options);
+        Session control = connector.open(options);
         return control.handOver(() -> new TableLoad(control, mode, job));
     }
 
     @Override
     public void discardStaged(String owner) throws IOException {
-        try (Session session = Session.open(dialect, options)) {
+        try (Session session = connector.open(options)) {
             Staging staging = Staging.of(owner, options.get(Target.TABLE));
             Session.run(() -> {
                 staging.lock(session);

@@ -12,7 +12,6 @@ import dev.millrace.api.page.PageFiller;
 import dev.millrace.api.page.Schema;
 import java.io.Closeable;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -35,12 +34,6 @@ import org.jspecify.annotations.Nullable;
 final class TableRead implements Input.Plan {
     /** A quoted text or a cast, which stay as they are; or a {@code :name}. */
     private static final Pattern PLACEHOLDER = Pattern.compile("'[^']*+'|\"[^\"]*+\"|::|:(\\w+)");
-
-    /** The SQL has bad syntax, or names a table, column or function that does not exist: PostgreSQL's states, then MySQL's. */
-    private static final Set<String> MISTAKE_STATES = Set.of("42601", "42P01", "42703", "42883", "42S02", "42S22");
-
-    /** MySQL's codes for bad syntax and an unknown function, which share their state with a lack of privileges. */
-    private static final Set<Integer> MISTAKE_CODES = Set.of(1064, 1305);
 
     private final Session session;
     private final Settings options;
@@ -68,7 +61,7 @@ final class TableRead implements Input.Plan {
         session.execute(TableInput.BEFORE_SETUP);
         session.commit();
         if (options.isSet(TableInput.AFTER_SELECT)) {
-            session.connection().setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            Isolation.REPEATABLE_READ.applyTo(session.connection());
         }
         String table = options.isSet(TableInput.TABLE) ? session.resolve(options.get(TableInput.TABLE)) : "";
         rows = table.isEmpty()
@@ -79,7 +72,7 @@ final class TableRead implements Input.Plan {
                                 .orElse("");
         describe();
 
-        List<String> key = table.isEmpty() ? List.of() : session.primaryKey(table);
+        List<String> key = table.isEmpty() ? List.of() : session.dialect().primaryKey(session, table);
         List<String> ordered = !options.get(TableInput.INCREMENTAL)
                 ? List.of()
                 : options.isSet(TableInput.INCREMENTAL_COLUMNS) ? options.texts(TableInput.INCREMENTAL_COLUMNS) : key;
@@ -101,6 +94,7 @@ final class TableRead implements Input.Plan {
                 && (isRaw() || !watermark.start().isEmpty())) {
             throw options.invalid(Watermark.LAST_RECORD, "needs one value for each of " + String.join(", ", ordered));
         }
+        unlockDatabase();
         boolean isWholeTable = ordering.isEmpty()
                 && options.get(TableInput.SELECT).equals("*")
                 && Stream.of(
@@ -113,6 +107,13 @@ final class TableRead implements Input.Plan {
         ranges = isWholeTable && key.size() == 1 && column(key.get(0)).form() == SourceColumn.Form.WHOLE
                 ? session.dialect().keyRanges(session, table, key.get(0))
                 : Optional.empty();
+    }
+
+    /** Ends a transaction that has only read, where its lock would keep an output in the same database from committing. */
+    private void unlockDatabase() throws SQLException {
+        if (session.dialect().locksWholeDatabase()) {
+            session.commit();
+        }
     }
 
     private List<String> orderingNames() {
@@ -129,16 +130,17 @@ final class TableRead implements Input.Plan {
     }
 
     private void describe() throws SQLException {
-        try (PreparedStatement query =
-                session.connection().prepareStatement(isRaw() ? withParameters(new ArrayList<>()) : rows)) {
+        String sql = isRaw() ? withParameters(new ArrayList<>()) : rows;
+        try (PreparedStatement query = session.connection().prepareStatement(sql)) {
             ResultSetMetaData described = query.getMetaData();
             if (described == null) {
                 throw new SQLException("the query gives no rows");
             }
-            for (int i = 1; i <= described.getColumnCount(); i++) {
-                columns.add(SourceColumn.of(session, described, i));
-                if (described.isNullable(i) != ResultSetMetaData.columnNoNulls) {
-                    nullable.add(columns.get(i - 1));
+            for (SqlType type : session.dialect().resultTypes(session, sql, described)) {
+                int index = columns.size() + 1;
+                columns.add(SourceColumn.of(session, index, described.getColumnLabel(index), type));
+                if (type.isNullable()) {
+                    nullable.add(columns.get(index - 1));
                 }
             }
         } catch (SQLException e) {
@@ -149,9 +151,8 @@ final class TableRead implements Input.Plan {
 
     /** Throws a config error if the failure is a mistake in the user's SQL, and otherwise returns the failure. */
     private SQLException unlessMistake(SQLException failure) {
-        if (MISTAKE_STATES.contains(String.valueOf(failure.getSQLState()))
-                || MISTAKE_CODES.contains(failure.getErrorCode())) {
-            throw options.invalid(source(), Session.describe(failure));
+        if (SqlErrors.isMistake(failure)) {
+            throw options.invalid(source(), SqlErrors.describe(failure));
         }
         return failure;
     }
@@ -244,7 +245,7 @@ final class TableRead implements Input.Plan {
             ReadDialect dialect = session.dialect().prepareToRead(session, isRaw() && hasInstants);
             ExtraColumns extras = new ExtraColumns(session.dialect(), schema().names());
             List<ColumnReader> readers = columns.stream()
-                    .map(column -> new ColumnReader(column, dialect, extras))
+                    .map(column -> dialect.reader(column, extras))
                     .toList();
             if (ranges.isPresent()) {
                 ranges.get()
@@ -265,6 +266,9 @@ final class TableRead implements Input.Plan {
                     readers,
                     new PageFiller(schema(), options.find(TableInput.TABLE).orElse("the query"), consumer));
             readers.forEach(this::warnOfZeroDates);
+            if (!options.isSet(TableInput.BEFORE_SELECT) && !options.isSet(TableInput.AFTER_SELECT)) {
+                unlockDatabase();
+            }
             return watermark.diff();
         });
     }
@@ -374,7 +378,7 @@ final class TableRead implements Input.Plan {
     @Override
     public void close() throws IOException {
         try (Closeable others = ranges.orElse(null)) {
-            Session.run(() -> session.connection().abort(Runnable::run));
+            Session.run(() -> session.dialect().abort(session.connection()));
         }
     }
 }

@@ -9,10 +9,7 @@ import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.time.TimeFormat;
 import dev.millrace.records.time.TimeOptions;
 import dev.millrace.records.time.TimePrinter;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -59,7 +56,7 @@ record Target(
         Dialect dialect = session.dialect();
         String name = session.resolve(options.validate(TABLE, () -> dialect.storedName(options.get(TABLE))));
         boolean exists = mode != TableOutput.Mode.REPLACE && session.tables().contains(name);
-        Map<String, String> types = exists ? types(session, session.table(name)) : Map.of();
+        Map<String, String> types = exists ? dialect.columnTypes(session, name) : Map.of();
         session.checkColumnNames(COLUMN_OPTIONS, schema);
         List<String> computed = exists ? dialect.computedColumns(session, name) : List.of();
         Map<String, Field> filledBy = new HashMap<>();
@@ -91,10 +88,11 @@ record Target(
                         "both " + other.name() + " and " + field.name() + " would go into its column " + column
                                 + "; give one another name with a rename filter");
             }
-            String definition = own.find(TYPE)
+            String definition = Optional.ofNullable(types.get(column))
+                    .or(() -> own.find(TYPE))
                     .orElseGet(() -> TargetColumn.definition(
                             dialect, field, options.texts(MERGE_KEYS).contains(field.name())));
-            TargetColumn.Kind kind = TargetColumn.Kind.of(dialect, types.getOrDefault(column, definition));
+            TargetColumn.Kind kind = TargetColumn.Kind.of(dialect, definition);
             // Between two columns without a zone a value keeps its date and time, even one that the output's zone
             // skips.
             boolean hasNoZone = kind == TargetColumn.Kind.LOCAL_TIME
@@ -114,18 +112,6 @@ record Target(
                 : target;
     }
 
-    private static Map<String, String> types(Session session, String table) throws SQLException {
-        try (Statement statement = session.connection().createStatement();
-                ResultSet none = statement.executeQuery("SELECT * FROM " + table + " WHERE false")) {
-            ResultSetMetaData columns = none.getMetaData();
-            Map<String, String> types = new HashMap<>();
-            for (int i = 1; i <= columns.getColumnCount(); i++) {
-                types.put(columns.getColumnLabel(i), columns.getColumnTypeName(i));
-            }
-            return types;
-        }
-    }
-
     List<String> names() {
         return columns.stream().map(TargetColumn::name).toList();
     }
@@ -137,7 +123,7 @@ record Target(
      */
     void prepare(Session session, String into) throws SQLException {
         if (!exists) {
-            create(session, session.table(into));
+            create(session, into);
         }
         if (mode == TableOutput.Mode.TRUNCATE_INSERT) {
             session.execute("DELETE FROM " + table);
@@ -178,8 +164,9 @@ record Target(
 
     private List<String> findMergeKeys(Session session) throws SQLException {
         Settings options = session.options();
-        List<String> keys =
-                options.isSet(MERGE_KEYS) ? options.texts(MERGE_KEYS) : exists ? session.primaryKey(name) : List.of();
+        List<String> keys = options.isSet(MERGE_KEYS)
+                ? options.texts(MERGE_KEYS)
+                : exists ? session.dialect().primaryKey(session, name) : List.of();
         if (keys.isEmpty()) {
             throw options.invalid(MERGE_KEYS, "is required, since the table has no primary key");
         }

@@ -6,6 +6,7 @@ import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.Field;
 import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Page;
+import dev.millrace.records.text.CellPrinter;
 import dev.millrace.records.time.TimePrinter;
 import java.time.Instant;
 import java.util.Locale;
@@ -15,7 +16,7 @@ import java.util.Optional;
  * A column of the table that a load writes.
  *
  * @param field the column of the rows that fills it
- * @param definition its type, if the load makes the table
+ * @param definition the type that it has, or that the load makes it with
  * @param times the zone of a local time, and the format of a time in a text column
  */
 record TargetColumn(String name, Field field, String definition, Kind kind, TimePrinter times) {
@@ -31,6 +32,11 @@ record TargetColumn(String name, Field field, String definition, Kind kind, Time
     /** The instant to store for a timestamp cell. A date is the start of its day in this column's zone. */
     Instant instant(Cells cells, int row) {
         return Instant.ofEpochSecond(field.secondsIn(times.zone(), cells.getLong(row)), cells.nanos(row));
+    }
+
+    /** The text of a cell that is not null, for a text column. */
+    String text(Cells cells, int row) {
+        return new CellPrinter(field, times).text(cells, row);
     }
 
     /** The failure for a value that this column cannot take. It names the row's source and line. */
@@ -66,7 +72,7 @@ record TargetColumn(String name, Field field, String definition, Kind kind, Time
             if (dialect.isInstant(type)) {
                 return INSTANT;
             }
-            if (type.matches("timestamp|datetime|time")) {
+            if (type.matches("timestamp|(small)?datetime2?|time")) {
                 return LOCAL_TIME;
             }
             if (type.matches("(tiny|small|medium|big)?(int(eger|\\d)?|serial)")) {
@@ -78,7 +84,7 @@ record TargetColumn(String name, Field field, String definition, Kind kind, Time
             if (type.matches("(var)?binary|.*blob")) {
                 return BINARY;
             }
-            return type.equals("date") ? DATE : type.matches(".*(char(acter)?|text)") ? TEXT : OTHER;
+            return type.equals("date") ? DATE : type.matches(".*(char(acter|2)?|text|clob)") ? TEXT : OTHER;
         }
     }
 }

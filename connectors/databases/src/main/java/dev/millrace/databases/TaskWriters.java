@@ -1,6 +1,5 @@
 package dev.millrace.databases;
 
-import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Cells;
@@ -49,15 +48,15 @@ final class TaskWriters implements Closeable {
     }
 
     private final Dialect dialect;
-    private final Settings options;
+    private final Session control;
     private final Staging staging;
     private final Target target;
     private final boolean sharesTables;
     private final Deque<PooledSession> idle = new ConcurrentLinkedDeque<>();
 
-    TaskWriters(Dialect dialect, Settings options, Staging staging, Target target, int tasks) {
-        this.dialect = dialect;
-        this.options = options;
+    TaskWriters(Session control, Staging staging, Target target, int tasks) {
+        this.control = control;
+        dialect = control.dialect();
         this.staging = staging;
         this.target = target;
         sharesTables = tasks > FEW_TASKS;
@@ -65,7 +64,7 @@ final class TaskWriters implements Closeable {
 
     Output.Writer open() throws IOException {
         PooledSession used = idle.poll();
-        PooledSession pooled = used != null ? used : new PooledSession(Session.open(dialect, options));
+        PooledSession pooled = used != null ? used : new PooledSession(control.openAnother());
         return pooled.session.handOver(() -> {
             if (used == null) {
                 dialect.prepareToWrite(pooled.session);
@@ -144,7 +143,7 @@ final class TaskWriters implements Closeable {
             try {
                 dialect.checkDeferredConstraints(session);
             } catch (SQLException e) {
-                throw RowErrors.isRowError(e) ? RowErrors.at(source, e, target) : Session.failure(e);
+                throw RowErrors.isRowError(e) ? RowErrors.at(source, e, target) : SqlErrors.failure(e);
             }
         }
     }

@@ -18,19 +18,19 @@ record Transfer(Session session, Target target, String into) {
      * @throws BadDataException if the server refuses a row
      */
     void run(List<StagedRows> tasks, Session.Action then) throws SQLException, IOException {
-        session.execute("SAVEPOINT millrace_start");
+        Savepoint start = Savepoint.set(session, "millrace_start");
         for (StagedRows rows : tasks) {
             try {
                 apply(rows.from(session));
             } catch (SQLException e) {
-                throw locate(e, tasks, String.join(", ", rows.sources()));
+                throw locate(e, start, tasks, String.join(", ", rows.sources()));
             }
         }
         then.run();
         try {
             session.dialect().checkDeferredConstraints(session);
         } catch (SQLException e) {
-            throw locate(e, tasks, "");
+            throw locate(e, start, tasks, "");
         }
     }
 
@@ -43,11 +43,11 @@ record Transfer(Session session, Target target, String into) {
     }
 
     /** Returns an error that names the refused line or, if that cannot be found, the suspected sources. */
-    private BadDataException locate(SQLException failure, List<StagedRows> tasks, String suspects) throws SQLException {
+    private BadDataException locate(SQLException failure, Savepoint start, List<StagedRows> tasks, String suspects)
+            throws SQLException {
         RowErrors.rethrowOthers(failure);
         try {
-            session.execute("ROLLBACK TO SAVEPOINT millrace_start");
-            if (session.dialect().canRollBack(session, into)) {
+            if (start.rollBack() && session.dialect().canRollBack(session, into)) {
                 session.dialect().checkDeferredConstraints(session);
                 for (StagedRows rows : tasks) {
                     if (!rows.sources().isEmpty() && failsAlike(rows.from(session), failure)) {
@@ -82,15 +82,15 @@ record Transfer(Session session, Target target, String into) {
     }
 
     private boolean failsAlike(String staged, SQLException failure) throws SQLException {
-        session.execute("SAVEPOINT millrace_probe");
+        Savepoint probe = Savepoint.set(session, "millrace_probe");
         boolean alike = false;
         try {
             apply(staged);
         } catch (SQLException e) {
-            session.execute("ROLLBACK TO SAVEPOINT millrace_probe");
+            probe.rollBack();
             alike = RowErrors.areAlike(e, failure);
         }
-        session.execute("RELEASE SAVEPOINT millrace_probe");
+        probe.release();
         return alike;
     }
 }

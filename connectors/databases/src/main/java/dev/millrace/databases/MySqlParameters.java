@@ -6,7 +6,6 @@ import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
 import dev.millrace.api.page.LogicalType;
 import dev.millrace.api.page.Page;
-import dev.millrace.records.text.CellPrinter;
 import java.math.BigInteger;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -14,7 +13,6 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,17 +23,13 @@ import org.jspecify.annotations.Nullable;
  * Encodes the rows of one page as the parameters of a MySQL INSERT. Execute the statement before closing the encoder:
  * while it is open, the session may have left its {@link FixedOffset}.
  */
-final class ParameterEncoder implements AutoCloseable {
-    /** Bytes as the inputs give them, and as PostgreSQL takes them. */
-    private static final Pattern HEX = Pattern.compile("\\\\x\\p{XDigit}*");
-
+final class MySqlParameters implements Parameters {
     /** Bits as MySQL gives them, {@code b'101'}, or as PostgreSQL does, {@code 101}. */
     private static final Pattern BITS = Pattern.compile("b'([01]*)'|([01]+)");
 
     private static final int LAST_YEAR = 9999;
 
-    private final List<TargetColumn> columns;
-    private final Page page;
+    private final Parameters values;
     private final Session session;
 
     /** The session's offset, in which instants are sent. Null if the page has none. */
@@ -43,10 +37,12 @@ final class ParameterEncoder implements AutoCloseable {
 
     private final boolean leftFixedOffset;
 
-    ParameterEncoder(Session session, List<TargetColumn> columns, Page page) throws SQLException {
+    MySqlParameters(Session session, List<TargetColumn> columns, Page page) throws SQLException {
         this.session = session;
-        this.columns = columns;
-        this.page = page;
+        values = Parameters.of(
+                columns,
+                page,
+                (insert, column, cells, row) -> insert.setObject(column + 1, convert(cells, row, columns.get(column))));
         List<ColumnType> types = IntStream.range(0, columns.size())
                 .filter(i -> columns.get(i).kind() == TargetColumn.Kind.INSTANT)
                 .mapToObj(i -> page.column(i).type())
@@ -59,19 +55,9 @@ final class ParameterEncoder implements AutoCloseable {
         }
     }
 
-    /**
-     * Sets the statement's parameters to the values of a row.
-     *
-     * @throws BadDataException with the row and the column, if MySQL cannot store a value
-     */
-    void bind(PreparedStatement insert, int row) throws SQLException, BadDataException {
-        for (int i = 0; i < columns.size(); i++) {
-            try {
-                insert.setObject(i + 1, convert(page.column(i), row, columns.get(i)));
-            } catch (BadValue e) {
-                throw columns.get(i).refuse(page, row, e);
-            }
-        }
+    @Override
+    public void bind(PreparedStatement insert, int row) throws SQLException, BadDataException {
+        values.bind(insert, row);
     }
 
     private @Nullable Object convert(Cells cells, int row, TargetColumn column) {
@@ -95,10 +81,8 @@ final class ParameterEncoder implements AutoCloseable {
             if (column.kind() == TargetColumn.Kind.BITS) {
                 return bits(text);
             }
-            if (column.kind() == TargetColumn.Kind.BINARY
-                    && text.length() % 2 == 0
-                    && HEX.matcher(text).matches()) {
-                return HexFormat.of().parseHex(text, 2, text.length());
+            if (column.kind() == TargetColumn.Kind.BINARY) {
+                return Parameters.bytesOrText(text);
             }
         }
         return column.kind() == TargetColumn.Kind.TEXT ? value.toString() : value;
@@ -106,7 +90,7 @@ final class ParameterEncoder implements AutoCloseable {
 
     private Object time(Cells cells, int row, TargetColumn column) {
         if (column.kind() == TargetColumn.Kind.TEXT) {
-            return new CellPrinter(column.field(), column.times()).text(cells, row);
+            return column.text(cells, row);
         }
         Instant time = column.instant(cells, row);
         if (column.kind() == TargetColumn.Kind.WHOLE) {

@@ -2,15 +2,20 @@ package dev.millrace.databases;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL's text for a value is always exact, and that of an instant has its offset. */
-final class PostgresReads implements ReadDialect {
+/** Reads from a database whose text for a value is exact, and whose driver gives an instant with its offset. */
+class StandardReads implements ReadDialect {
+    private final int untypedString;
+
+    StandardReads(int untypedString) {
+        this.untypedString = untypedString;
+    }
+
     @Override
     public @Nullable Instant readInstant(ResultSet rows, int column, int exact) throws SQLException {
         OffsetDateTime time = rows.getObject(column, OffsetDateTime.class);
@@ -27,6 +32,6 @@ final class PostgresReads implements ReadDialect {
 
     @Override
     public int untypedString() {
-        return Types.OTHER;
+        return untypedString;
     }
 }
