@@ -25,7 +25,6 @@ record SqliteTimes(Optional<ChronoUnit> unit) {
     /** A smaller number could be seconds, or milliseconds within about three years of 1970. */
     private static final long SURELY_MILLIS = 100_000_000_000L;
 
-    private static final int NANOS_PER_MICRO = 1000;
     private static final DateTimeFormatter WRITTEN =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
 
@@ -59,7 +58,9 @@ record SqliteTimes(Optional<ChronoUnit> unit) {
                 ? LocalDate.parse(iso).atStartOfDay()
                 : (Temporal) DateTimeFormatter.ISO_DATE_TIME.parseBest(iso, OffsetDateTime::from, LocalDateTime::from);
         LocalDateTime local = LocalDateTime.from(time);
-        if (isDate ? !local.toLocalTime().equals(LocalTime.MIDNIGHT) : local.getNano() % NANOS_PER_MICRO != 0) {
+        if (isDate
+                ? !local.toLocalTime().equals(LocalTime.MIDNIGHT)
+                : !local.equals(local.truncatedTo(ChronoUnit.MICROS))) {
             throw new DateTimeException("the value is finer than its type");
         }
         return isDate ? local.toLocalDate() : time instanceof OffsetDateTime zoned ? zoned.toInstant() : local;
