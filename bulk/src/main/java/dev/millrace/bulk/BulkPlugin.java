@@ -8,6 +8,7 @@ import dev.millrace.bulk.input.CommandInput;
 import dev.millrace.bulk.input.ConfigInput;
 import dev.millrace.bulk.input.FileInput;
 import dev.millrace.bulk.input.S3Input;
+import dev.millrace.bulk.input.StdinInput;
 import dev.millrace.bulk.output.CommandOutput;
 import dev.millrace.bulk.output.FileOutput;
 import dev.millrace.bulk.output.NullOutput;
@@ -30,6 +31,7 @@ public final class BulkPlugin implements Plugin {
                 S3Input.TYPE,
                 ConfigInput.TYPE,
                 CommandInput.TYPE,
+                StdinInput.TYPE,
                 FileOutput.TYPE,
                 S3Output.TYPE,
                 ParquetOutput.TYPE,

@@ -5,6 +5,8 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.load.Compression;
+import dev.millrace.records.files.Archive;
+import dev.millrace.records.files.Decoders;
 import dev.millrace.storage.codec.Codec;
 import dev.millrace.storage.codec.ParallelCompression;
 import java.io.IOException;
@@ -45,17 +47,25 @@ public final class Compressions {
         return Codec.detect(head).filter(List.of(Codec.GZIP, Codec.BZIP2, Codec.ZSTD)::contains);
     }
 
-    public static Compression decoders(Settings input) {
-        return input.items(DECODERS).stream()
+    public static Decoders decoders(Settings input) {
+        return new Decoders(input.items(DECODERS).stream()
                 .map(item -> item.create(Compression.class))
-                .reduce(Compression.NONE, (outer, inner) -> nest(inner, outer));
+                .toList());
     }
 
     public static Compression encoders(Settings output) {
         return output.items(ENCODERS).stream()
-                .map(item -> item.create(Compression.class))
+                .map(Compressions::encoder)
                 .reduce(Compressions::nest)
                 .orElse(Compression.NONE);
+    }
+
+    private static Compression encoder(Settings item) {
+        Compression encoder = item.create(Compression.class);
+        if (encoder instanceof Archive) {
+            throw item.invalid(Settings.TYPE, "an archive can only be read; write gzip, bzip2 or zstd");
+        }
+        return encoder;
     }
 
     /** Returns the format of files that were encoded twice. Only the inner encoder works in parallel. */

@@ -10,6 +10,7 @@ import dev.millrace.records.avro.AvroFormat;
 import dev.millrace.records.avro.AvroParser;
 import dev.millrace.records.csv.CsvFormatter;
 import dev.millrace.records.csv.CsvParser;
+import dev.millrace.records.files.Archive;
 import dev.millrace.records.filter.ColumnFilter;
 import dev.millrace.records.filter.ExpandJsonFilter;
 import dev.millrace.records.filter.HashFilter;
@@ -23,6 +24,7 @@ import dev.millrace.records.json.JsonRecords;
 import dev.millrace.records.parquet.ParquetFormat;
 import dev.millrace.records.parquet.ParquetParser;
 import dev.millrace.records.regex.RegexParser;
+import dev.millrace.records.xlsx.XlsxParser;
 import java.util.List;
 
 /** The built-in parsers, filters, formatters and codecs. */
@@ -41,6 +43,7 @@ public final class RecordsPlugin implements Plugin {
                 RegexParser.TYPE,
                 ParquetParser.TYPE,
                 AvroParser.TYPE,
+                XlsxParser.TYPE,
                 CsvFormatter.TYPE,
                 JsonFormatters.JSON_LINES,
                 JsonFormatters.FAST,
@@ -56,6 +59,8 @@ public final class RecordsPlugin implements Plugin {
                 MaskFilter.TYPE,
                 Compressions.GZIP,
                 Compressions.BZIP2,
-                Compressions.ZSTD);
+                Compressions.ZSTD,
+                Archive.ZIP,
+                Archive.TAR);
     }
 }

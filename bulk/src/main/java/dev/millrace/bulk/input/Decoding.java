@@ -1,48 +1,61 @@
 package dev.millrace.bulk.input;
 
 import dev.millrace.api.config.Settings;
-import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Parser;
 import dev.millrace.api.load.SeekableStream;
-import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.PageConsumer;
+import dev.millrace.api.page.Schema;
 import dev.millrace.records.Compressions;
+import dev.millrace.records.csv.CsvParser;
+import dev.millrace.records.files.Decoders;
 import dev.millrace.records.guess.Guess;
-import java.io.EOFException;
-import java.io.FilterInputStream;
+import dev.millrace.records.text.TextParser;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.function.LongConsumer;
 
-/** The {@code decoders} and the {@code parser} of an input that gives bytes. */
-public record Decoding(Compression decoders, Parser parser) {
+/** The way from the bytes of an input to its rows: its {@code decoders}, its {@code parser}, and the columns from paths. */
+public record Decoding(Decoders decoders, Parser parser, PathColumns pathColumns) {
     public static Decoding of(Settings input) {
         if (!input.isSet(Guess.PARSER)) {
             throw input.invalid(Guess.PARSER, "is required; millrace guess can write it");
         }
         return new Decoding(
-                Compressions.decoders(input), input.section(Guess.PARSER).create(Parser.class));
+                Compressions.decoders(input), input.section(Guess.PARSER).create(Parser.class), new PathColumns(input));
     }
 
-    /** Whether the parser reads ranges of a file, instead of a stream. */
+    Decoding with(Parser other) {
+        return new Decoding(decoders, other, pathColumns);
+    }
+
+    /** Returns the parser's columns, followed by those from paths. */
+    public Schema schema() {
+        return pathColumns.appendTo(parser.schema());
+    }
+
+    /** Whether a file is read by ranges, instead of as a stream. */
     boolean readsInPlace() {
-        return parser.needsSeek() && decoders.equals(Compression.NONE);
+        return decoders.isEmpty() ? parser.needsSeek() : decoders.needsSeek();
     }
 
+    /** Whether a later run can read just what has been appended to a file. */
+    boolean isContinuable() {
+        return parser instanceof TextParser && !decoders.hasArchive();
+    }
+
+    /** Reads one file, or each member if it is an archive. */
     public void read(InputStream raw, String name, PageConsumer consumer) throws IOException {
-        if (readsInPlace() && raw instanceof SeekableStream file && file.length() > 0) {
-            readInPlace(file, name, consumer);
+        if (!(readsInPlace() && raw instanceof SeekableStream file && file.length() > 0)) {
+            decoders.forEach(raw, name, consumer::advance, new Parsing(consumer));
             return;
         }
-        try (InputStream decoded = decode(raw, name, consumer::advance)) {
-            parser.read(decoded, name, consumer);
-        }
-    }
-
-    private void readInPlace(SeekableStream file, String name, PageConsumer consumer) throws IOException {
-        consumer.advance(file.length());
         try {
-            parser.read(file, name, consumer);
+            if (decoders.isEmpty()) {
+                consumer.advance(file.length());
+                parser.read(file, name, pathColumns.filling(name, consumer));
+            } else {
+                decoders.forEach(file, name, consumer::advance, new Parsing(consumer));
+            }
         } catch (IOException e) {
             requireUnchanged(file, name); // A file that is being rewritten looks damaged.
             throw e;
@@ -56,54 +69,28 @@ public record Decoding(Compression decoders, Parser parser) {
         }
     }
 
-    /** Applies the decoders, and reports each raw byte that they take. */
-    InputStream decode(InputStream raw, String name, LongConsumer progress) throws IOException {
-        Source source = new Source(raw, name, progress);
-        return new FilterInputStream(source.withFileName(() -> decoders.decode(source))) {
-            @Override
-            public int read(byte[] into, int from, int length) throws IOException {
-                return source.withFileName(() -> in.read(into, from, length));
-            }
-        };
-    }
+    /** Parses the files that one stored file gives. */
+    private final class Parsing implements Decoders.Receiver {
+        private final PageConsumer consumer;
+        private Parser current = parser;
 
-    private interface Step<T> {
-        T take() throws IOException;
-    }
-
-    /** The raw bytes of a file. It tells a failure to read them from a decoder's complaint about their content. */
-    private static final class Source extends FilterInputStream {
-        private final String name;
-        private final LongConsumer progress;
-        private boolean failed;
-
-        Source(InputStream raw, String name, LongConsumer progress) {
-            super(raw);
-            this.name = name;
-            this.progress = progress;
+        Parsing(PageConsumer consumer) {
+            this.consumer = consumer;
         }
 
         @Override
-        public int read(byte[] into, int from, int length) throws IOException {
-            try {
-                int count = in.read(into, from, length);
-                progress.accept(Math.max(0, count));
-                return count;
-            } catch (IOException e) {
-                failed = true;
-                throw e;
+        public boolean accept(InputStream in, String name) throws IOException {
+            InputStream whole = in;
+            // If no plan has chosen a reference header, as on a pipe, the first member with rows gives it.
+            if (decoders.hasArchive() && current instanceof CsvParser csv && csv.skippedLines() > 0) {
+                whole = new BufferedInputStream(in);
+                whole.mark(Integer.MAX_VALUE);
+                current = csv.header(whole, name).<Parser>map(csv::expecting).orElse(csv);
+                whole.reset();
+                whole.mark(0);
             }
-        }
-
-        /** Runs a step of a decoder, and adds the file's name to its failure. */
-        <T> T withFileName(Step<T> step) throws IOException {
-            try {
-                return step.take();
-            } catch (IOException e) {
-                String message =
-                        name + (e instanceof EOFException ? " ends too soon; it may have been cut" : " cannot be read");
-                throw failed ? new IOException(message, e) : new BadDataException(message, e);
-            }
+            current.read(whole, name, pathColumns.filling(name, consumer));
+            return true;
         }
     }
 }

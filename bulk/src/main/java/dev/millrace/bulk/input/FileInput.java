@@ -11,6 +11,7 @@ import dev.millrace.bulk.SchemaData;
 import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guess;
 import dev.millrace.records.guess.Sample;
+import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.typed.TypedParser;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.ObjectStore;
@@ -19,17 +20,23 @@ import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Files in any store, with one task each. */
 public final class FileInput implements Input {
     static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
                     new ValueType<>("path", Location::parse),
-                    "Every file whose path begins with this is read, and every folder. It is local, `hdfs://` or [`s3://`](../../s3.md).")
+                    "Every file whose path begins with this is read, and every folder. It may be a [glob](../../file-input.md#globs). It is local, `hdfs://` or [`s3://`](../../s3.md).")
             .required();
-    private static final Setting<Boolean> FOLLOW_LINKS =
+    static final Setting<String> EXCLUDE =
+            Setting.list("exclude", "[Globs](../../file-input.md#globs) of the files and folders to pass over.");
+    static final Setting<Boolean> FOLLOW_LINKS =
             Setting.flag("follow_symlinks", false, "Whether links to folders are followed.");
     static final Setting<Boolean> READ_HIDDEN = Setting.flag(
             "read_hidden_files",
@@ -44,6 +51,10 @@ public final class FileInput implements Input {
                     PREFIX,
                     Guess.PARSER,
                     Compressions.DECODERS,
+                    EXCLUDE,
+                    PathColumns.PARTITIONS,
+                    PathColumns.FILE_NAME,
+                    PathColumns.FILE_PATH,
                     FOLLOW_LINKS,
                     READ_HIDDEN,
                     FileTaskReader.ON_CHANGE,
@@ -73,7 +84,7 @@ public final class FileInput implements Input {
 
     private List<FileTask> list(Store store, boolean mayBeEmpty) throws IOException {
         Location prefix = options.get(PREFIX);
-        FileListing listing = new FileListing(store, prefix, options.get(FOLLOW_LINKS), options.get(READ_HIDDEN));
+        FileListing listing = FileListing.of(store, options);
         listing.skipped()
                 .ifPresent(names -> options.warn(
                         PREFIX,
@@ -91,20 +102,19 @@ public final class FileInput implements Input {
         }
         // A prefix without a last slash is known to name a folder only once files have come from it.
         String folder = loaded.cameFrom(prefix.root() + prefix.path()) ? prefix.path() : listing.folder();
-        boolean isPattern = prefix.path().contains("*");
+        String noMatch =
+                FileListing.hasWildcard(prefix) ? "no file's path matches this" : "no file's path begins with this";
         // On S3 a folder exists only while it has files.
-        if (!isPattern
-                && !(store instanceof ObjectStore)
+        if (!(store instanceof ObjectStore)
                 && store.find(store.absolute(folder)).isEmpty()) {
-            throw options.invalid(
-                    PREFIX, "no file's path begins with this, since the folder " + folder + " does not exist");
+            throw options.invalid(PREFIX, noMatch + ", since the folder " + folder + " does not exist");
         }
-        if (!mayBeEmpty || isPattern) {
+        if (!mayBeEmpty) {
             throw options.invalid(
                     PREFIX,
-                    "no file's path begins with this"
+                    noMatch
                             + (listing.skipped().isPresent() ? ", other than hidden files and files in use" : "")
-                            + (isPattern ? "; write a prefix, without *" : ""));
+                            + (listing.hasExcluded() ? ", once the excluded ones are left out" : ""));
         }
         if (loaded.lastPath().isEmpty()) {
             options.warn(PREFIX, "no file has been found under " + prefix.root() + prefix.path() + " so far");
@@ -123,7 +133,20 @@ public final class FileInput implements Input {
                     .stream()
                             .map(file -> new Sample.File(file.path(), () -> store.openToRead(file.pathIn(store, root))))
                             .toList();
-            return Guess.of(options, samples, budget, guessers);
+            GuessResult guess = Guess.of(options, samples, budget, guessers);
+            Set<String> keys = new LinkedHashSet<>(
+                    PathColumns.partitions(samples.get(0).name()).keySet());
+            if (guess.options().get(Guess.PARSER.key()) instanceof Map<?, ?> parser) {
+                Data.of(parser).list(TextColumn.COLUMNS.key()).forEach(column -> keys.remove(column.text("name")));
+            }
+            if (keys.isEmpty() || options.isSet(PathColumns.PARTITIONS)) {
+                return guess;
+            }
+            String note = "The files are in folders named key=value. To load those as columns, write "
+                    + PathColumns.PARTITIONS.key() + ": " + keys + " under in";
+            return new GuessResult(
+                    guess.options(),
+                    Stream.concat(guess.notes().stream(), Stream.of(note)).toList());
         }
     }
 

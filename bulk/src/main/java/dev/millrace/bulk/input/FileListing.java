@@ -1,5 +1,8 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.config.Settings;
+import dev.millrace.records.files.Glob;
+import dev.millrace.records.files.HiddenNames;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Store;
 import java.io.IOException;
@@ -7,11 +10,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * The files whose paths begin with a prefix. A folder whose path begins with it is listed to any depth. Hidden names and files in use are
- * skipped, unless the prefix names them.
+ * The files whose paths begin with a prefix, or match a glob. A folder that does so is listed to any depth. Hidden names and
+ * files in use are skipped, unless the prefix names them.
  */
 final class FileListing {
     /** A path that leads through more symbolic links than this is taken for a loop. */
@@ -23,29 +27,58 @@ final class FileListing {
     private static final Pattern IN_USE =
             Pattern.compile(".*\\.(tmp|_COPYING_|inprogress|filepart|crdownload)", Pattern.DOTALL);
 
-    /** Hidden names that are known to hold no rows, so that skipping them needs no warning. */
-    private static final Pattern BOOKKEEPING = Pattern.compile(
-            "_SUCCESS|_(common_)?metadata|_(started|committed)_\\d+|_millrace|\\..*\\.crc|\\.DS_Store|\\._.*");
+    /** A prefix with one of these may be a glob. Brackets alone are too common in the names of folders. */
+    private static final Pattern WILDCARD = Pattern.compile("[*?]|\\{.*,.*}");
+
+    private static final Pattern LITERAL_START = Pattern.compile("^([^*?\\[{\\\\]*).*", Pattern.DOTALL);
 
     private final Store store;
     private final String root;
     private final String folder;
     private final boolean followLinks;
     private final boolean readHidden;
+
+    /** These two test the part of a path that follows the folder. */
+    private final Glob glob;
+
+    private final Predicate<String> excluded;
+    private boolean hasExcluded;
     private final List<FileTask> found = new ArrayList<>();
     private final List<String> skipped = new ArrayList<>();
     private boolean hasSuccessMarker;
 
-    FileListing(Store store, Location prefix, boolean followLinks, boolean readHidden) throws IOException {
+    private FileListing(Store store, Settings options, boolean asGlob) throws IOException {
+        Location prefix = options.get(FileInput.PREFIX);
         this.store = store;
-        this.root = prefix.root();
-        this.followLinks = followLinks;
-        this.readHidden = readHidden;
+        root = prefix.root();
+        followLinks = options.get(FileInput.FOLLOW_LINKS);
+        readHidden = options.get(FileInput.READ_HIDDEN);
         String path = prefix.path().matches("(.*/)?\\.\\.?") ? prefix.path() + "/" : prefix.path();
-        folder = path.substring(0, path.lastIndexOf('/') + 1);
-        collect(folder, path.substring(folder.length()), 0);
+        String start = asGlob ? LITERAL_START.matcher(path).replaceFirst("$1") : path;
+        folder = start.substring(0, start.lastIndexOf('/') + 1);
+        String pattern = asGlob ? path.substring(folder.length()) : "";
+        glob = options.validate(FileInput.PREFIX, () -> new Glob(pattern));
+        excluded = Glob.anyOf(options, FileInput.EXCLUDE, root + folder);
+        collect(folder, start.substring(folder.length()), 0);
         found.sort(Comparator.comparing(FileTask::path));
         skipped.sort(Comparator.naturalOrder());
+    }
+
+    /** Lists the files of an input. Its prefix is taken for a glob only if no path begins with those very characters. */
+    static FileListing of(Store store, Settings options) throws IOException {
+        FileListing literal = new FileListing(store, options, false);
+        return literal.found.isEmpty() && hasWildcard(options.get(FileInput.PREFIX))
+                ? new FileListing(store, options, true)
+                : literal;
+    }
+
+    static boolean hasWildcard(Location prefix) {
+        return WILDCARD.matcher(prefix.path()).find();
+    }
+
+    /** Whether {@code exclude} has left something out. */
+    boolean hasExcluded() {
+        return hasExcluded;
     }
 
     /** Returns a task for the whole of each file, sorted by path. */
@@ -53,7 +86,7 @@ final class FileListing {
         return found;
     }
 
-    /** The part of the prefix up to its last slash. */
+    /** The part of the prefix up to its last slash, or in a glob the last one before a wildcard. */
     String folder() {
         return folder;
     }
@@ -82,8 +115,14 @@ final class FileListing {
                 continue;
             }
             String path = parent + child.name();
-            if (!readHidden
-                    && ((start.isEmpty() && isHidden(child))
+            String inside = path.substring(folder.length());
+            if (!(child.isFolder() ? glob.mayMatchIn(inside) : glob.matches(inside))) {
+                continue;
+            }
+            if (excluded.test(inside)) {
+                hasExcluded = true;
+            } else if (!readHidden
+                    && ((start.isEmpty() && HiddenNames.isHidden(child.name(), child.isFolder()))
                             || (isInUse(child) && !child.name().equals(start)))) {
                 skip(child, root + path);
             } else if (!child.isFolder()) {
@@ -94,13 +133,6 @@ final class FileListing {
         }
     }
 
-    /** A folder such as {@code _day=1} is a partition, whose column happens to begin with an underscore. */
-    private static boolean isHidden(Store.Child child) {
-        String name = child.name();
-        return name.startsWith(".")
-                || (name.startsWith("_") && !(child.isFolder() && name.contains("=") && !name.startsWith("_tmp.")));
-    }
-
     private static boolean isInUse(Store.Child child) {
         return !child.isFolder() && IN_USE.matcher(child.name()).matches();
     }
@@ -109,7 +141,7 @@ final class FileListing {
         hasSuccessMarker |= child.name().equals("_SUCCESS");
         // HDFS lists an open file as empty until its first block is full.
         boolean mayHoldRows = child.isFolder() || child.length() > 0 || isInUse(child);
-        if (mayHoldRows && !BOOKKEEPING.matcher(child.name()).matches()) {
+        if (mayHoldRows && !HiddenNames.isBookkeeping(child.name())) {
             skipped.add(name + (child.isFolder() ? "/" : ""));
         }
     }

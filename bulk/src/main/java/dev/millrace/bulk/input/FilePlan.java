@@ -8,11 +8,10 @@ import dev.millrace.bulk.SchemaData;
 import dev.millrace.bulk.input.InputFile.Change;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
-import dev.millrace.records.text.TextParser;
+import dev.millrace.records.files.Decoders;
 import dev.millrace.records.typed.TypedParser;
 import dev.millrace.storage.Store;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,11 +59,8 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
             expect(header);
         }
         if (decoding.parser() instanceof TypedParser typed && typed.takesColumnsFromFiles() && !listing.isEmpty()) {
-            FileTask first = tasks.isEmpty() ? listing.get(0) : tasks.get(0);
-            try (InputStream raw = file(first).open();
-                    InputStream in = decoding.readsInPlace() ? raw : decoding.decode(raw, first.path(), bytes -> {})) {
-                typed.expect(typed.schemaOf(in, first.path()));
-            }
+            findFirst(tasks.isEmpty() ? listing : tasks, (in, name) -> Optional.of(typed.schemaOf(in, name)))
+                    .ifPresent(typed::expect);
         }
     }
 
@@ -73,7 +69,7 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
         LoadedFile before = loaded.find(file.name()).orElse(LoadedFile.ofSize(whole.size()));
         FileTask rest = new FileTask(whole.path(), whole.size(), whole.modified(), Optional.of(before));
         Change change = file.compareWith(before);
-        boolean continuable = decoding().parser() instanceof TextParser;
+        boolean continuable = decoding().isContinuable();
         if (change == Change.NONE && before.heldBack() == 0) {
             if (incremental) {
                 withoutTask.put(file.name(), file.restamp(before));
@@ -116,24 +112,21 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
         if (csv.matchesHeaders() && stored.filter(old -> old.isFor(csv)).isPresent()) {
             return stored;
         }
-        Optional<CsvHeader> first = firstHeader(csv, tasks);
+        Optional<CsvHeader> first = findFirst(tasks, csv::header);
         if (stored.isEmpty()
                 && csv.matchesHeaders()
                 && first.filter(found -> !csv.namesColumns(found)).isPresent()) {
             return Optional.of(
-                    ReferenceHeader.of(csv, firstHeader(csv, lastLoaded).orElse(first.get())));
+                    ReferenceHeader.of(csv, findFirst(lastLoaded, csv::header).orElse(first.get())));
         }
         return first.map(found -> ReferenceHeader.of(csv, found)).or(() -> stored.map(old -> ReferenceHeader.UNKNOWN));
     }
 
-    private Optional<CsvHeader> firstHeader(CsvParser csv, List<FileTask> files) throws IOException {
+    private <T> Optional<T> findFirst(List<FileTask> files, Decoders.Search<T> search) throws IOException {
         for (FileTask task : files) {
-            try (InputStream raw = file(task).open();
-                    InputStream in = decoding().decode(raw, task.path(), bytes -> {})) {
-                Optional<CsvHeader> found = csv.header(in, task.path());
-                if (found.isPresent()) {
-                    return found;
-                }
+            Optional<T> found = decoding().decoders().findFirst(file(task).open(), task.path(), search);
+            if (found.isPresent()) {
+                return found;
             }
         }
         return Optional.empty();
@@ -147,7 +140,9 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
     @Override
     public Data shared() {
         return decoding().parser() instanceof TypedParser
-                ? Data.NONE.with(SHARED_COLUMNS, SchemaData.encode(schema().fields()))
+                ? Data.NONE.with(
+                        SHARED_COLUMNS,
+                        SchemaData.encode(decoding().parser().schema().fields()))
                 : header.map(ReferenceHeader::toData).orElse(Data.NONE);
     }
 

@@ -11,7 +11,6 @@ import dev.millrace.api.page.Schema;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.text.TextFile;
-import dev.millrace.records.text.TextParser;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,7 +67,7 @@ class FileTaskReader implements Input.TaskReader {
     final void expect(Optional<ReferenceHeader> reference) {
         if (decoding.parser() instanceof CsvParser csv) {
             Optional<CsvHeader> header = reference.flatMap(ReferenceHeader::header);
-            header.ifPresent(known -> decoding = new Decoding(decoding.decoders(), csv.expecting(known)));
+            header.ifPresent(known -> decoding = decoding.with(csv.expecting(known)));
         }
     }
 
@@ -78,7 +77,7 @@ class FileTaskReader implements Input.TaskReader {
 
     @Override
     public Schema schema() {
-        return decoding.parser().schema();
+        return decoding.schema();
     }
 
     @Override
@@ -119,7 +118,7 @@ class FileTaskReader implements Input.TaskReader {
     final BadDataException refusal(String change) {
         return new BadDataException(change + ". Under in, set " + ON_CHANGE.key()
                 + ": reload to load all of such a file again, or skip to count it as loaded."
-                + (decoding.parser() instanceof TextParser
+                + (decoding.isContinuable()
                         ? " If it is longer and the earlier rows need no loading, resume loads the rest"
                         : ""));
     }

@@ -151,7 +151,7 @@ final class InputFile {
     /** Returns the length of the text that the file's first bytes decode to. */
     private long textLength(long size, Decoding decoding) throws IOException {
         try (InputStream raw = open();
-                InputStream decoded = decoding.decode(new LimitedStream(raw, size), name(), bytes -> {})) {
+                InputStream decoded = decoding.decoders().decode(new LimitedStream(raw, size), name(), bytes -> {})) {
             return TextInput.open(decoded, ((TextParser) decoding.parser()).charset())
                     .transferTo(OutputStream.nullOutputStream());
         }
@@ -161,21 +161,22 @@ final class InputFile {
     private LoadedFile read(LoadedFile expected, TextFile.Start start, Decoding decoding, PageConsumer consumer)
             throws IOException {
         boolean isOpen = store.isOpenForWriting(path);
-        try (ChecksumStream in = new ChecksumStream(open(), expected.size());
-                // A parser may close its stream, and the checksum must still reach the end of the file.
-                InputStream decoded =
-                        decoding.decode(new LimitedStream(in, Long.MAX_VALUE), name(), consumer::advance)) {
+        try (ChecksumStream in = new ChecksumStream(open(), expected.size())) {
+            // A parser may close its stream, and the checksum must still reach the end of the file.
+            InputStream raw = new LimitedStream(in, Long.MAX_VALUE);
             int heldBack = 0;
-            if (decoding.parser() instanceof TextParser parser) {
-                TextFile file = new TextFile(
-                        TextInput.open(decoded, parser.charset()),
-                        name(),
-                        start,
-                        endsItsRecords -> isOpen || isBeingWritten(in, endsItsRecords));
-                parser.read(file, consumer);
-                heldBack = file.heldBack();
+            if (decoding.isContinuable() && decoding.parser() instanceof TextParser parser) {
+                try (InputStream decoded = decoding.decoders().decode(raw, name(), consumer::advance)) {
+                    TextFile file = new TextFile(
+                            TextInput.open(decoded, parser.charset()),
+                            name(),
+                            start,
+                            endsItsRecords -> isOpen || isBeingWritten(in, endsItsRecords));
+                    parser.read(file, decoding.pathColumns().filling(name(), consumer));
+                    heldBack = file.heldBack();
+                }
             } else {
-                decoding.parser().read(decoded, name(), consumer);
+                decoding.read(raw, name(), consumer);
             }
             in.readUpTo(Long.MAX_VALUE);
             if (expected.hasChecksum() && !expected.checksum().equals(in.prefixChecksum())) {

@@ -33,7 +33,7 @@ final class CharsetGuess {
     private CharsetGuess() {}
 
     static Charset of(Sample sample, List<String> notes) throws IOException {
-        String start = HexFormat.of().formatHex(Arrays.copyOf(sample.head(), 4));
+        String start = HexFormat.of().formatHex(Arrays.copyOf(sample.head().bytes(), 4));
         if (start.matches("fffe0000|0000feff")) {
             return Charset.forName("UTF-32");
         }

@@ -3,8 +3,8 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.api.config.Settings;
-import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.GuessResult;
+import dev.millrace.records.files.Decoders;
 import dev.millrace.records.regex.Preset;
 import dev.millrace.records.regex.RegexParser;
 import dev.millrace.records.text.Newline;
@@ -35,7 +35,7 @@ public final class EventGuess {
             boolean isJson = json.size() * 2 > bodies.size();
             byte[] text = String.join("\n", isJson ? json : bodies).getBytes(UTF_8);
             Sample.File file = new Sample.File(NAME, () -> new ByteArrayInputStream(text));
-            Sample sample = new Sample(List.of(file), Compression.NONE, Long.MAX_VALUE);
+            Sample sample = new Sample(List.of(file), Decoders.NONE, Long.MAX_VALUE);
             Settings seed = empty.ofType(isJson ? "jsonl" : "csv").withDefaults(Map.of("charset", "UTF-8"));
             parser.putAll(Guess.parser(seed, sample, List.of(Guess.EXACT_TYPES), notes));
             parser.keySet().removeAll(List.of("charset", "newline"));

@@ -9,8 +9,7 @@ import dev.millrace.records.Compressions;
 import dev.millrace.records.text.Newline;
 import dev.millrace.records.text.TextColumn;
 import dev.millrace.records.text.TextInput;
-import dev.millrace.storage.codec.Codec;
-import dev.millrace.storage.codec.ParallelCompression;
+import dev.millrace.records.xlsx.Spreadsheets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -29,7 +28,6 @@ public final class Guess {
     public static final String EXACT_TYPES = "exact_types";
 
     private static final String ALL_STRINGS = "csv_all_strings";
-    private static final int MAX_DECODERS = 4;
 
     private Guess() {}
 
@@ -38,28 +36,25 @@ public final class Guess {
             throws IOException {
         Map<String, Object> found = new LinkedHashMap<>();
         Sample sample = new Sample(files, Compressions.decoders(input), budget);
-        List<Map<String, String>> decoders = new ArrayList<>();
-        while (decoders.size() < MAX_DECODERS && !input.isSet(Compressions.DECODERS)) {
-            Optional<Codec> next = Compressions.detect(sample.head());
-            if (next.isEmpty()) {
-                break;
-            }
-            sample = new Sample(
-                    files, Compressions.nest(new ParallelCompression(next.get(), 0), sample.decoders()), budget);
-            decoders.add(Map.of("type", next.get().toString()));
+        List<String> notes = new ArrayList<>();
+        List<Map<String, Object>> decoders = new ArrayList<>();
+        if (!input.isSet(Compressions.DECODERS)) {
+            sample = DecoderGuess.of(input, sample, decoders, notes);
+        }
+        if (!decoders.isEmpty()) {
             found.put(Compressions.DECODERS.key(), decoders);
         }
         for (String name : guessers.stream()
                 .filter(name ->
                         !name.matches("gzip|bzip2|zstd|json|csv|charset|newline|" + ALL_STRINGS + "|" + EXACT_TYPES))
                 .toList()) {
-            found.putAll(
-                    input.ofType(name).create(Guesser.class).guess(input.node().plain(), sample.head()));
+            found.putAll(input.ofType(name)
+                    .create(Guesser.class)
+                    .guess(input.node().plain(), sample.head().bytes()));
             if (found.containsKey(PARSER.key())) {
-                return new GuessResult(found, List.of());
+                return new GuessResult(found, notes);
             }
         }
-        List<String> notes = new ArrayList<>();
         found.put(PARSER.key(), parser(input.section(PARSER), sample, guessers, notes));
         return new GuessResult(found, notes);
     }
@@ -68,7 +63,12 @@ public final class Guess {
             throws IOException {
         Map<String, Object> parser = new LinkedHashMap<>();
         Optional<String> type = seed.find(Settings.TYPE);
-        Optional<Map<String, Object>> typed = TypedFileGuess.of(seed, sample, notes);
+        Sample.Head head = sample.head();
+        if (type.map("xlsx"::equals).orElseGet(() -> Spreadsheets.isSpreadsheet(head.bytes()))) {
+            return new XlsxGuess(seed, sample, guessers.contains(EXACT_TYPES), notes)
+                    .guess(guessers.contains(ALL_STRINGS));
+        }
+        Optional<Map<String, Object>> typed = TypedFileGuess.of(seed, sample, head.bytes(), notes);
         if (typed.isPresent()) {
             return typed.get();
         }
@@ -77,10 +77,10 @@ public final class Guess {
         }
         Charset charset = seed.isSet(TextInput.CHARSET) ? seed.get(TextInput.CHARSET) : CharsetGuess.of(sample, notes);
         String text = new String(
-                TextInput.open(new ByteArrayInputStream(sample.head()), charset).readAllBytes(), UTF_8);
+                TextInput.open(new ByteArrayInputStream(head.bytes()), charset).readAllBytes(), UTF_8);
         if (text.startsWith("PK\3\4") || text.chars().filter(each -> each == 0).count() > text.length() / 20 + 2) {
-            throw new IOException(sample.files().get(0).name()
-                    + " is not CSV or JSON text; unpack an archive, or save a spreadsheet as CSV");
+            throw new IOException(head.name()
+                    + " is not CSV or JSON text, nor another known format; check its decoders, or exclude it");
         }
         parser.put("charset", CharsetGuess.name(charset));
         parser.put("newline", newline(text).name());

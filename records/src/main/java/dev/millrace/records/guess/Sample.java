@@ -2,17 +2,18 @@ package dev.millrace.records.guess;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.api.load.Compression;
+import dev.millrace.records.files.Decoders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The input that a guess looks at. It is read several times.
  *
  * @param budget how many decoded bytes to read of all files together
  */
-public record Sample(List<File> files, Compression decoders, long budget) {
+public record Sample(List<File> files, Decoders decoders, long budget) {
     private static final int MIN_SHARE = 1 << 20;
     private static final int HEAD = 1 << 20;
 
@@ -27,11 +28,6 @@ public record Sample(List<File> files, Compression decoders, long budget) {
     /** Reads one decoded file, and reports its progress to the quota. */
     interface Scanner {
         void scan(InputStream in, String name, Quota quota) throws IOException;
-    }
-
-    /** Computes a result from one decoded file. */
-    interface FileFunction<T> {
-        T apply(InputStream in) throws IOException;
     }
 
     /** Counts the bytes that were read of one file, and ends the scan by an exception once they reach the limit. */
@@ -53,22 +49,25 @@ public record Sample(List<File> files, Compression decoders, long budget) {
 
     private static final class QuotaReached extends IOException {}
 
-    /** Returns the first bytes of the first file that is not blank. */
-    byte[] head() throws IOException {
+    /** The first bytes of a decoded file. */
+    @SuppressWarnings("ArrayRecordComponent") // Heads are never compared.
+    record Head(String name, byte[] bytes) {}
+
+    /** Returns the head of the first file that is not blank. */
+    Head head() throws IOException {
+        return first((in, name) -> Optional.of(new Head(name, in.readNBytes(HEAD)))
+                .filter(head -> !new String(head.bytes(), UTF_8).isBlank()));
+    }
+
+    /** Returns what a search finds in the first decoded file that has it. */
+    <T> T first(Decoders.Search<T> search) throws IOException {
         for (File file : files) {
-            byte[] head = open(file, in -> in.readNBytes(HEAD));
-            if (!new String(head, UTF_8).isBlank()) {
-                return head;
+            Optional<T> found = decoders.findFirst(file.opener().open(), file.name(), search);
+            if (found.isPresent()) {
+                return found.get();
             }
         }
         throw new IOException("the input is empty, so there is nothing to guess from");
-    }
-
-    <T> T open(File file, FileFunction<T> function) throws IOException {
-        try (InputStream raw = file.opener().open();
-                InputStream in = decoders.decode(raw)) {
-            return function.apply(in);
-        }
     }
 
     /** Scans each file up to its share of the budget, and returns whether the whole input was read. */
@@ -78,9 +77,9 @@ public record Sample(List<File> files, Compression decoders, long budget) {
         for (int i = 0; i < files.size() && left > 0; i++) {
             File file = files.get(i);
             Quota quota = new Quota(Math.max(MIN_SHARE, left / (files.size() - i)));
-            whole &= open(file, in -> {
+            whole &= decoders.forEach(file.opener().open(), file.name(), bytes -> {}, (in, name) -> {
                 try {
-                    scanner.scan(in, file.name(), quota);
+                    scanner.scan(in, name, quota);
                     return true;
                 } catch (QuotaReached e) {
                     return false;

@@ -29,7 +29,7 @@ final class TableProfile {
     /** The most columns that a guess makes. */
     static final int MAX_COLUMNS = 16_384;
 
-    private static final Pattern TOTAL = Pattern.compile("(?i)\\W*(grand |sub)?(totals?|sum|summe|gesamt|合計|합계)\\W*");
+    static final Pattern TOTAL = Pattern.compile("(?i)\\W*(grand |sub)?(totals?|sum|summe|gesamt|合計|합계)\\W*");
 
     final List<ColumnProfile> columns = new ArrayList<>();
 

@@ -21,9 +21,9 @@ final class TypedFileGuess {
 
     private TypedFileGuess() {}
 
-    static Optional<Map<String, Object>> of(Settings seed, Sample sample, List<String> notes) throws IOException {
-        Sample.File first = sample.files().get(0);
-        String start = sample.open(first, in -> new String(in.readNBytes(MAGIC + 1), ISO_8859_1));
+    static Optional<Map<String, Object>> of(Settings seed, Sample sample, byte[] head, List<String> notes)
+            throws IOException {
+        String start = new String(head, 0, Math.min(head.length, MAGIC + 1), ISO_8859_1);
         // A CSV header may begin with PAR1 too, but is not followed by a control character.
         boolean isParquet = start.matches("PAR1[\\x00-\\x08\\x0e-\\x1f]");
         if (!isParquet && !start.startsWith("Obj\1")) {
@@ -31,7 +31,7 @@ final class TypedFileGuess {
         }
         String type = isParquet ? "parquet" : "avro";
         TypedParser reader = (TypedParser) seed.ofType(type).create(Parser.class);
-        Schema schema = sample.open(first, in -> reader.schemaOf(in, first.name()));
+        Schema schema = sample.first((in, name) -> Optional.of(reader.schemaOf(in, name)));
         schema.fields().stream()
                 .filter(field -> field.logicalType() instanceof LogicalType.Binary)
                 .forEach(field -> notes.add("Column " + field.name()
