@@ -3,6 +3,8 @@ package dev.millrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.testkit.Output;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RubyIT extends Commands {
@@ -145,5 +147,28 @@ class RubyIT extends Commands {
         put("config.yml", ROWS + "out: {type: stdout}");
         succeed("run -L . config.yml -Xlog:class+load:file=classes.log");
         assertThat(home.resolve("classes.log")).content().contains("RubyBridge").doesNotContain("org.jruby");
+    }
+
+    @Test
+    void aFilterGetsThePagesOfALargeFileOneByOneAndInOrder() throws Exception {
+        put("lib/embulk/filter/counted.rb", """
+            class Counted < Embulk::FilterPlugin
+              Embulk::Plugin.register_filter("counted", self)
+              def self.transaction(config, schema) = yield({}, schema)
+              def add(page) = page.each { |row| page_builder.add(row) if row[0] == (@count = @count.to_i + 1) }
+              def finish = page_builder.finish
+            end
+            """);
+        put(
+                "rows",
+                IntStream.rangeClosed(1, 100_000)
+                        .mapToObj(n -> n + "," + "x".repeat(50) + "\n")
+                        .collect(Collectors.joining()));
+        put("config.yml", """
+            in: {type: file, path_prefix: rows, parser: {type: csv, columns: [{name: n, type: long}, {name: s, type: string}]}}
+            filters: [{type: counted}]
+            out: {type: 'null'}
+            """);
+        assertThat(succeed("run -I lib -X max_threads=4 config.yml")).contains("100,000 written");
     }
 }

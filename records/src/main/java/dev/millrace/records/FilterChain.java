@@ -10,8 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The {@code filters} of a config, as one stage. */
-public record FilterChain(Schema schema, List<Filter.Stage> stages) implements Filter.Stage {
+/**
+ * The {@code filters} of a config, as one stage.
+ *
+ * @param isOrdered holds for a task's own chain too, whatever that task's stages say of themselves
+ */
+public record FilterChain(Schema schema, List<Filter.Stage> stages, boolean isOrdered) implements Filter.Stage {
     public static final Setting<String> FILTERS = Setting.list("filters", "The filters, in order.");
 
     public static FilterChain bind(Settings config, Schema input) throws IOException {
@@ -22,7 +26,7 @@ public record FilterChain(Schema schema, List<Filter.Stage> stages) implements F
             stages.add(stage);
             schema = stage.schema();
         }
-        return new FilterChain(schema, stages);
+        return new FilterChain(schema, stages, stages.stream().anyMatch(Filter.Stage::isOrdered));
     }
 
     @Override
@@ -39,17 +43,12 @@ public record FilterChain(Schema schema, List<Filter.Stage> stages) implements F
     }
 
     @Override
-    public boolean isOrdered() {
-        return stages.stream().anyMatch(Filter.Stage::isOrdered);
-    }
-
-    @Override
     public FilterChain forTask() throws IOException {
         List<Filter.Stage> own = new ArrayList<>();
         for (Filter.Stage stage : stages) {
             own.add(stage.forTask());
         }
-        return new FilterChain(schema, own);
+        return new FilterChain(schema, own, isOrdered);
     }
 
     /** Ends a task, and returns the rows that the stages had buffered, after passing them through the later stages. */
