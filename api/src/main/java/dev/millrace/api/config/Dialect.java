@@ -1,6 +1,7 @@
 package dev.millrace.api.config;
 
 import dev.millrace.api.page.BadValue;
+import java.util.List;
 
 /** The rules in which Flume's properties files and Embulk's YAML files differ. {@link Settings} has all the others. */
 enum Dialect {
@@ -25,7 +26,19 @@ enum Dialect {
         return this == FLUME ? " = " + value : " " + BadValue.quote(value);
     }
 
-    String noSuchType(String kind) {
-        return this == FLUME ? "Millrace has no " + kind + " of this type" : "Millrace has no such " + kind;
+    String noSuchType(String kind, String name, List<String> known) {
+        String missing = (this == FLUME ? "Millrace has no " + kind + " of this type" : "Millrace has no such " + kind)
+                + ". It has " + String.join(", ", known);
+        if (name.contains(".")) {
+            return missing + ". If it is a plugin, put its jar into plugins.d or --plugins-path";
+        }
+        String hint = Spelling.hint(name, known);
+        if (this == FLUME || !hint.isEmpty()) {
+            return missing + hint;
+        }
+        String artifact = "embulk-" + (kind.equals("guesser") ? "guess" : kind.equals("compression") ? "KIND" : kind)
+                + "-" + name;
+        return missing + ". If it is one of Embulk's plugins, fetch it with `millrace install GROUP:" + artifact
+                + ":VERSION` or `millrace gem install " + artifact + "`";
     }
 }

@@ -32,15 +32,28 @@ public record Registry(List<Plugin> plugins) {
 
     /** Finds a type by any of its names, in any letter case. */
     public <T> Optional<ComponentType<T>> find(Class<T> kind, String name) {
-        return find(kind, name, Dialect.FLUME);
+        return listed(kind, name, Dialect.FLUME).or(() -> resolve(kind, name));
     }
 
-    <T> Optional<ComponentType<T>> find(Class<T> kind, String name, Dialect dialect) {
+    /** Finds the type that a loader's config names, which may be a {@linkplain Plugin#substitute substitute}. */
+    <T> Optional<ComponentType<T>> findForLoader(Class<T> kind, String name, Settings options) {
+        Optional<ComponentType<T>> listed = listed(kind, name, Dialect.EMBULK);
+        return plugins.stream()
+                .flatMap(plugin -> plugin.substitute(kind, options, listed.isPresent()).stream())
+                .findFirst()
+                .or(() -> listed)
+                .or(() -> resolve(kind, name));
+    }
+
+    private <T> Optional<ComponentType<T>> listed(Class<T> kind, String name, Dialect dialect) {
         return ofKind(kind).stream()
                 .filter(type -> type.names().stream().anyMatch(known -> dialect.isSameType(known, name)))
-                .findFirst()
-                .or(() -> plugins.stream()
-                        .flatMap(plugin -> plugin.resolve(kind, name).stream())
-                        .findFirst());
+                .findFirst();
+    }
+
+    private <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {
+        return plugins.stream()
+                .flatMap(plugin -> plugin.resolve(kind, name).stream())
+                .findFirst();
     }
 }

@@ -226,21 +226,32 @@ public final class Settings {
 
     /** Finds the component type that a setting names. */
     public <T> ComponentType<T> type(Class<T> kind, Setting<String> setting) {
+        String name = typeName(setting);
+        Optional<ComponentType<T>> found = config.dialect == Dialect.FLUME
+                ? config.registry.find(kind, name)
+                : config.registry.findForLoader(kind, name, this);
+        return found.orElseThrow(() -> invalid(
+                setting,
+                config.dialect.noSuchType(
+                        kind.getSimpleName().toLowerCase(Locale.ROOT),
+                        name,
+                        config.registry.ofKind(kind).stream()
+                                .map(ComponentType::name)
+                                .sorted()
+                                .toList())));
+    }
+
+    /** Returns the name of the type that a setting gives. */
+    public String typeName(Setting<String> setting) {
         // Embulk can name a plugin by its Maven coordinates, and YAML reads the type named null as no value.
-        String name = value(setting).orElse(null) instanceof Node.Mapping
+        return value(setting).orElse(null) instanceof Node.Mapping
                 ? section(setting).get(Setting.text("name", ""))
                 : mentions(setting) ? findUnlessNull(setting).orElse("null") : get(setting);
-        return config.registry.find(kind, name, config.dialect).orElseThrow(() -> {
-            List<String> known = config.registry.ofKind(kind).stream()
-                    .map(ComponentType::name)
-                    .sorted()
-                    .toList();
-            String advice = name.contains(".")
-                    ? ". If it is a plugin, put its jar into plugins.d or --plugins-path"
-                    : Spelling.hint(name, known);
-            String missing = config.dialect.noSuchType(kind.getSimpleName().toLowerCase(Locale.ROOT));
-            return invalid(setting, missing + ". It has " + String.join(", ", known) + advice);
-        });
+    }
+
+    /** Returns the key under which these settings stand in a tree, such as {@code decoders}. */
+    public String parentKey() {
+        return prefix.replaceFirst("^(?:.*\\.)?(.*)\\.$", "$1");
     }
 
     // Checks and problems
