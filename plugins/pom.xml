@@ -13,6 +13,7 @@
     <flume.version>1.11.0</flume.version>
     <flume.protobuf.version>2.5.0</flume.protobuf.version>
     <flume.servlet.version>3.1.0</flume.servlet.version>
+    <mima.version>2.4.36</mima.version>
     <skipTests>false</skipTests>
   </properties>
 
@@ -81,6 +82,29 @@
     <dependency>
       <groupId>dev.millrace</groupId>
       <artifactId>millrace-records</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.millrace</groupId>
+      <artifactId>millrace-bulk</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.embulk</groupId>
+      <artifactId>embulk-spi</artifactId>
+      <version>0.11</version>
+    </dependency>
+    <!-- Maven's resolver, set up from settings.xml as Maven itself does. -->
+    <dependency>
+      <groupId>eu.maveniverse.maven.mima</groupId>
+      <artifactId>context</artifactId>
+      <version>${mima.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>eu.maveniverse.maven.mima.runtime</groupId>
+      <artifactId>standalone-static</artifactId>
+      <version>${mima.version}</version>
+      <exclusions>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>jcl-over-slf4j</artifactId></exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
@@ -166,6 +190,19 @@
               </artifactItems>
             </configuration>
           </execution>
+          <!-- The tests host Embulk's standard plugins, from Maven's local repository. -->
+          <execution><id>decoder-gzip</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-decoder-gzip:0.11.1</artifact></configuration></execution>
+          <execution><id>encoder-gzip</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-encoder-gzip:0.11.1</artifact></configuration></execution>
+          <execution><id>filter-remove_columns</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-filter-remove_columns:0.11.1</artifact></configuration></execution>
+          <execution><id>filter-rename</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-filter-rename:0.11.1</artifact></configuration></execution>
+          <execution><id>formatter-csv</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-formatter-csv:0.11.2</artifact></configuration></execution>
+          <execution><id>guess-csv</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-guess-csv:0.11.6</artifact></configuration></execution>
+          <execution><id>input-config</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-input-config:0.11.2</artifact></configuration></execution>
+          <execution><id>input-file</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-input-file:0.11.1</artifact></configuration></execution>
+          <execution><id>output-file</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-output-file:0.11.1</artifact></configuration></execution>
+          <execution><id>output-stdout</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-output-stdout:0.11.1</artifact></configuration></execution>
+          <execution><id>parser-csv</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-parser-csv:0.11.6</artifact></configuration></execution>
+          <execution><id>parser-json</id><phase>process-test-classes</phase><goals><goal>get</goal></goals><configuration><skip>${skipTests}</skip><artifact>org.embulk:embulk-parser-json:0.11.2</artifact></configuration></execution>
         </executions>
       </plugin>
     </plugins>

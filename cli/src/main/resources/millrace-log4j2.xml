@@ -6,7 +6,13 @@
     </Console>
     <!-- Libraries warn of every retry, with a stack trace. A few short lines are enough. -->
     <Console name="libraries" target="SYSTEM_ERR">
-      <BurstFilter level="error" rate="0.05" maxBurst="3"/>
+      <Filters>
+        <!-- Embulk's plugins report each row that they drop in a warning, so none of theirs is left out. -->
+        <ThreadContextMapFilter onMatch="ACCEPT" onMismatch="NEUTRAL">
+          <KeyValuePair key="plugin" value="true"/>
+        </ThreadContextMapFilter>
+        <BurstFilter level="error" rate="0.05" maxBurst="3"/>
+      </Filters>
       <PatternLayout charset="UTF-8" alwaysWriteExceptions="false"
                      pattern="%d{DEFAULT} %-5level %logger{1}: %msg%notEmpty{: %ex{short.message}}%n"/>
     </Console>

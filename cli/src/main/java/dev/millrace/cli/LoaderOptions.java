@@ -8,6 +8,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.bulk.run.Messages;
+import dev.millrace.plugins.embulk.EmbulkProperties;
 import dev.millrace.plugins.ruby.RubySetup;
 import java.io.File;
 import java.io.IOException;
@@ -20,7 +21,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -43,7 +43,10 @@ final class LoaderOptions implements Messages {
     @Nullable
     Path logPath;
 
-    @Option(names = "-X", paramLabel = "KEY=VALUE", description = "An option of exec, such as max_threads.")
+    @Option(
+            names = "-X",
+            paramLabel = "KEY=VALUE",
+            description = "An option of exec, such as max_threads, or one of Embulk's properties, such as m2_repo.")
     Map<String, String> system = new LinkedHashMap<>();
 
     @Option(
@@ -79,9 +82,10 @@ final class LoaderOptions implements Messages {
                         .map(Path::toString)
                         .collect(Collectors.joining(File.pathSeparator)));
         System.setProperty(RubySetup.BUNDLE, bundle);
-        Optional.ofNullable(system.get("gem_home")).ifPresent(folder -> System.setProperty(RubySetup.GEM_HOME, folder));
+        EmbulkProperties properties = properties(system);
         registry = registry != null ? registry : Registry.load();
-        Map<String, String> exec = new HashMap<>(system);
+        Map<String, String> exec = new HashMap<>(properties.stored());
+        exec.putAll(system);
         exec.keySet()
                 .retainAll(LoadConfig.EXEC_SETTINGS.stream().map(Setting::key).toList());
         lastRead = Settings.tree(file, registry, warning -> {
@@ -91,6 +95,12 @@ final class LoaderOptions implements Messages {
                 })
                 .withDefaults(Map.of("exec", exec));
         return new LoadConfig(lastRead);
+    }
+
+    /** Passes the options given with {@code -X} on to the plugin hosts. */
+    static EmbulkProperties properties(Map<String, String> given) {
+        given.forEach((key, value) -> System.setProperty(EmbulkProperties.PREFIX + key, value));
+        return EmbulkProperties.find();
     }
 
     /** Reads a config that {@code guess} is to complete. */

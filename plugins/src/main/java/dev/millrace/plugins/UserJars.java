@@ -55,7 +55,7 @@ public record UserJars(List<Path> entries, List<Path> nativeFolders) {
                 .toList();
     }
 
-    static List<Path> jarsIn(Path folder) throws IOException {
+    public static List<Path> jarsIn(Path folder) throws IOException {
         return Files.isDirectory(folder)
                 ? LocalFiles.list(folder).stream()
                         .filter(file -> file.toString().endsWith(".jar"))
@@ -63,7 +63,7 @@ public record UserJars(List<Path> entries, List<Path> nativeFolders) {
                 : List.of();
     }
 
-    static URL url(Path path) {
+    public static URL url(Path path) {
         try {
             return path.toUri().toURL();
         } catch (MalformedURLException e) {

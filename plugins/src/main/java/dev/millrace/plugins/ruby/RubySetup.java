@@ -1,6 +1,7 @@
 package dev.millrace.plugins.ruby;
 
 import dev.millrace.plugins.UserJars;
+import dev.millrace.plugins.embulk.EmbulkProperties;
 import dev.millrace.storage.LocalFiles;
 import java.io.File;
 import java.io.IOException;
@@ -8,10 +9,12 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -23,27 +26,58 @@ import java.util.stream.Stream;
 public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Optional<Path> bundle) {
     public static final String LOAD_PATH = "millrace.ruby.path";
     public static final String BUNDLE = "millrace.ruby.bundle";
-    public static final String GEM_HOME = "millrace.ruby.gems";
+
+    /** Bundler installs into a folder such as {@code vendor/bundle/jruby/3.1.0}. */
+    private static final int BUNDLE_DEPTH = 4;
+
+    private static final Pattern NUMBER = Pattern.compile("\\d+");
 
     public static RubySetup find() {
         Path home = Path.of(System.getProperty("user.home"));
+        EmbulkProperties embulk = EmbulkProperties.find();
         return new RubySetup(
                 Path.of(System.getProperty("millrace.ruby.jar", "jruby-complete.jar")),
                 UserJars.paths(LOAD_PATH),
                 Stream.concat(
-                                UserJars.paths(GEM_HOME).stream(),
-                                Stream.of(home.resolve(".millrace/gems"), home.resolve(".embulk/lib/gems")))
+                                embulk.folder("gem_home").stream(),
+                                Stream.of(
+                                        home.resolve(".millrace/gems"),
+                                        embulk.home().resolve("lib/gems")))
                         .toList(),
                 UserJars.paths(BUNDLE).stream().findFirst());
     }
 
-    /** Whether Ruby may be able to require a file. With a bundle this is always true, since only Ruby can search one. */
+    /** Whether Ruby may be able to require a file. With a bundle this is always true, since only Ruby can search all of one. */
     boolean mayHave(String feature) throws IOException {
-        List<Path> folders = new ArrayList<>(loadPath);
-        for (Path gems : gemFolders) {
-            LocalFiles.list(gems.resolve("gems")).forEach(gem -> folders.add(gem.resolve("lib")));
+        return bundle.isPresent() || locate(feature).isPresent();
+    }
+
+    /** Finds the file of a feature on the load path, or else in the newest gem that has it. A bundle's gems come first. */
+    public Optional<Path> locate(String feature) throws IOException {
+        List<Path> homes = new ArrayList<>();
+        if (bundle.isPresent()) {
+            try (Stream<Path> folders =
+                    Files.find(bundle.get(), BUNDLE_DEPTH, (path, kind) -> Files.isDirectory(path.resolve("gems")))) {
+                homes.addAll(folders.toList());
+            }
         }
-        return bundle.isPresent() || folders.stream().anyMatch(folder -> Files.exists(folder.resolve(feature + ".rb")));
+        homes.addAll(gemFolders);
+        List<Path> folders = new ArrayList<>(loadPath);
+        for (Path gems : homes) {
+            LocalFiles.list(gems.resolve("gems")).stream()
+                    .sorted(Comparator.comparing(RubySetup::sortableName).reversed())
+                    .forEach(gem -> folders.add(gem.resolve("lib")));
+        }
+        return folders.stream()
+                .map(folder -> folder.resolve(feature + ".rb"))
+                .filter(Files::exists)
+                .findFirst();
+    }
+
+    /** Puts each number's length before it, so that version 0.10 sorts after 0.9. */
+    private static String sortableName(Path gem) {
+        return NUMBER.matcher(String.valueOf(gem.getFileName()))
+                .replaceAll(number -> (char) ('a' + number.group().length()) + number.group());
     }
 
     /** Returns Ruby's environment variables. Gems are installed into the first gem folder, and searched for in all. */
