@@ -8,7 +8,10 @@ import dev.millrace.api.config.Secrets;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -41,6 +44,7 @@ public final class Millrace {
             RunCommand.class,
             RunCommand.Cleanup.class,
             NewCommand.class,
+            InstallCommand.class,
             RubyCommands.Gem.class,
             RubyCommands.Bundle.class,
             RubyCommands.MakeBundle.class,
@@ -61,7 +65,24 @@ public final class Millrace {
         System.exit(run(arguments));
     }
 
-    static int run(String... arguments) {
+    /** Embulk takes its common options before the command too, so this moves them behind it. */
+    private static String[] commandFirst(String[] given) {
+        int command = 0;
+        while (command < given.length && given[command].matches("-[XlLIb].*|--(log|load|bundle).*")) {
+            command += given[command].matches("-.|--[a-z-]+") ? 2 : 1;
+        }
+        String[] arguments = given.clone();
+        if (command < given.length) {
+            Collections.rotate(Arrays.asList(arguments).subList(0, command + 1), 1);
+        }
+        // Embulk also takes -XKEY=VALUE as one word.
+        return Stream.of(arguments)
+                .flatMap(word -> word.matches("-X[^=]+=.*") ? Stream.of("-X", word.substring(2)) : Stream.of(word))
+                .toArray(String[]::new);
+    }
+
+    static int run(String... given) {
+        String[] arguments = commandFirst(given);
         // Reading the options of every command would take a good part of a start.
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> arguments.length > 0
