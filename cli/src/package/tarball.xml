@@ -23,7 +23,7 @@
     <fileSet>
       <directory>../plugins/target</directory>
       <outputDirectory>lib</outputDirectory>
-      <includes><include>flume/*.jar</include><include>ruby/*.jar</include></includes>
+      <includes><include>flume/**/*.jar</include><include>ruby/*.jar</include></includes>
       <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
