@@ -133,6 +133,9 @@
               <!-- Kerberos is a setting of the whole JVM. -->
               <reuseForks>false</reuseForks>
               <forkCount>2</forkCount>
+              <systemPropertyVariables>
+                <maven.repository>${settings.localRepository}</maven.repository>
+              </systemPropertyVariables>
             </configuration>
           </execution>
         </executions>
