@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.page.BadDataException;
+import dev.millrace.testkit.S3Server;
+import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
@@ -15,6 +17,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.core.sync.RequestBody;
 
 class ArchivesTest extends GuessedLoads {
     private static final String FIRST = "id,v\n1,a\n2,b";
@@ -158,6 +161,30 @@ class ArchivesTest extends GuessedLoads {
                 + "/in/a, decoders: [{type: tar, include: '*.csv'}], parser: {type: csv,"
                 + " skip_header_lines: 1, columns: [{name: x, type: string}, {name: y, type: string}]}}\n";
         assertThat(load(input + out(folder + "/out/p"))).containsExactly("1,a", "2,b", "3,c");
+    }
+
+    @Test
+    void aGuessTakesTheEndOfItsSampleOfAPipeForNoDamage() throws IOException {
+        put("in/a", tar("1.csv", FIRST, "._1.csv", new byte[17 << 20]));
+        assertThat(load(guessFor("type: command, command: cat " + folder + "/in/a")))
+                .containsExactly("1,a", "2,b");
+    }
+
+    @Test
+    void aZipOfParquetFilesIsReadFromS3ByAGlob() throws IOException {
+        put("in/a", "1,a\n");
+        run(
+                in("") + "out: {type: file, path_prefix: " + folder
+                        + "/made/p, file_ext: parquet, formatter: {type: parquet}}",
+                "");
+        String key = Scratch.name();
+        byte[] archive = zip("shop=x/p", Files.readAllBytes(folder.resolve("made/p000.00.parquet")));
+        S3Server.shared()
+                .client()
+                .putObject(request -> request.bucket("lake").key(key + "/day=1/a.zip"), RequestBody.fromBytes(archive));
+        String input = "in: {type: file, path_prefix: 's3://lake/" + key + "/*/*.zip', decoders: [{type: zip}],"
+                + " parser: {type: parquet}, partition_columns: [day, shop]}\n";
+        assertThat(load(input + out(folder + "/out/p"))).containsExactly("1,a,1,x");
     }
 
     @Test

@@ -34,6 +34,7 @@ class XlsxTest extends GuessedLoads {
             + "</cellXfs></styleSheet>";
 
     private String properties = "";
+    private String afterRows = "";
 
     /** Writes a workbook from the attributes and then the rows of each sheet. */
     private byte[] book(String... sheets) throws IOException {
@@ -60,7 +61,8 @@ class XlsxTest extends GuessedLoads {
                     "<Relationship Id='s" + i + "' Type='" + RELATION + "/worksheet' Target='sheet" + i + ".xml'/>");
             parts.addAll(List.of(
                     "xl/sheet" + i + ".xml",
-                    "<worksheet " + MAIN + "><sheetData>" + sheets[i + 1] + "</sheetData></worksheet>"));
+                    "<worksheet " + MAIN + "><sheetData>" + sheets[i + 1] + "</sheetData>" + afterRows
+                            + "</worksheet>"));
         }
         parts.addAll(List.of(
                 "xl/workbook.xml",
@@ -111,6 +113,16 @@ class XlsxTest extends GuessedLoads {
         String config = guess("");
         assertThat(config).contains("{name: v, type: " + type + "}");
         assertThat(load(config)).containsExactly("1," + value, "2," + value);
+    }
+
+    @Test
+    void guessSaysWhereAColumnMayMeanSomethingElse() throws IOException {
+        putSheet(
+                row("serial", "text", "card", "day"),
+                row(45322, "20240131", 4111111111111110L, "2024-01-31"),
+                row(45323, "20240201", 1, "2024-02-01"));
+        assertThat(load(guess(""))).first().isEqualTo("45322,20240131,4111111111111110,2024-01-31 00:00:00");
+        assertThat(String.join("\n", notes)).contains("serial dates", "stored as text", "may have rounded");
     }
 
     @Test
@@ -187,6 +199,17 @@ class XlsxTest extends GuessedLoads {
                                 guess(
                                         ", parser: {errors_as_null: true, columns: [{name: id, type: long}, {name: n, type: decimal, precision: 9, scale: 2}]}")))
                 .containsExactly("1,", "2,0.30");
+    }
+
+    @Test
+    void mergedCellsInTheDataGiveAWarningAndAWorkbookIsLoadedOnce() throws IOException {
+        afterRows = "<mergeCells><mergeCell ref='A1:B1'/><mergeCell ref='B3:B4'/></mergeCells>";
+        putSheet(row("Title"), row("id", "v"), row(1, "a"), row(2), row(3, "c"));
+        String config = guess("");
+        run(config, "c");
+        assertThat(run(config, "c").read()).isZero();
+        assertThat(output().finishedLines()).containsExactly("1,a", "2,", "3,c");
+        assertThat(notes).anyMatch(note -> note.contains("merged cells, such as B3:B4"));
     }
 
     @Test

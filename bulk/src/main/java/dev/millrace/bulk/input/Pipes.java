@@ -53,14 +53,12 @@ final class Pipes {
                 return Guess.of(options, List.of(new Sample.File(name, opener)), budget, guessers);
             }
         }
-        if (isWhole) {
-            atEnd.close();
+        if (!isWhole) {
+            return Guess.of(options, List.of(Sample.File.ofStart(name, head)), SAMPLE, guessers);
         }
+        atEnd.close();
         return Guess.of(
-                options,
-                List.of(new Sample.File(name, () -> new ByteArrayInputStream(head))),
-                isWhole ? budget : SAMPLE / 2,
-                guessers);
+                options, List.of(new Sample.File(name, () -> new ByteArrayInputStream(head))), budget, guessers);
     }
 
     /** Returns a plan of one task. */

@@ -4,6 +4,9 @@ import dev.millrace.api.page.BadDataException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A stream whose failures name its file, and tell damage in the content from a failure to get the bytes. */
 public final class NamedStream extends InputStream {
@@ -49,14 +52,17 @@ public final class NamedStream extends InputStream {
         try {
             return step.take();
         } catch (IOException | RuntimeException e) {
-            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-                if (cause instanceof ReadFailure || cause instanceof BadDataException) {
-                    throw (IOException) cause;
-                }
-            }
-            throw new BadDataException(
-                    name + (e instanceof EOFException ? " ends too soon; it may have been cut" : " cannot be read"), e);
+            String problem = e instanceof EOFException ? " ends too soon; it may have been cut" : " cannot be read";
+            throw explained(e).orElseGet(() -> new BadDataException(name + problem, e));
         }
+    }
+
+    /** Finds a failure that names its file already. Libraries often wrap it in one of their own. */
+    static Optional<IOException> explained(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .filter(cause -> cause instanceof ReadFailure || cause instanceof BadDataException)
+                .map(IOException.class::cast)
+                .findFirst();
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.millrace.api.load.SeekableStream;
 import dev.millrace.api.page.BadDataException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Member;
@@ -39,36 +40,42 @@ public final class ZipReader implements MemberReader {
         SeekableStream file = SeekableCopy.of(in);
         length = file.length();
         try {
+            int members = countMembers(file);
             zip = ZipFile.builder()
                     .setSeekableByteChannel(new ReadChannel(file, name))
                     .get();
-            requireWhole(file);
+            // The library ends the directory at the first damaged entry. In a file that is cut, it may also find the
+            // directory of an archive that is stored inside.
+            if (members != (char) entries().size() || zip.getFirstLocalFileHeaderOffset() > 0) {
+                throw new IOException("the directory is not whole");
+            }
         } catch (IOException | RuntimeException e) {
             file.close();
-            throw e.getCause() instanceof NamedStream.ReadFailure failure
-                    ? failure
-                    : new BadDataException(name + " is not a whole zip file; it may have been cut or damaged");
+            throw NamedStream.explained(e)
+                    .orElseGet(() -> new BadDataException(
+                            name + " is not a whole zip file; it is cut, damaged or in another format"));
         }
         unread = zip.getEntriesInPhysicalOrder().asIterator();
     }
 
-    /**
-     * The library ends the directory at the first damaged entry. In a file that is cut, it may also find the directory of an
-     * archive that is stored inside.
-     */
-    private void requireWhole(SeekableStream file) throws IOException {
-        file.seek(Math.max(0, length - TAIL));
-        byte[] tail = file.readAllBytes();
+    /** Returns the low 16 bits of the count that the archive states, since some programs let it wrap around. */
+    private char countMembers(SeekableStream file) throws IOException {
+        byte[] tail;
+        try {
+            file.seek(Math.max(0, length - TAIL));
+            tail = file.readAllBytes();
+        } catch (IOException e) {
+            throw new NamedStream.ReadFailure(name, e);
+        }
         String text = new String(tail, ISO_8859_1);
+        if (!text.contains(END)) {
+            throw new EOFException("the archive has no end record");
+        }
         ByteBuffer numbers = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN);
-        // Only the low 16 bits are compared, since some programs let the count wrap around.
         char count = numbers.getChar(text.lastIndexOf(END) + COUNT_IN_END);
-        if (count == Character.MAX_VALUE && text.contains(END_64)) {
-            count = numbers.getChar(text.lastIndexOf(END_64) + COUNT_IN_END_64);
-        }
-        if (count != (char) entries().size() || zip.getFirstLocalFileHeaderOffset() > 0) {
-            throw new IOException("the directory is not whole");
-        }
+        return count == Character.MAX_VALUE && text.contains(END_64)
+                ? numbers.getChar(text.lastIndexOf(END_64) + COUNT_IN_END_64)
+                : count;
     }
 
     /** Returns the size of the archive itself. */

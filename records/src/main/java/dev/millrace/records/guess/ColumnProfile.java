@@ -205,12 +205,18 @@ final class ColumnProfile {
         } else if (type == ColumnType.TIMESTAMP && count(CellKind.WHOLE) > 0) {
             notes.accept("Column " + name
                     + " is read as times, since every value is one. If they are codes, write type: string");
-        } else if (serials) {
-            notes.accept(
-                    "Column " + name
-                            + " stays numbers, though they may be a spreadsheet's serial dates. If so, save it with the dates as text");
+        } else {
+            serialsNote(name).ifPresent(notes);
         }
         return entry(name, type, type == ColumnType.TIMESTAMP ? times.formats().get(0) : "");
+    }
+
+    /** Returns a warning if all values are numbers that could stand for recent dates. */
+    Optional<String> serialsNote(String name) {
+        return Optional.of(
+                        "Column " + name
+                                + " stays numbers, though they may be a spreadsheet's serial dates. If so, save it with those cells formatted as dates")
+                .filter(any -> serials);
     }
 
     static Map<String, Object> entry(String name, ColumnType type, String format) {

@@ -3,8 +3,10 @@ package dev.millrace.records.guess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.millrace.records.files.Decoders;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,7 +20,23 @@ public record Sample(List<File> files, Decoders decoders, long budget) {
     private static final int HEAD = 1 << 20;
 
     /** One file. */
-    public record File(String name, Opener opener) {}
+    public record File(String name, Opener opener) {
+        /** Stands for a longer file of which only the start is at hand. A scan ends there, as it does at its quota. */
+        public static File ofStart(String name, byte[] start) {
+            InputStream rest = new InputStream() {
+                @Override
+                public int read() throws IOException {
+                    throw new QuotaReached();
+                }
+
+                @Override
+                public int read(byte[] into, int from, int length) throws IOException {
+                    return read();
+                }
+            };
+            return new File(name, () -> new SequenceInputStream(new ByteArrayInputStream(start), rest));
+        }
+    }
 
     /** Opens a file from its start. */
     public interface Opener {
@@ -47,7 +65,11 @@ public record Sample(List<File> files, Decoders decoders, long budget) {
         }
     }
 
-    private static final class QuotaReached extends IOException {}
+    private static final class QuotaReached extends IOException {
+        QuotaReached() {
+            super("the sample is too short; guess from a file");
+        }
+    }
 
     /** The first bytes of a decoded file. */
     @SuppressWarnings("ArrayRecordComponent") // Heads are never compared.
@@ -77,14 +99,17 @@ public record Sample(List<File> files, Decoders decoders, long budget) {
         for (int i = 0; i < files.size() && left > 0; i++) {
             File file = files.get(i);
             Quota quota = new Quota(Math.max(MIN_SHARE, left / (files.size() - i)));
-            whole &= decoders.forEach(file.opener().open(), file.name(), bytes -> {}, (in, name) -> {
-                try {
+            try {
+                decoders.forEach(file.opener().open(), file.name(), bytes -> {}, (in, name) -> {
                     scanner.scan(in, name, quota);
                     return true;
-                } catch (QuotaReached e) {
-                    return false;
+                });
+            } catch (IOException e) {
+                if (!(e instanceof QuotaReached || e.getCause() instanceof QuotaReached)) {
+                    throw e;
                 }
-            });
+                whole = false;
+            }
             left -= quota.used;
         }
         return whole && left > 0;

@@ -107,30 +107,34 @@ final class SheetColumnProfile {
             return texts.decide(name, Set.of(), false, notes::add);
         }
         return switch (kinds.iterator().next()) {
-            case NUMBER ->
-                entry(
-                        name,
-                        !hasFractions && !beyondLong
-                                ? ColumnType.LONG
-                                : hasFractions && !beyondDouble ? ColumnType.DOUBLE : ColumnType.STRING);
+            case NUMBER -> ofNumbers(name, notes);
             case BOOLEAN -> entry(name, ColumnType.BOOLEAN);
             case TIME -> ColumnTypes.entry(new Field(name, new LogicalType.Time(ColumnTypes.MICROSECONDS)));
             default -> ofTexts(name, notes);
         };
     }
 
-    /** The author has stored these cells as text, and 1.10 or 0042 may be meant as they are spelt. */
+    private Map<String, Object> ofNumbers(String name, List<String> notes) {
+        texts.serialsNote(name).ifPresent(notes::add);
+        if (hasFractions ? beyondDouble : beyondLong) {
+            notes.add("Column " + name + " stays a string: no number type holds its largest values whole");
+            return entry(name, ColumnType.STRING);
+        }
+        return entry(name, hasFractions ? ColumnType.DOUBLE : ColumnType.LONG);
+    }
+
+    /** The author has stored these cells as text, so 1.10 or 20240131 may be meant as it is spelt. Only plain dates are converted. */
     private Map<String, Object> ofTexts(String name, List<String> notes) {
         List<String> remarks = new ArrayList<>();
         Map<String, Object> typed = texts.decide(name, Set.of(), false, remarks::add);
         Map<String, Object> entry = entry(name, ColumnType.STRING);
-        if (typed.equals(entry)) {
+        if (typed.equals(entry) || String.valueOf(typed.get("format")).matches(".*%\\w[^%].*")) {
             notes.addAll(remarks);
-        } else {
-            notes.add("Column " + name + " stays a string: its values are stored as text, such as "
-                    + examples.get(SheetCell.Kind.TEXT) + ". To convert them, write:"
-                    + ColumnProfile.lines(Stream.of(typed)));
+            return typed;
         }
+        notes.add("Column " + name + " stays a string: its values are stored as text, such as "
+                + examples.get(SheetCell.Kind.TEXT) + ". To convert them, write:"
+                + ColumnProfile.lines(Stream.of(typed)));
         return entry;
     }
 
