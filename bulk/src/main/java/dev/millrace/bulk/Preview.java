@@ -33,7 +33,7 @@ public record Preview(Schema schema, List<List<@Nullable Object>> rows, List<Bad
                     own.finishAll().forEach(page -> preview.add(page, wanted));
                 } catch (IOException e) {
                     if (!preview.isFull(wanted)) {
-                        throw e;
+                        throw filters.screen(e);
                     }
                 }
             }

@@ -3,6 +3,7 @@ package dev.millrace.records;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Filter;
+import dev.millrace.api.page.BadDataException;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import java.io.IOException;
@@ -75,5 +76,12 @@ public record FilterChain(Schema schema, List<Filter.Stage> stages, boolean isOr
         for (int i = stages.size() - 1; i >= 0; i--) {
             stages.get(i).close();
         }
+    }
+
+    /** Returns a failure of the input as it may be shown, given what the filters conceal. */
+    public IOException screen(IOException failure) {
+        return failure instanceof BadDataException bad && stages.stream().anyMatch(Filter.Stage::conceals)
+                ? bad.withoutData()
+                : failure;
     }
 }

@@ -98,11 +98,18 @@ public final class Secrets {
         }
         if (node instanceof Node.Mapping mapping) {
             Map<String, Node> members = new LinkedHashMap<>(mapping.members());
-            members.replaceAll((key, value) -> isSecretKey(key) ? Node.of(MASK, value.origin()) : mask(value));
+            members.replaceAll((key, value) -> isSecretKey(key) || (key.equals("key") && isHashKey(value))
+                    ? Node.of(MASK, value.origin())
+                    : mask(value));
             return new Node.Mapping(members, node.origin());
         }
         return node.plain() instanceof String text && text.contains("://")
                 ? Node.of(redact(text), node.origin())
                 : node;
+    }
+
+    /** The bare word also names a map's key type, which is a mapping, and a JSON path. */
+    private static boolean isHashKey(Node value) {
+        return value instanceof Node.Scalar scalar && !scalar.text().startsWith("$");
     }
 }

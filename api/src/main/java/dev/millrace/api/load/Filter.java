@@ -25,6 +25,11 @@ public interface Filter {
             return false;
         }
 
+        /** Whether it hides private values, so that no message about the input may quote one. */
+        default boolean conceals() {
+            return false;
+        }
+
         default Stage forTask() throws IOException {
             return this;
         }

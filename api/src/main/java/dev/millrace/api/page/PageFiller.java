@@ -42,8 +42,7 @@ public final class PageFiller {
             try {
                 setter.set(column, page.column(column), row);
             } catch (BadValue e) {
-                throw new BadDataException(page.source() + ", row " + page.line(row) + ": "
-                        + e.in(schema.field(column)).getMessage());
+                throw BadDataException.at(page.source() + ", row " + page.line(row), e.in(schema.field(column)));
             }
         }
     }

@@ -89,7 +89,7 @@ final class TaskRunner {
         }
         Throwable first = failure.get();
         if (first != null) {
-            throw first instanceof IOException cause ? cause : new IOException(first);
+            throw first instanceof IOException cause ? filters.screen(cause) : new IOException(first);
         }
     }
 

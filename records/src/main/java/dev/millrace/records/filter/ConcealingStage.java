@@ -123,4 +123,9 @@ final class ConcealingStage implements Filter.Stage {
             IsoText.print(field, cells, row, out);
         }
     }
+
+    @Override
+    public boolean conceals() {
+        return true;
+    }
 }

@@ -66,8 +66,7 @@ public record ColumnConversion(Field from, TextColumn to) {
 
     /** Returns the error for a value of this column. */
     public BadDataException failure(Origin origin, int row, BadValue why) {
-        return new BadDataException(origin.name() + ", row " + origin.line(row) + ": "
-                + why.in(to.field()).getMessage());
+        return BadDataException.at(origin.name() + ", row " + origin.line(row), why.in(to.field()));
     }
 
     /** Whether the cells need no conversion. */
