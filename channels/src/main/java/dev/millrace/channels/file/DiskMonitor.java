@@ -23,19 +23,21 @@ final class DiskMonitor {
 
     private final ChannelContext context;
     private final FileChannelSettings settings;
+    private final LogFolder folder;
     private final Path reserve;
     private boolean reserved;
     private boolean hasSpace = true;
     private boolean failing;
 
-    DiskMonitor(ChannelContext context, FileChannelSettings settings) throws IOException {
+    DiskMonitor(ChannelContext context, FileChannelSettings settings, LogFolder folder) throws IOException {
+        this.folder = folder;
         this.context = context;
         this.settings = settings;
         reserve = context.folder().resolve("reserve");
         reserved = Files.exists(reserve) && Files.size(reserve) == RESERVE;
     }
 
-    /** Whether the last check found the reserve in place, and {@code minimumRequiredSpace} free. */
+    /** Whether the last check found the reserve in place, and {@code minimumRequiredSpace} free on some disk. */
     boolean hasSpace() {
         return hasSpace;
     }
@@ -52,6 +54,9 @@ final class DiskMonitor {
             reserved = tryReserve();
         }
         boolean hadSpace = hasSpace;
+        for (Path other : folder.otherWritable()) {
+            usable = Math.max(usable, settings.framing().usableSpace(other));
+        }
         hasSpace = reserved && usable >= settings.minimumSpace();
         context.trouble(
                 failing

@@ -40,7 +40,7 @@ public record FileChannelSettings(
             "dataDirs",
             ValueType.COMMA_LIST.map(
                     names -> names.stream().map(ValueType.PATH.parser()).toList()),
-            "The channel lives in the folder `millrace` under the first of these. By default it lives in the agent's state folder.");
+            "The channel lives in the folder `millrace` under the first of these, and spreads its events over all. By default it lives in the agent's state folder.");
     private static final Setting<Integer> CAPACITY = Limits.capacity(1_000_000);
     private static final Setting<Integer> TRANSACTION_CAPACITY = Limits.transactionCapacity(10_000);
     private static final Setting<Long> MAX_FILE_SIZE = Setting.of(
@@ -123,13 +123,9 @@ public record FileChannelSettings(
     }
 
     private static Channel create(Settings settings, SegmentFraming framing, long capacity) {
-        List<Path> dataDirs = settings.find(DATA_DIRS).orElse(List.of());
-        if (dataDirs.size() > 1) {
-            settings.warn(DATA_DIRS.key(), "names several folders; only the first is used");
-        }
         return new FileChannelSettings(
                 new Limits(capacity, settings.get(TRANSACTION_CAPACITY), settings.get(Limits.KEEP_ALIVE)),
-                dataDirs,
+                settings.find(DATA_DIRS).orElse(List.of()),
                 Math.max(MIN_SEGMENT_SIZE, Math.min(SEGMENT_SIZE, settings.get(MAX_FILE_SIZE))),
                 Math.max(MIN_SPACE, settings.get(MINIMUM_SPACE)),
                 framing);
@@ -142,7 +138,11 @@ public record FileChannelSettings(
 
     @Override
     public Optional<String> probe() throws IOException {
-        return dataDirs.isEmpty() ? Optional.empty() : Stores.probe(dataDirs.get(0));
+        List<String> found = new ArrayList<>();
+        for (Path dataDir : dataDirs) {
+            Stores.probe(dataDir).ifPresent(found::add);
+        }
+        return found.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", found));
     }
 
     @Override
@@ -181,7 +181,7 @@ public record FileChannelSettings(
     public ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException {
         List<String> damage = new ArrayList<>();
         try (FolderLock lock = FolderLock.acquire(folder)) {
-            Recovery recovery = Recovery.of(new LogFolder(folder, framing), damage::add);
+            Recovery recovery = Recovery.of(new DataDirs(folder, dataDirs, framing).find(), damage::add);
             LogState state = recovery.state();
             try (BacklogReader reader = new BacklogReader(recovery.segments(), state.delivered())) {
                 for (long next = state.delivered().low(); next < state.nextEvent(); ) {

@@ -6,7 +6,6 @@ import dev.millrace.api.Metric;
 import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.ChannelContext;
-import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.SinkProgress;
 import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.channel.SourcePositions;
@@ -15,6 +14,7 @@ import dev.millrace.channels.BufferedBatch;
 import dev.millrace.channels.BufferedQueue;
 import dev.millrace.channels.Mutex;
 import dev.millrace.storage.FolderLock;
+import dev.millrace.storage.Ownership;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -60,12 +60,12 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
     private FileQueue(ChannelContext context, FileChannelSettings settings, FolderLock folderLock) throws IOException {
         super(context, settings.limits(), Long.MAX_VALUE);
         this.folderLock = folderLock;
-        folder = new LogFolder(context.folder(), settings.framing());
+        folder = new DataDirs(context.folder(), settings.dataDirs(), settings.framing()).update();
         Recovery recovery =
                 Recovery.of(folder, damage -> LOG.error("Channel {} is damaged: {}", context.name(), damage));
         LogState state = recovery.state();
-        LogWriter writer = new LogWriter(folder, settings.segmentSize(), recovery);
-        journal = new Journal(context, state, writer, new DiskMonitor(context, settings));
+        LogWriter writer = new LogWriter(folder, settings.segmentSize(), settings.minimumSpace(), recovery);
+        journal = new Journal(context, state, writer, new DiskMonitor(context, settings, folder));
         deliveredOffsets = new DeliveredOffsets(state);
         positions = new FilePositions(journal, state.positions(), deliveredOffsets);
         reading = new Mutex(context.scheduler());
@@ -88,7 +88,7 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         deliveredOffsets.buffered(restored, bufferedUntil);
     }
 
-    static EventQueue open(ChannelContext context, FileChannelSettings settings) throws IOException {
+    static FileQueue open(ChannelContext context, FileChannelSettings settings) throws IOException {
         FolderLock lock = FolderLock.acquire(context.folder());
         try {
             FileQueue queue = new FileQueue(context, settings, lock);
@@ -269,6 +269,7 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
             try (Mutex held = reading.acquire()) {
                 reader.close();
             }
+            folder.otherWritable().forEach(Ownership::inheritBelow);
         }
     }
 }

@@ -22,6 +22,7 @@ final class LogWriter implements Closeable {
 
     private final LogFolder folder;
     private final long segmentSize;
+    private final long minimumSpace;
     private final List<Segment> segments;
     private long nextSegment;
 
@@ -31,7 +32,8 @@ final class LogWriter implements Closeable {
     private long bytes;
     private int records;
 
-    LogWriter(LogFolder folder, long segmentSize, Recovery recovery) {
+    LogWriter(LogFolder folder, long segmentSize, long minimumSpace, Recovery recovery) {
+        this.minimumSpace = minimumSpace;
         this.folder = folder;
         this.segmentSize = segmentSize;
         this.segments = new CopyOnWriteArrayList<>(recovery.segments());
@@ -54,7 +56,7 @@ final class LogWriter implements Closeable {
     /** Closes the active segment, and starts a new one with a snapshot of the state. */
     void roll(LogState state) throws IOException {
         close();
-        Segment segment = folder.newSegment(nextSegment++, state.nextEvent());
+        Segment segment = folder.newSegment(nextSegment++, state.nextEvent(), minimumSpace);
         boolean hasHeader = false;
         try {
             active = new Active(segment, folder.framing().create(segment.folder()));

@@ -32,6 +32,11 @@ record Recovery(List<Segment> segments, LogState state, long nextSegment) {
         Optional<Checkpoint> checkpoint = Checkpoint.read(folder.path());
         long checkpointed = checkpoint.map(Checkpoint::segment).orElse(-1L);
         LogState state = checkpoint.map(Checkpoint::state).orElseGet(LogState::new);
+        if (folder.all().size() > 1
+                && checkpoint.isPresent()
+                && segments.stream().noneMatch(segment -> segment.number() >= checkpointed)) {
+            damage.accept("its newest segment is missing; any events that it got since the last checkpoint are lost");
+        }
 
         // Walks back to the newest snapshot, which is the checkpoint or the header of a segment created after it. Only
         // the last segment is read, unless its header is lost.

@@ -9,7 +9,7 @@
  *
  * <p>The records are divided among {@linkplain Segment segments}, each of which begins with a snapshot of the state. A record is
  * stored as one or more {@linkplain Frame frames} with checksums, and a {@link SegmentFraming} puts those into the segment's
- * file. {@code docs/formats.md} has the bytes.
+ * file. {@code docs/formats.md} has the bytes. The segments are spread over the {@link DataDirs}.
  *
  * <h2>The path of an event</h2>
  *

@@ -218,7 +218,7 @@ class FileChannelTest extends ChannelContract {
     @Test
     void recordsAfterATornWriteAreDroppedSoThatTheSourceSendsItAgain() throws Exception {
         Segment segment;
-        try (LogWriter writer = new LogWriter(log(), 1 << 20, new Recovery(List.of(), new LogState(), 0))) {
+        try (LogWriter writer = new LogWriter(log(), 1 << 20, 0, new Recovery(List.of(), new LogState(), 0))) {
             writer.roll(new LogState());
             segment = writer.segments().get(0);
             writer.append(0, List.of(record(0, 10)));
