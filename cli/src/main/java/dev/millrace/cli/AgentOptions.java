@@ -62,7 +62,11 @@ final class AgentOptions {
     }
 
     Path stateFolder() throws IOException {
-        return (state != null ? state : StateFolder.defaultPath(name(), files().get(0)))
+        return stateFolder(state != null ? "" : name());
+    }
+
+    Path stateFolder(String agent) throws IOException {
+        return (state != null ? state : StateFolder.defaultPath(agent, files().get(0)))
                 .toAbsolutePath()
                 .normalize();
     }

@@ -6,6 +6,7 @@ import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.inspect.Guarantee;
+import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
@@ -13,6 +14,7 @@ import dev.millrace.api.config.Secrets;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.takeover.RecordScope;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -49,7 +51,9 @@ final class CheckCommand implements Callable<Integer> {
                 System.out.println(
                         problem + lineOf(problem).map(line -> "\n    " + line).orElse(""));
             }
-            topology.ifPresent(this::explain);
+            if (topology.isPresent()) {
+                explain(topology.get(), options.stateFolder(name));
+            }
         }
         System.out.println(errors == 0 ? "No errors" : errors + (errors == 1 ? " error" : " errors"));
         return errors == 0 ? 0 : 1;
@@ -71,7 +75,7 @@ final class CheckCommand implements Callable<Integer> {
                         + (problem.message().contains("= " + line.group(2)) ? line.group(2) : "..."));
     }
 
-    private void explain(Topology topology) {
+    private void explain(Topology topology, Path state) {
         System.out.println("Agent " + topology.agent());
         Map<String, Sink.Degradation> degraded = connect ? probeAll(topology.expanded()) : Map.of();
         for (Topology.ChannelNode channel : topology.channels()) {
@@ -79,11 +83,28 @@ final class CheckCommand implements Callable<Integer> {
             for (Guarantee guarantee : Guarantee.through(channel, topology, degraded)) {
                 guarantee.lines().forEach(line -> System.out.println("    " + line));
             }
+            describeFlumeBacklog(channel, state);
             for (Topology.SinkNode sink : topology.sinksOf(channel.name())) {
                 sink.sink()
                         .advice()
                         .forEach(advice -> System.out.println("    advice for " + sink.name() + ": " + advice));
             }
+        }
+    }
+
+    private void describeFlumeBacklog(Topology.ChannelNode node, Path state) {
+        try {
+            Path folder = node.channel().folder(StateFolder.channelFolder(state, node.name()));
+            node.channel()
+                    .describeFlumeBacklog(folder)
+                    .forEach(line -> System.out.println("    " + node.name() + ": " + line));
+        } catch (AccessDeniedException e) {
+            // The agent may well run as another user.
+            System.out.println("    " + node.name() + ": warning: this user cannot look for a backlog of Flume: "
+                    + Failures.describe(e));
+        } catch (IOException e) {
+            errors++;
+            System.out.println("    " + node.name() + ": error: " + Failures.describe(e));
         }
     }
 

@@ -26,10 +26,15 @@ final class FlumeLoader extends URLClassLoader {
         super("flume-plugins", new URL[0], getPlatformClassLoader());
         nativeFolders = jars.nativeFolders();
         addURL(FlumeLoader.class.getProtectionDomain().getCodeSource().getLocation());
-        List<Path> flumeJars = UserJars.jarsIn(Path.of(System.getProperty("millrace.flume.lib", "flume")));
+        List<Path> flumeJars = UserJars.jarsIn(library());
         Stream.concat(flumeJars.stream(), jars.entries().stream())
                 .map(UserJars::url)
                 .forEach(this::addURL);
+    }
+
+    /** The folder of Flume's jars, which the launcher names. */
+    static Path library() {
+        return Path.of(System.getProperty("millrace.flume.lib", "flume"));
     }
 
     @Override

@@ -157,7 +157,12 @@ public final class StateFolder implements Closeable {
     }
 
     public Path channelFolder(String channel) {
-        return path.resolve("channels").resolve(fileName(channel));
+        return channelFolder(path, channel);
+    }
+
+    /** Returns the folder that is offered to a channel, without opening the state folder. */
+    public static Path channelFolder(Path state, String channel) {
+        return state.resolve("channels").resolve(fileName(channel));
     }
 
     public synchronized List<KnownChannel> channels() {

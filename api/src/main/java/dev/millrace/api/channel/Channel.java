@@ -4,6 +4,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Probe;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -33,6 +34,16 @@ public interface Channel extends Probe {
 
     /** Reads the channel of a stopped agent, verifies it, and passes its undelivered events to {@code backlog} in order. */
     ChannelReport inspect(Path folder, Consumer<Batch> backlog) throws IOException;
+
+    /**
+     * Says in a few sentences what {@link #open} would do with the files that Flume has left for this channel, if there are any.
+     * It changes nothing, and the agent may be running.
+     *
+     * @throws IOException if those files would keep the channel from opening
+     */
+    default List<String> describeFlumeBacklog(Path folder) throws IOException {
+        return List.of();
+    }
 
     /** Opens the channel, and recovers whatever {@link ChannelContext#folder()} holds from earlier runs. */
     EventQueue open(ChannelContext context) throws IOException;

@@ -2,6 +2,7 @@ package dev.millrace.channels.file;
 
 import dev.millrace.storage.StateFile;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -14,6 +15,11 @@ import java.util.Optional;
 record Checkpoint(long segment, LogState state) {
     private static StateFile file(Path folder) {
         return new StateFile(folder.resolve("checkpoint"), "MCHK", 2);
+    }
+
+    /** A channel writes its first checkpoint when it is first opened. */
+    static boolean exists(Path folder) {
+        return Files.exists(file(folder).path());
     }
 
     /** Returns nothing if the file is missing or damaged. Recovery then relies on the segments' headers alone. */

@@ -1,6 +1,7 @@
 package dev.millrace.channels.file;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Position;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.ChannelReport;
@@ -11,13 +12,12 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.channels.Limits;
 import dev.millrace.storage.FolderLock;
-import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Stores;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -28,9 +28,15 @@ import java.util.stream.Stream;
  * @param dataDirs empty if the channel lives in the agent's state folder
  * @param segmentSize the bytes after which a new segment begins
  * @param minimumSpace the free bytes on the disk below which the channel takes no new events
+ * @param flume where Flume may have left a backlog for this channel
  */
 public record FileChannelSettings(
-        Limits limits, List<Path> dataDirs, long segmentSize, long minimumSpace, SegmentFraming framing)
+        Limits limits,
+        List<Path> dataDirs,
+        long segmentSize,
+        long minimumSpace,
+        SegmentFraming framing,
+        FlumeFolders flume)
         implements Channel {
     private static final long SEGMENT_SIZE = 16 << 20;
     private static final long MIN_SEGMENT_SIZE = 16 << 10;
@@ -63,15 +69,21 @@ public record FileChannelSettings(
             .byDefault(100_000_000);
     private static final Setting<String> ENCRYPTION = Setting.refused(
                     "encryption",
-                    "Millrace does not encrypt a channel. Put dataDirs on an encrypted volume, and remove the encryption keys")
+                    "Millrace does not encrypt a channel. Let Flume drain it, put dataDirs on an encrypted volume, and remove the encryption keys")
             .with(Setting.Trait.FAMILY);
 
-    private static final List<String> CHECKPOINT_KEYS = List.of(
+    private static final Setting<Path> CHECKPOINT_DIR = Setting.of(
             "checkpointDir",
+            ValueType.PATH,
+            "Where Flume has left its checkpoint. It is only read, to take over Flume's backlog. By default it is `~/.flume/file-channel/checkpoint`.");
+    private static final Setting<Path> BACKUP_CHECKPOINT_DIR = Setting.of(
+            "backupCheckpointDir",
+            ValueType.PATH,
+            "Where Flume has left the backup of its checkpoint, which is read if the checkpoint is not whole.");
+    private static final List<String> CHECKPOINT_KEYS = List.of(
             "checkpointInterval",
             "checkpointOnClose",
             "useDualCheckpoints",
-            "backupCheckpointDir",
             "compressBackupCheckpoint",
             "use-fast-replay",
             "use-log-replay-v1");
@@ -114,8 +126,15 @@ public record FileChannelSettings(
     /** Lists a type's own settings, followed by those that both types have. */
     private static List<Setting<?>> declared(Stream<Setting<?>> own) {
         List<Setting<?>> all = new ArrayList<>(own.toList());
-        all.addAll(
-                List.of(TRANSACTION_CAPACITY, Limits.KEEP_ALIVE, DATA_DIRS, MAX_FILE_SIZE, MINIMUM_SPACE, ENCRYPTION));
+        all.addAll(List.of(
+                TRANSACTION_CAPACITY,
+                Limits.KEEP_ALIVE,
+                DATA_DIRS,
+                MAX_FILE_SIZE,
+                MINIMUM_SPACE,
+                CHECKPOINT_DIR,
+                BACKUP_CHECKPOINT_DIR,
+                ENCRYPTION));
         Setting.ignored("Checkpoints are part of the log.", CHECKPOINT_KEYS).forEach(all::add);
         Setting.ignored("Every write is synced, in groups.", List.of("fsyncPerTransaction", "fsyncInterval"))
                 .forEach(all::add);
@@ -123,12 +142,14 @@ public record FileChannelSettings(
     }
 
     private static Channel create(Settings settings, SegmentFraming framing, long capacity) {
+        List<Path> dataDirs = settings.find(DATA_DIRS).orElse(List.of());
         return new FileChannelSettings(
                 new Limits(capacity, settings.get(TRANSACTION_CAPACITY), settings.get(Limits.KEEP_ALIVE)),
-                settings.find(DATA_DIRS).orElse(List.of()),
+                dataDirs,
                 Math.max(MIN_SEGMENT_SIZE, Math.min(SEGMENT_SIZE, settings.get(MAX_FILE_SIZE))),
                 Math.max(MIN_SPACE, settings.get(MINIMUM_SPACE)),
-                framing);
+                framing,
+                FlumeFolders.of(dataDirs, settings.find(CHECKPOINT_DIR), settings.find(BACKUP_CHECKPOINT_DIR)));
     }
 
     @Override
@@ -157,24 +178,12 @@ public record FileChannelSettings(
 
     @Override
     public EventQueue open(ChannelContext context) throws IOException {
-        if (Files.notExists(context.folder())) {
-            refuseFlumesLogs();
-        }
-        return FileQueue.open(context, this);
+        return ImportingQueue.open(context, this);
     }
 
-    /** Fails if Flume has left events in these folders, which would otherwise never be delivered. */
-    private void refuseFlumesLogs() throws IOException {
-        Path flumeDefault = Path.of(System.getProperty("user.home"), ".flume", "file-channel", "data");
-        for (Path folder : dataDirs.isEmpty() ? List.of(flumeDefault) : dataDirs) {
-            for (Path file : LocalFiles.list(folder)) {
-                if (file.getFileName().toString().matches("log-\\d+") && Files.size(file) > 0) {
-                    throw new IOException(
-                            folder
-                                    + " holds the logs of Flume's file channel, which Millrace cannot read. Run Flume without its sources until the channel is empty, then move the log-* files away");
-                }
-            }
-        }
+    @Override
+    public List<String> describeFlumeBacklog(Path folder) throws IOException {
+        return FlumeLogs.find(flume, folder).describe();
     }
 
     @Override
@@ -193,7 +202,14 @@ public record FileChannelSettings(
                     next = chunk.next();
                 }
             }
-            return new ChannelReport(state.positions().bySource(), state.progress(), state.preparedProgress(), damage);
+            Map<String, List<Position>> positions = state.positions().bySource();
+            FlumeLogs.find(
+                            flume,
+                            folder,
+                            !Checkpoint.exists(folder),
+                            Optional.ofNullable(positions.remove(FlumeFolders.SOURCE)))
+                    .read(backlog, damage::add);
+            return new ChannelReport(positions, state.progress(), state.preparedProgress(), damage);
         }
     }
 }

@@ -147,6 +147,11 @@ final class FileQueue extends BufferedQueue implements Journal.Listener {
         return journal.awaitPuts(wait);
     }
 
+    /** Has the positions written to the checkpoint file, where other processes can read them. */
+    void checkpointSoon() {
+        journal.checkpointSoon();
+    }
+
     @Override
     public synchronized void written(List<BufferedBatch> batches) {
         for (BufferedBatch batch : batches) {

@@ -63,6 +63,7 @@ final class Journal implements SinkProgress {
     private long queuedWeight;
     private long putsWritten;
     private long changesWritten;
+    private volatile boolean checkpointWanted;
     private boolean diskReady;
     private boolean closing;
     private boolean ended;
@@ -165,6 +166,10 @@ final class Journal implements SinkProgress {
         return state.positions().offset(source, stream);
     }
 
+    void checkpointSoon() {
+        checkpointWanted = true;
+    }
+
     private void run(Listener listener) {
         try (writer) {
             while (writeNextGroup(listener)) {
@@ -214,6 +219,10 @@ final class Journal implements SinkProgress {
                 write(groupPuts, groupChanges, listener);
             }
             writer.deleteDelivered(state, listener);
+            if (checkpointWanted) {
+                checkpointWanted = false;
+                writer.checkpoint(state);
+            }
             disk.writeSucceeded();
         } catch (IOException e) {
             writer.abandonSegment();

@@ -37,6 +37,11 @@
  *   <li>Only the journal's thread writes the log, and a lock on the folder keeps other processes out.
  * </ul>
  *
+ * <h2>Flume's backlog</h2>
+ *
+ * <p>If Flume has left {@link FlumeLogs} in the channel's folders, a {@link FlumeImport} puts their events as a source would, and
+ * the {@link ImportingQueue} holds the real sources back meanwhile. Nothing but the positions in those logs records its progress.
+ *
  * <h2>Failures</h2>
  *
  * <p><b>A crash.</b> {@link Recovery} replays the records after the newest snapshot, so it normally reads one segment however large

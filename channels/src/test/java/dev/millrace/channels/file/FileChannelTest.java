@@ -243,7 +243,13 @@ class FileChannelTest extends ChannelContract {
     @Test
     void aGroupWhoseSyncFailsIsWrittenAgainAndDeliveredOnce() throws Exception {
         FailingSyncs framing = new FailingSyncs();
-        EventQueue queue = open(new FileChannelSettings(new Limits(100, 100, WAIT), List.of(), 1 << 20, 0, framing));
+        EventQueue queue = open(new FileChannelSettings(
+                new Limits(100, 100, WAIT),
+                List.of(),
+                1 << 20,
+                0,
+                framing,
+                new FlumeFolders(List.of(), List.of(), false)));
         put(queue, Events.of("a"));
         framing.failNext.set(true);
         put(queue, Events.of("b"));
@@ -256,14 +262,20 @@ class FileChannelTest extends ChannelContract {
     }
 
     @Test
-    void flumesOwnLogsAndEncryptionStopTheStart(@TempDir Path data) throws IOException {
-        Files.writeString(data.resolve("log-1"), "Flume's");
-
-        assertThatThrownBy(() -> open(channelWith("dataDirs=" + data)))
-                .hasMessageContaining("holds the logs of Flume's file channel");
+    void encryptionStopsTheStart() {
         assertThatThrownBy(() -> channelWith("encryption.keyProvider.keyStorePassword=sesame"))
                 .hasMessageContaining("does not encrypt")
                 .hasMessageNotContaining("sesame");
+    }
+
+    @Test
+    void theFirstVersionOfTheOwnerFileKeepsAChannelOffFlumesLogs(@TempDir Path data) throws IOException {
+        Files.writeString(data.resolve("log-1"), "Flume's");
+        Files.copy(Path.of("src/test/resources/fixtures/millrace-owner-1"), data.resolve("millrace-owner"));
+        assertThat(channelWith("dataDirs=" + data).describeFlumeBacklog(folder()))
+                .singleElement()
+                .asString()
+                .contains("went to the channel in /data/a/millrace");
     }
 
     @Test
