@@ -65,7 +65,7 @@ final class Flume implements AutoCloseable {
 
     /** Puts events whose header {@code copy} is "é" and their body. */
     void put(String transaction, List<String> bodies) {
-        channel.apply("put " + transaction, bodies);
+        var unused = channel.apply("put " + transaction, bodies);
     }
 
     /** Commits the numbers of a range, in transactions of that size. */
