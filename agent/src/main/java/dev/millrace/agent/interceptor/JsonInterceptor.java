@@ -1,6 +1,7 @@
 package dev.millrace.agent.interceptor;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.Context;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Interceptor;
@@ -26,7 +27,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that bodies are JSON, and copies fields into headers. It reads each body once, in place. */
+/** Checks that bodies are JSON and copies fields into headers, which takes one pass in place. Then it changes fields. */
 public final class JsonInterceptor implements Interceptor {
     private enum Invalid {
         DEAD_LETTER,
@@ -52,11 +53,26 @@ public final class JsonInterceptor implements Interceptor {
                     "invalid", ValueType.oneOf(Invalid.class), "What becomes of a body that is not JSON.")
             .byDefault(Invalid.DEAD_LETTER);
 
+    private static final Setting<String> ADD = Setting.text(
+                    "add",
+                    "`add.origin.host = host` writes a header's value into a field, as a string. An event without the header stays as it is.")
+            .with(Setting.Trait.FAMILY);
+    private static final Setting<List<String>> DROP =
+            Setting.of("drop", ValueType.NAMES, "The fields to remove. Headers are copied from them first.");
+    private static final Setting<List<String>> HASH = Setting.of(
+            "hash",
+            ValueType.NAMES,
+            "The fields to replace by the SHA-256 of their text, in lower-case hex. A null stays null. Headers are copied from them first.");
+    private static final Setting<String> HASH_KEY = Setting.text(
+                    "hash.key",
+                    "A secret that makes the hash an HMAC-SHA256. Without one, values such as phone numbers can be found by trying them all.")
+            .with(Setting.Trait.SECRET);
+
     public static final ComponentType<Interceptor> TYPE = new ComponentType<>(
             Interceptor.class,
             List.of("json"),
-            "Copies fields of a JSON body into headers, takes the event's time from one, and sets invalid JSON aside.",
-            List.of(FIELDS, TIME_FIELD, TIME_FORMAT, TIME_ZONE, INVALID),
+            "Copies fields of a JSON body into headers, takes the event's time from one, adds, drops or hashes fields, and sets invalid JSON aside.",
+            List.of(FIELDS, TIME_FIELD, TIME_FORMAT, TIME_ZONE, ADD, DROP, HASH, HASH_KEY, INVALID),
             JsonInterceptor::new);
 
     /** Fewer events than this are not worth sharing among threads. */
@@ -67,6 +83,8 @@ public final class JsonInterceptor implements Interceptor {
 
     private final JsonPaths paths = new JsonPaths();
     private final List<Extraction> extractions = new ArrayList<>();
+    private final JsonEdits edits = new JsonEdits();
+    private final Optional<String> hashKey;
     private final Invalid invalid;
 
     private JsonInterceptor(Settings settings) {
@@ -77,12 +95,37 @@ public final class JsonInterceptor implements Interceptor {
         settings.find(TIME_FIELD)
                 .ifPresent(path ->
                         extract("timestamp", path, text -> times.parse(text).map(String::valueOf)));
+        settings.family(ADD).forEach((path, header) -> {
+            if (!edits.add(steps(path), JsonEdits.Action.SET, header)) {
+                throw settings.invalid(ADD, ADD.key() + "." + path, overlap(path));
+            }
+        });
+        addEdits(settings, DROP, JsonEdits.Action.DROP);
+        addEdits(settings, HASH, JsonEdits.Action.HASH);
+        hashKey = settings.find(HASH_KEY);
+        if (settings.mentions(HASH_KEY) && hashKey.orElse("").isEmpty()) {
+            throw settings.invalid(HASH_KEY, "the key is empty; give one, or remove the line for a hash without a key");
+        }
+    }
+
+    private void addEdits(Settings settings, Setting<List<String>> fields, JsonEdits.Action action) {
+        for (String path : settings.find(fields).orElse(List.of())) {
+            if (!edits.add(steps(path), action, null)) {
+                throw settings.invalid(fields, overlap(path));
+            }
+        }
+    }
+
+    private static String overlap(String path) {
+        return path + " overlaps another field that is added, dropped or hashed; use a second json interceptor for it";
+    }
+
+    private static List<String> steps(String path) {
+        return List.of(path.startsWith("/") ? path.substring(1).split("/", -1) : path.split("\\.", -1));
     }
 
     private void extract(String header, String path, Function<String, Optional<String>> convert) {
-        paths.add(
-                List.of(path.startsWith("/") ? path.substring(1).split("/", -1) : path.split("\\.", -1)),
-                extractions.size());
+        paths.add(steps(path), extractions.size());
         extractions.add(new Extraction(header, convert));
     }
 
@@ -107,6 +150,9 @@ public final class JsonInterceptor implements Interceptor {
         for (int target = 0; target < found.length; target++) {
             result = withValues(result, extractions.get(target).header(), found[target], isBad);
         }
+        if (!edits.isEmpty()) {
+            result = edited(result, isBad);
+        }
         Rejects rejects = new Rejects(batch);
         boolean hasRejects = false;
         for (int event = 0; invalid == Invalid.DEAD_LETTER && event < isBad.length; event++) {
@@ -117,6 +163,19 @@ public final class JsonInterceptor implements Interceptor {
         }
         rejects.deadLetter(context);
         return hasRejects ? result.filter(event -> !isBad[event]) : result;
+    }
+
+    /** Changes the bodies that are JSON, and marks those as bad that cannot be changed. */
+    private Batch edited(Batch batch, boolean[] isBad) {
+        JsonEditor editor = new JsonEditor(edits, hashKey, batch);
+        BatchBuilder bodies = new BatchBuilder(batch.size(), batch.bytes());
+        for (int event = 0; event < batch.size(); event++) {
+            isBad[event] = isBad[event] || !editor.edit(event, bodies);
+            if (isBad[event]) {
+                bodies.add(batch.data(), batch.start(event), batch.length(event));
+            }
+        }
+        return bodies.build(batch.arrival()).withHeaders(batch.headers()).derivedFrom(batch, event -> event);
     }
 
     /** Sets a header. An event that is not JSON, or has no value for it, keeps the one that it has. */
