@@ -127,8 +127,14 @@ public final class SourceHarness extends TestContext implements SourceContext, C
         List<Batch> kept = new ArrayList<>();
         int left = events;
         for (int i = 0; i < batches.size() && (left > 0 || batches.get(i).size() == 0); i++) {
-            kept.add(batches.get(i).slice(0, Math.min(left, batches.get(i).size())));
-            left -= Math.min(left, batches.get(i).size());
+            Batch batch = batches.get(i);
+            int end = batch.sliceEnd(left);
+            kept.add(batch.slice(0, end));
+            if (end < batch.size()) {
+                // A later marker would move the position past the events that are lost.
+                break;
+            }
+            left -= Math.min(left, end);
         }
         batches.clear();
         batches.addAll(kept);
