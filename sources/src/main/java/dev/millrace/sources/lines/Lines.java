@@ -6,6 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The whole lines at the start of a buffer, found eight bytes at a time and turned into a batch in place. */
 public final class Lines {
@@ -21,6 +22,9 @@ public final class Lines {
     private int[] starts;
     private int count;
 
+    /** Where each line began before it was converted from another charset, or null if it was not. */
+    private int @Nullable [] origins;
+
     /** Takes over the buffer, and finds the lines in {@code [from, to)}. */
     public Lines(byte[] data, int from, int to) {
         this.data = data;
@@ -32,6 +36,18 @@ public final class Lines {
             }
             starts[count] = end + 1;
         }
+    }
+
+    /**
+     * Takes over a buffer of lines that were converted from another charset.
+     *
+     * @param origins where each line began in the original bytes, and then where the last one ended. {@link #offsets} and
+     *     {@link #end} count those bytes.
+     */
+    public static Lines converted(byte[] data, int length, int[] origins) {
+        Lines lines = new Lines(data, 0, length);
+        lines.origins = origins;
+        return lines;
     }
 
     /** The first line feed in {@code [from, to)}, or -1. */
@@ -75,9 +91,9 @@ public final class Lines {
         count = lines;
     }
 
-    /** Joins lines into events, each of which begins at one of the given lines. */
+    /** Joins lines into events, each of which begins at one of the given lines. Call {@link #offsets} and {@link #end} first. */
     public Lines joinedAt(int[] firstLines) {
-        int end = end();
+        int end = starts[count];
         for (int i = 0; i < firstLines.length; i++) {
             starts[i] = starts[firstLines[i]];
         }
@@ -88,14 +104,18 @@ public final class Lines {
 
     /** Where the unfinished rest begins. */
     public int end() {
-        return starts[count];
+        return origin(count);
+    }
+
+    private int origin(int line) {
+        return origins == null ? starts[line] : origins[line];
     }
 
     /** Where each line begins, counted from {@code base}. */
     public HeaderValues offsets(long base) {
         long[] offsets = new long[count];
         for (int i = 0; i < count; i++) {
-            offsets[i] = base + starts[i];
+            offsets[i] = base + origin(i);
         }
         return HeaderValues.ofNumbers(offsets);
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param known the content as far as it has been seen
  * @param archived {@link #PLAIN}, {@link #UNFINISHED}, or the size of an archive that has been read to its end
  * @param skipped whether the generation is only kept to recognise its archive, and is not to be read
+ * @param handoff the lines that the next generation reads, if any
  */
 record Checkpoint(
         long inode,
@@ -27,12 +28,14 @@ record Checkpoint(
         long archived,
         boolean skipped,
         Watermark watermark,
-        Names names) {
+        Names names,
+        @Nullable Handoff handoff) {
     static final long PLAIN = -1;
     static final long UNFINISHED = 0;
 
     private static final int FIELDS_1 = 8;
     private static final int FIELDS_2 = 15;
+    private static final int FIELDS_3 = 5;
 
     /** No path can hold this character. */
     private static final String SEPARATOR = "\0";
@@ -79,11 +82,23 @@ record Checkpoint(
     static Checkpoint initial(FileStat file, Fingerprint start, boolean isArchive, Path log) {
         long archived = isArchive ? UNFINISHED : PLAIN;
         return new Checkpoint(
-                file.inode(), file.modified(), start, false, start, archived, false, Watermark.NONE, Names.of(log));
+                file.inode(),
+                file.modified(),
+                start,
+                false,
+                start,
+                archived,
+                false,
+                Watermark.NONE,
+                Names.of(log),
+                null);
     }
 
+    /** Version 3 is a handoff followed by a note of version 2, which is written alone where there is no handoff. */
     String encode() {
-        return "2 " + inode + " " + firstTime + " " + encode(read) + " " + inOverlong + " " + encode(known) + " "
+        String prefix = handoff == null ? "" : "3 " + handoff.from() + " " + handoff.to() + " " + handoff.heir() + " ";
+        return prefix + "2 " + inode + " " + firstTime + " " + encode(read) + " " + inOverlong + " " + encode(known)
+                + " "
                 + archived
                 + " " + skipped
                 + " " + watermark.time() + " " + watermark.settled() + " " + names.log() + SEPARATOR + names.target()
@@ -96,6 +111,13 @@ record Checkpoint(
 
     /** Parses a stream's note. Returns null if a source of another type wrote it. */
     static @Nullable Checkpoint decode(String text) {
+        String[] fields = text.split(" ", FIELDS_3);
+        return fields.length == FIELDS_3 && fields[0].equals("3")
+                ? decode(fields[4], new Handoff(Long.parseLong(fields[1]), Long.parseLong(fields[2]), fields[3]))
+                : decode(text, null);
+    }
+
+    private static @Nullable Checkpoint decode(String text, @Nullable Handoff handoff) {
         boolean isFirstVersion = text.startsWith("1 ");
         int count = isFirstVersion ? FIELDS_1 : FIELDS_2;
         String[] fields = text.split(" ", count);
@@ -117,7 +139,8 @@ record Checkpoint(
                     PLAIN,
                     false,
                     new Watermark(firstTime, read.offset() > 0),
-                    names);
+                    names,
+                    null);
         }
         String[] paths = fields[14].split(SEPARATOR, -1);
         Names names = new Names(Path.of(paths[0]), Path.of(paths[1]), Path.of(paths[2]));
@@ -125,7 +148,7 @@ record Checkpoint(
         long archived = Long.parseLong(fields[10]);
         boolean skipped = Boolean.parseBoolean(fields[11]);
         Watermark watermark = new Watermark(Long.parseLong(fields[12]), Boolean.parseBoolean(fields[13]));
-        return new Checkpoint(inode, firstTime, read, inOverlong, known, archived, skipped, watermark, names);
+        return new Checkpoint(inode, firstTime, read, inOverlong, known, archived, skipped, watermark, names, handoff);
     }
 
     private static Fingerprint fingerprint(String[] fields, int at) {

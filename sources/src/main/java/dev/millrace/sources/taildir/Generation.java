@@ -26,6 +26,7 @@ final class Generation implements Closeable {
     private long inode;
     private long archived;
     private boolean skipped;
+    private @Nullable Handoff handoff;
     private @Nullable FileStat seen;
     private @Nullable Content content;
     private long lastChange;
@@ -45,6 +46,7 @@ final class Generation implements Closeable {
         inode = stored.inode();
 
         skipped = stored.skipped();
+        handoff = stored.handoff();
         // A channel keeps the newest checkpoint, which may describe a later offset than the one to resume at.
         archived = stored.read().offset() > resumeAt.offset()
                 ? Math.min(stored.archived(), Checkpoint.UNFINISHED)
@@ -253,7 +255,11 @@ final class Generation implements Closeable {
     /** Records that the file has changed, and extends the known text to its end. */
     private void observe(Content text, FileStat file) throws IOException {
         boolean hadText = hasText();
-        position.observe(text, isArchived() ? Fingerprint.WINDOW : file.size(), !isArchived());
+        position.observe(
+                text,
+                isArchived() ? Fingerprint.WINDOW : file.size(),
+                !isArchived(),
+                group.encoding().width());
         if (!hadText && hasText()) {
             firstTime = file.modified();
             isDirty = true;
@@ -310,6 +316,17 @@ final class Generation implements Closeable {
         skipped = true;
     }
 
+    @Nullable
+    Handoff handoff() {
+        return handoff;
+    }
+
+    /** Leaves the next bytes to a later generation. */
+    void handOff(int length, Generation heir) {
+        handoff = new Handoff(position.offset(), position.offset() + length, heir.position.stream());
+        isDirty = true;
+    }
+
     /** Records that the archive has been read to its end. */
     void finish() {
         archived = size();
@@ -356,7 +373,8 @@ final class Generation implements Closeable {
                 archived,
                 skipped,
                 watermark,
-                names);
+                names,
+                handoff);
         return now.encode();
     }
 

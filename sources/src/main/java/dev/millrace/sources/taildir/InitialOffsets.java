@@ -71,12 +71,12 @@ final class InitialOffsets {
             return isSkipping(archive, group);
         }
         // Flume counts compressed bytes, so its offset is not that of a line.
-        return entry.offset() <= archive.size() && !isBetweenLines(text, entry.offset());
+        return entry.offset() <= archive.size() && !isBetweenLines(text, entry.offset(), group);
     }
 
-    private static boolean isBetweenLines(Content text, long offset) throws IOException {
+    private static boolean isBetweenLines(Content text, long offset, FileGroup group) throws IOException {
         long length = text.length(offset + 1);
-        return offset == length || (offset < length && lineStart(text, offset) == offset);
+        return offset == length || (offset < length && lineStart(text, offset, group) == offset);
     }
 
     private boolean isSkipping(FileStat file, FileGroup group) {
@@ -86,10 +86,10 @@ final class InitialOffsets {
     long offset(FileStat file, FileGroup group, Content text) throws IOException {
         PositionFile.Entry entry = listed.remove(file.inode());
         if (entry == null || !entry.names(file) || !awaits(Path.of(entry.file()), group)) {
-            return isSkipping(file, group) ? lineStart(text, text.length(file.size())) : 0;
+            return isSkipping(file, group) ? lineStart(text, text.length(file.size()), group) : 0;
         }
         // An offset in mid-line or beyond the end belongs to earlier content.
-        if (!isBetweenLines(text, entry.offset())) {
+        if (!isBetweenLines(text, entry.offset(), group)) {
             return 0;
         }
         resumed.add(file.path());
@@ -130,10 +130,12 @@ final class InitialOffsets {
     }
 
     /** The start of the line that an offset is in. */
-    private static long lineStart(Content text, long offset) throws IOException {
-        for (long end = offset; end > 0 && offset - end < Lines.MAX_LENGTH; end -= Fingerprint.WINDOW) {
+    private static long lineStart(Content text, long offset, FileGroup group) throws IOException {
+        for (long end = offset - offset % group.encoding().width();
+                end > 0 && offset - end < Lines.MAX_LENGTH;
+                end -= Fingerprint.WINDOW) {
             byte[] window = text.before(end);
-            int afterLine = Lines.endOfLastLine(window, 0, window.length);
+            int afterLine = group.encoding().detect(text, window, window.length).endOfLastLine(window, window.length);
             if (afterLine > 0) {
                 return end - window.length + afterLine;
             }

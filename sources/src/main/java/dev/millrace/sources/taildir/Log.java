@@ -4,14 +4,17 @@ import dev.millrace.sources.files.FileStat;
 import dev.millrace.sources.lines.Lines;
 import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The generations that have had one matching name, and the rules that say which other files belong with them. */
@@ -50,12 +53,69 @@ final class Log {
         return generations.get(generations.size() - 1);
     }
 
-    /** Whether a generation has been rotated away, and a later one has text. */
-    boolean isSuperseded(Generation generation) {
-        return !generation.isCurrent()
-                && generations.stream()
-                        .anyMatch(other ->
-                                other.hasText() && (other.isCurrent() || other.firstTime() > generation.firstTime()));
+    /** Returns the next generation with text after one that has been rotated away, or null if there is none. */
+    @Nullable
+    Generation successor(Generation generation) {
+        if (generation.isCurrent()) {
+            return null;
+        }
+        return generations.stream()
+                .filter(other -> other.hasText() && (other.isCurrent() || other.firstTime() > generation.firstTime()))
+                .min(Comparator.comparing(Generation::isCurrent).thenComparingLong(Generation::firstTime))
+                .orElse(null);
+    }
+
+    /** Returns the generation to which another has made its {@link Handoff}, or null if there is none. */
+    @Nullable
+    Generation heir(Generation generation) {
+        Handoff handoff = generation.handoff();
+        return handoff == null
+                ? null
+                : generations.stream()
+                        .filter(other -> other.position().stream().equals(handoff.heir()))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    boolean isHeir(Generation generation) {
+        return generations.stream().anyMatch(earlier -> generation.equals(heir(earlier)));
+    }
+
+    /** Returns the lines that were handed off to a generation, or null if their file must first be found again. */
+    byte @Nullable [] inheritedBy(Generation heir) throws IOException {
+        for (Generation earlier : generations) {
+            Handoff handoff = earlier.handoff();
+            if (handoff != null && heir.equals(heir(earlier))) {
+                // A generation that has handed off all of its text passes on what it inherited too.
+                byte[] before = handoff.from() == 0 ? inheritedBy(earlier) : new byte[0];
+                Content text = earlier.content();
+                if (before == null || text == null) {
+                    return null;
+                }
+                byte[] own = text.bytes(handoff.from(), handoff.length());
+                boolean isIntact = earlier.position().isHeldBy(text);
+                text.releaseBuffers();
+                int whole = Lines.endOfLastLine(own, 0, own.length);
+                return isIntact
+                        ? ByteBuffer.allocate(before.length + whole)
+                                .put(before)
+                                .put(own, 0, whole)
+                                .array()
+                        : null;
+            }
+        }
+        return new byte[0];
+    }
+
+    /** Whether a generation has handed off lines that its heir has not yet passed, by the given measure of its offset. */
+    boolean hasPendingHandoff(Generation generation, ToLongFunction<ReadPosition> offset) {
+        Generation heir = heir(generation);
+        if (heir == null) {
+            return false;
+        }
+        Handoff next = heir.handoff();
+        return offset.applyAsLong(heir.position()) == 0
+                || (next != null && next.from() == 0 && hasPendingHandoff(heir, offset));
     }
 
     long watermark() {

@@ -40,8 +40,8 @@ final class Logs implements Closeable {
     }
 
     void add(Generation generation) throws IOException {
-        readers.put(generation, new EventReader(settings, context, losses, generation));
         Log log = logs.computeIfAbsent(generation.names().log(), Log::new);
+        readers.put(generation, new EventReader(settings, context, losses, log, generation));
         log.generations().add(generation);
         log.setExamined(false);
         RotatedNames.familyPaths(log.path())
@@ -138,7 +138,8 @@ final class Logs implements Closeable {
     /** Whether a generation has nothing to read, and has not grown for the idle timeout. */
     boolean isDrained(Generation generation) {
         return generation.isUnchangedFor(settings.idleTimeout())
-                && !reader(generation).needsReading();
+                && !reader(generation).needsReading()
+                && !of(generation).hasPendingHandoff(generation, ReadPosition::offset);
     }
 
     void closeIfIdle(Log log) throws IOException {

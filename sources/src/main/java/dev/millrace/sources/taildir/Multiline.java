@@ -31,15 +31,15 @@ record Multiline(BoundedRegex start, Duration timeout) {
     /** The lines that begin an event. The first always does. */
     int[] firstLines(Batch lines) {
         return IntStream.range(0, lines.size())
-                .filter(i -> i == 0 || beginsEvent(lines, i))
+                .filter(i -> i == 0 || beginsEvent(lines.data(), lines.start(i), lines.length(i)))
                 .toArray();
     }
 
     /**
      * A line on which the regex exceeds its limit begins an event, so it is delivered and makes no other event longer.
      */
-    private boolean beginsEvent(Batch lines, int line) {
-        String prefix = new String(lines.data(), lines.start(line), Math.min(MAX_PREFIX, lines.length(line)), UTF_8);
+    boolean beginsEvent(byte[] data, int from, int length) {
+        String prefix = new String(data, from, Math.min(MAX_PREFIX, length), UTF_8);
         try {
             return start.matchStart(prefix).isPresent();
         } catch (BoundedRegex.LimitExceeded e) {

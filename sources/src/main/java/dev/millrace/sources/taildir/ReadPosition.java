@@ -90,13 +90,14 @@ final class ReadPosition {
      * @param limit the most bytes to take into account
      * @param mayBeTruncated whether the file can change meanwhile. The new fingerprints are then verified, since after
      *     a truncation they would describe the next generation.
+     * @param width the bytes in a code unit of the text
      */
-    void observe(Content text, long limit, boolean mayBeTruncated) throws IOException {
+    void observe(Content text, long limit, boolean mayBeTruncated, int width) throws IOException {
         byte[] start = head.length < Fingerprint.WINDOW ? text.head() : head;
         Fingerprint resumed = read.offset() > offset ? Fingerprint.of(text, offset) : read;
         long end = text.length(limit);
         // Writers that map their file fill it with NULs first, and overwrite those later.
-        Fingerprint now = end > known.offset() && !endsInNul(text, end) ? Fingerprint.of(text, end) : known;
+        Fingerprint now = end > known.offset() && !endsInNul(text, end, width) ? Fingerprint.of(text, end) : known;
         if (!mayBeTruncated || (known.verify(text) != null && now.verify(text) != null)) {
             read = resumed;
             known = now;
@@ -104,9 +105,9 @@ final class ReadPosition {
         }
     }
 
-    private static boolean endsInNul(Content text, long end) throws IOException {
-        byte[] last = text.bytes(end - 1, 1);
-        return last.length == 0 || last[0] == 0;
+    private static boolean endsInNul(Content text, long end, int width) throws IOException {
+        byte[] last = text.bytes(Math.max(0, end - width), width);
+        return Arrays.equals(last, new byte[last.length]);
     }
 
     /** Shortens the known text to the length that a copy has. */

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The settings of a taildir source.
  *
  * @param maxTurn how many events one file may give before the next has its turn
+ * @param hasContainerLogs whether the files hold the records of a container runtime
  * @param rotatedFolders more folders with rotated files; a relative one starts from each log's folder
  */
 public record TaildirSource(
@@ -38,8 +39,14 @@ public record TaildirSource(
         Optional<String> fileHeader,
         boolean offsetHeader,
         Optional<Multiline> multiline,
+        boolean hasContainerLogs,
         List<Path> rotatedFolders)
         implements Source {
+    private enum Format {
+        TEXT,
+        CONTAINER
+    }
+
     private static final Setting<List<String>> GROUPS = Setting.of(
                     "filegroups", ValueType.NAMES, "The names of the file groups.")
             .required();
@@ -94,6 +101,17 @@ public record TaildirSource(
                     "How long the last such event of a quiet file waits for more lines.")
             .byDefault(1000);
 
+    private static final Setting<Encoding> CHARSET = Setting.of(
+                    "charset",
+                    Encoding.TYPE,
+                    "The charset of the files, such as `UTF-16` or `windows-1252`. Bodies are converted to UTF-8.")
+            .byDefault("UTF-8");
+    private static final Setting<Format> FORMAT = Setting.of(
+                    "format",
+                    ValueType.oneOf(Format.class),
+                    "With `container`, the files are logs of CRI or Docker. Split lines are joined, and the pod, container, stream and time become headers.")
+            .byDefault(Format.TEXT);
+
     public static final ComponentType<Source> TYPE = new ComponentType<>(
             Source.class,
             List.of("taildir", "org.apache.flume.source.taildir.TaildirSource"),
@@ -115,12 +133,18 @@ public record TaildirSource(
                     ROTATED_FOLDERS,
                     EVENT_START,
                     EVENT_TIMEOUT,
+                    CHARSET,
+                    FORMAT,
                     Setting.ignored("cachePatternMatching", "A folder is listed again whenever it changes."),
                     Polling.SLEEP_INCREMENT,
                     Polling.MAX_SLEEP),
             TaildirSource::create);
 
     private static Source create(Settings settings) {
+        boolean hasContainerLogs = settings.get(FORMAT) == Format.CONTAINER;
+        if (hasContainerLogs && !settings.get(CHARSET).isUtf8()) {
+            throw settings.invalid(CHARSET, "container runtimes write their logs in UTF-8; remove the charset");
+        }
         long batches = Math.min(
                 Integer.MAX_VALUE,
                 settings.find(MAX_BATCHES).filter(count -> count > 0).orElse(Long.MAX_VALUE));
@@ -135,6 +159,7 @@ public record TaildirSource(
                 Optional.of(settings.get(FILE_HEADER_KEY)).filter(key -> settings.get(FILE_HEADER)),
                 settings.get(OFFSET_HEADER),
                 settings.find(EVENT_START).map(start -> new Multiline(start, settings.get(EVENT_TIMEOUT))),
+                hasContainerLogs,
                 settings.find(ROTATED_FOLDERS).orElse(List.of()).stream()
                         .map(Path::of)
                         .toList());
@@ -159,6 +184,7 @@ public record TaildirSource(
                     ValueType.PATH.parser().apply(files.substring(0, split)),
                     settings.get(RECURSIVE),
                     ValueType.REGEX.parser().apply(files.substring(split)),
+                    settings.get(CHARSET),
                     headers);
         } catch (IllegalArgumentException e) {
             throw settings.invalid(GROUP, key, "after the last slash, " + e.getMessage() + ", such as .*[.]log");

@@ -171,6 +171,7 @@ final class Tracker implements Closeable {
         return generation.isFinished()
                 && generation.position().deliveredOffset(context)
                         == generation.position().offset()
+                && !logs.of(generation).hasPendingHandoff(generation, heir -> heir.deliveredOffset(context))
                 && current != null
                 && current.watermark().time() >= file.modified()
                 && !discovery.hasCopy(generation);
@@ -179,8 +180,12 @@ final class Tracker implements Closeable {
     private void reportLoss(Generation generation) {
         boolean mayHaveGrown =
                 currentAtStop.remove(generation) && generation.seen() == null && !generation.isArchived();
-        if (generation.unread() > 0) {
-            losses.lost(generation, generation.unread());
+        long unread = generation.unread();
+        if (logs.of(generation).hasPendingHandoff(generation, ReadPosition::offset)) {
+            unread = Math.max(unread, requireNonNull(generation.handoff()).length());
+        }
+        if (unread > 0) {
+            losses.lost(generation, unread);
         } else if (mayHaveGrown && generation.hasText()) {
             if (logs.of(generation).hadGap()) {
                 losses.expired(generation);
@@ -213,9 +218,6 @@ final class Tracker implements Closeable {
     List<EventReader> unread() {
         Set<Path> blocked = new HashSet<>();
         for (Generation generation : logs.generations()) {
-            if (settings.multiline().isPresent()) {
-                logs.reader(generation).setSuperseded(logs.of(generation).isSuperseded(generation));
-            }
             if (isMissing(generation)) {
                 blocked.add(generation.names().log());
             }

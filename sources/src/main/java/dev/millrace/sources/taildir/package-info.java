@@ -18,6 +18,10 @@
  *   <li>Generations that are gone end, and {@code LossReporter} reports what they had left.
  * </ol>
  *
+ * <p>An {@code EventReader} reads a generation in {@code Chunk}s. An {@code Encoding} finds their lines, and {@code
+ * WholeEvents} the events. Nothing is buffered between reads: the offset stays before an unfinished event, whose lines
+ * are read again. Where such an event of a container's log goes on in the next generation, a {@code Handoff} moves it there.
+ *
  * <p>These invariants give each line once:
  *
  * <ul>

@@ -1,5 +1,6 @@
 package dev.millrace.sources.taildir;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -23,7 +24,8 @@ class CheckpointTest {
                         Checkpoint.PLAIN,
                         false,
                         watermark,
-                        new Checkpoint.Names(LOG, LOG, LOG)));
+                        new Checkpoint.Names(LOG, LOG, LOG),
+                        null));
     }
 
     @Test
@@ -31,9 +33,27 @@ class CheckpointTest {
         String stored = "2 42 17 900 -7 8 true 950 -7 9 321 true 16 false /var/log/my app.log\0/pods/0.log\0/var/log/b";
         Checkpoint.Names names = new Checkpoint.Names(LOG, Path.of("/pods/0.log"), Path.of("/var/log/b"));
         Checkpoint note = new Checkpoint(
-                42, 17, READ, true, new Fingerprint(950, -7, 9), 321, true, new Checkpoint.Watermark(16, false), names);
+                42,
+                17,
+                READ,
+                true,
+                new Fingerprint(950, -7, 9),
+                321,
+                true,
+                new Checkpoint.Watermark(16, false),
+                names,
+                null);
 
         assertThat(Checkpoint.decode(stored)).isEqualTo(note);
+        assertThat(note.encode()).isEqualTo(stored);
+    }
+
+    @Test
+    void version3IsReadAndWritten() {
+        String stored = "3 900 950 43@ab 2 42 17 900 -7 8 false 950 -7 9 -1 false 16 false /a b\0/a b\0/a b";
+        Checkpoint note = requireNonNull(Checkpoint.decode(stored));
+        assertThat(note.handoff()).isEqualTo(new Handoff(900, 950, "43@ab"));
+        assertThat(note.read()).isEqualTo(READ);
         assertThat(note.encode()).isEqualTo(stored);
     }
 }
