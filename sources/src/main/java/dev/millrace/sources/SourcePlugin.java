@@ -6,9 +6,11 @@ import dev.millrace.api.source.Source;
 import dev.millrace.sources.avro.AvroSource;
 import dev.millrace.sources.exec.ExecSource;
 import dev.millrace.sources.http.HttpSource;
+import dev.millrace.sources.journald.JournaldSource;
 import dev.millrace.sources.netcat.NetcatSource;
 import dev.millrace.sources.netcat.NetcatUdpSource;
 import dev.millrace.sources.seq.SeqSource;
+import dev.millrace.sources.seq.StressSource;
 import dev.millrace.sources.spooldir.SpoolSource;
 import dev.millrace.sources.syslog.SyslogSources;
 import dev.millrace.sources.taildir.TaildirSource;
@@ -26,6 +28,7 @@ public final class SourcePlugin implements Plugin {
         return List.of(
                 TaildirSource.TYPE,
                 SpoolSource.TYPE,
+                JournaldSource.TYPE,
                 ExecSource.TYPE,
                 HttpSource.TYPE,
                 AvroSource.TYPE,
@@ -34,6 +37,7 @@ public final class SourcePlugin implements Plugin {
                 SyslogSources.TCP,
                 SyslogSources.MULTIPORT,
                 SyslogSources.UDP,
-                SeqSource.TYPE);
+                SeqSource.TYPE,
+                StressSource.TYPE);
     }
 }
