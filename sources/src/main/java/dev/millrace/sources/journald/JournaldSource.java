@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,16 +34,8 @@ public record JournaldSource(List<String> command, boolean skipToEnd, EntryFilte
     }
 
     /** The priorities of syslog, in the order of their numbers. */
-    private enum Priority {
-        EMERG,
-        ALERT,
-        CRIT,
-        ERR,
-        WARNING,
-        NOTICE,
-        INFO,
-        DEBUG
-    }
+    private static final List<String> PRIORITIES =
+            List.of("emerg", "alert", "crit", "err", "warning", "notice", "info", "debug");
 
     private static final Map<String, String> USUAL_HEADERS = Map.of(
             "host",
@@ -73,11 +66,11 @@ public record JournaldSource(List<String> command, boolean skipToEnd, EntryFilte
             "units",
             ValueType.NAMES,
             "Takes only the entries of these units, and those about them. A name without a type is that of a service.");
-    private static final Setting<Priority> PRIORITY = Setting.of(
+    private static final Setting<Integer> PRIORITY = Setting.of(
                     "priority",
-                    ValueType.oneOf(Priority.class),
-                    "Takes only the entries that are at least this urgent.")
-            .byDefault(Priority.DEBUG);
+                    new ValueType<>(String.join(", ", PRIORITIES), JournaldSource::priority),
+                    "Takes only the entries that are at least this urgent. The numbers 0 to 7 work too.")
+            .byDefault("debug");
     private static final Setting<String> MATCH = Setting.text(
                     "match",
                     "`match._TRANSPORT = kernel audit` takes only the entries whose field has one of these values.")
@@ -117,8 +110,16 @@ public record JournaldSource(List<String> command, boolean skipToEnd, EntryFilte
         return new JournaldSource(
                 List.copyOf(command),
                 settings.get(SKIP_TO_END),
-                new EntryFilter(units(settings), settings.get(PRIORITY).ordinal(), matches),
+                new EntryFilter(units(settings), settings.get(PRIORITY), matches),
                 new EntryFormat(settings.get(BODY) == Body.JSON, headers));
+    }
+
+    private static int priority(String text) {
+        int number = text.matches("[0-7]") ? Integer.parseInt(text) : PRIORITIES.indexOf(text.toLowerCase(Locale.ROOT));
+        if (number < 0) {
+            throw new IllegalArgumentException("write one of " + String.join(", ", PRIORITIES));
+        }
+        return number;
     }
 
     private static String field(Settings settings, Setting<String> family, String member, String field) {
