@@ -127,7 +127,14 @@ public record FlumeFolders(List<Path> dataDirs, List<Path> checkpointDirs, boole
         for (Path folder : dataDirs) {
             if (Files.isDirectory(folder)
                     && !ownerFile(folder).read(Binary::readText).equals(Optional.of(owner))) {
-                ownerFile(folder).write(out -> Binary.writeText(out, owner));
+                try {
+                    ownerFile(folder).write(out -> Binary.writeText(out, owner));
+                } catch (IOException e) {
+                    throw new IOException(
+                            "taking over Flume's backlog needs the right to write in " + folder
+                                    + ", and about 20 MB there",
+                            e);
+                }
             }
         }
     }
