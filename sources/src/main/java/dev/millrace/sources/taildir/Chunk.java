@@ -14,9 +14,10 @@ final class Chunk {
     /** Holds the bytes, and has room for one more. */
     final byte[] data;
 
-    final int length;
+    int length;
     final Encoding encoding;
     private final int byteOrderMark;
+    private boolean isCut;
 
     Chunk(long offset, byte[] inherited, byte[] window, byte[] data, int length, Encoding encoding) {
         this.inherited = inherited;
@@ -27,9 +28,20 @@ final class Chunk {
         byteOrderMark = offset == 0 ? encoding.markLength(data, 0, length) : 0;
     }
 
+    /** Cuts off the lines beyond a number, toward which the inherited ones count. At least one line is kept. */
+    void limitLines(int most) {
+        int room = Math.max(1, most - new Lines(inherited, 0, inherited.length).count());
+        int end = 0;
+        for (int lineFeed; room > 0 && (lineFeed = Lines.indexOfLineFeed(data, end, length)) >= 0; room--) {
+            end = lineFeed + 1;
+        }
+        isCut = room == 0;
+        length = isCut ? end : length;
+    }
+
     /** Whether the chunk is too long for an event in it to wait for more. */
     boolean isAtLimit() {
-        return inherited.length + length > Lines.MAX_LENGTH;
+        return isCut || inherited.length + length > Lines.MAX_LENGTH;
     }
 
     /** Returns the length of the NULs with which the file begins, or of a byte order mark that is all its text. */

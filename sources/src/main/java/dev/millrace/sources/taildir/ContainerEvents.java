@@ -12,6 +12,9 @@ import java.util.List;
  * records of one. So events that overlap share the offset of the first, and the channels commit them together.
  */
 final class ContainerEvents implements WholeEvents {
+    /** The most records that are parsed at once. It bounds the memory that very short ones take. */
+    static final int MAX_RECORDS = 50_000;
+
     private final Messages messages;
     private final long[] offsets;
     private int count;

@@ -279,6 +279,7 @@ final class Discovery {
                 current.setWatermark(newest, confirmed);
             }
         }
+        log.countScan(complete);
         log.setExamined(complete && (confirmed || !hasText));
     }
 

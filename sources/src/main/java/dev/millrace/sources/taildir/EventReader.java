@@ -76,11 +76,10 @@ final class EventReader {
         if (file.isFinished() || file.seen() == null || (file.misses() > 0 && !file.isOpen())) {
             return false;
         }
-        boolean isNew = examined != file.revision();
+        boolean isDue = examined != file.revision() || (holdsLines && heir() != null);
         return file.isArchived()
-                ? isNew || file.isUnchangedFor(ARCHIVE_TIMEOUT)
-                : file.size() > position.offset()
-                        && (isNew || ending(null).compareTo(examinedEnding) > 0 || (holdsLines && heir() != null));
+                ? isDue || file.isUnchangedFor(ARCHIVE_TIMEOUT)
+                : file.size() > position.offset() && (isDue || ending(null).compareTo(examinedEnding) > 0);
     }
 
     /** Returns what the present end of the text ends, given the damage that an archive has there. */
@@ -103,6 +102,14 @@ final class EventReader {
         Generation next = settings.hasContainerLogs() && file.handoff() == null ? log.successor(file) : null;
         boolean isFree = next != null && next.position().offset() == 0 && !next.isFinished() && !log.isHeir(next);
         return isFree ? next : null;
+    }
+
+    /** Whether an archive's last lines may go on in a generation that no scan has found yet. */
+    private boolean awaitsSuccessor() {
+        return settings.hasContainerLogs()
+                && file.isArchived()
+                && log.successor(file) == null
+                && !file.isUnchangedFor(ARCHIVE_TIMEOUT);
     }
 
     /** Puts the next events. */
@@ -141,15 +148,17 @@ final class EventReader {
                     data,
                     length,
                     file.group().encoding().detect(text, data, length));
+            if (settings.hasContainerLogs()) {
+                chunk.limitLines(ContainerEvents.MAX_RECORDS);
+            }
             if (skipPadding(chunk) || deadLetterOverlong(chunk)) {
                 return Result.MORE;
             }
-            if (length < wanted || length == left) {
+            if (chunk.length == length && (length < wanted || length == left)) {
                 return readLast(chunk, damage);
             }
-            Ending ending = length == toEdge ? Ending.LINE : Ending.NOTHING;
-            if (putEvents(chunk, chunk.lines(length, ending == Ending.LINE), ending)
-                    || (chunk.isAtLimit() && putEvents(chunk, chunk.lines(length, false), Ending.LINE))) {
+            Ending ending = chunk.length == toEdge ? Ending.LINE : Ending.NOTHING;
+            if (putEvents(chunk, chunk.lines(chunk.length, ending == Ending.LINE), ending) || putAtLimit(chunk)) {
                 return Result.MORE;
             }
         }
@@ -163,10 +172,9 @@ final class EventReader {
         Lines lines = chunk.lines(endsLine && !file.isArchived() ? chunk.wholeCharacters() : chunk.length, endsLine);
         int linesEnd = lines.count() == 0 ? 0 : lines.end();
         // Only lines that have their line feed can be handed off.
-        boolean mayGoOn = heir != null && linesEnd <= chunk.length;
+        boolean mayGoOn = (heir != null || awaitsSuccessor()) && linesEnd <= chunk.length;
         long linesEndAt = position.offset() + Math.min(linesEnd, chunk.length);
-        boolean hasPut = putEvents(chunk, lines, mayGoOn ? Ending.NOTHING : ending)
-                || (chunk.isAtLimit() && putEvents(chunk, chunk.lines(chunk.length, false), Ending.LINE));
+        boolean hasPut = putEvents(chunk, lines, mayGoOn ? Ending.NOTHING : ending) || putAtLimit(chunk);
         holdsLines = position.offset() < linesEndAt;
         if (heir != null && holdsLines) {
             if (!hasPut) {
@@ -176,7 +184,7 @@ final class EventReader {
         }
         examined = file.revision();
         examinedEnding = ending;
-        if (file.isArchived() && ending == Ending.LINE) {
+        if (file.isArchived() && ending == Ending.LINE && !holdsLines) {
             if (damage != null) {
                 losses.damaged(file, damage);
             }
@@ -241,6 +249,11 @@ final class EventReader {
         }
         put(whole, file.advance(chunk.window, chunk.data, Math.min(chunk.length, whole.end()), false));
         return true;
+    }
+
+    /** Puts an unfinished event as it is if it has reached a limit, and returns whether it did. */
+    private boolean putAtLimit(Chunk chunk) throws IOException {
+        return chunk.isAtLimit() && putEvents(chunk, chunk.lines(chunk.length, false), Ending.LINE);
     }
 
     private WholeEvents wholeEvents(Chunk chunk, Lines lines, Ending ending) {

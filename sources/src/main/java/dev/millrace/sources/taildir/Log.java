@@ -25,6 +25,7 @@ final class Log {
     private final List<Generation> generations = new ArrayList<>();
     private boolean examined;
     private boolean hadGap;
+    private long incompleteScans;
 
     Log(Path path) {
         this.path = path;
@@ -132,6 +133,15 @@ final class Log {
 
     void foundGap() {
         hadGap = true;
+    }
+
+    /** How many scans in a row have left one of the log's rotated files undecided. */
+    long incompleteScans() {
+        return incompleteScans;
+    }
+
+    void countScan(boolean isComplete) {
+        incompleteScans = isComplete ? 0 : incompleteScans + 1;
     }
 
     boolean isExamined() {

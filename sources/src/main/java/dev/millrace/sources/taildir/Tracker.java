@@ -218,7 +218,7 @@ final class Tracker implements Closeable {
     List<EventReader> unread() {
         Set<Path> blocked = new HashSet<>();
         for (Generation generation : logs.generations()) {
-            if (isMissing(generation)) {
+            if (isMissing(generation) || mayLackGeneration(logs.of(generation))) {
                 blocked.add(generation.names().log());
             }
         }
@@ -255,13 +255,19 @@ final class Tracker implements Closeable {
                 && generation.hasText();
     }
 
+    /** Whether the next scan may find a generation of a container's log, without which the wrong parts would be joined. */
+    private boolean mayLackGeneration(Log log) {
+        return settings.hasContainerLogs() && log.incompleteScans() > 0 && log.incompleteScans() < MISSES_UNTIL_GONE;
+    }
+
     /** Whether the last scan left a file undecided or unreadable, or a generation to be looked for. */
     boolean isPending() {
         return discovery.isPending()
                 || !unreadable.isEmpty()
                 || logs.generations().stream()
-                        .anyMatch(generation ->
-                                isMissing(generation) || (generation.isArchived() && !generation.isFinished()));
+                        .anyMatch(generation -> isMissing(generation)
+                                || mayLackGeneration(logs.of(generation))
+                                || (generation.isArchived() && !generation.isFinished()));
     }
 
     @Override

@@ -137,6 +137,20 @@ class JournaldSourceTest {
     }
 
     @Test
+    void aVacuumThatOvertakesAStalledReaderIsReported() throws Exception {
+        for (String file : List.of("a", "b", "c")) {
+            write(file, 3000);
+        }
+        harness.start(source()).read(1);
+        Files.delete(folder.resolve("a.journal"));
+        Files.delete(folder.resolve("b.journal"));
+        harness.pollUntil(() -> harness.bodies().contains("8999"));
+        stop();
+        assertThat(harness.bodies()).doesNotHaveDuplicates().hasSizeLessThan(9000);
+        assertThat(losses()).isOne();
+    }
+
+    @Test
     void skipToEndHoldsOnlyForTheFirstStart() throws Exception {
         write("system", 3);
         harness.start(source("skipToEnd=true"));

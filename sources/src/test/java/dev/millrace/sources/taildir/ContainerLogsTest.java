@@ -182,6 +182,23 @@ class ContainerLogsTest extends TailedFolder {
     }
 
     @Test
+    void anArchivesLastPartWaitsForTheNextFile() throws Exception {
+        tailLinks();
+        cri("out F first", "out P a");
+        harness.read(1);
+        harness.close();
+        run("gzip", rotate());
+        harness.start(source);
+        scan(3);
+        cri("out F b", "out P never finished");
+        harness.read(2);
+        harness.close();
+        run("gzip", rotate());
+        harness.start(source);
+        assertThat(everything()).containsExactly("first", "ab", "never finished");
+    }
+
+    @Test
     void theLossOfALinesFirstPartIsReported() throws Exception {
         cri("out F first", "out P a");
         tailLinks();
@@ -203,6 +220,14 @@ class ContainerLogsTest extends TailedFolder {
         tailLinks();
         assertThat(harness.read(2)).map(String::length).containsExactly(15 << 20, (5 << 20) + 3);
         assertThat(header("partial")).containsExactly("true", "");
+    }
+
+    @Test
+    void anUnfinishedLineHoldsBackOnlySoManyRecords() throws IOException {
+        cri("out P prompt");
+        write(log, Collections.nCopies(ContainerEvents.MAX_RECORDS + 9, ""));
+        tailLinks();
+        assertThat(harness.read(written.size())).hasSameSizeAs(written).startsWith("prompt");
     }
 
     @ParameterizedTest
