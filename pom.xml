@@ -40,7 +40,8 @@
     <parquet.version>1.18.2</parquet.version>
     <iceberg.version>1.12.0</iceberg.version>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.millrace</errorprone>
-    <test.jvm>"@${maven.multiModuleProjectDirectory}/scripts/jvm.options" -Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djunit.jupiter.execution.timeout.default=4m -Djqwik.database=target/jqwik-database</test.jvm>
+    <!-- Tests have a home of their own, so that they never touch the developer's .flume, .embulk or .millrace. -->
+    <test.jvm>"@${maven.multiModuleProjectDirectory}/scripts/jvm.options" "-Duser.home=${project.build.directory}/home" -Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djunit.jupiter.execution.timeout.default=4m -Djqwik.database=target/jqwik-database</test.jvm>
   </properties>
 
   <dependencyManagement>

@@ -28,26 +28,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <!-- Flume's file channel needs this beside the jars of the plugins module. Only tests run that channel. -->
-          <execution>
-            <id>for-backlog-tests</id>
-            <phase>process-classes</phase>
-            <goals><goal>copy</goal></goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/flume</outputDirectory>
-              <artifactItems>
-                <artifactItem><groupId>commons-cli</groupId><artifactId>commons-cli</artifactId><version>1.5.0</version></artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

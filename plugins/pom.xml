@@ -184,6 +184,7 @@
                 <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec</artifactId><version>4.1.72.Final</version></artifactItem>
                 <artifactItem><groupId>io.netty</groupId><artifactId>netty-handler</artifactId><version>4.1.72.Final</version></artifactItem>
                 <artifactItem><groupId>com.jcraft</groupId><artifactId>jzlib</artifactId><version>1.1.3</version></artifactItem>
+                <artifactItem><groupId>commons-cli</groupId><artifactId>commons-cli</artifactId><version>1.5.0</version></artifactItem>
                 <artifactItem><groupId>org.mapdb</groupId><artifactId>mapdb</artifactId><version>0.9.9</version></artifactItem>
                 <artifactItem><groupId>commons-collections</groupId><artifactId>commons-collections</artifactId><version>3.2.2</version></artifactItem>
                 <artifactItem><groupId>org.xerial.snappy</groupId><artifactId>snappy-java</artifactId><version>1.1.8.4</version></artifactItem>

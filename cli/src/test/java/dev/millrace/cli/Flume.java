@@ -47,8 +47,7 @@ final class Flume implements AutoCloseable {
             List<URL> urls =
                     new ArrayList<>(List.of(JARS.resolve("test-classes").toUri().toURL()));
             urls.add(Logger.class.getProtectionDomain().getCodeSource().getLocation());
-            for (String folder :
-                    List.of("flume", "flume/file-channel", "flume-client", "../../channels/target/flume")) {
+            for (String folder : List.of("flume", "flume/file-channel", "flume-client")) {
                 for (Path jar : LocalFiles.list(JARS.resolve(folder))) {
                     urls.add(jar.toUri().toURL());
                 }
