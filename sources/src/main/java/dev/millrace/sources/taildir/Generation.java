@@ -339,6 +339,13 @@ final class Generation implements Closeable {
         return span(length, Span.Kind.PERISHABLE);
     }
 
+    /** Moves the offset past text that another program has delivered, and tells the channels. */
+    void skipTo(Fingerprint end) throws IOException {
+        long length = end.offset() - position.offset();
+        position.skipTo(end);
+        context.put(Batch.marker(span(length, Span.Kind.PERISHABLE)));
+    }
+
     /** Whether the checkpoint has changed, so that the channels must store it even if no event follows. */
     boolean isDirty() {
         return isDirty;
@@ -357,7 +364,7 @@ final class Generation implements Closeable {
         context.put(Batch.marker(span(0, Span.Kind.LAST)));
     }
 
-    private Span span(int length, Span.Kind kind) {
+    private Span span(long length, Span.Kind kind) {
         isDirty = false;
         return position.span(length, note(), kind);
     }

@@ -74,7 +74,8 @@ final class InitialOffsets {
         return entry.offset() <= archive.size() && !isBetweenLines(text, entry.offset(), group);
     }
 
-    private static boolean isBetweenLines(Content text, long offset, FileGroup group) throws IOException {
+    /** Whether an offset is the start of a line or the end of the text. */
+    static boolean isBetweenLines(Content text, long offset, FileGroup group) throws IOException {
         long length = text.length(offset + 1);
         return offset == length || (offset < length && lineStart(text, offset, group) == offset);
     }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,19 +34,28 @@ final class PositionBackup {
 
     /** Returns the positions, or none if the backup is missing, unreadable or outdated. */
     static List<Position> read(Path positionFile) {
+        return read(positionFile, true).orElse(List.of());
+    }
+
+    /** Returns the positions that were last written, if someone else has changed the position file since. */
+    static Optional<List<Position>> readOutdated(Path positionFile) {
+        return read(positionFile, false);
+    }
+
+    private static Optional<List<Position>> read(Path positionFile, boolean isCurrent) {
         try {
             StateFile file = beside(positionFile);
             if (!Files.isRegularFile(positionFile) || !Files.exists(file.path())) {
-                return List.of();
+                return Optional.empty();
             }
             int present = digest(PositionFile.read(positionFile));
-            return file.read(in -> List.of(in.readInt(), in.readInt()).contains(present)
-                            ? Binary.readList(in, PositionBackup::readPosition)
-                            : List.<Position>of())
-                    .orElse(List.of());
+            return file.read(in -> List.of(in.readInt(), in.readInt()).contains(present) == isCurrent
+                            ? Optional.of(Binary.readList(in, PositionBackup::readPosition))
+                            : Optional.<List<Position>>empty())
+                    .orElse(Optional.empty());
         } catch (IOException e) {
             LOG.warn("The backup of {} cannot be read, and is passed over: {}", positionFile, e.getMessage());
-            return List.of();
+            return Optional.empty();
         }
     }
 

@@ -124,14 +124,24 @@ final class ReadPosition {
      * @param window the bytes before the offset, as {@link Fingerprint#verify} returned them
      */
     void advance(byte[] window, byte[] data, int length, boolean endsInOverlong) {
-        read = read.extend(window, data, length);
+        moveTo(read.extend(window, data, length), endsInOverlong);
+    }
+
+    /** Moves the offset to the start of a later line, and counts all text before it as delivered. */
+    void skipTo(Fingerprint end) {
+        moveTo(end, false);
+        raiseDelivered(offset);
+    }
+
+    private void moveTo(Fingerprint end, boolean endsInOverlong) {
+        read = end;
         known = read.offset() > known.offset() ? read : known;
         inOverlong = endsInOverlong;
-        offset += length;
+        offset = end.offset();
     }
 
     /** Returns the span of the last {@code length} bytes that were read. */
-    Span span(int length, String note, Span.Kind kind) {
+    Span span(long length, String note, Span.Kind kind) {
         return new Span(stream, begin, offset - length, offset, note, kind);
     }
 }

@@ -196,6 +196,9 @@ final class TaildirReader implements SourceReader {
 
     /** Writes the delivered offsets to Flume's position file. A failure is only logged, since the channels hold the authoritative positions. */
     private void writePositions() {
+        if (tracker.needsPositionFile()) {
+            return;
+        }
         Map<Long, PositionFile.Entry> positions = new LinkedHashMap<>(tracker.waiting());
         Map<Generation, Long> delivered = new LinkedHashMap<>();
         for (Generation file : logs.generations()) {

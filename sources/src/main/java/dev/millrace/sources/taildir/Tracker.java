@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
@@ -47,6 +48,7 @@ final class Tracker implements Closeable {
     private final Logs logs;
     private final InitialOffsets initial;
     private final Discovery discovery;
+    private final FlumeProgress flume;
     private final List<Generation> ended = new ArrayList<>();
 
     /** The stored generations that no group matches any more. The first scan looks for them under the new paths. */
@@ -101,11 +103,22 @@ final class Tracker implements Closeable {
         logs.all().forEach(log -> currentAtStop.add(log.newest()));
         initial = new InitialOffsets(settings, context, fromStart ? Set.copyOf(settings.groups()) : stoppedAt.keySet());
         discovery = new Discovery(settings, context, logs, initial);
+        boolean mayFollowFlume = !fromStart && !known.isEmpty() && backup.isEmpty();
+        flume = new FlumeProgress(
+                settings,
+                context,
+                logs,
+                mayFollowFlume ? PositionBackup.readOutdated(settings.positionFile()) : Optional.empty());
     }
 
     /** The entries of the position file whose files could not be read yet. */
     Map<Long, PositionFile.Entry> waiting() {
         return initial.waiting();
+    }
+
+    /** Whether the position file has offsets of Flume's that the channels have not stored yet. */
+    boolean needsPositionFile() {
+        return flume.isPending();
     }
 
     Logs logs() {
@@ -126,6 +139,7 @@ final class Tracker implements Closeable {
             discovery.beginArchivedLogs(scan, stoppedAt);
             stoppedAt.clear();
         }
+        flume.examine(scan);
         for (Generation generation : List.copyOf(logs.generations())) {
             if (isOver(generation, scan)) {
                 reportLoss(generation);
@@ -207,6 +221,7 @@ final class Tracker implements Closeable {
         for (Generation generation : changed) {
             generation.checkpoint();
         }
+        flume.checkpoint();
         initial.checkpoint();
         for (Generation generation : ended) {
             generation.retire();

@@ -32,6 +32,7 @@
  *   <li>A stream whose file still exists ends only when a watermark covers that file and no group matches it.
  *   <li>The position file and its {@code PositionBackup} hold delivered offsets, and a stream whose file still exists ends only
  *       once it is delivered. A source that has lost its channels therefore reads again whatever was in them.
+ *   <li>Text is passed over on Flume's word only where {@code FlumeProgress} finds that Flume has read that very text.
  *   <li>A scan puts nothing. It therefore goes on, and opens new files, while a channel is full.
  * </ul>
  */
