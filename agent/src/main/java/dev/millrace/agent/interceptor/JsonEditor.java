@@ -1,6 +1,5 @@
 package dev.millrace.agent.interceptor;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
@@ -8,18 +7,13 @@ import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.RawText;
 import dev.millrace.api.page.BadValue;
 import dev.millrace.api.page.Bytes;
+import dev.millrace.records.filter.HexDigest;
 import dev.millrace.records.json.Json;
 import dev.millrace.records.json.JsonScanner;
 import dev.millrace.records.text.Numbers;
-import java.security.GeneralSecurityException;
-import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /** Applies {@link JsonEdits} to the bodies of a batch. Other values keep their bytes and their order. Not thread-safe. */
@@ -32,28 +26,15 @@ final class JsonEditor {
     private final List<JsonEdits> present = new ArrayList<>();
 
     private final JsonEdits edits;
-    private final UnaryOperator<byte[]> digest;
+    private final HexDigest digest;
     private final Batch batch;
     private int event;
 
     /** Creates an editor that hashes with HMAC-SHA256 if there is a key, and otherwise with SHA-256. */
     JsonEditor(JsonEdits edits, Optional<String> key, Batch batch) {
         this.edits = edits;
-        this.digest = digest(key);
+        this.digest = new HexDigest(HexDigest.DEFAULT_ALGORITHM, key);
         this.batch = batch;
-    }
-
-    private static UnaryOperator<byte[]> digest(Optional<String> key) {
-        try {
-            if (key.isEmpty()) {
-                return MessageDigest.getInstance("SHA-256")::digest;
-            }
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(key.get().getBytes(UTF_8), mac.getAlgorithm()));
-            return mac::doFinal;
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every Java runtime has SHA-256", e);
-        }
     }
 
     /**
@@ -183,6 +164,8 @@ final class JsonEditor {
             case '{', '[' -> Json.compact(json.data(), from, to, text);
             default -> text.write(json.data(), from, to - from);
         }
-        Json.writeString(HexFormat.of().formatHex(digest.apply(text.toArray())), out);
+        out.write('"');
+        digest.write(text, out);
+        out.write('"');
     }
 }
