@@ -2,18 +2,12 @@ package dev.millrace.records.parquet;
 
 import dev.millrace.api.load.SeekableStream;
 import dev.millrace.api.page.BadDataException;
+import dev.millrace.records.files.SeekableCopy;
 import dev.millrace.records.text.ByteSearch;
-import dev.millrace.storage.Location;
-import dev.millrace.storage.Store;
-import dev.millrace.storage.StoreOptions;
-import dev.millrace.storage.Stores;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.Util;
 
@@ -38,21 +32,8 @@ final class ParquetFile implements Closeable {
     private final String name;
 
     ParquetFile(InputStream in, String name) throws IOException {
-        file = in instanceof SeekableStream seekable && seekable.length() > 0 ? seekable : copy(in);
+        file = SeekableCopy.of(in);
         this.name = name;
-    }
-
-    /** The copy loses its name at once, and its bytes when it is closed. */
-    private static SeekableStream copy(InputStream in) throws IOException {
-        Path copy = Files.createTempFile("millrace-", null);
-        try (Store local = Stores.open(Location.LOCAL, StoreOptions.DEFAULT)) {
-            try (OutputStream out = Files.newOutputStream(copy)) {
-                in.transferTo(out);
-            }
-            return local.openToRead(copy.toString());
-        } finally {
-            Files.delete(copy);
-        }
     }
 
     FileMetaData readFooter() throws IOException {
