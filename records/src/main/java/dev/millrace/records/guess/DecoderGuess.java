@@ -9,6 +9,7 @@ import dev.millrace.records.files.Glob;
 import dev.millrace.records.xlsx.Spreadsheets;
 import dev.millrace.storage.codec.Codec;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
-/** Finds the decoders of an input by the first bytes of each layer. */
+/** Finds the decoders of an input by the first bytes of each layer, and takes those that plugins find. */
 final class DecoderGuess {
     private static final int MAX_DECODERS = 4;
 
@@ -27,13 +28,51 @@ final class DecoderGuess {
 
     private static final int MAX_EXCLUDED = 20;
 
-    private DecoderGuess() {}
+    private final Settings input;
+    private final List<String> notes;
+    private final List<Map<String, ?>> entries = new ArrayList<>();
+    private Sample sample;
 
-    /** Adds the entries of {@code decoders} to a list, and returns the sample as they decode it. */
-    static Sample of(Settings input, Sample stored, List<Map<String, Object>> entries, List<String> notes)
-            throws IOException {
-        Sample sample = stored;
-        while (entries.size() < MAX_DECODERS) {
+    DecoderGuess(Settings input, Sample stored, List<String> notes) {
+        this.input = input;
+        this.sample = stored;
+        this.notes = notes;
+    }
+
+    /** Returns the sample as the decoders that are known so far decode it. */
+    Sample sample() {
+        return sample;
+    }
+
+    /** Returns a new map with the option {@code decoders}, if any were found. */
+    Map<String, Object> options() {
+        return new LinkedHashMap<>(entries.isEmpty() ? Map.of() : Map.of(Compressions.DECODERS.key(), entries));
+    }
+
+    /**
+     * Adds the {@code decoders} that a plugin has found in the sample, and returns whether any was new. A plugin that
+     * goes by the config, such as by a file's name, gives the same answer for the decoded sample.
+     */
+    boolean addAll(Object found) {
+        int before = entries.size();
+        for (Settings decoder :
+                input.withValues(Map.of(Compressions.DECODERS.key(), found)).items(Compressions.DECODERS)) {
+            if (isOpen() && !entries.contains(decoder.node().plain())) {
+                sample = with(sample, decoder);
+                entries.add(decoder.node().plain());
+            }
+        }
+        return entries.size() > before;
+    }
+
+    /** Whether another decoder may be added. A config that lists its decoders has them all. */
+    private boolean isOpen() {
+        return !input.isSet(Compressions.DECODERS) && entries.size() < MAX_DECODERS;
+    }
+
+    /** Adds the built-in decoders that the sample needs next. */
+    void detect() throws IOException {
+        while (isOpen()) {
             byte[] head = sample.head().bytes();
             Optional<String> type = Compressions.detect(head)
                     .map(Codec::toString)
@@ -55,7 +94,6 @@ final class DecoderGuess {
             sample = with(sample, decoder.withValues(entry));
             entries.add(entry);
         }
-        return sample;
     }
 
     private static Sample with(Sample sample, Settings decoder) {

@@ -29,34 +29,48 @@ public final class Guess {
 
     private static final String ALL_STRINGS = "csv_all_strings";
 
+    private static final String BUILT_IN =
+            "gzip|bzip2|zstd|json|csv|charset|newline|" + ALL_STRINGS + "|" + EXACT_TYPES;
+
     private Guess() {}
 
     /** Guesses the options that the input's config leaves open. */
     public static GuessResult of(Settings input, List<Sample.File> files, long budget, List<String> guessers)
             throws IOException {
-        Map<String, Object> found = new LinkedHashMap<>();
-        Sample sample = new Sample(files, Compressions.decoders(input), budget);
         List<String> notes = new ArrayList<>();
-        List<Map<String, Object>> decoders = new ArrayList<>();
-        if (!input.isSet(Compressions.DECODERS)) {
-            sample = DecoderGuess.of(input, sample, decoders, notes);
+        DecoderGuess decoders = new DecoderGuess(input, new Sample(files, Compressions.decoders(input), budget), notes);
+        Map<String, Object> found = new LinkedHashMap<>();
+        List<String> plugins =
+                guessers.stream().filter(name -> !name.matches(BUILT_IN)).toList();
+        do {
+            decoders.detect();
+        } while (askPlugins(input, plugins, decoders, found));
+        if (!found.containsKey(PARSER.key())) {
+            found.put(PARSER.key(), parser(input.section(PARSER), decoders.sample(), guessers, notes));
         }
-        if (!decoders.isEmpty()) {
-            found.put(Compressions.DECODERS.key(), decoders);
-        }
-        for (String name : guessers.stream()
-                .filter(name ->
-                        !name.matches("gzip|bzip2|zstd|json|csv|charset|newline|" + ALL_STRINGS + "|" + EXACT_TYPES))
-                .toList()) {
-            found.putAll(input.ofType(name)
+        Map<String, Object> options = decoders.options();
+        options.putAll(found);
+        return new GuessResult(options, notes);
+    }
+
+    /** Asks the plugins until one finds the parser or a decoder. Returns whether there is a new sample to guess from. */
+    private static boolean askPlugins(
+            Settings input, List<String> plugins, DecoderGuess decoders, Map<String, Object> found) throws IOException {
+        for (String name : plugins) {
+            Map<String, ?> guess = input.ofType(name)
                     .create(Guesser.class)
-                    .guess(input.node().plain(), sample.head().bytes()));
+                    .guess(input.node().plain(), decoders.sample().head().bytes());
+            found.putAll(guess);
+            Object entries = found.remove(Compressions.DECODERS.key());
+            boolean hasNewSample = entries != null && decoders.addAll(entries);
             if (found.containsKey(PARSER.key())) {
-                return new GuessResult(found, notes);
+                return false;
+            }
+            if (hasNewSample) {
+                return true;
             }
         }
-        found.put(PARSER.key(), parser(input.section(PARSER), sample, guessers, notes));
-        return new GuessResult(found, notes);
+        return false;
     }
 
     static Map<String, Object> parser(Settings seed, Sample sample, List<String> guessers, List<String> notes)
