@@ -245,7 +245,7 @@ public final class JsonRecords extends TextParser implements ColumnFinder {
                 }
                 end = framing.valueEnd(data, at, to);
                 end = end == JsonFraming.UNFINISHED ? framing.brokenEnd(data, at, to) : end;
-                end = end == JsonFraming.UNFINISHED ? to : end;
+                end = withoutLineEnds(data, end == JsonFraming.UNFINISHED ? to : end);
                 if (!ByteSearch.startsWith(data, at, end, COMMENT) && !ByteSearch.startsWith(data, at, end, FENCE)) {
                     readValue(data, at, end, page);
                 }
@@ -253,6 +253,15 @@ public final class JsonRecords extends TextParser implements ColumnFinder {
             if (last && framing.isInsideArray()) {
                 page.reject(to, to, new BadValue("the input ends inside an array; it may have been cut"), skipsInvalid);
             }
+        }
+
+        /** A broken value is rejected with the same text whether or not it is the last one of its chunk. */
+        private static int withoutLineEnds(byte[] data, int to) {
+            int end = to;
+            while (data[end - 1] == '\n' || data[end - 1] == '\r') {
+                end--;
+            }
+            return end;
         }
 
         /** Reads an object whose end is not known yet, and returns that end. If it is bad, this adds no row and returns its start. */
