@@ -1,6 +1,7 @@
 package dev.millrace.api.config;
 
 import dev.millrace.api.BoundedRegex;
+import dev.millrace.api.WorkingFolder;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.DateTimeException;
@@ -32,8 +33,7 @@ public record ValueType<T>(String name, Function<String, T> parser) {
     public static final ValueType<Long> BYTES = COUNT.named("bytes");
     public static final ValueType<Duration> MILLISECONDS = duration("milliseconds", ChronoUnit.MILLIS);
     public static final ValueType<Duration> SECONDS = duration("seconds", ChronoUnit.SECONDS);
-    public static final ValueType<Path> PATH =
-            new ValueType<>("path", text -> Path.of(text).toAbsolutePath().normalize());
+    public static final ValueType<Path> PATH = new ValueType<>("path", WorkingFolder::resolve);
     public static final ValueType<List<String>> NAMES = list("names", "\\s+");
     public static final ValueType<List<String>> COMMA_LIST = list("list with commas", "\\s*,\\s*");
     public static final ValueType<Pattern> REGEX = new ValueType<>("regex", ValueType::regex);

@@ -2,6 +2,7 @@ package dev.millrace.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.WorkingFolder;
 import dev.millrace.api.load.SeekableStream;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;
@@ -40,7 +41,7 @@ final class LocalStore implements TruncatingStore {
 
     @Override
     public String absolute(String path) {
-        return Path.of(path).toAbsolutePath().normalize().toString();
+        return WorkingFolder.resolve(path).toString();
     }
 
     @Override
