@@ -11,6 +11,7 @@ import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.load.Parser;
 import dev.millrace.bulk.output.Encoding;
+import dev.millrace.bulk.run.Cluster;
 import dev.millrace.records.Compressions;
 import dev.millrace.records.FilterChain;
 import dev.millrace.records.config.ErrorSearch;
@@ -18,6 +19,7 @@ import dev.millrace.records.guess.Guess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -36,6 +38,33 @@ public record LoadConfig(Settings options) {
             "max_rejected",
             RejectLimit.TYPE,
             "The run fails if it rejects more rows than this: a count such as `100`, or a share of the rows read such as `0.5%`. A run that rejects every row always fails.");
+    /** Where tasks run. */
+    private enum Engine {
+        LOCAL,
+        SPARK;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private static final Setting<Engine> ENGINE = Setting.of(
+                    "type",
+                    ValueType.oneOf(Engine.class),
+                    "Where the tasks run: in this process, or on [Spark](../../spark.md).")
+            .byDefault(Engine.LOCAL);
+
+    public static final Setting<String> CLUSTER_CONF = Setting.mapping(
+                    "conf", "Spark's properties, such as `spark.master`. They win over its `spark-defaults.conf`.")
+            .with(Setting.Trait.SECRET);
+
+    private static final Setting<Integer> TASK_SIZE = Setting.of(
+                    "task_size",
+                    ValueType.POSITIVE.named("bytes"),
+                    "How much input a task should have. On Spark, larger files and tables are split. Smaller files are combined there, and for outputs that are best written in large files.")
+            .byDefault(128 << 20);
+
     private static final long MIN_SAMPLE = 256 << 20;
     private static final Setting<Long> SAMPLE = Setting.of(
                     "guess_sample_buffer_bytes",
@@ -51,6 +80,9 @@ public record LoadConfig(Settings options) {
 
     /** The options under {@code exec}. */
     public static final List<Setting<?>> EXEC_SETTINGS = List.of(
+            ENGINE,
+            CLUSTER_CONF,
+            TASK_SIZE,
             THREADS,
             REJECT_FOLDER,
             MAX_REJECTED,
@@ -59,8 +91,7 @@ public record LoadConfig(Settings options) {
             PREVIEW_ROWS,
             Setting.ignored("min_output_tasks", "Every core works on every task."),
             Setting.ignored("preview_sample_buffer_bytes", "Whole rows are read."),
-            Setting.ignored("exclude_guess_plugins", "Set the parser's `type` in the seed instead."),
-            Setting.ignored("type", "The work is always local."));
+            Setting.ignored("exclude_guess_plugins", "Set the parser's `type` in the seed instead."));
 
     /** The heap that each thread may need for its unfinished pages. */
     private static final long HEAP_PER_THREAD = 24 << 20;
@@ -100,6 +131,22 @@ public record LoadConfig(Settings options) {
             throw options.invalid(OUT, "is required");
         }
         return options.section(OUT).create(Output.class);
+    }
+
+    /** Returns the cluster that the tasks are to run on, unless they run in this process. */
+    public Optional<Cluster> cluster() {
+        Settings exec = options.section(EXEC);
+        return Optional.of(exec.get(ENGINE))
+                .filter(engine -> engine != Engine.LOCAL)
+                .map(engine -> options.registry()
+                        .find(Cluster.class, engine.toString())
+                        .orElseThrow()
+                        .factory()
+                        .apply(exec));
+    }
+
+    public long taskBytes() {
+        return options.section(EXEC).get(TASK_SIZE);
     }
 
     public int threads() {

@@ -23,6 +23,11 @@ class RerunTest extends FaultyLoads {
                     }
 
                     @Override
+                    public boolean prefersLargeTasks() {
+                        return true;
+                    }
+
+                    @Override
                     public Load begin(Job job) throws IOException {
                         return files.factory()
                                 .apply(options)
@@ -72,6 +77,14 @@ class RerunTest extends FaultyLoads {
         put("in/a", "2,b\n");
         run(config, "");
 
+        assertThat(output().finishedLines()).containsExactly("1,a", "2,b");
+    }
+
+    @Test
+    void filesThatWereCombinedIntoOneTaskAreNotLoadedAgain() throws IOException {
+        put("in/b", "2,b\n");
+        crash(files());
+        run(files(), "");
         assertThat(output().finishedLines()).containsExactly("1,a", "2,b");
     }
 }

@@ -5,7 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.api.config.Registry;
+import dev.millrace.api.config.Settings;
+import dev.millrace.api.load.Input;
+import dev.millrace.api.load.Output;
 import dev.millrace.bulk.output.FileOutput;
+import dev.millrace.records.config.YamlReader;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.StoreOptions;
 import dev.millrace.storage.Stores;
@@ -127,5 +131,30 @@ class S3LoadTest extends Loads {
                         + out(folder + "/out/p"),
                 "");
         assertThat(output().finishedLines()).containsExactly("1,a", "2,b");
+    }
+
+    @Test
+    void partsThatAClusterHasNumberedWithGapsAreReplacedToo() throws IOException {
+        put("in/a", "1,a\n");
+        put("config.yml", toS3());
+        LoadConfig config =
+                new LoadConfig(Settings.tree(YamlReader.read(folder.resolve("config.yml")), registry, warning -> {}));
+        try (Input.Plan plan = config.input().plan(Input.Purpose.FULL_RUN)) {
+            Output.Job job = new Output.Job(plan.schema(), 2000, "owner", false);
+            try (Output.Load load = config.output().begin(job);
+                    Output.Load remote = config.output().attach(job, load.share());
+                    Output.Writer writer = remote.open(1500)) {
+                plan.read(
+                        plan.tasks().get(0), page -> writer.encode(page.read()).write());
+                writer.finish();
+                load.adopt(List.of(writer.report()), false);
+                load.commit(List.of(writer.report()));
+            }
+        }
+        assertThat(objects()).containsEntry("p1500.00.csv", "1,a\n");
+
+        run(toS3(), "");
+
+        assertThat(objects().keySet()).filteredOn(key -> key.endsWith(".csv")).containsExactly("p000.00.csv");
     }
 }

@@ -3,6 +3,7 @@ package dev.millrace.storage;
 import java.net.URI;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -36,5 +37,13 @@ public record Location(String root, String path) {
         String authority = Objects.requireNonNullElse(uri.group(2), "");
         String path = uri.group(3).isEmpty() ? "/" : uri.group(3);
         return Stores.provider(scheme).locate(authority, path);
+    }
+
+    /** Says why other machines cannot be expected to see this place, if they cannot. */
+    public Optional<String> whyNotShared() {
+        return root().isEmpty()
+                ? Optional.of(
+                        "its path is on this machine's disk. Use hdfs:// or s3://, or write file:// if every worker mounts the folder")
+                : Optional.empty();
     }
 }

@@ -1,5 +1,8 @@
 package dev.millrace.api.config;
 
+import dev.millrace.api.load.Data;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -27,4 +30,16 @@ public interface Plugin {
     default <T> Optional<ComponentType<T>> resolve(Class<T> kind, String name) {
         return Optional.empty();
     }
+
+    /** Returns what the executors of a cluster need to make this plugin's components as they were made here. It may hold secrets. */
+    default Data share(Shipper files) throws IOException {
+        return Data.NONE;
+    }
+
+    /**
+     * Takes what {@link #share} gave the coordinator. An executor calls it before any other method.
+     *
+     * @param files the folder of the files that were shipped
+     */
+    default void adopt(Data shared, Path files) {}
 }

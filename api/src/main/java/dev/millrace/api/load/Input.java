@@ -31,12 +31,22 @@ public interface Input {
     }
 
     /**
+     * Says why the executors of a cluster cannot read this input, if they cannot. An input that gives no reason must implement
+     * {@link #attach}.
+     *
+     * @param sharesDisk whether the executors run on this machine
+     */
+    default Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.of("only the process that plans the run can read it");
+    }
+
+    /**
      * Opens the input in a process that reads tasks and has no plan.
      *
      * @param shared what {@link Plan#shared} gave the coordinator
      */
     default TaskReader attach(Purpose purpose, Data shared) throws IOException {
-        throw new IOException("this input can be read only by the process that plans the run");
+        throw new UnsupportedOperationException("this input cannot be attached to");
     }
 
     /**
@@ -56,14 +66,27 @@ public interface Input {
         /** Reads one of the {@linkplain Plan#tasks tasks} into a consumer, and returns the task's report. */
         Data read(Data task, PageConsumer consumer) throws IOException;
 
+        /** Answers one of the questions that {@link Plan#split} asks. */
+        default Data survey(Data question) throws IOException {
+            return Data.NONE;
+        }
+
         @Override
         default void close() throws IOException {}
+    }
+
+    /** Has a cluster's executors answer questions side by side, through {@link TaskReader#survey}. */
+    interface Surveyor {
+        List<Data> ask(List<Data> questions) throws IOException;
     }
 
     /** The tasks of one run. Methods that take reports get one for each task, in the order of the tasks. */
     interface Plan extends TaskReader {
         /** Describes each task. A resumed run skips a task if an equal one has succeeded. Tasks are stored, so they must hold no secrets. */
         List<Data> tasks();
+
+        /** Replaces large tasks with tasks of about this many bytes, where it can. Only a run on a cluster calls it. */
+        default void split(long taskBytes, Surveyor surveyor) throws IOException {}
 
         /** Returns what planning has found out that all tasks need, for {@link Input#attach}. */
         default Data shared() {

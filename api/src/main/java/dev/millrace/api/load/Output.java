@@ -5,6 +5,7 @@ import dev.millrace.api.page.Schema;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Where a load's rows go. Creating an output has no side effects. */
 public interface Output {
@@ -52,9 +53,24 @@ public interface Output {
     /** Begins a run in the coordinator. */
     Load begin(Job job) throws IOException;
 
-    /** Joins a run that a coordinator has begun, in a process that only opens writers and never commits. */
-    default Load attach(Job job) throws IOException {
-        throw new IOException("this output can be written only by the process that commits the run");
+    /**
+     * Says why the executors of a cluster cannot write to this output, if they cannot. An output that gives no reason must implement
+     * {@link #attach}.
+     *
+     * @param sharesDisk whether the executors run on this machine
+     */
+    default Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.of("only the process that commits the run can write to it");
+    }
+
+    /**
+     * Joins a run that a coordinator has begun, in a process that only opens writers and never commits. Several processes may
+     * attempt one task at once, so each attempt must stage under a name of its own.
+     *
+     * @param shared what {@link Load#share} gave the coordinator
+     */
+    default Load attach(Job job, Data shared) throws IOException {
+        throw new UnsupportedOperationException("this output cannot be attached to");
     }
 
     /** Removes all that this owner has staged. It needs no schema, since a run that was killed leaves no record of one. */
@@ -64,6 +80,18 @@ public interface Output {
     interface Load extends Closeable {
         /** Begins a task. Unless the load is serial, several may be open at once. */
         Writer open(int task) throws IOException;
+
+        /** Prepares for tasks that run in other processes, and returns what those need for {@link Output#attach}. */
+        default Data share() throws IOException {
+            return Data.NONE;
+        }
+
+        /**
+         * Takes over what other processes have staged for this run, before the commit.
+         *
+         * @param hadOtherAttempts whether attempts that gave no report may have staged rows too
+         */
+        default void adopt(List<Data> reports, boolean hadOtherAttempts) {}
 
         /** Whether tasks must run one at a time, in order. */
         default boolean isSerial() {

@@ -64,4 +64,15 @@ final class CheckedLoad implements Output.Load {
     public void close() throws IOException {
         load.close();
     }
+
+    @Override
+    public Data share() throws IOException {
+        checkOnce();
+        return load.share();
+    }
+
+    @Override
+    public void adopt(List<Data> reports, boolean hadOtherAttempts) {
+        load.adopt(reports, hadOtherAttempts);
+    }
 }

@@ -158,4 +158,9 @@ final class FileLoad implements Output.Load {
             format.close();
         }
     }
+
+    @Override
+    public synchronized void adopt(List<Data> reports, boolean hadOtherAttempts) {
+        PartReport.decode(reports).forEach(part -> untouched.add(part.file().hidden()));
+    }
 }

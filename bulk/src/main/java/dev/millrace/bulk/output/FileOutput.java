@@ -1,5 +1,6 @@
 package dev.millrace.bulk.output;
 
+import dev.millrace.api.WorkingFolder;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -107,8 +108,8 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
     }
 
     @Override
-    public Load attach(Job job) throws IOException {
-        return openLoad(job);
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return options.get(PREFIX).whyNotShared().filter(reason -> !sharesDisk);
     }
 
     private boolean isLocal() {
@@ -122,7 +123,7 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
     }
 
     private String localFolder() {
-        return Names.realPath(Path.of(folder()).toAbsolutePath().normalize()).toString();
+        return Names.realPath(WorkingFolder.resolve(folder())).toString();
     }
 
     private String namePrefix() {
@@ -233,5 +234,11 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
                         format,
                         encoding.encoders(),
                         split);
+    }
+
+    @Override
+    public Load attach(Job job, Data shared) throws IOException {
+        Load load = openLoad(job);
+        return load instanceof UploadLoad uploads ? uploads.attached(shared) : load;
     }
 }

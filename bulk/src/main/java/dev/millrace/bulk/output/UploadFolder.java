@@ -82,12 +82,15 @@ record UploadFolder(UploadStore store, String folder, IntFunction<String> names,
      */
     List<String> published() throws IOException {
         List<String> parts = new ArrayList<>();
+        int gapsUpTo = gapsUpTo();
         for (String partition :
                 new LinkedHashSet<>(Stream.concat(Stream.of(""), PartFolder.partitions(store, folder, levels).stream())
                         .toList())) {
             Set<String> left = files(partition);
             boolean followsPart = false;
-            for (int number = 0; !left.isEmpty() && (followsPart || mayFollowGap(number)); number++) {
+            for (int number = 0;
+                    !left.isEmpty() && (followsPart || number <= gapsUpTo || mayFollowGap(number));
+                    number++) {
                 followsPart = left.remove(path(partition, number));
                 if (followsPart) {
                     parts.add(path(partition, number));
@@ -95,6 +98,30 @@ record UploadFolder(UploadStore store, String folder, IntFunction<String> names,
             }
         }
         return parts;
+    }
+
+    private String gapMarkerPrefix() {
+        return Store.HIDDEN + Names.digest(names.apply(0)) + "-gaps-";
+    }
+
+    private int gapsUpTo() throws IOException {
+        return store.children(folder, gapMarkerPrefix()).stream()
+                .mapToInt(marker -> Integer.parseInt(
+                        marker.name().substring(gapMarkerPrefix().length())))
+                .max()
+                .orElse(0);
+    }
+
+    /**
+     * Records, in the name of an empty hidden file, that a run on a cluster leaves gaps among the numbers up to this one. Without
+     * it, a later run would not find all the parts that it must replace.
+     */
+    void noteGapsUpTo(int number) throws IOException {
+        int before = mayFollowGap(number) ? number : gapsUpTo();
+        if (number > before) {
+            store.create(folder + gapMarkerPrefix() + number).close();
+            store.delete(folder + gapMarkerPrefix() + before);
+        }
     }
 
     private boolean mayFollowGap(int number) {

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class UploadLoad implements Output.Load {
     private static final String UPLOADS = "uploads";
     private static final String FIELDS = "upload";
+    private static final String KEPT = "kept";
+    private static final String HIGHEST = "highest_number";
 
     private final UploadFolder folder;
     private final UploadStore store;
@@ -41,6 +43,7 @@ final class UploadLoad implements Output.Load {
 
     private @Nullable Set<String> leftByFailedRun;
     private List<String> published = List.of();
+    private boolean isAttached;
 
     UploadLoad(
             UploadFolder folder,
@@ -60,11 +63,15 @@ final class UploadLoad implements Output.Load {
     @Override
     public Output.Writer open(int task) throws IOException {
         List<Upload> begun = new ArrayList<>();
+        UploadNames.Strided strided = names.new Strided(task);
         return new PartWriter(
                 new PartWriter.Staging() {
                     @Override
                     public OutputStream create(String partition) throws IOException {
-                        Upload upload = folder.upload(split.isPresent() ? names.next(partition) : names.ofTask(task));
+                        Upload upload = folder.upload(
+                                isAttached
+                                        ? strided.next(partition)
+                                        : split.isPresent() ? names.next(partition) : names.ofTask(task));
                         begun.add(upload);
                         return upload;
                     }
@@ -81,7 +88,7 @@ final class UploadLoad implements Output.Load {
                                 parts.add(Map.of(FIELDS, part.texts()));
                             }
                         }
-                        return Data.NONE.with(UPLOADS, parts);
+                        return Data.NONE.with(UPLOADS, parts).with(HIGHEST, isAttached ? strided.highest() : null);
                     }
 
                     @Override
@@ -132,6 +139,10 @@ final class UploadLoad implements Output.Load {
             try (Requests requests = new Requests();
                     UploadLock lock = folder.lock()) {
                 checkAllCanComplete(parts, isFirstTry, requests);
+                folder.noteGapsUpTo(reports.stream()
+                        .mapToInt(report -> (int) report.number(HIGHEST))
+                        .max()
+                        .orElse(0));
                 requests.forEach(parts, part -> {
                     lock.keep();
                     if (store.complete(part, !incremental) != UploadStore.Outcome.COMPLETED) {
@@ -191,5 +202,22 @@ final class UploadLoad implements Output.Load {
         try (store) {
             format.close();
         }
+    }
+
+    @Override
+    public Data share() {
+        return Data.NONE.with(KEPT, names.kept());
+    }
+
+    /** Makes this the load of one of several processes, which choose their parts' names without asking each other. */
+    UploadLoad attached(Data shared) {
+        shared.texts(KEPT).forEach(names::keep);
+        isAttached = true;
+        return this;
+    }
+
+    @Override
+    public void adopt(List<Data> reports, boolean hadOtherAttempts) {
+        decode(reports).forEach(part -> untouched.add(part.id()));
     }
 }

@@ -66,12 +66,7 @@ final class UploadNames {
 
     private String nextFree(String partition) throws IOException {
         while (true) {
-            int number = nextNumbers.merge(partition, 1, Integer::sum) - 1;
-            if (number > 0 && !folder.isNumbered()) {
-                throw new IOException(folder.store().root() + folder.path(partition, 0)
-                        + " is taken; move it away, or put a number into sequence_format");
-            }
-            String path = folder.path(partition, number);
+            String path = numbered(partition, nextNumbers.merge(partition, 1, Integer::sum) - 1);
             if (!job.incremental() || !isTaken(partition, path)) {
                 return path;
             }
@@ -89,5 +84,45 @@ final class UploadNames {
         }
         return names.contains(UploadFolder.nameOf(path))
                 || requireNonNull(files.get(partition)).contains(path);
+    }
+
+    synchronized List<String> kept() {
+        return List.copyOf(used);
+    }
+
+    /** Names the parts of one attempt on a cluster. Task t of n has the numbers t, t + n and so on, so tasks never collide. */
+    final class Strided {
+        private final int task;
+        private final Map<String, Integer> nextRounds = new HashMap<>();
+        private int highest;
+
+        Strided(int task) {
+            this.task = task;
+        }
+
+        String next(String partition) throws IOException {
+            synchronized (UploadNames.this) {
+                while (true) {
+                    int number = task + job.tasks() * (nextRounds.merge(partition, 1, Integer::sum) - 1);
+                    String path = numbered(partition, number);
+                    if (!used.contains(path) && !(job.incremental() && isTaken(partition, path))) {
+                        highest = Math.max(highest, number);
+                        return announce(path);
+                    }
+                }
+            }
+        }
+
+        int highest() {
+            return highest;
+        }
+    }
+
+    private String numbered(String partition, int number) throws IOException {
+        if (number > 0 && !folder.isNumbered()) {
+            throw new IOException(folder.store().root() + folder.path(partition, 0)
+                    + " is taken; move it away, or put a number into sequence_format");
+        }
+        return folder.path(partition, number);
     }
 }

@@ -7,45 +7,44 @@ import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
- * A plan whose small tasks are combined, for an output that makes a file of each task. The groups depend only on the tasks, so a
- * resumed run finds the same ones.
+ * A plan whose small tasks are combined. The groups depend only on the tasks, so a resumed run finds the same ones.
+ *
+ * @param targetBytes tasks are combined up to about this many bytes of input
+ * @param overhead what it costs to begin a task, as a number of bytes
  */
-record CombinedPlan(Input.Plan plan) implements Input.Plan {
-    /** Tasks are combined up to about this many bytes of input. */
-    private static final long TARGET_BYTES = 128 << 20;
-
+record CombinedPlan(Input.Plan plan, long targetBytes, long overhead) implements Input.Plan {
     /** The key of the list in a combined task, and in its report. */
     private static final String COMBINED = "combined";
 
     @Override
     public List<Data> tasks() {
         List<Data> single = plan.tasks();
-        long total = single.stream()
-                .mapToLong(task -> Math.min(TARGET_BYTES, plan.bytes(task)))
-                .sum();
-        if (total == 0) {
+        if (single.stream().allMatch(task -> plan.bytes(task) == 0)) {
             return single;
         }
         // Groups of equal size keep the last one from being tiny.
-        long target = total / ((total + TARGET_BYTES - 1) / TARGET_BYTES);
+        long total = single.stream().mapToLong(this::cost).sum();
+        long target = total / ((total + targetBytes - 1) / targetBytes);
         List<Data> tasks = new ArrayList<>();
         List<Data> group = new ArrayList<>();
         long bytes = 0;
         for (Data task : single) {
-            group.add(task);
-            bytes += plan.bytes(task);
-            if (bytes > target) {
+            if (!group.isEmpty() && 2 * bytes + cost(task) > 2 * target) {
                 tasks.add(combine(group));
                 group.clear();
                 bytes = 0;
             }
+            group.add(task);
+            bytes += cost(task);
         }
-        return group.isEmpty()
-                ? tasks
-                : Stream.concat(tasks.stream(), Stream.of(combine(group))).toList();
+        tasks.add(combine(group));
+        return tasks;
+    }
+
+    private long cost(Data task) {
+        return Math.min(targetBytes, plan.bytes(task) + overhead);
     }
 
     private static Data combine(List<Data> group) {
@@ -54,18 +53,18 @@ record CombinedPlan(Input.Plan plan) implements Input.Plan {
                 : Data.NONE.with(COMBINED, group.stream().map(Data::values).toList());
     }
 
-    private static List<Data> split(Data combined) {
+    private static List<Data> parts(Data combined) {
         return combined.has(COMBINED) ? combined.list(COMBINED) : List.of(combined);
     }
 
     private static List<Data> splitAll(List<Data> reports) {
-        return reports.stream().flatMap(report -> split(report).stream()).toList();
+        return reports.stream().flatMap(report -> parts(report).stream()).toList();
     }
 
     /** Reads a task that may be a combined one. */
     static Data read(Input.TaskReader reader, Data task, PageConsumer consumer) throws IOException {
         List<Data> reports = new ArrayList<>();
-        for (Data single : split(task)) {
+        for (Data single : parts(task)) {
             reports.add(reader.read(single, consumer));
         }
         return combine(reports);
@@ -88,7 +87,7 @@ record CombinedPlan(Input.Plan plan) implements Input.Plan {
 
     @Override
     public long bytes(Data task) {
-        return split(task).stream().mapToLong(plan::bytes).sum();
+        return parts(task).stream().mapToLong(plan::bytes).sum();
     }
 
     @Override
@@ -99,5 +98,10 @@ record CombinedPlan(Input.Plan plan) implements Input.Plan {
     @Override
     public Data committed(List<Data> reports) throws IOException {
         return plan.committed(splitAll(reports));
+    }
+
+    @Override
+    public boolean isRepeatable() {
+        return plan.isRepeatable();
     }
 }

@@ -26,19 +26,16 @@ public final class Coordinator {
         try (Closeable lock = state.lock()) {
             Optional<CommittedRun> recovered = new Recovery(state, messages, Recovery.Mode.BEFORE_RUN).recover();
             LoadConfig config = state.config();
-            try (Input.Plan plan = config.input().plan(TaskRunner.purpose(state.files.isIncremental()))) {
+            try (TaskExecutor executor = TaskExecutor.of(config, state, meter, messages);
+                    Input.Plan plan = config.input().plan(TaskRunner.purpose(state.files.isIncremental()))) {
                 plan.checkOutput(config.output());
+                Input.Plan resized = executor.resize(plan);
                 CommittedRun done;
-                if (recovered.isPresent() && wouldRepeat(recovered.get().run(), plan)) {
+                if (recovered.isPresent() && wouldRepeat(recovered.get().run(), resized)) {
                     done = recovered.get();
                     meter.add(done.run().counts());
                 } else {
-                    done = LoadRun.run(
-                            state,
-                            config,
-                            config.output().prefersLargeTasks() ? new CombinedPlan(plan) : plan,
-                            meter,
-                            messages);
+                    done = LoadRun.run(state, config, resized, executor, meter, messages);
                 }
                 return new Outcome(
                         done.run().counts(),

@@ -52,18 +52,17 @@ final class LoadRun {
         lastStep = config.input().lastStep();
     }
 
-    static CommittedRun run(LoadState state, LoadConfig config, Input.Plan plan, Meter meter, Messages messages)
+    static CommittedRun run(
+            LoadState state, LoadConfig config, Input.Plan plan, TaskExecutor executor, Meter meter, Messages messages)
             throws IOException {
         Optional<RunRecord> failed = state.readResumeFile();
         // What a failed run has staged can be found only under the owner that it had then.
         String owner = failed.filter(state::hasDestinationOf)
                 .map(run -> run.info().owner())
                 .orElse(state.identity.owner());
-        boolean incremental = state.files.isIncremental();
-        List<TaskSpec> tasks = TaskSpec.allOf(plan, owner, incremental);
+        List<TaskSpec> tasks = TaskSpec.allOf(plan);
         try (FilterChain filters = FilterChain.bind(config.options(), plan.schema());
-                Output.Load load =
-                        config.output().begin(new Output.Job(filters.schema(), tasks.size(), owner, incremental))) {
+                Output.Load load = config.output().begin(job(state, filters, tasks, owner))) {
             RunInfo info = new RunInfo(
                     new LoadIdentity(owner, state.identity.destination(), state.identity.inputDigest()),
                     Names.digest(Json.text(config.options().node().plain())),
@@ -75,7 +74,10 @@ final class LoadRun {
             }
             run.discardAllBut(List.copyOf(run.done.values()));
             try {
-                run.runTasks(tasks, new TaskRunner(config, plan, filters, load, meter));
+                run.runTasks(
+                        tasks,
+                        executor,
+                        new TaskExecutor.Work(plan, filters, job(state, filters, tasks, owner), load, new TreeMap<>()));
                 return run.commit(filters, messages);
             } catch (IOException | RuntimeException e) {
                 // A failure of the abort is added to the first one as suppressed.
@@ -84,6 +86,10 @@ final class LoadRun {
                 }
             }
         }
+    }
+
+    private static Output.Job job(LoadState state, FilterChain filters, List<TaskSpec> tasks, String owner) {
+        return new Output.Job(filters.schema(), tasks.size(), owner, state.files.isIncremental());
     }
 
     /** Counts as done each task that the failed run finished, and whose staged rows still exist. */
@@ -108,12 +114,13 @@ final class LoadRun {
         messages.note("Resuming: " + done.size() + " of " + tasks.size() + " tasks are done already");
     }
 
-    private void runTasks(List<TaskSpec> tasks, TaskRunner runner) throws IOException {
+    private void runTasks(List<TaskSpec> tasks, TaskExecutor executor, TaskExecutor.Work work) throws IOException {
         meter.expect(tasks.stream().mapToLong(spec -> plan.bytes(spec.task())).sum());
         saveResumeFile();
         RejectLimit limit = config.rejectLimit();
         try {
-            runner.run(
+            executor.run(
+                    work,
                     tasks.stream()
                             .filter(spec -> !done.containsKey(spec.index()))
                             .toList(),
@@ -127,7 +134,7 @@ final class LoadRun {
         Optional<String> violation =
                 limit.violation(meter.counts().read(), meter.counts().rejected());
         if (violation.isPresent()) {
-            SortedMap<Integer, String> staged = new TreeMap<>(runner.stagedRejects());
+            SortedMap<Integer, String> staged = new TreeMap<>(work.stagedRejects());
             done.forEach((task, result) -> staged.put(task, result.rejects()));
             Optional<Path> file = rejects.join(info.started(), staged.values());
             // A resumed run would only fail on the same rows again.

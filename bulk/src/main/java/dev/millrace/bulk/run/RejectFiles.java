@@ -10,6 +10,8 @@ import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Store;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -39,6 +41,17 @@ record RejectFiles(Path folder, String owner) {
         private String path = "";
 
         void add(List<BadRow> rows) throws IOException {
+            Bytes lines = new Bytes(0);
+            rows.forEach(row -> lines.write(Json.text(describe(row)) + "\n"));
+            lines.writeTo(stream());
+        }
+
+        /** Adds the rows that another process has written in this format. */
+        void copy(InputStream lines) throws IOException {
+            lines.transferTo(stream());
+        }
+
+        private OutputStream stream() throws IOException {
             if (file == null) {
                 LocalFiles.createFolder(folder);
                 path = folder.toAbsolutePath()
@@ -47,9 +60,7 @@ record RejectFiles(Path folder, String owner) {
                         .toString();
                 file = LocalFiles.openPrivate(Path.of(path));
             }
-            Bytes lines = new Bytes(0);
-            rows.forEach(row -> lines.write(Json.text(describe(row)) + "\n"));
-            lines.writeTo(Channels.newOutputStream(file));
+            return Channels.newOutputStream(file);
         }
 
         /** Returns the path of the file, or an empty string if no row has been rejected. */

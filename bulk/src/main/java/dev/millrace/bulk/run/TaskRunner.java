@@ -4,16 +4,16 @@ import dev.millrace.api.Threads;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
-import dev.millrace.bulk.LoadConfig;
+import dev.millrace.bulk.RejectLimit;
 import dev.millrace.records.FilterChain;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -27,7 +27,7 @@ final class TaskRunner {
         void succeeded(int task, TaskResult result) throws IOException;
     }
 
-    private final LoadConfig config;
+    private final RejectFiles rejectFiles;
     private final Input.TaskReader reader;
     private final FilterChain filters;
     private final Output.Load load;
@@ -38,23 +38,19 @@ final class TaskRunner {
     private final AtomicInteger running = new AtomicInteger();
 
     /** Uses an input, filters and an output that the caller has opened and will close. */
-    TaskRunner(LoadConfig config, Input.TaskReader reader, FilterChain filters, Output.Load load, Meter meter) {
-        this.config = config;
+    TaskRunner(
+            Input.TaskReader reader,
+            FilterChain filters,
+            Output.Load load,
+            RejectFiles rejectFiles,
+            RejectLimit limit,
+            Meter meter) {
+        this.rejectFiles = rejectFiles;
         this.reader = reader;
         this.filters = filters;
         this.load = load;
         this.meter = meter;
-        maxRejected = config.rejectLimit().count();
-    }
-
-    /** Runs one task apart from its coordinator. It fails if the input or the output cannot be attached to. */
-    static void runDetached(LoadConfig config, TaskSpec spec, Listener listener) throws IOException {
-        try (Input.TaskReader reader = config.input().attach(purpose(spec.incremental()), spec.shared());
-                FilterChain filters = FilterChain.bind(config.options(), reader.schema());
-                Output.Load load = config.output()
-                        .attach(new Output.Job(filters.schema(), spec.count(), spec.owner(), spec.incremental()))) {
-            new TaskRunner(config, reader, filters, load, new Meter()).run(List.of(spec), listener);
-        }
+        maxRejected = limit.count();
     }
 
     static Input.Purpose purpose(boolean incremental) {
@@ -70,35 +66,35 @@ final class TaskRunner {
         return failure.get() != null || meter.counts().rejected() > maxRejected;
     }
 
-    void run(List<TaskSpec> tasks, Listener listener) throws IOException {
-        int threads = config.threads();
-        Path rejectFolder = config.rejectFolder();
+    /** An interrupt cancels the tasks. Even then this returns only once they have ended, so that they stage nothing more. */
+    void run(List<TaskSpec> tasks, int threads, Listener listener) throws IOException {
         ExecutorService pageThreads = pool(threads, "worker");
         ExecutorService taskThreads = pool(load.isSerial() ? 1 : threads, "task");
         PagePipeline.WorkerPool workers = new PagePipeline.WorkerPool(
                 pageThreads, () -> 1 + 2 * threads / Math.max(1, running.get()), this::isCancelled);
-        try {
-            for (Future<?> task : tasks.stream()
-                    .map(spec -> taskThreads.submit(() -> runTask(spec, workers, rejectFolder, listener)))
-                    .toList()) {
-                PagePipeline.await(task);
+        tasks.forEach(spec -> taskThreads.execute(() -> runTask(spec, workers, listener)));
+        taskThreads.shutdown();
+        while (!taskThreads.isTerminated()) {
+            try {
+                taskThreads.awaitTermination(1, TimeUnit.DAYS);
+            } catch (InterruptedException e) {
+                failure.compareAndSet(null, new InterruptedIOException("the run was interrupted"));
+                taskThreads.shutdownNow();
             }
-        } finally {
-            taskThreads.shutdown();
-            pageThreads.shutdownNow();
         }
+        pageThreads.shutdownNow();
         Throwable first = failure.get();
         if (first != null) {
             throw first instanceof IOException cause ? filters.screen(cause) : new IOException(first);
         }
     }
 
-    private void runTask(TaskSpec spec, PagePipeline.WorkerPool workers, Path rejectFolder, Listener listener) {
+    private void runTask(TaskSpec spec, PagePipeline.WorkerPool workers, Listener listener) {
         if (isCancelled()) {
             return;
         }
         running.incrementAndGet();
-        RejectFiles.Writer rejects = new RejectFiles(rejectFolder, spec.owner()).new Writer();
+        RejectFiles.Writer rejects = rejectFiles.new Writer();
         try (rejects;
                 Output.Writer writer = load.open(spec.index())) {
             PagePipeline pipeline = new PagePipeline(workers, filters.forTask(), writer, rejects, meter);
@@ -108,7 +104,7 @@ final class TaskRunner {
             synchronized (this) {
                 listener.succeeded(spec.index(), result);
             }
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | Error e) {
             failure.compareAndSet(null, e);
         } finally {
             stagedRejects.put(spec.index(), rejects.path());

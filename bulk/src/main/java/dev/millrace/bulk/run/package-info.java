@@ -7,7 +7,9 @@
  * <ul>
  *   <li>The {@link dev.millrace.bulk.run.Coordinator} locks, plans, keeps the journal, commits and writes the diff.
  *   <li>A {@code TaskRunner} reads, filters and stages rows. It takes a {@code TaskSpec} and returns a {@code TaskResult},
- *       which are both plain data. It needs nothing else but the config, so it can run in another process.
+ *       which are both plain data. It needs nothing else but the config, so a {@code ClusterWorker} can run it on another
+ *       machine. There a task may be attempted several times. Each attempt stages under its own name, the coordinator takes one
+ *       result for each task, and step 6 below removes what the other attempts have staged.
  * </ul>
  *
  * <p>A load has up to three state files. The <em>diff</em> ({@code -c}) tells the input what earlier runs have loaded. The
