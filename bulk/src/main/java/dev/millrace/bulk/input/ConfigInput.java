@@ -17,6 +17,7 @@ import dev.millrace.records.time.TimeOptions;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Rows that are written in the config. */
@@ -93,5 +94,15 @@ public record ConfigInput(List<TextColumn> columns, List<Node> values) implement
         }
         throw new ConfigException(
                 node.origin(), "in.values is a list of tasks, each a list of rows, each a list of values");
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.empty();
+    }
+
+    @Override
+    public TaskReader attach(Purpose purpose, Data shared) {
+        return this;
     }
 }

@@ -23,11 +23,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Files in any store, with one task each. */
+/** Files in any store, with one task each unless a cluster splits them. */
 public final class FileInput implements Input {
     static final Setting<Location> PREFIX = Setting.of(
                     "path_prefix",
@@ -175,5 +176,10 @@ public final class FileInput implements Input {
             typed.expect(SchemaData.decode(shared.list(FileTaskReader.SHARED_COLUMNS)));
         }
         return reader;
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return options.get(PREFIX).whyNotShared().filter(reason -> !sharesDisk);
     }
 }

@@ -9,18 +9,23 @@ import dev.millrace.bulk.input.InputFile.Change;
 import dev.millrace.records.csv.CsvHeader;
 import dev.millrace.records.csv.CsvParser;
 import dev.millrace.records.files.Decoders;
+import dev.millrace.records.text.TextParser;
 import dev.millrace.records.typed.TypedParser;
 import dev.millrace.storage.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Compares a listing with the diff, and plans a task for each file that is new or has new rows. */
 final class FilePlan extends FileTaskReader implements Input.Plan {
+    private record Split(InputFile file, List<FileRange> ranges) {}
+
     private final LoadedFiles loaded;
     private final List<FileTask> tasks = new ArrayList<>();
 
@@ -29,6 +34,9 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
 
     /** Describes each changed file that {@code on_changed_file} does not allow. */
     private final List<String> refused = new ArrayList<>();
+
+    /** The files that a cluster reads in ranges, by their paths. */
+    private final Map<String, Split> splits = new HashMap<>();
 
     private Optional<ReferenceHeader> header = Optional.empty();
 
@@ -133,8 +141,37 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
     }
 
     @Override
+    public void split(long taskBytes, Input.Surveyor surveyor) throws IOException {
+        List<InputFile> files = new ArrayList<>();
+        List<FileRange> wholes = new ArrayList<>();
+        for (FileTask task : RangeReader.canSplit(decoding()) ? tasks : List.<FileTask>of()) {
+            if (task.size() > taskBytes && task.after().isEmpty()) {
+                InputFile file = file(task);
+                String version = file.version();
+                if (file.isAtRest(incremental) && version.startsWith(task.size() + " ")) {
+                    files.add(file);
+                    wholes.add(new FileRange(task, version, 0, task.size(), 1));
+                }
+            }
+        }
+        if (wholes.isEmpty()) {
+            return;
+        }
+        FileSplitter splitter = new FileSplitter(taskBytes, surveyor);
+        List<List<FileRange>> ranges =
+                decoding().parser() instanceof TextParser ? splitter.splitText(wholes) : splitter.splitParquet(wholes);
+        for (int i = 0; i < files.size(); i++) {
+            splits.put(files.get(i).name(), new Split(files.get(i), ranges.get(i)));
+        }
+    }
+
+    @Override
     public List<Data> tasks() {
-        return tasks.stream().map(FileTask::toData).toList();
+        return tasks.stream()
+                .flatMap(task -> Optional.ofNullable(splits.get(task.path()))
+                        .map(split -> split.ranges().stream().map(FileRange::toData))
+                        .orElseGet(() -> Stream.of(task.toData())))
+                .toList();
     }
 
     @Override
@@ -154,7 +191,9 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
 
     @Override
     public long bytes(Data task) {
-        return FileTask.of(task).size();
+        return FileRange.of(task)
+                .map(FileRange::length)
+                .orElse(FileTask.of(task).size());
     }
 
     @Override
@@ -182,12 +221,27 @@ final class FilePlan extends FileTaskReader implements Input.Plan {
     @Override
     public Data diff(List<Data> reports) {
         Map<String, LoadedFile> updates = new HashMap<>(withoutTask);
-        for (int i = 0; i < tasks.size(); i++) {
-            FileTask task = tasks.get(i);
+        Iterator<Data> next = reports.iterator();
+        for (FileTask task : tasks) {
+            Split split = splits.get(task.path());
             // A report has no entry if a run without -c, or one of the first release, left it in a resume file.
-            updates.put(task.path(), loadedIn(reports.get(i)).orElse(LoadedFile.ofSize(task.size())));
+            updates.put(
+                    task.path(),
+                    (split == null ? loadedIn(next.next()) : join(split, next)).orElse(LoadedFile.ofSize(task.size())));
         }
         return loaded.diffAfter(updates, header);
+    }
+
+    /** Takes the reports of a file's ranges, and returns the file's entry if they all have checksums. */
+    private static Optional<LoadedFile> join(Split split, Iterator<Data> reports) {
+        Crc32cSum sum = new Crc32cSum();
+        boolean isKnown = true;
+        for (FileRange range : split.ranges()) {
+            Optional<String> checksum = reports.next().findText(CHECKSUM);
+            checksum.ifPresent(known -> sum.append(known, range.length()));
+            isKnown &= checksum.isPresent();
+        }
+        return isKnown ? Optional.of(split.file().loadedWith(sum.checksum())) : Optional.empty();
     }
 
     @Override

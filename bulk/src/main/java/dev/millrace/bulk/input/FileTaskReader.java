@@ -35,6 +35,9 @@ class FileTaskReader implements Input.TaskReader {
     /** The key under which a plan shares the columns that it has found in a file. */
     static final String SHARED_COLUMNS = "file_columns";
 
+    /** The key of the checksum in the report of a {@link FileRange}. */
+    static final String CHECKSUM = "crc32c";
+
     private static final String LOADED = "loaded";
 
     final Settings options;
@@ -84,6 +87,14 @@ class FileTaskReader implements Input.TaskReader {
     public Data read(Data data, PageConsumer consumer) throws IOException {
         FileTask task = FileTask.of(data);
         InputFile file = file(task);
+        Optional<FileRange> range = FileRange.of(data);
+        if (range.isPresent()) {
+            return Data.NONE.with(
+                    CHECKSUM,
+                    new RangeReader(file, decoding, range.get())
+                            .read(incremental, consumer)
+                            .orElse(null));
+        }
         if (!incremental && task.after().isEmpty()) {
             try (InputStream in = file.open()) {
                 decoding.read(in, file.name(), consumer);
@@ -137,5 +148,11 @@ class FileTaskReader implements Input.TaskReader {
     @Override
     public void close() throws IOException {
         store.close();
+    }
+
+    @Override
+    public Data survey(Data question) throws IOException {
+        FileRange range = FileRange.of(question).orElseThrow();
+        return FileSplitter.answer(question, new RangeReader(file(range.file()), decoding, range));
     }
 }

@@ -18,6 +18,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.Optional;
 
 /** One listed file, and the ways to read it and to compare it with what was loaded of it. */
 final class InputFile {
@@ -201,5 +202,27 @@ final class InputFile {
             throw new InterruptedIOException("the run was interrupted");
         }
         return in.hasGrown();
+    }
+
+    /** Whether no writer is known or likely to add to the file, so that its ranges can be read at different times. */
+    boolean isAtRest(boolean incremental) throws IOException {
+        long age = Math.abs(System.currentTimeMillis() - listed.modified());
+        return !store.isOpenForWriting(path)
+                && (!incremental || store instanceof ObjectStore || age >= UNFINISHED_LINE_TIMEOUT.toMillis());
+    }
+
+    /** Returns a text that changes when the file is replaced or written to. It begins with the file's length and a blank. */
+    String version() throws IOException {
+        synchronized (store) {
+            Optional<Store.Entry> entry = store.find(path);
+            boolean hasTime = entry.isPresent() && store.root().equals(Location.LOCAL);
+            return entry.map(found -> found.length() + " " + found.identity()).orElse("")
+                    + (hasTime ? " " + Files.getLastModifiedTime(Path.of(path)) : "");
+        }
+    }
+
+    /** Returns the entry of a file that has been loaded whole. */
+    LoadedFile loadedWith(String checksum) {
+        return new LoadedFile(listed.size(), checksum, stamp, 0);
     }
 }

@@ -101,4 +101,9 @@ public record S3Input(FileInput files, boolean isIncremental) implements Input {
     public GuessResult guess(long budget, List<String> guessers) throws IOException {
         return files.guess(budget, guessers);
     }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return files.whyNotRemote(sharesDisk);
+    }
 }

@@ -143,4 +143,9 @@ final class JsonFraming implements Chunk.Framing {
     private static boolean isBlank(byte next) {
         return next >= 0 && next <= ' ';
     }
+
+    @Override
+    public boolean isStateless() {
+        return !isInsideArray();
+    }
 }

@@ -63,6 +63,31 @@ public final class ParquetParser extends TypedParser {
 
     @Override
     public void read(InputStream in, String name, PageConsumer consumer) throws IOException {
+        read(in, name, Long.MIN_VALUE, Long.MAX_VALUE, consumer);
+    }
+
+    /** Returns the offsets at which the row groups of a file begin. */
+    public static List<Long> rowGroupOffsets(InputStream in, String name) throws IOException {
+        try (ParquetFile file = new ParquetFile(in, name)) {
+            return blameFile(
+                    name,
+                    () -> file.readFooter().getRow_groups().stream()
+                            .map(ParquetParser::offsetOf)
+                            .sorted()
+                            .toList());
+        }
+    }
+
+    private static long offsetOf(RowGroup group) {
+        return group.getColumns().stream()
+                .filter(ColumnChunk::isSetMeta_data)
+                .mapToLong(column -> column.getMeta_data().getData_page_offset())
+                .min()
+                .orElse(0);
+    }
+
+    /** Reads the row groups whose offsets lie in {@code [from, to)}. */
+    public void read(InputStream in, String name, long from, long to, PageConsumer consumer) throws IOException {
         try (ParquetFile file = new ParquetFile(in, name);
                 ReadAhead pages = new ReadAhead(consumer)) {
             FileMetaData footer = blameFile(name, file::readFooter);
@@ -76,15 +101,15 @@ public final class ParquetParser extends TypedParser {
             }
             long rowsBefore = 0;
             for (RowGroup group : footer.getRow_groups()) {
-                if (group.getNum_rows() > 0) {
+                if (group.getNum_rows() > 0 && offsetOf(group) >= from && offsetOf(group) < to) {
                     readGroup(
                             file,
                             group,
                             columns.stream().map(Column::forNextGroup).toList(),
                             new Origin.Counted(name, rowsBefore),
                             pages);
-                    rowsBefore += group.getNum_rows();
                 }
+                rowsBefore += Math.max(0, group.getNum_rows());
             }
             pages.drain();
         }

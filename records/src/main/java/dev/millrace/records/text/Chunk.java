@@ -34,6 +34,11 @@ public final class Chunk implements Origin {
          * will follow it.
          */
         int boundary(byte[] data, int length);
+
+        /** Whether a new framing could go on from the last boundary that this one has found. */
+        default boolean isStateless() {
+            return true;
+        }
     }
 
     /** Receives the chunks of a file in order. */

@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.Arrays;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pass over a text file, which may resume where an earlier run stopped and may stop before an unfinished record.
@@ -41,6 +43,9 @@ public final class TextFile {
         }
     }
 
+    /** The text from a later record on, and the line on which that record begins. */
+    private record Continuation(InputStream text, long line) {}
+
     private final String name;
     private final Start start;
     private final Writer writer;
@@ -49,6 +54,9 @@ public final class TextFile {
     private long line = 1;
     private boolean terminatesRecords;
     private int heldBack;
+    private @Nullable Continuation continuation;
+    private boolean hasRecords;
+    private OptionalLong lineAfterCut = OptionalLong.empty();
 
     /** The stream must come from {@link TextInput#open}. */
     public TextFile(InputStream text, String name, Start start, Writer writer) {
@@ -56,6 +64,11 @@ public final class TextFile {
         this.name = name;
         this.start = start;
         this.writer = writer;
+    }
+
+    /** Has the parser read only its header from the file's beginning, and then go on with the records in another stream. */
+    public void continueWith(InputStream records, long firstLine) {
+        continuation = new Continuation(records, firstLine);
     }
 
     public String name() {
@@ -125,12 +138,11 @@ public final class TextFile {
 
     /** Cuts the rest of the text into chunks. */
     public void split(Chunk.Framing framing, Chunk.Receiver receiver) throws IOException {
-        Chunk.split(
-                text,
-                name,
-                line,
-                framing,
-                chunk -> receiver.accept(chunk.isLast() ? withoutUnfinishedRecord(chunk, framing) : chunk));
+        Continuation rest = continuation != null ? continuation : new Continuation(text, line);
+        Chunk.split(rest.text(), name, rest.line(), framing, chunk -> {
+            hasRecords |= !chunk.isLast();
+            receiver.accept(chunk.isLast() ? withoutUnfinishedRecord(chunk, framing) : chunk);
+        });
     }
 
     private Chunk withoutUnfinishedRecord(Chunk last, Chunk.Framing framing) throws IOException {
@@ -138,6 +150,9 @@ public final class TextFile {
             return last;
         }
         int whole = framing.boundary(last.data(), last.length());
+        if ((hasRecords || whole > 0) && framing.isStateless()) {
+            lineAfterCut = OptionalLong.of(last.line(whole));
+        }
         if (whole == last.length() || !writer.mayContinue(terminatesRecords)) {
             return last;
         }
@@ -148,5 +163,13 @@ public final class TextFile {
     /** Returns how many bytes at the end were left for a later run, because their record may be unfinished. */
     public int heldBack() {
         return heldBack;
+    }
+
+    /**
+     * Returns the line on which the bytes that were {@linkplain #heldBack held back} begin, if the file can be cut there: at least
+     * one record lies before them, and a parser needs nothing but the header to go on from there.
+     */
+    public OptionalLong lineAfterCut() {
+        return lineAfterCut;
     }
 }
