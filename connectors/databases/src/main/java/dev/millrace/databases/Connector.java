@@ -4,6 +4,7 @@ import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How a type of input and output reaches its database. */
@@ -28,5 +29,10 @@ interface Connector {
     /** Returns the options of a connection, followed by a component's own. */
     default List<Setting<?>> settingsAnd(Setting<?>... own) {
         return Stream.concat(settings().stream(), Stream.of(own)).toList();
+    }
+
+    /** Says why the executors of a cluster cannot work on this database, if they cannot. */
+    default Optional<String> whyNotRemote(Settings options) {
+        return Optional.empty();
     }
 }

@@ -128,6 +128,19 @@ abstract class Dialect {
         return Optional.empty();
     }
 
+    /** Whether a cluster may read a table in ranges of its key, which are found with {@code LIMIT} and {@code OFFSET}. */
+    boolean splitsByKey() {
+        return false;
+    }
+
+    /** Begins a transaction whose snapshot other sessions can join, and names it. The name is empty if the server cannot do that. */
+    String exportSnapshot(Session session) throws SQLException {
+        return "";
+    }
+
+    /** Begins a transaction in a snapshot that {@link #exportSnapshot} has named. */
+    void joinSnapshot(Session session, String snapshot) throws SQLException {}
+
     /** Prepares a session to write rows. */
     void prepareToWrite(Session session) throws SQLException {}
 

@@ -22,9 +22,10 @@ import java.util.stream.Stream;
 /** Reaches any database through a driver that the config names. */
 final class JdbcConnector implements Connector {
     private static final Setting<Path> DRIVER_PATH = Setting.of(
-            "driver_path",
-            ValueType.PATH,
-            "The driver's jar, or a folder of jars. The drivers of SQLite, PostgreSQL and MariaDB are built in.");
+                    "driver_path",
+                    ValueType.PATH,
+                    "The driver's jar, or a folder of jars. The drivers of SQLite, PostgreSQL and MariaDB are built in.")
+            .namingFile();
     private static final Setting<String> DRIVER_CLASS = Setting.text(
                     "driver_class", "The driver's class, such as `org.sqlite.JDBC`.")
             .required();
@@ -128,5 +129,11 @@ final class JdbcConnector implements Connector {
         return cause instanceof SQLException sql && SqlErrors.isUnreachable(sql)
                 ? new UnreachableException(message, null)
                 : new IOException(message);
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(Settings options) {
+        return Optional.of("SQLite is a file on this machine")
+                .filter(reason -> options.get(URL).text().startsWith("jdbc:sqlite:"));
     }
 }

@@ -312,4 +312,9 @@ class MySql extends ServerDialect {
         String blanks = " AND LENGTH(%1$s) + LENGTH(RTRIM(VALUES(%1$s))) = LENGTH(VALUES(%1$s)) + LENGTH(RTRIM(%1$s))";
         return (column.kind() == TargetColumn.Kind.TEXT ? equal + blanks : equal).formatted(quote(column.name()));
     }
+
+    @Override
+    boolean splitsByKey() {
+        return true;
+    }
 }

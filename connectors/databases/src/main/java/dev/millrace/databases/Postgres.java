@@ -237,4 +237,27 @@ class Postgres extends ServerDialect {
         session.execute(target.insertInto(session, target.table()) + " SELECT * FROM " + last
                 + " WHERE NOT EXISTS (SELECT 1 FROM " + target.table() + " WHERE " + same + ")");
     }
+
+    @Override
+    boolean splitsByKey() {
+        return true;
+    }
+
+    /** Other servers that speak this protocol may have no such function. */
+    @Override
+    String exportSnapshot(Session session) throws SQLException {
+        session.commit();
+        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        return session.query("SELECT version()").get(0).startsWith("PostgreSQL")
+                ? session.query("SELECT pg_export_snapshot()").get(0)
+                : "";
+    }
+
+    /** The time limit ends a wait behind a statement that itself waits for the exporting session, which the server cannot see as a deadlock. */
+    @Override
+    void joinSnapshot(Session session, String snapshot) throws SQLException {
+        session.commit();
+        session.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET TRANSACTION SNAPSHOT '" + snapshot
+                + "'; SET LOCAL lock_timeout = '1min'");
+    }
 }

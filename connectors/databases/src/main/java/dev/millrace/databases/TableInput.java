@@ -4,10 +4,14 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
+import dev.millrace.api.page.PageConsumer;
+import dev.millrace.api.page.Schema;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A database input, and its options. */
 record TableInput(Connector connector, Settings options) implements Input {
@@ -38,7 +42,7 @@ record TableInput(Connector connector, Settings options) implements Input {
         return new ComponentType<>(
                 Input.class,
                 List.of(connector.name()),
-                "Streams a table or a query, as one task.",
+                "Streams a table or a query.",
                 connector.settingsAnd(
                         QUERY,
                         TABLE,
@@ -81,6 +85,45 @@ record TableInput(Connector connector, Settings options) implements Input {
     @Override
     public Plan plan(Purpose purpose) throws IOException {
         Session session = connector.open(options);
-        return session.handOver(() -> new TableRead(session));
+        return session.handOver(() -> new TableRead(session, Optional.empty()));
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Stream.of(BEFORE_SETUP, BEFORE_SELECT, AFTER_SELECT)
+                .filter(options::isSet)
+                .findFirst()
+                .map(step -> step.key() + " must run in the one session that reads the rows")
+                .or(() -> connector.whyNotRemote(options));
+    }
+
+    /** Each task has a session of its own, since its transaction ends with it. */
+    @Override
+    public TaskReader attach(Purpose purpose, Data shared) throws IOException {
+        Schema schema;
+        try (TaskReader read = join(shared)) {
+            schema = read.schema();
+        }
+        return new TaskReader() {
+            @Override
+            public Schema schema() {
+                return schema;
+            }
+
+            @Override
+            public Data read(Data task, PageConsumer consumer) throws IOException {
+                try (TaskReader read = join(shared)) {
+                    if (!read.schema().equals(schema)) {
+                        throw new IOException("the input's columns have changed during the run; run again");
+                    }
+                    return read.read(task, consumer);
+                }
+            }
+        };
+    }
+
+    private TaskReader join(Data shared) throws IOException {
+        Session session = connector.open(options);
+        return session.handOver(() -> new TableRead(session, KeySplit.of(shared)));
     }
 }

@@ -8,6 +8,7 @@ import dev.millrace.api.internal.Version1Output;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import java.io.IOException;
+import java.io.Writer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -117,5 +118,37 @@ record TableOutput(Connector connector, Settings options, Mode mode) implements 
                 staging.dropIf(session, table -> true);
             });
         }
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return mode == Mode.MERGE_DIRECT
+                ? Optional.of("merge_direct takes one task at a time; use the mode merge")
+                : connector.whyNotRemote(options);
+    }
+
+    /** An executor takes no lock and prepares no table, since the coordinator has done both. */
+    @Override
+    public Load attach(Job job, Data shared) throws IOException {
+        Session control = connector.open(options);
+        TaskWriters writers = control.handOver(() -> {
+            control.dialect().prepareToWrite(control);
+            Target target = Target.of(control, job.schema(), mode);
+            control.commit();
+            return new TaskWriters(control, Staging.of(job.owner(), options.get(Target.TABLE)), target, job.tasks());
+        });
+        return new Load() {
+            @Override
+            public Writer open(int task) throws IOException {
+                return writers.open();
+            }
+
+            @Override
+            public void close() throws IOException {
+                try (control) {
+                    writers.close();
+                }
+            }
+        };
     }
 }

@@ -30,7 +30,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a query, as a single task. Its transaction stays open until the output has committed. */
+/** One run of a query, as a single task unless a cluster splits it. Its transaction stays open until the output has committed. */
 final class TableRead implements Input.Plan {
     /** A quoted text or a cast, which stay as they are; or a {@code :name}. */
     private static final Pattern PLACEHOLDER = Pattern.compile("'[^']*+'|\"[^\"]*+\"|::|:(\\w+)");
@@ -55,15 +55,24 @@ final class TableRead implements Input.Plan {
     /** Present if the rows are read over several connections. */
     private final Optional<KeyRanges> ranges;
 
-    TableRead(Session session) throws SQLException {
+    /** The table's key, if that is one column of integers and the query can be read in ranges of it. */
+    private final Optional<String> splitKey;
+
+    private final String table;
+    private Optional<KeySplit> split;
+    private List<Data> tasks = List.of(Data.NONE);
+
+    /** The split is given on an executor that is to read one of its ranges. */
+    TableRead(Session session, Optional<KeySplit> split) throws SQLException {
         this.session = session;
+        this.split = split;
         options = session.options();
         session.execute(TableInput.BEFORE_SETUP);
         session.commit();
         if (options.isSet(TableInput.AFTER_SELECT)) {
             Isolation.REPEATABLE_READ.applyTo(session.connection());
         }
-        String table = options.isSet(TableInput.TABLE) ? session.resolve(options.get(TableInput.TABLE)) : "";
+        table = options.isSet(TableInput.TABLE) ? session.resolve(options.get(TableInput.TABLE)) : "";
         rows = table.isEmpty()
                 ? options.get(TableInput.QUERY).replaceFirst("[;\\s]+$", "")
                 : "SELECT " + options.get(TableInput.SELECT) + " FROM " + session.table(table)
@@ -95,17 +104,21 @@ final class TableRead implements Input.Plan {
             throw options.invalid(Watermark.LAST_RECORD, "needs one value for each of " + String.join(", ", ordered));
         }
         unlockDatabase();
-        boolean isWholeTable = ordering.isEmpty()
-                && options.get(TableInput.SELECT).equals("*")
+        splitKey = key.stream()
+                .filter(name -> key.size() == 1 && ordering.isEmpty() && !options.isSet(TableInput.ORDER_BY))
+                .filter(name -> KeySplit.keepsRows(options.get(TableInput.SELECT))
+                        && schema().names().contains(name))
+                .filter(name -> column(name).form() == SourceColumn.Form.WHOLE)
+                .findAny();
+        boolean isWholeTable = options.get(TableInput.SELECT).equals("*")
                 && Stream.of(
                                 TableInput.WHERE,
-                                TableInput.ORDER_BY,
                                 TableInput.BEFORE_SETUP,
                                 TableInput.BEFORE_SELECT,
                                 TableInput.AFTER_SELECT)
                         .noneMatch(options::isSet);
-        ranges = isWholeTable && key.size() == 1 && column(key.get(0)).form() == SourceColumn.Form.WHOLE
-                ? session.dialect().keyRanges(session, table, key.get(0))
+        ranges = isWholeTable && splitKey.isPresent() && split.isEmpty()
+                ? session.dialect().keyRanges(session, table, splitKey.get())
                 : Optional.empty();
     }
 
@@ -181,7 +194,12 @@ final class TableRead implements Input.Plan {
                         : "$0");
     }
 
-    private String sql(List<ColumnReader> readers, ExtraColumns extras, List<Integer> parameters) {
+    private String sql(Data task, List<ColumnReader> readers, ExtraColumns extras, List<Integer> parameters) {
+        if (split.isPresent()) {
+            return extras.addTo(rows
+                    + (options.isSet(TableInput.WHERE) ? " AND " : " WHERE ")
+                    + split.get().condition(task));
+        }
         if (isRaw()) {
             return extras.addTo(withParameters(parameters));
         }
@@ -234,12 +252,38 @@ final class TableRead implements Input.Plan {
 
     @Override
     public List<Data> tasks() {
-        return List.of(Data.NONE);
+        return tasks;
+    }
+
+    @Override
+    public void split(long taskBytes, Input.Surveyor surveyor) throws IOException {
+        if (splitKey.isPresent() && session.dialect().splitsByKey()) {
+            Session.run(() -> {
+                KeySplit byKey = new KeySplit(
+                        session.dialect().quote(splitKey.get()),
+                        session.dialect().exportSnapshot(session));
+                tasks = byKey.tasks(session, session.table(table), columns.size(), taskBytes);
+                split = Optional.of(byKey);
+            });
+        }
+    }
+
+    @Override
+    public Data shared() {
+        return split.map(KeySplit::toData).orElse(Data.NONE);
+    }
+
+    @Override
+    public long bytes(Data task) {
+        return KeySplit.bytes(task);
     }
 
     @Override
     public Data read(Data task, PageConsumer consumer) throws IOException {
         return Session.call(() -> {
+            if (split.isPresent() && !split.get().snapshot().isEmpty()) {
+                session.dialect().joinSnapshot(session, split.get().snapshot());
+            }
             session.execute(TableInput.BEFORE_SELECT);
             boolean hasInstants = ordering.stream().anyMatch(column -> column.form() == SourceColumn.Form.INSTANT);
             ReadDialect dialect = session.dialect().prepareToRead(session, isRaw() && hasInstants);
@@ -259,12 +303,17 @@ final class TableRead implements Input.Plan {
                 ordering.forEach(column -> readers.get(column.index() - 1).selectTieKey(extras));
             }
             // The statement is closed with the session, since closing it alone would first fetch all remaining rows.
-            PreparedStatement query = prepare(readers, extras);
+            PreparedStatement query = prepare(task, readers, extras);
             query.setFetchSize(options.get(TableInput.FETCH_ROWS));
             stream(
                     execute(query),
                     readers,
-                    new PageFiller(schema(), options.find(TableInput.TABLE).orElse("the query"), consumer));
+                    new PageFiller(
+                            schema(),
+                            options.find(TableInput.TABLE).orElse("the query")
+                                    + split.map(byKey -> " where " + byKey.condition(task))
+                                            .orElse(""),
+                            consumer));
             readers.forEach(this::warnOfZeroDates);
             if (!options.isSet(TableInput.BEFORE_SELECT) && !options.isSet(TableInput.AFTER_SELECT)) {
                 unlockDatabase();
@@ -273,10 +322,10 @@ final class TableRead implements Input.Plan {
         });
     }
 
-    private PreparedStatement prepare(List<ColumnReader> readers, ExtraColumns extras) throws SQLException {
+    private PreparedStatement prepare(Data task, List<ColumnReader> readers, ExtraColumns extras) throws SQLException {
         try {
             List<Integer> parameters = new ArrayList<>();
-            PreparedStatement query = session.connection().prepareStatement(sql(readers, extras, parameters));
+            PreparedStatement query = session.connection().prepareStatement(sql(task, readers, extras, parameters));
             for (int i = 0; i < parameters.size(); i++) {
                 int column = parameters.get(i);
                 readers.get(ordering.get(column).index() - 1)
