@@ -1,20 +1,23 @@
 package dev.millrace.iceberg.catalog;
 
+import dev.millrace.api.WorkingFolder;
 import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Secrets;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.Stores;
 import dev.millrace.storage.TruncatingStore;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
 /** Iceberg's own properties of a catalog, and its {@code name}. They may hold secrets. */
 public record CatalogSettings(Map<String, String> properties) {
+    private static final String SQLITE = "jdbc:sqlite:";
+
     /** Other properties are left out of what is stored, since a user's own catalog may keep a secret under any key. */
     private static final Set<String> SHAREABLE = Set.of(
             "name",
@@ -51,6 +54,11 @@ public record CatalogSettings(Map<String, String> properties) {
         if (List.of("hadoop", "jdbc").contains(type)) {
             all.put("warehouse", warehouse(all.getOrDefault("warehouse", ""), type));
         }
+        all.computeIfPresent(
+                "uri",
+                (key, uri) -> uri.matches(SQLITE + "(?!/|:|file:).+")
+                        ? SQLITE + WorkingFolder.resolve(uri.substring(SQLITE.length()))
+                        : uri);
         FileIoOptions.s3(all);
         return new CatalogSettings(all);
     }
@@ -65,9 +73,7 @@ public record CatalogSettings(Map<String, String> properties) {
             throw new IllegalArgumentException(
                     "a catalog without a server is safe only on HDFS or the local disk; choose the type jdbc or rest");
         }
-        return place.root().isEmpty()
-                ? Location.LOCAL + Path.of(given).toAbsolutePath().normalize()
-                : given;
+        return place.root().isEmpty() ? Location.LOCAL + WorkingFolder.resolve(given) : given;
     }
 
     public String type() {
@@ -92,5 +98,13 @@ public record CatalogSettings(Map<String, String> properties) {
     @Override
     public String toString() {
         return Secrets.redact(properties.getOrDefault("uri", properties.getOrDefault("warehouse", type())));
+    }
+
+    /** Says why other machines cannot open this catalog, if they cannot. */
+    public Optional<String> whyNotShared() {
+        return properties.getOrDefault("uri", "").startsWith(SQLITE)
+                        || properties.getOrDefault("warehouse", "").startsWith("file:")
+                ? Optional.of("its catalog or its warehouse is on this machine's disk")
+                : Optional.empty();
     }
 }

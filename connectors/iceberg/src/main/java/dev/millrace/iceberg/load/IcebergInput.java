@@ -2,6 +2,7 @@ package dev.millrace.iceberg.load;
 
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.Spelling;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
 import dev.millrace.iceberg.catalog.CatalogSettings;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.types.Types;
@@ -62,5 +64,18 @@ record IcebergInput(Settings options, CatalogSettings catalog) implements Input 
         }
         wanted.forEach(column -> options.validate(LoadSettings.TABLE, () -> IcebergTypes.fieldOf(column)));
         return wanted;
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return catalog.whyNotShared().filter(reason -> !sharesDisk);
+    }
+
+    /** Each executor plans the same snapshot again, and so has the same pieces. */
+    @Override
+    public TaskReader attach(Purpose purpose, Data shared) throws IOException {
+        return new IcebergInput(
+                        options.withValues(Map.of(LoadSettings.SNAPSHOT.key(), shared.number("snapshot"))), catalog)
+                .plan(purpose);
     }
 }

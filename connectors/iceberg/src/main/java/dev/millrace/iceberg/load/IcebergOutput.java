@@ -1,6 +1,7 @@
 package dev.millrace.iceberg.load;
 
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.iceberg.catalog.CatalogSettings;
 import dev.millrace.iceberg.catalog.OpenCatalog;
@@ -62,6 +63,26 @@ record IcebergOutput(Settings options, CatalogSettings catalog) implements Outpu
             Optional<Table> table = open.find(options.get(LoadSettings.TABLE));
             if (table.isPresent()) {
                 new LoadRuns(open, table.get(), owner).discardAllBut(Set.of(), Optional.empty());
+            }
+        }
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return catalog.whyNotShared().filter(reason -> !sharesDisk);
+    }
+
+    @Override
+    public Load attach(Job job, Data shared) throws IOException {
+        OpenCatalog open = new OpenCatalog(catalog);
+        try {
+            String name = options.get(LoadSettings.TABLE);
+            Table table = open.find(name)
+                    .orElseThrow(() -> new IOException("the table " + name + " was dropped during the run"));
+            return new TableLoad(open, table, job, options.get(LoadSettings.MODE)).attached(shared);
+        } catch (IOException | RuntimeException e) {
+            try (open) {
+                throw e;
             }
         }
     }

@@ -107,4 +107,11 @@ final class ScanPlan implements Input.Plan {
     public void close() throws IOException {
         catalog.close();
     }
+
+    @Override
+    public Data shared() {
+        return tasks.isEmpty()
+                ? Data.NONE
+                : Data.NONE.with("snapshot", tasks.get(0).number("snapshot"));
+    }
 }

@@ -39,9 +39,15 @@ final class TableLoad implements Output.Load {
     private final LoadSettings.Mode mode;
     private final LoadRuns runs;
     private final TableFormat format;
-    private final String run = LoadRuns.newId();
+
     private final AtomicLong fileCount = new AtomicLong();
     private final Requests requests = new Requests();
+    private String run = LoadRuns.newId();
+
+    /** Tells the files of this process from those of the run's other processes. */
+    private String process = "";
+
+    private boolean hasStrayFiles;
     private boolean isNoted;
     private boolean hasCommitted;
 
@@ -55,13 +61,37 @@ final class TableLoad implements Output.Load {
     }
 
     @Override
-    public synchronized Output.Writer open(int task) throws IOException {
+    public synchronized Data share() throws IOException {
+        noteRun();
+        return Data.NONE.with(RUN, run);
+    }
+
+    /** Makes this load write files for the coordinator's run. */
+    TableLoad attached(Data shared) {
+        run = shared.text(RUN);
+        process = LoadRuns.newId() + "-";
+        isNoted = true;
+        return this;
+    }
+
+    @Override
+    public void adopt(List<Data> reports, boolean hadOtherAttempts) {
+        hasStrayFiles = hadOtherAttempts;
+    }
+
+    private void noteRun() throws IOException {
         if (!isNoted) {
             runs.note(run);
             isNoted = true;
         }
+    }
+
+    @Override
+    public synchronized Output.Writer open(int task) throws IOException {
+        noteRun();
         return new TaskWriter(
-                new NewDataFiles(catalog, table, format, () -> run + "-" + fileCount.getAndIncrement(), requests),
+                new NewDataFiles(
+                        catalog, table, format, () -> run + "-" + process + fileCount.getAndIncrement(), requests),
                 table.uuid());
     }
 
@@ -145,7 +175,7 @@ final class TableLoad implements Output.Load {
                 decode(reports).stream()
                         .map(file -> Orphans.nameOf(file.location()))
                         .collect(Collectors.toSet()),
-                Optional.of(run).filter(any -> hasCommitted));
+                Optional.of(run).filter(any -> hasCommitted && !hasStrayFiles));
     }
 
     @Override

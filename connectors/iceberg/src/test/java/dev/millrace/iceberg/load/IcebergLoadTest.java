@@ -7,6 +7,7 @@ import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Registry;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
+import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Cells;
 import dev.millrace.api.page.ColumnType;
@@ -173,5 +174,27 @@ class IcebergLoadTest {
         });
         assertThat(export(table("columns: [c]"))).containsExactly("{\"c\":\"b\"}");
         assertThat(export(table("snapshot_id: " + before))).hasSize(2);
+    }
+
+    @Test
+    void anExecutorReadsTheSnapshotThatWasPlanned() throws IOException {
+        load(COLUMNS, "", "{'id':1,'c':'a'}");
+        Input input = Settings.tree(
+                        Node.of(
+                                Map.of("type", "iceberg", "table", TABLE, "catalog", tables().catalog()),
+                                dev.millrace.api.config.Origin.GENERATED),
+                        Registry.load(),
+                        warning -> {})
+                .create(Input.class);
+        List<Object> ids = new ArrayList<>();
+        try (Input.Plan plan = input.plan(Input.Purpose.FULL_RUN)) {
+            load(COLUMNS, "mode: replace", "{'id':2,'c':'b'}");
+            try (Input.TaskReader executor = input.attach(Input.Purpose.FULL_RUN, plan.shared())) {
+                executor.read(
+                        plan.tasks().get(0),
+                        page -> ids.add(page.read().column(0).get(0)));
+            }
+        }
+        assertThat(ids).containsExactly(1L);
     }
 }
