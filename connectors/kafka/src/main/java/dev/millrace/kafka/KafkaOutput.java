@@ -3,6 +3,7 @@ package dev.millrace.kafka;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Schema;
 import dev.millrace.kafka.client.KafkaSettings;
@@ -16,6 +17,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Sends each row as a JSON object. */
@@ -104,5 +106,16 @@ record KafkaOutput(Settings options) implements Output {
 
     private Optional<Integer> column(Schema schema, Setting<String> setting) {
         return options.find(setting).map(name -> options.validate(setting, () -> schema.indexOf(name)));
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.empty();
+    }
+
+    /** Each executor has transactional ids of its own, since producers with the same id would fence each other. */
+    @Override
+    public Load attach(Job job, Data shared) {
+        return begin(new Job(job.schema(), job.tasks(), job.owner() + "-" + UUID.randomUUID(), job.incremental()));
     }
 }
