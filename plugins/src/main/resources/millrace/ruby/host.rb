@@ -22,7 +22,14 @@ module Millrace
     def begin(category, name, config, input, tasks, preview)
       Errors.guard(config.origin) do
         Embulk::Exec.preview ||= preview
-        Transaction.new(plugin(category, name), category, read(config), config.origin, Values.schema(input), tasks)
+        Transaction.new(plugin(category, name), category, config.origin, Values.schema(input)).start(read(config), tasks)
+      end
+    end
+
+    def join(category, name, config, input, task_json, columns)
+      Errors.guard(config.origin) do
+        Errors.hide_secrets(config)
+        Transaction.new(plugin(category, name), category, config.origin, Values.schema(input)).yielded(task_json, columns)
       end
     end
 

@@ -5,27 +5,36 @@ module Millrace
 
     class RunFailed < StandardError; end
 
-    def initialize(plugin, category, config, origin, input, tasks)
+    def initialize(plugin, category, origin, input)
       @origin = origin
       @plugin = plugin
       @category = category
       @input = input
       @outcome = Queue.new
-      yielded = Queue.new
+    end
+
+    def start(config, tasks)
+      values_of_yield = Queue.new
       @thread = Thread.new do
         Thread.current.report_on_exception = false
-        plugin.transaction(config, *arguments(tasks)) do |*values|
-          yielded << values
+        @plugin.transaction(config, *arguments(tasks)) do |*values|
+          values_of_yield << values
           @outcome.pop || raise(RunFailed, 'the run has failed')
         end
       ensure
-        yielded.close
+        values_of_yield.close
       end
-      task, columns, @count = yielded.pop || fail_without_yield
-      @task_json = Values.json(task || {})
-      @count = category == 'output' ? tasks : @count.to_i
-      @fields = Values.fields(columns || input)
-      @schema = Values.schema(@fields)
+      task, columns, count = values_of_yield.pop || fail_without_yield
+      @count = @category == 'output' ? tasks : count.to_i
+      yielded(Values.json(task || {}), Values.fields(columns || @input))
+    end
+
+    # Takes what the plugin has yielded, here or in the coordinator of a cluster.
+    def yielded(task_json, fields)
+      @task_json = task_json
+      @fields = fields
+      @schema = Values.schema(fields)
+      self
     end
 
     def columns = @fields
@@ -59,7 +68,7 @@ module Millrace
 
     def close
       @outcome.close
-      @thread.join
+      @thread&.join
     rescue Exception # The run has its own failure to report.
       nil
     end

@@ -1,5 +1,7 @@
 package dev.millrace.plugins;
 
+import dev.millrace.api.config.Shipper;
+import dev.millrace.api.load.Data;
 import dev.millrace.storage.LocalFiles;
 import java.io.File;
 import java.io.IOException;
@@ -69,5 +71,21 @@ public record UserJars(List<Path> entries, List<Path> nativeFolders) {
         } catch (MalformedURLException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Sends those of some files and folders that exist to a cluster's executors, and returns their paths there. */
+    public static List<String> ship(List<Path> paths, Shipper files) throws IOException {
+        List<String> shipped = new ArrayList<>();
+        for (Path path : paths) {
+            if (Files.exists(path)) {
+                shipped.add(files.ship(path));
+            }
+        }
+        return shipped;
+    }
+
+    /** Finds, on an executor, what {@link #ship} has sent. */
+    public static List<Path> shipped(Data shared, String key, Path files) {
+        return shared.texts(key).stream().map(files::resolve).toList();
     }
 }

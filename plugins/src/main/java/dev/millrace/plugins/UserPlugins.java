@@ -2,9 +2,12 @@ package dev.millrace.plugins;
 
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
+import dev.millrace.api.config.Shipper;
+import dev.millrace.api.load.Data;
 import dev.millrace.plugins.ruby.RubyBridge;
 import java.io.IOException;
 import java.net.URLClassLoader;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
@@ -17,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * plugins by their file names. Flume's jars and JRuby are loaded only when a config names such a plugin.
  */
 public final class UserPlugins implements Plugin {
-    private final UserJars jars = UserJars.find();
-    private final URLClassLoader loader = jars.loader();
+    private UserJars jars = UserJars.find();
+    private URLClassLoader loader = jars.loader();
     private final Plugin ruby = new RubyBridge();
     private @Nullable List<ComponentType<?>> types;
     private @Nullable Plugin flume;
@@ -67,5 +70,21 @@ public final class UserPlugins implements Plugin {
         } catch (IOException | ReflectiveOperationException | LinkageError e) {
             throw new IllegalStateException("Flume's jars cannot be loaded; is Millrace's build complete?", e);
         }
+    }
+
+    @Override
+    public Data share(Shipper files) throws IOException {
+        return Data.NONE
+                .with("jars", UserJars.ship(jars.entries(), files))
+                .with("ruby", ruby.share(files))
+                .with("facts", SharedFacts.all());
+    }
+
+    @Override
+    public synchronized void adopt(Data shared, Path files) {
+        jars = new UserJars(UserJars.shipped(shared, "jars", files), List.of());
+        loader = jars.loader();
+        ruby.adopt(shared.data("ruby"), files);
+        SharedFacts.adopt(shared.data("facts"));
     }
 }

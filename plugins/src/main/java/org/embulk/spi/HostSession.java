@@ -19,7 +19,7 @@ public final class HostSession extends ExecSession implements BufferAllocator {
     public static final HostSession PREVIEW = new HostSession(true);
 
     @SuppressWarnings("TimeInStaticInitializer") // The class is loaded with the first plugin of the load.
-    private static final Instant START = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    private static volatile Instant start = Instant.now().truncatedTo(ChronoUnit.MILLIS);
 
     private static final TempFileSpace TEMP_FILES = new TempFiles();
 
@@ -27,6 +27,11 @@ public final class HostSession extends ExecSession implements BufferAllocator {
 
     private HostSession(boolean isPreview) {
         this.isPreview = isPreview;
+    }
+
+    /** Gives a cluster's executor the coordinator's start time. */
+    public static void setStart(Instant time) {
+        start = time;
     }
 
     /** Makes this the session of the current thread, and of the threads that it starts. */
@@ -57,12 +62,12 @@ public final class HostSession extends ExecSession implements BufferAllocator {
 
     @Override
     public Timestamp getTransactionTime() {
-        return Timestamp.ofInstant(START);
+        return Timestamp.ofInstant(start);
     }
 
     @Override
     public Instant getTransactionTimeInstant() {
-        return START;
+        return start;
     }
 
     @Override

@@ -1,10 +1,13 @@
 package dev.millrace.plugins.embulk;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Plugin;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.Shipper;
 import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Filter;
@@ -13,16 +16,21 @@ import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.load.Parser;
 import dev.millrace.bulk.output.Encoding;
+import dev.millrace.plugins.SharedFacts;
+import dev.millrace.plugins.UserJars;
 import dev.millrace.plugins.embulk.MavenRepository.Coordinates;
 import dev.millrace.plugins.ruby.RubySetup;
 import dev.millrace.records.Compressions;
 import dev.millrace.records.guess.Guesser;
+import dev.millrace.records.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.embulk.spi.DecoderPlugin;
 import org.embulk.spi.EncoderPlugin;
 import org.embulk.spi.FileInputPlugin;
@@ -30,6 +38,7 @@ import org.embulk.spi.FileOutputPlugin;
 import org.embulk.spi.FilterPlugin;
 import org.embulk.spi.FormatterPlugin;
 import org.embulk.spi.GuessPlugin;
+import org.embulk.spi.HostSession;
 import org.embulk.spi.InputPlugin;
 import org.embulk.spi.OutputPlugin;
 import org.embulk.spi.ParserPlugin;
@@ -58,6 +67,41 @@ public final class EmbulkBridge implements Plugin {
         PluginJars find() throws IOException;
     }
 
+    /** The plugins that the config has named, by their category and type. */
+    private final Map<String, PluginJars> found = new ConcurrentHashMap<>();
+
+    @Override
+    public Data share(Shipper files) throws IOException {
+        Data plugins = Data.NONE;
+        for (Map.Entry<String, PluginJars> plugin : found.entrySet()) {
+            plugins = plugins.with(
+                    plugin.getKey(),
+                    Data.NONE
+                            .with("class", plugin.getValue().mainClass())
+                            .with("jars", UserJars.ship(plugin.getValue().jars(), files)));
+        }
+        return found.isEmpty()
+                ? Data.NONE
+                : Data.NONE
+                        .with("plugins", plugins)
+                        .with(
+                                "start",
+                                HostSession.RUN.getTransactionTimeInstant().toEpochMilli());
+    }
+
+    @Override
+    public void adopt(Data shared, Path files) {
+        shared.data("plugins")
+                .values()
+                .forEach((key, plugin) -> found.put(
+                        key,
+                        new PluginJars(
+                                Data.of(plugin).text("class"), UserJars.shipped(Data.of(plugin), "jars", files))));
+        if (shared.has("start")) {
+            HostSession.setStart(Instant.ofEpochMilli(shared.number("start")));
+        }
+    }
+
     @Override
     public List<ComponentType<?>> types() {
         return List.of();
@@ -73,6 +117,11 @@ public final class EmbulkBridge implements Plugin {
         if (category == null || !name.matches("[\\w-]+")) {
             return Optional.empty();
         }
+        String key = category + " "
+                + Json.text(Data.of(options.node().plain()).values().get(Settings.TYPE.key()));
+        if (SharedFacts.isAdopted()) {
+            return Optional.ofNullable(found.get(key)).map(jars -> hosted(kind, category, name, key, () -> jars));
+        }
         EmbulkProperties properties = EmbulkProperties.find();
         Optional<Coordinates> coordinates = options.validate(
                 Settings.TYPE,
@@ -87,12 +136,12 @@ public final class EmbulkBridge implements Plugin {
         if (coordinates.isEmpty()) {
             return isListed
                     ? Optional.empty()
-                    : inGem(category, name).map(jars -> hosted(kind, category, name, () -> jars));
+                    : inGem(category, name).map(jars -> hosted(kind, category, name, key, () -> jars));
         }
         MavenRepository repository = new MavenRepository(properties.mavenRepository());
         if (repository.has(coordinates.get())) {
             return Optional.of(
-                    hosted(kind, category, name, () -> PluginJars.ofManifest(repository.jars(coordinates.get()))));
+                    hosted(kind, category, name, key, () -> PluginJars.ofManifest(repository.jars(coordinates.get()))));
         }
         String missing = "the plugin is not in " + repository.folder();
         String remedy = "millrace install " + coordinates.get();
@@ -125,13 +174,19 @@ public final class EmbulkBridge implements Plugin {
         }
     }
 
-    private static <T> ComponentType<T> hosted(Class<T> kind, String category, String name, Finder finder) {
+    private <T> ComponentType<T> hosted(Class<T> kind, String category, String name, String key, Finder finder) {
         return new ComponentType<>(
                 kind, List.of(name), "One of Embulk's Java plugins.", List.of(Setting.ANY), options -> {
                     try {
+                        if (!found.containsKey(key)) {
+                            found.put(key, finder.find());
+                        }
                         return kind.cast(adapt(
                                 category,
-                                HostedPlugin.load("the " + category + " plugin " + name, finder.find(), options)));
+                                HostedPlugin.load(
+                                        "the " + category + " plugin " + name,
+                                        requireNonNull(found.get(key)),
+                                        options)));
                     } catch (IOException e) {
                         throw options.invalid(Settings.TYPE, Failures.describe(e));
                     }

@@ -104,4 +104,14 @@ record HostedFileInput(HostedPlugin<FileInputPlugin> hosted) implements Input {
             transaction.close();
         }
     }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.empty();
+    }
+
+    @Override
+    public TaskReader attach(Purpose purpose, Data shared) throws IOException {
+        return plan(purpose);
+    }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Writer;
 import java.util.List;
+import java.util.Optional;
 import org.embulk.spi.FileOutputPlugin;
 import org.embulk.spi.TransactionalFileOutput;
 
@@ -72,5 +73,15 @@ record HostedFileOutput(HostedPlugin<FileOutputPlugin> plugin, Encoding encoding
                 file.close();
             }
         };
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Load attach(Job job, Data shared) throws IOException {
+        return begin(job);
     }
 }

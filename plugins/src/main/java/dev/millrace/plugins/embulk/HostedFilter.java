@@ -16,8 +16,8 @@ record HostedFilter(HostedPlugin<FilterPlugin> plugin) implements Filter {
     @Override
     public Stage bind(Schema input) throws IOException {
         org.embulk.spi.Schema columns = Schemas.toEmbulk(input);
-        Transaction transaction =
-                Transaction.begin(plugin, open -> plugin.instance().transaction(plugin.config(), columns, open::await));
+        Transaction transaction = Transaction.begin(
+                plugin, columns, open -> plugin.instance().transaction(plugin.config(), columns, open::await));
         Schema schema = Schemas.fromEmbulk(transaction.schema());
         return new Stage() {
             @Override

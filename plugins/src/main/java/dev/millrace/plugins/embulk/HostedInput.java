@@ -1,5 +1,6 @@
 package dev.millrace.plugins.embulk;
 
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.GuessResult;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.page.PageConsumer;
@@ -51,5 +52,15 @@ record HostedInput(HostedPlugin<InputPlugin> hosted) implements Input {
                 return report;
             }
         };
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.empty();
+    }
+
+    @Override
+    public TaskReader attach(Purpose purpose, Data shared) throws IOException {
+        return plan(purpose);
     }
 }

@@ -51,7 +51,7 @@ abstract class HostedLoad implements Output.Load {
 
     @Override
     public Data commit(List<Data> reports) throws IOException {
-        return tasks.transaction().commit(reports);
+        return tasks.commit(reports);
     }
 
     @Override

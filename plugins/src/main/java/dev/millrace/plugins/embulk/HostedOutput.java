@@ -1,10 +1,12 @@
 package dev.millrace.plugins.embulk;
 
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.Optional;
 import org.embulk.spi.OutputPlugin;
 import org.embulk.spi.PageImpl;
 import org.embulk.spi.TransactionalPageOutput;
@@ -38,5 +40,15 @@ record HostedOutput(HostedPlugin<OutputPlugin> plugin) implements Output {
                 return writer(task, pages, new TaskHandle(plugin, rows, rows));
             }
         };
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Load attach(Job job, Data shared) throws IOException {
+        return begin(job);
     }
 }

@@ -44,7 +44,7 @@ abstract class HostedPlan implements Input.Plan {
 
     @Override
     public Data committed(List<Data> reports) throws IOException {
-        return tasks.transaction().commit(reports);
+        return tasks.commit(reports);
     }
 
     @Override

@@ -3,12 +3,14 @@ package dev.millrace.plugins.embulk;
 import dev.millrace.api.Failures;
 import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.load.Data;
+import dev.millrace.plugins.SharedFacts;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.IntStream;
 import org.embulk.config.TaskReport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,12 +47,20 @@ final class TaskTransaction implements Closeable {
         return copy.toData();
     }
 
+    /** Ends the transaction with the reports of all tasks, wherever those have run, and returns the plugin's diff. */
+    Data commit(List<Data> reports) throws IOException {
+        IntStream.range(0, reports.size())
+                .forEach(task ->
+                        succeeded.put(task, ConfigTree.copyOf(reports.get(task).values())));
+        return transaction.commit(reports);
+    }
+
     /** A failed cleanup is only logged, since it changes neither what was committed nor why the run failed. */
     @Override
     public void close() {
         transaction.close();
         try {
-            if (!plugin.session().isPreview()) {
+            if (!plugin.session().isPreview() && !SharedFacts.isAdopted()) {
                 plugin.run(() -> cleanup.run(transaction, new ArrayList<>(succeeded.values())));
             }
         } catch (IOException | ConfigException e) {

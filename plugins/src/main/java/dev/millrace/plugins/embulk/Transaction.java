@@ -2,6 +2,8 @@ package dev.millrace.plugins.embulk;
 
 import dev.millrace.api.Threads;
 import dev.millrace.api.load.Data;
+import dev.millrace.bulk.SchemaData;
+import dev.millrace.plugins.SharedFacts;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,11 +37,37 @@ final class Transaction implements Closeable {
         this.plugin = plugin;
     }
 
-    /** Returns once the plugin has called back. */
+    /** Returns once the plugin has called back. On a cluster's executor it runs nothing, and gives what the coordinator got. */
     static Transaction begin(HostedPlugin<?> plugin, Body body) throws IOException {
+        return begin(plugin, NO_SCHEMA, body);
+    }
+
+    /** Works like {@link #begin(HostedPlugin, Body)}, for a plugin that is given these columns. */
+    static Transaction begin(HostedPlugin<?> plugin, org.embulk.spi.Schema input, Body body) throws IOException {
         Transaction transaction = new Transaction(plugin);
-        Threads.daemon("transaction", () -> transaction.run(body)).start();
-        join(transaction.begun);
+        String key = SharedFacts.key(
+                plugin.title(),
+                plugin.options(),
+                input.getColumns().stream().map(org.embulk.spi.Column::getName).toList());
+        if (SharedFacts.isAdopted()) {
+            Data begun = SharedFacts.get(key);
+            transaction.begun.complete(new Begun(
+                    ConfigTree.copyOf(begun.data("task").values()),
+                    Schemas.toEmbulk(SchemaData.decode(begun.list("columns"))),
+                    0));
+            transaction.ended.complete(Data.NONE);
+        } else {
+            Threads.daemon("transaction", () -> transaction.run(body)).start();
+            Begun begun = join(transaction.begun);
+            SharedFacts.put(
+                    key,
+                    Data.NONE
+                            .with("task", ConfigTree.copyOf(begun.task()).toData())
+                            .with(
+                                    "columns",
+                                    SchemaData.encode(
+                                            Schemas.fromEmbulk(begun.schema()).fields())));
+        }
         return transaction;
     }
 

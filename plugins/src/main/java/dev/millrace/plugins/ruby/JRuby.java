@@ -56,4 +56,8 @@ final class JRuby {
             thread.setContextClassLoader(before);
         }
     }
+
+    static synchronized boolean hasStarted() {
+        return host != null;
+    }
 }

@@ -4,6 +4,8 @@ import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Plugin;
 import dev.millrace.api.config.Setting;
+import dev.millrace.api.config.Shipper;
+import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.load.Formatter;
 import dev.millrace.api.load.Input;
@@ -12,6 +14,7 @@ import dev.millrace.api.load.Parser;
 import dev.millrace.records.guess.Guesser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -49,7 +52,7 @@ public final class RubyBridge implements Plugin {
             return new RubyInput(plugin);
         }
         if (kind == Output.class) {
-            return (Output) job -> new RubyOutput(plugin.begin(job.schema().fields(), job.tasks(), false));
+            return new RubyOutput(plugin);
         }
         if (kind == Filter.class) {
             return (Filter) schema -> new RubyFilter(plugin.name(), plugin.begin(schema.fields(), 0, false));
@@ -65,6 +68,19 @@ public final class RubyBridge implements Plugin {
             return new RubyParser(plugin.begin(List.of(), 0, false));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** JRuby and the gems are large, so they are shipped only if the config has needed them here. */
+    @Override
+    public Data share(Shipper files) throws IOException {
+        return JRuby.hasStarted() ? RubySetup.find().ship(files) : Data.NONE;
+    }
+
+    @Override
+    public void adopt(Data shared, Path files) {
+        if (!shared.isEmpty()) {
+            RubySetup.adopt(shared, files);
         }
     }
 }

@@ -22,6 +22,11 @@ public interface RubyHost {
     Transaction begin(String category, String name, Node.Mapping config, List<Field> input, int tasks, boolean preview)
             throws IOException;
 
+    /** Loads a plugin on an executor, whose instances get the task that its transaction has yielded in the coordinator. */
+    Transaction join(
+            String category, String name, Node.Mapping config, List<Field> input, String taskJson, List<Field> columns)
+            throws IOException;
+
     /** Calls the {@code guess} of a guess plugin, or that of an input plugin, which gets no sample. */
     Map<String, ?> guess(String category, String name, Node.Mapping config, byte @Nullable [] sample)
             throws IOException;

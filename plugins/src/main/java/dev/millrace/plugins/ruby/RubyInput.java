@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
@@ -61,5 +62,15 @@ record RubyInput(RubyPlugin plugin) implements Input {
                 transaction.close();
             }
         };
+    }
+
+    @Override
+    public Optional<String> whyNotRemote(boolean sharesDisk) {
+        return Optional.empty();
+    }
+
+    @Override
+    public TaskReader attach(Purpose purpose, Data shared) throws IOException {
+        return plan(purpose);
     }
 }

@@ -1,5 +1,7 @@
 package dev.millrace.plugins.ruby;
 
+import dev.millrace.api.config.Shipper;
+import dev.millrace.api.load.Data;
 import dev.millrace.plugins.UserJars;
 import dev.millrace.plugins.embulk.EmbulkProperties;
 import dev.millrace.storage.LocalFiles;
@@ -17,6 +19,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where Ruby and its plugins are, from the system properties that the launcher and the command line set.
@@ -32,7 +35,13 @@ public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Op
 
     private static final Pattern NUMBER = Pattern.compile("\\d+");
 
+    private static volatile @Nullable RubySetup adopted;
+
     public static RubySetup find() {
+        RubySetup shipped = adopted;
+        if (shipped != null) {
+            return shipped;
+        }
         Path home = Path.of(System.getProperty("user.home"));
         EmbulkProperties embulk = EmbulkProperties.find();
         return new RubySetup(
@@ -124,5 +133,23 @@ public record RubySetup(Path jar, List<Path> loadPath, List<Path> gemFolders, Op
                 .inheritIO();
         process.environment().putAll(environment());
         return process.start().waitFor();
+    }
+
+    Data ship(Shipper files) throws IOException {
+        return Data.NONE
+                .with("jar", files.ship(jar))
+                .with("load_path", UserJars.ship(loadPath, files))
+                .with("gems", UserJars.ship(gemFolders, files))
+                .with("bundle", UserJars.ship(bundle.stream().toList(), files));
+    }
+
+    /** Makes {@link #find} give what the coordinator has shipped. Ruby needs a folder of gems even if there are none. */
+    static void adopt(Data shared, Path files) {
+        adopted = new RubySetup(
+                files.resolve(shared.text("jar")),
+                UserJars.shipped(shared, "load_path", files),
+                Stream.concat(UserJars.shipped(shared, "gems", files).stream(), Stream.of(files.resolve("gems")))
+                        .toList(),
+                UserJars.shipped(shared, "bundle", files).stream().findAny());
     }
 }
