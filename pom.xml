@@ -26,6 +26,7 @@
     <module>connectors/kafka</module>
     <module>connectors/databases</module>
     <module>connectors/iceberg</module>
+    <module>connectors/spark</module>
     <module>plugins</module>
     <module>simulator</module>
     <module>cli</module>
@@ -292,6 +293,11 @@
       </dependency>
       <dependency>
         <groupId>dev.millrace</groupId>
+        <artifactId>millrace-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.millrace</groupId>
         <artifactId>millrace-databases</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -462,6 +468,8 @@
       </activation>
       <!-- A first build need not fetch Spark. -->
       <modules>
+        <module>interop/spark-3.5</module>
+        <module>interop/spark-4.1</module>
         <module>interop</module>
       </modules>
       <properties>
