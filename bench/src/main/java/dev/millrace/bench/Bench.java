@@ -13,6 +13,8 @@ public final class Bench {
         scripts/bench race [RUNS [WORKLOAD...]]   beside the peers, as the median of 3 runs unless told; the workloads are
                                                   kafka-parquet csv-csv csv-parquet jsonl-csv jsonl-parquet parquet-csv parquet-parquet
                                                   tail-memory tail-file tail-defaults kafka-hdfs kafka-defaults bulk-csv into-kafka
+        scripts/bench spark [RUNS]                the loader on Spark, beside Spark's own reader and writer
+        scripts/bench tasks [COUNT]               what coordinating so many tasks on Spark costs; 1,000 unless told
         scripts/bench scale                       each kind of work at one and at ten times its size
         scripts/bench idle                        the cost of doing nothing, and the delay of a single line
         scripts/bench commits                     1,000 small commits to an Iceberg table, and the files that remain
@@ -38,6 +40,8 @@ public final class Bench {
                 case "race" ->
                     new Race(scratch, number.orElse(3))
                             .run(words.stream().skip(2).toList());
+                case "spark" -> new OnSpark(scratch).race(number.orElse(3));
+                case "tasks" -> new OnSpark(scratch).manyTasks(number.orElse(1000));
                 case "scale" -> new Scaling(scratch).run();
                 case "commits" -> SmallCommits.run(scratch);
                 case "idle" -> Idle.run(scratch);

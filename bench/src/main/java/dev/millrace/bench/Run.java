@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
@@ -35,15 +36,20 @@ final class Run implements AutoCloseable {
     private Cost cost = new Cost(0, 0, 0);
 
     Run(Tool tool, Path home, String... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(tool.command(home));
+        this(tool.command(home), Map.of(), home, arguments);
+    }
+
+    Run(List<String> program, Map<String, String> environment, Path home, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(program);
         command.addAll(List.of(arguments));
         log = home.resolve("printed");
-        began = System.nanoTime();
-        process = new ProcessBuilder(command)
+        ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(home.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
+                .redirectOutput(log.toFile());
+        builder.environment().putAll(environment);
+        began = System.nanoTime();
+        process = builder.start();
     }
 
     static Run agent(Tool tool, Path home, Flow flow) throws IOException, InterruptedException {
@@ -125,20 +131,30 @@ final class Run implements AutoCloseable {
 
     /** Of a process that has ended, CPU and memory are those of the last look. */
     Cost cost() {
-        cost = new Cost(
-                (System.nanoTime() - began) / 1e9,
-                process.info()
-                        .totalCpuDuration()
-                        .map(time -> time.toNanos() / 1e9)
-                        .orElse(cost.cpu()),
-                Math.max(cost.megabytes(), status("VmHWM") / 1024.0));
+        cost = look(process.toHandle(), cost);
         return cost;
+    }
+
+    /** Returns the cost of the process's child so far, given what the last look has found. */
+    Cost childCost(Cost before) {
+        return process.children().findAny().map(child -> look(child, before)).orElse(before);
+    }
+
+    private Cost look(ProcessHandle at, Cost before) {
+        return new Cost(
+                (System.nanoTime() - began) / 1e9,
+                at.info().totalCpuDuration().map(time -> time.toNanos() / 1e9).orElse(before.cpu()),
+                Math.max(before.megabytes(), status(at, "VmHWM") / 1024.0));
     }
 
     /** A number from the kernel's status of the process, or 0 if it has ended. */
     long status(String key) {
+        return status(process.toHandle(), key);
+    }
+
+    private static long status(ProcessHandle of, String key) {
         try {
-            return Files.readAllLines(proc("status")).stream()
+            return Files.readAllLines(Path.of("/proc", Long.toString(of.pid()), "status")).stream()
                     .filter(line -> line.startsWith(key + ":"))
                     .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
                     .sum();

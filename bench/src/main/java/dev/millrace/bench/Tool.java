@@ -62,7 +62,7 @@ enum Tool {
         return command;
     }
 
-    private String classpath() throws IOException, InterruptedException {
+    String classpath() throws IOException, InterruptedException {
         Path list = ROOT.resolve("bench/target/" + this + ".classpath");
         if (Files.notExists(list)
                 && new ProcessBuilder(
@@ -85,7 +85,7 @@ enum Tool {
     }
 
     /** Compiles one of the jobs in {@code bench/peers}, and returns the command that runs it. */
-    private static List<String> job(String name, String classpath) throws IOException {
+    static List<String> job(String name, String classpath) throws IOException {
         String classes =
                 Files.createDirectories(ROOT.resolve("bench/target/peers")).toString();
         String source = ROOT.resolve("bench/peers/" + name + ".java").toString();
