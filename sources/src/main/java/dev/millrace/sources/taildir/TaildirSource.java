@@ -59,7 +59,7 @@ public record TaildirSource(
     private static final Setting<Path> POSITION_FILE = Setting.of(
             "positionFile",
             ValueType.PATH,
-            "Flume's position file. It is read for groups that the agent's state does not know, and lists what the sinks have delivered. By default `~/.flume/taildir_position.json`.");
+            "Flume's position file. It is read for groups that the agent's state does not know, or once Flume has advanced it. It lists what the sinks have delivered. By default `~/.flume/taildir_position.json`.");
     private static final Setting<Duration> POSITION_INTERVAL = Setting.of(
                     "writePosInterval", ValueType.MILLISECONDS, "How often the position file is written.")
             .byDefault(3000);
