@@ -2,6 +2,8 @@ package dev.millrace.bulk.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.config.Node;
+import dev.millrace.api.config.Origin;
 import dev.millrace.api.load.Data;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.records.config.YamlReader;
@@ -26,6 +28,9 @@ import java.util.function.UnaryOperator;
 record RunRecord(RunInfo info, List<TaskResult> tasks, Data diff, Optional<String> lastStep, boolean committed) {
     private static final int VERSION = 2;
 
+    /** The YAML tree of a task takes kilobytes, and a run on a cluster may have 100,000 tasks. */
+    private static final int TASKS_AT_ONCE = 200;
+
     /** Reads a file, unless it is missing or empty. */
     static Optional<RunRecord> read(Path file, UnaryOperator<RunRecord> fromVersion1) throws IOException {
         if (Files.notExists(file) || Files.size(file) == 0) {
@@ -49,15 +54,20 @@ record RunRecord(RunInfo info, List<TaskResult> tasks, Data diff, Optional<Strin
     /** Replaces the file atomically and durably. */
     void write(Path file) throws IOException {
         Data fields = info.toData()
-                .with(
-                        "tasks",
-                        tasks.stream().map(task -> task.toData().values()).toList())
                 .with("diff", diff)
                 .with("last_step", lastStep.orElse(null))
                 .with("committed", committed);
         String text = "version: " + VERSION + "\n" + YamlWriter.write(new TreeMap<>(fields.values()));
         LocalFiles.createFolder(LocalFiles.parent(file));
-        LocalFiles.replace(file, out -> out.write(text.getBytes(UTF_8)));
+        LocalFiles.replace(file, out -> {
+            out.write((text + (tasks.isEmpty() ? "tasks: []\n" : "tasks:\n")).getBytes(UTF_8));
+            for (int from = 0; from < tasks.size(); from += TASKS_AT_ONCE) {
+                List<?> some = tasks.subList(from, Math.min(tasks.size(), from + TASKS_AT_ONCE)).stream()
+                        .map(task -> task.toData().values())
+                        .toList();
+                out.write(YamlWriter.write(Node.of(some, Origin.GENERATED)).getBytes(UTF_8));
+            }
+        });
     }
 
     RunRecord afterCommit(Data outputDiff) {
