@@ -99,7 +99,7 @@ final class LoadState {
     private Node.Mapping readDiff() {
         return files.diff()
                 .filter(Files::exists)
-                .map(YamlReader::read)
+                .map(YamlReader::readState)
                 .orElseGet(() -> Node.of(Map.of(), configFile.origin()));
     }
 

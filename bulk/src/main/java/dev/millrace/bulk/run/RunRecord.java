@@ -36,7 +36,7 @@ record RunRecord(RunInfo info, List<TaskResult> tasks, Data diff, Optional<Strin
         if (Files.notExists(file) || Files.size(file) == 0) {
             return Optional.empty();
         }
-        Data stored = Data.of(YamlReader.read(file).plain());
+        Data stored = Data.of(YamlReader.readState(file).plain());
         long version = stored.number("version");
         if (version < 1 || version > VERSION) {
             throw new IOException(file

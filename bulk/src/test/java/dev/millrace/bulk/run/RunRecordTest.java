@@ -17,14 +17,15 @@ class RunRecordTest {
     @TempDir
     Path folder;
 
+    /** The last journal is larger than a config may be. */
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 200, 20_001})
+    @ValueSource(ints = {0, 1, 200, 8_001})
     void anyNumberOfTasksIsReadBack(int count) throws IOException {
         List<TaskResult> tasks = IntStream.range(0, count)
                 .mapToObj(task -> new TaskResult(
                         Data.NONE.with("path", "in/" + task),
                         Data.NONE,
-                        Data.NONE.with("staged", "x".repeat(200)),
+                        Data.NONE.with("staged", "x".repeat(count + 500)),
                         Counts.NONE,
                         ""))
                 .toList();

@@ -35,30 +35,45 @@ import org.yaml.snakeyaml.reader.ReaderException;
 public final class YamlReader {
     private static final int MAX_BYTES = 64 << 20;
     private static final int MAX_DEPTH = 100;
-    /** Aliases can make far more values than the file has bytes. */
+    /** Aliases can make far more values than the file has bytes. A larger file may have as many as it could hold without them. */
     private static final int MAX_VALUES = 3_000_000;
 
     private final Origin file;
     private final Scalars scalars = new Scalars();
+    private final int maxValues;
     private int values;
 
-    private YamlReader(Origin file) {
+    private YamlReader(Origin file, int maxValues) {
+        this.maxValues = maxValues;
         this.file = file;
     }
 
     /** Reads a file. One named {@code *.liquid} is rendered first. */
     public static Node.Mapping read(Path path) {
-        String text = text(path);
+        return read(path, MAX_BYTES);
+    }
+
+    /** Reads a file that a load has written, such as its journal, which grows with the load and must always open again. */
+    public static Node.Mapping readState(Path path) {
+        return read(path, Integer.MAX_VALUE - 1);
+    }
+
+    private static Node.Mapping read(Path path, int maxBytes) {
+        String text = text(path, maxBytes);
         return path.toString().endsWith(".liquid")
                 ? parse(Liquid.render(text, path, System.getenv()), Origin.of(path + " (rendered)"))
                 : parse(text, Origin.of(path));
     }
 
     static String text(Path path) {
+        return text(path, MAX_BYTES);
+    }
+
+    private static String text(Path path, int maxBytes) {
         Origin origin = Origin.of(path);
         try (InputStream in = Files.newInputStream(path)) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
+            byte[] bytes = in.readNBytes(maxBytes + 1);
+            if (bytes.length > maxBytes) {
                 throw new ConfigException(
                         origin, "a config may have " + (MAX_BYTES >> 20) + " MiB at most; is this the right file?");
             }
@@ -72,13 +87,15 @@ public final class YamlReader {
 
     public static Node.Mapping parse(String text, Origin file) {
         LoaderOptions limits = new LoaderOptions();
-        limits.setCodePointLimit(MAX_BYTES);
+        limits.setCodePointLimit(Integer.MAX_VALUE);
         limits.setNestingDepthLimit(MAX_DEPTH);
         limits.setMaxAliasesForCollections(MAX_VALUES);
         try {
             var root = new Yaml(limits).compose(new StringReader(text));
             InvisibleCharacters.check(text, limits, file);
-            Node node = root == null ? Node.of(Map.of(), file) : new YamlReader(file).convert(root, file, 0);
+            Node node = root == null
+                    ? Node.of(Map.of(), file)
+                    : new YamlReader(file, Math.max(MAX_VALUES, text.length() / 2)).convert(root, file, 0);
             if (node instanceof Node.Mapping mapping) {
                 return mapping;
             }
@@ -119,7 +136,7 @@ public final class YamlReader {
     }
 
     private Node convert(org.yaml.snakeyaml.nodes.Node node, Origin origin, int depth) {
-        if (++values > MAX_VALUES || depth > MAX_DEPTH) {
+        if (++values > maxValues || depth > MAX_DEPTH) {
             throw new ConfigException(origin, "this nests too deeply, or its aliases expand too far");
         }
         if (node instanceof ScalarNode scalar) {
