@@ -3,9 +3,12 @@ package dev.millrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.testkit.Database;
+import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
@@ -137,5 +140,47 @@ class SparkRunIT extends SparkLoads {
         assertThat(expect(1, "run config.yml"))
                 .contains("Spark's driver ended", "local-***")
                 .doesNotContain("hunter22", "\tat ");
+    }
+
+    @Test
+    void aFileInputPluginFeedsKafkaFromBothExecutors() throws Exception {
+        for (int file = 0; file < 8; file++) {
+            put("in/" + file, file + ",value\n");
+        }
+        String topic = KafkaBroker.shared().newTopic(1);
+        put(
+                "config.yml",
+                IN.replace(
+                                "type: file, path_prefix: in/",
+                                "type: {source: maven, group: org.embulk, name: file, version: 0.11.1}, path_prefix: "
+                                        + home + "/in/")
+                        + "out: {type: kafka, brokers: ['"
+                        + KafkaBroker.shared().address() + "'], topic: " + topic + "}" + exec(""));
+
+        assertThat(succeed("run config.yml -c diff.yml -X m2_repo=" + System.getProperty("maven.repository")))
+                .contains("8 written")
+                .doesNotContain("Millrace's own");
+
+        assertThat(KafkaBroker.shared().records(topic)).hasSize(8);
+        assertThat(home.resolve("diff.yml")).content().contains("in/7");
+    }
+
+    @Test
+    void aJdbcDriverIsShippedAndFeedsAnOutputPlugin() throws Exception {
+        version = "3.5";
+        Database.Fresh database = Database.POSTGRESQL.fresh();
+        Files.copy(Path.of("target/lib/postgresql.jar"), home.resolve("driver.jar"));
+        Files.createDirectory(home.resolve("out"));
+        put("config.yml", """
+            in: {type: jdbc, driver_path: driver.jar, driver_class: org.postgresql.Driver, user: postgres,
+              url: 'jdbc:postgresql://127.0.0.1:%d/%s', query: 'SELECT generate_series(1, 3) AS n'}
+            out: {type: {source: maven, group: org.embulk, name: file, version: 0.11.1}, path_prefix: %s/out/p, file_ext: jsonl, formatter: {type: jsonl}}
+            """.formatted(database.port(), database.name(), home) + exec(""));
+
+        assertThat(succeed("run config.yml -X m2_repo=" + System.getProperty("maven.repository")))
+                .doesNotContain("Millrace's own");
+
+        assertThat(Output.local(home.resolve("out")).finishedLines())
+                .containsExactly("{\"n\":1}", "{\"n\":2}", "{\"n\":3}");
     }
 }
