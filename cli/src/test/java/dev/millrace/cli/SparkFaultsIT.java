@@ -11,6 +11,7 @@ import dev.millrace.testkit.Output;
 import dev.millrace.testkit.S3Server;
 import dev.millrace.testkit.Scratch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -127,9 +128,8 @@ class SparkFaultsIT extends SparkLoads {
                 ProcessHandle driver = executor.parent().orElseThrow();
                 List<ProcessHandle> spark =
                         Stream.concat(Stream.of(driver), driver.descendants()).toList();
-                assertThat(spark)
-                        .noneMatch(process ->
-                                process.info().commandLine().orElse("").contains(S3Server.SECRET));
+                assertThat(commandLine(driver)).contains("-Djava.io.tmpdir=" + home.resolve("tmp"));
+                assertThat(spark).noneMatch(process -> commandLine(process).contains(S3Server.SECRET));
                 (fault == Fault.EXECUTOR_KILLED
                                 ? executor
                                 : fault == Fault.DRIVER_KILLED
@@ -147,6 +147,15 @@ class SparkFaultsIT extends SparkLoads {
             }
             assertThat(run.awaitEnd()).as(run::printed).isZero();
             return run.printed();
+        }
+    }
+
+    /** Java's own call gives only the start of a long command line. */
+    private static String commandLine(ProcessHandle process) {
+        try {
+            return Files.readString(Path.of("/proc/" + process.pid() + "/cmdline"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

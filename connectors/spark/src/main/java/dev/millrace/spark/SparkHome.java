@@ -55,7 +55,7 @@ record SparkHome(Path folder) {
                 "--properties-file", properties.toString(), "--class", Driver.NAME, jar.toString(), socket.toString());
         Path script = folder.resolve("bin/spark-submit");
         if (Files.isExecutable(script)) {
-            return process(Stream.concat(Stream.of(script.toString()), arguments.stream()));
+            return process(Stream.concat(Stream.of(script.toString()), arguments.stream()), socket);
         }
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         Stream<String> launcher = Stream.of(
@@ -65,7 +65,7 @@ record SparkHome(Path folder) {
                 folder.resolve("jars") + "/*",
                 "org.apache.spark.launcher.Main",
                 "org.apache.spark.deploy.SparkSubmit");
-        Process builder = process(Stream.concat(launcher, arguments.stream()))
+        Process builder = process(Stream.concat(launcher, arguments.stream()), socket)
                 .redirectErrorStream(true)
                 .start();
         String printed = new String(builder.getInputStream().readAllBytes(), UTF_8);
@@ -76,15 +76,18 @@ record SparkHome(Path folder) {
                     "Spark's launcher failed: " + printed.lines().findFirst().orElse(""));
         }
         return process(
-                Stream.of(printed.substring(start + 2, printed.length() - 1).split("\0", -1)));
+                Stream.of(printed.substring(start + 2, printed.length() - 1).split("\0", -1)), socket);
     }
 
-    private ProcessBuilder process(Stream<String> command) throws IOException {
+    private ProcessBuilder process(Stream<String> command, Path socket) throws IOException {
         ProcessBuilder process = new ProcessBuilder(command.toList());
         Map<String, String> environment = process.environment();
         environment.put("SPARK_HOME", folder.toString());
         environment.putIfAbsent("JAVA_HOME", System.getProperty("java.home"));
         environment.putIfAbsent("SPARK_SCALA_VERSION", scalaVersion());
+        // Spark copies the shipped files into its temporary folder, which a killed driver would leave behind.
+        String temporary = " \"-Djava.io.tmpdir=" + LocalFiles.parent(socket) + "\"";
+        environment.merge("SPARK_SUBMIT_OPTS", temporary, String::concat);
         return process;
     }
 

@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -34,14 +36,18 @@ public final class Driver {
 
     /** The argument is the coordinator's socket, in a folder that this process deletes in case the coordinator cannot. */
     public static void main(String[] arguments) throws Exception {
-        File socket = new File(arguments[0]);
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            Stream.of(requireNonNullElse(socket.getParentFile().listFiles(), new File[0]))
-                    .forEach(File::delete);
-            socket.getParentFile().delete();
-        }));
-        new Driver(new Link(SocketChannel.open(UnixDomainSocketAddress.of(socket.toPath())))).serve();
+        Path socket = Path.of(arguments[0]);
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> deleteTree(socket.toFile().getParentFile())));
+        new Driver(new Link(SocketChannel.open(UnixDomainSocketAddress.of(socket)))).serve();
         System.exit(0);
+    }
+
+    private static void deleteTree(File file) {
+        if (!Files.isSymbolicLink(file.toPath())) {
+            Stream.of(requireNonNullElse(file.listFiles(), new File[0])).forEach(Driver::deleteTree);
+        }
+        file.delete();
     }
 
     private void serve() throws IOException, InterruptedException {
