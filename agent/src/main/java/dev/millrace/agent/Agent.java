@@ -11,6 +11,7 @@ import dev.millrace.agent.flow.Signal;
 import dev.millrace.agent.flow.SinkRunner;
 import dev.millrace.agent.flow.SourceRunner;
 import dev.millrace.agent.state.StateFolder;
+import dev.millrace.agent.state.WaitingLetters;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.MemoryBudget;
@@ -45,6 +46,7 @@ public final class Agent implements Closeable {
     private final Environment environment;
     private final Registry registry;
     private final ChannelSet channels;
+    private final WaitingLetters waitingLetters;
     private final List<Flow> flows = new ArrayList<>();
 
     /** Runners that belong to no flow. They may use any channel, so every reload replaces them. */
@@ -55,11 +57,13 @@ public final class Agent implements Closeable {
 
     private Signal backgroundStopping;
     private volatile Topology running;
+    private volatile Optional<RefusedReload> refusedReload = Optional.empty();
 
     private Agent(String name, Environment environment, Registry registry) {
         this.environment = environment;
         this.registry = registry;
         channels = new ChannelSet(environment, registry);
+        waitingLetters = new WaitingLetters(environment.state().path());
         backgroundStopping = new Signal(environment.scheduler());
         running = Topology.join(name, List.of());
     }
@@ -114,11 +118,24 @@ public final class Agent implements Closeable {
                 startFlows(List.copyOf(fresh.values()));
             } catch (IOException e) {
                 startFlows(stale.stream().map(Flow::plan).toList());
-                return Optional.of(Failures.describe(e));
+                refuseReload(Failures.describe(e));
+                return refusedReload.map(RefusedReload::reason);
             }
         }
+        refusedReload = Optional.empty();
         LOG.info("Reloaded: {} flows unchanged, {} stopped, {} started", unchanged, stale.size(), fresh.size());
         return Optional.empty();
+    }
+
+    /** Records why a new config is not used. The monitors show it until a reload succeeds. */
+    public void refuseReload(String reason) {
+        refusedReload =
+                Optional.of(new RefusedReload(environment.scheduler().clock().instant(), reason));
+    }
+
+    /** Returns the last reload if it was refused. Any thread may ask. */
+    public Optional<RefusedReload> refusedReload() {
+        return refusedReload;
     }
 
     /** Adds flows to those that run. If it fails, none has been added. */
@@ -174,6 +191,10 @@ public final class Agent implements Closeable {
     /** Returns the components that run now. Any thread may ask. */
     public Topology topology() {
         return running;
+    }
+
+    public WaitingLetters waitingLetters() {
+        return waitingLetters;
     }
 
     public Environment environment() {

@@ -22,6 +22,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -131,6 +132,12 @@ final class AgentCommand implements Callable<Integer> {
         Problems problems = new Problems();
         Optional<Topology> next = ConfigLoader.load(options.files(), options.name(), registry, problems);
         problems.all().forEach(problem -> log.warn("{}", problem));
+        if (next.isEmpty()) {
+            agent.refuseReload(problems.all().stream()
+                    .filter(Problems.Problem::isError)
+                    .map(Object::toString)
+                    .collect(Collectors.joining("\n")));
+        }
         Optional<String> refusal =
                 next.isPresent() ? agent.reload(next.get(), lifetime::isStopping) : Optional.of("it has errors");
         refusal.ifPresent(why -> log.error("The old flows go on, and the new config is not used: {}", why));

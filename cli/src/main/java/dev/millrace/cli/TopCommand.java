@@ -11,6 +11,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -74,8 +75,18 @@ final class TopCommand implements Callable<Integer> {
                     number(part.path(RuntimeMetrics.DRAINED.name()).asLong(events)),
                     backlog(part),
                     value(part, RuntimeMetrics.SKIPPED),
-                    value(part, RuntimeMetrics.DEAD_LETTERS),
+                    number(now.path("deadLetters")
+                            .path(part.path("kind").asText() + "."
+                                    + part.path("name").asText())
+                            .path("letters")
+                            .asLong()),
                     state(part)));
+        }
+        if (now.has("refusedReload")) {
+            JsonNode refused = now.path("refusedReload");
+            table.append("\nThe reload at "
+                    + Instant.ofEpochMilli(refused.path("time").asLong()) + " was refused:\n");
+            refused.path("reason").asText().lines().forEach(line -> table.append(Table.safe(line) + "\n"));
         }
         return table.toString();
     }
@@ -86,7 +97,7 @@ final class TopCommand implements Callable<Integer> {
                 .map(key -> key.toUpperCase(Locale.ROOT) + ": "
                         + Table.safe(part.path(key).asText()))
                 .findFirst()
-                .orElse("ok");
+                .orElse(part.path("Standby").asLong() > 0 ? "standing by" : "ok");
     }
 
     /** Returns a component's count of events in an earlier status, or 0 if it did not run then. */

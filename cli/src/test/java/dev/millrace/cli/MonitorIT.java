@@ -87,7 +87,7 @@ class MonitorIT extends Commands {
                 .start();
         assertThat(browser.getInputStream().readAllBytes())
                 .asString(UTF_8)
-                .contains("<title>a1 - Millrace</title>", "1 stuck", "taildir source", "&lt;img src=x onerror")
+                .contains("<title>Stuck: k1 - a1 - Millrace</title>", "taildir source", "&lt;img src=x onerror")
                 .doesNotContain("<img", "private body", "s3cret");
         assertThat(browser.waitFor()).isZero();
     }

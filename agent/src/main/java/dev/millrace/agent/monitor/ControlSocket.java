@@ -130,7 +130,7 @@ public final class ControlSocket implements Closeable {
                 OutputStream out = Channels.newOutputStream(client)) {
             String request = String.valueOf(new BufferedReader(Channels.newReader(client, UTF_8)).readLine());
             switch (request) {
-                case "status" -> send(out, Reports.json(Status.of(agent), id -> List.of()));
+                case "status" -> send(out, StatusReport.of(agent, id -> List.of()));
                 case "reload" -> reload(out);
                 default -> tap(request.replaceFirst("^tap ", ""), out);
             }

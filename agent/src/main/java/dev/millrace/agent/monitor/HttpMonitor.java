@@ -53,6 +53,8 @@ public final class HttpMonitor implements Closeable {
         server.start();
         var unused = threads.scheduleAtFixedRate(
                 () -> history.record(Status.of(agent)), 0, RateHistory.STEP.toMillis(), TimeUnit.MILLISECONDS);
+        // The first count reads all dead letters, which should not delay the first scrape.
+        threads.execute(agent.waitingLetters()::byComponent);
         InetSocketAddress bound = server.getAddress();
         LOG.info("The monitor is at http://{}:{}/", bound.getHostString(), bound.getPort());
     }
@@ -83,14 +85,15 @@ public final class HttpMonitor implements Closeable {
         if (!request.getRequestMethod().matches("GET|HEAD")) {
             return new Reply(405, "text/plain", "the monitor is read-only\n");
         }
-        return switch (request.getRequestURI().getPath()) {
+        String path = request.getRequestURI().getPath();
+        return switch (path) {
             case "/" -> resource("page.html", "text/html");
             case "/page.css" -> resource("page.css", "text/css");
-            case "/page.js" -> resource("page.js", "text/javascript");
-            case "/status" -> new Reply(200, "application/json", Reports.json(Status.of(agent), history::of));
-            case "/metrics" -> new Reply(200, "application/json", Reports.flume(Status.of(agent)));
-            case "/metrics/prometheus" ->
-                new Reply(200, "text/plain; version=0.0.4", Reports.prometheus(Status.of(agent)));
+            case "/page.js", "/card.js", "/dom.js", "/flows.js", "/format.js" ->
+                resource(path.substring(1), "text/javascript");
+            case "/status" -> new Reply(200, "application/json", StatusReport.of(agent, history::of));
+            case "/metrics" -> new Reply(200, "application/json", FlumeReport.of(Status.of(agent)));
+            case "/metrics/prometheus" -> new Reply(200, "text/plain; version=0.0.4", PrometheusReport.of(agent));
             case "/health" -> health(Status.of(agent).troubles());
             default -> new Reply(404, "text/plain", "try /, /health, /metrics or /metrics/prometheus\n");
         };

@@ -16,7 +16,7 @@ final class RateHistory {
 
     private static final int STEPS = 150;
 
-    private final Map<ComponentId, Deque<Long>> rates = new HashMap<>();
+    private final Map<ComponentId, Deque<Double>> rates = new HashMap<>();
     private Map<ComponentId, Long> counts = Map.of();
     private Instant time = Instant.EPOCH;
 
@@ -26,9 +26,10 @@ final class RateHistory {
         long millis = Math.max(1, Duration.between(time, status.time()).toMillis());
         rates.keySet().retainAll(now.keySet());
         now.forEach((id, count) -> {
-            Deque<Long> own = rates.computeIfAbsent(id, any -> new ArrayDeque<>());
+            Deque<Double> own = rates.computeIfAbsent(id, any -> new ArrayDeque<>());
             if (counts.containsKey(id)) {
-                own.addLast(Math.max(0, count - counts.get(id)) * 1000 / millis);
+                // Two decimals keep a single event apart from none, and the report short.
+                own.addLast(Math.round(Math.max(0, count - counts.get(id)) * 100_000.0 / millis) / 100.0);
             }
             if (own.size() > STEPS) {
                 own.removeFirst();
@@ -39,7 +40,7 @@ final class RateHistory {
     }
 
     /** Returns a component's rates, the oldest first. */
-    synchronized List<Long> of(ComponentId id) {
+    synchronized List<Double> of(ComponentId id) {
         return List.copyOf(rates.getOrDefault(id, new ArrayDeque<>()));
     }
 }
