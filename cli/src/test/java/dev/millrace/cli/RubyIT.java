@@ -171,4 +171,28 @@ class RubyIT extends Commands {
             """);
         assertThat(succeed("run -I lib -X max_threads=4 config.yml")).contains("100,000 written");
     }
+
+    @Test
+    void aCrashBeforeAnInputGivesItsDiffIsNotFollowedByASilentRepeat() throws Exception {
+        put("lib/embulk/input/halting.rb", """
+            class Halting < Embulk::InputPlugin
+              Embulk::Plugin.register_input("halting", self)
+              def self.transaction(config)
+                yield({}, [Embulk::Column.new(0, "n", :long)], 1)
+                Java::JavaLang::Runtime.get_runtime.halt(9)
+              end
+              def run
+                page_builder.add([1])
+                page_builder.finish
+                {}
+              end
+            end
+            """);
+        put(
+                "config.yml",
+                "in: {type: halting}\nout: {type: file, path_prefix: out/p, file_ext: jsonl, formatter: {type: jsonl}}");
+        expect(9, "run -I lib config.yml -c diff.yml");
+        assertThat(expect(1, "run -I lib config.yml -c diff.yml")).contains("update of the diff", "millrace cleanup");
+        assertThat(Output.local(home.resolve("out")).finishedLines()).hasSize(1);
+    }
 }

@@ -31,6 +31,14 @@ public interface Input {
     }
 
     /**
+     * Whether only {@link Plan#committed} gives the diff. After a crash just before that call, the next incremental run then stops,
+     * since it would load the same rows again.
+     */
+    default boolean givesDiffLate() {
+        return false;
+    }
+
+    /**
      * Says why the executors of a cluster cannot read this input, if they cannot. An input that gives no reason must implement
      * {@link #attach}.
      *

@@ -49,7 +49,10 @@ final class LoadRun {
         this.info = info;
         this.meter = meter;
         rejects = new RejectFiles(config.rejectFolder(), info.owner());
-        lastStep = config.input().lastStep();
+        Input input = config.input();
+        lastStep = input.lastStep()
+                .or(() -> Optional.of("input's update of the diff")
+                        .filter(any -> input.givesDiffLate() && state.files.isIncremental()));
     }
 
     static CommittedRun run(
@@ -100,7 +103,7 @@ final class LoadRun {
         }
         Map<String, TaskResult> earlier = new HashMap<>();
         // A last step applies to the rows that this run reads, so with one no earlier read can be reused.
-        if (lastStep.isEmpty()) {
+        if (config.input().lastStep().isEmpty()) {
             failed.tasks().forEach(result -> earlier.put(LoadIdentity.canonical(result.task()), result));
         }
         for (TaskSpec spec : tasks) {

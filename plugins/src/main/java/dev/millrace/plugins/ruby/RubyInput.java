@@ -73,4 +73,9 @@ record RubyInput(RubyPlugin plugin) implements Input {
     public TaskReader attach(Purpose purpose, Data shared) throws IOException {
         return plan(purpose);
     }
+
+    @Override
+    public boolean givesDiffLate() {
+        return true;
+    }
 }
