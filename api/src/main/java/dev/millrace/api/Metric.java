@@ -13,6 +13,9 @@ public record Metric(String name, boolean isGauge) {
     /** Events that were damaged or deleted before this agent could read them. A partition's last owner may have some. */
     public static final Metric LOST_EVENTS = counter("EventLostCount");
 
+    /** Events that a source read again and that a channel dropped, because it has had them before. */
+    public static final Metric DUPLICATES = counter("EventDuplicateCount");
+
     /** Files that were deleted or truncated while they held undelivered data. */
     public static final Metric LOST_FILES = counter("LostFileCount");
 

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A batch in a channel's buffer.
  *
  * @param events null while they are in a {@link SpillFile}
+ * @param arrival see {@link Batch#arrival()}
  * @param weight about how many bytes of heap it holds
  * @param number the number of its first event in the channel's log or saved backlog, or {@link #NOT_STORED}
  */
@@ -23,6 +24,7 @@ public record BufferedBatch(
         @Nullable Batch events,
         @Nullable Span span,
         int size,
+        long arrival,
         long weight,
         long number,
         SpillFile.@Nullable Extent spilled) {
@@ -36,7 +38,7 @@ public record BufferedBatch(
     }
 
     public BufferedBatch(String source, Batch batch, long weight, long number) {
-        this(source, batch, batch.span(), batch.size(), weight, number, null);
+        this(source, batch, batch.span(), batch.size(), batch.arrival(), weight, number, null);
     }
 
     /** Returns the events, which must be in memory. */
@@ -46,7 +48,7 @@ public record BufferedBatch(
 
     /** Returns this batch without its events, which have been written to a spill file. */
     BufferedBatch spilledTo(SpillFile.Extent extent) {
-        return new BufferedBatch(source, null, span, size, SPILLED_WEIGHT, number, extent);
+        return new BufferedBatch(source, null, span, size, arrival, SPILLED_WEIGHT, number, extent);
     }
 
     /** Returns this batch with its events in memory. */

@@ -6,6 +6,7 @@ import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.MemoryBudget;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.EventQueue;
@@ -49,6 +50,9 @@ public abstract class BufferedQueue implements EventQueue {
     private static final long THROTTLING_BACKLOG_WEIGHT = 4 << 20;
     private static final Duration MAX_THROTTLE = Duration.ofMillis(10);
 
+    /** Only a rollback puts batches out of order, and only at the head. So the search for the oldest one ends here. */
+    private static final int MAX_SEARCHED_BATCHES = 1000;
+
     protected final ChannelContext context;
     protected final MemoryBudget.Account memory;
     private final Limits limits;
@@ -70,6 +74,9 @@ public abstract class BufferedQueue implements EventQueue {
     /** Whether a sink has rolled events back since any were last committed. */
     private boolean sinkFailing;
 
+    /** When the events that are not in the buffer arrived, as nearly as is known without reading them. */
+    private long unbufferedArrival;
+
     private boolean closed;
 
     protected BufferedQueue(ChannelContext context, Limits limits, long byteCapacity) {
@@ -77,6 +84,23 @@ public abstract class BufferedQueue implements EventQueue {
         this.memory = context.memory();
         this.limits = limits;
         this.byteCapacity = byteCapacity;
+        unbufferedArrival = context.clock().millis();
+        context.reportAge(this::oldestEventAge);
+    }
+
+    private synchronized Duration oldestEventAge() {
+        if (size() == 0) {
+            return Duration.ZERO;
+        }
+        List<Collection<BufferedBatch>> queues = new ArrayList<>(prepared.values());
+        queues.add(waiting);
+        transactions.forEach(transaction -> queues.add(transaction.taken));
+        long oldest = queues.stream()
+                .flatMap(queue -> queue.stream().limit(MAX_SEARCHED_BATCHES))
+                .mapToLong(BufferedBatch::arrival)
+                .min()
+                .orElse(unbufferedArrival);
+        return Duration.ofMillis(Math.max(0, context.clock().millis() - oldest));
     }
 
     @Override
@@ -139,7 +163,15 @@ public abstract class BufferedQueue implements EventQueue {
         if (closed) {
             throw new IllegalStateException("channel " + context.name() + " is closed");
         }
+        long before = size();
+        if (before == 0) {
+            unbufferedArrival = batch.arrival();
+        }
         accept(source, batch);
+        long duplicates = before + batch.size() - size();
+        if (duplicates > 0) {
+            context.counter(Metric.DUPLICATES).inc(duplicates);
+        }
     }
 
     /** Does the work of {@link #put} on an open channel. */
@@ -162,6 +194,7 @@ public abstract class BufferedQueue implements EventQueue {
     protected final void enqueue(BufferedBatch batch) {
         if (batch.size() > 0) {
             waiting.addLast(batch);
+            unbufferedArrival = batch.arrival();
             waitingEvents += batch.size();
             waitingWeight += batch.weight();
             bufferChanged();
@@ -331,6 +364,16 @@ public abstract class BufferedQueue implements EventQueue {
                     unspill(first);
                 }
             }
+        }
+
+        @Override
+        public final void prefetch() throws IOException, InterruptedException {
+            synchronized (BufferedQueue.this) {
+                if (!needsLoad()) {
+                    return;
+                }
+            }
+            load();
         }
 
         /** Reads a batch back, and puts it in place if it is still at the head. Another sink may have been quicker. */

@@ -7,6 +7,7 @@ import dev.millrace.agent.Agent;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.monitor.Status;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
 import dev.millrace.testkit.Output;
@@ -30,10 +31,14 @@ abstract class InProcessAgents {
     }
 
     static Agent start(Conf conf, Path home) throws Exception {
+        return start(conf, home, Scheduler.system());
+    }
+
+    static Agent start(Conf conf, Path home, Scheduler scheduler) throws Exception {
         Problems problems = new Problems();
         Optional<Topology> topology = ConfigLoader.load(List.of(conf.writeIn(home)), "a1", Registry.load(), problems);
         assertThat(problems.all()).isEmpty();
-        return Agent.start(topology.orElseThrow(), Registry.load(), home.resolve("state"));
+        return Agent.start(topology.orElseThrow(), Registry.load(), home.resolve("state"), scheduler);
     }
 
     Output output(String name) throws IOException {

@@ -34,8 +34,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     private static final Duration STOP_POLL = Duration.ofMillis(100);
 
     private final String key;
-    private final Interceptor interceptors;
-    private final Routing routing;
+    private final Router router;
     private final Signal stopping;
     private final Optional<Handover> handover;
     private final List<ChannelWriter> writers = new ArrayList<>();
@@ -64,8 +63,7 @@ final class FanOut extends ComponentContext implements SourceContext {
             Optional<Handover> handover) {
         super(environment, id);
         this.key = key;
-        this.interceptors = interceptors;
-        this.routing = routing;
+        router = new Router(this, interceptors, routing);
         this.stopping = stopping;
         this.handover = handover;
         lostChannels = environment.state().lostChannels();
@@ -108,7 +106,7 @@ final class FanOut extends ComponentContext implements SourceContext {
         if (storesStreamsFirst && span != null) {
             store(span);
         }
-        List<Batch> shares = route(batch);
+        List<Batch> shares = router.route(batch).shares();
         for (int i = 0; i < writers.size(); i++) {
             writers.get(i).add(shares.get(i));
         }
@@ -157,17 +155,19 @@ final class FanOut extends ComponentContext implements SourceContext {
     private boolean offer(List<Batch> request, Duration waited, Metric received, Metric accepted)
             throws IOException, InterruptedException {
         counter(received).inc();
-        List<List<Batch>> routed = new ArrayList<>();
+        List<Router.Routed> routed = new ArrayList<>();
         for (Batch batch : request) {
-            routed.add(route(batch));
+            routed.add(router.route(batch));
         }
         Map<ChannelWriter, List<Batch>> shares = new LinkedHashMap<>();
         for (ChannelWriter writer : writers) {
             List<Batch> share = routed.stream()
-                    .map(each -> each.get(writers.indexOf(writer)))
+                    .map(each -> each.shares().get(writers.indexOf(writer)))
                     .toList();
             if (!writer.optional && !awaitRoom(writer.queue(), share, waited)) {
                 counter(RuntimeMetrics.REQUESTS_REFUSED).inc();
+                counter(RuntimeMetrics.REFUSED)
+                        .inc(routed.stream().mapToInt(Router.Routed::events).sum());
                 return false;
             }
             shares.put(writer, share);
@@ -199,12 +199,11 @@ final class FanOut extends ComponentContext implements SourceContext {
         return true;
     }
 
-    /** Returns each channel's share of what the interceptors leave of a batch. */
-    private List<Batch> route(Batch batch) throws IOException {
-        counter(RuntimeMetrics.RECEIVED).inc(batch.size());
-        Batch kept = interceptors.intercept(batch, this);
-        telemetry.offerToTaps(kept);
-        return routing.splitter().split(kept, this);
+    /** A dead letter counts as received, also if the source made it of input that never became part of a batch. */
+    @Override
+    public void deadLetter(Batch events, String reason) throws IOException {
+        super.deadLetter(events, reason);
+        counter(RuntimeMetrics.RECEIVED).inc(events.size());
     }
 
     /** Moves waiting batches into the channels as they have room, and returns whether none is left. */

@@ -8,7 +8,9 @@ import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.EventQueue;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /** A channel of a running agent, and the context in which it runs. */
 public final class OpenChannel extends ComponentContext implements ChannelContext {
@@ -25,6 +27,7 @@ public final class OpenChannel extends ComponentContext implements ChannelContex
         this.folder = folder;
         queue = channel.open(this);
         backlog = new BacklogTracker(queue);
+        counter(RuntimeMetrics.RESTORED).inc(queue.size());
         telemetry.gauge(RuntimeMetrics.CHANNEL_SIZE, queue::size);
         telemetry.gauge(RuntimeMetrics.CHANNEL_CAPACITY, queue::capacity);
     }
@@ -32,6 +35,12 @@ public final class OpenChannel extends ComponentContext implements ChannelContex
     @Override
     public Path folder() {
         return folder;
+    }
+
+    @Override
+    public void reportAge(Supplier<Duration> oldestEventAge) {
+        telemetry.gauge(
+                RuntimeMetrics.OLDEST_EVENT_AGE, () -> oldestEventAge.get().toSeconds());
     }
 
     public EventQueue queue() {

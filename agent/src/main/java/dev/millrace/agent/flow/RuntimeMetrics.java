@@ -20,10 +20,31 @@ public final class RuntimeMetrics {
     public static final Metric REQUESTS_REFUSED = Metric.counter("ChannelWriteFail");
     public static final Metric SINGLES_RECEIVED = Metric.counter("AppendReceivedCount");
     public static final Metric SINGLES_ACCEPTED = Metric.counter("AppendAcceptedCount");
+
+    /** Events that a source's interceptors dropped. */
+    public static final Metric FILTERED = Metric.counter("EventFilteredCount");
+
+    /** Events that a plugin's interceptor made in addition to those that it was given. */
+    public static final Metric ADDED = Metric.counter("EventAddedCount");
+
+    /** Events for which a source's selector chose no channel. */
+    public static final Metric UNROUTED = Metric.counter("EventUnroutedCount");
+
+    /** Events of requests that a source refused because a channel was full. Their senders still have them. */
+    public static final Metric REFUSED = Metric.counter("EventRefusedCount");
+
+    /** Events that an optional channel missed because it was full, counted once for each such channel. */
     public static final Metric OPTIONAL_SKIPPED = Metric.counter("OptionalChannelSkipCount");
 
     public static final Metric CHANNEL_SIZE = Metric.gauge("ChannelSize");
     public static final Metric CHANNEL_CAPACITY = Metric.gauge("ChannelCapacity");
+
+    /** How long ago the oldest event that no sink has committed reached the agent. It is 0 for an empty channel. */
+    public static final Metric OLDEST_EVENT_AGE = Metric.gauge("OldestEventAgeSeconds");
+
+    /** The events that a channel held when it was opened. */
+    public static final Metric RESTORED = Metric.counter("EventRestoredCount");
+
     public static final Metric PUT_ATTEMPTED = Metric.counter("EventPutAttemptCount");
     public static final Metric PUT = Metric.counter("EventPutSuccessCount");
     public static final Metric TAKE_ATTEMPTED = Metric.counter("EventTakeAttemptCount");
@@ -37,10 +58,21 @@ public final class RuntimeMetrics {
     private static final Metric BACKUP_ERRORS = Metric.counter("CheckpointBackupWriteErrorCount");
 
     public static final Metric DRAIN_ATTEMPTED = Metric.counter("EventDrainAttemptCount");
+
+    /** Events that a sink has delivered and committed. Its dead letters are not among them. */
     public static final Metric DRAINED = Metric.counter("EventDrainSuccessCount");
 
     /** Events that a sink did not write, because another agent has delivered them or now owns them. */
     public static final Metric SKIPPED = Metric.counter("EventSkipCount");
+
+    /** How long a sink's last commit of events took, from the flush to the publishing of its output. */
+    public static final Metric LAST_COMMIT_MILLIS = Metric.gauge("LastCommitMillis");
+
+    /** The total time of those commits. Their number is {@link #FULL_COMMITS} plus {@link #SHORT_COMMITS}. */
+    public static final Metric COMMIT_MILLIS = Metric.counter("CommitMillis");
+
+    /** Is 1 while another sink of a failover group does the work. Sinks outside such a group do not have it. */
+    public static final Metric STANDBY = Metric.gauge("Standby");
 
     public static final Metric FULL_COMMITS = Metric.counter("BatchCompleteCount");
     public static final Metric SHORT_COMMITS = Metric.counter("BatchUnderflowCount");
@@ -52,9 +84,16 @@ public final class RuntimeMetrics {
 
     public static final Metric DEAD_LETTERS = Metric.counter("DeadLetterCount");
 
-    private static final List<Metric> FLUME_SOURCE = List.of(
+    private static final List<Metric> SOURCE_METRICS = List.of(
             RECEIVED,
             ACCEPTED,
+            FILTERED,
+            UNROUTED,
+            REFUSED,
+            OPTIONAL_SKIPPED,
+            Metric.LOST_EVENTS,
+            Metric.LOST_FILES,
+            Metric.LOST_BYTES,
             REQUESTS_RECEIVED,
             REQUESTS_ACCEPTED,
             REQUESTS_REFUSED,
@@ -64,9 +103,13 @@ public final class RuntimeMetrics {
             Metric.PROCESSING_FAILURES,
             SINGLES_RECEIVED,
             SINGLES_ACCEPTED);
-    private static final List<Metric> FLUME_CHANNEL = List.of(
+    private static final List<Metric> CHANNEL_METRICS = List.of(
             CHANNEL_SIZE,
             CHANNEL_CAPACITY,
+            OLDEST_EVENT_AGE,
+            RESTORED,
+            Metric.DUPLICATES,
+            Metric.LOST_EVENTS,
             PUT_ATTEMPTED,
             PUT,
             TAKE_ATTEMPTED,
@@ -75,10 +118,14 @@ public final class RuntimeMetrics {
             TAKE_ERRORS,
             CHECKPOINT_ERRORS,
             BACKUP_ERRORS);
-    private static final List<Metric> FLUME_SINK = List.of(
+    private static final List<Metric> SINK_METRICS = List.of(
             DRAIN_ATTEMPTED,
             DRAINED,
             SKIPPED,
+            Metric.LOST_FILES,
+            Metric.LOST_BYTES,
+            LAST_COMMIT_MILLIS,
+            COMMIT_MILLIS,
             FULL_COMMITS,
             SHORT_COMMITS,
             EMPTY_TAKES,
@@ -92,12 +139,12 @@ public final class RuntimeMetrics {
 
     private RuntimeMetrics() {}
 
-    /** Returns the metrics that are shown from the start. */
+    /** Returns the metrics that are shown from the start, so that a monitor sees their first increase. */
     public static List<Metric> alwaysShown(ComponentKind kind) {
         return switch (kind) {
-            case SOURCE -> FLUME_SOURCE;
-            case CHANNEL -> FLUME_CHANNEL;
-            case SINK -> FLUME_SINK;
+            case SOURCE -> SOURCE_METRICS;
+            case CHANNEL -> CHANNEL_METRICS;
+            case SINK -> SINK_METRICS;
         };
     }
 
@@ -114,6 +161,6 @@ public final class RuntimeMetrics {
 
     /** Returns the metric whose growth is shown as a component's rate. */
     public static Metric throughput(ComponentKind kind) {
-        return kind == ComponentKind.SOURCE ? ACCEPTED : kind == ComponentKind.SINK ? DRAIN_ATTEMPTED : PUT;
+        return kind == ComponentKind.SOURCE ? ACCEPTED : kind == ComponentKind.SINK ? DRAINED : PUT;
     }
 }

@@ -5,6 +5,7 @@ import dev.millrace.agent.state.StateFolder;
 import dev.millrace.agent.takeover.SinkGate;
 import dev.millrace.agent.takeover.Takeovers;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.config.Secrets;
 import dev.millrace.api.sink.Backlog;
@@ -18,6 +19,8 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,6 +46,11 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
 
     /** The events of the commit that is under way or in doubt. It is 0 for one from before a restart. */
     private long committing;
+
+    /** Those events of the transaction that have become dead letters. */
+    private final AtomicLong deadLetters = new AtomicLong();
+
+    private long commitNanos;
 
     /** Writes to the channel are repeated until they succeed, or until {@code outOfTime} is true. */
     SinkCommitter(
@@ -91,8 +99,19 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
         progress = next;
         inDoubt = null;
         gate.committed();
-        counter(RuntimeMetrics.DRAINED).inc(committing);
+        counter(RuntimeMetrics.DRAINED).inc(Math.max(0, committing - deadLetters.getAndSet(0)));
         channel.counter(RuntimeMetrics.TAKEN).inc(committing);
+    }
+
+    /** Counts a commit of events that began at the given {@link Scheduler#nanoTime} and is now published. */
+    void countCommit(long began, boolean isFull) {
+        long nanos = scheduler.nanoTime() - began;
+        commitNanos += nanos;
+        counter(isFull ? RuntimeMetrics.FULL_COMMITS : RuntimeMetrics.SHORT_COMMITS)
+                .inc();
+        setGauge(RuntimeMetrics.LAST_COMMIT_MILLIS, TimeUnit.NANOSECONDS.toMillis(nanos));
+        // The total is kept in nanoseconds, so that commits of less than a millisecond add up too.
+        setGauge(RuntimeMetrics.COMMIT_MILLIS, TimeUnit.NANOSECONDS.toMillis(commitNanos));
     }
 
     /** Returns the taken events to the channel, unless the destination may have them. */
@@ -100,6 +119,7 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
         if (inDoubt == null) {
             transaction.rollback();
             gate.rolledBack();
+            deadLetters.set(0);
         }
     }
 
@@ -116,6 +136,7 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
             repeat(transaction::abort);
             inDoubt = null;
             gate.rolledBack();
+            deadLetters.set(0);
         }
     }
 
@@ -156,6 +177,7 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
     public void deadLetter(Batch events, String reason) throws IOException {
         super.deadLetter(events, reason);
         gate.deadLettered(events);
+        deadLetters.addAndGet(events.size());
     }
 
     @Override

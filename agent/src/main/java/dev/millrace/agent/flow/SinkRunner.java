@@ -11,6 +11,7 @@ import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.api.takeover.FencedException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,6 +40,10 @@ public final class SinkRunner extends Runner {
     private final SinkTransaction transaction;
     private final SinkGate gate;
     private final boolean spills;
+
+    /** Is present if the sink shares its channel. A sink that does not is tried again with the events that it failed on. */
+    private final Optional<RecoveryProbe> probe;
+
     private final Signal draining = new Signal(scheduler);
     private volatile Deadline drainUntil = scheduler.deadline(Duration.ZERO);
     private Deadline nextRecord = scheduler.deadline(RECORD_INTERVAL);
@@ -74,6 +79,11 @@ public final class SinkRunner extends Runner {
         context = new SinkCommitter(environment, flow, node, channel, takeovers, this::isOutOfTime);
         transaction = context.transaction;
         gate = context.gate;
+        probe = Optional.of(new RecoveryProbe(node.name(), node.sink(), scheduler))
+                .filter(any -> flow.sinksOf(node.channel()).size() > 1);
+        if (arbiter.hasStandbys()) {
+            context.telemetry.gauge(RuntimeMetrics.STANDBY, () -> arbiter.isStandby(node.name()) ? 1 : 0);
+        }
         // A stop leaves spilled events for their source to read again, which no source does for an optional channel.
         spills = node.sink().defersCommits()
                 && (channel.queue().isDurable()
@@ -109,6 +119,7 @@ public final class SinkRunner extends Runner {
     private boolean attempt() throws InterruptedException {
         context.alive();
         boolean lastAttempt = draining.isRaised();
+        prefetch();
         try (SinkWriter writer = node.sink().open(context)) {
             context.resolve(false);
             gate.opened(writer.records());
@@ -130,8 +141,17 @@ public final class SinkRunner extends Runner {
             if (lastAttempt || isOutOfTime()) {
                 return true;
             }
+            probe.ifPresent(RecoveryProbe::sinkFailed);
             draining.await(pause);
             return false;
+        }
+    }
+
+    private void prefetch() throws InterruptedException {
+        try {
+            transaction.prefetch();
+        } catch (IOException | RuntimeException e) {
+            LOG.debug("Sink {} cannot read ahead, which its next take will report", node.name(), e);
         }
     }
 
@@ -160,14 +180,29 @@ public final class SinkRunner extends Runner {
                     || policy.shouldCommit(transaction.needsCommit(), awaited)
                     || recordsNeedCommit()) {
                 commit(writer, policy.uncommitted());
-            } else if (!unproven && channel.queue().size() == 0) {
-                context.retries.succeeded();
+            } else if (context.retries.isFailing() && isMended()) {
+                succeeded();
             }
+            context.retries.logRecovery();
         }
         writer.finish();
         while (policy.uncommitted() > 0 || writer.wantsCommit() || gate.hasUnrecorded()) {
             commit(writer, policy.uncommitted());
         }
+    }
+
+    /** Whether a failed sink that has opened again can count as working, although it has committed no event since. */
+    private boolean isMended() {
+        return unproven
+                ? probe.filter(RecoveryProbe::isMended).isPresent()
+                : channel.queue().size() == 0 || arbiter.isStandby(node.name());
+    }
+
+    private void succeeded() {
+        unproven = hasUncommitted;
+        probe.ifPresent(RecoveryProbe::reset);
+        context.retries.succeeded();
+        arbiter.succeeded(node.name());
     }
 
     /** Skipped events are committed at once unless that would end a file, since the group's offset waits for them. */
@@ -277,6 +312,7 @@ public final class SinkRunner extends Runner {
             long accepted = policy.uncommitted() + batch.size() - transaction.requeue(batch.size() - e.events());
             if (accepted > 0) {
                 commit(writer, accepted);
+                unproven = true;
             }
             throw e;
         }
@@ -285,22 +321,19 @@ public final class SinkRunner extends Runner {
     }
 
     private void commit(SinkWriter writer, long events) throws IOException, InterruptedException {
+        long began = scheduler.nanoTime();
         long written = events - skipped;
         context.commit(writer, events, written);
         hasUncommitted = false;
+        // Should the publishing fail, the next opening repeats it, and so proves the sink.
+        unproven &= written == 0;
         context.counter(RuntimeMetrics.SKIPPED).inc(skipped);
         skipped = 0;
         writer.publish();
         policy.committed(events);
         if (written > 0) {
-            unproven = false;
-            context.counter(
-                            written < node.sink().batchSize()
-                                    ? RuntimeMetrics.SHORT_COMMITS
-                                    : RuntimeMetrics.FULL_COMMITS)
-                    .inc();
-            context.retries.succeeded();
-            arbiter.succeeded(node.name());
+            context.countCommit(began, written >= node.sink().batchSize());
+            succeeded();
         }
     }
 }

@@ -134,6 +134,7 @@ public final class SourceRunner extends Runner {
             }
             if (recovered.hasPassed()) {
                 retries.succeeded();
+                retries.logRecovery();
             }
         }
     }

@@ -12,6 +12,16 @@ public interface Arbiter {
     /** Reports that a sink has failed and rolled back. It gets no turn until it has reopened and asks for one. */
     default void failed(String sink) {}
 
-    /** Reports that a sink has committed events. */
+    /** Reports that a sink has committed events, or that the cause of its failure is gone. */
     default void succeeded(String sink) {}
+
+    /** Whether the group lets one sink work while the others stand by. */
+    default boolean hasStandbys() {
+        return false;
+    }
+
+    /** Whether another sink does the work in this one's place. Any thread may ask. */
+    default boolean isStandby(String sink) {
+        return false;
+    }
 }

@@ -39,4 +39,9 @@ final class Backoff {
     boolean isUp(String sink) {
         return !downUntil.containsKey(sink);
     }
+
+    /** Whether a sink is up, and has succeeded since its last failure. */
+    boolean isWorking(String sink) {
+        return isUp(sink) && !failures.containsKey(sink);
+    }
 }

@@ -77,4 +77,15 @@ public final class Failover implements Arbiter {
     public synchronized void succeeded(String sink) {
         backoff.succeeded(sink);
     }
+
+    @Override
+    public boolean hasStandbys() {
+        return true;
+    }
+
+    /** A failed sink gets a turn now and then to try again, but it stands by until it has succeeded. */
+    @Override
+    public synchronized boolean isStandby(String sink) {
+        return byPriority.stream().filter(backoff::isWorking).limit(1).anyMatch(working -> !working.equals(sink));
+    }
 }

@@ -56,4 +56,7 @@ public interface SinkTransaction {
      * @return how many were returned, which is more than was asked if events that share an offset would have been split
      */
     int requeue(int events);
+
+    /** Reads the next events from the disk without taking them, so that the channel knows their age while a sink is down. */
+    default void prefetch() throws IOException, InterruptedException {}
 }
