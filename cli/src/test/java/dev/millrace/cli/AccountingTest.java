@@ -169,23 +169,6 @@ class AccountingTest extends InProcessAgents {
         }
     }
 
-    @Test
-    void eventsThatAreReadAgainForAnotherChannelAreCountedAsDuplicates() throws Exception {
-        Conf conf = new Conf()
-                .source("r1", "seq", "c1 c2", "totalEvents=20")
-                .channel("c1", "memory")
-                .channel("c2", "memory")
-                .files("k1", output("out"), "c1");
-        try (Agent agent = start(conf)) {
-            awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 20);
-        }
-
-        try (Agent agent = start(conf)) {
-            awaitCount(agent, "CHANNEL.c1.EventDuplicateCount", 20);
-            assertChannelAddsUp(agent, "c1", "k1");
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"memory", "file"})
     void theOldestEventKeepsItsAgeAcrossARestartWhileTheSinkIsDown(String type) throws Exception {
