@@ -1,5 +1,8 @@
 package dev.millrace.cli;
 
+import static dev.millrace.cli.Numbers.count;
+import static dev.millrace.cli.Numbers.number;
+
 import dev.millrace.agent.inspect.ChannelAudit;
 import dev.millrace.agent.inspect.PartitionAudit;
 import dev.millrace.api.OffsetRanges.Range;
@@ -11,7 +14,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -147,13 +149,5 @@ final class AuditReport {
         return millis <= 0
                 ? "unknown"
                 : Instant.ofEpochMilli(millis).truncatedTo(ChronoUnit.SECONDS).toString();
-    }
-
-    private static String count(long count, String noun) {
-        return number(count) + " " + noun + (count == 1 ? "" : "s");
-    }
-
-    private static String number(long value) {
-        return String.format(Locale.ENGLISH, "%,d", value);
     }
 }

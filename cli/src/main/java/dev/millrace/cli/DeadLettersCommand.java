@@ -24,9 +24,10 @@ final class DeadLettersCommand {
                 firstReason.append(count.getAndIncrement() == 0 ? reason : "");
                 return true;
             });
-            System.out.println(file.path() + ": " + count + " events; the first: " + firstReason);
+            System.out.println(
+                    file.path() + ": " + Numbers.count(count.get(), "event") + "; the first: " + firstReason);
         }
-        System.err.println(files.size() + " files of dead letters");
+        System.err.println(Numbers.count(files.size(), "file") + " of dead letters");
     }
 
     @Command(description = "Has the agent send all dead letters again: now if it runs, else at its next start.")
@@ -35,6 +36,6 @@ final class DeadLettersCommand {
         for (DeadLetterFile file : files) {
             file.requestResend(options.stateFolder(), Clock.systemUTC());
         }
-        System.err.println(files.size() + " files of dead letters are in line to be sent again");
+        System.err.println(Numbers.count(files.size(), "file") + " of dead letters will be sent again");
     }
 }
