@@ -97,7 +97,7 @@ final class TopCommand implements Callable<Integer> {
                 .map(key -> key.toUpperCase(Locale.ROOT) + ": "
                         + Table.safe(part.path(key).asText()))
                 .findFirst()
-                .orElse(part.path("Standby").asLong() > 0 ? "standing by" : "ok");
+                .orElse(part.path(RuntimeMetrics.STANDBY.name()).asLong() > 0 ? "standing by" : "ok");
     }
 
     /** Returns a component's count of events in an earlier status, or 0 if it did not run then. */

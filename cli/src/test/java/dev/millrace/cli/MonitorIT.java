@@ -18,7 +18,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -65,31 +64,13 @@ class MonitorIT extends Commands {
 
     @Test
     void thePageShowsMarkupAsTextAndNoBodyOrSecret() throws Exception {
-        List<String> command = new ArrayList<>(List.of(
-                Installed.require("chromium").toString(),
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                "--user-data-dir=" + home.resolve("browser"),
-                "--virtual-time-budget=1500",
-                "--dump-dom",
-                "http://127.0.0.1:" + port + "/"));
-        if (System.getProperty("user.name").equals("root")) {
-            command.add(1, "--no-sandbox");
+        try (Browser browser = new Browser(home.resolve("browser"))) {
+            browser.open(port);
+            browser.until("#health", "Stuck: k1");
+            assertThat(browser.run("document.documentElement.outerHTML"))
+                    .contains("<title>Stuck: k1 - a1 - Millrace</title>", "taildir source", "&lt;img src=x onerror")
+                    .doesNotContain("<img", "private body", "s3cret");
         }
-        Process browser = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        assertThat(browser.getInputStream().readAllBytes())
-                .asString(UTF_8)
-                .contains("<title>Stuck: k1 - a1 - Millrace</title>", "taildir source", "&lt;img src=x onerror")
-                .doesNotContain("<img", "private body", "s3cret");
-        assertThat(browser.waitFor()).isZero();
     }
 
     @Test
@@ -123,5 +104,17 @@ class MonitorIT extends Commands {
                 ControlSocket.pathIn(LocalFiles.list(home.resolve(".millrace")).get(0));
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(socket)))
                 .isEqualTo("rw-------");
+    }
+
+    @Test
+    void promtoolAcceptsTheMetrics() throws Exception {
+        Path metrics = Files.writeString(
+                home.resolve("metrics"), get("/metrics/prometheus").body());
+        Process promtool = new ProcessBuilder(Installed.require("promtool").toString(), "check", "metrics")
+                .redirectInput(metrics.toFile())
+                .redirectErrorStream(true)
+                .start();
+        assertThat(promtool.getInputStream().readAllBytes()).asString(UTF_8).isEmpty();
+        assertThat(promtool.waitFor()).isZero();
     }
 }

@@ -14,12 +14,15 @@ const TIME = {short: dateTime, full: millis => new Date(millis).toJSON()};
 /** What a card lists. A fact is left out while it is 0, unless it is marked as always shown. */
 const FACTS = [
   {label: 'Received', metric: 'EventReceivedCount', always: true},
+  {label: 'Added', metric: 'EventAddedCount'},
   {label: 'Filtered', metric: 'EventFilteredCount'},
   {label: 'No route', metric: 'EventUnroutedCount', warn: true},
   {label: 'Optional channel skipped', metric: 'OptionalChannelSkipCount', warn: true},
-  {label: 'Refused requests', metric: 'ChannelWriteFail', warn: true},
+  {label: 'Refused', metric: 'EventRefusedCount', warn: true},
   {label: 'Holds', metric: 'ChannelSize', always: true},
   {label: 'Capacity', metric: 'ChannelCapacity', always: true},
+  {label: 'Restored', metric: 'EventRestoredCount'},
+  {label: 'Duplicates dropped', metric: 'EventDuplicateCount'},
   {label: 'Delivered', metric: 'EventDrainSuccessCount', always: true},
   {label: 'Left to another agent', metric: 'EventSkipCount'},
   {label: 'Dead-lettered', metric: 'DeadLetterCount', warn: true},
