@@ -1,12 +1,10 @@
 package dev.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
-import java.time.Duration;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
 
@@ -61,7 +59,7 @@ class PageTroublesIT extends PageTests {
         try (AgentProcess agent = show(jsonLog())) {
             assertThat(get("/metrics/prometheus")).contains(waiting(3));
             assertThat(browser.text("#health")).isEqualTo("3 dead letters");
-            assertThat(browser.text("#dead-letters")).contains("source r1 3 its body is not JSON");
+            assertThat(browser.text("#dead-letters")).contains("source r1 3 events: its body is not JSON");
             assertThat(get("/status")).doesNotContain("private body");
             browser.screenshot("dead-letters");
             String resend = browser.text("#dead-letters pre").replaceFirst("^millrace ", "");
@@ -106,14 +104,14 @@ class PageTroublesIT extends PageTests {
             browser.until("#health", "Stuck: k1");
             browser.until(card("sink.k1"), "No events yet", "Delivered 0", "blocked");
             browser.until(card("channel.c1"), "Oldest event");
-            await().atMost(Duration.ofSeconds(60))
-                    .pollInSameThread()
-                    .untilAsserted(
-                            () -> assertThat(browser.text(card("source.r1"))).containsPattern("Kafka lag [1-9]"));
+            // The source has read more than its channel takes, so it leaves these in Kafka.
+            browser.until(card("source.r1"), "Received 900");
+            kafka.send(topic, 1, Collections.nCopies(50, "line"));
+            browser.until(card("source.r1"), "Kafka lag 50");
             browser.screenshot("stuck-hdfs");
 
             output.fileSystem().delete(output.path("blocked"), false);
-            browser.until(card("sink.k1"), "Delivered 900", "Last error, at ");
+            browser.until(card("sink.k1"), "Delivered 950", "Last error, at ");
             browser.until(card("source.r1"), "Kafka lag 0");
             browser.until("#health", "Healthy");
         }

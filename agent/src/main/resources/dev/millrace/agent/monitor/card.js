@@ -11,28 +11,30 @@ const SECONDS = {short: count => duration(count * 1000), full: count => plural(c
 const MILLIS = {short: duration, full: count => plural(count, 'millisecond')};
 const TIME = {short: dateTime, full: millis => new Date(millis).toJSON()};
 
-/** What a card lists. A fact is left out while it is 0, unless it is marked as always shown. */
+const ALWAYS = () => true;
+
+/** What a card lists. A fact is left out while it is 0, unless it says when it is shown. */
 const FACTS = [
-  {label: 'Received', metric: 'EventReceivedCount', always: true},
+  {label: 'Received', metric: 'EventReceivedCount', shown: ALWAYS},
   {label: 'Added', metric: 'EventAddedCount'},
   {label: 'Filtered', metric: 'EventFilteredCount'},
   {label: 'No route', metric: 'EventUnroutedCount', warn: true},
   {label: 'Optional channel skipped', metric: 'OptionalChannelSkipCount', warn: true},
   {label: 'Refused', metric: 'EventRefusedCount', warn: true},
-  {label: 'Holds', metric: 'ChannelSize', always: true},
-  {label: 'Capacity', metric: 'ChannelCapacity', always: true},
+  {label: 'Holds', metric: 'ChannelSize', shown: ALWAYS},
+  {label: 'Capacity', metric: 'ChannelCapacity', shown: ALWAYS},
   {label: 'Restored', metric: 'EventRestoredCount'},
   {label: 'Duplicates dropped', metric: 'EventDuplicateCount'},
-  {label: 'Delivered', metric: 'EventDrainSuccessCount', always: true},
+  {label: 'Delivered', metric: 'EventDrainSuccessCount', shown: ALWAYS},
   {label: 'Left to another agent', metric: 'EventSkipCount'},
   {label: 'Dead-lettered', metric: 'DeadLetterCount', warn: true},
   {label: 'Lost outside', metric: 'EventLostCount', warn: true},
   {label: 'Lost files', metric: 'LostFileCount', warn: true},
   {label: 'Lost from files', metric: 'LostByteCount', format: BYTES, warn: true},
-  {label: 'Kafka lag', metric: 'LagEvents', always: true},
-  {label: 'File lag', metric: 'LagBytes', format: BYTES, always: true},
+  {label: 'Kafka lag', metric: 'LagEvents', shown: ALWAYS},
+  {label: 'File lag', metric: 'LagBytes', format: BYTES, shown: ALWAYS},
   {label: 'Oldest event', metric: 'OldestEventAgeSeconds', format: SECONDS},
-  {label: 'Last commit took', metric: 'LastCommitMillis', format: MILLIS},
+  {label: 'Last commit took', metric: 'LastCommitMillis', format: MILLIS, shown: part => part.EventDrainSuccessCount > 0},
   {label: 'Watermark', metric: 'WatermarkMillis', format: TIME},
   {label: 'Connections', metric: 'OpenConnectionCount'},
   {label: 'Open files', metric: 'OpenFileCount'},
@@ -81,8 +83,8 @@ function fill(part) {
 }
 
 function facts(part) {
-  const shown = FACTS.filter(({metric, always}) => always ? metric in part : part[metric] > 0);
-  return element('dl', {}, ...shown.map(({label, metric, format = COUNT, warn}) =>
+  const listed = FACTS.filter(({metric, shown}) => metric in part && (shown ? shown(part) : part[metric] > 0));
+  return element('dl', {}, ...listed.map(({label, metric, format = COUNT, warn}) =>
     element('div', {class: warn ? 'warn' : '', title: `${label}: ${format.full(part[metric])}`},
         element('dt', {}, label), element('dd', {}, format.short(part[metric])))));
 }

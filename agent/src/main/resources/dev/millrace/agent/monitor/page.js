@@ -49,7 +49,7 @@ function reasonsOf([component, {letters, resending, reasons}]) {
   const lines = others > 0 ? [...reasons, {letters: others, reason: 'other reasons'}] : reasons;
   return element('div', {},
       element('h3', {}, component.replace('.', ' '), resending > 0 && ` (${exact(resending)} in line to be sent again)`),
-      element('ul', {}, ...lines.map(line => element('li', {}, element('b', {}, exact(line.letters)), ` ${line.reason}`))));
+      element('ul', {}, ...lines.map(line => element('li', {}, element('b', {}, plural(line.letters, 'event')), `: ${line.reason}`))));
 }
 
 function lettersNotice(status) {
