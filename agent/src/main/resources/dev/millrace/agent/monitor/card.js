@@ -60,7 +60,7 @@ function pace(part, stepMillis) {
   if (rate > 0) {
     const [value, unit] = rate >= 1 ? [rate, 's'] : [rate * 60, 'min'];
     return element('p', {class: 'rate', title: `${exact(rate)} events per second`},
-        brief(value), element('span', {class: 'unit'}, ` events/${unit}`));
+        brief(value < 100 ? value : Math.round(value)), element('span', {class: 'unit'}, ` events/${unit}`));
   }
   const last = part.rates.findLastIndex(each => each > 0);
   const since = last < 0 ? '' : ` for ${duration((part.rates.length - 1 - last) * stepMillis)}`;
