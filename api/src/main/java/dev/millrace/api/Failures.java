@@ -1,7 +1,9 @@
 package dev.millrace.api;
 
+import java.io.IOException;
 import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -32,6 +34,15 @@ public final class Failures {
             }
         }
         return KnownSecrets.hide(line.toString());
+    }
+
+    /**
+     * Adds a path to the error of a write or a sync. The JDK names the file when it cannot be opened, but gives only the
+     * system's words, such as "No space left on device", once it is open. Other failures are returned as they are.
+     */
+    public static IOException naming(Path path, IOException failure) {
+        boolean isBare = failure.getClass() == IOException.class && failure.getCause() == null;
+        return isBare ? new IOException(path + ": " + message(failure), failure) : failure;
     }
 
     private static String message(Throwable failure) {

@@ -1,6 +1,7 @@
 package dev.millrace.channels;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Failures;
 import dev.millrace.storage.LocalFiles;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -42,6 +43,7 @@ public final class SpillFile {
         }
     }
 
+    private final Path folder;
     private final FileChannel channel;
     private final long maxBytes;
     private long size;
@@ -49,6 +51,7 @@ public final class SpillFile {
 
     /** Creates a file that may take up to a quarter of a folder's free space. One thread at a time may call this for a folder. */
     SpillFile(Path folder) throws IOException {
+        this.folder = folder;
         maxBytes = Math.min(MAX_BYTES, Files.getFileStore(folder).getUsableSpace() / 4);
         Path path = folder.resolve("spill");
         channel = LocalFiles.openPrivate(path, StandardOpenOption.READ, StandardOpenOption.TRUNCATE_EXISTING);
@@ -68,8 +71,12 @@ public final class SpillFile {
         CRC32C checksum = new CRC32C();
         OutputStream file = new CheckedOutputStream(Channels.newOutputStream(channel.position(size)), checksum);
         DataOutputStream out = new DataOutputStream(new BufferedOutputStream(file, BUFFER));
-        Encoding.writeBatch(out, batch);
-        out.flush();
+        try {
+            Encoding.writeBatch(out, batch);
+            out.flush();
+        } catch (IOException e) {
+            throw Failures.naming(folder, e);
+        }
         Extent extent = new Extent(this, size, out.size(), (int) checksum.getValue());
         size += out.size();
         users++;

@@ -2,6 +2,7 @@ package dev.millrace.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.Failures;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,6 +32,8 @@ public final class LocalFiles {
     public static void syncFolder(Path folder) throws IOException {
         try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
             channel.force(true);
+        } catch (IOException e) {
+            throw Failures.naming(folder, e);
         }
     }
 
@@ -81,6 +84,8 @@ public final class LocalFiles {
             content.writeTo(out);
             out.flush();
             channel.force(false);
+        } catch (IOException e) {
+            throw Failures.naming(file, e);
         }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         syncFolder(parent(file));

@@ -2,6 +2,7 @@ package dev.millrace.channels.file;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.Failures;
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Ownership;
 import java.io.IOException;
@@ -134,6 +135,8 @@ public final class ChronicleFraming implements SegmentFraming {
                 try (DocumentContext document = appender.writingDocument()) {
                     write(document, pieces);
                 }
+            } catch (IOException e) {
+                throw Failures.naming(folder, e);
             } catch (RuntimeException | InternalError e) {
                 throw new IOException("cannot write to " + folder + "; is the disk full?", e);
             }
@@ -172,7 +175,11 @@ public final class ChronicleFraming implements SegmentFraming {
 
         @Override
         public void force() throws IOException {
-            requireNonNull(file).force(false);
+            try {
+                requireNonNull(file).force(false);
+            } catch (IOException e) {
+                throw Failures.naming(folder, e);
+            }
         }
 
         @Override

@@ -28,6 +28,7 @@ final class DiskMonitor {
     private boolean reserved;
     private boolean hasSpace = true;
     private boolean failing;
+    private String lastFailure = "";
 
     DiskMonitor(ChannelContext context, FileChannelSettings settings, LogFolder folder) throws IOException {
         this.folder = folder;
@@ -60,8 +61,10 @@ final class DiskMonitor {
         hasSpace = reserved && usable >= settings.minimumSpace();
         context.trouble(
                 failing
-                        ? "it cannot write to " + context.folder()
-                        : hasSpace ? "" : "its disk has less than minimumRequiredSpace free");
+                        ? "it cannot write: " + lastFailure
+                        : hasSpace
+                                ? ""
+                                : "the disk of " + context.folder() + " has less than minimumRequiredSpace free");
         if (hasSpace && !hadSpace) {
             LOG.info("Channel {} has disk space again", context.name());
         } else if (hadSpace && !hasSpace) {
@@ -87,8 +90,9 @@ final class DiskMonitor {
 
     void writeFailed(IOException failure) {
         context.counter(Metric.PUT_ERRORS).inc();
+        lastFailure = Failures.describe(Failures.naming(context.folder(), failure));
         if (!failing) {
-            LOG.error("Channel {} cannot write, and keeps trying: {}", context.name(), Failures.describe(failure));
+            LOG.error("Channel {} cannot write, and keeps trying: {}", context.name(), lastFailure);
         }
         failing = true;
         reserved = false;

@@ -1,5 +1,6 @@
 package dev.millrace.channels.memory;
 
+import dev.millrace.api.Failures;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -56,6 +57,8 @@ final class Confirmations {
                 file.write(bytes, (long) slot * SLOT_BYTES + bytes.position());
             }
             file.force(false);
+        } catch (IOException e) {
+            throw Failures.naming(file(folder), e);
         }
         if (!nameSynced) {
             LocalFiles.syncFolder(folder);

@@ -1,5 +1,6 @@
 package dev.millrace.storage.local;
 
+import dev.millrace.api.Failures;
 import dev.millrace.api.Threads;
 import dev.millrace.storage.Store;
 import dev.millrace.storage.TruncatableFile;
@@ -70,8 +71,12 @@ final class LocalFile extends TruncatableFile {
         if (channel.size() != length) {
             throw new IOException("something else changed the length of an open file in " + folder);
         }
-        for (int done = 0; done < count; ) {
-            done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_TRANSFER, count - done)));
+        try {
+            for (int done = 0; done < count; ) {
+                done += channel.write(ByteBuffer.wrap(bytes, from + done, Math.min(MAX_TRANSFER, count - done)));
+            }
+        } catch (IOException e) {
+            throw Failures.naming(folder, e);
         }
         int fresh = Math.min(count, last.length);
         System.arraycopy(last, fresh, last, 0, last.length - fresh);
@@ -102,13 +107,17 @@ final class LocalFile extends TruncatableFile {
 
     @Override
     public void sync() throws IOException {
-        channel.force(false);
+        try {
+            channel.force(false);
+        } catch (IOException e) {
+            throw Failures.naming(folder, e);
+        }
         synced = length;
         try {
             backgroundSync.join();
         } catch (CompletionException e) {
             // The kernel reports a failed write to only one sync, which may have been the background one.
-            throw new IOException("the disk did not take the file", e.getCause());
+            throw new IOException("the disk did not take a file in " + folder, e.getCause());
         }
     }
 
@@ -122,6 +131,8 @@ final class LocalFile extends TruncatableFile {
         try (channel) {
             channel.truncate(committed).write(ByteBuffer.wrap(trailer));
             channel.force(false);
+        } catch (IOException e) {
+            throw Failures.naming(folder, e);
         }
     }
 

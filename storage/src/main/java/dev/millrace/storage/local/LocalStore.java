@@ -2,6 +2,7 @@ package dev.millrace.storage.local;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.millrace.api.Failures;
 import dev.millrace.api.WorkingFolder;
 import dev.millrace.api.load.SeekableStream;
 import dev.millrace.storage.LocalFiles;
@@ -148,13 +149,19 @@ final class LocalStore implements TruncatingStore {
 
     @Override
     public void append(String path, byte[] bytes) throws IOException {
-        Files.write(Path.of(path), bytes, StandardOpenOption.APPEND, StandardOpenOption.DSYNC);
+        try {
+            Files.write(Path.of(path), bytes, StandardOpenOption.APPEND, StandardOpenOption.DSYNC);
+        } catch (IOException e) {
+            throw Failures.naming(Path.of(path), e);
+        }
     }
 
     @Override
     public boolean truncate(String path, long length) throws IOException {
         try (FileChannel file = FileChannel.open(Path.of(path), StandardOpenOption.WRITE)) {
             file.truncate(length).force(true);
+        } catch (IOException e) {
+            throw Failures.naming(Path.of(path), e);
         }
         return true;
     }

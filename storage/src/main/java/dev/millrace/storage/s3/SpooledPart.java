@@ -1,5 +1,6 @@
 package dev.millrace.storage.s3;
 
+import dev.millrace.api.Failures;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -10,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
@@ -23,6 +25,7 @@ final class SpooledPart implements Closeable {
     private static final int BUFFER = 16 << 10;
 
     private final Set<Closeable> open;
+    private final Path path;
     private final FileChannel file;
     private final MessageDigest md5;
     private final OutputStream out;
@@ -36,18 +39,20 @@ final class SpooledPart implements Closeable {
         } catch (NoSuchAlgorithmException e) {
             throw new IOException("this Java has no MD5, with which S3 checks an upload", e);
         }
+        path = Files.createTempFile("millrace-", null);
         // On Unix, this option removes the name at once.
         file = FileChannel.open(
-                Files.createTempFile("millrace-", null),
-                StandardOpenOption.READ,
-                StandardOpenOption.WRITE,
-                StandardOpenOption.DELETE_ON_CLOSE);
+                path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
         out = new BufferedOutputStream(new DigestOutputStream(Channels.newOutputStream(file), md5), BUFFER);
         open.add(this);
     }
 
     void write(byte[] bytes, int from, int length) throws IOException {
-        out.write(bytes, from, length);
+        try {
+            out.write(bytes, from, length);
+        } catch (IOException e) {
+            throw Failures.naming(path, e);
+        }
         size += length;
     }
 
@@ -57,7 +62,11 @@ final class SpooledPart implements Closeable {
 
     /** Ends the part, and returns its MD5 in Base64. */
     String finish() throws IOException {
-        out.flush();
+        try {
+            out.flush();
+        } catch (IOException e) {
+            throw Failures.naming(path, e);
+        }
         return Base64.getEncoder().encodeToString(md5.digest());
     }
 
