@@ -3,6 +3,7 @@ package dev.millrace.sinks.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Metric;
 import dev.millrace.api.Span;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Markers {
     private static final String NAME = "_SUCCESS";
+
+    /** The sink's present {@link EventTime}. It is not reported until there is one. */
+    private static final Metric WATERMARK = Metric.gauge("WatermarkMillis");
 
     /** Partitions that are due later than this come from wrong dates, and would stay in the progress for ever. */
     private static final Duration HORIZON = Duration.ofDays(400);
@@ -114,18 +118,26 @@ public final class Markers {
 
     /** Whether a commit would move the watermark far enough to make another marker due. */
     boolean wantsCommit() {
-        if (unmarked.isEmpty()) {
+        if (partitions == null) {
             return false;
         }
-        long time = eventTime.current(context.backlog(), watermark);
+        long time = measureEventTime();
         return unmarked.values().stream().anyMatch(due -> due > watermark && due <= time);
     }
 
     /** Moves the watermark to the present event time. All observed events must be part of the next commit. */
     void advance() {
         if (partitions != null) {
-            watermark = eventTime.current(context.backlog(), watermark);
+            watermark = measureEventTime();
         }
+    }
+
+    private long measureEventTime() {
+        long time = eventTime.current(context.backlog(), watermark);
+        if (time != State.NONE.watermark()) {
+            context.setGauge(WATERMARK, time);
+        }
+        return time;
     }
 
     /** Takes on a marker that a retired session has not written, and says whether it is new to this sink. */

@@ -3,6 +3,7 @@ package dev.millrace.sinks.hdfs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Counter;
 import dev.millrace.api.HeaderValues;
 import dev.millrace.api.sink.Backlog;
 import dev.millrace.api.sink.SinkWriter;
@@ -109,5 +110,22 @@ class MarkersTest {
                 new Backlog(Set.of(), false, OptionalLong.of(harness.clock().millis())));
         assertThat(markersAfter(Duration.ofSeconds(30))).isEmpty();
         assertThat(markersAfter(Duration.ofSeconds(31))).containsExactly("1970-01-01/_SUCCESS");
+    }
+
+    @Test
+    void theGaugeShowsTheSlowestStreamAndThenFollowsTheClock() throws Exception {
+        Counter gauge = harness.counter("WatermarkMillis");
+        deliver("slow", DAY, DAY, DAY);
+        deliver("fast", 5 * DAY, 5 * DAY, 5 * DAY);
+        assertThat(gauge.getCount()).isEqualTo(DAY);
+
+        for (int hour = 0; hour < 2; hour++) {
+            harness.clock().advance(Duration.ofHours(1));
+            long now = harness.clock().millis();
+            harness.setBacklog(new Backlog(Set.of(), false, OptionalLong.of(now)));
+            assertThat(writer.wantsCommit()).isEqualTo(hour == 0);
+            assertThat(gauge.getCount()).isEqualTo(now);
+            harness.commit(writer);
+        }
     }
 }
