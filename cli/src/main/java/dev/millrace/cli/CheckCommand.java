@@ -90,6 +90,11 @@ final class CheckCommand implements Callable<Integer> {
                         .forEach(advice -> System.out.println("    advice for " + sink.name() + ": " + advice));
             }
         }
+        for (Topology.SourceNode source : topology.sources()) {
+            source.routing()
+                    .warning()
+                    .ifPresent(warning -> System.out.println("  " + source.id() + ": warning: " + warning));
+        }
     }
 
     private void describeFlumeBacklog(Topology.ChannelNode node, Path state) {

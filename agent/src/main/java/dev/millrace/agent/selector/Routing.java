@@ -3,6 +3,7 @@ package dev.millrace.agent.selector;
 import dev.millrace.api.source.ChannelSelector;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -10,8 +11,13 @@ import java.util.function.UnaryOperator;
  *
  * @param splitter returns each route's share of a batch. Every share has the batch's whole span, and a replayed event must
  *     go to the same routes as before.
+ * @param warning what {@code check} says of a routing that is valid, but drops events
  */
-public record Routing(List<Route> routes, ChannelSelector.Splitter splitter) {
+public record Routing(List<Route> routes, ChannelSelector.Splitter splitter, Optional<String> warning) {
+    public Routing(List<Route> routes, ChannelSelector.Splitter splitter) {
+        this(routes, splitter, Optional.empty());
+    }
+
     /**
      * One channel of the source.
      *
@@ -38,6 +44,7 @@ public record Routing(List<Route> routes, ChannelSelector.Splitter splitter) {
                 routes.stream()
                         .map(route -> new Route(rename.apply(route.channel()), route.optional()))
                         .toList(),
-                splitter);
+                splitter,
+                warning);
     }
 }

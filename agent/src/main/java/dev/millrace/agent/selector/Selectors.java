@@ -9,6 +9,7 @@ import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.ChannelSelector;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -100,7 +101,7 @@ public final class Selectors {
                         name,
                         !byDefault.contains(name) && mapped.values().stream().noneMatch(names -> names.contains(name))))
                 .toList();
-        return new Routing(routes, (batch, context) -> {
+        ChannelSelector.Splitter splitter = (batch, context) -> {
             HeaderValues values = batch.header(header);
             return channels.stream()
                     .map(name -> batch.filter(event -> {
@@ -109,7 +110,10 @@ public final class Selectors {
                                 || optional.getOrDefault(value, List.of()).contains(name);
                     }))
                     .toList();
-        });
+        };
+        String warning = "its selector has no default, so an event is dropped if its header " + header
+                + " is missing or matches no mapping; set selector.default to keep such events";
+        return new Routing(routes, splitter, Optional.of(warning).filter(any -> byDefault.isEmpty()));
     }
 
     private static Routing balancing(List<String> channels) {

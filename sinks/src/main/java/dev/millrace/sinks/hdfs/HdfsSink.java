@@ -65,9 +65,7 @@ public final class HdfsSink {
         Layout.Factory layouts =
                 (absolute, allowsColon, clock) -> new BucketLayout(paths, absolute, allowsColon, clock);
         boolean uploads = Stores.has(paths.root(), UploadStore.class);
-        List<String> advice = Stream.concat(
-                        RollSettings.advice(policy, !uploads && content.isTruncatable()).stream(),
-                        paths.advice().stream())
+        List<String> advice = Stream.concat(RollSettings.advice(policy).stream(), paths.advice().stream())
                 .toList();
         return uploads
                 ? new UploadSink(paths.root(), options, layouts, content, policy, settings.get(BATCH_SIZE), advice)

@@ -59,7 +59,7 @@ final class RollSettings {
     }
 
     /** Warns of limits that make many small files. */
-    static List<String> advice(RollPolicy policy, boolean areReadableInUse) {
+    static List<String> advice(RollPolicy policy) {
         List<String> advice = new ArrayList<>();
         if (policy.count() > 0 && policy.count() < MANY_EVENTS) {
             advice.add(ROLL_COUNT.key() + " = " + policy.count() + " makes tiny files; set it to 0");
@@ -71,8 +71,7 @@ final class RollSettings {
         if (!policy.interval().isZero() && policy.interval().toMinutes() == 0) {
             advice.add(ROLL_INTERVAL.key() + " = " + policy.interval().toSeconds() + " makes "
                     + Duration.ofDays(1).dividedBy(policy.interval())
-                    + " files a day in each folder; raise it"
-                    + (areReadableInUse ? ", since files in use can be read already" : ""));
+                    + " files a day in each folder; raise it");
         }
         return advice;
     }
