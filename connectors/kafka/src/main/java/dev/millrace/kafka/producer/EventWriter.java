@@ -61,7 +61,10 @@ final class EventWriter implements SinkWriter {
         }
         context.degraded(degraded);
         return new EventWriter(
-                sink, context, new RecordProducer(settings, null, context.memoryShare()), Optional.empty());
+                sink,
+                context,
+                new RecordProducer(settings, null, context.memoryShare()).watchedBy(context),
+                Optional.empty());
     }
 
     private static EventWriter openTransactional(TopicSink sink, SinkContext context) throws IOException {
@@ -70,7 +73,8 @@ final class EventWriter implements SinkWriter {
             throw new RefusedException(settings.conflict().get());
         }
         var producer = new RecordProducer(
-                settings, settings.location(context.owner()).transactionalId(), context.memoryShare());
+                        settings, settings.location(context.owner()).transactionalId(), context.memoryShare())
+                .watchedBy(context);
         try {
             return new EventWriter(
                     sink, context, producer, Optional.of(SinkTransactions.open(settings, producer, context)));

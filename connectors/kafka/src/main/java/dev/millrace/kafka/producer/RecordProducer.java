@@ -1,5 +1,6 @@
 package dev.millrace.kafka.producer;
 
+import dev.millrace.api.Context;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.TimedCalls;
@@ -94,6 +95,7 @@ public final class RecordProducer implements AutoCloseable {
         @Override
         public void onCompletion(RecordMetadata metadata, @Nullable Exception cause) {
             if (cause == null) {
+                watch.answered();
                 topic.accepted(size, hasKey);
             } else if (Refusals.isRefusal(cause)) {
                 unwritten.add(new Unwritten(this, cause));
@@ -116,6 +118,7 @@ public final class RecordProducer implements AutoCloseable {
     private final int maxRequestSize;
     private final Producer<byte[], byte[]> producer;
     private final SendWindow window;
+    private final AnswerWatch watch = new AnswerWatch();
     private final TimedCalls calls = new TimedCalls("Kafka", FLUSH_LIMIT);
     private final Queue<Unwritten> unwritten = new ConcurrentLinkedQueue<>();
     private final AtomicReference<Exception> failure = new AtomicReference<>();
@@ -162,6 +165,12 @@ public final class RecordProducer implements AutoCloseable {
         producer = KafkaClients.create(config, KafkaProducer<byte[], byte[]>::new);
     }
 
+    /** Reports to a sink's context, until this producer is closed, whenever the brokers keep it waiting for long. */
+    RecordProducer watchedBy(Context context) {
+        watch.start(context, settings.servers());
+        return this;
+    }
+
     /**
      * Sends a record without waiting for its acknowledgement. A record whose own topic or partition does not exist is
      * rejected. A missing configured topic or partition is a failure.
@@ -199,6 +208,7 @@ public final class RecordProducer implements AutoCloseable {
     }
 
     private int partitionCount(String topic) throws IOException {
+        watch.beginCall();
         try {
             return KafkaSettings.TOPIC_NAME.matcher(topic).matches()
                     ? producer.partitionsFor(topic).size()
@@ -214,6 +224,8 @@ public final class RecordProducer implements AutoCloseable {
                 abort();
             }
             return 0;
+        } finally {
+            watch.endCall();
         }
     }
 
@@ -238,6 +250,7 @@ public final class RecordProducer implements AutoCloseable {
         }
         begin();
         hasUnflushed = true;
+        watch.beginCall();
         try {
             var unused = producer.send(record, send);
         } catch (KafkaException e) {
@@ -247,6 +260,8 @@ public final class RecordProducer implements AutoCloseable {
             }
             mustReplay = true;
             alone = true;
+        } finally {
+            watch.endCall();
         }
         if (alone) {
             awaitSent();
@@ -283,7 +298,12 @@ public final class RecordProducer implements AutoCloseable {
 
     private void awaitSent() throws IOException {
         while (hasUnflushed) {
-            calls.run(producer::flush);
+            watch.beginCall();
+            try {
+                calls.run(producer::flush);
+            } finally {
+                watch.endCall();
+            }
             throwIfFailed();
             hasUnflushed = false;
             window.clear();
@@ -365,10 +385,13 @@ public final class RecordProducer implements AutoCloseable {
     }
 
     private void coordinate(Runnable call) throws IOException {
+        watch.beginCall();
         try {
             call.run();
         } catch (KafkaException e) {
             throw failure(e);
+        } finally {
+            watch.endCall();
         }
     }
 
@@ -408,6 +431,7 @@ public final class RecordProducer implements AutoCloseable {
     /** Aborts the open transaction, unless the brokers are too slow for that. */
     @Override
     public void close() {
+        watch.close();
         calls.closeWith(() -> {});
         producer.close(inTransaction ? ABORT_LIMIT : Duration.ZERO);
     }

@@ -1,0 +1,66 @@
+package dev.millrace.kafka.producer;
+
+import dev.millrace.api.Context;
+import dev.millrace.api.Threads;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Makes a sink unhealthy while it waits for brokers that do not answer. A frozen broker keeps its connections open, so the
+ * producer would report nothing until {@code delivery.timeout.ms} is over. The watch only reports, and interrupts nothing.
+ */
+final class AnswerWatch implements AutoCloseable {
+    private static final int PATIENCE_SECONDS = 15;
+
+    // These two change with each record, so they are set without a memory fence.
+    private final AtomicBoolean isWaiting = new AtomicBoolean();
+    private final AtomicBoolean hasProgressed = new AtomicBoolean();
+
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    /** Begins to report to a sink's context. Without this call, the watch does nothing. */
+    void start(Context context, String servers) {
+        String reason = "Kafka at " + servers + " has not answered for more than " + PATIENCE_SECONDS + " seconds";
+        Threads.daemon("watching Kafka for " + context.name(), () -> watch(context, reason))
+                .start();
+    }
+
+    void beginCall() {
+        isWaiting.setOpaque(true);
+    }
+
+    void endCall() {
+        isWaiting.setOpaque(false);
+        answered();
+    }
+
+    /** Notes an answer, so that a long call over a slow link does not count as silence. Any thread may call it. */
+    void answered() {
+        hasProgressed.setOpaque(true);
+    }
+
+    private void watch(Context context, String reason) {
+        int silentSeconds = 0;
+        boolean isReported = false;
+        try {
+            while (!closed.await(1, TimeUnit.SECONDS)) {
+                silentSeconds = hasProgressed.getAndSet(false) || !isWaiting.get() ? 0 : silentSeconds + 1;
+                if (isReported != (silentSeconds > PATIENCE_SECONDS)) {
+                    isReported = !isReported;
+                    context.trouble(isReported ? reason : "");
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (isReported) {
+            context.trouble("");
+        }
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+    }
+}
