@@ -25,6 +25,9 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(ExecReader.class);
     private static final Duration GRACE = Duration.ofSeconds(2);
 
+    /** A command that failed counts as working again once it has run for this long. */
+    private static final Duration RECOVERY_TIME = Duration.ofSeconds(3);
+
     private final ExecSource settings;
     private final SourceContext context;
     private final byte[] buffer = new byte[64 << 10];
@@ -32,6 +35,7 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
     private final LineBuffer lines;
     private @Nullable Process process;
     private @Nullable Deadline restartAt;
+    private @Nullable Deadline recoversAt;
 
     ExecReader(ExecSource settings, SourceContext context) throws IOException {
         this.settings = settings;
@@ -61,20 +65,33 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
         if (process == null) {
             if (restartAt != null && restartAt.hasPassed()) {
                 process = launch(settings);
+                recoversAt = Deadline.in(RECOVERY_TIME);
             }
             return false;
         }
         boolean ended = !process.isAlive();
+        if (!ended && recoversAt != null && recoversAt.hasPassed()) {
+            context.trouble("");
+            recoversAt = null;
+        }
         if (read(process)) {
             return true;
         }
         if (ended) {
             lines.end();
             LOG.info("The command of source {} ended with status {}", context.name(), process.exitValue());
-            close();
+            context.trouble(process.exitValue() == 0 ? "" : describeFailure(process.exitValue()));
+            endCommand();
             restartAt = settings.restartAfter().map(Deadline::in).orElse(null);
         }
         return false;
+    }
+
+    /** The command's own words are left out, since they may quote a password. */
+    private String describeFailure(int status) {
+        return "its command ended with status " + status
+                + (settings.restartAfter().isPresent() ? "" : " and is not run again without restart = true")
+                + (settings.logErrors() ? "; the log has what it said" : "; set logStdErr = true to see why");
     }
 
     private boolean read(Process running) throws IOException {
@@ -120,6 +137,11 @@ final class ExecReader implements SourceReader, LineBuffer.Receiver {
 
     @Override
     public void close() {
+        context.trouble("");
+        endCommand();
+    }
+
+    private void endCommand() {
         if (process != null) {
             family(process).forEach(ProcessHandle::destroyForcibly);
             process.destroy();

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The attributes of a regular file at one moment, as {@code stat} returns them. */
@@ -27,6 +30,21 @@ public record FileStat(Path path, long device, long inode, long size, long modif
         }
         FileTime modified = (FileTime) requireNonNull(stat.get("lastModifiedTime"));
         return new FileStat(path, number(stat, "dev"), number(stat, "ino"), number(stat, "size"), modified.toMillis());
+    }
+
+    /**
+     * Returns the refusal if this user may not look a path up, as in a folder without the search permission. {@link #of}
+     * finds no file there, although there may be one.
+     */
+    public static Optional<AccessDeniedException> denial(Path path) {
+        try {
+            Files.readAttributes(path, BasicFileAttributes.class);
+            return Optional.empty();
+        } catch (AccessDeniedException e) {
+            return Optional.of(e);
+        } catch (IOException gone) {
+            return Optional.empty();
+        }
     }
 
     private static long number(Map<String, Object> stat, String name) {

@@ -106,6 +106,7 @@ final class HttpConnection extends Connection {
                                             "the channel is full, and nothing was stored; send it again later\n",
                                             keepAlive))));
         } catch (Batches.NoRoom e) {
+            reportIfMemoryBusy();
             refuseForMemory();
         } catch (IllegalArgumentException e) {
             failures.inc();

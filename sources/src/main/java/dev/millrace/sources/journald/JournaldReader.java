@@ -8,6 +8,7 @@ import dev.millrace.api.HeaderValues;
 import dev.millrace.api.Span;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.api.source.SourceReader;
+import dev.millrace.sources.files.UnreadablePaths;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,10 +25,13 @@ final class JournaldReader implements SourceReader {
     /** {@code journalctl} does not say when it has printed all there is, so this much silence is taken to mean it. */
     private static final Duration QUIET = Duration.ofSeconds(2);
 
+    private static final Duration ACCESS_CHECK_INTERVAL = Duration.ofSeconds(2);
+
     private final JournaldSource settings;
     private final SourceContext context;
     private final Bookmark bookmark;
     private final GapDetector gaps;
+    private final UnreadablePaths unreadable;
 
     /** The number after the last entry that was read, for each stream. */
     private final Map<String, Long> positions = new HashMap<>();
@@ -37,6 +41,7 @@ final class JournaldReader implements SourceReader {
 
     private @Nullable Journalctl journal;
     private Deadline nextLook = Deadline.in(Duration.ZERO);
+    private Deadline nextAccessCheck = Deadline.in(Duration.ZERO);
     private Deadline quietAt = Deadline.in(QUIET);
 
     JournaldReader(JournaldSource settings, SourceContext context, boolean skipToEnd) throws IOException {
@@ -44,6 +49,7 @@ final class JournaldReader implements SourceReader {
         this.context = context;
         bookmark = new Bookmark(context, settings.journal());
         gaps = new GapDetector(settings, context);
+        unreadable = new UnreadablePaths(context);
         context.positions().forEach(position -> positions.put(position.stream(), position.offset()));
         Optional<String> stored = bookmark.stored();
         if (stored.isPresent()) {
@@ -59,6 +65,10 @@ final class JournaldReader implements SourceReader {
 
     @Override
     public boolean poll() throws IOException {
+        if (nextAccessCheck.hasPassed()) {
+            unreadable.update(settings.files().unreadable());
+            nextAccessCheck = Deadline.in(ACCESS_CHECK_INTERVAL);
+        }
         Journalctl running = journal != null ? journal : start();
         List<JournalEntry> entries = running == null ? List.of() : running.read();
         if (running != null) {
@@ -144,6 +154,7 @@ final class JournaldReader implements SourceReader {
 
     @Override
     public void close() {
+        unreadable.update(Map.of());
         if (journal != null) {
             journal.close();
         }

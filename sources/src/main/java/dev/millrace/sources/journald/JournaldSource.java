@@ -26,7 +26,8 @@ import java.util.stream.Stream;
  *
  * @param command {@code journalctl}, and then the options that choose the journal
  */
-public record JournaldSource(List<String> command, boolean skipToEnd, EntryFilter filter, EntryFormat format)
+public record JournaldSource(
+        List<String> command, JournalFiles files, boolean skipToEnd, EntryFilter filter, EntryFormat format)
         implements Source {
     private enum Body {
         MESSAGE,
@@ -107,8 +108,10 @@ public record JournaldSource(List<String> command, boolean skipToEnd, EntryFilte
         Map<String, String> headers = new TreeMap<>(USUAL_HEADERS);
         settings.family(HEADERS)
                 .forEach((header, field) -> headers.put(header, field(settings, HEADERS, header, field)));
+        boolean isWrapped = !Path.of(settings.get(PROGRAM)).endsWith("journalctl");
         return new JournaldSource(
                 List.copyOf(command),
+                isWrapped ? JournalFiles.UNKNOWN : JournalFiles.of(settings.find(DIRECTORY), settings.find(NAMESPACE)),
                 settings.get(SKIP_TO_END),
                 new EntryFilter(units(settings), settings.get(PRIORITY), matches),
                 new EntryFormat(settings.get(BODY) == Body.JSON, headers));

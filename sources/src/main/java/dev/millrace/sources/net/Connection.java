@@ -128,6 +128,13 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         return memoryBusy;
     }
 
+    /** Called when a request is refused for want of memory. One that could never fit is the sender's fault, and not the source's. */
+    protected final void reportIfMemoryBusy() {
+        if (memoryBusy) {
+            queue.limits().refusedForMemory();
+        }
+    }
+
     /** Sends something after the replies to all earlier requests. */
     protected final void sendInOrder(Object message) {
         submit(new Request(List.of(), Request.Handling.WAIT, accepted -> send(message)));
@@ -143,6 +150,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     protected final boolean hold(long bytes) {
         boolean allowed = queue.holdUnfinished(unfinished, bytes);
         memoryBusy = !allowed && bytes <= queue.limit();
+        reportIfMemoryBusy();
         unfinished = bytes;
         timer.resetIfProgressed(bytes);
         return allowed;
@@ -202,6 +210,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public final void exceptionCaught(ChannelHandlerContext context, Throwable failure) throws IOException {
+        if (failure instanceof Batches.NoRoom) {
+            reportIfMemoryBusy();
+        }
         if (failure instanceof IOException) {
             LOG.debug("The connection from {} broke", channel.remoteAddress(), failure);
         } else if (!isClosing) {

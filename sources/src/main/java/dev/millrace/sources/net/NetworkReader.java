@@ -47,7 +47,14 @@ final class NetworkReader implements SourceReader {
         network = new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory("network " + context.name(), true), NioIoHandler.newFactory());
         this.queue = queue;
-        var unused = network.scheduleWithFixedDelay(queue::closeStalled, 1, 1, TimeUnit.SECONDS);
+        var unused = network.scheduleWithFixedDelay(
+                () -> {
+                    queue.closeStalled();
+                    queue.limits().review();
+                },
+                1,
+                1,
+                TimeUnit.SECONDS);
     }
 
     void bind(AbstractBootstrap<?, ?> bootstrap, String host, int port) throws IOException {
@@ -145,5 +152,6 @@ final class NetworkReader implements SourceReader {
     public void close() {
         network.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
         context.memory().holds(0);
+        context.trouble("");
     }
 }

@@ -2,8 +2,6 @@ package dev.millrace.sources.net;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.api.Counter;
-import dev.millrace.api.Metric;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.ValueType;
 import dev.millrace.api.source.Source;
@@ -86,7 +84,7 @@ public final class NetworkSource implements Source {
     }
 
     private static ServerBootstrap server(Optional<Tls> tls, Protocol protocol, RequestQueue queue) {
-        Counter connections = queue.context().counter(Metric.OPEN_CONNECTIONS);
+
         return new ServerBootstrap()
                 .channel(NioServerSocketChannel.class)
                 .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
@@ -96,9 +94,7 @@ public final class NetworkSource implements Source {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel channel) {
-                        connections.inc();
-                        channel.closeFuture().addListener(closed -> connections.inc(-1));
-                        if (connections.getCount() > MAX_CONNECTIONS) {
+                        if (!queue.limits().admit(channel)) {
                             var unused = channel.close();
                         } else {
                             tls.ifPresent(keys -> channel.pipeline().addLast(new SslHandler(keys.serverEngine())));

@@ -41,6 +41,7 @@ public final class RequestQueue {
     private final Set<Channel> paused = new HashSet<>();
     private final Set<Connection> connections = new HashSet<>();
     private final Context context;
+    private final SenderLimits limits;
     private final MemoryBudget.Account memory;
     private long waiting;
     private long unfinished;
@@ -49,6 +50,11 @@ public final class RequestQueue {
     RequestQueue(Context context) {
         this.context = context;
         memory = context.memory();
+        limits = new SenderLimits(context);
+    }
+
+    SenderLimits limits() {
+        return limits;
     }
 
     public Context context() {

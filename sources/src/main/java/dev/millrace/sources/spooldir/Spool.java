@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +44,8 @@ record Spool(
         MARK_IN_TRACKER
     }
 
-    /** The files that are not done, in the order in which to read them. Subfolders that may not be read are reported. */
-    List<FileStat> waiting(Consumer<Path> forbidden) throws IOException {
+    /** The files that are not done, in the order in which to read them. Paths that this user may not look into are reported. */
+    List<FileStat> waiting(BiConsumer<Path, IOException> forbidden) throws IOException {
         List<FileStat> files = new ArrayList<>();
         if (!Files.isDirectory(folder)) {
             throw new NoSuchFileException(folder.toString(), null, "there is no such folder; make it");
@@ -60,7 +60,8 @@ record Spool(
         return files;
     }
 
-    private void collect(Path parent, List<FileStat> files, Consumer<Path> forbidden) throws IOException {
+    private void collect(Path parent, List<FileStat> files, BiConsumer<Path, IOException> forbidden)
+            throws IOException {
         for (Path path : LocalFiles.list(parent)) {
             String name = path.getFileName().toString();
             if (name.startsWith(".")
@@ -74,11 +75,13 @@ record Spool(
                 try {
                     collect(path, files, forbidden);
                 } catch (AccessDeniedException e) {
-                    forbidden.accept(path);
+                    forbidden.accept(path, e);
                 }
             } else if (include.matcher(name).matches()) {
                 FileStat file = FileStat.of(path);
-                if (file != null && !isMarked(file)) {
+                if (file == null) {
+                    FileStat.denial(path).ifPresent(denial -> forbidden.accept(path, denial));
+                } else if (!isMarked(file)) {
                     files.add(file);
                 }
             }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,6 +50,7 @@ final class SpoolReader implements SourceReader {
     private final SourceContext context;
     private final WriterDetector writers;
     private final LateWrites lateWrites;
+    private final SpoolStatus status;
 
     /** The files that are due for a pass. */
     private final Deque<SpooledFile> waiting = new ArrayDeque<>();
@@ -75,6 +77,7 @@ final class SpoolReader implements SourceReader {
         List<FileStat> files = listFiles();
         writers = new WriterDetector(settings.spool().folder(), settings.quietPeriod(), context.clock());
         lateWrites = new LateWrites(context);
+        status = new SpoolStatus(settings.spool(), context);
         for (Position position : context.positions()) {
             Checkpoint checkpoint = Checkpoint.parse(position.note());
             if (checkpoint == null) {
@@ -87,16 +90,24 @@ final class SpoolReader implements SourceReader {
     }
 
     private List<FileStat> listFiles() throws IOException {
-        return settings.spool().waiting(folder -> {
-            if (skipped.add(folder)) {
-                LOG.warn("Source {} may not read the folder {}; it keeps trying", context.name(), folder);
-            }
-        });
+        return settings.spool().waiting((path, denial) -> {});
+    }
+
+    @Override
+    public void hold() throws IOException {
+        reportIfDue();
+    }
+
+    private void reportIfDue() throws IOException {
+        if (status.isDue()) {
+            status.report(Stream.of(waiting, paused, delivering).flatMap(Deque::stream), skipped);
+        }
     }
 
     @Override
     public boolean poll() throws IOException {
         finishDeliveredFiles();
+        reportIfDue();
         if (nextLateCheck.hasPassed()) {
             lateWrites.check();
             nextLateCheck = Deadline.in(settings.pollDelay());
@@ -109,10 +120,17 @@ final class SpoolReader implements SourceReader {
             return false;
         }
         try {
-            if (next.readSome()) {
+            boolean hasMore = next.readSome();
+            status.opened(next.seen().path());
+            if (hasMore) {
                 return true;
             }
-        } catch (Deserializer.BadFile | AccessDeniedException e) {
+        } catch (AccessDeniedException e) {
+            status.denied(next.seen().path(), e);
+            waiting.removeFirst().close();
+            paused.add(next);
+            return true;
+        } catch (Deserializer.BadFile e) {
             waiting.removeFirst().close();
             if (isUnchanged(next) && isComplete(next)) {
                 quarantine(next, e);
@@ -340,6 +358,7 @@ final class SpoolReader implements SourceReader {
     @Override
     public void close() throws IOException {
         closed = true;
+        status.clear();
         try (lateWrites) {
             for (Deque<SpooledFile> queue : List.of(waiting, paused)) {
                 for (SpooledFile file : queue) {

@@ -94,7 +94,7 @@ public record SpoolSource(
     public static final ComponentType<Source> TYPE = new ComponentType<>(
             Source.class,
             List.of("spooldir", "org.apache.flume.source.SpoolDirectorySource"),
-            "Reads each file that is put into a folder, once. It can replay. A file that cannot be read gets the suffix `.FAILED`, and the rest go on.",
+            "Reads each file that is put into a folder, once. It can replay. A file that cannot be parsed gets the suffix `.FAILED`, and one that the agent may not open is tried again. The rest go on.",
             Stream.of(
                             List.of(
                                     FOLDER,
@@ -163,7 +163,7 @@ public record SpoolSource(
     /** The first events of the next file. */
     @Override
     public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
-        Iterator<FileStat> files = spool.waiting(forbidden -> {}).iterator();
+        Iterator<FileStat> files = spool.waiting((path, denial) -> {}).iterator();
         return Optional.of(new SourceReader() {
             @Override
             public boolean poll() throws IOException {
@@ -199,7 +199,7 @@ public record SpoolSource(
 
     @Override
     public Optional<String> probe() throws IOException {
-        int waiting = spool.waiting(forbidden -> {}).size();
+        int waiting = spool.waiting((path, denial) -> {}).size();
         Path written = spool.completion() == Spool.Completion.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
         return Stores.probe(written).map(found -> waiting + " files wait; " + found);
     }

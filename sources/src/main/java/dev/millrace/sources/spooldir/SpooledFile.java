@@ -93,6 +93,10 @@ final class SpooledFile implements Closeable {
         return trustFileTime ? Math.min(seenSince, seen.modified()) : seenSince;
     }
 
+    long bytesRead() {
+        return isRead && !hasTail ? checkpoint.file().size() : checkpoint.bytesRead();
+    }
+
     boolean hasGrown() {
         return hasGrown;
     }

@@ -259,7 +259,9 @@ final class FileMatcher {
             }
             long length = exhausted || match == Match.KNOWN ? known : text.length(known);
             long lost = known - Math.max(length, position.offset());
-            if (lost > 0) {
+            if (lost > 0 && length < known && file.inode() != generation.inode() && wasTruncated(generation)) {
+                losses.missedByCopy(generation, lost);
+            } else if (lost > 0) {
                 losses.lost(generation, lost);
             }
             // What followed the offset was rewritten, so only the part that was read still describes the file.

@@ -159,6 +159,11 @@ final class Generation implements Closeable {
         return isFinished() ? 0 : Math.max(0, position.known().offset() - position.offset());
     }
 
+    /** The bytes that are left to read. The length of an archive's text is unknown, so its own size stands in for that. */
+    long lag() {
+        return isArchived() && !isFinished() ? Math.max(unread(), size() - position.offset()) : unread();
+    }
+
     /** Returns the size of the file at the last scan. */
     long size() {
         return seen == null ? 0 : seen.size();

@@ -31,6 +31,21 @@ final class LossReporter {
                 file.path());
     }
 
+    /**
+     * Reports the lines that a log got between being copied and being truncated. That gap is part of how {@code copytruncate}
+     * works and no fault of the moment, so it is counted, but only a warning.
+     */
+    void missedByCopy(Generation file, long length) {
+        files.inc();
+        bytes.inc(length);
+        LOG.warn(
+                "Source {} lost at least {} unread bytes of {}, which were written after rotation had copied the file."
+                        + " To avoid that, rotate with create instead of copytruncate",
+                source,
+                length,
+                file.path());
+    }
+
     /** Reports a file that rotation deleted, with whatever was added to it, while the agent was stopped. */
     void expired(Generation file) {
         files.inc();

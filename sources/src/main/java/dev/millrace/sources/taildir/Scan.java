@@ -4,6 +4,7 @@ import dev.millrace.sources.files.FileStat;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -58,12 +59,16 @@ final class Scan {
     private void visit(FileGroup group, Path folder) throws IOException {
         Listing listing = listing(folder);
         IOException failure = listing.failure();
-        if (failure != null) {
+        // A subfolder that was deleted a moment ago holds nothing to read.
+        boolean isGone = failure instanceof NoSuchFileException && !folder.equals(group.folder());
+        if (failure != null && !isGone) {
             cannotRead(folder, failure);
         }
         for (Path path : listing.matching(group)) {
             FileStat file = file(path);
-            if (file != null && groups.putIfAbsent(path, group) == null) {
+            if (file == null) {
+                FileStat.denial(path).ifPresent(denial -> cannotRead(path, denial));
+            } else if (groups.putIfAbsent(path, group) == null) {
                 matching.computeIfAbsent(file.inode(), inode -> new ArrayList<>(1))
                         .add(file);
             }

@@ -104,6 +104,7 @@ final class TaildirReader implements SourceReader {
     private void scan() throws IOException {
         long began = System.nanoTime();
         tracker.scan();
+        context.setGauge(Metric.LAG_BYTES, tracker.lag());
         Duration pause = Duration.ofNanos((System.nanoTime() - began) * SCAN_SHARE);
         nextScan = Deadline.in(Collections.min(List.of(pause, MAX_SCAN_PAUSE)));
         nextBusyScan = Deadline.in(Collections.max(List.of(pause, MIN_BUSY_PAUSE)));
@@ -159,9 +160,6 @@ final class TaildirReader implements SourceReader {
     private void report() {
         if (nextPositions.hasPassed()) {
             writePositions();
-            context.setGauge(
-                    Metric.LAG_BYTES,
-                    logs.generations().stream().mapToLong(Generation::unread).sum());
             nextPositions = Deadline.in(settings.positionInterval());
         }
     }

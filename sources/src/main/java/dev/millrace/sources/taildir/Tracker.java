@@ -2,11 +2,11 @@ package dev.millrace.sources.taildir;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
 import dev.millrace.api.Position;
 import dev.millrace.api.source.SourceContext;
 import dev.millrace.sources.files.FileStat;
+import dev.millrace.sources.files.UnreadablePaths;
 import dev.millrace.sources.taildir.Checkpoint.Watermark;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
@@ -22,8 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs the scans that keep the generations in step with the files on disk. A scan puts nothing into the channels, so it
@@ -31,7 +29,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Tracker implements Closeable {
     private static final Metric SCANS = Metric.counter("ScanCount");
-    private static final Logger LOG = LoggerFactory.getLogger(Tracker.class);
 
     /** A listing can miss a file that is being renamed, so it takes several to call one gone. */
     private static final int MISSES_UNTIL_GONE = 3;
@@ -45,6 +42,7 @@ final class Tracker implements Closeable {
     private final TaildirSource settings;
     private final SourceContext context;
     private final LossReporter losses;
+    private final UnreadablePaths unreadablePaths;
     private final Logs logs;
     private final InitialOffsets initial;
     private final Discovery discovery;
@@ -60,6 +58,7 @@ final class Tracker implements Closeable {
     private final Set<Generation> currentAtStop = new HashSet<>();
     private Map<Path, Listing> listings = Map.of();
     private Set<Path> unreadable = Set.of();
+    private long unopenedBytes;
 
     /**
      * Restores the generations that the channels know. If they know none, it restores those of the {@link PositionBackup}.
@@ -70,6 +69,7 @@ final class Tracker implements Closeable {
         this.settings = settings;
         this.context = context;
         losses = new LossReporter(context);
+        unreadablePaths = new UnreadablePaths(context);
         logs = new Logs(settings, context, losses);
         List<Generation> restored = new ArrayList<>();
         List<Position> known = context.positions();
@@ -149,20 +149,36 @@ final class Tracker implements Closeable {
                 logs.closeIfIdle(generation);
             }
         }
-        scan.unreadable().forEach((path, failure) -> {
-            if (!unreadable.contains(path)) {
-                LOG.warn("Source {} cannot read {}; it keeps trying", context.name(), Failures.describe(failure));
-            }
-        });
+        unreadablePaths.update(scan.unreadable());
+        unopenedBytes = unopenedBytes(scan);
         unreadable = scan.unreadable().keySet();
         listings = scan.listings();
+    }
+
+    /** The bytes of the files that could not be opened, beyond those that their generations know of. */
+    private long unopenedBytes(Scan scan) throws IOException {
+        Map<Long, Long> unknown = new HashMap<>();
+        scan.files(scan.unreadable().keySet()).forEach(file -> unknown.put(file.inode(), file.size()));
+        for (Generation generation : unknown.isEmpty() ? List.<Generation>of() : logs.generations()) {
+            long known = generation.position().known().offset();
+            unknown.computeIfPresent(generation.inode(), (inode, size) -> Math.max(0, size - known));
+        }
+        return unknown.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** The bytes that are left to read, as of the last scan. */
+    long lag() {
+        return unopenedBytes
+                + logs.generations().stream().mapToLong(Generation::lag).sum();
     }
 
     private boolean isOver(Generation generation, Scan scan) {
         if (generation.misses() == 0) {
             return isBehindWatermark(generation, scan);
         }
-        if (generation.misses() < MISSES_UNTIL_GONE) {
+        // A file that a permission hides would be read again from its start if it were forgotten.
+        if (generation.misses() < MISSES_UNTIL_GONE
+                || FileStat.denial(generation.path()).isPresent()) {
             return false;
         }
         if (generation.isOpen()) {
@@ -287,6 +303,7 @@ final class Tracker implements Closeable {
 
     @Override
     public void close() throws IOException {
+        unreadablePaths.update(Map.of());
         logs.close();
     }
 }
