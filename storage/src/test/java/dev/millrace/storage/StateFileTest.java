@@ -26,7 +26,7 @@ class StateFileTest {
                     out.write(new byte[100_000]);
                     throw new IOException("disk full");
                 }))
-                .hasMessage("disk full");
+                .hasMessage(file.path() + ": disk full");
         assertThat(file.read(Binary::readText)).contains("old");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file.path())))
                 .isEqualTo("rw-------");

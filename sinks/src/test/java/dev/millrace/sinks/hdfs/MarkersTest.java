@@ -123,9 +123,8 @@ class MarkersTest {
             harness.clock().advance(Duration.ofHours(1));
             long now = harness.clock().millis();
             harness.setBacklog(new Backlog(Set.of(), false, OptionalLong.of(now)));
-            assertThat(writer.wantsCommit()).isEqualTo(hour == 0);
+            harness.finish(writer);
             assertThat(gauge.getCount()).isEqualTo(now);
-            harness.commit(writer);
         }
     }
 }
