@@ -38,5 +38,7 @@ class PackageIT {
         assertThat(Output.local(home.resolve("sample-output")).finishedLines())
                 .isEqualTo(Files.readAllLines(Path.of("../conf/sample/access.log")));
         assertThat(home.resolve("lib/ruby/jruby-complete.jar")).exists();
+        assertThat(home.resolve("conf/prometheus-alerts.yml")).exists();
+        assertThat(home.resolve("conf/grafana-dashboard.json")).exists();
     }
 }
