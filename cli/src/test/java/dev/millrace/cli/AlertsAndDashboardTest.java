@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.monitor.HttpMonitor;
 import dev.millrace.testkit.Components;
+import dev.millrace.testkit.Events;
 import dev.millrace.testkit.Installed;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Scratch;
@@ -20,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -86,7 +88,7 @@ class AlertsAndDashboardTest extends InProcessAgents {
         String topic = kafka.newTopic(1);
         int port = Scratch.port();
         Conf conf = new Conf()
-                .tail(log(List.of("one")), "c1", "interceptors=i1", "interceptors.i1.type=timestamp")
+                .tail(log(Events.numbers(0, 1000)), "c1", "interceptors=i1", "interceptors.i1.type=timestamp")
                 .source(
                         "r2",
                         "org.apache.flume.source.kafka.KafkaSource",
@@ -109,8 +111,9 @@ class AlertsAndDashboardTest extends InProcessAgents {
                 HttpMonitor monitor = new HttpMonitor(new InetSocketAddress("127.0.0.1", port))) {
             monitor.start(agent);
             await().atMost(Duration.ofSeconds(30))
-                    .untilAsserted(() -> assertThat(find("(?m)^(millrace_\\w+)", scrape(port)))
-                            .containsAll(named));
+                    .untilAsserted(() -> assertThat(named)
+                            .filteredOn(Predicate.not(find("(?m)^(millrace_\\w+)", scrape(port))::contains))
+                            .isEmpty());
             promtool(scrape(port), "check", "metrics");
         }
     }
