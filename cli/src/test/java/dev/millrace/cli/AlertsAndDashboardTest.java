@@ -15,6 +15,7 @@ import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
@@ -108,7 +109,7 @@ class AlertsAndDashboardTest extends InProcessAgents {
                 .sink("k3", "null", "c2")
                 .add("sinkgroups", "g1", "sinks=k2 k3", "processor.type=failover");
         try (Agent agent = start(conf);
-                HttpMonitor monitor = new HttpMonitor(new InetSocketAddress("127.0.0.1", port))) {
+                HttpMonitor monitor = new HttpMonitor(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {
             monitor.start(agent);
             await().atMost(Duration.ofSeconds(30))
                     .untilAsserted(() -> assertThat(named)
