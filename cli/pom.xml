@@ -186,6 +186,29 @@
       <build>
         <plugins>
           <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <!-- A package has its commands in bin, where a checkout has them in scripts. -->
+                <id>manual</id>
+                <phase>prepare-package</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <target>
+                    <delete dir="${project.build.directory}/manual"/>
+                    <copy todir="${project.build.directory}/manual" encoding="UTF-8">
+                      <fileset dir="${project.basedir}/.." includes="README.md,docs/**/*.md,conf/*.conf"/>
+                      <filterchain>
+                        <replaceregex pattern="scripts(?=/millrace\b|/agent\b|:.PATH)" replace="bin" flags="g"/>
+                      </filterchain>
+                    </copy>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>
             <executions>

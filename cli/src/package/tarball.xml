@@ -35,9 +35,15 @@
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
-        <include>README.md</include><include>CHANGELOG.md</include><include>LICENSE</include>
+        <include>CHANGELOG.md</include><include>LICENSE</include>
         <include>docs/**</include><include>conf/*.*</include><include>conf/sample/access.log</include><include>conf/sample/orders.jsonl</include>
       </includes>
+      <excludes><exclude>docs/**/*.md</exclude><exclude>conf/*.conf</exclude></excludes>
+    </fileSet>
+    <fileSet>
+      <!-- The README and the files that are excluded above, rewritten to name the commands in bin. -->
+      <directory>target/manual</directory>
+      <outputDirectory>.</outputDirectory>
     </fileSet>
   </fileSets>
 </assembly>

@@ -4,21 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.storage.LocalFiles;
 import dev.millrace.testkit.Output;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class PackageIT {
     @TempDir
-    Path home;
+    static Path home;
 
-    @Test
-    void theTarballRunsTheSampleOutsideTheCheckout() throws Exception {
+    @BeforeAll
+    static void unpackTheTarball() throws Exception {
         Optional<Path> tarball = LocalFiles.list(Path.of("target").toAbsolutePath()).stream()
                 .filter(file -> file.toString().endsWith(".tar.gz"))
                 .findFirst();
@@ -28,6 +31,25 @@ class PackageIT {
                         .start()
                         .waitFor())
                 .isZero();
+    }
+
+    @Test
+    void theManualNamesTheCommandsWhereThePackageHasThem() throws IOException {
+        try (Stream<Path> files = Files.walk(home)) {
+            assertThat(files.filter(file -> file.toString().matches(".*(README\\.md|/docs/.*\\.md|\\.conf)")))
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(file)
+                            .content()
+                            .doesNotContain("scripts/millrace", "scripts/agent", "/scripts:"));
+        }
+        assertThat(home.resolve("README.md")).content().contains("bin/agent --conf-file conf/agent.conf");
+        assertThat(home.resolve("docs/bulk.md")).content().contains("bin/millrace run");
+        assertThat(home.resolve("docs/guides/logrotate.md")).content().contains("PATH=$PWD/bin:$PATH");
+        assertThat(home.resolve("docs/monitor.png")).hasSameBinaryContentAs(Path.of("../docs/monitor.png"));
+    }
+
+    @Test
+    void theTarballRunsTheSampleOutsideTheCheckout() throws Exception {
         try (AgentProcess agent = new AgentProcess(
                 home, Map.of(), List.of(home.resolve("bin/agent").toString(), "-f", "conf/agent.conf"))) {
             agent.untilPrinted("writes its files under file://" + home);
