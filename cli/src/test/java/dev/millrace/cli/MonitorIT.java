@@ -1,11 +1,13 @@
 package dev.millrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.agent.monitor.ControlSocket;
 import dev.millrace.api.load.Data;
 import dev.millrace.records.json.Json;
 import dev.millrace.storage.LocalFiles;
+import dev.millrace.testkit.Installed;
 import dev.millrace.testkit.Output;
 import dev.millrace.testkit.Scratch;
 import java.io.IOException;
@@ -102,5 +104,17 @@ class MonitorIT extends Commands {
                 ControlSocket.pathIn(LocalFiles.list(home.resolve(".millrace")).get(0));
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(socket)))
                 .isEqualTo("rw-------");
+    }
+
+    @Test
+    void promtoolAcceptsTheMetrics() throws Exception {
+        Path metrics = Files.writeString(
+                home.resolve("metrics"), get("/metrics/prometheus").body());
+        Process promtool = new ProcessBuilder(Installed.require("promtool").toString(), "check", "metrics")
+                .redirectInput(metrics.toFile())
+                .redirectErrorStream(true)
+                .start();
+        assertThat(promtool.getInputStream().readAllBytes()).asString(UTF_8).isEmpty();
+        assertThat(promtool.waitFor()).isZero();
     }
 }

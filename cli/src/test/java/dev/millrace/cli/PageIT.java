@@ -188,6 +188,9 @@ class PageIT extends PageTests {
             });
             browser.until(card("channel.copy"), "Oldest event");
             browser.screenshot("accounting");
+            assertThat(browser.run("""
+        import('./card.js').then(({card}) =>
+          card({kind: 'source', channels: [], rates: [], EventLostCount: 4}).querySelector('dl div').title)""")).isEqualTo("Lost outside: 4");
         }
     }
 }

@@ -99,7 +99,7 @@ class PageTroublesIT extends PageTests {
                         "kafka.consumer.auto.offset.reset=earliest",
                         "batchSize=50")
                 .channel("c1", "memory")
-                .files("k1", output, "c1", "hdfs.path=" + output.uri() + "/blocked/%Y");
+                .files("k1", output, "c1", "hdfs.path=" + output.uri() + "/blocked/%Y%m%d", "hdfs.successDelay=60");
         try (AgentProcess agent = show(conf)) {
             browser.until("#health", "Stuck: k1");
             browser.until(card("sink.k1"), "No events yet", "Delivered 0", "blocked");
@@ -111,7 +111,10 @@ class PageTroublesIT extends PageTests {
             browser.screenshot("stuck-hdfs");
 
             output.fileSystem().delete(output.path("blocked"), false);
-            browser.until(card("sink.k1"), "Delivered 950", "Last error, at ");
+            browser.until(card("sink.k1"), "Delivered 950", "Last error, at ", "Watermark");
+            assertThat(browser.text(card("sink.k1")))
+                    .containsPattern("Watermark " + DATE)
+                    .containsPattern("Last error, at " + DATE);
             browser.until(card("source.r1"), "Kafka lag 0");
             browser.until("#health", "Healthy");
         }
@@ -128,7 +131,7 @@ class PageTroublesIT extends PageTests {
             disk.fill();
             put("app.log", "line\n");
             browser.until("#health", "Stuck: k1");
-            browser.until(card("sink.k1"), "No space left");
+            browser.until(card("sink.k1"), "No space left", disk.path().toString());
             browser.screenshot("full-disk");
             disk.free();
             browser.until("#health", "Healthy");
