@@ -54,7 +54,6 @@ public final class FileSet implements SinkFiles {
     private final Map<GrowingFile, Naming> unpublished = new LinkedHashMap<>();
 
     private FileProgress stored;
-    private boolean loggedLocation;
 
     /** Whether the stored progress lists folders or markers that are no longer needed. */
     private boolean outdated;
@@ -145,8 +144,8 @@ public final class FileSet implements SinkFiles {
             return begin(new Layout.Bucket(avoidFileInPath(bucket.folder()).orElseThrow(() -> e), bucket.stem()));
         }
         unpublished.put(file, nextNaming(bucket, file));
-        if (!loggedLocation) {
-            loggedLocation = true;
+        // The count outlives this writer, so a retry does not repeat the line, which would read like a recovery.
+        if (context.counter(Metric.CONNECTIONS_CREATED).getCount() == 0) {
             LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.baseFolder());
         }
         context.counter(Metric.CONNECTIONS_CREATED).inc();

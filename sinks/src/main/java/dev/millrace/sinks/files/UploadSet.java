@@ -64,7 +64,9 @@ final class UploadSet implements SinkFiles {
         prepared = describe(List.of());
         record();
         publish();
-        LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.baseFolder());
+        if (context.counter(Metric.CONNECTIONS_CREATED).getCount() == 0) {
+            LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.baseFolder());
+        }
     }
 
     @Override

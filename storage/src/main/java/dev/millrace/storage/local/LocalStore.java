@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -222,6 +223,11 @@ final class LocalStore implements TruncatingStore {
     public void checkWritable(String folder) throws IOException {
         if (!Files.isDirectory(Path.of(folder)) || !Files.isWritable(Path.of(folder))) {
             throw new IOException(folder + " is not a folder that this user can write in");
+        }
+        // Some network file systems report no sizes at all.
+        FileStore disk = Files.getFileStore(Path.of(folder));
+        if (disk.getTotalSpace() > 0 && disk.getUsableSpace() == 0) {
+            throw new IOException("the disk of " + folder + " is full");
         }
     }
 
