@@ -1,6 +1,7 @@
 package dev.millrace.agent.state;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Failures;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -46,7 +47,7 @@ public final class DeadLetters {
                 channel.force(false);
             } catch (IOException e) {
                 channel.truncate(sizeBefore);
-                throw e;
+                throw Failures.naming(target, e);
             }
         }
         if (!target.equals(previous)) {
