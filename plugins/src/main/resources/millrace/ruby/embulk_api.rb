@@ -42,7 +42,7 @@ module Embulk
 
   module JavaPlugin
     def self.method_missing(_register, name, *)
-      raise PluginLoadError, "#{name} is written in Java against Embulk, and only Ruby plugins can be loaded"
+      raise PluginLoadError, "#{name} wraps a jar in a way that Millrace cannot follow; install its Maven artifact with `millrace install`"
     end
 
     def self.respond_to_missing?(*) = true
