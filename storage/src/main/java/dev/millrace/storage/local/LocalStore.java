@@ -9,11 +9,11 @@ import dev.millrace.storage.LocalFiles;
 import dev.millrace.storage.Location;
 import dev.millrace.storage.TruncatableFile;
 import dev.millrace.storage.TruncatingStore;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileStore;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -225,7 +225,7 @@ final class LocalStore implements TruncatingStore {
             throw new IOException(folder + " is not a folder that this user can write in");
         }
         // Some network file systems report no sizes at all.
-        FileStore disk = Files.getFileStore(Path.of(folder));
+        File disk = new File(folder);
         if (disk.getTotalSpace() > 0 && disk.getUsableSpace() == 0) {
             throw new IOException("the disk of " + folder + " is full");
         }
