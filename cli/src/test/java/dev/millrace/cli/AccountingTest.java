@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.sun.net.httpserver.HttpServer;
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.flow.RuntimeMetrics;
+import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.ComponentKind;
 import dev.millrace.api.Scheduler;
 import dev.millrace.testkit.Events;
@@ -114,9 +115,12 @@ class AccountingTest extends InProcessAgents {
                     .isEqualTo(30);
             assertChannelAddsUp(agent, "c1", "k1");
             assertChannelAddsUp(agent, "c2", "k2");
-            awaitCount(agent, "SINK.k1.CommitMillis", 1);
-            assertThat(count(agent, "SINK.k1.LastCommitMillis"))
-                    .isLessThanOrEqualTo(count(agent, "SINK.k1.CommitMillis"));
+            // These commits may take less than a millisecond in all, so only the presence of their times is certain.
+            await().untilAsserted(() -> assertThat(Status.of(agent).parts())
+                    .anyMatch(part -> part.id().name().equals("k1")
+                            && part.metrics().containsKey(RuntimeMetrics.COMMIT_MILLIS)
+                            && part.value(RuntimeMetrics.LAST_COMMIT_MILLIS)
+                                    <= part.value(RuntimeMetrics.COMMIT_MILLIS)));
             assertThat(count(
                             agent,
                             "SINK.k2."
