@@ -107,20 +107,28 @@ final class AuditReport {
                             + (until.isPresent() ? "not reached " + time(until.getAsLong()) : "nothing delivered")
                             + ".");
         }
-        return verdict(
-                ExitStatus.SUCCESS, "Complete" + extent() + (hasOmissions ? ", in what could be audited." : "."));
+        if (until.orElse(0) > System.currentTimeMillis()) {
+            return verdict(ExitStatus.NOT_YET, "Not complete yet: " + time(until.getAsLong()) + " is in the future.");
+        }
+        return verdict(ExitStatus.SUCCESS, extent() + (hasOmissions ? ", in what could be audited." : "."));
     }
 
-    /** Says up to which event time all partitions are delivered. Those with nothing more to come set no limit. */
+    /** Describes an audit without holes. It says "complete" only if the end of the logs or the time asked for is reached. */
     private String extent() {
-        OptionalLong reached = partitions.stream()
-                .filter(audit -> audit.remaining().orElse(1) > 0)
-                .mapToLong(PartitionAudit::eventTime)
-                .min();
-        if (reached.isEmpty()) {
-            return ": no holes, and nothing more to come";
+        if (partitions.stream().allMatch(audit -> audit.remaining().orElse(1) == 0)) {
+            return "Complete: no holes, and nothing more to come";
         }
-        return reached.getAsLong() > 0 ? " up to event time " + time(reached.getAsLong()) : " up to the offsets shown";
+        if (until.isPresent()) {
+            return "Complete before " + time(until.getAsLong())
+                    + ": no holes, and each partition has reached that time or its end";
+        }
+        if (partitions.stream().anyMatch(audit -> audit.remaining().isEmpty())) {
+            return "No holes so far, but there may be more to come";
+        }
+        long remaining = partitions.stream()
+                .mapToLong(audit -> audit.remaining().orElseThrow())
+                .sum();
+        return "No holes so far, with " + count(remaining, "offset") + " still to come";
     }
 
     private ExitStatus verdict(ExitStatus status, String sentence) {

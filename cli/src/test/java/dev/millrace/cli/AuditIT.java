@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,9 +16,12 @@ import dev.millrace.testkit.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 
@@ -96,6 +100,32 @@ class AuditIT extends Commands {
                 .contains("Source r1 does not answer")
                 .contains(lines);
         assertThat(home.resolve(".millrace")).doesNotExist();
+    }
+
+    @Test
+    void droppedEventsAdvanceTheEventTimeUnlessAnInterceptorSetsIt() throws Exception {
+        long noon = Instant.parse("2024-03-05T12:00:00Z").toEpochMilli();
+        KafkaBroker.send(
+                kafka.address(),
+                Stream.of("10", "20", "30")
+                        .map(body -> new ProducerRecord<>(topic, 0, noon, null, body.getBytes(UTF_8))));
+        Conf conf = conf(kafka.address(), HdfsCluster.shared().newFolder());
+        deliver(conf, 3);
+        kafka.send(topic, 1, List.of("40"));
+        conf.writeIn(home);
+        assertThat(succeed("audit -f agent.conf --until 2024-03-05T12:00Z"))
+                .contains("0 written, 3 filtered", "Complete before");
+
+        deliver(
+                conf.add(
+                        "sources",
+                        "r1",
+                        "interceptors=f t",
+                        "interceptors.t.type=json",
+                        "interceptors.t.timestamp.field=time"),
+                4);
+        kafka.send(topic, 1, List.of("50"));
+        assertThat(expect(75, "audit -f agent.conf --until 2024-03-05T12:01Z")).contains("0 written, 4 filtered");
     }
 
     private AgentProcess asUser(String user, String line) throws IOException {

@@ -12,6 +12,7 @@ import dev.millrace.api.takeover.Lineage;
 import dev.millrace.api.takeover.PartitionStatus;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,7 @@ class AuditReportTest {
                         "135 written, 13 filtered, 2 dead-lettered",
                         "last commit 1970-01-01T00:00:02Z, event time 1970-01-01T00:03:20Z",
                         "30 later offsets still to come")
-                .endsWith("Complete up to event time 1970-01-01T00:03:20Z.");
+                .endsWith("No holes so far, with 30 offsets still to come.");
     }
 
     @Test
@@ -128,6 +129,16 @@ class AuditReportTest {
         assertThat(audit(OFFLINE, delivered(NOW, 0, 100))).isEqualTo(75);
         assertThat(audit(source(NOW, 100, 100), delivered(NOW, 0, 100))).isZero();
         assertThat(audit(OFFLINE, delivered(NOW, 0, 150))).isZero();
+        assertThat(lines)
+                .endsWith(
+                        "Complete before 1970-01-01T00:02:30Z: no holes, and each partition has reached that time or its end.");
+    }
+
+    @Test
+    void aTimeInTheFutureIsNotReachedByTheEndOfTheLog() {
+        until = OptionalLong.of(Instant.parse("2200-01-01T00:00:00Z").toEpochMilli());
+        assertThat(audit(source(NOW, 100, 100), delivered(NOW, 0, 100))).isEqualTo(75);
+        assertThat(lines).endsWith("Not complete yet: 2200-01-01T00:00:00Z is in the future.");
     }
 
     @Test

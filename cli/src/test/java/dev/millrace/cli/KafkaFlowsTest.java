@@ -69,6 +69,31 @@ class KafkaFlowsTest extends InProcessAgents {
     }
 
     @Test
+    void eventsThatWaitForRoomInTheChannelCountAsLag() throws Exception {
+        kafka.send(topic, 1, Events.numbers(0, 1000));
+        Conf conf = new Conf()
+                .source(
+                        "r1",
+                        "kafka",
+                        "c1",
+                        "kafka.bootstrap.servers=" + kafka.address(),
+                        "kafka.topics=" + topic,
+                        "kafka.consumer.group.id=" + topic,
+                        "kafka.consumer.auto.offset.reset=earliest")
+                .channel("c1", "memory", "capacity=100")
+                .files("k1", blocked("full"), "c1");
+        try (Agent agent = start(conf)) {
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> count(agent, "SOURCE.r1.EventReceivedCount") == 1000
+                            && count(agent, "SOURCE.r1.LagEvents") > 0
+                            && count(agent, "SOURCE.r1.LagEvents") + count(agent, "CHANNEL.c1.ChannelSize") == 1000);
+            Files.delete(folder.resolve("full"));
+            awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 1000);
+            await().until(() -> count(agent, "SOURCE.r1.LagEvents") == 0);
+        }
+    }
+
+    @Test
     void aSinkThatWouldFeedItsOwnSourceStopsTheStart() throws Exception {
         String servers = "kafka.bootstrap.servers=" + kafka.address();
         Conf conf = new Conf()

@@ -41,6 +41,10 @@ final class ChannelWriter {
         return !pending.isEmpty();
     }
 
+    long pendingEvents() {
+        return pending.stream().mapToLong(Batch::size).sum();
+    }
+
     void add(Batch share) {
         Span span = share.span();
         if (optional && span != null && span.kind() == Span.Kind.RETAINED) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.agent.config.ComponentId;
 import dev.millrace.agent.selector.Routing;
+import dev.millrace.agent.takeover.SourceHandover;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Interceptor;
@@ -36,7 +37,7 @@ final class FanOut extends ComponentContext implements SourceContext {
     private final String key;
     private final Router router;
     private final Signal stopping;
-    private final Optional<Handover> handover;
+    private final Optional<SourceHandover> handover;
     private final List<ChannelWriter> writers = new ArrayList<>();
     private final ResumePoints resumePoints;
     private final Set<String> lostChannels;
@@ -60,7 +61,7 @@ final class FanOut extends ComponentContext implements SourceContext {
             Routing routing,
             Map<String, OpenChannel> channels,
             Signal stopping,
-            Optional<Handover> handover) {
+            Optional<SourceHandover> handover) {
         super(environment, id);
         this.key = key;
         router = new Router(this, interceptors, routing);
@@ -107,6 +108,9 @@ final class FanOut extends ComponentContext implements SourceContext {
             store(span);
         }
         List<Batch> shares = router.route(batch).shares();
+        if (handover.isPresent() && shares.stream().anyMatch(share -> share.size() == 0)) {
+            handover.get().dropped(batch);
+        }
         for (int i = 0; i < writers.size(); i++) {
             writers.get(i).add(shares.get(i));
         }
@@ -118,6 +122,11 @@ final class FanOut extends ComponentContext implements SourceContext {
         if (ignoringCapacity) {
             writers.forEach(ChannelWriter::force);
         }
+    }
+
+    @Override
+    public long waitingEvents() {
+        return writers.stream().mapToLong(ChannelWriter::pendingEvents).max().orElse(0);
     }
 
     /** From now on, each new stream is on disk before a sink can see its events. A crash then cannot change its name. */
@@ -275,7 +284,7 @@ final class FanOut extends ComponentContext implements SourceContext {
 
     @Override
     public Optional<Handover> handover() {
-        return handover;
+        return handover.map(Handover.class::cast);
     }
 
     @Override

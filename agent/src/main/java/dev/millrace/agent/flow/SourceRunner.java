@@ -1,13 +1,13 @@
 package dev.millrace.agent.flow;
 
 import dev.millrace.agent.config.Topology;
+import dev.millrace.agent.takeover.SourceHandover;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Interceptor;
 import dev.millrace.api.Metric;
 import dev.millrace.api.source.DuplicateAgentException;
 import dev.millrace.api.source.SourceReader;
-import dev.millrace.api.takeover.Handover;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class SourceRunner extends Runner {
             Topology.SourceNode node,
             Map<String, OpenChannel> channels,
             List<OpenChannel> all,
-            Optional<Handover> handover)
+            Optional<SourceHandover> handover)
             throws IOException, InterruptedException {
         super(environment.scheduler(), "source", node.name());
         this.node = node;

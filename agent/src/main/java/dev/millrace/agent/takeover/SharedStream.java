@@ -36,6 +36,8 @@ final class SharedStream {
     /** The sinks that have uncommitted events of this stream. */
     final Set<SinkGate> writing = new HashSet<>();
 
+    final EventTimeline dropped = new EventTimeline();
+
     private final Scheduler scheduler;
     private @Nullable Ownership ownership;
     private boolean assigned;

@@ -114,6 +114,13 @@ final class SharedStreams {
                         .collect(Collectors.toSet()));
     }
 
+    synchronized void dropped(Span span, long eventTime) {
+        SharedStream stream = streams.get(span.stream());
+        if (stream != null) {
+            stream.dropped.add(span.to(), eventTime);
+        }
+    }
+
     synchronized void revoked(Set<String> names) {
         named(names).forEach(SharedStream::revoked);
     }
@@ -160,9 +167,11 @@ final class SharedStreams {
      */
     Delivery describe(SharedStream stream, Ownership ownership) {
         List<OffsetRanges.Range> passed = new ArrayList<>();
+        long eventTime = 0;
         // The mark of a lost stream also passes the events that were dropped.
         if (!ownership.isLost()) {
             long end = deliveredOffset(stream.sourceName, stream.name);
+            eventTime = stream.dropped.advanceTo(end);
             OffsetRanges gaps = new OffsetRanges(0);
             ownership.gaps().forEach(gap -> gaps.add(gap.from(), gap.to()));
             delivered(ownership).gaps().forEach(gap -> gaps.add(gap.from(), gap.to()));
@@ -174,7 +183,13 @@ final class SharedStreams {
         }
         Delivery all = delivered(ownership)
                 .merge(new Delivery(
-                        ownership.lineage(), ownership.epoch(), passed, ownership.gaps(), EventCounts.NONE, 0, 0));
+                        ownership.lineage(),
+                        ownership.epoch(),
+                        passed,
+                        ownership.gaps(),
+                        EventCounts.NONE,
+                        0,
+                        eventTime));
         deliveries.put(all.lineage(), all);
         return all;
     }

@@ -6,7 +6,6 @@ import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.selector.Routing;
 import dev.millrace.api.Scheduler;
 import dev.millrace.api.channel.EventQueue;
-import dev.millrace.api.takeover.Handover;
 import dev.millrace.api.takeover.RecordScope;
 import dev.millrace.api.takeover.SharedSource;
 import java.util.ArrayList;
@@ -67,7 +66,7 @@ public final class Takeovers {
         return new SinkGate(requireNonNull(channels.get(sink.channel())), sink.name(), location.isPresent());
     }
 
-    public Optional<Handover> handover(Topology.SourceNode source) {
+    public Optional<SourceHandover> handover(Topology.SourceNode source) {
         List<SharedStreams> fed = new ArrayList<>();
         Map<String, List<String>> own = new TreeMap<>();
         for (String channel : deciding(source)) {
@@ -76,9 +75,6 @@ public final class Takeovers {
                     channel,
                     requireNonNull(locations.get(channel)).stream().distinct().toList());
         }
-        return source.source()
-                .shared()
-                .filter(any -> !fed.isEmpty())
-                .map(any -> new SourceHandover(source.name(), fed, own));
+        return source.source().shared().filter(any -> !fed.isEmpty()).map(any -> new SourceHandover(source, fed, own));
     }
 }

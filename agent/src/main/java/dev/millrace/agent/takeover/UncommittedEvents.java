@@ -3,7 +3,6 @@ package dev.millrace.agent.takeover;
 import dev.millrace.api.Batch;
 import dev.millrace.api.OffsetRanges;
 import dev.millrace.api.Span;
-import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.takeover.Delivery;
 import dev.millrace.api.takeover.EventCounts;
 import java.util.List;
@@ -18,7 +17,7 @@ final class UncommittedEvents {
     void add(Batch batch, Span span) {
         offsets.add(span.from(), span.to());
         events += batch.size();
-        eventTime = Math.max(eventTime, batch.header(PathTemplate.TIMESTAMP).number(batch.size() - 1));
+        eventTime = Math.max(eventTime, EventTimeline.timeAtEnd(batch));
     }
 
     /** Counts events that were added before, or are being written, as dead letters. */

@@ -18,6 +18,11 @@ public interface SourceContext extends Context {
     /** Queues a batch for the channels and returns at once. Events that a channel already has are skipped there. */
     void put(Batch batch) throws IOException;
 
+    /** Returns how many of the events that were {@linkplain #put put} are still waiting for room in a channel. */
+    default long waitingEvents() {
+        return 0;
+    }
+
     /**
      * Puts all of a request or none of it.
      *

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param offsets in ascending order, those that need no delivery any more: written, filtered out or dead-lettered
  * @param gaps the causes of holes in the offsets. A former owner may fill a hole later.
  * @param committedAt the time of the latest commit that had events, in epoch milliseconds, or 0
- * @param eventTime the latest {@code timestamp} header at the end of a committed batch, or 0
+ * @param eventTime the latest time that the {@code timestamp} headers at the end of a delivered batch had reached, or 0
  */
 public record Delivery(
         Lineage lineage,

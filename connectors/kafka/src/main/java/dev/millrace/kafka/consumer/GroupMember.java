@@ -254,7 +254,7 @@ final class GroupMember implements ConsumerRebalanceListener {
             nextCommit = Deadline.in(COMMIT_INTERVAL);
             context.setGauge(
                     Metric.LAG_EVENTS,
-                    owned.values().stream().mapToLong(ends::lag).sum());
+                    owned.values().stream().mapToLong(ends::lag).sum() + context.waitingEvents());
             try {
                 handovers.commitProgress(owned.values());
             } catch (CommitFailedException e) {
