@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.testkit.Components;
+import dev.millrace.testkit.Watchdog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ final class AgentProcess implements AutoCloseable {
         builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
         builder.environment().put("JAVA_OPTS", "-Duser.home=" + home + " -XX:TieredStopAtLevel=1");
         builder.environment().putAll(environment);
-        process = builder.start();
+        process = Watchdog.start(builder);
     }
 
     static AgentProcess start(Path home, Conf conf, String... more) throws IOException {

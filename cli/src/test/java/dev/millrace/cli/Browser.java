@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.millrace.testkit.Installed;
+import dev.millrace.testkit.Watchdog;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
@@ -69,10 +70,8 @@ final class Browser implements AutoCloseable {
         if (System.getProperty("user.name").equals("root")) {
             command.add(1, "--no-sandbox");
         }
-        process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start();
+        process = Watchdog.start(
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD));
         try {
             connect(profile.resolve("DevToolsActivePort"));
         } catch (Exception | AssertionError e) {

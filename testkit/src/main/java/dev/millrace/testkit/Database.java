@@ -198,10 +198,9 @@ public enum Database {
                         : List.of());
         command.add(program.toString());
         command.addAll(List.of(arguments.split(" ", -1)));
-        return new ProcessBuilder(command)
+        return Watchdog.start(new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(folder.resolve("log").toFile())
-                .start();
+                .redirectOutput(folder.resolve("log").toFile()));
     }
 }

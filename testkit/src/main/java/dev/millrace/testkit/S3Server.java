@@ -70,11 +70,10 @@ public final class S3Server implements AutoCloseable {
             port = ports.next();
             command.addAll(List.of("-" + part + ".port=" + port, "-" + part + ".port.grpc=" + ports.next()));
         }
-        weed = new ProcessBuilder(command)
+        weed = Watchdog.start(new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(folder.resolve("log").toFile())
-                .start();
+                .redirectOutput(folder.resolve("log").toFile()));
         link = new FaultyLink(port);
         properties().forEach(System::setProperty);
         client = S3Client.builder()

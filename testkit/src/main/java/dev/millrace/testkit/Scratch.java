@@ -1,6 +1,5 @@
 package dev.millrace.testkit;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -35,24 +34,24 @@ public final class Scratch {
     static <T> T forThisJvm(Server<T> server) {
         try {
             Path folder = Files.createTempDirectory("millrace-");
+            Watchdog.deleteAfterThisJvm(folder);
             T started = server.startIn(folder);
-            // After Hadoop's own hooks, which write into the folder.
-            org.apache.hadoop.util.ShutdownHookManager.get()
-                    .addShutdownHook(
-                            () -> {
-                                try (Closeable cleanUp = () -> delete(folder)) {
-                                    // HDFS just ends with the JVM, since its shutdown fails once that has begun.
-                                    if (started instanceof AutoCloseable closeable) {
-                                        closeable.close();
-                                    }
-                                } catch (Exception e) {
-                                    System.err.println("Could not clean up " + folder + ": " + e);
-                                }
-                            },
-                            0);
+            // HDFS just ends with the JVM, since its shutdown fails once that has begun.
+            if (started instanceof AutoCloseable closeable) {
+                // Hadoop's ShutdownHookManager is of no use here: stopping any HDFS cluster removes all of its hooks.
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(closeable, folder)));
+            }
             return started;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void stop(AutoCloseable server, Path folder) {
+        try {
+            server.close();
+        } catch (Exception e) {
+            System.err.println("Could not stop the server in " + folder + ": " + e);
         }
     }
 
