@@ -10,6 +10,7 @@ import dev.millrace.agent.state.StateFolder;
 import dev.millrace.agent.state.StateFolder.KnownChannel;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.Relay;
 import dev.millrace.api.channel.UnsavedEventsException;
@@ -76,7 +77,7 @@ final class ChannelSet {
                 markIfEmpty(folderOf(node));
                 long events = channel.queue().size();
                 if (events > 0 && topology.sinksOf(node.name()).isEmpty()) {
-                    LOG.warn("Channel {} holds {} events and has no sink", node.name(), events);
+                    LOG.warn("Channel {} holds {} and has no sink", node.name(), Numbers.count(events, "event"));
                 }
             }
         }
@@ -125,9 +126,10 @@ final class ChannelSet {
         resolvePrepared(channel);
         long events = channel.queue().size() - channel.queue().preparedSize();
         if (events > 0) {
-            throw new IOException("the " + old.type() + " channel " + old.name() + " still holds " + events
-                    + " events in " + old.folder() + ", which no channel of this config would drain. Put it back as it"
-                    + " was until it is empty, or delete that folder to discard them");
+            throw new IOException(
+                    "the " + old.type() + " channel " + old.name() + " still holds " + Numbers.count(events, "event")
+                            + " in " + old.folder() + ", which no channel of this config would drain. Put it back as it"
+                            + " was until it is empty, or delete that folder to discard them");
         }
         return !channel.queue().progress().all().isEmpty()
                 || !channel.queue().progress().prepared().isEmpty();

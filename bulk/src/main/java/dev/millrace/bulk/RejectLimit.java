@@ -1,5 +1,6 @@
 package dev.millrace.bulk;
 
+import dev.millrace.api.Numbers;
 import dev.millrace.api.config.ValueType;
 import java.math.BigDecimal;
 import java.util.Locale;
@@ -25,7 +26,12 @@ public record RejectLimit(long count, BigDecimal percent) {
 
     /** Says why a run with these totals must fail, if it must. */
     public Optional<String> violation(long read, long rejected) {
-        String share = String.format(Locale.ENGLISH, "%,d of the %,d rows read were rejected", rejected, read);
+        String share = String.format(
+                Locale.ENGLISH,
+                "%,d of the %s read %s rejected",
+                rejected,
+                Numbers.count(read, "row"),
+                rejected == 1 ? "was" : "were");
         if (rejected > count) {
             return Optional.of(share + ", and max_rejected is " + count);
         }

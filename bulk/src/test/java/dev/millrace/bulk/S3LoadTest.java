@@ -66,7 +66,7 @@ class S3LoadTest extends Loads {
         assertThatThrownBy(() -> run(toS3() + "exec: {max_threads: 1}", "r")).hasMessageContaining("in/b:1");
         put("in/b", "4,d\n");
         run(toS3() + "exec: {max_threads: 1}", "r");
-        assertThat(notes).contains("Resuming: 1 of 2 tasks are done already");
+        assertThat(notes).contains("Resuming with 1 of 2 tasks done");
         assertThat(objects()).isEqualTo(Map.of("p000.00.csv", "3,c\n", "p001.00.csv", "4,d\n"));
     }
 

@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.inspect.DryRunContext;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Origin;
 import dev.millrace.api.config.Problems;
@@ -40,7 +41,7 @@ record AgentGuess(Sampling sampling, Optional<Path> output) {
         }
         (output.isPresent() ? System.err : System.out).print(yaml);
         guess.notes().forEach(note -> System.err.println("note: " + note));
-        System.err.println("Guessed from " + bodies.size() + " events."
+        System.err.println("Guessed from " + Numbers.count(bodies.size(), "event") + "."
                 + output.map(file -> " Wrote " + file + ". Next: millrace preview -f " + sampling.agent.files.get(0))
                         .orElse(""));
         return 0;

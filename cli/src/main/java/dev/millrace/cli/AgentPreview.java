@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import dev.millrace.agent.config.Topology;
 import dev.millrace.agent.inspect.DryRunContext;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Numbers;
 import dev.millrace.records.Table;
 import java.io.IOException;
 import java.util.List;
@@ -33,7 +34,7 @@ record AgentPreview(Topology topology, Sampling sampling) {
             String channel = source.routing().routes().get(route).channel();
             for (Topology.SinkNode sink : topology.sinksOf(channel)) {
                 System.out.println("  -> " + channel + " -> " + sink.name() + " (" + sink.type() + "): "
-                        + shares.get(route).size() + " events");
+                        + Numbers.count(shares.get(route).size(), "event"));
                 sink.sink()
                         .preview(shares.get(route), dryRun)
                         .forEach(line -> System.out.println("     " + Table.safe(line)));

@@ -1,7 +1,7 @@
 package dev.millrace.cli;
 
-import static dev.millrace.cli.Numbers.count;
-import static dev.millrace.cli.Numbers.number;
+import static dev.millrace.api.Numbers.count;
+import static dev.millrace.api.Numbers.number;
 
 import dev.millrace.agent.inspect.ChannelAudit;
 import dev.millrace.agent.inspect.PartitionAudit;

@@ -3,6 +3,7 @@ package dev.millrace.cli;
 import dev.millrace.agent.inspect.DryRunContext;
 import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
 import dev.millrace.api.config.ValueType;
@@ -114,7 +115,7 @@ final class AvroSender implements AutoCloseable {
                 } else if (++failures < attempts) {
                     advance(1);
                 } else {
-                    throw new IOException("stopped after " + sent + " events", e);
+                    throw new IOException("stopped after " + Numbers.count(sent, "event"), e);
                 }
             }
         }

@@ -1,6 +1,7 @@
 package dev.millrace.cli;
 
 import dev.millrace.agent.state.DeadLetterFile;
+import dev.millrace.api.Numbers;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;

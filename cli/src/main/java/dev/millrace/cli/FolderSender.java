@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Counter;
 import dev.millrace.api.Metric;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.Position;
 import dev.millrace.api.Span;
 import dev.millrace.api.config.Node;
@@ -54,8 +55,8 @@ final class FolderSender implements SourceContext {
             reader.poll(); // This renames the last files.
         }
         if (!offsets.isEmpty()) {
-            throw new IOException(offsets.size() + " files of " + folder
-                    + " are still being written, or cannot be renamed; the next run would send them again");
+            throw new IOException(Numbers.count(offsets.size(), "file", "is", "are") + " still being written in "
+                    + folder + ", or cannot be renamed; the next run would send them again");
         }
         if (counter(Metric.PROCESSING_FAILURES).getCount()
                         + counter(Metric.LOST_FILES).getCount()

@@ -1,10 +1,10 @@
 package dev.millrace.cli;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.Scheduler;
 import dev.millrace.bulk.run.Meter;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.function.Consumer;
 
@@ -36,8 +36,7 @@ final class ProgressDisplay implements AutoCloseable {
         try {
             while (!Scheduler.system().await(this, () -> closed, REDRAW)) {
                 OptionalDouble share = meter.share();
-                String rows =
-                        String.format(Locale.ENGLISH, "%,d rows", meter.counts().read());
+                String rows = Numbers.count(meter.counts().read(), "row");
                 String percent = (int) (share.orElse(0) * 100) + "%";
                 if (ON_TERMINAL) {
                     System.err.print(CLEAR + (share.isEmpty() ? "" : bar(share.getAsDouble()) + percent + "  ") + rows);

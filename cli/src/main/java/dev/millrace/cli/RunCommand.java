@@ -1,5 +1,6 @@
 package dev.millrace.cli;
 
+import dev.millrace.api.Numbers;
 import dev.millrace.bulk.Names;
 import dev.millrace.bulk.run.Coordinator;
 import dev.millrace.bulk.run.Counts;
@@ -105,8 +106,8 @@ class RunCommand implements Callable<Integer> {
             Counts counts = meter.counts();
             options.report(String.format(
                     Locale.ENGLISH,
-                    "The run failed after %,d rows were read and %,d rejected%s",
-                    counts.read(),
+                    "The run failed after %s read and %,d rejected%s",
+                    Numbers.count(counts.read(), "row", "was", "were"),
                     counts.rejected(),
                     resume.isPresent() ? ". The same command resumes it" : ""));
         }

@@ -30,7 +30,7 @@ class FlumeBacklogIT extends Commands {
             }
         }
         assertThat(succeed("check -f agent.conf"))
-                .contains("c1: takes over 60000 events that Flume has left in " + flumes);
+                .contains("c1: takes over 60,000 events that Flume has left in " + flumes);
         for (int kill = 0; kill < 2; kill++) {
             try (AgentProcess agent = AgentProcess.start(home, conf)) {
                 agent.untilPrinted("Flow:");

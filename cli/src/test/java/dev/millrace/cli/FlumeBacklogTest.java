@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.millrace.agent.Agent;
 import dev.millrace.api.Batch;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.SinkTransaction;
@@ -176,7 +177,7 @@ class FlumeBacklogTest extends InProcessAgents {
             assertThat(describe(channel(root)))
                     .singleElement()
                     .asString()
-                    .startsWith("takes over " + expected.size() + " events");
+                    .startsWith("takes over " + Numbers.count(expected.size(), "event"));
             assertThat(drain(channel(root))).isEqualTo(expected);
             assertThat(describe(channel(root))).singleElement().asString().contains("You can now delete");
             assertThat(drain(channel(root))).isEmpty();

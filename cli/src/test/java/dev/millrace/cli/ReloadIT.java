@@ -91,7 +91,7 @@ class ReloadIT {
         try (AgentProcess agent = AgentProcess.start(home, first.files("k1", blocked, "c1"), "--poll-interval", "1")) {
             agent.untilPrinted("keeps trying");
             new Conf().channel("renamed", "file").writeIn(home);
-            agent.untilPrinted("the new config is not used: the file channel c1 still holds 1 events");
+            agent.untilPrinted("the new config is not used: the file channel c1 still holds 1 event in");
             Output output = Output.local(home.resolve("out"));
             first.files("k1", output, "c1").writeIn(home);
             agent.until(() -> output.bytes() > 0);

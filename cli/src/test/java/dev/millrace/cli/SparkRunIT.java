@@ -53,7 +53,7 @@ class SparkRunIT extends SparkLoads {
 
         put("in/c", "0,mended\n");
         assertThat(succeed("run config.yml -r state"))
-                .containsPattern("Resuming: [1-9]")
+                .containsPattern("Resuming with [1-9]")
                 .contains("40,051 written");
         assertThat(Output.local(home.resolve("out")).finishedLines())
                 .hasSize(40_051)

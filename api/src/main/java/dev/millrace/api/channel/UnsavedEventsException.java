@@ -1,6 +1,7 @@
 package dev.millrace.api.channel;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Numbers;
 import java.io.IOException;
 import java.util.List;
 
@@ -9,7 +10,7 @@ public final class UnsavedEventsException extends IOException {
     private final transient List<Batch> batches;
 
     public UnsavedEventsException(List<Batch> batches, IOException cause) {
-        super(batches.stream().mapToLong(Batch::size).sum() + " events could not be saved", cause);
+        super(Numbers.count(batches.stream().mapToLong(Batch::size).sum(), "event") + " could not be saved", cause);
         this.batches = List.copyOf(batches);
     }
 

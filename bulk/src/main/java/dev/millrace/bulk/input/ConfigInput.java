@@ -1,5 +1,6 @@
 package dev.millrace.bulk.input;
 
+import dev.millrace.api.Numbers;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.ConfigException;
 import dev.millrace.api.config.Node;
@@ -70,7 +71,8 @@ public record ConfigInput(List<TextColumn> columns, List<Node> values) implement
             if (cells.size() != parsers.length) {
                 throw new ConfigException(
                         row.origin(),
-                        "this row has " + cells.size() + " values, and there are " + parsers.length + " columns");
+                        "this row has " + Numbers.count(cells.size(), "value") + " for "
+                                + Numbers.count(parsers.length, "column"));
             }
             pages.add((column, into, index) -> {
                 Node cell = cells.get(column);

@@ -1,5 +1,6 @@
 package dev.millrace.bulk.run;
 
+import dev.millrace.api.Numbers;
 import java.util.Locale;
 
 /** How many rows went where. Those that are neither written nor rejected were dropped by a filter. */
@@ -12,6 +13,7 @@ public record Counts(long read, long written, long rejected) {
 
     @Override
     public String toString() {
-        return String.format(Locale.ENGLISH, "%,d rows read, %,d written, %,d rejected", read, written, rejected);
+        return String.format(
+                Locale.ENGLISH, "%s read, %,d written, %,d rejected", Numbers.count(read, "row"), written, rejected);
     }
 }

@@ -1,6 +1,7 @@
 package dev.millrace.bulk.run;
 
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.load.Input;
 import dev.millrace.api.load.Output;
@@ -114,7 +115,7 @@ final class LoadRun {
                 meter.advance(plan.bytes(spec.task()));
             }
         }
-        messages.note("Resuming: " + done.size() + " of " + tasks.size() + " tasks are done already");
+        messages.note("Resuming with " + done.size() + " of " + Numbers.count(tasks.size(), "task") + " done");
     }
 
     private void runTasks(List<TaskSpec> tasks, TaskExecutor executor, TaskExecutor.Work work) throws IOException {

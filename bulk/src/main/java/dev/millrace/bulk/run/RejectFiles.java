@@ -2,6 +2,7 @@ package dev.millrace.bulk.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.Numbers;
 import dev.millrace.api.page.BadRow;
 import dev.millrace.api.page.Bytes;
 import dev.millrace.records.json.Json;
@@ -113,7 +114,8 @@ record RejectFiles(Path folder, String owner) {
                 Files.deleteIfExists(part);
             }
         } else if (run.counts().rejected() > 0) {
-            messages.warn(run.counts().rejected() + " rows were rejected, and their file is not in " + folder);
+            messages.warn(Numbers.count(run.counts().rejected(), "row", "was", "were")
+                    + " rejected, and the reject file is not in " + folder);
         }
         return file;
     }

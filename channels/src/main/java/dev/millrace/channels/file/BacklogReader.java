@@ -1,5 +1,6 @@
 package dev.millrace.channels.file;
 
+import dev.millrace.api.Numbers;
 import dev.millrace.api.OffsetRanges;
 import dev.millrace.channels.BufferedBatch;
 import java.io.Closeable;
@@ -27,7 +28,7 @@ final class BacklogReader implements Closeable {
      */
     record Loss(@Nullable Segment segment, long from, long to, long events) {
         String describe() {
-            return events + " events cannot be read from "
+            return Numbers.count(events, "event") + " cannot be read from "
                     + (segment == null ? "a segment that is missing" : segment.file());
         }
     }

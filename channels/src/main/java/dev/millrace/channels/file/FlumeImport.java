@@ -3,6 +3,7 @@ package dev.millrace.channels.file;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.channel.ChannelContext;
 import dev.millrace.api.channel.FlumeBacklog;
 import java.io.IOException;
@@ -44,9 +45,9 @@ final class FlumeImport implements FlumeBacklog.Listener {
         FlumeBacklog backlog = logs.open(started);
         started.count(backlog);
         LOG.info(
-                "Channel {} takes over {} events that Flume has left in {}. Its sources wait until that is done",
+                "Channel {} takes over {} that Flume has left in {}. Its sources wait until that is done",
                 context.name(),
-                backlog.remaining(),
+                Numbers.count(backlog.remaining(), "event"),
                 logs.folders());
         context.scheduler().start("Flume's backlog of " + context.name(), () -> started.run(backlog));
         return started;

@@ -1,6 +1,7 @@
 package dev.millrace.channels.file;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.Position;
 import dev.millrace.api.channel.FlumeBacklog;
 import java.io.IOException;
@@ -74,7 +75,7 @@ record FlumeLogs(FlumeFolders folders, List<FlumeBacklog.Log> logs, Optional<Str
         try (FlumeBacklog backlog = open(listener(warn, warn))) {
             lines.add(
                     0,
-                    "takes over " + backlog.remaining() + " events that Flume has left in " + folders
+                    "takes over " + Numbers.count(backlog.remaining(), "event") + " that Flume has left in " + folders
                             + ", before any new ones");
         }
         return lines;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.SinkTransaction;
@@ -192,7 +193,8 @@ class FileChannelTest extends ChannelContract {
         assertThat(context().counter("EventLostCount").getCount()).isEqualTo(lost);
         assertThat(queue.size()).isZero();
         if (lost > 0) {
-            assertThat(reported).anyMatch(line -> line.equals(lost + " events cannot be read from " + file));
+            assertThat(reported)
+                    .anyMatch(line -> line.equals(Numbers.count(lost, "event") + " cannot be read from " + file));
             assertThat(LocalFiles.list(folder().resolve("damaged"))).hasSize(1);
         }
     }

@@ -1,5 +1,6 @@
 package dev.millrace.databases;
 
+import dev.millrace.api.Numbers;
 import dev.millrace.api.load.Output;
 import dev.millrace.api.page.BadDataException;
 import java.io.IOException;
@@ -78,7 +79,9 @@ final class TableCommit {
                 || marked.get().countNow(session) != marked.get().count() - 1) {
             throw new Output.InDoubt(
                     "the staging tables of an unfinished commit are gone, and nothing shows whether its "
-                            + tasks.stream().mapToLong(StagedRows::count).sum() + " rows reached " + target.name()
+                            + Numbers.count(
+                                    tasks.stream().mapToLong(StagedRows::count).sum(), "row") + " reached "
+                            + target.name()
                             + "; look for them in that table");
         }
         // The mark is about to be dropped with its table, so the receipt takes over the proof.

@@ -3,6 +3,7 @@ package dev.millrace.plugins.backlog;
 import dev.millrace.api.Batch;
 import dev.millrace.api.BatchBuilder;
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.Span;
 import dev.millrace.api.channel.FlumeBacklog;
 import java.io.IOException;
@@ -133,7 +134,9 @@ final class MergedLogs implements FlumeBacklog {
             }
             if (lost > 0) {
                 listener.damage(
-                        lost + " events cannot be read from " + log.file() + ", the first at byte " + firstLost, lost);
+                        Numbers.count(lost, "event") + " cannot be read from " + log.file() + ", the first at byte "
+                                + firstLost,
+                        lost);
             }
             Span span =
                     new Span(log.stream(), 0, position, Math.max(position, resumeOffset()), "", Span.Kind.PERISHABLE);

@@ -2,6 +2,7 @@ package dev.millrace.records.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.millrace.api.Numbers;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -321,8 +322,9 @@ public final class CsvParser extends TextParser {
             }
             boolean few = record.fields() < columnOf.length;
             if (few ? !optionalColumns : (!extraColumns && !record.isBlankFrom(columnOf.length))) {
-                throw new BadValue("this row has " + record.fields() + " fields, and there are " + columnOf.length
-                        + " columns; check the delimiter, or set " + (few ? OPTIONAL_COLUMNS : EXTRA_COLUMNS).key());
+                throw new BadValue("this row has " + Numbers.count(record.fields(), "field") + " for "
+                        + Numbers.count(columnOf.length, "column") + "; check the delimiter, or set "
+                        + (few ? OPTIONAL_COLUMNS : EXTRA_COLUMNS).key());
             }
         }
 

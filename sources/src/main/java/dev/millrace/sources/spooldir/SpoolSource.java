@@ -2,6 +2,7 @@ package dev.millrace.sources.spooldir;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -201,6 +202,6 @@ public record SpoolSource(
     public Optional<String> probe() throws IOException {
         int waiting = spool.waiting((path, denial) -> {}).size();
         Path written = spool.completion() == Spool.Completion.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
-        return Stores.probe(written).map(found -> waiting + " files wait; " + found);
+        return Stores.probe(written).map(found -> Numbers.count(waiting, "file", "waits", "wait") + "; " + found);
     }
 }

@@ -1,6 +1,7 @@
 package dev.millrace.sources.taildir;
 
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
 import dev.millrace.api.config.Settings;
@@ -238,6 +239,6 @@ public record TaildirSource(
         if (!unreadable.isEmpty()) {
             throw new IOException(unreadable.get(0) + " is missing, or this user cannot read it");
         }
-        return Optional.of(files.size() + " files match, and can be read");
+        return Optional.of(Numbers.count(files.size(), "file", "matches", "match") + ", and can be read");
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Metric;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.source.SourceContext;
 import java.io.IOException;
 import java.time.Duration;
@@ -84,9 +85,9 @@ final class OffsetRecovery {
     /** Logs and counts the offsets {@code [from, to)}, which retention removed before this agent could read them. */
     static void reportGap(SourceContext context, TopicPartition id, long from, long to, boolean isLeftToPredecessor) {
         LOG.warn(
-                "Source {} cannot read {} records of {}: Kafka has removed offsets {} to {}. {}",
+                "Source {} cannot read {} of {}: Kafka has removed offsets {} to {}. {}",
                 context.name(),
-                to - from,
+                Numbers.count(to - from, "record"),
                 id,
                 from,
                 to - 1,

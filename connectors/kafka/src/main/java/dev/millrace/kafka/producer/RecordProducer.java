@@ -3,6 +3,7 @@ package dev.millrace.kafka.producer;
 import dev.millrace.api.Context;
 import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
+import dev.millrace.api.Numbers;
 import dev.millrace.api.TimedCalls;
 import dev.millrace.api.takeover.FencedException;
 import dev.millrace.kafka.client.KafkaClients;
@@ -194,7 +195,7 @@ public final class RecordProducer implements AutoCloseable {
             record.reject("its partition header names no partition of the topic");
         } else {
             throw new IOException("defaultPartitionId is " + partition + ", but topic " + topicName + " has "
-                    + topic.partitions() + " partitions");
+                    + Numbers.count(topic.partitions(), "partition"));
         }
     }
 
