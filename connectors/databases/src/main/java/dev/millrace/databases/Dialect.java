@@ -124,7 +124,7 @@ abstract class Dialect {
     abstract ReadDialect prepareToRead(Session session, boolean userComparesInstants) throws SQLException;
 
     /** Splits a whole table with an integer key into ranges that several connections read, if the server can and it pays. */
-    Optional<KeyRanges> keyRanges(Session session, String name, String keyColumn) throws SQLException {
+    Optional<ParallelScan> parallelScan(Session session, String name, String keyColumn) throws SQLException {
         return Optional.empty();
     }
 

@@ -33,22 +33,21 @@ record KeySplit(String key, String snapshot) {
         return Data.NONE.with("key", key).with("snapshot", snapshot);
     }
 
-    /** Walks the key's index, so that the tasks have equally many rows however the keys are spread. */
+    /** Makes a task for each range. */
     List<Data> tasks(Session session, String table, int columns, long taskBytes) throws SQLException {
         long rows = Math.max(1, taskBytes / ((long) VALUE_BYTES * columns));
         List<Data> tasks = new ArrayList<>();
-        Data next = Data.NONE.with("bytes", taskBytes);
-        while (true) {
-            List<String> keys = session.query("SELECT " + key + " FROM " + table + " WHERE " + condition(next)
-                    + " ORDER BY 1 LIMIT 2 OFFSET " + (rows - 1));
-            if (keys.size() < 2) {
-                tasks.add(next);
-                return tasks;
-            }
-            String last = new BigInteger(keys.get(0)).toString();
-            tasks.add(next.with(UP_TO, last));
-            next = next.with(ABOVE, last);
+        for (Optional<KeyRange> rest = Optional.of(KeyRange.ALL); rest.isPresent(); ) {
+            KeyRange range = rest.get().head(session, table, key, rows);
+            tasks.add(withBound(
+                    withBound(Data.NONE.with("bytes", taskBytes), ABOVE, range.above()), UP_TO, range.upTo()));
+            rest = range.rest();
         }
+        return tasks;
+    }
+
+    private static Data withBound(Data task, String name, Optional<BigInteger> bound) {
+        return bound.map(value -> task.with(name, value.toString())).orElse(task);
     }
 
     static long bytes(Data task) {
@@ -56,11 +55,9 @@ record KeySplit(String key, String snapshot) {
     }
 
     String condition(Data task) {
-        return task.findText(ABOVE)
-                        .map(bound -> key + " > " + new BigInteger(bound))
-                        .orElse("1 = 1")
-                + task.findText(UP_TO)
-                        .map(bound -> " AND " + key + " <= " + new BigInteger(bound))
-                        .orElse("");
+        return new KeyRange(
+                        task.findText(ABOVE).map(BigInteger::new),
+                        task.findText(UP_TO).map(BigInteger::new))
+                .condition(key);
     }
 }

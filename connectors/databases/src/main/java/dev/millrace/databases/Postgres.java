@@ -160,8 +160,8 @@ class Postgres extends ServerDialect {
     }
 
     @Override
-    Optional<KeyRanges> keyRanges(Session session, String name, String keyColumn) throws SQLException {
-        return KeyRanges.of(session, name, keyColumn);
+    Optional<ParallelScan> parallelScan(Session session, String name, String keyColumn) throws SQLException {
+        return ParallelScan.of(session, name, keyColumn);
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageConsumer;
 import java.io.Closeable;
 import java.io.IOException;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * share one snapshot, so the rows are those of one moment, as with a single query. MySQL cannot share a snapshot without
  * locking the table.
  */
-final class KeyRanges implements Closeable {
+final class ParallelScan implements Closeable {
     /** A smaller table is read sooner than more connections are made. */
     private static final long MIN_ROWS = 100_000;
 
@@ -27,11 +26,6 @@ final class KeyRanges implements Closeable {
     private static final long RANGE_BYTES = 1 << 20;
 
     private static final long RANGE_ROWS = 10_000;
-
-    /** Adds the rows of a result to a page. Several threads use it at once. */
-    interface Reader {
-        Page read(ResultSet rows, Origin origin) throws SQLException, IOException;
-    }
 
     private final Session first;
     private final String table;
@@ -44,7 +38,7 @@ final class KeyRanges implements Closeable {
     /** Set once a connection has failed to join, after which the first one does its work. */
     private volatile boolean mayNotJoin;
 
-    private KeyRanges(Session first, String table, String key, long rowsPerRange) throws SQLException {
+    private ParallelScan(Session first, String table, String key, long rowsPerRange) throws SQLException {
         this.first = first;
         this.table = table;
         this.key = key;
@@ -55,7 +49,7 @@ final class KeyRanges implements Closeable {
     }
 
     /** Begins a new transaction for the ranges of a table, unless the server's statistics show that it is small. */
-    static Optional<KeyRanges> of(Session session, String name, String keyColumn) throws SQLException {
+    static Optional<ParallelScan> of(Session session, String name, String keyColumn) throws SQLException {
         String table = session.table(name);
         List<String> rowBytes = session.query(
                 "SELECT (pg_table_size(oid) / reltuples)::bigint FROM pg_class WHERE oid = ?::regclass AND relkind = 'r' AND reltuples >= "
@@ -65,30 +59,25 @@ final class KeyRanges implements Closeable {
             return Optional.empty();
         }
         long rows = Math.max(1, Math.min(RANGE_ROWS, RANGE_BYTES / (Long.parseLong(rowBytes.get(0)) + 1)));
-        return Optional.of(new KeyRanges(session, table, session.dialect().quote(keyColumn), rows));
+        return Optional.of(new ParallelScan(session, table, session.dialect().quote(keyColumn), rows));
     }
 
     /** Gives a consumer a task for each range, in the order of the keys. */
-    void read(String source, Reader reader, PageConsumer consumer) throws SQLException, IOException {
-        String after = "true";
-        for (long before = 0; ; before += rowsPerRange) {
-            List<String> last;
+    void read(String source, RowReader reader, PageConsumer consumer) throws SQLException, IOException {
+        long before = 0;
+        for (Optional<KeyRange> rest = Optional.of(KeyRange.ALL); rest.isPresent(); before += rowsPerRange) {
+            KeyRange range;
             synchronized (this) {
-                last = first.query("SELECT " + key + " FROM " + table + " WHERE " + after + " ORDER BY 1 OFFSET "
-                        + (rowsPerRange - 1) + " LIMIT 1");
+                range = rest.get().head(first, table, key, rowsPerRange);
             }
-            String sql = "SELECT * FROM " + table + " WHERE " + after
-                    + (last.isEmpty() ? "" : " AND " + key + " <= " + Long.parseLong(last.get(0))) + " ORDER BY " + key;
+            String sql = "SELECT * FROM " + table + " WHERE " + range.condition(key) + " ORDER BY " + key;
             Origin origin = new Origin.Counted(source, before);
             consumer.add(() -> Session.call(() -> readRange(sql, reader, origin)));
-            if (last.isEmpty()) {
-                return;
-            }
-            after = key + " > " + Long.parseLong(last.get(0));
+            rest = range.rest();
         }
     }
 
-    private Page readRange(String sql, Reader reader, Origin origin) throws SQLException, IOException {
+    private Page readRange(String sql, RowReader reader, Origin origin) throws SQLException, IOException {
         Session own = idle.poll();
         own = own != null || mayNotJoin ? own : join();
         if (own == null) {
@@ -101,10 +90,10 @@ final class KeyRanges implements Closeable {
         return page;
     }
 
-    private static Page query(Session session, String sql, Reader reader, Origin origin)
+    private static Page query(Session session, String sql, RowReader reader, Origin origin)
             throws SQLException, IOException {
         try (Statement statement = session.connection().createStatement()) {
-            return reader.read(statement.executeQuery(sql), origin);
+            return reader.readPage(statement.executeQuery(sql), origin);
         }
     }
 
