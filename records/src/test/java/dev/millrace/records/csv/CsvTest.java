@@ -59,8 +59,8 @@ class CsvTest {
                 .map(reason -> reason.replaceAll("[;,].*", ""))
                 .containsExactly(
                         "in:2: column id: \"two\" is not a whole number",
-                        "in:3: this row has 1 field for",
-                        "in:4: this row has 3 fields",
+                        "in:3: this row has 1 field for 2 columns",
+                        "in:4: this row has 3 fields for 2 columns",
                         "in:5: text follows a closing quote",
                         "in:8: a quote is not closed");
     }
