@@ -41,6 +41,12 @@ public interface Context {
     /** Reports why the component makes no progress although nothing has failed. An empty reason clears the report. */
     default void trouble(String reason) {}
 
+    /**
+     * Logs what the component has begun to do, such as the port that it listens on. A retry does not repeat the line,
+     * since that would read like a recovery.
+     */
+    default void announce(String line) {}
+
     /** Gives a heartbeat during a call that takes minutes, so that the component does not count as stuck. */
     default void alive() {}
 

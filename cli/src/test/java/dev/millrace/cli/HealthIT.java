@@ -19,6 +19,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -168,6 +169,33 @@ class HealthIT extends Commands {
         awaitMetric("SOURCE.r2", "EventAcceptedCount", 2);
         awaitMetric("SOURCE.r1", "LagBytes", 0);
         awaitMetric("SOURCE.r2", "LagBytes", 0);
+    }
+
+    @Test
+    void aSpooledFileThatIsSetAsideFailsTheCheckUntilItIsDealtWith() throws Exception {
+        Path failed = home.resolve("spool/a.txt.FAILED");
+        put("spool/b.txt", "fine\n");
+        put("spool/of-another-source.csv.FAILED", "");
+        Files.writeString(home.resolve("spool/a.txt"), "wide\n", StandardCharsets.UTF_16);
+        Conf conf = discarding()
+                .source(
+                        "r1",
+                        "spooldir",
+                        "c1",
+                        "spoolDir=" + failed.getParent(),
+                        "quietPeriod=0",
+                        "includePattern=.*txt");
+        start(conf);
+        awaitUnhealthy("source r1: it has set " + failed + " aside: ", "UTF-16");
+        awaitMetric("SOURCE.r1", "EventAcceptedCount", 1);
+
+        agent.stop();
+        start(conf);
+        awaitUnhealthy(failed + " aside: an earlier run");
+
+        Files.move(Files.writeString(failed, "mended\n"), home.resolve("spool/a.txt"));
+        awaitHealthy();
+        awaitMetric("SOURCE.r1", "EventAcceptedCount", 1);
     }
 
     @Test

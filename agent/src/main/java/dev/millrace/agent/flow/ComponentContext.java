@@ -11,6 +11,8 @@ import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.LoggerFactory;
 
 /** The part of a context that is the same for every kind of component. */
@@ -18,6 +20,7 @@ public abstract class ComponentContext implements Context {
     public final ComponentId id;
     final Scheduler scheduler;
     final Telemetry telemetry;
+    private final Set<String> announced = ConcurrentHashMap.newKeySet();
     private final Clock clock;
     private final String agentId;
     private final DeadLetters deadLetters;
@@ -80,5 +83,12 @@ public abstract class ComponentContext implements Context {
     @Override
     public final void alive() {
         telemetry.heartbeat();
+    }
+
+    @Override
+    public final void announce(String line) {
+        if (announced.add(line)) {
+            LoggerFactory.getLogger(ComponentContext.class).info("{}", line);
+        }
     }
 }

@@ -33,6 +33,11 @@ public final class UnreadablePaths {
 
     /** Takes all paths that cannot be read at present. Any other counts as readable again. */
     public void update(Map<Path, IOException> failures) {
+        update(failures, "");
+    }
+
+    /** Works like {@link #update(Map)}, for a source that has another trouble to report while all paths can be read. */
+    public void update(Map<Path, IOException> failures, String otherTrouble) {
         graceEnds.keySet().retainAll(failures.keySet());
         SortedMap<Path, IOException> lasting = new TreeMap<>();
         failures.forEach((path, failure) -> {
@@ -46,7 +51,7 @@ public final class UnreadablePaths {
             }
         });
         reported = lasting.keySet();
-        context.trouble(lasting.isEmpty() ? "" : summary(lasting));
+        context.trouble(lasting.isEmpty() ? otherTrouble : summary(lasting));
     }
 
     private static String summary(SortedMap<Path, IOException> failures) {

@@ -21,15 +21,13 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The running half of a {@link NetworkSource}. It puts all waiting requests, syncs once, and only then has them
  * answered.
  */
 final class NetworkReader implements SourceReader {
-    private static final Logger LOG = LoggerFactory.getLogger(NetworkReader.class);
+
     private static final Duration WAIT = Duration.ofMillis(100);
     private static final Duration LAST_REQUESTS = Duration.ofSeconds(2);
 
@@ -64,11 +62,8 @@ final class NetworkReader implements SourceReader {
             throw new IOException("cannot listen on " + host + ":" + port, bound.cause());
         }
         listeners.add(bound.channel());
-        LOG.info(
-                "Source {} listens on {}:{}",
-                context.name(),
-                host,
-                ((InetSocketAddress) bound.channel().localAddress()).getPort());
+        int boundPort = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+        context.announce("Source " + context.name() + " listens on " + host + ":" + boundPort);
     }
 
     @Override

@@ -13,9 +13,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A spool folder: which of its files are still to be read, and how a file is marked as done. */
@@ -44,48 +48,70 @@ record Spool(
         MARK_IN_TRACKER
     }
 
-    /** The files that are not done, in the order in which to read them. Paths that this user may not look into are reported. */
-    List<FileStat> waiting(BiConsumer<Path, IOException> forbidden) throws IOException {
+    /**
+     * What a spool holds apart from the files that are done.
+     *
+     * @param waiting the files to read, in the order in which to read them
+     * @param setAside the files that have the suffix {@link #FAILED}
+     * @param forbidden the paths that this user may not look into
+     */
+    record Contents(List<FileStat> waiting, SortedSet<Path> setAside, Map<Path, IOException> forbidden) {}
+
+    Contents list() throws IOException {
         List<FileStat> files = new ArrayList<>();
+        Contents contents = new Contents(files, new TreeSet<>(), new HashMap<>());
         if (!Files.isDirectory(folder)) {
             throw new NoSuchFileException(folder.toString(), null, "there is no such folder; make it");
         }
-        collect(folder, files, forbidden);
+        collect(folder, contents);
         Comparator<FileStat> byAge = Comparator.comparingLong(FileStat::modified);
         switch (order) {
             case OLDEST -> files.sort(byAge);
             case YOUNGEST -> files.sort(byAge.reversed());
             case RANDOM -> Collections.shuffle(files);
         }
-        return files;
+        return contents;
     }
 
-    private void collect(Path parent, List<FileStat> files, BiConsumer<Path, IOException> forbidden)
-            throws IOException {
+    private void collect(Path parent, Contents contents) throws IOException {
         for (Path path : LocalFiles.list(parent)) {
             String name = path.getFileName().toString();
             if (name.startsWith(".")
                     || name.endsWith(suffix)
-                    || name.endsWith(FAILED)
                     || ignore.matcher(name).matches()
                     || path.equals(trackerFolder)) {
                 continue;
             }
-            if (recursive && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            if (name.endsWith(FAILED)) {
+                if (wasSetAside(path)) {
+                    contents.setAside().add(path);
+                }
+            } else if (recursive && Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
                 try {
-                    collect(path, files, forbidden);
+                    collect(path, contents);
                 } catch (AccessDeniedException e) {
-                    forbidden.accept(path, e);
+                    contents.forbidden().put(path, e);
                 }
             } else if (include.matcher(name).matches()) {
                 FileStat file = FileStat.of(path);
                 if (file == null) {
-                    FileStat.denial(path).ifPresent(denial -> forbidden.accept(path, denial));
+                    FileStat.denial(path)
+                            .ifPresent(denial -> contents.forbidden().put(path, denial));
                 } else if (!isMarked(file)) {
-                    files.add(file);
+                    contents.waiting().add(file);
                 }
             }
         }
+    }
+
+    /** Whether {@link #rename} can have given a file its name. Another source may share the folder, with other patterns. */
+    private boolean wasSetAside(Path failed) {
+        String name = failed.getFileName().toString();
+        String stem = name.substring(0, name.length() - FAILED.length());
+        return Stream.of(stem, stem.replaceFirst("\\.\\d+$", ""))
+                        .anyMatch(original -> include.matcher(original).matches()
+                                && !ignore.matcher(original).matches())
+                && Files.isRegularFile(failed);
     }
 
     /**

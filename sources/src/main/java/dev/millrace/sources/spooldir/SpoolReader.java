@@ -90,7 +90,7 @@ final class SpoolReader implements SourceReader {
     }
 
     private List<FileStat> listFiles() throws IOException {
-        return settings.spool().waiting((path, denial) -> {});
+        return settings.spool().list().waiting();
     }
 
     @Override
@@ -292,14 +292,13 @@ final class SpoolReader implements SourceReader {
         context.counter(Metric.PROCESSING_FAILURES).inc();
         Path path = bad.seen().path();
         try {
-            LOG.error(
-                    "Source {} set {} aside: {}",
-                    context.name(),
-                    Spool.rename(path, Spool.FAILED),
-                    Failures.describe(why));
+            Path failed = Spool.rename(path, Spool.FAILED);
+            status.setAside(failed, why);
+            LOG.error("Source {} set {} aside: {}", context.name(), failed, Failures.describe(why));
             bad.retire();
         } catch (IOException e) {
             skipped.add(path);
+            status.setAside(path, why);
             LOG.error("Source {} skips {} until the next start: {}", context.name(), path, Failures.describe(why));
         }
     }

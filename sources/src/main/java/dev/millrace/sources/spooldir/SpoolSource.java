@@ -164,7 +164,7 @@ public record SpoolSource(
     /** The first events of the next file. */
     @Override
     public Optional<SourceReader> openToSample(SourceContext context, int wanted) throws IOException {
-        Iterator<FileStat> files = spool.waiting((path, denial) -> {}).iterator();
+        Iterator<FileStat> files = spool.list().waiting().iterator();
         return Optional.of(new SourceReader() {
             @Override
             public boolean poll() throws IOException {
@@ -200,7 +200,7 @@ public record SpoolSource(
 
     @Override
     public Optional<String> probe() throws IOException {
-        int waiting = spool.waiting((path, denial) -> {}).size();
+        int waiting = spool.list().waiting().size();
         Path written = spool.completion() == Spool.Completion.MARK_IN_TRACKER ? spool.trackerFolder() : spool.folder();
         return Stores.probe(written).map(found -> Numbers.count(waiting, "file", "waits", "wait") + "; " + found);
     }

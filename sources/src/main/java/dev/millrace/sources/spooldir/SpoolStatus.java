@@ -2,6 +2,7 @@ package dev.millrace.sources.spooldir;
 
 import dev.millrace.api.Context;
 import dev.millrace.api.Deadline;
+import dev.millrace.api.Failures;
 import dev.millrace.api.Metric;
 import dev.millrace.sources.files.FileStat;
 import dev.millrace.sources.files.UnreadablePaths;
@@ -14,10 +15,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Reports a spool's lag, and the paths in it that may not be read. It lists the folder by itself, because the reader does
+ * Reports a spool's lag, the paths in it that may not be read, and the files that are set aside. It lists the folder by itself, because the reader does
  * not while it has files to read or its channel is full.
  */
 final class SpoolStatus {
@@ -30,6 +33,10 @@ final class SpoolStatus {
     private final Context context;
     private final UnreadablePaths unreadable;
     private final Map<Path, IOException> deniedFiles = new HashMap<>();
+
+    /** Why each file was set aside, if this reader did that. */
+    private final Map<Path, String> reasons = new HashMap<>();
+
     private Deadline nextReport = Deadline.in(Duration.ZERO);
 
     SpoolStatus(Spool spool, Context context) {
@@ -46,6 +53,11 @@ final class SpoolStatus {
         deniedFiles.remove(file);
     }
 
+    /** Records why a file could not be parsed. The path is its new one, or its old one if it could not be renamed. */
+    void setAside(Path file, IOException why) {
+        reasons.put(file, Failures.describe(why));
+    }
+
     boolean isDue() {
         return nextReport.hasPassed();
     }
@@ -60,21 +72,35 @@ final class SpoolStatus {
         long began = System.nanoTime();
         Map<Long, Long> readByInode = new HashMap<>();
         known.forEach(file -> readByInode.put(file.seen().inode(), file.bytesRead()));
-        Map<Path, IOException> failures = new HashMap<>();
+        Spool.Contents contents = spool.list();
+        Map<Path, IOException> failures = new HashMap<>(contents.forbidden());
+        SortedSet<Path> setAside = new TreeSet<>(contents.setAside());
         Set<Path> listed = new HashSet<>();
         long lag = 0;
-        for (FileStat file : spool.waiting(failures::put)) {
+        for (FileStat file : contents.waiting()) {
             listed.add(file.path());
             if (!skipped.contains(file.path())) {
                 lag += Math.max(0, file.size() - readByInode.getOrDefault(file.inode(), 0L));
+            } else if (reasons.containsKey(file.path())) {
+                setAside.add(file.path());
             }
         }
         context.setGauge(Metric.LAG_BYTES, lag);
         deniedFiles.keySet().retainAll(listed);
         failures.putAll(deniedFiles);
-        unreadable.update(failures);
+        reasons.keySet().retainAll(setAside);
+        unreadable.update(failures, setAside.isEmpty() ? "" : describe(setAside));
         Duration pause = Duration.ofNanos((System.nanoTime() - began) * PAUSE_FACTOR);
         nextReport = Deadline.in(Collections.max(List.of(pause, MIN_PAUSE)));
+    }
+
+    private String describe(SortedSet<Path> setAside) {
+        String others = setAside.size() == 1 ? "" : " (and " + (setAside.size() - 1) + " more)";
+        return "it has set %s aside%s: %s. Mend the file and rename it, or move it out of the folder"
+                .formatted(
+                        setAside.first(),
+                        others,
+                        reasons.getOrDefault(setAside.first(), "an earlier run could not read it, and logged why"));
     }
 
     void clear() {

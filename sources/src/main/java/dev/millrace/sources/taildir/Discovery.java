@@ -149,6 +149,7 @@ final class Discovery {
                 return;
             }
             Content text = opened.text();
+
             Generation original = text instanceof Archive || hasRotatedName(file) ? originalOf(file, text) : null;
             // A stream may have moved to an archive whose plain original has not been deleted yet.
             if (original != null && (text instanceof Archive || original.isArchived())) {
@@ -164,6 +165,9 @@ final class Discovery {
                     pending = true;
                     return;
                 }
+            }
+            if (hasRotatedName(file) && awaitsShredding(file, text)) {
+                return;
             }
             FileGroup group = requireNonNull(scan.groupOf(file));
             Log known = logs.find(file.path());
@@ -213,8 +217,17 @@ final class Discovery {
         return text.head().length < Fingerprint.WINDOW && text.damage() != null;
     }
 
+    /** Whether rotation may be shredding a file. Ask this last, since shredding may begin while the file is compared with others. */
+    private boolean awaitsShredding(FileStat file, Content text) throws IOException {
+        return Shredding.mayBeInProgress(file, text) && mustWait(file, Shredding.MAX_PAUSE, Shredding.MAX_DURATION);
+    }
+
     /** Whether a file that may be an unfinished copy or archive has changed too recently to be classified. */
     private boolean mustWait(FileStat file) {
+        return mustWait(file, SETTLE, MAX_WAIT);
+    }
+
+    private boolean mustWait(FileStat file, Duration settle, Duration maxWait) {
         long now = context.clock().millis();
         Wait before = earlierWaits.get(file.path());
         Wait wait = before == null || !before.file().isSameFile(file)
@@ -222,7 +235,7 @@ final class Discovery {
                 : new Wait(file, before.began(), before.file().equals(file) ? before.changed() : now);
         waits.put(file.path(), wait);
         // The file's own time is no guide, since a copy may be given that of its original.
-        boolean waiting = now - wait.changed() < SETTLE.toMillis() && now - wait.began() < MAX_WAIT.toMillis();
+        boolean waiting = now - wait.changed() < settle.toMillis() && now - wait.began() < maxWait.toMillis();
         pending |= waiting;
         return waiting;
     }
@@ -310,6 +323,9 @@ final class Discovery {
             }
             if (!log.isInPlace()) {
                 pending = true;
+                return false;
+            }
+            if (awaitsShredding(file, text)) {
                 return false;
             }
             begin(opened, log.newest().group(), log.path(), 0, scan);

@@ -57,6 +57,16 @@ final class LossReporter {
                 file.path());
     }
 
+    /** Reports an archive that is gone before its end was read. How much text it had left is unknown. */
+    void unfinished(Generation file) {
+        files.inc();
+        LOG.error(
+                "Source {} lost what followed byte {} of the text in {}: the archive was deleted before it was read to its end. Keep more rotated files",
+                source,
+                file.position().offset(),
+                file.path());
+    }
+
     /** Mentions a file that disappeared while the agent was stopped, and had no unread text as far as is known. */
     void vanished(Generation file) {
         LOG.warn(

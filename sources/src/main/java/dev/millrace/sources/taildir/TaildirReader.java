@@ -68,11 +68,8 @@ final class TaildirReader implements SourceReader {
         logs = tracker.logs();
         nextPositions = Deadline.in(settings.positionInterval());
         for (FileGroup group : settings.groups()) {
-            LOG.info(
-                    "Source {} follows the files named {} in {}; append lines to one to feed it",
-                    context.name(),
-                    group.names(),
-                    group.folder());
+            context.announce("Source %s follows the files named %s in %s; append lines to one to feed it"
+                    .formatted(context.name(), group.names(), group.folder()));
         }
     }
 

@@ -216,6 +216,8 @@ final class Tracker implements Closeable {
         }
         if (unread > 0) {
             losses.lost(generation, unread);
+        } else if (generation.isArchived() && generation.hasText() && !generation.isFinished()) {
+            losses.unfinished(generation);
         } else if (mayHaveGrown && generation.hasText()) {
             if (logs.of(generation).hadGap()) {
                 losses.expired(generation);

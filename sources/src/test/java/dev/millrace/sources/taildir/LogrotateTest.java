@@ -6,7 +6,9 @@ import dev.millrace.testkit.Installed;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
@@ -100,6 +102,7 @@ class LogrotateTest extends TailedFolder {
         "create;compress, app.log",
         "create;compress, app.log.*",
         "create;compress;delaycompress, app.log.*",
+        "create;compress;shred, app.log",
         "copytruncate;compress, app.log",
         "copytruncate;compress, app.log.*"
     })
@@ -209,5 +212,69 @@ class LogrotateTest extends TailedFolder {
 
         assertEachLineOnceInOrder();
         assertThat(harness.positions()).hasSize(1);
+    }
+
+    /** Makes the passes of logrotate's {@code shred} one by one, so that a scan sees each. */
+    private void shred(Path file) throws Exception {
+        for (String pass : List.of("--exact --iterations=1", "--iterations=1", "--iterations=0 --zero")) {
+            awaitNextFileTime();
+            run(
+                    "shred",
+                    Stream.concat(Stream.of(pass.split(" ", -1)), Stream.of(file))
+                            .toArray());
+            holdUntilScanned();
+            // A large file takes longer than a copy is waited for.
+            harness.clock().advance(Duration.ofSeconds(6));
+            holdUntilScanned();
+        }
+        Files.delete(file);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"app.log", "app.*"})
+    void aFileThatIsBeingShreddedIsNeitherReadNorLost(String names) throws Exception {
+        write(100);
+        tail(beside(names));
+        catchUp();
+        logrotate("create");
+        run("gzip", "--keep", beside("app.log.1"));
+        shred(beside("app.log.1"));
+        scan(4);
+        shred(beside("app.log.1.gz"));
+        write(100);
+        assertEachLineOnceInOrder();
+    }
+
+    @Test
+    void aShreddedFileWithUnreadLinesIsLost() throws Exception {
+        write(100);
+        long size = Files.size(log);
+        tail(log);
+        holdUntilScanned();
+        logrotate("create");
+        shred(beside("app.log.1"));
+        assertThat(everything()).isEmpty();
+        assertThat(lost("File")).isOne();
+        assertThat(lost("Byte")).isEqualTo(size);
+    }
+
+    @Test
+    void aShreddedArchiveThatWasReadInPartIsLost() throws Exception {
+        write(100_000);
+        logrotate("create;compress");
+        tail(beside("app.*"));
+        harness.read(1);
+        logrotate("rotate 1;create;compress;shred");
+        holdUntilScanned();
+        assertThat(everything()).hasSizeLessThan(written.size());
+        assertThat(lost("File")).isOne();
+    }
+
+    @Test
+    void aRotatedFileThatOnlyLooksShreddedIsReadLater() throws Exception {
+        tail(Files.createFile(log));
+        scan(2);
+        write(beside("app.log.1"), List.of("\1\2\3"));
+        assertThat(everything()).isEqualTo(written);
     }
 }
