@@ -9,7 +9,6 @@ import dev.millrace.agent.Agent;
 import dev.millrace.agent.flow.RuntimeMetrics;
 import dev.millrace.agent.monitor.Status;
 import dev.millrace.api.ComponentKind;
-import dev.millrace.api.Scheduler;
 import dev.millrace.testkit.Events;
 import dev.millrace.testkit.Scratch;
 import java.io.IOException;
@@ -18,13 +17,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -189,7 +186,7 @@ class AccountingTest extends InProcessAgents {
             assertThat(count(agent, age)).isZero();
             await().until(() -> poster.post() == 200);
         }
-        try (Agent agent = start(conf, folder, new ShiftedClock(Scheduler.system(), Duration.ofHours(1)))) {
+        try (Agent agent = start(conf, folder, new ShiftedTime().advance(Duration.ofHours(1)))) {
             await().until(() -> poster.post() == 200);
             await().untilAsserted(() -> assertThat(count(agent, age)).isBetween(3600L, 3700L));
             assertThat(count(agent, "CHANNEL.c1.EventRestoredCount")).isEqualTo(500);
@@ -199,33 +196,6 @@ class AccountingTest extends InProcessAgents {
             awaitCount(agent, "SINK.k1.EventDrainSuccessCount", 1000);
             assertThat(count(agent, age)).isZero();
             assertChannelAddsUp(agent, "c1", "k1");
-        }
-    }
-
-    private record ShiftedClock(Scheduler real, Duration shift) implements Scheduler {
-        @Override
-        public Clock clock() {
-            return Clock.offset(real.clock(), shift);
-        }
-
-        @Override
-        public long nanoTime() {
-            return real.nanoTime();
-        }
-
-        @Override
-        public boolean await(Object monitor, BooleanSupplier condition, Duration timeout) throws InterruptedException {
-            return real.await(monitor, condition, timeout);
-        }
-
-        @Override
-        public void sleep(Duration time) {
-            real.sleep(time);
-        }
-
-        @Override
-        public void start(String name, Runnable work) {
-            real.start(name, work);
         }
     }
 }

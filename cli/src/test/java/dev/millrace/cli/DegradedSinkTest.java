@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millrace.agent.Agent;
 import dev.millrace.agent.config.ConfigLoader;
 import dev.millrace.agent.config.Topology;
-import dev.millrace.agent.group.SinkGroup;
 import dev.millrace.agent.monitor.HttpMonitor;
 import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
@@ -48,10 +47,7 @@ class DegradedSinkTest extends InProcessAgents {
         Topology plain = ConfigLoader.load(List.of(conf), "a1", Registry.load(), new Problems())
                 .orElseThrow();
         Topology topology = new Topology(
-                "a1",
-                List.of(),
-                plain.channels(),
-                List.of(new Topology.SinkNode("k1", "mine", "", sink, "c1", SinkGroup.NONE)));
+                "a1", List.of(), plain.channels(), List.of(new Topology.SinkNode("k1", "mine", "", sink, "c1")));
 
         try (Agent agent = Agent.start(topology, Registry.load(), folder.resolve("state"));
                 HttpMonitor monitor = new HttpMonitor(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))) {

@@ -1,6 +1,5 @@
 package dev.millrace.agent.config;
 
-import dev.millrace.agent.group.SinkGroup;
 import dev.millrace.agent.selector.Routing;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,8 +36,8 @@ public final class Relays {
                             source.interceptors(),
                             source.routing().withChannelsRenamed(channel -> channel.equals(name) ? outbox : channel)));
                     channels.add(new Topology.ChannelNode(outbox, node.type(), node.digest(), relay.outbox()));
-                    sinks.add(new Topology.SinkNode(
-                            writerOf(name), node.type(), node.digest(), relay.writer(), outbox, SinkGroup.NONE));
+                    sinks.add(
+                            new Topology.SinkNode(writerOf(name), node.type(), node.digest(), relay.writer(), outbox));
                 }
                 if (sinks.stream().anyMatch(sink -> sink.channel().equals(name))) {
                     sources.add(new Topology.SourceNode(

@@ -82,9 +82,19 @@ public record Topology(String agent, List<SourceNode> sources, List<ChannelNode>
         }
     }
 
-    /** A sink, the channel that it drains, and its group. */
-    public record SinkNode(String name, String type, String digest, Sink sink, String channel, SinkGroup group)
+    /**
+     * A sink, the channel that it drains, and its group.
+     *
+     * @param groupName the group's name in the config, or the empty text
+     */
+    public record SinkNode(
+            String name, String type, String digest, Sink sink, String channel, SinkGroup group, String groupName)
             implements Node {
+        /** A sink that is in no group. */
+        public SinkNode(String name, String type, String digest, Sink sink, String channel) {
+            this(name, type, digest, sink, channel, SinkGroup.NONE, "");
+        }
+
         @Override
         public ComponentId id() {
             return new ComponentId(ComponentKind.SINK, name);

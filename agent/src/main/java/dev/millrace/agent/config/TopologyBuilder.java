@@ -68,8 +68,7 @@ public final class TopologyBuilder {
         List<Topology.SourceNode> sources = each(agent, SOURCES, this::source);
         each(agent, SINKS, (sink, settings) -> sink(sink, settings, sources))
                 .forEach(node -> sinks.put(node.name(), node));
-        each(agent, GROUPS, (group, settings) -> group(settings))
-                .forEach(members -> members.forEach(node -> sinks.put(node.name(), node)));
+        each(agent, GROUPS, this::group).forEach(members -> members.forEach(node -> sinks.put(node.name(), node)));
         return new Topology(name, sources, List.copyOf(channels.values()), List.copyOf(sinks.values()));
     }
 
@@ -164,7 +163,7 @@ public final class TopologyBuilder {
                 }
             }
         }
-        return new Topology.SinkNode(name, type.name(), digest, sink, channel, SinkGroup.NONE);
+        return new Topology.SinkNode(name, type.name(), digest, sink, channel);
     }
 
     private static void checkForLoop(Settings settings, Topology.SourceNode source, Sink sink) {
@@ -179,7 +178,7 @@ public final class TopologyBuilder {
     }
 
     /** Checks a sink group, and returns its sinks as members of it. */
-    private List<Topology.SinkNode> group(Settings settings) {
+    private List<Topology.SinkNode> group(String name, Settings settings) {
         settings.check(List.of(SINKS, PROCESSOR));
         List<String> declared = agent.find(SINKS).orElse(List.of());
         for (String sink : settings.get(SINKS)) {
@@ -207,10 +206,11 @@ public final class TopologyBuilder {
                 .map(node -> new Topology.SinkNode(
                         node.name(),
                         node.type(),
-                        node.digest() + NamedFiles.digest(settings),
+                        node.digest() + name + NamedFiles.digest(settings),
                         node.sink(),
                         node.channel(),
-                        group))
+                        group,
+                        name))
                 .toList();
     }
 

@@ -50,6 +50,7 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
     /** Those events of the transaction that have become dead letters. */
     private final AtomicLong deadLetters = new AtomicLong();
 
+    private long committedEvents;
     private long commitNanos;
 
     /** Writes to the channel are repeated until they succeed, or until {@code outOfTime} is true. */
@@ -101,6 +102,12 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
         gate.committed();
         counter(RuntimeMetrics.DRAINED).inc(Math.max(0, committing - deadLetters.getAndSet(0)));
         channel.counter(RuntimeMetrics.TAKEN).inc(committing);
+        committedEvents += committing;
+    }
+
+    /** Returns the number of written events in all commits so far, including those that were in doubt and took effect. */
+    long committedEvents() {
+        return committedEvents;
     }
 
     /** Counts a commit of events that began at the given {@link Scheduler#nanoTime} and is now published. */

@@ -60,8 +60,11 @@ public final class SinkRunner extends Runner {
      */
     private boolean unproven;
 
-    /** Whether the writer has been given events since the last commit or rollback. */
-    private boolean hasUncommitted;
+    /** The events that the writer has been given since the last commit or rollback. */
+    private long given;
+
+    /** The most events that the writer had been given when it failed. It is 0 while the sink works. */
+    private long failedOn;
 
     public SinkRunner(
             Environment environment,
@@ -119,9 +122,12 @@ public final class SinkRunner extends Runner {
     private boolean attempt() throws InterruptedException {
         context.alive();
         boolean lastAttempt = draining.isRaised();
+        long committed = context.committedEvents();
         prefetch();
         try (SinkWriter writer = node.sink().open(context)) {
             context.resolve(false);
+            // The opening may have found that the failed commit took effect, which leaves no event to try again.
+            unproven &= context.committedEvents() == committed;
             gate.opened(writer.records());
             deliver(writer);
             return true;
@@ -131,6 +137,7 @@ public final class SinkRunner extends Runner {
             draining.await(GATE_POLL);
             return isOutOfTime();
         } catch (IOException | RuntimeException | LinkageError e) {
+            failedOn = Math.max(failedOn, given);
             rollback();
             arbiter.failed(node.name());
             context.counter(RuntimeMetrics.WRITE_FAILURES).inc();
@@ -156,10 +163,10 @@ public final class SinkRunner extends Runner {
     }
 
     private void rollback() {
-        if (hasUncommitted) {
+        if (given > 0) {
             context.counter(RuntimeMetrics.ROLLBACKS).inc();
         }
-        hasUncommitted = false;
+        given = 0;
         context.rollback();
         policy.rolledBack();
         skipped = 0;
@@ -178,6 +185,7 @@ public final class SinkRunner extends Runner {
             boolean awaited = draining.isRaised() || channel.waitingSources.get() > 0 || stuckAt != null;
             if (writer.wantsCommit()
                     || policy.shouldCommit(transaction.needsCommit(), awaited)
+                    || isRetryComplete()
                     || recordsNeedCommit()) {
                 commit(writer, policy.uncommitted());
             } else if (context.retries.isFailing() && isMended()) {
@@ -191,6 +199,14 @@ public final class SinkRunner extends Runner {
         }
     }
 
+    /**
+     * Whether a failed sink has written again as many events as it failed on, or all that there are. Only a commit shows that
+     * it works, so even a sink that defers its commits makes one then.
+     */
+    private boolean isRetryComplete() {
+        return context.retries.isFailing() && given > 0 && (given >= failedOn || policy.isGroupEmpty());
+    }
+
     /** Whether a failed sink that has opened again can count as working, although it has committed no event since. */
     private boolean isMended() {
         return unproven
@@ -199,7 +215,8 @@ public final class SinkRunner extends Runner {
     }
 
     private void succeeded() {
-        unproven = hasUncommitted;
+        unproven = given > 0;
+        failedOn = 0;
         probe.ifPresent(RecoveryProbe::reset);
         context.retries.succeeded();
         arbiter.succeeded(node.name());
@@ -301,7 +318,7 @@ public final class SinkRunner extends Runner {
     private void write(SinkWriter writer, Batch batch) throws IOException, InterruptedException {
         arbiter.took(node.name(), batch.size());
         unproven = true;
-        hasUncommitted = true;
+        given += batch.size();
         context.counter(RuntimeMetrics.DRAIN_ATTEMPTED).inc(batch.size());
         channel.counter(RuntimeMetrics.TAKE_ATTEMPTED).inc(batch.size());
         context.telemetry.offerToTaps(batch);
@@ -324,7 +341,7 @@ public final class SinkRunner extends Runner {
         long began = scheduler.nanoTime();
         long written = events - skipped;
         context.commit(writer, events, written);
-        hasUncommitted = false;
+        given = 0;
         // Should the publishing fail, the next opening repeats it, and so proves the sink.
         unproven &= written == 0;
         context.counter(RuntimeMetrics.SKIPPED).inc(skipped);
