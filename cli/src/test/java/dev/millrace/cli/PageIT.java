@@ -93,8 +93,9 @@ class PageIT extends PageTests {
             assertThat(browser.run("document.querySelectorAll('.flow').length")).isEqualTo("12");
             assertThat(browser.run("document.querySelectorAll('#arrows path').length"))
                     .isEqualTo("30");
-            assertThat(browser.text(".group:has(" + card("sink.spare") + ")")).startsWith("Failover group primary");
-            assertThat(browser.text(".group:has(" + card("sink.right") + ")")).startsWith("Load-balancing group left");
+            assertThat(browser.text(".group:has(" + card("sink.spare") + ")")).startsWith("Failover group g1 primary");
+            assertThat(browser.text(".group:has(" + card("sink.right") + ")"))
+                    .startsWith("Load-balancing group g2 left");
             assertThat(browser.text(card("sink.primary"))).doesNotContain("Standing by");
             assertThat(browser.text(card("sink.pager"))).containsPattern("Stuck: .* the last at " + DATE);
             assertThat(browser.run("document.querySelector(`" + card("sink.app12") + " dl div`).title"))

@@ -38,7 +38,7 @@ final class StatusReport {
             writeDeadLetters(agent, json);
             json.writeArrayFieldStart("parts");
             for (Status.Part part : status.parts()) {
-                writePart(status, part, rates.apply(part.id()), json);
+                writePart(part, rates.apply(part.id()), json);
             }
             json.writeEndArray();
             json.writeEndObject();
@@ -88,8 +88,7 @@ final class StatusReport {
         return text.matches("[\\w./@:+-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
     }
 
-    private static void writePart(Status status, Status.Part part, List<Double> rates, JsonGenerator json)
-            throws IOException {
+    private static void writePart(Status.Part part, List<Double> rates, JsonGenerator json) throws IOException {
         Optional<Telemetry.Failure> failure = part.lastFailure();
         List<String> channels = part.node().channels();
         json.writeStartObject();
@@ -108,7 +107,7 @@ final class StatusReport {
         for (Map.Entry<Metric, Long> value : part.metrics().entrySet()) {
             json.writeNumberField(value.getKey().name(), value.getValue());
         }
-        writeGroup(status, part, json);
+        writeGroup(part, json);
         json.writeFieldName("channels");
         json.writeArray(channels.toArray(String[]::new), 0, channels.size());
         json.writeFieldName("rates");
@@ -116,19 +115,13 @@ final class StatusReport {
         json.writeEndObject();
     }
 
-    /** A group is identified by its first sink. Only the sinks of a failover group report whether they stand by. */
-    private static void writeGroup(Status status, Status.Part part, JsonGenerator json) throws IOException {
+    /** Only the sinks of a failover group report whether they stand by. */
+    private static void writeGroup(Status.Part part, JsonGenerator json) throws IOException {
         if (part.node() instanceof Topology.SinkNode sink && !sink.group().equals(SinkGroup.NONE)) {
-            Status.Part first = status.parts().stream()
-                    .filter(each -> each.node() instanceof Topology.SinkNode other
-                            && other.group().equals(sink.group()))
-                    .findFirst()
-                    .orElseThrow();
             json.writeObjectFieldStart("group");
-            json.writeStringField("id", first.id().name());
+            json.writeStringField("name", sink.groupName());
             json.writeStringField(
-                    "title",
-                    first.metrics().containsKey(RuntimeMetrics.STANDBY) ? "Failover group" : "Load-balancing group");
+                    "kind", part.metrics().containsKey(RuntimeMetrics.STANDBY) ? "Failover" : "Load-balancing");
             json.writeEndObject();
         }
     }

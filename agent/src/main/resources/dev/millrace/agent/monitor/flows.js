@@ -3,7 +3,7 @@ import {card, idOf, rateOf} from './card.js';
 import {element, shape, update} from './dom.js';
 
 const joined = (one, other) =>
-  one.channels.some(name => other.channels.includes(name)) || (one.group && one.group.id === other.group?.id);
+  one.channels.some(name => other.channels.includes(name)) || (one.group && one.group.name === other.group?.name);
 
 /** Splits the parts into flows, which share no channel and no sink group. Both keep the config's order. */
 function flowsOf(parts) {
@@ -28,8 +28,9 @@ function sinkCards(sinks, channels, draw) {
     if (!sink.group) {
       return draw(sink);
     }
-    const members = ordered.filter(other => other.group?.id === sink.group.id);
-    return sink === members[0] && element('div', {class: 'group'}, element('h3', {}, sink.group.title), ...members.map(draw));
+    const members = ordered.filter(other => other.group?.name === sink.group.name);
+    const title = element('h3', {}, `${sink.group.kind} group `, element('b', {}, sink.group.name));
+    return sink === members[0] && element('div', {class: 'group'}, title, ...members.map(draw));
   });
 }
 
