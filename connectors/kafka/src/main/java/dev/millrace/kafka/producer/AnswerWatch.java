@@ -7,8 +7,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Makes a sink unhealthy while it waits for brokers that do not answer. A frozen broker keeps its connections open, so the
- * producer would report nothing until {@code delivery.timeout.ms} is over. The watch only reports, and interrupts nothing.
+ * Makes a sink unhealthy while its brokers do not answer its producer or, if that is idle, a {@link Heartbeat}. A frozen
+ * broker keeps its connections open, so the producer would report nothing until {@code delivery.timeout.ms} is over. The
+ * watch only reports, and interrupts nothing.
  */
 final class AnswerWatch implements AutoCloseable {
     private static final int PATIENCE_SECONDS = 15;
@@ -18,9 +19,16 @@ final class AnswerWatch implements AutoCloseable {
     private final AtomicBoolean hasProgressed = new AtomicBoolean();
 
     private final CountDownLatch closed = new CountDownLatch(1);
+    private final Heartbeat heartbeat;
+    private final String servers;
+
+    AnswerWatch(ProducerSettings settings) {
+        heartbeat = new Heartbeat(settings);
+        servers = settings.servers();
+    }
 
     /** Begins to report to a sink's context. Without this call, the watch does nothing. */
-    void start(Context context, String servers) {
+    void start(Context context) {
         String reason = "Kafka at " + servers + " has not answered for more than " + PATIENCE_SECONDS + " seconds";
         Threads.daemon("watching Kafka for " + context.name(), () -> watch(context, reason))
                 .start();
@@ -30,23 +38,25 @@ final class AnswerWatch implements AutoCloseable {
         isWaiting.setOpaque(true);
     }
 
+    /** A call may return without a word from the brokers, as a send does. So its end does not count for the heartbeat. */
     void endCall() {
         isWaiting.setOpaque(false);
-        answered();
+        hasProgressed.setOpaque(true);
     }
 
     /** Notes an answer, so that a long call over a slow link does not count as silence. Any thread may call it. */
     void answered() {
         hasProgressed.setOpaque(true);
+        heartbeat.answered();
     }
 
     private void watch(Context context, String reason) {
         int silentSeconds = 0;
         boolean isReported = false;
-        try {
+        try (heartbeat) {
             while (!closed.await(1, TimeUnit.SECONDS)) {
                 silentSeconds = hasProgressed.getAndSet(false) || !isWaiting.get() ? 0 : silentSeconds + 1;
-                if (isReported != (silentSeconds > PATIENCE_SECONDS)) {
+                if (isReported != (Math.max(silentSeconds, heartbeat.tick()) > PATIENCE_SECONDS)) {
                     isReported = !isReported;
                     context.trouble(isReported ? reason : "");
                 }

@@ -119,7 +119,7 @@ public final class RecordProducer implements AutoCloseable {
     private final int maxRequestSize;
     private final Producer<byte[], byte[]> producer;
     private final SendWindow window;
-    private final AnswerWatch watch = new AnswerWatch();
+    private final AnswerWatch watch;
     private final TimedCalls calls = new TimedCalls("Kafka", FLUSH_LIMIT);
     private final Queue<Unwritten> unwritten = new ConcurrentLinkedQueue<>();
     private final AtomicReference<Exception> failure = new AtomicReference<>();
@@ -146,6 +146,7 @@ public final class RecordProducer implements AutoCloseable {
     RecordProducer(ProducerSettings settings, @Nullable String transactionalId, long memoryShare) throws IOException {
         this.settings = settings;
         this.transactionalId = transactionalId;
+        watch = new AnswerWatch(settings);
         Map<String, Object> config = settings.configWithin(memoryShare);
         if (transactionalId != null) {
             config.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId);
@@ -166,9 +167,9 @@ public final class RecordProducer implements AutoCloseable {
         producer = KafkaClients.create(config, KafkaProducer<byte[], byte[]>::new);
     }
 
-    /** Reports to a sink's context, until this producer is closed, whenever the brokers keep it waiting for long. */
+    /** Reports to a sink's context, until this producer is closed, whenever the brokers do not answer for long. */
     RecordProducer watchedBy(Context context) {
-        watch.start(context, settings.servers());
+        watch.start(context);
         return this;
     }
 
