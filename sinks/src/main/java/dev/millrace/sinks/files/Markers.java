@@ -3,13 +3,13 @@ package dev.millrace.sinks.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.HeaderValues;
-import dev.millrace.api.Metric;
 import dev.millrace.api.Span;
 import dev.millrace.api.path.PathTemplate;
 import dev.millrace.api.path.TemplateValues;
 import dev.millrace.api.sink.SinkContext;
 import dev.millrace.storage.Requests;
 import dev.millrace.storage.Store;
+import dev.millrace.tables.EventTime;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Markers {
     private static final String NAME = "_SUCCESS";
-
-    /** The sink's present {@link EventTime}. It is not reported until there is one. */
-    private static final Metric WATERMARK = Metric.gauge("WatermarkMillis");
 
     /** Partitions that are due later than this come from wrong dates, and would stay in the progress for ever. */
     private static final Duration HORIZON = Duration.ofDays(400);
@@ -49,7 +46,7 @@ public final class Markers {
      * @param watermark the {@link EventTime} at the commit
      */
     record State(Map<String, Long> unmarked, long watermark) {
-        static final State NONE = new State(Map.of(), Long.MIN_VALUE);
+        static final State NONE = new State(Map.of(), EventTime.NONE);
 
         /** Returns the rows that stand for it in a progress. */
         List<List<String>> rows() {
@@ -64,7 +61,7 @@ public final class Markers {
         /** Reads it from the rows of a progress, and passes over the others. */
         static State of(List<List<String>> rows) {
             Map<String, Long> unmarked = new TreeMap<>();
-            long watermark = Long.MIN_VALUE;
+            long watermark = EventTime.NONE;
             for (List<String> row : rows) {
                 switch (row.get(0)) {
                     case "unmarked" -> unmarked.put(row.get(1), Long.parseLong(row.get(2)));
@@ -89,7 +86,7 @@ public final class Markers {
         this.context = context;
         unmarked = new TreeMap<>(partitions == null ? Map.of() : stored.unmarked());
         watermark = stored.watermark();
-        eventTime = new EventTime(context.clock(), watermark);
+        eventTime = new EventTime(context, watermark);
     }
 
     /** Advances event time by events that are being written. Those that are filed by a substitute time do not count. */
@@ -97,7 +94,7 @@ public final class Markers {
         if (partitions != null) {
             PathTemplate template = partitions.template();
             eventTime.observe(
-                    origin == null ? "" : origin.stream(),
+                    origin,
                     events.size(),
                     event -> hasOwnTime.test(event) ? template.eventTime(events, event) : HeaderValues.NO_NUMBER);
         }
@@ -121,23 +118,15 @@ public final class Markers {
         if (partitions == null) {
             return false;
         }
-        long time = measureEventTime();
+        long time = eventTime.measure(watermark);
         return unmarked.values().stream().anyMatch(due -> due > watermark && due <= time);
     }
 
     /** Moves the watermark to the present event time. All observed events must be part of the next commit. */
     void advance() {
         if (partitions != null) {
-            watermark = measureEventTime();
+            watermark = eventTime.measure(watermark);
         }
-    }
-
-    private long measureEventTime() {
-        long time = eventTime.current(context.backlog(), watermark);
-        if (time != State.NONE.watermark()) {
-            context.setGauge(WATERMARK, time);
-        }
-        return time;
     }
 
     /** Takes on a marker that a retired session has not written, and says whether it is new to this sink. */

@@ -52,6 +52,7 @@ final class IcebergWriter implements SinkWriter, CommitRecords, ParseQueue.Recei
     private final TableLedger ledger;
     private final LedgerSession session;
     private final Maintenance maintenance;
+    private final Watermark watermark;
     private final Requests requests = new Requests();
     private final Map<String, TableAppender> appenders = new LinkedHashMap<>();
     private final ParseQueue<TableAppender.Slice> parsing;
@@ -74,6 +75,7 @@ final class IcebergWriter implements SinkWriter, CommitRecords, ParseQueue.Recei
         this.ledger = ledger;
         catalog = ledger.catalog();
         parsing = new ParseQueue<>(context, this);
+        watermark = new Watermark(context);
         session = new LedgerSession(ledger, context);
         context.record(IcebergFinisher.progress(sink.catalog(), sink.tables(), session.lastCommit()));
         maintenance = new Maintenance(sink, context, ledger.location());
@@ -130,11 +132,14 @@ final class IcebergWriter implements SinkWriter, CommitRecords, ParseQueue.Recei
     @Override
     public void catchUp() throws IOException {
         parsing.drain();
+        watermark.report();
     }
 
     @Override
     public void route(TableAppender.Slice slice, Batch whole) throws IOException {
-        rejects.add(slice.appender().route(slice), whole);
+        TableAppender.Slice routed = slice.appender().route(slice);
+        rejects.add(routed.rows(), whole);
+        watermark.observe(routed.rows(), routed.format().timeColumn(), whole.span());
     }
 
     /** Each table gets a share of the memory by what it holds. */

@@ -109,8 +109,8 @@ final class TableAppender {
         return new Field(one.name(), areNumbers ? ColumnType.DOUBLE : ColumnType.STRING);
     }
 
-    /** Takes a slice's rows for the next {@link #encode}, and returns them. It parses them again if the columns have changed. */
-    EventRows route(Slice parsed) throws IOException {
+    /** Takes a slice's rows for the next {@link #encode}, and returns the slice. It is parsed again if the columns have changed. */
+    Slice route(Slice parsed) throws IOException {
         Slice slice = parsed.format().equals(version.format())
                 ? parsed
                 : parse(parsed.rows().batch());
@@ -123,7 +123,7 @@ final class TableAppender {
         slice.partitions()
                 .forEach((partition, rows) -> routed.computeIfAbsent(partition, any -> new ArrayList<>())
                         .add(new Selection(page, rows)));
-        return slice.rows();
+        return slice;
     }
 
     /** A column that the table has already, from an earlier run or another agent, keeps its type. */

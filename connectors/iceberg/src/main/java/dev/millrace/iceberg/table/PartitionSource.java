@@ -7,6 +7,7 @@ import dev.millrace.records.typed.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import java.util.regex.Matcher;
@@ -43,6 +44,11 @@ final class PartitionSource {
         } else {
             coarsen = value -> value;
         }
+    }
+
+    /** Returns the index of the column if it holds timestamps. */
+    OptionalInt timeColumn() {
+        return scalar.kind() == Scalar.Kind.TIMESTAMP ? OptionalInt.of(column) : OptionalInt.empty();
     }
 
     /** Appends bytes that are the same for two rows only if this field is. */

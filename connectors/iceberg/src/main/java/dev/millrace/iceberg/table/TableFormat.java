@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionField;
@@ -86,6 +87,14 @@ public final class TableFormat implements Formatter.Format {
 
     public PartitionSpec spec() {
         return spec;
+    }
+
+    /** Returns the index of the first timestamp column by which the table is partitioned. */
+    public OptionalInt timeColumn() {
+        return sources.stream()
+                .flatMap(Optional::stream)
+                .flatMapToInt(source -> source.timeColumn().stream())
+                .findFirst();
     }
 
     @Override

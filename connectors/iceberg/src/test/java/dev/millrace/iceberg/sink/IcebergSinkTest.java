@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.Batch;
+import dev.millrace.api.sink.Backlog;
 import dev.millrace.api.sink.Sink;
 import dev.millrace.api.sink.SinkWriter;
 import dev.millrace.iceberg.Tables;
@@ -24,7 +25,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -246,5 +249,24 @@ class IcebergSinkTest {
         assertThat(sink("{name: c, type: string}", "partitionBy=c").preview(json("{'c':'KR'}"), context))
                 .contains("table shop.orders c=KR/");
         assertThat(folder.resolve("warehouse")).doesNotExist();
+    }
+
+    @Test
+    void theWatermarkFollowsThePartitionsTimeAndThenTheClock() throws Exception {
+        Sink sink = sink("{name: born, type: timestamp}, {name: at, type: timestamp}", "partitionBy=day(at)");
+        String row = "{'born':'1970-01-01T00:00:01.0+0000','at':'1970-01-03T00:00:00.25+0000'}";
+        try (SinkWriter writer = sink.open(context)) {
+            writer.write(json(row, row, row, "{'at':'2999-01-01T00:00:00.0+0000'}", "{}"));
+            writer.catchUp();
+            assertThat(context.counter("WatermarkMillis").getCount())
+                    .isEqualTo(Duration.ofDays(2).toMillis() + 250);
+
+            context.clock().advance(Duration.ofMinutes(2));
+            context.setBacklog(
+                    new Backlog(Set.of(), false, OptionalLong.of(context.clock().millis())));
+            writer.catchUp();
+            assertThat(context.counter("WatermarkMillis").getCount())
+                    .isEqualTo(context.clock().millis());
+        }
     }
 }

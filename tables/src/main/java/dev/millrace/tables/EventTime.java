@@ -1,12 +1,16 @@
-package dev.millrace.sinks.files;
+package dev.millrace.tables;
 
 import dev.millrace.api.HeaderValues;
+import dev.millrace.api.Metric;
+import dev.millrace.api.Span;
 import dev.millrace.api.sink.Backlog;
+import dev.millrace.api.sink.SinkContext;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The time up to which a sink takes its input to be complete, in epoch milliseconds.
@@ -15,7 +19,12 @@ import java.util.function.IntToLongFunction;
  * A stream is active while it has undelivered events, and for a minute after its last one. When no stream is active and
  * the sources have read everything, event time follows the clock.
  */
-final class EventTime {
+public final class EventTime {
+    /** Stands for the time while there is none yet. */
+    public static final long NONE = Long.MIN_VALUE;
+
+    private static final Metric WATERMARK = Metric.gauge("WatermarkMillis");
+
     private static final Duration SILENCE = Duration.ofMinutes(1);
 
     /** An event that is dated further ahead of the clock than this says nothing about its stream. */
@@ -26,6 +35,7 @@ final class EventTime {
         long lastSeen;
     }
 
+    private final SinkContext context;
     private final Clock clock;
     private final Map<String, Stream> streams = new HashMap<>();
 
@@ -37,16 +47,17 @@ final class EventTime {
 
     private long lastSeen;
 
-    EventTime(Clock clock, long stored) {
-        this.clock = clock;
+    public EventTime(SinkContext context, long stored) {
+        this.context = context;
+        clock = context.clock();
         reached = stored;
         lastSeen = clock.millis();
     }
 
     /** Takes in some events of one stream. The function gives {@link HeaderValues#NO_NUMBER} for those without a time. */
-    void observe(String name, int events, IntToLongFunction timeOf) {
+    public void observe(@Nullable Span origin, int events, IntToLongFunction timeOf) {
         long now = clock.millis();
-        Stream stream = streams.computeIfAbsent(name, any -> new Stream());
+        Stream stream = streams.computeIfAbsent(origin == null ? "" : origin.stream(), any -> new Stream());
         stream.lastSeen = now;
         lastSeen = now;
         stream.times.count(events, now);
@@ -61,8 +72,19 @@ final class EventTime {
         }
     }
 
-    /** Returns the present event time. It does not pass {@code watermark} while a stream that has not been seen yet is on its way. */
-    long current(Backlog backlog, long watermark) {
+    /**
+     * Returns the present event time, and reports it as the sink's watermark. It does not pass {@code watermark} while a stream
+     * that has not been seen yet is on its way.
+     */
+    public long measure(long watermark) {
+        long time = current(context.backlog(), watermark);
+        if (time != NONE) {
+            context.setGauge(WATERMARK, time);
+        }
+        return time;
+    }
+
+    private long current(Backlog backlog, long watermark) {
         long silentSince = clock.millis() - SILENCE.toMillis();
         forgetSilent(backlog, silentSince);
         if (lastSeen < silentSince && backlog.emptyAt().isPresent()) {

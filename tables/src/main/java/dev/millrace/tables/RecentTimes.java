@@ -1,4 +1,4 @@
-package dev.millrace.sinks.files;
+package dev.millrace.tables;
 
 import java.time.Duration;
 import java.util.Arrays;
