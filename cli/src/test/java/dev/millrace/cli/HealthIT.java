@@ -2,9 +2,12 @@ package dev.millrace.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.load.Data;
 import dev.millrace.records.json.Json;
+import dev.millrace.storage.Stores;
 import dev.millrace.testkit.Components;
 import dev.millrace.testkit.Installed;
 import dev.millrace.testkit.KafkaBroker;
@@ -24,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -295,7 +299,7 @@ class HealthIT extends Commands {
     }
 
     @Test
-    void aFrozenBrokerMakesTheKafkaSinkUnhealthyUntilItThaws() throws Exception {
+    void aFrozenBrokerMakesBusyAndIdleKafkaSinksUnhealthyUntilItThaws() throws Exception {
         int kafka = Scratch.port();
         AgentProcess broker = new AgentProcess(
                 Files.createDirectory(home.resolve("kafka")),
@@ -311,20 +315,38 @@ class HealthIT extends Commands {
         started.add(broker);
         broker.untilPrinted("The topic is ready");
         put("app.log", "before\n");
+        put("late.log", "before\n");
         String[] to = {"kafka.bootstrap.servers=127.0.0.1:" + kafka, "kafka.topic=t"};
         start(new Conf()
                 .tail(home.resolve("app.log"), "c1 c2")
                 .channel("c1", "memory")
                 .channel("c2", "memory")
                 .sink("k1", "kafka", "c1", to)
-                .sink("k2", "kafka", "c2", Components.with(List.of(to), "kafka.transactions=off")));
+                .sink("k2", "kafka", "c2", Components.with(List.of(to), "kafka.transactions=off"))
+                .source(
+                        "r2",
+                        "taildir",
+                        "c3",
+                        "filegroups=g",
+                        "filegroups.g=" + home.resolve("late.log"),
+                        "positionFile=" + home.resolve("r2"))
+                .channel("c3", "memory")
+                .sink("late", "kafka", "c3", to)
+                .channel("c4", "memory")
+                .sink("idle", "kafka", "c4", to));
         awaitMetric("SINK.k1", "EventDrainSuccessCount", 1);
         awaitMetric("SINK.k2", "EventDrainSuccessCount", 1);
 
+        awaitMetric("SINK.late", "EventDrainSuccessCount", 1);
         broker.signal("STOP");
         Ordeal.appendingTo(home.resolve("app.log")).feed(List.of("during"));
         String reason = ": Kafka at 127.0.0.1:" + kafka + " has not answered for more than 15 seconds";
-        awaitUnhealthy("sink k1" + reason, "sink k2" + reason);
+        awaitUnhealthy("sink k1" + reason, "sink k2" + reason, "sink late" + reason, "sink idle" + reason);
+
+        // The producer takes an event without a word from the broker, which must not pass for an answer.
+        Ordeal.appendingTo(home.resolve("late.log")).feed(List.of("during"));
+        awaitMetric("SINK.late", "EventDrainAttemptCount", 2);
+        await().during(Duration.ofSeconds(2)).until(() -> get("/health").body().contains("sink late"));
 
         broker.signal("CONT");
         awaitHealthy();
@@ -404,6 +426,31 @@ class HealthIT extends Commands {
                 disk.free();
                 awaitHealthy();
             }
+        }
+    }
+
+    @Test
+    void aSinkOnAFullDiskSaysOnlyOnceWhereItWritesAndItsProbeNamesTheDisk() throws Exception {
+        try (SmallDisk disk = SmallDisk.mountAt(home.resolve("disk"))) {
+            put("disk/other", "The filler alone would just fit.");
+            disk.fill();
+            put("app.log", "line\n");
+            start(new Conf()
+                    .tail(home.resolve("app.log"), "c1")
+                    .channel("c1", "memory")
+                    .files("k1", Output.local(disk.path()), "c1"));
+            try (AgentProcess running = agent) {
+                // An empty file needs no room, so each retry creates one.
+                running.until(() -> metric("SINK.k1", "ConnectionCreatedCount").matches("[3-9]|\\d\\d+"));
+                assertThat(running.printed())
+                        .containsOnlyOnce("writes its files under")
+                        .doesNotContain("works again");
+            }
+
+            assertThatThrownBy(() -> Stores.probe(disk.path().resolve("new/folder")))
+                    .hasMessage("the disk of " + disk.path() + " is full");
+            disk.free();
+            assertThat(Stores.probe(disk.path())).hasValue("can write in file://" + disk.path());
         }
     }
 }

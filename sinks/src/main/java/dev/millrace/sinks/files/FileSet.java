@@ -144,11 +144,7 @@ public final class FileSet implements SinkFiles {
             return begin(new Layout.Bucket(avoidFileInPath(bucket.folder()).orElseThrow(() -> e), bucket.stem()));
         }
         unpublished.put(file, nextNaming(bucket, file));
-        // The count outlives this writer, so a retry does not repeat the line, which would read like a recovery.
-        if (context.counter(Metric.CONNECTIONS_CREATED).getCount() == 0) {
-            LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.baseFolder());
-        }
-        context.counter(Metric.CONNECTIONS_CREATED).inc();
+        NewFiles.report(context, store.root(), layout);
         return new OpenFile(file.asStream(), Optional.of(file));
     }
 

@@ -18,12 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The files that a sink has uploaded, or is uploading, and has not completed yet. Each commit takes all of them. */
 final class UploadSet implements SinkFiles {
-    private static final Logger LOG = LoggerFactory.getLogger(UploadSet.class);
 
     /** A key on S3 has at most 1,024 bytes, of which a file's name may take about 300. */
     private static final int MAX_FOLDER_BYTES = 700;
@@ -64,9 +61,6 @@ final class UploadSet implements SinkFiles {
         prepared = describe(List.of());
         record();
         publish();
-        if (context.counter(Metric.CONNECTIONS_CREATED).getCount() == 0) {
-            LOG.info("Sink {} writes its files under {}{}/", context.name(), store.root(), layout.baseFolder());
-        }
     }
 
     @Override
@@ -100,7 +94,7 @@ final class UploadSet implements SinkFiles {
                 layout.baseFolder(),
                 bucket.folder() + "/" + UploadProgress.fileName(layout.nextName(bucket), tag, session));
         begun.add(upload);
-        context.counter(Metric.CONNECTIONS_CREATED).inc();
+        NewFiles.report(context, store.root(), layout);
         return new OpenFile(upload, Optional.empty());
     }
 
