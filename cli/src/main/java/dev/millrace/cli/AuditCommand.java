@@ -7,9 +7,13 @@ import dev.millrace.api.config.Problems;
 import dev.millrace.api.config.Registry;
 import java.io.IOException;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
-import java.time.OffsetDateTime;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
@@ -31,19 +35,19 @@ final class AuditCommand implements Callable<Integer> {
             paramLabel = "TIME",
             converter = Time.class,
             description = "The event time that every partition must have reached, as in 2024-03-05T00:00Z."
-                    + " A date alone means the start of that day here.")
+                    + " A date alone means the start of that day. Without a zone, the local one applies.")
     OptionalLong until = OptionalLong.empty();
 
     static final class Time implements CommandLine.ITypeConverter<OptionalLong> {
         @Override
         public OptionalLong convert(String text) {
             try {
-                OffsetDateTime time = text.contains("T")
-                        ? OffsetDateTime.parse(text)
-                        : LocalDate.parse(text)
-                                .atStartOfDay(ZoneId.systemDefault())
-                                .toOffsetDateTime();
-                return OptionalLong.of(time.toInstant().toEpochMilli());
+                TemporalAccessor time = text.contains("T")
+                        ? DateTimeFormatter.ISO_DATE_TIME.parseBest(text, ZonedDateTime::from, LocalDateTime::from)
+                        : LocalDate.parse(text).atStartOfDay();
+                Instant instant =
+                        Instant.from(time instanceof LocalDateTime local ? local.atZone(ZoneId.systemDefault()) : time);
+                return OptionalLong.of(instant.toEpochMilli());
             } catch (DateTimeException | ArithmeticException e) {
                 throw new CommandLine.TypeConversionException("write it as 2024-03-05 or 2024-03-05T00:00+09:00");
             }

@@ -40,13 +40,19 @@ final class AuditReport {
         channel.notes().forEach(note -> out.accept("  " + Secrets.redact(note)));
         hasOmissions |= !channel.notes().isEmpty();
         channel.groups().forEach((group, audits) -> {
-            out.accept("  Group " + group + (audits.isEmpty() ? ": no records were found" : ""));
+            out.accept("  Group " + group + (audits.isEmpty() ? whyEmpty(channel) : ""));
             if (audits.isEmpty()) {
                 failures.add(channel.sourcesAnswered() ? ExitStatus.FAILURE : ExitStatus.UNREACHABLE);
             }
             audits.forEach(this::print);
             partitions.addAll(audits);
         });
+    }
+
+    private static String whyEmpty(ChannelAudit channel) {
+        return channel.sourcesAnswered()
+                ? ": none of its topics exists, and no records were found"
+                : ": no records were found";
     }
 
     void failed(IOException failure) {
@@ -85,7 +91,8 @@ final class AuditReport {
                     + " transaction markers, and aborted or compacted records.");
         }
         if (!failures.isEmpty()) {
-            return verdict(failures.get(0), "Cannot tell: the commit records of a channel were not read.");
+            return verdict(
+                    failures.get(0), "Cannot tell: the commit records of a channel are missing or cannot be read.");
         }
         if (partitions.isEmpty()) {
             return verdict(ExitStatus.FAILURE, "Cannot tell: no sink keeps commit records of a shared source.");

@@ -1,11 +1,14 @@
 package dev.millrace.cli;
 
 import dev.millrace.agent.state.DeadLetterFile;
+import dev.millrace.agent.state.WaitingLetters;
 import dev.millrace.api.Numbers;
+import dev.millrace.records.Table;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -13,7 +16,9 @@ import picocli.CommandLine.Mixin;
 /** Lists and resends dead letters, whether or not the agent runs. */
 @Command(name = "dead-letters", description = "Lists the events that could not be delivered, or sends them again.")
 final class DeadLettersCommand {
-    @Command(description = "Shows each file of dead letters, with its count and first reason.")
+    @Command(
+            description =
+                    "Shows each file of dead letters, with its count and first reason, and counts the reasons if they differ.")
     void list(@Mixin AgentOptions options) throws IOException, InterruptedException {
         List<DeadLetterFile> files =
                 new ArrayList<>(DeadLetterFile.list(DeadLetterFile.folder(options.existingStateFolder())));
@@ -28,7 +33,20 @@ final class DeadLettersCommand {
             System.out.println(
                     file.path() + ": " + Numbers.count(count.get(), "event") + "; the first: " + firstReason);
         }
+        new WaitingLetters(options.stateFolder()).byComponent().forEach(DeadLettersCommand::printReasons);
         System.err.println(Numbers.count(files.size(), "file") + " of dead letters");
+    }
+
+    private static void printReasons(String component, WaitingLetters.Summary summary) {
+        if (summary.reasons().size() > 1) {
+            System.out.println("The reasons of " + component + ":");
+            summary.reasons().entrySet().stream()
+                    .sorted(Map.Entry.<String, Long>comparingByValue()
+                            .reversed()
+                            .thenComparing(Map.Entry.comparingByKey()))
+                    .forEach(reason -> System.out.println(
+                            "  " + Numbers.count(reason.getValue(), "event") + ": " + Table.safe(reason.getKey())));
+        }
     }
 
     @Command(description = "Has the agent send all dead letters again: now if it runs, else at its next start.")

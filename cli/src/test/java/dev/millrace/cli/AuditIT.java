@@ -159,6 +159,37 @@ class AuditIT extends Commands {
     }
 
     @Test
+    void theAgentWarnsOfAMisspeltTopicBeforeTheBrokersCreateIt() throws Exception {
+        conf(kafka.address(), Output.local(home.resolve("out")))
+                .add("sources", "r1", "kafka.topics=x" + topic)
+                .writeIn(home);
+        try (AgentProcess agent = AgentProcess.millrace(home, "agent", "-f", "agent.conf")) {
+            agent.untilPrinted("which does not exist yet; did you mean " + topic + "?");
+        }
+    }
+
+    @Test
+    void anEventThatGivesNoRowIsFilteredAndDeadLettersAreCountedByReason() throws Exception {
+        put(
+                "rows.yml",
+                "{parser: {type: jsonl, columns: [{name: n, type: long}]}, filters: [{type: row, where: n > 1}]}");
+        Conf conf = conf(kafka.address(), HdfsCluster.shared().newFolder())
+                .add(
+                        "sinks",
+                        "k1",
+                        "hdfs.fileType=Parquet",
+                        "records=" + home.resolve("rows.yml"),
+                        "hdfs.rollInterval=1");
+        kafka.send(topic, 1, List.of("{\"n\":1}", "{\"n\":2}", "", "{", "{", "[]"));
+        deliver(conf, 6);
+        conf.writeIn(home);
+        assertThat(succeed("audit -f agent.conf")).contains("1 written, 2 filtered, 3 dead-lettered");
+        assertThat(succeed("dead-letters list --state-dir agent6/state"))
+                .containsSubsequence(
+                        "sink.k1:", "2 events: the value is not valid JSON", "1 event: the value is not a JSON object");
+    }
+
+    @Test
     void saysWhenNoSinkKeepsRecords() throws Exception {
         conf(kafka.address(), Output.local(home.resolve("out"))).writeIn(home);
 

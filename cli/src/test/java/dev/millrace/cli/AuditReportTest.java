@@ -142,6 +142,23 @@ class AuditReportTest {
     }
 
     @Test
+    void aTimeWithoutAZoneIsLocal() {
+        AuditCommand.Time time = new AuditCommand.Time();
+        assertThat(time.convert("2024-03-05T00:00")).isEqualTo(time.convert("2024-03-05"));
+        assertThat(List.of("1970-01-01T09:00+09:00", "1970-01-01T09:00+09", "1970-01-01T00:00Z"))
+                .map(time::convert)
+                .containsOnly(OptionalLong.of(0));
+    }
+
+    @Test
+    void saysThatATopicIsMissing() {
+        AuditReport report = new AuditReport(lines::add, until);
+        report.add(new ChannelAudit(Map.of("g", List.of()), List.of(), true));
+        assertThat(report.conclude()).isEqualTo(ExitStatus.FAILURE);
+        assertThat(lines.get(0)).contains("none of its topics exists");
+    }
+
+    @Test
     void anUnreadDestinationIsNeverCompleteAndItsErrorHasNoSecret() {
         AuditReport report = new AuditReport(lines::add, until);
         PartitionAudit whole = PartitionAudit.of("t-0", List.of(delivered(NOW, 0, 100)), OFFLINE);

@@ -29,7 +29,12 @@ record UnknownKey(String prefix, String key, Node value, Node.Mapping parent) {
     Problems.Problem problem(List<Setting<?>> declared, Dialect dialect) {
         List<String> known = declared.stream().map(Setting::key).toList();
         if (dialect == Dialect.FLUME) {
-            return problem(false, prefix + key + " is not a known key and has no effect" + Spelling.hint(key, known));
+            return problem(
+                    false,
+                    prefix + key + " is not a known key and has no effect"
+                            + (Spelling.nearest(key, known).isPresent()
+                                    ? Spelling.hint(key, known)
+                                    : familyHint(declared)));
         }
         // Without a space after the colon, as in {password:abc}, the value is part of the key and must not be shown.
         String name = key.replaceFirst("(?s)[:=].*", "");
@@ -53,6 +58,18 @@ record UnknownKey(String prefix, String key, Node value, Node.Mapping parent) {
                 !harmless,
                 prefix + name + " is not a known option" + (harmless ? " and has no effect; " : "; ")
                         + advice(meant.get()));
+    }
+
+    /** Suggests the step that a key may lack, such as {@code consumer} in {@code kafka.security.protocol}. */
+    private String familyHint(List<Setting<?>> declared) {
+        String stem = key.substring(0, key.indexOf('.') + 1);
+        List<String> meant = declared.stream()
+                .filter(setting -> setting.is(Setting.Trait.FAMILY)
+                        && !stem.isEmpty()
+                        && setting.key().startsWith(stem))
+                .map(family -> family.key() + "." + key.substring(stem.length()))
+                .toList();
+        return meant.isEmpty() ? "" : "; did you mean " + String.join(" or ", meant) + "?";
     }
 
     private Problems.Problem problem(boolean isError, String message) {

@@ -57,8 +57,14 @@ final class KafkaSource {
         if (!settings.isSet(TOPICS) && !settings.isSet(PATTERN)) {
             throw settings.invalid(TOPICS, "or kafka.topics.regex is required");
         }
+        List<String> topics = settings.find(TOPICS).orElse(List.of());
+        // Flume ignores the list if there is a pattern.
+        if (!settings.isSet(PATTERN) && !topics.stream().allMatch(KafkaSettings.TOPIC_NAME.asMatchPredicate())) {
+            throw settings.invalid(
+                    TOPICS, "write topic names with commas between them; a pattern belongs in kafka.topics.regex");
+        }
         return new TopicSource(
-                Subscription.of(settings, settings.find(TOPICS).orElse(List.of()), settings.find(PATTERN), "latest"),
+                Subscription.of(settings, topics, settings.find(PATTERN), "latest"),
                 new RecordMapping(
                         settings.get(KafkaSettings.FLUME_FORMAT),
                         true,

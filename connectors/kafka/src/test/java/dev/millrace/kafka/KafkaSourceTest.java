@@ -145,6 +145,9 @@ class KafkaSourceTest extends ReplayingSourceContract {
         assertThatThrownBy(() -> reading("kafka.consumer.auto.ofset.reset=earliest"))
                 .hasMessageContaining("did you mean auto.offset.reset?");
 
+        assertThatThrownBy(() -> reading("kafka.security.protocol=SSL"))
+                .hasMessageContaining("did you mean kafka.consumer.security.protocol?");
+        assertThatThrownBy(() -> reading("kafka.topics=clicks orders")).hasMessageContaining("commas between them");
         Source broken = reading(
                 "kafka.consumer.security.protocol=SASL_PLAINTEXT",
                 "kafka.consumer.sasl.jaas.config=Module required password=open sesame;");

@@ -145,8 +145,10 @@ public final class Decimals {
 
     private static BigInteger unscaled(LogicalType.Decimal type, String text) {
         BigDecimal number = number(text);
-        if (number.stripTrailingZeros().scale() > type.scale()
-                || number.setScale(type.scale()).precision() > type.precision()) {
+        if (number.stripTrailingZeros().scale() > type.scale()) {
+            throw BadValue.of(text, "has more digits after the point than a " + type + " holds");
+        }
+        if (number.setScale(type.scale()).precision() > type.precision()) {
             throw misfit(type, text);
         }
         return number.setScale(type.scale()).unscaledValue();

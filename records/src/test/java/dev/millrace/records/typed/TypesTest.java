@@ -148,7 +148,7 @@ class TypesTest {
     @CsvSource(delimiter = '|', textBlock = """
             type: int                                        | 2147483648             | 32 bits
             type: float                                      | 1e39                   | too large for a float
-            type: decimal, precision: 4, scale: 2            | 1.005                  | more digits
+            type: decimal, precision: 4, scale: 2            | 1.005                  | more digits after the point
             type: decimal, precision: 4, scale: 2            | 100                    | more digits
             type: decimal, precision: 38                     | 1e999999999            | not a decimal
             type: date, format: '%F %H'                      | "2024-03-05 07"        | time of day

@@ -17,6 +17,7 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /**
@@ -59,8 +60,11 @@ public final class KafkaProbe {
             return Optional.of(
                     "the brokers answer" + (topics.isEmpty() ? "" : ", and have " + String.join(", ", topics)));
         } catch (ExecutionException | InterruptedException e) {
+            String advice = e.getCause() instanceof TimeoutException
+                    ? ", which do not answer (check the address, security.protocol and the brokers' advertised.listeners)"
+                    : "";
             throw new IOException(
-                    "cannot use the brokers at " + config.get("bootstrap.servers"),
+                    "cannot use the brokers at " + config.get("bootstrap.servers") + advice,
                     KafkaClients.failure(Objects.requireNonNullElse(e.getCause(), e)));
         } finally {
             admin.close(Duration.ZERO);

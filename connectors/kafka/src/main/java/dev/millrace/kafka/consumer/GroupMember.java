@@ -81,6 +81,7 @@ final class GroupMember implements ConsumerRebalanceListener {
         this.brokers = brokers;
         this.mapping = mapping;
         Map<String, Brokers.Topic> topics = subscription.describe(brokers);
+        subscription.warnOfMissing(topics.keySet(), brokers, context);
         int leaders = brokers.maxLeaders(Brokers.partitionsOf(topics).size());
         starts = new StartPositions(subscription, brokers, context);
         starts.applyResetAtFirstStart(topics);

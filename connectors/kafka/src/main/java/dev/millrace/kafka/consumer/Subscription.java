@@ -2,6 +2,7 @@ package dev.millrace.kafka.consumer;
 
 import dev.millrace.api.Context;
 import dev.millrace.api.config.Settings;
+import dev.millrace.api.config.Spelling;
 import dev.millrace.kafka.client.KafkaSettings;
 import java.util.HashMap;
 import java.util.List;
@@ -9,11 +10,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.common.IsolationLevel;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The topics to read, and the consumer's settings.
@@ -21,6 +25,7 @@ import org.apache.kafka.common.IsolationLevel;
  * @param reset the user's {@code auto.offset.reset}, which is applied by hand and only at a group's first start
  */
 public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<String, Object> config, String reset) {
+    private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
     private static final int RECORDS_PER_POLL = 10_000;
 
     /** New partitions and topics are noticed this soon. Kafka's default is five minutes. */
@@ -85,6 +90,22 @@ public record Subscription(List<String> topics, Optional<Pattern> pattern, Map<S
                 pattern.isPresent()
                         ? brokers.topicNames().stream().filter(this::reads).toList()
                         : topics);
+    }
+
+    /**
+     * Warns of each listed topic that does not exist. Subscribing makes most brokers create it, after which nothing else would
+     * reveal a misspelt name.
+     */
+    void warnOfMissing(Set<String> existing, Brokers brokers, Context context) {
+        for (String topic : topics) {
+            if (pattern.isEmpty() && !existing.contains(topic)) {
+                LOG.warn(
+                        "Source {} is to read the topic {}, which does not exist yet{}",
+                        context.name(),
+                        topic,
+                        Spelling.hint(topic, brokers.topicNames()));
+            }
+        }
     }
 
     void subscribe(Consumer<?, ?> consumer, ConsumerRebalanceListener listener) {
