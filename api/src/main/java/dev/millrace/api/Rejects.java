@@ -19,6 +19,13 @@ public final class Rejects {
         byReason.computeIfAbsent(reason, any -> new BitSet()).set(event);
     }
 
+    /** Returns the indexes of the events that are to become dead letters. */
+    public BitSet events() {
+        BitSet all = new BitSet();
+        byReason.values().forEach(all::or);
+        return all;
+    }
+
     public void deadLetter(Context context) throws IOException {
         for (Map.Entry<String, BitSet> group : byReason.entrySet()) {
             context.deadLetter(batch.filter(group.getValue()::get), group.getKey());

@@ -13,7 +13,10 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.temporal.TemporalAccessor;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
@@ -39,11 +42,17 @@ final class AuditCommand implements Callable<Integer> {
     OptionalLong until = OptionalLong.empty();
 
     static final class Time implements CommandLine.ITypeConverter<OptionalLong> {
+        private static final DateTimeFormatter DATE_TIME = new DateTimeFormatterBuilder()
+                .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+                .appendPattern("[XXX][XX][X]")
+                .toFormatter(Locale.ROOT)
+                .withResolverStyle(ResolverStyle.STRICT);
+
         @Override
         public OptionalLong convert(String text) {
             try {
                 TemporalAccessor time = text.contains("T")
-                        ? DateTimeFormatter.ISO_DATE_TIME.parseBest(text, ZonedDateTime::from, LocalDateTime::from)
+                        ? DATE_TIME.parseBest(text, ZonedDateTime::from, LocalDateTime::from)
                         : LocalDate.parse(text).atStartOfDay();
                 Instant instant =
                         Instant.from(time instanceof LocalDateTime local ? local.atZone(ZoneId.systemDefault()) : time);

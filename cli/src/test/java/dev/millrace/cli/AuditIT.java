@@ -180,7 +180,7 @@ class AuditIT extends Commands {
                         "hdfs.fileType=Parquet",
                         "records=" + home.resolve("rows.yml"),
                         "hdfs.rollInterval=1");
-        kafka.send(topic, 1, List.of("{\"n\":1}", "{\"n\":2}", "", "{", "{", "[]"));
+        kafka.send(topic, 1, List.of("{\"n\":1}", "{\"n\":2}", "", "{", "{", "7"));
         deliver(conf, 6);
         conf.writeIn(home);
         assertThat(succeed("audit -f agent.conf")).contains("1 written, 2 filtered, 3 dead-lettered");

@@ -8,6 +8,7 @@ import dev.millrace.api.page.Page;
 import dev.millrace.api.page.Schema;
 import dev.millrace.records.Table;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +32,15 @@ public record EventRows(Batch batch, Page page, int[] events, Optional<Rejects> 
             texts[row] = header.text(events[row]);
         }
         return texts;
+    }
+
+    /** Counts the events that gave neither a row nor a dead letter, because they were empty or a filter dropped them. */
+    int countFiltered() {
+        BitSet used = rejects.map(Rejects::events).orElseGet(BitSet::new);
+        for (int event : events) {
+            used.set(event);
+        }
+        return batch.size() - used.cardinality();
     }
 
     /** Makes the dead letters, and returns the lines of a table that shows the rows. */

@@ -6,6 +6,7 @@ import dev.millrace.agent.takeover.SinkGate;
 import dev.millrace.agent.takeover.Takeovers;
 import dev.millrace.api.Batch;
 import dev.millrace.api.Scheduler;
+import dev.millrace.api.Span;
 import dev.millrace.api.channel.SinkTransaction;
 import dev.millrace.api.config.Secrets;
 import dev.millrace.api.sink.Backlog;
@@ -185,6 +186,11 @@ final class SinkCommitter extends ComponentContext implements SinkContext {
         super.deadLetter(events, reason);
         gate.deadLettered(events);
         deadLetters.addAndGet(events.size());
+    }
+
+    @Override
+    public void filtered(Span span, int events) {
+        gate.filtered(span, events);
     }
 
     @Override

@@ -240,16 +240,20 @@ public final class SinkGate {
 
     /** Notes events that the writer has accepted. */
     public void written(Batch batch) {
-        of(batch).ifPresent(events -> events.add(batch, requireNonNull(batch.span())));
+        of(batch.span()).ifPresent(events -> events.add(batch, requireNonNull(batch.span())));
     }
 
     /** Notes that the sink made dead letters of events that it was given. */
     public void deadLettered(Batch batch) {
-        of(batch).ifPresent(events -> events.countDeadLetters(batch.size()));
+        of(batch.span()).ifPresent(events -> events.countDeadLetters(batch.size()));
     }
 
-    private Optional<UncommittedEvents> of(Batch batch) {
-        Span span = batch.span();
+    /** Notes that the sink wrote nothing for some events that it was given. */
+    public void filtered(Span span, int count) {
+        of(span).ifPresent(events -> events.countFiltered(count));
+    }
+
+    private Optional<UncommittedEvents> of(@Nullable Span span) {
         return span == null || uncommitted.isEmpty()
                 ? Optional.empty()
                 : Optional.ofNullable(uncommitted.get(shared.find(span)));

@@ -25,6 +25,11 @@ final class UncommittedEvents {
         deadLetters += count;
     }
 
+    /** Takes events that gave no output off those that count as written. */
+    void countFiltered(int count) {
+        events -= count;
+    }
+
     /** Returns a delivery with these events added, as the share of one sink in one epoch. */
     Delivery addTo(Delivery before, long epoch, String sink, long now) {
         EventCounts counts = before.counts()

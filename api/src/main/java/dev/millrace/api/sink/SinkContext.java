@@ -1,6 +1,7 @@
 package dev.millrace.api.sink;
 
 import dev.millrace.api.Context;
+import dev.millrace.api.Span;
 import dev.millrace.api.takeover.RecordScope;
 import java.io.IOException;
 import java.util.Optional;
@@ -29,6 +30,9 @@ public interface SinkContext extends Context {
     /** Says why the sink gives a weaker guarantee than it should. The runtime logs each change, and the monitors show the
      * reason. An empty reason takes it back. */
     default void degraded(String reason) {}
+
+    /** Says before a commit that some events of a span gave no output, so that the commit record does not count them as written. */
+    default void filtered(Span span, int events) {}
 
     /** Returns the progress that was stored last. */
     Progress progress();
