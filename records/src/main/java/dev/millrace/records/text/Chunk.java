@@ -16,6 +16,7 @@ public final class Chunk implements Origin {
             (int) Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 16);
 
     private static final int SIZE = 256 << 10;
+    private static final int FIRST_SIZE = 64 << 10;
 
     private final String name;
     private final byte[] data;
@@ -59,11 +60,16 @@ public final class Chunk implements Origin {
     /** Cuts the rest of a stream into chunks. */
     public static void split(InputStream in, String name, long firstLine, Framing framing, Receiver receiver)
             throws IOException {
-        byte[] buffer = in.readNBytes(SIZE);
+        // The first buffer is small, since a load may have thousands of small files.
+        byte[] buffer = new byte[FIRST_SIZE];
         long line = firstLine;
-        int filled = buffer.length;
+        int filled = in.readNBytes(buffer, 0, buffer.length);
+        if (filled == FIRST_SIZE) {
+            buffer = Arrays.copyOf(buffer, SIZE);
+            filled += in.readNBytes(buffer, filled, SIZE - filled);
+        }
         for (boolean last = false; !last; ) {
-            last = filled < Math.max(SIZE, buffer.length);
+            last = filled < buffer.length;
             int end = last ? filled : framing.boundary(buffer, filled);
             if (end == 0 && filled > MAX_RECORD) {
                 throw new BadDataException(name + ":" + line + ": a record may have " + (MAX_RECORD >> 20)
