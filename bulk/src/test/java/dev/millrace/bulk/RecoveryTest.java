@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millrace.bulk.run.Meter;
 import dev.millrace.bulk.run.Outcome;
+import dev.millrace.records.config.YamlReader;
+import dev.millrace.records.config.YamlWriter;
 import dev.millrace.storage.LocalFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -202,7 +204,7 @@ class RecoveryTest extends FaultyLoads {
         put("out/.millrace-0123456789ab-part-2", "torn");
         put(
                 "resume.yml",
-                Files.readString(folder.resolve("resume.yml"))
+                YamlWriter.write(YamlReader.readState(folder.resolve("resume.yml")))
                         .replace("version: 2", "version: 1")
                         .replace(staged.getFileName().toString(), old)
                         .replaceAll("(?m)^ *(owner|committed|identity|length|crc32c): .*\n", ""));

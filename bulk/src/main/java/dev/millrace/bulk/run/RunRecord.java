@@ -2,8 +2,6 @@ package dev.millrace.bulk.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.millrace.api.config.Node;
-import dev.millrace.api.config.Origin;
 import dev.millrace.api.load.Data;
 import dev.millrace.bulk.LoadConfig;
 import dev.millrace.records.config.YamlReader;
@@ -27,9 +25,6 @@ import java.util.function.UnaryOperator;
  */
 record RunRecord(RunInfo info, List<TaskResult> tasks, Data diff, Optional<String> lastStep, boolean committed) {
     private static final int VERSION = 2;
-
-    /** The YAML tree of a task takes kilobytes, and a run on a cluster may have 100,000 tasks. */
-    private static final int TASKS_AT_ONCE = 200;
 
     /** Reads a file, unless it is missing or empty. */
     static Optional<RunRecord> read(Path file, UnaryOperator<RunRecord> fromVersion1) throws IOException {
@@ -61,11 +56,8 @@ record RunRecord(RunInfo info, List<TaskResult> tasks, Data diff, Optional<Strin
         LocalFiles.createFolder(LocalFiles.parent(file));
         LocalFiles.replace(file, out -> {
             out.write((text + (tasks.isEmpty() ? "tasks: []\n" : "tasks:\n")).getBytes(UTF_8));
-            for (int from = 0; from < tasks.size(); from += TASKS_AT_ONCE) {
-                List<?> some = tasks.subList(from, Math.min(tasks.size(), from + TASKS_AT_ONCE)).stream()
-                        .map(task -> task.toData().values())
-                        .toList();
-                out.write(YamlWriter.write(Node.of(some, Origin.GENERATED)).getBytes(UTF_8));
+            for (TaskResult task : tasks) {
+                out.write(("- " + YamlWriter.writeLine(task.toData().values()) + "\n").getBytes(UTF_8));
             }
         });
     }

@@ -4,8 +4,11 @@ import dev.millrace.api.config.Node;
 import dev.millrace.api.config.Origin;
 import java.io.StringWriter;
 import java.util.Collection;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -21,10 +24,58 @@ public final class YamlWriter {
     private static final Resolver RESOLVER = new Resolver();
     private static final Pattern UNSEEN = Pattern.compile("\\p{Cc}|" + InvisibleCharacters.ANY);
 
+    /** YAML needs a question mark before a key of over 1,024 characters, and an escape takes six. */
+    private static final int MAX_UNMARKED_KEY = 128;
+
     private YamlWriter() {}
 
     public static String write(Map<String, ?> plain) {
         return write(Node.of(plain, Origin.GENERATED));
+    }
+
+    /** Writes plain values on one line, with every string in quotes. For large state files it is many times quicker. */
+    public static String writeLine(Map<String, ?> plain) {
+        StringBuilder line = new StringBuilder();
+        append(plain, line);
+        return line.toString();
+    }
+
+    private static void append(@Nullable Object plain, StringBuilder line) {
+        String separator = "";
+        if (plain instanceof Map<?, ?> members) {
+            line.append('{');
+            for (Map.Entry<?, ?> member : members.entrySet()) {
+                String key = String.valueOf(member.getKey());
+                appendQuoted(key, line.append(separator).append(key.length() > MAX_UNMARKED_KEY ? "? " : ""));
+                append(member.getValue(), line.append(": "));
+                separator = ", ";
+            }
+            line.append('}');
+        } else if (plain instanceof List<?> items) {
+            line.append('[');
+            for (Object item : items) {
+                append(item, line.append(separator));
+                separator = ", ";
+            }
+            line.append(']');
+        } else if (plain == null || plain instanceof Number || plain instanceof Boolean) {
+            line.append(plain);
+        } else {
+            appendQuoted(plain.toString(), line);
+        }
+    }
+
+    private static void appendQuoted(String text, StringBuilder line) {
+        line.append('"');
+        for (int at = 0; at < text.length(); at++) {
+            char next = text.charAt(at);
+            if (next < ' ' || next > '~' || next == '"' || next == '\\') {
+                line.append("\\u").append(HexFormat.of().toHexDigits(next));
+            } else {
+                line.append(next);
+            }
+        }
+        line.append('"');
     }
 
     public static String write(Node node) {

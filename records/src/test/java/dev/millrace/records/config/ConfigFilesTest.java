@@ -9,7 +9,10 @@ import dev.millrace.records.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,6 +38,19 @@ class ConfigFilesTest {
                 "{type: csv, columns: [&a {name: no, type: long}, {<<: *a, name: 2020-01-01}, {<<: *a, name: 007}, {<<: *a, name: '서울: #'}]}";
         assertThat(Rows.parse(YamlWriter.write(Rows.options(yaml).node()), "").names())
                 .containsExactly("no", "2020-01-01", "007", "서울: #");
+    }
+
+    @Test
+    void aStateLineKeepsEveryCharacterAndType() throws IOException {
+        Random random = new Random(1);
+        List<Object> values =
+                new ArrayList<>(List.of("no", "007", "null", "", " a: #", 7, -1L << 40, 0.5, true, Map.of()));
+        IntStream.concat(IntStream.range(0, 0x2100), random.ints(2000, 0xe000, Character.MAX_CODE_POINT))
+                .forEach(character -> values.add("a" + Character.toString(character) + " b"));
+        Map<String, ?> state = Map.of("서울\u0085".repeat(100), values, "short", "a");
+        Path file = Files.writeString(folder.resolve("state"), "tasks:\n- " + YamlWriter.writeLine(state) + "\n");
+
+        assertThat(YamlReader.readState(file).plain()).isEqualTo(Map.of("tasks", List.of(state)));
     }
 
     @Test
