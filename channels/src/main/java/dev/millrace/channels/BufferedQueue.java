@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.millrace.api.Batch;
 import dev.millrace.api.Deadline;
-import dev.millrace.api.Failures;
 import dev.millrace.api.MemoryBudget;
 import dev.millrace.api.Metric;
 import dev.millrace.api.Scheduler;
@@ -21,11 +20,8 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The part of an open channel that is in memory: the batches that wait for a sink, and those that sinks have taken.
@@ -45,7 +41,6 @@ public abstract class BufferedQueue implements EventQueue {
     /** A transaction that may spill keeps at most this much in memory. */
     private static final long MAX_UNSPILLED_WEIGHT = 32 << 20;
 
-    private static final Logger LOG = LoggerFactory.getLogger(BufferedQueue.class);
     private static final long THROTTLED_BATCH_WEIGHT = 128 << 10;
     private static final long THROTTLING_BACKLOG_WEIGHT = 4 << 20;
     private static final Duration MAX_THROTTLE = Duration.ofMillis(10);
@@ -59,7 +54,7 @@ public abstract class BufferedQueue implements EventQueue {
     private final long byteCapacity;
     private final Deque<BufferedBatch> waiting = new ArrayDeque<>();
     private final List<Transaction> transactions = new ArrayList<>();
-    private final Spiller restoredSpill = new Spiller();
+    private final Spiller restoredSpill;
     private long waitingEvents;
     private long waitingWeight;
     private long takenEvents;
@@ -84,6 +79,7 @@ public abstract class BufferedQueue implements EventQueue {
         this.memory = context.memory();
         this.limits = limits;
         this.byteCapacity = byteCapacity;
+        restoredSpill = new Spiller(context, this);
         unbufferedArrival = context.clock().millis();
         context.reportAge(this::oldestEventAge);
     }
@@ -240,44 +236,6 @@ public abstract class BufferedQueue implements EventQueue {
                 });
     }
 
-    /** Writes batches to a spill file, which it creates on demand. */
-    private final class Spiller {
-        private @Nullable SpillFile file;
-        private boolean isFull;
-
-        /** Returns the batch without its events, or as it is if the disk does not take them. */
-        BufferedBatch write(BufferedBatch batch) {
-            try {
-                if (file == null && !isFull) {
-                    synchronized (BufferedQueue.this) {
-                        file = new SpillFile(context.folder());
-                    }
-                }
-                SpillFile current = file;
-                Optional<SpillFile.Extent> extent =
-                        current == null || isFull ? Optional.empty() : current.write(batch.batch());
-                isFull = extent.isEmpty();
-                return extent.map(batch::spilledTo).orElse(batch);
-            } catch (IOException e) {
-                LOG.warn(
-                        "Channel {} cannot spill events, so its sink will finish its files early: {}",
-                        context.name(),
-                        Failures.describe(e));
-                isFull = true;
-                return batch;
-            }
-        }
-
-        /** Makes the next write begin another file, so that this one goes with its last batch. */
-        void end() {
-            if (file != null) {
-                file.release();
-            }
-            file = null;
-            isFull = false;
-        }
-    }
-
     private void markPrepared(String sink, Collection<BufferedBatch> batches) {
         prepared.computeIfAbsent(sink, name -> new ArrayDeque<>()).addAll(batches);
         batches.forEach(batch -> countAsPrepared(batch, 1));
@@ -334,7 +292,7 @@ public abstract class BufferedQueue implements EventQueue {
     protected abstract class Transaction implements SinkTransaction {
         private final List<BufferedBatch> taken = new ArrayList<>();
         private final String sink;
-        private final Spiller spill = new Spiller();
+        private final Spiller spill = new Spiller(context, BufferedQueue.this);
 
         /** The number of batches at the head of {@link #taken} that {@link #spill} has dealt with. */
         private int examined;
