@@ -1,7 +1,6 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
@@ -26,10 +25,7 @@ import org.slf4j.LoggerFactory;
 final class LedgerWriter implements SinkWriter, CommitRecords {
     private static final Logger LOG = LoggerFactory.getLogger(LedgerWriter.class);
 
-    /** The pause between clean-ups begins at this after each takeover, and doubles, since each lists the uploads. */
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(3);
-
-    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(3);
 
     private final SinkWriter writer;
     private final UploadSet files;
@@ -42,8 +38,7 @@ final class LedgerWriter implements SinkWriter, CommitRecords {
     /** The session's own ledger, and those of predecessors that it has taken over from. */
     private final Set<LedgerStore> ledgers = new LinkedHashSet<>();
 
-    private Duration pause = SHORTEST_PAUSE;
-    private Deadline nextCleanUp;
+    private final CleanUpSchedule cleanUps;
     private boolean settled = true;
     private boolean finishing;
 
@@ -57,7 +52,7 @@ final class LedgerWriter implements SinkWriter, CommitRecords {
         recovery = new UploadRecovery(store, Losses.of(context));
         interval = policy.interval().isZero() ? Duration.ofDays(1) : policy.interval();
         ledgers.add(session.store());
-        nextCleanUp = context.scheduler().deadline(pause);
+        cleanUps = new CleanUpSchedule(context.scheduler(), SHORTEST_PAUSE);
         recovery.finish((ObjectLedger) session.store(), files::inherit);
     }
 
@@ -110,7 +105,7 @@ final class LedgerWriter implements SinkWriter, CommitRecords {
     }
 
     private boolean isCleanUpDue() {
-        return settled && !finishing && nextCleanUp.hasPassed();
+        return settled && !finishing && cleanUps.isDue();
     }
 
     private void cleanUp() {
@@ -122,8 +117,7 @@ final class LedgerWriter implements SinkWriter, CommitRecords {
         } catch (IOException e) {
             LOG.warn("Sink {} cannot clean up after other agents for now: {}", context.name(), Failures.describe(e));
         }
-        pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
-        nextCleanUp = context.scheduler().deadline(pause);
+        cleanUps.afterCleanUp();
     }
 
     @Override
@@ -139,8 +133,7 @@ final class LedgerWriter implements SinkWriter, CommitRecords {
             ledgers.add(ledger);
             recovery.finish((ObjectLedger) ledger, files::inherit);
         }
-        pause = SHORTEST_PAUSE;
-        nextCleanUp = context.scheduler().deadline(pause);
+        cleanUps.afterTakeover();
         return found.deliveries();
     }
 

@@ -1,7 +1,6 @@
 package dev.millrace.sinks.files;
 
 import dev.millrace.api.Batch;
-import dev.millrace.api.Deadline;
 import dev.millrace.api.Failures;
 import dev.millrace.api.sink.Progress;
 import dev.millrace.api.sink.SinkContext;
@@ -28,10 +27,7 @@ import org.slf4j.LoggerFactory;
 final class RecordingWriter implements SinkWriter, CommitRecords {
     private static final Logger LOG = LoggerFactory.getLogger(RecordingWriter.class);
 
-    /** The pause between clean-ups begins at this after each takeover, and doubles, since each reads all logs. */
     private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(2);
-
-    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(2);
 
     private final SinkWriter writer;
     private final FileSet files;
@@ -43,8 +39,7 @@ final class RecordingWriter implements SinkWriter, CommitRecords {
     /** The session's own folder, and those of predecessors that it has taken over from. */
     private final Set<String> folders = new LinkedHashSet<>();
 
-    private Duration pause = SHORTEST_PAUSE;
-    private Deadline nextCleanUp;
+    private final CleanUpSchedule cleanUps;
     private boolean uncommitted;
     private boolean finishing;
     private boolean failed;
@@ -57,7 +52,7 @@ final class RecordingWriter implements SinkWriter, CommitRecords {
         context = files.context();
         recovery = new SessionRecovery(store, context.scheduler(), Losses.of(context));
         folders.add(log.session.folder());
-        nextCleanUp = context.scheduler().deadline(pause);
+        cleanUps = new CleanUpSchedule(context.scheduler(), SHORTEST_PAUSE);
     }
 
     @Override
@@ -123,12 +118,11 @@ final class RecordingWriter implements SinkWriter, CommitRecords {
             log.checkUnfenced();
             LOG.warn("Sink {} cannot clean up commit records for now: {}", context.name(), Failures.describe(e));
         }
-        pause = pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause;
-        nextCleanUp = context.scheduler().deadline(pause);
+        cleanUps.afterCleanUp();
     }
 
     private boolean isCleanUpDue() {
-        return !uncommitted && !finishing && nextCleanUp.hasPassed();
+        return !uncommitted && !finishing && cleanUps.isDue();
     }
 
     @Override
@@ -206,8 +200,7 @@ final class RecordingWriter implements SinkWriter, CommitRecords {
                 files.inheritMarkers(other);
             }
         }
-        pause = SHORTEST_PAUSE;
-        nextCleanUp = context.scheduler().deadline(pause);
+        cleanUps.afterTakeover();
         Set<Lineage> wanted = streams.stream().map(Ownership::lineage).collect(Collectors.toSet());
         return Delivery.merged(found.stream().filter(delivery -> wanted.contains(delivery.lineage())));
     }
