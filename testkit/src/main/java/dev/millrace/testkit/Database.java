@@ -64,9 +64,14 @@ public enum Database {
                     + ", port: " + port + ", user: " + server.user + ", database: " + name;
         }
 
+        /** Opens a connection, which the caller closes. */
+        public Connection connect() throws SQLException {
+            return server.connect(port, name);
+        }
+
         /** Runs SQL, and gives each row as its values with bars between them. */
         public List<String> sql(String sql) throws SQLException {
-            try (Connection connection = server.connect(port, name);
+            try (Connection connection = connect();
                     Statement statement = connection.createStatement()) {
                 List<String> rows = new ArrayList<>();
                 for (ResultSet result = statement.execute(sql) ? statement.getResultSet() : null;

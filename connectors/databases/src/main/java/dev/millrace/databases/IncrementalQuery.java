@@ -4,9 +4,11 @@ import dev.millrace.api.config.Settings;
 import dev.millrace.api.load.Data;
 import dev.millrace.api.page.BadDataException;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -30,6 +32,12 @@ final class IncrementalQuery {
     private final List<SourceColumn> identity;
 
     private final Watermark watermark;
+
+    /** Whether the read stops at {@link #highest}, since lower values may still be committed among the rows after it. */
+    private boolean isBounded;
+
+    /** The highest value of the first incremental column, as the server's text. It is null if there was no row. */
+    private @Nullable String highest;
 
     IncrementalQuery(Session session, SourceQuery query) {
         this.session = session;
@@ -61,6 +69,42 @@ final class IncrementalQuery {
         return query.isRaw() && ordering.stream().anyMatch(column -> column.form() == SourceColumn.Form.INSTANT);
     }
 
+    /** Limits the read to the rows among which none can be committed late, where the server allows that. See {@link OpenWriters}. */
+    void awaitWriters() throws SQLException, IOException {
+        if (query.isRaw() || !OpenWriters.canBeAwaited(session)) {
+            return;
+        }
+        String first = session.dialect().quote(orderingNames().get(0));
+        highest = query.firstValue("SELECT " + first + " FROM (" + query.sql() + "\n) " + ExtraColumns.SUBQUERY
+                + " WHERE " + first + " IS NOT NULL ORDER BY 1 DESC LIMIT 1");
+        isBounded = true;
+        List<String> columns = query.currentColumns();
+        OpenWriters.await(session);
+        if (!query.currentColumns().equals(columns)) {
+            throw new IOException("the input's columns have changed during the run; run again");
+        }
+        warnIfIdsHaveRestarted();
+    }
+
+    /** A table that was restored, or emptied with RESTART IDENTITY, gives its new rows ids that the watermark has passed. */
+    private void warnIfIdsHaveRestarted() {
+        if (highest == null
+                || options.isSet(TableInput.WHERE)
+                || watermark.start().isEmpty()) {
+            return;
+        }
+        String last = watermark.start().get(0);
+        if (ordering.get(0).form() == SourceColumn.Form.WHOLE
+                && last.matches("-?\\d+")
+                && new BigInteger(highest).compareTo(new BigInteger(last)) < 0) {
+            options.warn(
+                    Watermark.LAST_RECORD,
+                    "the highest " + orderingNames().get(0) + " in " + query.table() + " is " + highest
+                            + ", but earlier runs have read up to " + last
+                            + ". If the table was restored or refilled, its new rows are being passed over");
+        }
+    }
+
     /** Prepares the statement, and binds the watermark's values. */
     PreparedStatement prepare(RowReader reader, ExtraColumns extras) throws SQLException {
         if (watermark.tracksTies()) {
@@ -77,6 +121,9 @@ final class IncrementalQuery {
                 int column = parameters.get(i);
                 reader.of(ordering.get(column))
                         .bind(statement, i + 1, watermark.start().get(column));
+            }
+            if (isBounded) {
+                statement.setObject(parameters.size() + 1, highest, Types.OTHER);
             }
             return statement;
         } catch (NumberFormatException | DateTimeException e) {
@@ -110,8 +157,15 @@ final class IncrementalQuery {
                 alternatives.add(names.get(last) + " IS NULL");
             }
         }
-        return extras.selectFrom(source) + (alternatives.isEmpty() ? "" : " WHERE " + String.join(" OR ", alternatives))
-                + " ORDER BY " + String.join(", ", names);
+        StringJoiner where = new StringJoiner(") AND (", " WHERE (", ")").setEmptyValue("");
+        if (!alternatives.isEmpty()) {
+            where.add(String.join(" OR ", alternatives));
+        }
+        if (isBounded) {
+            where.add(names.get(0) + " <= ?"
+                    + (query.isNullable(ordering.get(0)) ? " OR " + names.get(0) + " IS NULL" : ""));
+        }
+        return extras.selectFrom(source) + where + " ORDER BY " + String.join(", ", names);
     }
 
     /** Leaves out, by a condition that can use an index, the rows that are well before the watermark. */
@@ -136,7 +190,8 @@ final class IncrementalQuery {
             if (value == null || value instanceof SourceColumn.NotATime) {
                 throw new BadDataException("a row has " + (value == null ? "no " : value + " as its ")
                         + column.field().name()
-                        + ", so it has no place in an incremental load; fill it in, or leave such rows out with where");
+                        + ", so it has no place in an incremental load; fill it in, or leave such rows out with where"
+                        + (value == null ? ": " + column.field().name() + " IS NOT NULL" : ""));
             }
             values.add(value);
             if (watermark.tracksTies()) {

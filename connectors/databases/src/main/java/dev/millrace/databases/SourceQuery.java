@@ -7,11 +7,13 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The query of a database input as the config gives it, and the columns that the server says it has. */
 final class SourceQuery {
@@ -118,6 +120,29 @@ final class SourceQuery {
             return query.executeQuery();
         } catch (SQLException e) {
             throw unlessMistake(e);
+        }
+    }
+
+    /** Asks the server for the name and type of each column. They can change between two transactions. */
+    List<String> currentColumns() throws SQLException {
+        try (Statement statement = session.connection().createStatement()) {
+            ResultSetMetaData result = statement
+                    .executeQuery("SELECT * FROM (" + sql + "\n) " + ExtraColumns.SUBQUERY + " WHERE 1 = 0")
+                    .getMetaData();
+            List<String> found = new ArrayList<>();
+            for (int i = 1; i <= result.getColumnCount(); i++) {
+                found.add(result.getColumnLabel(i) + " " + result.getColumnTypeName(i) + " " + result.getScale(i));
+            }
+            return found;
+        }
+    }
+
+    /** Runs SQL that was made from this query, and returns the first value of its result, or null if that has no row. */
+    @Nullable
+    String firstValue(String derived) throws SQLException {
+        try (PreparedStatement statement = session.connection().prepareStatement(derived)) {
+            ResultSet result = execute(statement);
+            return result.next() ? result.getString(1) : null;
         }
     }
 

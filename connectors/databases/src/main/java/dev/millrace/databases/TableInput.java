@@ -9,6 +9,7 @@ import dev.millrace.api.load.Input;
 import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -39,27 +40,31 @@ record TableInput(Connector connector, Settings options) implements Input {
             Setting.text("after_select", "SQL to run in that transaction once the output has all the rows.");
 
     static ComponentType<Input> component(Connector connector) {
+        List<Setting<?>> settings = new ArrayList<>(connector.settingsAnd(
+                QUERY,
+                TABLE,
+                SELECT,
+                WHERE,
+                ORDER_BY,
+                INCREMENTAL,
+                INCREMENTAL_COLUMNS,
+                RAW_QUERY,
+                Watermark.LAST_RECORD,
+                Watermark.LAST_ROWS,
+                SourceColumn.COLUMN_OPTIONS,
+                SourceColumn.TYPE_OPTIONS,
+                FETCH_ROWS,
+                BEFORE_SETUP,
+                BEFORE_SELECT,
+                AFTER_SELECT));
+        if (connector instanceof Postgres) {
+            settings.add(settings.indexOf(RAW_QUERY), OpenWriters.WAIT);
+        }
         return new ComponentType<>(
                 Input.class,
                 List.of(connector.name()),
                 "Streams a table or a query.",
-                connector.settingsAnd(
-                        QUERY,
-                        TABLE,
-                        SELECT,
-                        WHERE,
-                        ORDER_BY,
-                        INCREMENTAL,
-                        INCREMENTAL_COLUMNS,
-                        RAW_QUERY,
-                        Watermark.LAST_RECORD,
-                        Watermark.LAST_ROWS,
-                        SourceColumn.COLUMN_OPTIONS,
-                        SourceColumn.TYPE_OPTIONS,
-                        FETCH_ROWS,
-                        BEFORE_SETUP,
-                        BEFORE_SELECT,
-                        AFTER_SELECT),
+                settings,
                 options -> new TableInput(connector, options));
     }
 
@@ -85,7 +90,7 @@ record TableInput(Connector connector, Settings options) implements Input {
     @Override
     public Plan plan(Purpose purpose) throws IOException {
         Session session = connector.open(options);
-        return session.handOver(() -> new TableRead(session, Optional.empty()));
+        return session.handOver(() -> new TableRead(session, purpose, Optional.empty()));
     }
 
     @Override
@@ -101,7 +106,7 @@ record TableInput(Connector connector, Settings options) implements Input {
     @Override
     public TaskReader attach(Purpose purpose, Data shared) throws IOException {
         Schema schema;
-        try (TaskReader read = join(shared)) {
+        try (TaskReader read = join(purpose, shared)) {
             schema = read.schema();
         }
         return new TaskReader() {
@@ -112,7 +117,7 @@ record TableInput(Connector connector, Settings options) implements Input {
 
             @Override
             public Data read(Data task, PageConsumer consumer) throws IOException {
-                try (TaskReader read = join(shared)) {
+                try (TaskReader read = join(purpose, shared)) {
                     if (!read.schema().equals(schema)) {
                         throw new IOException("the input's columns have changed during the run; run again");
                     }
@@ -122,8 +127,8 @@ record TableInput(Connector connector, Settings options) implements Input {
         };
     }
 
-    private TaskReader join(Data shared) throws IOException {
+    private TaskReader join(Purpose purpose, Data shared) throws IOException {
         Session session = connector.open(options);
-        return session.handOver(() -> new TableRead(session, KeySplit.of(shared)));
+        return session.handOver(() -> new TableRead(session, purpose, KeySplit.of(shared)));
     }
 }

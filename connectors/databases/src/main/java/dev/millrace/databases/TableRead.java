@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 final class TableRead implements Input.Plan {
     private final Session session;
     private final Settings options;
+    private final Input.Purpose purpose;
     private final SourceQuery query;
     private final Optional<IncrementalQuery> incremental;
 
@@ -31,8 +32,9 @@ final class TableRead implements Input.Plan {
     private List<Data> tasks = List.of(Data.NONE);
 
     /** The split is given on an executor that is to read one of its ranges. */
-    TableRead(Session session, Optional<KeySplit> split) throws SQLException {
+    TableRead(Session session, Input.Purpose purpose, Optional<KeySplit> split) throws SQLException {
         this.session = session;
+        this.purpose = purpose;
         this.split = split;
         options = session.options();
         session.execute(TableInput.BEFORE_SETUP);
@@ -117,6 +119,9 @@ final class TableRead implements Input.Plan {
         return Session.call(() -> {
             if (split.isPresent() && !split.get().snapshot().isEmpty()) {
                 session.dialect().joinSnapshot(session, split.get().snapshot());
+            }
+            if (incremental.isPresent() && purpose == Input.Purpose.INCREMENTAL_RUN) {
+                incremental.get().awaitWriters();
             }
             session.execute(TableInput.BEFORE_SELECT);
 

@@ -2,8 +2,8 @@
  * The PostgreSQL, MySQL and JDBC inputs and outputs. A {@code Connector} opens sessions, and each session's {@code Dialect} holds
  * all that differs between the databases.
  *
- * <p>The input ({@code TableRead}) streams one query as one task. For incremental loads it keeps a {@code Watermark} in the
- * diff.
+ * <p>The input ({@code TableRead}) streams one query as one task. For incremental loads, {@code IncrementalQuery} keeps a
+ * {@code Watermark} in the diff.
  *
  * <p>The output ({@code TableLoad}) writes straight into the target in the direct modes, so a failed run may repeat rows.
  * In the other modes it stages the rows, and {@code TableCommit} moves them exactly once. A crash may come between the
