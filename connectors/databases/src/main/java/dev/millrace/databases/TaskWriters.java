@@ -155,7 +155,10 @@ final class TaskWriters implements Closeable {
             pooled.table = null;
         }
         if (pooled.table == null || !sharesTables) {
-            pooled.table = staging.create(pooled.session, target);
+            // Some databases, such as H2, take one lock for all DDL, and wait only a moment for it.
+            synchronized (this) {
+                pooled.table = staging.create(pooled.session, target);
+            }
             pooled.nextSource = 0;
             pooled.nextInRange = 0;
             pooled.rows = 0;
