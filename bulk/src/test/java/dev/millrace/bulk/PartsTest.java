@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +44,20 @@ class PartsTest extends FaultyLoads {
                         "v=KR/p001.00.csv 5,KR",
                         "v=..%2Fx%3Dy/p000.00.csv 2,../x=y",
                         "v=__HIVE_DEFAULT_PARTITION__/p000.00.csv 3,");
+    }
+
+    @Test
+    void aRunThatHasLostItsDiffFileWarnsOfTheEarlierParts() throws IOException {
+        String config = partitioned("partition_by: [v]");
+        put("in/a", "1,KR\n");
+        run(config, "c");
+        run(config, "c");
+        assertThat(notes).isEmpty();
+        Files.delete(folder.resolve("diff.yml"));
+
+        run(config, "c");
+
+        assertThat(notes).singleElement().asString().contains("diff.yml does not exist", "v=KR/p000.00.csv");
     }
 
     @Test

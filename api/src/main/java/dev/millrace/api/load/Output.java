@@ -45,6 +45,11 @@ public interface Output {
         return false;
     }
 
+    /** Names a file that an earlier run has written to the destination, if the output writes files and one is there. */
+    default Optional<String> earlierFile() throws IOException {
+        return Optional.empty();
+    }
+
     /** Whether the output would give this name, an absolute local path or a URI, to one of its files. */
     default boolean writesTo(String file) {
         return false;

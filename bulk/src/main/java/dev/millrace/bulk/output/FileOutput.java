@@ -194,6 +194,15 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
     }
 
     private void requireNoParts() throws IOException {
+        Optional<String> part = earlierFile();
+        if (part.isPresent()) {
+            throw new IOException(
+                    part.get() + " exists; set overwrite: true to replace the parts, or run with -c to add to them");
+        }
+    }
+
+    @Override
+    public Optional<String> earlierFile() throws IOException {
         Location prefix = options.get(PREFIX);
         String folder = isLocal() ? localFolder().replaceFirst("/?$", "/") : folder();
         try (Store store = stores.open(prefix.rootOrLocal())) {
@@ -204,12 +213,12 @@ public record FileOutput(Settings options, Encoding encoding, Store.Opener<Store
                 for (Store.Child child : store.children(absolute + parent)) {
                     String name = (isLocal() ? "" : prefix.root()) + folder + parent + child.name();
                     if (writesTo(name)) {
-                        throw new IOException(name
-                                + " exists; set overwrite: true to replace the parts, or run with -c to add to them");
+                        return Optional.of(name);
                     }
                 }
             }
         }
+        return Optional.empty();
     }
 
     private Load openLoad(Job job) throws IOException {

@@ -6,6 +6,8 @@ import dev.millrace.api.load.Output;
 import dev.millrace.bulk.LoadConfig;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -29,6 +31,7 @@ public final class Coordinator {
             try (TaskExecutor executor = TaskExecutor.of(config, state, meter, messages);
                     Input.Plan plan = config.input().plan(TaskRunner.purpose(state.files.isIncremental()))) {
                 plan.checkOutput(config.output());
+                warnIfDiffIsLost(config.output());
                 Input.Plan resized = executor.resize(plan);
                 CommittedRun done;
                 if (recovered.isPresent() && wouldRepeat(recovered.get().run(), resized)) {
@@ -45,6 +48,18 @@ public final class Coordinator {
                         done.rejectFile(),
                         recovered.isPresent());
             }
+        }
+    }
+
+    /** A first incremental run that finds files of its own kind may have lost its diff file, and would then repeat their rows. */
+    private void warnIfDiffIsLost(Output output) throws IOException {
+        Optional<Path> missing = state.files.diff().filter(Files::notExists);
+        if (missing.isPresent()) {
+            output.earlierFile()
+                    .ifPresent(
+                            file -> messages.warn(
+                                    missing.get() + " does not exist, so this is a first run, but " + file
+                                            + " is there already. This run adds its rows beside the earlier files, even if they hold the same rows"));
         }
     }
 
