@@ -57,6 +57,9 @@ class Postgres extends ServerDialect {
 
     @Override
     Connection connect(Settings options, String database, Properties properties) throws SQLException {
+        // A template gives an empty password for a variable that is not set. Without one the driver looks in .pgpass,
+        // as psql does.
+        properties.remove("password", "");
         properties.putIfAbsent("ApplicationName", options.get(APPLICATION));
         properties.putIfAbsent(
                 "connectTimeout", "" + options.get(Session.CONNECT_TIMEOUT).toSeconds());

@@ -1,11 +1,15 @@
 package dev.millrace.databases;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.millrace.api.config.ConfigException;
 import dev.millrace.testkit.Database;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +32,29 @@ class TableInputTest {
                             failure -> assertThat(failure).isInstanceOf(ConfigException.class),
                             failure -> assertThat(failure).hasCauseInstanceOf(ConfigException.class))
                     .hasMessageContainingAll("the database says", "nope");
+        }
+    }
+
+    @Test
+    void anEmptyPostgresPasswordIsLookedUpInThePasswordFile() throws Exception {
+        Database.Fresh db = Database.POSTGRESQL.fresh();
+        String user = db.name();
+        db.sql("CREATE USER " + user + " PASSWORD 'secret'; COPY (VALUES ('host all " + user
+                + " all scram-sha-256'), ('host all all all trust')) TO '"
+                + db.sql("SHOW hba_file").get(0) + "'; SELECT pg_reload_conf()");
+        String in = db.options().replace("user: postgres", "user: " + user) + ", password: '', query: SELECT 1 AS id";
+        ThrowingCallable load = () -> new ValueLoads(db, folder).run(in, "", "type: 'null'");
+        await().untilAsserted(
+                        () -> assertThatThrownBy(load).rootCause().hasMessageContaining("no password was provided"));
+
+        System.setProperty(
+                "org.postgresql.pgpassfile",
+                Files.writeString(folder.resolve("pgpass"), "*:*:*:" + user + ":secret\n")
+                        .toString());
+        try {
+            assertThatCode(load).doesNotThrowAnyException();
+        } finally {
+            System.clearProperty("org.postgresql.pgpassfile");
         }
     }
 
