@@ -1,10 +1,12 @@
 package dev.millrace.plugins.embulk;
 
+import static org.awaitility.Awaitility.await;
+
 import dev.millrace.api.Threads;
 import dev.millrace.api.load.Data;
 import dev.millrace.bulk.SchemaData;
+import dev.millrace.plugins.PluginTransaction;
 import dev.millrace.plugins.SharedFacts;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +18,7 @@ import org.embulk.config.TaskSource;
 import org.jspecify.annotations.Nullable;
 
 /** A plugin's {@code transaction} method, which waits in its callback on a thread of its own while the tasks run. */
-final class Transaction implements Closeable {
+final class Transaction implements PluginTransaction {
     private static final org.embulk.spi.Schema NO_SCHEMA = new org.embulk.spi.Schema(List.of());
 
     /** Calls a plugin's {@code transaction} with a callback that calls one of the {@code await} methods. */
@@ -125,6 +127,11 @@ final class Transaction implements Closeable {
                 .<TaskReport>map(report -> ConfigTree.copyOf(report.values()))
                 .toList());
         return join(ended);
+    }
+
+    @Override
+    public void commit() throws IOException {
+        commit(List.of());
     }
 
     /** Makes the callback throw, unless the transaction is committed, and waits until the plugin has dealt with that. */

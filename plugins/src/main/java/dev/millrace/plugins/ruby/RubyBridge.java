@@ -55,10 +55,10 @@ public final class RubyBridge implements Plugin {
             return new RubyOutput(plugin);
         }
         if (kind == Filter.class) {
-            return (Filter) schema -> new RubyFilter(plugin.name(), plugin.begin(schema.fields(), 0, false));
+            return (Filter) schema -> new RubyStage(plugin.begin(schema.fields(), 0, false)).asFilter(plugin.name());
         }
         if (kind == Formatter.class) {
-            return (Formatter) schema -> new RubyFormat(plugin.begin(schema.fields(), 0, false));
+            return (Formatter) schema -> new RubyStage(plugin.begin(schema.fields(), 0, false)).asFormat();
         }
         if (kind == Guesser.class) {
             return (Guesser) (input, sample) ->

@@ -1,18 +1,22 @@
-package dev.millrace.plugins.ruby;
+package dev.millrace.plugins;
 
 import dev.millrace.api.load.Filter;
 import dev.millrace.api.page.Page;
+import dev.millrace.api.page.PageConsumer;
 import dev.millrace.api.page.Schema;
-import dev.millrace.plugins.FilteredPages;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 
-/** A Ruby filter, with an instance for each task. */
-record RubyFilter(String name, RubyHost.Transaction transaction) implements Filter.Stage {
-    @Override
-    public Schema schema() {
-        return new Schema(transaction.columns());
+/**
+ * A filter plugin, in Java or Ruby, with an instance for each task.
+ *
+ * @param name what messages call the source of the rows that the plugin gives
+ */
+public record PluginFilter(String name, Schema schema, PluginTransaction transaction, Opener opener)
+        implements Filter.Stage {
+    /** Makes a task's instance, which gives its rows to a consumer before each of its calls returns. */
+    public interface Opener {
+        PluginInstance open(PageConsumer given) throws IOException;
     }
 
     @Override
@@ -27,14 +31,13 @@ record RubyFilter(String name, RubyHost.Transaction transaction) implements Filt
 
     @Override
     public Filter.Stage forTask() throws IOException {
-        FilteredPages given = new FilteredPages(schema(), name);
-        RubyRows rows = new RubyRows(schema(), name, given);
-        return new ForTask(schema(), transaction.open(0, rows, null), rows, given);
+        FilteredPages given = new FilteredPages(schema, name);
+        return new ForTask(schema, opener.open(given), given);
     }
 
     @Override
     public void committed() throws IOException {
-        transaction.commit(List.of());
+        transaction.commit();
     }
 
     @Override
@@ -42,22 +45,18 @@ record RubyFilter(String name, RubyHost.Transaction transaction) implements Filt
         transaction.close();
     }
 
-    /** The filter's instance for one task. */
-    private record ForTask(Schema schema, RubyHost.Instance plugin, RubyRows rows, FilteredPages given)
-            implements Filter.Stage {
+    private record ForTask(Schema schema, PluginInstance plugin, FilteredPages given) implements Filter.Stage {
         @Override
         public Page apply(Page page) throws IOException {
             if (page.size() > 0) {
                 plugin.add(page);
             }
-            rows.flush();
             return given.takeFor(page);
         }
 
         @Override
         public Optional<Page> finish() throws IOException {
             plugin.finish();
-            rows.flush();
             return Optional.of(given.take());
         }
     }

@@ -1,4 +1,4 @@
-package dev.millrace.plugins.ruby;
+package dev.millrace.plugins;
 
 import dev.millrace.api.load.Compression;
 import dev.millrace.api.load.Formatter;
@@ -6,14 +6,18 @@ import dev.millrace.api.page.Page;
 import dev.millrace.api.page.PageWriter;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
 
-/** A Ruby formatter, with an instance for each file. */
-record RubyFormat(RubyHost.Transaction transaction) implements Formatter.Format {
+/** A formatter plugin, in Java or Ruby, with an instance for each file. */
+public record PluginFormat(PluginTransaction transaction, Opener opener) implements Formatter.Format {
+    /** Makes a file's instance, which writes to a stream. */
+    public interface Opener {
+        PluginInstance open(OutputStream out) throws IOException;
+    }
+
     @Override
-    public PageWriter open(OutputStream out, Compression encoders) throws IOException {
-        OutputStream encoded = encoders.encode(out);
-        RubyHost.Instance plugin = transaction.open(0, null, encoded);
+    public PageWriter open(OutputStream out, Compression compression) throws IOException {
+        OutputStream encoded = compression.encode(out);
+        PluginInstance plugin = opener.open(encoded);
         return new PageWriter() {
             @Override
             public Step encode(Page page) {
@@ -30,7 +34,7 @@ record RubyFormat(RubyHost.Transaction transaction) implements Formatter.Format 
 
     @Override
     public void committed() throws IOException {
-        transaction.commit(List.of());
+        transaction.commit();
     }
 
     @Override
