@@ -27,6 +27,7 @@ class LoaderIT extends Commands {
         assertThat(succeed("run config.yml -c diff.yml"))
                 .contains("1,32864,2015-01-27 19:23:49,20150127,embulk")
                 .endsWith("4 rows read, 4 written, 0 rejected\n");
+        assertThat(succeed("preview config.yml -c diff.yml")).contains("diff.yml is ignored");
         assertThat(succeed("run -X max_threads=1 config.yml -c diff.yml"))
                 .isEqualTo("0 rows read, 0 written, 0 rejected\n");
     }
