@@ -74,7 +74,7 @@ groups:
           summary: "{{ $labels.name }} has {{ $value }} dead letters. The agent's page has the reasons."
 
       - alert: MillraceChannelFilling
-        expr: millrace_channel_size / millrace_channel_capacity > 0.8
+        expr: millrace_channel_capacity_used / millrace_channel_capacity > 0.8
         for: 10m
         labels: {severity: warning}
         annotations:

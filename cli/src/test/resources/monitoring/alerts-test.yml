@@ -9,7 +9,7 @@ tests:
       - {series: 'millrace_sink_stuck{name="k1"}', values: 0 1 1 1 0x60}
       - {series: 'millrace_sink_stuck{name="k2"}', values: 0x60}
       - {series: 'millrace_sink_standby{name="k2"}', values: 1x60}
-      - {series: 'millrace_channel_size{name="c1"}', values: 100x5 10x55}
+      - {series: 'millrace_channel_capacity_used{name="c1"}', values: 100x5 10x55}
       - {series: 'millrace_channel_capacity{name="c1"}', values: 100x60}
       - {series: 'millrace_channel_oldest_event_age_seconds{name="c1"}', values: 600x60}
       - {series: 'millrace_source_lag_events{name="r1"}', values: 9000000-1000x60}
@@ -34,7 +34,7 @@ tests:
       - {series: 'millrace_source_event_unrouted_total{name="r1"}', values: 0+1x40}
       - {series: 'millrace_source_optional_channel_skip_total{name="r1"}', values: 0+1x40}
       - {series: 'millrace_dead_letters_waiting{name="k1"}', values: 3x40}
-      - {series: 'millrace_channel_size{name="c1"}', values: 81x40}
+      - {series: 'millrace_channel_capacity_used{name="c1"}', values: 81x40}
       - {series: 'millrace_channel_capacity{name="c1"}', values: 100x40}
       - {series: 'millrace_channel_oldest_event_age_seconds{name="c1"}', values: 0+60x40}
       - {series: 'millrace_source_lag_events{name="kafka"}', values: 20000+100x40}

@@ -112,7 +112,10 @@ final class TopCommand implements Callable<Integer> {
 
     private static String backlog(JsonNode part) {
         if (part.has(RuntimeMetrics.CHANNEL_SIZE.name())) {
-            return value(part, RuntimeMetrics.CHANNEL_SIZE) + " of " + value(part, RuntimeMetrics.CHANNEL_CAPACITY);
+            return value(part, RuntimeMetrics.CAPACITY_USED) + " of " + value(part, RuntimeMetrics.CHANNEL_CAPACITY);
+        }
+        if (part.path(RuntimeMetrics.UNCOMMITTED.name()).asLong() > 0) {
+            return value(part, RuntimeMetrics.UNCOMMITTED) + " to commit";
         }
         return BACKLOG_UNITS.entrySet().stream()
                 .filter(unit -> part.has(unit.getKey().name()))

@@ -350,6 +350,7 @@ class HealthIT extends Commands {
 
         broker.signal("CONT");
         awaitHealthy();
+        agent.untilPrinted("answers idle again");
         awaitMetric("SINK.k1", "EventDrainSuccessCount", 2);
         awaitMetric("SINK.k2", "EventDrainSuccessCount", 2);
     }

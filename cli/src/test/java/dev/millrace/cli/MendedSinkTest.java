@@ -52,6 +52,8 @@ class MendedSinkTest extends InProcessAgents {
                 .failFast(() -> !isStuck(agent))
                 .until(() -> count(agent, "SINK.k1.EventWriteFail") >= 4);
 
+        assertThat(count(agent, "CHANNEL.c1.ChannelCapacityUsed")).isEqualTo(2001);
+
         Files.delete(obstacle);
         await().until(() -> !isStuck(agent));
         assertThat(count(agent, "SINK.k1.EventDrainSuccessCount")).isEqualTo(2001);

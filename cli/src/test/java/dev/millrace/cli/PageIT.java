@@ -194,4 +194,27 @@ class PageIT extends PageTests {
           card({kind: 'source', channels: [], rates: [], EventLostCount: 4}).querySelector('dl div').title)""")).isEqualTo("Lost outside: 4");
         }
     }
+
+    @Test
+    void eventsThatAwaitACommitDoNotFillTheChannel() throws Exception {
+        put("records.yml", "parser: {type: jsonl, columns: [{name: id, type: long}]}");
+        append("app", "{\"id\":1}", 500);
+        Conf conf = tail(new Conf(), "app", "c1")
+                .channel("c1", "memory", "capacity=100")
+                .sink(
+                        "k1",
+                        "hdfs",
+                        "c1",
+                        "hdfs.path=" + home.resolve("out").toUri(),
+                        "hdfs.fileType=Parquet",
+                        "records=records.yml");
+        try (AgentProcess agent = show(conf)) {
+            browser.until(card("sink.k1"), "Writing", "Delivered 0", "Awaiting commit 500");
+            browser.until(card("channel.c1"), "Holds 500 Capacity 100 Used 0");
+            assertThat(browser.run("document.querySelector('.fill rect').getAttribute('width')"))
+                    .isEqualTo("0%");
+            assertThat(get("/metrics")).contains("\"ChannelFillPercentage\":\"0.0\"");
+            assertThat(succeed("top")).contains("0 of 100", "500 to commit");
+        }
+    }
 }

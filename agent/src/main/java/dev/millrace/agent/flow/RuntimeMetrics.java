@@ -39,6 +39,12 @@ public final class RuntimeMetrics {
     public static final Metric CHANNEL_SIZE = Metric.gauge("ChannelSize");
     public static final Metric CHANNEL_CAPACITY = Metric.gauge("ChannelCapacity");
 
+    /** The events that count against a channel's capacity. Those that a working sink has written do not. */
+    public static final Metric CAPACITY_USED = Metric.gauge("ChannelCapacityUsed");
+
+    /** The events that a sink has written and has yet to commit. */
+    public static final Metric UNCOMMITTED = Metric.gauge("UncommittedEvents");
+
     /** How long ago the oldest event that no sink has committed reached the agent. It is 0 for an empty channel. */
     public static final Metric OLDEST_EVENT_AGE = Metric.gauge("OldestEventAgeSeconds");
 
@@ -106,6 +112,7 @@ public final class RuntimeMetrics {
     private static final List<Metric> CHANNEL_METRICS = List.of(
             CHANNEL_SIZE,
             CHANNEL_CAPACITY,
+            CAPACITY_USED,
             OLDEST_EVENT_AGE,
             RESTORED,
             Metric.DUPLICATES,
@@ -121,6 +128,7 @@ public final class RuntimeMetrics {
     private static final List<Metric> SINK_METRICS = List.of(
             DRAIN_ATTEMPTED,
             DRAINED,
+            UNCOMMITTED,
             SKIPPED,
             Metric.LOST_FILES,
             Metric.LOST_BYTES,

@@ -41,8 +41,7 @@ public final class SinkRunner extends Runner {
     private final SinkGate gate;
     private final boolean spills;
 
-    /** Is present if the sink shares its channel. A sink that does not is tried again with the events that it failed on. */
-    private final Optional<RecoveryProbe> probe;
+    private final SinkRecovery recovery;
 
     private final Signal draining = new Signal(scheduler);
     private volatile Deadline drainUntil = scheduler.deadline(Duration.ZERO);
@@ -53,18 +52,6 @@ public final class SinkRunner extends Runner {
 
     /** The events in the transaction that the gate did not let through. */
     private long skipped;
-
-    /**
-     * Whether the sink was given events and has committed none since. An empty channel then does not show that the sink
-     * works, because another sink may have emptied it.
-     */
-    private boolean unproven;
-
-    /** The events that the writer has been given since the last commit or rollback. */
-    private long given;
-
-    /** The most events that the writer had been given when it failed. It is 0 while the sink works. */
-    private long failedOn;
 
     public SinkRunner(
             Environment environment,
@@ -82,8 +69,10 @@ public final class SinkRunner extends Runner {
         context = new SinkCommitter(environment, flow, node, channel, takeovers, this::isOutOfTime);
         transaction = context.transaction;
         gate = context.gate;
-        probe = Optional.of(new RecoveryProbe(node.name(), node.sink(), scheduler))
-                .filter(any -> flow.sinksOf(node.channel()).size() > 1);
+        recovery = new SinkRecovery(Optional.of(new RecoveryProbe(node.name(), node.sink(), scheduler))
+                .filter(any -> flow.sinksOf(node.channel()).size() > 1));
+        context.telemetry.gauge(RuntimeMetrics.UNCOMMITTED, recovery::uncommitted);
+        channel.roomMadeBySinks.put(node.name(), recovery::roomMade);
         if (arbiter.hasStandbys()) {
             context.telemetry.gauge(RuntimeMetrics.STANDBY, () -> arbiter.isStandby(node.name()) ? 1 : 0);
         }
@@ -127,7 +116,9 @@ public final class SinkRunner extends Runner {
         try (SinkWriter writer = node.sink().open(context)) {
             context.resolve(false);
             // The opening may have found that the failed commit took effect, which leaves no event to try again.
-            unproven &= context.committedEvents() == committed;
+            if (context.committedEvents() > committed) {
+                recovery.committed();
+            }
             gate.opened(writer.records());
             deliver(writer);
             return true;
@@ -137,7 +128,7 @@ public final class SinkRunner extends Runner {
             draining.await(GATE_POLL);
             return isOutOfTime();
         } catch (IOException | RuntimeException | LinkageError e) {
-            failedOn = Math.max(failedOn, given);
+            recovery.failed();
             rollback();
             arbiter.failed(node.name());
             context.counter(RuntimeMetrics.WRITE_FAILURES).inc();
@@ -148,7 +139,7 @@ public final class SinkRunner extends Runner {
             if (lastAttempt || isOutOfTime()) {
                 return true;
             }
-            probe.ifPresent(RecoveryProbe::sinkFailed);
+            recovery.retrying();
             draining.await(pause);
             return false;
         }
@@ -163,10 +154,10 @@ public final class SinkRunner extends Runner {
     }
 
     private void rollback() {
-        if (given > 0) {
+        if (recovery.uncommitted() > 0) {
             context.counter(RuntimeMetrics.ROLLBACKS).inc();
         }
-        given = 0;
+        recovery.transactionEnded();
         context.rollback();
         policy.rolledBack();
         skipped = 0;
@@ -185,10 +176,11 @@ public final class SinkRunner extends Runner {
             boolean awaited = draining.isRaised() || channel.waitingSources.get() > 0 || stuckAt != null;
             if (writer.wantsCommit()
                     || policy.shouldCommit(transaction.needsCommit(), awaited)
-                    || isRetryComplete()
+                    || (context.retries.isFailing() && recovery.isRetryComplete(policy.isGroupEmpty()))
                     || recordsNeedCommit()) {
                 commit(writer, policy.uncommitted());
-            } else if (context.retries.isFailing() && isMended()) {
+            } else if (context.retries.isFailing()
+                    && recovery.isMended(channel.queue().size() == 0 || arbiter.isStandby(node.name()))) {
                 succeeded();
             }
             context.retries.logRecovery();
@@ -199,25 +191,8 @@ public final class SinkRunner extends Runner {
         }
     }
 
-    /**
-     * Whether a failed sink has written again as many events as it failed on, or all that there are. Only a commit shows that
-     * it works, so even a sink that defers its commits makes one then.
-     */
-    private boolean isRetryComplete() {
-        return context.retries.isFailing() && given > 0 && (given >= failedOn || policy.isGroupEmpty());
-    }
-
-    /** Whether a failed sink that has opened again can count as working, although it has committed no event since. */
-    private boolean isMended() {
-        return unproven
-                ? probe.filter(RecoveryProbe::isMended).isPresent()
-                : channel.queue().size() == 0 || arbiter.isStandby(node.name());
-    }
-
     private void succeeded() {
-        unproven = given > 0;
-        failedOn = 0;
-        probe.ifPresent(RecoveryProbe::reset);
+        recovery.succeeded();
         context.retries.succeeded();
         arbiter.succeeded(node.name());
     }
@@ -317,8 +292,7 @@ public final class SinkRunner extends Runner {
 
     private void write(SinkWriter writer, Batch batch) throws IOException, InterruptedException {
         arbiter.took(node.name(), batch.size());
-        unproven = true;
-        given += batch.size();
+        recovery.writing(batch.size());
         context.counter(RuntimeMetrics.DRAIN_ATTEMPTED).inc(batch.size());
         channel.counter(RuntimeMetrics.TAKE_ATTEMPTED).inc(batch.size());
         context.telemetry.offerToTaps(batch);
@@ -329,7 +303,7 @@ public final class SinkRunner extends Runner {
             long accepted = policy.uncommitted() + batch.size() - transaction.requeue(batch.size() - e.events());
             if (accepted > 0) {
                 commit(writer, accepted);
-                unproven = true;
+                recovery.partlyWritten();
             }
             throw e;
         }
@@ -341,9 +315,10 @@ public final class SinkRunner extends Runner {
         long began = scheduler.nanoTime();
         long written = events - skipped;
         context.commit(writer, events, written);
-        given = 0;
-        // Should the publishing fail, the next opening repeats it, and so proves the sink.
-        unproven &= written == 0;
+        recovery.transactionEnded();
+        if (written > 0) {
+            recovery.committed();
+        }
         context.counter(RuntimeMetrics.SKIPPED).inc(skipped);
         skipped = 0;
         writer.publish();

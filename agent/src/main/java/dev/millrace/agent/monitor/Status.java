@@ -81,7 +81,7 @@ public record Status(String agent, Instant time, List<Part> parts) {
             metrics.forEach((metric, value) -> values.put(metric.name(), value));
             if (id().kind() == ComponentKind.CHANNEL) {
                 long capacity = Math.max(1, value(RuntimeMetrics.CHANNEL_CAPACITY));
-                values.put("ChannelFillPercentage", 100.0 * value(RuntimeMetrics.CHANNEL_SIZE) / capacity);
+                values.put("ChannelFillPercentage", 100.0 * value(RuntimeMetrics.CAPACITY_USED) / capacity);
                 values.putAll(Map.of("Open", true, "Closed", 0L, "Unhealthy", stuck.isPresent() ? 1L : 0L));
             }
             return values;

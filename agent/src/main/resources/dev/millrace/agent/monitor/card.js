@@ -23,9 +23,11 @@ const FACTS = [
   {label: 'Refused', metric: 'EventRefusedCount', warn: true},
   {label: 'Holds', metric: 'ChannelSize', shown: ALWAYS},
   {label: 'Capacity', metric: 'ChannelCapacity', shown: ALWAYS},
+  {label: 'Used', metric: 'ChannelCapacityUsed', shown: part => part.ChannelSize > part.ChannelCapacity / 2},
   {label: 'Restored', metric: 'EventRestoredCount'},
   {label: 'Duplicates dropped', metric: 'EventDuplicateCount'},
   {label: 'Delivered', metric: 'EventDrainSuccessCount', shown: ALWAYS},
+  {label: 'Awaiting commit', metric: 'UncommittedEvents'},
   {label: 'Left to another agent', metric: 'EventSkipCount'},
   {label: 'Dead-lettered', metric: 'DeadLetterCount', warn: true},
   {label: 'Lost outside', metric: 'EventLostCount', warn: true},
@@ -62,6 +64,9 @@ function pace(part, stepMillis) {
     return element('p', {class: 'rate', title: `${exact(rate)} events per second`},
         brief(value < 100 ? value : Math.round(value)), element('span', {class: 'unit'}, ` events/${unit}`));
   }
+  if (part.UncommittedEvents > 0 && !part.stuck) {
+    return element('p', {class: 'rate idle'}, 'Writing');
+  }
   const last = part.rates.findLastIndex(each => each > 0);
   const since = last < 0 ? '' : ` for ${duration((part.rates.length - 1 - last) * stepMillis)}`;
   return element('p', {class: 'rate idle'}, part.events > 0 ? `No events${since || ' lately'}` : 'No events yet');
@@ -77,7 +82,7 @@ function graph(rates) {
 }
 
 function fill(part) {
-  const percent = Math.min(100, 100 * part.ChannelSize / Math.max(1, part.ChannelCapacity));
+  const percent = Math.min(100, 100 * part.ChannelCapacityUsed / Math.max(1, part.ChannelCapacity));
   return shape('svg', {class: percent > 80 ? 'fill high' : 'fill', 'aria-hidden': true},
       shape('rect', {width: `${percent}%`, height: '100%'}));
 }

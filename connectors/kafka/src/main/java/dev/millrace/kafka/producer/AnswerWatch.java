@@ -5,6 +5,8 @@ import dev.millrace.api.Threads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes a sink unhealthy while its brokers do not answer its producer or, if that is idle, a {@link Heartbeat}. A frozen
@@ -12,6 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * watch only reports, and interrupts nothing.
  */
 final class AnswerWatch implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(AnswerWatch.class);
     private static final int PATIENCE_SECONDS = 15;
 
     // These two change with each record, so they are set without a memory fence.
@@ -59,6 +62,9 @@ final class AnswerWatch implements AutoCloseable {
                 if (isReported != (Math.max(silentSeconds, heartbeat.tick()) > PATIENCE_SECONDS)) {
                     isReported = !isReported;
                     context.trouble(isReported ? reason : "");
+                    if (!isReported && heartbeat.isAnswered()) {
+                        LOG.info("Kafka at {} answers {} again", servers, context.name());
+                    }
                 }
             }
         } catch (InterruptedException e) {

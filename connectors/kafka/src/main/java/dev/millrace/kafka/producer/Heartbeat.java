@@ -50,6 +50,11 @@ final class Heartbeat implements AutoCloseable {
         return Math.max(0, quietSeconds - INTERVAL_SECONDS);
     }
 
+    /** Whether a broker has answered between the last two ticks. */
+    boolean isAnswered() {
+        return quietSeconds == 0;
+    }
+
     private void ask() {
         try {
             admin = admin != null ? admin : KafkaClients.create(config(), Admin::create);
