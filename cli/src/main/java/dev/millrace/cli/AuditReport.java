@@ -69,8 +69,9 @@ final class AuditReport {
             if (!offsets.isEmpty()) {
                 out.accept("      " + number(delivery.counts().written()) + " written, " + number(lineage.filtered())
                         + " filtered, " + number(delivery.counts().deadLetters()) + " dead-lettered");
-                out.accept("      last commit " + time(delivery.committedAt()) + ", event time "
-                        + time(delivery.eventTime()));
+                out.accept("      "
+                        + (delivery.committedAt() > 0 ? "last commit " + time(delivery.committedAt()) + ", " : "")
+                        + "event time " + time(delivery.eventTime()));
             }
             lineage.holes()
                     .forEach(hole -> out.accept(

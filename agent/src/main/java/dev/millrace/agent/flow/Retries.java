@@ -74,7 +74,11 @@ final class Retries {
     /** Logs the end of an outage once the component has worked for a while. A running component calls this regularly. */
     void logRecovery() {
         if (failuresOfOutage > 0 && !isFailing() && settled.hasPassed()) {
-            LOG.info("{} works again, after {} failures", subject, failuresOfOutage);
+            LOG.info(
+                    "{} works again, after {} {}",
+                    subject,
+                    failuresOfOutage,
+                    failuresOfOutage == 1 ? "failure" : "failures");
             failuresOfOutage = 0;
             logged.clear();
         }

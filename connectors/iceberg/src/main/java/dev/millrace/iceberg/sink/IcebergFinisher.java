@@ -52,6 +52,13 @@ final class IcebergFinisher implements Finisher {
         boolean isSameCatalog = catalogOf(last).properties().equals(settings.shareable());
         boolean hasMoved = !isSameCatalog
                 || !LedgerPosition.of(last).orElseThrow().location().equals(location);
+        String table = TableName.parse(last.rows().get(0).get(1)).home();
+        if (!hasMoved && catalog.find(table).isEmpty()) {
+            LOG.warn(
+                    "Sink {} finds that the table {} is gone. The events that were delivered to it are not sent again",
+                    context.name(),
+                    table);
+        }
         if (!hasMoved && context.inDoubt().isEmpty()) {
             return;
         }

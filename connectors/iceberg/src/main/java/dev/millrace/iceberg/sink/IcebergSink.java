@@ -30,6 +30,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A configured iceberg sink.
@@ -46,6 +48,7 @@ record IcebergSink(
         Maintenance.Policy maintenance,
         int batchSize)
         implements Sink {
+    private static final Logger LOG = LoggerFactory.getLogger(IcebergSink.class);
     private static final Duration SHORTEST_ADVISED = Duration.ofSeconds(10);
 
     static Sink create(Settings settings) {
@@ -110,6 +113,9 @@ record IcebergSink(
         try {
             String property = TableLedger.property(context.scope());
             IcebergFinisher.recover(context, catalog, open, TableLedger.location(tables.home(), property));
+            if (tables.isFixed() && open.find(tables.home()).isEmpty()) {
+                LOG.info("Sink {} creates the table {}", context.name(), tables.home());
+            }
             Table home = tables.isFixed()
                     ? definition.open(open, tables.home(), records.schema())
                     : new TableDefinition("", Map.of())
