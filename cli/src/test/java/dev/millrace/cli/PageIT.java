@@ -213,6 +213,8 @@ class PageIT extends PageTests {
             browser.until(card("channel.c1"), "Holds 500 Capacity 100 Used 0");
             assertThat(browser.run("document.querySelector('.fill rect').getAttribute('width')"))
                     .isEqualTo("0%");
+            assertThat(browser.run("document.querySelector('#arrows path:last-child').getAttribute('class')"))
+                    .isEqualTo("busy");
             assertThat(get("/metrics")).contains("\"ChannelFillPercentage\":\"0.0\"");
             assertThat(succeed("top")).contains("0 of 100", "500 to commit");
         }

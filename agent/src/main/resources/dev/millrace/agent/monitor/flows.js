@@ -41,6 +41,8 @@ function section(parts, stepMillis) {
   return element('section', {class: 'flow', id: `flow.${idOf(parts[0])}`}, ...stages.map(cards => element('div', {class: 'stage'}, ...cards)));
 }
 
+const isBusy = part => rateOf(part) > 0 || part.UncommittedEvents > 0;
+
 function arrow(origin, from, to, busy) {
   const [a, b] = [from, to].map(part => document.getElementById(idOf(part)).getBoundingClientRect());
   const [x1, y1] = [a.right - origin.left, a.top + a.height / 2 - origin.top];
@@ -56,7 +58,7 @@ export function drawArrows({parts}) {
   update(layer, parts.filter(part => part.kind === 'channel').flatMap(channel =>
     parts.filter(part => part.kind !== 'channel' && part.channels.includes(channel.name)).map(part => {
       const [from, to] = part.kind === 'source' ? [part, channel] : [channel, part];
-      return arrow(origin, from, to, rateOf(part) > 0 && rateOf(to) > 0 && !part.stuck);
+      return arrow(origin, from, to, isBusy(part) && isBusy(to) && !part.stuck);
     })));
 }
 
