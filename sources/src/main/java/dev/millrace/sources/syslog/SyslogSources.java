@@ -1,5 +1,6 @@
 package dev.millrace.sources.syslog;
 
+import java.util.LinkedHashMap;
 import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
@@ -123,7 +124,7 @@ public final class SyslogSources {
 
     private static Source tcp(Settings settings, List<Integer> ports, boolean multiport) {
         int limit = Math.max(MIN_LIMIT, settings.get(EVENT_SIZE));
-        Map<Integer, NetworkSource.Protocol> byPort = new HashMap<>();
+        Map<Integer, NetworkSource.Protocol> byPort = new LinkedHashMap<>();
         for (int port : ports) {
             SyslogEvents decoder = events(settings, port, multiport);
             byPort.put(
