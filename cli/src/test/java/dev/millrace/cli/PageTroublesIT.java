@@ -1,10 +1,12 @@
 package dev.millrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.millrace.testkit.HdfsCluster;
 import dev.millrace.testkit.KafkaBroker;
 import dev.millrace.testkit.Output;
+import java.time.Duration;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
 
@@ -104,10 +106,13 @@ class PageTroublesIT extends PageTests {
             browser.until("#health", "Stuck: k1");
             browser.until(card("sink.k1"), "No events yet", "Delivered 0", "blocked");
             browser.until(card("channel.c1"), "Oldest event");
-            // The source has read more than its channel takes, so it leaves these in Kafka.
+            // The lag counts all that the channel has no room for, whether the source has fetched it or not.
             browser.until(card("source.r1"), "Received 900");
             kafka.send(topic, 1, Collections.nCopies(50, "line"));
-            browser.until(card("source.r1"), "Kafka lag 50");
+            await().atMost(Duration.ofSeconds(60)).pollInSameThread().untilAsserted(() -> {
+                int held = Integer.parseInt(browser.text(card("channel.c1") + " dd"));
+                assertThat(browser.text(card("source.r1"))).endsWith("Kafka lag " + (950 - held));
+            });
             browser.screenshot("stuck-hdfs");
 
             output.fileSystem().delete(output.path("blocked"), false);
