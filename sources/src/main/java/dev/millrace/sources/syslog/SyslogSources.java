@@ -1,6 +1,5 @@
 package dev.millrace.sources.syslog;
 
-import java.util.LinkedHashMap;
 import dev.millrace.api.BoundedRegex;
 import dev.millrace.api.config.ComponentType;
 import dev.millrace.api.config.Setting;
@@ -13,7 +12,7 @@ import dev.millrace.sources.net.NetworkSource;
 import dev.millrace.wire.tls.Tls;
 import java.nio.charset.Charset;
 import java.text.SimpleDateFormat;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
