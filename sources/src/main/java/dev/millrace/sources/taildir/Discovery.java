@@ -328,7 +328,10 @@ final class Discovery {
             if (awaitsShredding(file, text)) {
                 return false;
             }
-            begin(opened, log.newest().group(), log.path(), 0, scan);
+            Generation found = begin(opened, log.newest().group(), log.path(), 0, scan);
+            if (settings.hasContainerLogs() && found.isArchived()) {
+                found.dateBefore(log.timeOfSuccessors(file, scan));
+            }
             log.foundGap();
             return true;
         }

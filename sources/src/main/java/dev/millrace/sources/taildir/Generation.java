@@ -102,6 +102,11 @@ final class Generation implements Closeable {
         return firstTime;
     }
 
+    /** Makes the generation older than those that were written at a time or later. */
+    void dateBefore(long time) {
+        firstTime = Math.min(firstTime, time - 1);
+    }
+
     /** Returns the file in which the generation was last found. After a restart it is null until a scan finds one. */
     @Nullable
     FileStat seen() {

@@ -99,9 +99,13 @@ final class InitialOffsets {
 
     /**
      * Returns the time after which the rotated files of a new log are to be read. That is the position file's time if
-     * it lists the log with a file that has since been rotated, and otherwise {@link Long#MAX_VALUE}.
+     * it lists the log with a file that has since been rotated, and otherwise {@link Long#MAX_VALUE}. A container that has started since the group's first scan has no earlier
+     * history, so all of its files are read.
      */
     long rotatedSince(Generation current) {
+        if (settings.hasContainerLogs() && !awaits(current.path(), current.group())) {
+            return 0;
+        }
         boolean wasRotated = listedPaths.contains(current.path()) && !resumed.contains(current.path());
         return wasRotated && awaits(current.path(), current.group()) ? listedAt : Long.MAX_VALUE;
     }

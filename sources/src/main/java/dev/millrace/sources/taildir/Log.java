@@ -186,6 +186,18 @@ final class Log {
         return rotatedPaths;
     }
 
+    /**
+     * Returns the earliest time of the rotated files whose names follow an archive's. The kubelet compresses a file at the
+     * next rotation and does not keep its time, so the archive may look newer than they do.
+     */
+    long timeOfSuccessors(FileStat archive, Scan scan) throws IOException {
+        return scan.files(rotatedPaths(scan)).stream()
+                .filter(file -> RotatedNames.OLDEST_FIRST.compare(file.path(), archive.path()) > 0)
+                .mapToLong(FileStat::modified)
+                .min()
+                .orElse(Long.MAX_VALUE);
+    }
+
     /** Whether a file's time is in the future. As a watermark, such a time would hide the generations still to come. */
     boolean isMisdated(FileStat file) {
         // A file server may have a clock of its own, which the log's time shows.

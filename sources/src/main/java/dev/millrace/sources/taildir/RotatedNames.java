@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /**
  * The names that rotation gives to a log: a number or a date at the end ({@code app.log.1}) or before the extension
- * ({@code app-2026-01-01.1.log}), and perhaps the suffix of an archive.
+ * ({@code app-2026-01-01.1.log}), perhaps {@code .bak} or {@code .old}, and perhaps the suffix of an archive.
  */
 final class RotatedNames {
     /** Breaks ties between files of the same age: a higher number is older, and a later date is newer. */
@@ -22,6 +22,7 @@ final class RotatedNames {
     private static final Pattern MARK = Pattern.compile("[._-](\\d[\\d._:T-]*Z?|old)");
     private static final Pattern INSTANCE = Pattern.compile("[_-](?!(19|20)\\d\\d[._-]\\d\\d)\\d{1,5}(\\D.*)?");
     private static final Pattern EXTENSION = Pattern.compile("\\.\\p{Alpha}\\p{Alnum}*");
+    private static final Pattern BACKUP = Pattern.compile("\\.(bak|old)$");
     private static final Pattern NUMBER = Pattern.compile("\\.(\\d{1,3})(\\.\\p{Alpha}\\p{Alnum}*)*$");
     private static final Pattern DIGITS = Pattern.compile("\\d+");
 
@@ -42,6 +43,10 @@ final class RotatedNames {
         int dot = name.lastIndexOf('.');
         if (dot > 0 && EXTENSION.matcher(name.substring(dot)).matches()) {
             addBases(name.substring(0, dot), name.substring(dot), bases);
+        }
+        Matcher backup = BACKUP.matcher(name);
+        if (backup.find()) {
+            addBases(name.substring(0, backup.start()), "", bases);
         }
         if (!name.equals(full)) {
             bases.add(new Base(name, true));

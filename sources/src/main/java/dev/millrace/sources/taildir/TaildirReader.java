@@ -56,6 +56,7 @@ final class TaildirReader implements SourceReader {
     /** Whether a scan has run since the queue of turns was last filled. */
     private boolean isFresh;
 
+    private boolean hasScanned;
     private boolean isStopped;
     private Deadline nextPositions;
     private Map<Long, PositionFile.Entry> written = Map.of();
@@ -101,6 +102,11 @@ final class TaildirReader implements SourceReader {
     private void scan() throws IOException {
         long began = System.nanoTime();
         tracker.scan();
+        if (!hasScanned) {
+            tracker.groupsWithoutFiles()
+                    .forEach(reason -> context.announce("Source " + context.name() + " waits, since " + reason));
+            hasScanned = true;
+        }
         context.setGauge(Metric.LAG_BYTES, tracker.lag());
         Duration pause = Duration.ofNanos((System.nanoTime() - began) * SCAN_SHARE);
         nextScan = Deadline.in(Collections.min(List.of(pause, MAX_SCAN_PAUSE)));
@@ -213,7 +219,11 @@ final class TaildirReader implements SourceReader {
             }
         } catch (IOException e) {
             if (!positionsFailed) {
-                LOG.warn("Source {} cannot write its position file: {}", context.name(), Failures.describe(e));
+                LOG.warn(
+                        "Source {} goes on without its position file {}, which it cannot write: {}. Set positionFile to a path that this user may write",
+                        context.name(),
+                        settings.positionFile(),
+                        Failures.describe(e));
             }
         }
         positionsFailed = !positions.equals(written);

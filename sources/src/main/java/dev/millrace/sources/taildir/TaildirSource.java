@@ -239,6 +239,10 @@ public record TaildirSource(
         if (!unreadable.isEmpty()) {
             throw new IOException(unreadable.get(0) + " is missing, or this user cannot read it");
         }
-        return Optional.of(Numbers.count(files.size(), "file", "matches", "match") + ", and can be read");
+        List<String> findings = new ArrayList<>(NoMatch.explain(groups, scan.listings()));
+        if (!files.isEmpty()) {
+            findings.add(0, Numbers.count(files.size(), "file", "matches", "match") + ", and can be read");
+        }
+        return Optional.of(String.join("; ", findings));
     }
 }

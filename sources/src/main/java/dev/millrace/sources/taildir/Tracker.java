@@ -11,6 +11,7 @@ import dev.millrace.sources.taildir.Checkpoint.Watermark;
 import dev.millrace.storage.LocalFiles;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,6 +122,11 @@ final class Tracker implements Closeable {
         return flume.isPending();
     }
 
+    /** Returns a sentence for each group in which the last scan found no file. */
+    List<String> groupsWithoutFiles() {
+        return NoMatch.explain(settings.groups(), listings);
+    }
+
     Logs logs() {
         return logs;
     }
@@ -184,7 +190,9 @@ final class Tracker implements Closeable {
         if (generation.isOpen()) {
             return logs.isDrained(generation);
         }
-        Path folder = LocalFiles.parent(generation.names().target());
+        // A link that has been removed, as with a deleted pod, is no sign of a missing mount where it led.
+        Checkpoint.Names names = generation.names();
+        Path folder = LocalFiles.parent(Files.isSymbolicLink(names.log()) ? names.target() : names.log());
         boolean mayBeUnmounted = scan.listing(folder).entries().isEmpty();
         return !mayBeUnmounted
                 || (!folder.equals(generation.group().folder()) && generation.isUnchangedFor(MOUNT_TIMEOUT));

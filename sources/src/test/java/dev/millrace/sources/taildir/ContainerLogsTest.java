@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millrace.testkit.Components;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -265,6 +267,56 @@ class ContainerLogsTest extends TailedFolder {
         }
         scan(4);
         assertThat(everything()).isEqualTo(events.stream().map(String::valueOf).toList());
+        assertThat(lost("File")).isZero();
+    }
+
+    private void startContainer(String pod) throws IOException {
+        log = Files.createDirectories(root.resolve("pods/shop_" + pod + "_1/app"))
+                .resolve("0.log");
+        link = Files.createSymbolicLink(link.resolveSibling(pod + "_shop_app-" + ID + ".log"), Files.createFile(log));
+    }
+
+    /** Compresses the last rotated file through a temporary one with a new time, and then rotates the log. */
+    private void compressAndRotate(Path last) throws IOException {
+        awaitNextFileTime();
+        Path temporary = Path.of(last + ".tmp");
+        try (OutputStream archive = new GZIPOutputStream(Files.newOutputStream(temporary))) {
+            Files.copy(last, archive);
+        }
+        Files.move(temporary, Path.of(last + ".gz"));
+        Files.delete(last);
+        rotate();
+    }
+
+    @Test
+    void aContainerThatStartedAndWasRotatedDuringAStopIsReadWholeAndInOrder() throws Exception {
+        tailLinks();
+        harness.close();
+        startContainer("new");
+        cri("out F one", "out P t");
+        Path first = rotate();
+        cri("out F wo");
+        compressAndRotate(first);
+        cri("out F three");
+        harness.start(source);
+        assertThat(everything()).containsExactly("one", "two", "three");
+    }
+
+    @Test
+    void aDeletedPodIsForgottenButOneWhoseDiskIsMissingIsNot() throws Exception {
+        tailLinks();
+        startContainer("job");
+        cri("out F done");
+        assertThat(everything()).containsExactly("done");
+        harness.close();
+        Files.delete(log);
+        Files.delete(log.getParent());
+        harness.start(source);
+        everything();
+        assertThat(harness.positions()).hasSize(2);
+        Files.delete(link);
+        everything();
+        assertThat(harness.positions()).hasSize(1);
         assertThat(lost("File")).isZero();
     }
 }

@@ -67,6 +67,7 @@ class LogrotateTest extends TailedFolder {
                         "copytruncate;compress",
                         "copytruncate;dateext",
                         "create;compress;extension .log",
+                        "create;compress;delaycompress;addextension .bak",
                         "create;compress;olddir old;createolddir")
                 .flatMap(rules -> Stream.of(Agent.values())
                         .flatMap(agent ->
