@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.millrace.agent.Agent;
+import dev.millrace.agent.state.StateFolder;
 import dev.millrace.api.channel.Channel;
 import dev.millrace.api.channel.EventQueue;
 import dev.millrace.api.channel.SinkTransaction;
@@ -162,6 +163,13 @@ class FlowsTest extends InProcessAgents {
         try (Agent agent = start(conf)) {
             assertThatThrownBy(() -> start(conf)).hasMessageContaining("is in use by a running agent");
         }
+    }
+
+    @Test
+    void aStateFolderThatCannotBeMadeIsNamedWithTheWayOut() throws Exception {
+        Path state = Files.createFile(folder.resolve("file")).resolve("state");
+        assertThatThrownBy(() -> StateFolder.openToInspect(state))
+                .hasMessageContainingAll("state folder " + state, "--state-dir");
     }
 
     @Test

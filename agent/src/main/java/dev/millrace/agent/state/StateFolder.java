@@ -11,6 +11,7 @@ import java.io.Closeable;
 import java.io.DataInput;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -84,7 +85,13 @@ public final class StateFolder implements Closeable {
     }
 
     private static StateFolder lock(Path path, RandomGenerator random) throws IOException {
-        FolderLock lock = FolderLock.acquire(path);
+        FolderLock lock;
+        try {
+            lock = FolderLock.acquire(path);
+        } catch (FileSystemException e) {
+            throw new IOException("cannot use the state folder " + path + " (" + Failures.describe(e)
+                    + "); let this user write there, or choose another with --state-dir");
+        }
         try {
             return new StateFolder(path, lock, random);
         } catch (IOException e) {

@@ -228,6 +228,10 @@ final class Generation implements Closeable {
                 observe(text, now);
                 seen = now;
             }
+        } else if (content != null && isStale && position.read().verify(content) == null) {
+            // An archive was overwritten before it was deleted. Only a failed read shows that without decompressing it
+            // again.
+            close();
         }
     }
 

@@ -61,7 +61,7 @@ final class LossReporter {
     void unfinished(Generation file) {
         files.inc();
         LOG.error(
-                "Source {} lost what followed byte {} of the text in {}: the archive was deleted before it was read to its end. Keep more rotated files",
+                "Source {} lost whatever followed byte {} of the text in {}: the archive was deleted before it was read to its end. Keep more rotated files",
                 source,
                 file.position().offset(),
                 file.path());

@@ -296,9 +296,9 @@ final class Tracker implements Closeable {
                 && generation.hasText();
     }
 
-    /** Whether the next scan may find a generation of a container's log, without which the wrong parts would be joined. */
-    private boolean mayLackGeneration(Log log) {
-        return settings.hasContainerLogs() && log.incompleteScans() > 0 && log.incompleteScans() < MISSES_UNTIL_GONE;
+    /** Whether the next scan may find a generation of a log, which must be read before the later ones. */
+    private static boolean mayLackGeneration(Log log) {
+        return log.incompleteScans() > 0 && log.incompleteScans() < MISSES_UNTIL_GONE;
     }
 
     /** Whether the last scan left a file undecided or unreadable, or a generation to be looked for. */

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -260,13 +261,20 @@ class LogrotateTest extends TailedFolder {
     }
 
     @Test
-    void aShreddedArchiveThatWasReadInPartIsLost() throws Exception {
-        write(100_000);
+    void aShreddedArchiveThatWasReadInPartIsLostAndHoldsNothingUp() throws Exception {
+        tail(Files.createFile(log));
+        scan(2);
+        harness.close();
+        write(1);
         logrotate("create;compress");
-        tail(beside("app.*"));
-        harness.read(1);
+        write(200_000);
+        logrotate("create;compress");
+        harness.start(source).read(2);
         logrotate("rotate 1;create;compress;shred");
-        holdUntilScanned();
+        scan(2);
+        harness.clock().advance(Duration.ofSeconds(11));
+        write(log, List.of("later"));
+        harness.pollUntil(() -> harness.bodies().contains("later"));
         assertThat(everything()).hasSizeLessThan(written.size());
         assertThat(lost("File")).isOne();
     }
@@ -277,5 +285,24 @@ class LogrotateTest extends TailedFolder {
         scan(2);
         write(beside("app.log.1"), List.of("\1\2\3"));
         assertThat(everything()).isEqualTo(written);
+    }
+
+    @Test
+    void aStartInTheMiddleOfARotationKeepsTheOrder() throws Exception {
+        write(100);
+        tail(log);
+        catchUp();
+        harness.close();
+        for (int i = 0; i < 2; i++) {
+            logrotate("create;compress");
+            write(100);
+        }
+        Path archive = beside("app.log.1.gz");
+        byte[] whole = Files.readAllBytes(archive);
+        Files.write(archive, Arrays.copyOf(whole, 20));
+        harness.start(source);
+        scan(1);
+        Files.write(archive, whole);
+        assertEachLineOnceInOrder();
     }
 }
