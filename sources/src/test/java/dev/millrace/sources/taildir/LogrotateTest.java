@@ -271,6 +271,7 @@ class LogrotateTest extends TailedFolder {
         logrotate("create;compress");
         harness.start(source).read(2);
         logrotate("rotate 1;create;compress;shred");
+        holdUntilScanned();
         scan(2);
         harness.clock().advance(Duration.ofSeconds(11));
         write(log, List.of("later"));
