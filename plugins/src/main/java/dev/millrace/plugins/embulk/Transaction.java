@@ -1,7 +1,5 @@
 package dev.millrace.plugins.embulk;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.millrace.api.Threads;
 import dev.millrace.api.load.Data;
 import dev.millrace.bulk.SchemaData;
