@@ -30,6 +30,7 @@ public final class S3Server implements AutoCloseable {
 
     private static @Nullable S3Server shared;
 
+    private final List<Integer> ownPorts;
     private final Process weed;
     private final FaultyLink link;
     private final S3Client client;
@@ -63,8 +64,12 @@ public final class S3Server implements AutoCloseable {
                 "-master.volumeSizeLimitMB=256",
                 "-volume.max=64",
                 "-volume.minFreeSpace=0"));
-        Iterator<Integer> ports =
-                Stream.generate(Scratch::port).distinct().limit(8).toList().iterator();
+        ownPorts = Stream.generate(Scratch::port)
+                .filter(port -> socketsOf(port).noneMatch(Files::exists))
+                .distinct()
+                .limit(8)
+                .toList();
+        Iterator<Integer> ports = ownPorts.iterator();
         int port = 0;
         for (String part : List.of("master", "volume", "filer", "s3")) {
             port = ports.next();
@@ -91,6 +96,13 @@ public final class S3Server implements AutoCloseable {
             close();
             throw new IOException("SeaweedFS has not started:\n" + Files.readString(folder.resolve("log")), e);
         }
+    }
+
+    /** SeaweedFS also listens on these files. A killed server leaves them, and another user's server then cannot use the port. */
+    private static Stream<Path> socketsOf(int port) {
+        return Stream.of("master", "volume", "filer", "s3")
+                .flatMap(part -> Stream.of(part, part + "-grpc"))
+                .map(name -> Path.of("/tmp/seaweedfs-" + name + "-" + port + ".sock"));
     }
 
     public String endpoint() {
@@ -169,5 +181,8 @@ public final class S3Server implements AutoCloseable {
     public void close() throws IOException {
         weed.destroyForcibly().onExit().join();
         link.close();
+        for (Path socket : ownPorts.stream().flatMap(S3Server::socketsOf).toList()) {
+            Files.deleteIfExists(socket);
+        }
     }
 }
