@@ -60,7 +60,8 @@ final class Discovery {
         return copies.containsValue(generation);
     }
 
-    void run(Scan scan) throws IOException {
+    /** For the first scan after a restart, the times say since when each group may have gone unwatched. */
+    void run(Scan scan, Map<FileGroup, Long> stoppedAt) throws IOException {
         earlierWaits = waits;
         waits = new HashMap<>();
         pending = false;
@@ -77,7 +78,10 @@ final class Discovery {
             }
         }
         for (Log log : newLogs) {
-            skipPast(log, scan);
+            Generation current = log.newest();
+            // A log that began during the stop may have been rotated since, and those files are no history.
+            long stop = stoppedAt.getOrDefault(current.group(), Long.MAX_VALUE);
+            skipUntil(Math.min(stop, initial.rotatedSince(current)), log, scan);
             logs.closeIfIdle(log);
         }
         for (Log log : logs.all()) {
@@ -240,12 +244,12 @@ final class Discovery {
         return waiting;
     }
 
-    /** Sets the first watermark of a new log, so that the files rotated before it was first seen are not read. */
-    private void skipPast(Log log, Scan scan) throws IOException {
+    /** Sets the first watermark of a new log, so that the rotated files that were last written by that time are not read. */
+    private void skipUntil(long time, Log log, Scan scan) throws IOException {
         Generation current = log.newest();
         List<FileStat> past = scan.files(log.rotatedPaths(scan));
         past.removeIf(log::isMisdated);
-        past.removeIf(file -> file.modified() > initial.rotatedSince(current));
+        past.removeIf(file -> file.modified() > time);
         FileStat last = past.isEmpty() ? null : past.get(past.size() - 1);
         current.setWatermark(last == null ? 0 : last.modified(), false);
         // The last of them may yet be compressed into a file with a new time. A skipped stream recognises that archive.

@@ -140,7 +140,7 @@ final class Tracker implements Closeable {
         matcher.matchAll();
         matcher.matchRelocated(unmatched);
         unmatched.clear();
-        discovery.run(scan);
+        discovery.run(scan, stoppedAt);
         if (!stoppedAt.isEmpty()) {
             discovery.beginArchivedLogs(scan, stoppedAt);
             stoppedAt.clear();

@@ -186,6 +186,23 @@ class LogrotateTest extends TailedFolder {
         assertEachLineOnceInOrder();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"create", "create;compress;delaycompress", "copytruncate;compress"})
+    void aLogThatBeganAndWasRotatedDuringAStopIsReadWhole(String rules) throws Exception {
+        write(beside("other.log"), 5);
+        tail(beside(".*[.]log"));
+        catchUp();
+        harness.close();
+        for (int i = 0; i < 3; i++) {
+            write(100);
+            logrotate(rules);
+        }
+        write(7);
+        harness.start(source);
+
+        assertEachLineOnceInOrder();
+    }
+
     @Test
     void aFullChannelLosesNothingToAShortRetention() throws Exception {
         write(100);
