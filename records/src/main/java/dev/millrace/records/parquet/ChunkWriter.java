@@ -29,7 +29,6 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Statistics;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one leaf's pages for a row group, encoded and compressed, with their statistics. Not thread-safe. */
@@ -163,7 +162,7 @@ final class ChunkWriter {
                 .setCompressed_page_size(stored.length)
                 .setCrc((int) checksum.getValue());
         Bytes encoded = new Bytes(0);
-        Util.writePageHeader(header, encoded);
+        Thrift.write(header, encoded);
         return new StoredPage(encoded.toArray(), stored, body.size());
     }
 

@@ -21,7 +21,6 @@ import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.TypeDefinedOrder;
-import org.apache.parquet.format.Util;
 
 /** Writes one Parquet file. The columns of a large page are encoded in parallel. */
 final class ParquetWriter implements PageWriter {
@@ -169,11 +168,11 @@ final class ParquetWriter implements PageWriter {
         ColumnChunk chunk = written.chunk();
         if (written.columnIndex().isPresent()) {
             int start = columnIndexes.size();
-            Util.writeColumnIndex(written.columnIndex().get(), columnIndexes);
+            Thrift.write(written.columnIndex().get(), columnIndexes);
             chunk.setColumn_index_offset(start).setColumn_index_length(columnIndexes.size() - start);
         }
         int start = offsetIndexes.size();
-        Util.writeOffsetIndex(written.offsetIndex(), offsetIndexes);
+        Thrift.write(written.offsetIndex(), offsetIndexes);
         return chunk.setOffset_index_offset(start).setOffset_index_length(offsetIndexes.size() - start);
     }
 
@@ -196,7 +195,7 @@ final class ParquetWriter implements PageWriter {
                 .setColumn_orders(
                         Collections.nCopies(schema.leaves().size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder())));
         Bytes footer = new Bytes(0);
-        Util.writeFileMetaData(metadata, footer);
+        Thrift.write(metadata, footer);
         LittleEndian.write(footer.size(), Integer.BYTES, footer);
         footer.write(MAGIC);
         footer.writeTo(out);
